@@ -1,0 +1,6 @@
+"""`python -m tagstudio`."""
+
+from tagstudio.cli.main import main
+
+if __name__ == "__main__":
+    main()

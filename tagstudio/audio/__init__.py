@@ -1,0 +1,1 @@
+"""Read and play audio, a block at a time."""

@@ -1,0 +1,100 @@
+"""Recordings with what people said about them."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+PRESENT, ABSENT, UNKNOWN = 1, 0, -1
+"""The values of a target matrix."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A person's word on one recording. If `complete`, every label not present is absent."""
+
+    present: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
+    complete: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.present or self.absent or self.complete)
+
+    def verdict(self, label: str) -> int:
+        if label in self.present:
+            return PRESENT
+        return ABSENT if self.complete or label in self.absent else UNKNOWN
+
+    def with_verdict(self, label: str, verdict: int) -> "Labels":
+        present, absent = self.present - {label}, self.absent - {label}
+        return Labels(
+            present | {label} if verdict == PRESENT else present,
+            absent | {label} if verdict == ABSENT else absent,
+            self.complete,
+        )
+
+
+@dataclass(frozen=True)
+class Example:
+    """One recording of a dataset. `name` is its file as the user's table spells it."""
+
+    path: Path
+    name: str
+    labels: Labels = Labels()
+    group: str = ""
+    fold: str = ""
+    site: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    """Catalogue columns such as title and artist."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    examples: tuple[Example, ...]
+
+
+def vocabulary(labels: Iterable[Labels]) -> tuple[str, ...]:
+    """Every label that is present somewhere, in alphabetical order."""
+    names = {name for item in labels for name in item.present}
+    return tuple(sorted(names, key=lambda name: (name.casefold(), name)))
+
+
+def target_matrix(labels: Sequence[Labels], names: Sequence[str]) -> Array:
+    """int8 (recordings, names) of `PRESENT`, `ABSENT` and `UNKNOWN`."""
+    column = {name: index for index, name in enumerate(names)}
+    targets = np.full((len(labels), len(names)), UNKNOWN, np.int8)
+    for row, item in zip(targets, labels, strict=True):
+        if item.complete:
+            row[:] = ABSENT
+        row[[column[name] for name in item.absent if name in column]] = ABSENT
+        row[[column[name] for name in item.present if name in column]] = PRESENT
+    return targets
+
+
+def is_single_label(targets: Array) -> bool:
+    """Whether each row is known to have exactly one of several labels."""
+    one_each = ((targets == PRESENT).sum(axis=1) == 1).all()
+    return bool(targets.shape[1] > 1 and one_each and (targets != UNKNOWN).all())
+
+
+class Spellings:
+    """Maps labels that differ only in case or spacing to the first spelling seen."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self._first = {label_key(name): name for name in known}
+
+    def __call__(self, text: str) -> str:
+        return self._first.setdefault(label_key(text), " ".join(text.split()))
+
+    def split(self, text: str) -> frozenset[str]:
+        """The labels of a `;`-separated list."""
+        return frozenset(self(name) for name in text.split(";") if name.strip())
+
+
+def label_key(text: str) -> str:
+    return unicodedata.normalize("NFC", "".join(text.split()).casefold())

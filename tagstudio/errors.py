@@ -1,0 +1,41 @@
+"""The errors that users see. Each message names the cause and, where there is one, the remedy."""
+
+from pathlib import Path
+
+
+class TagStudioError(Exception):
+    """The root of every expected failure. Anything else is a fault in the program."""
+
+
+class FileError(TagStudioError):
+    """A file cannot be read or written."""
+
+    def __init__(self, path: Path, cause: str | OSError) -> None:
+        self.path = path
+        self.cause = cause if isinstance(cause, str) else _explain(cause)
+        super().__init__(path, self.cause)
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
+
+
+class DataError(TagStudioError):
+    """The recordings or their labels are not enough for what was asked."""
+
+
+class IncompleteLabelsError(DataError):
+    """Labels were given, but nothing says where they do not apply."""
+
+
+class SettingError(TagStudioError):
+    """A recipe, setting or value does not exist or is out of range."""
+
+
+class Cancelled(Exception):
+    """Raised inside a job that the user has cancelled."""
+
+
+def _explain(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "Not found. It may have been moved, renamed or deleted."
+    return f"{error.strerror or error}."

@@ -1,0 +1,1 @@
+"""Splits, measures and curves, computed from scores alone."""

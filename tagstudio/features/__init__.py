@@ -1,0 +1,1 @@
+"""From a window of audio to frames, and from frames to one vector."""

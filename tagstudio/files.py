@@ -1,0 +1,39 @@
+"""Where the program keeps its own files, and how it replaces a file safely."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from tagstudio.errors import FileError
+
+
+def data_folder() -> Path:
+    """Settings, the default project and the demo."""
+    home = os.environ.get("TAGSTUDIO_HOME")
+    return Path(home).absolute() if home else platformdirs.user_data_path("TagStudio", False)
+
+
+def cache_folder() -> Path:
+    """The feature cache, which is safe to delete."""
+    if os.environ.get("TAGSTUDIO_HOME"):
+        return data_folder() / "cache"
+    return platformdirs.user_cache_path("TagStudio", False)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only once it is wholly written."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"Could not be written: {error.strerror or error}.") from error

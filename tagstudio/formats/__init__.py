@@ -1,0 +1,1 @@
+"""Users' tables and folders in, results out: one module per format."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators and their solvers. They know nothing about audio."""

@@ -1,0 +1,111 @@
+"""The interface that all learners share."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from tagstudio.dataset import PRESENT, UNKNOWN, is_single_label
+from tagstudio.parts import Array
+from tagstudio.predictors.base import Predictor
+from tagstudio.progress import SILENT, Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One training set. A label may have no present, or no absent, example in it."""
+
+    vectors: Array
+    """float32 (rows, features)"""
+    targets: Array
+    """int8 (rows, labels): 1 present, 0 absent, -1 unknown"""
+    single_label: bool
+    groups: Array
+    """Integer (rows,). Rows that share a value stay on one side of any inner split."""
+    unlabelled: Array
+    """float32 (other rows, features), for learners that pre-train. Often empty."""
+    blocks: tuple[int, ...]
+    """Widths of the runs of features that belong together. They sum to `features`."""
+
+    def rows(self, chosen: Array) -> "Task":
+        return replace(
+            self,
+            vectors=self.vectors[chosen],
+            targets=self.targets[chosen],
+            groups=self.groups[chosen],
+        )
+
+
+class Learner(BaseEstimator):
+    """`fit` leaves a frozen `predictor_`, and `predict_proba` asks it.
+
+    A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`.
+    """
+
+    def learn(self, task: Task, progress: Progress) -> Predictor:
+        raise NotImplementedError
+
+    def fit(
+        self,
+        X: Array,
+        y: Array,
+        *,
+        single_label: bool | None = None,
+        groups: Array | None = None,
+        unlabelled: Array | None = None,
+        blocks: tuple[int, ...] = (),
+        progress: Progress = SILENT,
+    ) -> Self:
+        """`y` is a target matrix (see `Task`), or one class per row."""
+        vectors, y = np.asarray(X, np.float32), np.asarray(y)
+        if vectors.ndim != 2 or len(vectors) != len(y):
+            raise ValueError(f"X must have one row per row of y, but has shape {vectors.shape}.")
+        self.classes_ = np.unique(y) if y.ndim == 1 else np.arange(y.shape[1])
+        targets = (y[:, None] == self.classes_ if y.ndim == 1 else y).astype(np.int8)
+        self.single_label_ = is_single_label(targets) if single_label is None else single_label
+        task = Task(
+            vectors,
+            targets,
+            self.single_label_,
+            np.arange(len(y)) if groups is None else np.asarray(groups),
+            vectors[:0] if unlabelled is None else np.asarray(unlabelled, np.float32),
+            blocks or (vectors.shape[1],),
+        )
+        self.predictor_ = self.learn(task, progress)
+        return self
+
+    def predict_proba(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return self.predictor_.probabilities(np.asarray(X, np.float32))
+
+    def predict(self, X: Array) -> Array:
+        probabilities = self.predict_proba(X)
+        if self.single_label_:
+            return self.classes_[probabilities.argmax(axis=1)]
+        return (probabilities >= 0.5).astype(np.int8)
+
+
+def log_loss(logits: Array, targets: Array, *, single_label: bool) -> tuple[float, Array]:
+    """Log-loss summed over known labels and averaged over rows, and its gradient in `logits`."""
+    present = targets == PRESENT
+    if single_label:
+        shifted = logits - logits.max(axis=1, keepdims=True)
+        weights = np.exp(shifted)
+        totals = weights.sum(axis=1, keepdims=True)
+        loss = np.log(totals).sum(dtype=np.float64) - shifted[present].sum(dtype=np.float64)
+        residual = weights / totals - present
+    else:
+        known = targets != UNKNOWN
+        small = np.exp(-np.abs(logits))
+        terms = np.log1p(small) + np.maximum(logits, 0) - logits * present
+        loss = (terms * known).sum(dtype=np.float64)
+        residual = (np.where(logits > 0, 1, small) / (1 + small) - present) * known
+    return float(loss) / len(logits), residual / len(logits)
+
+
+def prior_logits(targets: Array, *, single_label: bool) -> Array:
+    """float32 (labels,): the logits of a model that only knows how common each label is."""
+    prior = ((targets == PRESENT).sum(axis=0) + 0.5) / ((targets != UNKNOWN).sum(axis=0) + 1)
+    return np.log(prior if single_label else prior / (1 - prior)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Recipes, trained models and the model file."""

@@ -1,0 +1,79 @@
+"""A recipe is data: a kind of features, a learner, and their parameters."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from tagstudio.errors import SettingError
+from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.models.parameters import Parameter, Settings, Value
+
+WINDOW_PARAMETERS = (
+    Parameter(
+        "window_s",
+        "Analysis window (s)",
+        None,
+        "Longer audio is scanned in windows of this length. By default, the length of a typical "
+        "training recording.",
+        low=0.05,
+        high=600,
+    ),
+    Parameter(
+        "pooling",
+        "Pooling of windows",
+        "auto",
+        "How a recording's windows become one score: max for events such as calls, mean for "
+        "music and scenes. auto takes max for multi-label clips of 10 s or less.",
+        choices=("auto", "mean", "max"),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Features:
+    front_end: Callable[[int], FrontEnd]
+    """From the sample rate that the training recordings have."""
+    fit_encoder: Callable[..., Encoder]
+    """`(windows, front_end, *, seed, progress, **parameters)`. `windows` is a sequence of frame
+    matrices that loads each on demand, on any thread. `front_end` is `None` for ready features."""
+    parameters: tuple[Parameter, ...] = ()
+    longest_window_s: float = 30.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    title: str
+    summary: str
+    features: Features
+    learner: str
+    """`module:callable`, which takes `seed` and the learner's parameters and returns a `Learner`.
+    It is a name so that listing recipes does not import scikit-learn."""
+    learner_parameters: tuple[Parameter, ...] = ()
+    baseline: bool = False
+    """Kept for comparison rather than for use."""
+    pretrains: bool = False
+    """Whether the learner has a use for unlabelled recordings."""
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return (*self.features.parameters, *self.learner_parameters, *WINDOW_PARAMETERS)
+
+    def parameter(self, name: str) -> Parameter:
+        known = {parameter.name: parameter for parameter in self.parameters}
+        if name not in known:
+            raise SettingError(f"{self.name} has no setting {name!r}. It has: {', '.join(known)}.")
+        return known[name]
+
+    def settings(self, changes: Mapping[str, Value]) -> Settings:
+        """Every parameter's value: its default, unless `changes` has a valid other."""
+        changed = {name: self.parameter(name).parse(value) for name, value in changes.items()}
+        return {parameter.name: parameter.default for parameter in self.parameters} | changed
+
+    def new_learner(self, settings: Settings, seed: int) -> Any:
+        return resolve_name(self.learner)(seed=seed, **pick(settings, self.learner_parameters))
+
+
+def pick(settings: Settings, parameters: tuple[Parameter, ...]) -> Settings:
+    return {parameter.name: settings[parameter.name] for parameter in parameters}

@@ -1,0 +1,1 @@
+"""Fitted models as arrays with a numpy forward pass."""

@@ -1,0 +1,27 @@
+"""What every fitted model is, and the two ways from scores to probabilities."""
+
+import numpy as np
+
+from tagstudio.parts import Array, Part
+
+
+class Predictor(Part):
+    """A frozen map from feature vectors to label probabilities."""
+
+    def probabilities(self, vectors: Array) -> Array:
+        """float32 (rows, labels) from (rows, features)."""
+        raise NotImplementedError
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-np.maximum(logits, -80)))
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def link(logits: Array, *, single_label: bool) -> Array:
+    """Probabilities that sum to one over a row's labels, or that stand each on its own."""
+    return softmax(logits) if single_label else sigmoid(logits)

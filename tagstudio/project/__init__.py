@@ -1,0 +1,1 @@
+"""The SQLite project and the feature cache."""

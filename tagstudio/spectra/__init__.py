@@ -1,0 +1,1 @@
+"""The one short-time Fourier transform, frequency scales and spectrogram tiles."""

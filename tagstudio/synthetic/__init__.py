@@ -1,0 +1,1 @@
+"""Synthetic music, bird calls and scenes, for the demo and the tests."""
