@@ -1,0 +1,63 @@
+"""Statistics of values that change over time, such as the levels of frequency bands.
+
+Every function takes (frames, values) with one frame or more, and returns a flat vector whose
+length does not depend on the number of frames.
+"""
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+_QUANTILES = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
+_SPECTRUM_FRAMES = 1024
+_RATE_EDGES = np.array([1, 3, 5, 8, 12, 18, 27, 41, 62, 94, 143, 218, 333, 513])
+_LAG_EDGES = np.unique(np.geomspace(4, 400, 24).astype(int))
+
+
+def changes(frames: Array, lag: int) -> Array:
+    """Differences between frames `lag` apart. One row of zeros if there are too few frames."""
+    return frames[lag:] - frames[:-lag] if len(frames) > lag else np.zeros_like(frames[:1])
+
+
+def quantiles(frames: Array) -> Array:
+    ranks = np.round(_QUANTILES * (len(frames) - 1)).astype(int)
+    return np.sort(np.ascontiguousarray(frames.T))[:, ranks].ravel()
+
+
+def log_deviation(frames: Array) -> Array:
+    return np.log(frames.std(axis=0) + 0.01)
+
+
+def log_covariance(frames: Array) -> Array:
+    """The upper triangle of the covariance's matrix logarithm, where distances are Euclidean."""
+    centred = frames - frames.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(frames))
+    logarithm = (axes * np.log(np.maximum(variances, 0) + 0.01)) @ axes.T
+    return logarithm[np.triu_indices(len(axes))]
+
+
+def fluctuation_spectrum(frames: Array) -> Array:
+    """Log power of each value's fluctuation, at periods from 2 to 1,024 frames."""
+    density = np.add.reduceat(_mean_power(frames, _SPECTRUM_FRAMES), _RATE_EDGES[:-1], axis=1)
+    return np.log(density / np.diff(_RATE_EDGES) + 1e-4).ravel()
+
+
+def periodicity(frames: Array) -> Array:
+    """The highest and lowest autocorrelation in ranges of lags from 4 to 400 frames.
+
+    A steady beat has tall peaks whatever its exact tempo.
+    """
+    from scipy.fft import irfft
+
+    correlation = irfft(_mean_power(frames, 2 * _SPECTRUM_FRAMES))[:, : _LAG_EDGES[-1]]
+    correlation /= correlation[:, :1] + 1e-4
+    extremes = [f.reduceat(correlation, _LAG_EDGES[:-1], axis=1) for f in (np.maximum, np.minimum)]
+    return np.ravel(extremes)
+
+
+def _mean_power(frames: Array, size: int) -> Array:
+    """(values, size // 2 + 1): the power spectrum per frame, over runs of up to 1,024 frames."""
+    from scipy.fft import rfft
+
+    runs = np.array_split((frames - frames.mean(axis=0)).T, -(-len(frames) // _SPECTRUM_FRAMES), 1)
+    return np.sum([np.abs(rfft(run, size)) ** 2 for run in runs], axis=0) / len(frames)

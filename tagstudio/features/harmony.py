@@ -1,0 +1,49 @@
+"""Which intervals and chords a sound holds, whatever its key."""
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+BANDS_PER_OCTAVE = 36
+OCTAVES = 5
+
+_LOW_OCTAVES = 2
+_SPANS_FRAMES = (1, 4, 16, 64)
+_FIRST, _SECOND = np.array([(i, j) for i in range(1, 7) for j in range(i, 13 - i)]).T
+
+
+def harmony(image: Array) -> Array:
+    """A flat vector from a compressed (frames, OCTAVES * BANDS_PER_OCTAVE) spectrogram.
+
+    Transposing the music rotates its pitch-class profile. That changes neither the magnitudes
+    of the profile's Fourier coefficients, which measure intervals, nor their triple products,
+    which also tell major from minor.
+    """
+    padded = np.pad(image, ((0, 0), (4, 4)), mode="edge")
+    surroundings = sum(padded[:, shift : shift + image.shape[1]] for shift in range(9)) / 9
+    peaks = np.maximum(image - surroundings, 0).reshape(len(image), OCTAVES, BANDS_PER_OCTAVE)
+    low, high = peaks[:, :_LOW_OCTAVES].sum(axis=1), peaks[:, _LOW_OCTAVES:].sum(axis=1)
+    parts = []
+    for register in map(_coefficients, (low, high)):
+        parts += [np.abs(_spans(register, n)).mean(axis=0) for n in (*_SPANS_FRAMES, len(image))]
+        parts.append(np.abs(register).std(axis=0))
+    whole = _coefficients(low + high)
+    for span in (4, len(image)):
+        chords = _spans(whole, span)
+        triples = chords[:, _FIRST] * chords[:, _SECOND] * chords[:, _FIRST + _SECOND].conj()
+        mean = triples.mean(axis=0)
+        root = mean / (np.abs(mean) + 1e-6) ** (2 / 3)
+        parts += [root.real, root.imag]
+    return np.concatenate(parts)
+
+
+def _coefficients(profiles: Array) -> Array:
+    """Each profile's Fourier coefficients but the constant, in units of the mean constant."""
+    coefficients = np.fft.rfft(profiles)
+    return coefficients / (coefficients[:, 0].real.mean() + 0.1)
+
+
+def _spans(frames: Array, length: int) -> Array:
+    """Means over consecutive runs of `length` frames, or over all if there are fewer."""
+    length = min(length, len(frames))
+    return frames[: len(frames) // length * length].reshape(-1, length, frames.shape[1]).mean(1)

@@ -1,0 +1,125 @@
+"""The front end of the automatic recipe: one vector of texture statistics per window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.features.base import FrontEnd
+from tagstudio.features.envelopes import (
+    changes,
+    fluctuation_spectrum,
+    log_deviation,
+    periodicity,
+    quantiles,
+)
+from tagstudio.features.harmony import BANDS_PER_OCTAVE, OCTAVES, harmony
+from tagstudio.features.modulations import ModulationBank, modulation_bank
+from tagstudio.parts import Array, Part
+from tagstudio.spectra.mel import cosine_basis
+from tagstudio.spectra.stft import power_blocks, window_size
+
+_HIGHEST_AUDIBLE_RATE_HZ = 32_000
+_LOWEST_ULTRASONIC_RATE_HZ = 192_000
+# Resamplers and codecs differ most in what they leave of the top of the band.
+_USED_BANDWIDTH = 0.94
+_BANDS = 80
+_KNEE_HZ = 1000.0
+_LOWEST_PITCH_HZ = 110.0
+_FLOOR = 1e-4
+_EXPONENT = 0.15
+_COEFFICIENTS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrogram(Part, kind="compressed-spectrogram"):
+    size: int
+    hop: int
+    filters: Array
+    """(bins, bands), up to the highest bin that any band uses"""
+
+    def image(self, samples: Array) -> Array:
+        """(frames, bands): a root of power relative to the window's mean, so gain cancels."""
+        padded = np.pad(samples, self.size // 2)
+        blocks = power_blocks(padded, self.size, self.hop)
+        power = np.concatenate([block[:, : len(self.filters)] @ self.filters for block in blocks])
+        power /= power.mean() + np.float32(1e-30)
+        return np.exp(_EXPONENT * np.log(power + _FLOOR)) / _EXPONENT
+
+
+@dataclass(frozen=True, eq=False)
+class Texture(FrontEnd, kind="texture"):
+    rate_hz: int
+    timbre: Spectrogram
+    timbre_bank: ModulationBank
+    pitch: Spectrogram
+    pitch_bank: ModulationBank
+
+    def frames(self, samples: Array) -> Array:
+        """(1, features): the blocks of `describe`, end to end."""
+        return np.concatenate(self.describe(samples), dtype=np.float32)[None]
+
+    def describe(self, samples: Array) -> list[Array]:
+        """One flat vector for each aspect of the sound."""
+        samples = np.asarray(samples, np.float32)
+        timbre, pitch = self.timbre.image(samples), self.pitch.image(samples)
+        modulations = self.timbre_bank.statistics(timbre)
+        levels = _merge_bands(timbre, 16)
+        rises = _merge_bands(np.maximum(changes(timbre, 2), 0), 4)
+        cepstrum = np.log(timbre) @ cosine_basis(timbre.shape[1], _COEFFICIENTS) / _EXPONENT
+        slopes = changes(cepstrum, 2)
+        spreads = [log_deviation(values) for values in (cepstrum, slopes, changes(slopes, 2))]
+        steps = np.concatenate([quantiles(changes(levels, lag)) for lag in (2, 8)])
+        return [
+            *(region.ravel() for region in np.array_split(modulations, 3)),
+            (modulations[..., 1] - modulations[..., 0]).ravel(),
+            np.concatenate([cepstrum.mean(axis=0), *spreads]),
+            np.concatenate([quantiles(levels), np.arcsinh(10 * steps)]),
+            fluctuation_spectrum(levels),
+            periodicity(np.column_stack([rises, rises.mean(axis=1)])),
+            self.pitch_bank.statistics(pitch).ravel(),
+            harmony(pitch),
+        ]
+
+
+def texture(data_rate_hz: int) -> Texture:
+    """The front end for audio that was recorded at `data_rate_hz`.
+
+    Only ultrasonic recorders keep a rate above 32 kHz: codecs discard what lies over 16 kHz.
+    """
+    ultrasonic = data_rate_hz >= _LOWEST_ULTRASONIC_RATE_HZ
+    rate_hz = data_rate_hz if ultrasonic else min(data_rate_hz, _HIGHEST_AUDIBLE_RATE_HZ)
+    top_hz = _USED_BANDWIDTH * rate_hz / 2
+    timbre_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + top_hz, _BANDS + 2) - _KNEE_HZ
+    pitch_bands = OCTAVES * BANDS_PER_OCTAVE
+    lowest_hz = min(_LOWEST_PITCH_HZ, top_hz / 2**OCTAVES)
+    pitch_hz = lowest_hz * 2 ** (np.arange(-1, pitch_bands + 1) / BANDS_PER_OCTAVE)
+    return Texture(
+        rate_hz,
+        _spectrogram(rate_hz, timbre_hz, frame_s=0.024, hop_s=0.01),
+        modulation_bank(
+            _BANDS,
+            periods_frames=(4, 8, 16, 32, 64, 128, 256),
+            periods_bands=(4, 8, 16, 32),
+            regions=8,
+        ),
+        _spectrogram(rate_hz, pitch_hz, frame_s=0.128, hop_s=0.064),
+        modulation_bank(
+            pitch_bands, periods_frames=(4, 8, 16, 32), periods_bands=(4, 8, 16), regions=4
+        ),
+    )
+
+
+def _spectrogram(rate_hz: int, edges_hz: Array, *, frame_s: float, hop_s: float) -> Spectrogram:
+    """Triangles of unit sum on `edges_hz[1:-1]`, none so narrow that it misses every bin."""
+    size = window_size(frame_s, rate_hz)
+    widths_hz = np.maximum((edges_hz[2:] - edges_hz[:-2]) / 2, rate_hz / size)
+    bins_hz = np.fft.rfftfreq(size, 1 / rate_hz)[:, None]
+    filters = np.maximum(1 - np.abs(bins_hz - edges_hz[1:-1]) / widths_hz, 0)
+    used = filters[: np.flatnonzero(filters.any(axis=1))[-1] + 1]
+    return Spectrogram(size, round(hop_s * rate_hz), (used / used.sum(axis=0)).astype(np.float32))
+
+
+def _merge_bands(image: Array, count: int) -> Array:
+    """(frames, count): means of neighbouring bands."""
+    width = image.shape[1] // count
+    return image @ np.repeat(np.eye(count, dtype=np.float32) / width, width, axis=0)

@@ -1,0 +1,122 @@
+"""The learner of the automatic recipe: kernel ridge on blocks of features, tuned and calibrated."""
+
+import numpy as np
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.evaluation.splits import grouped_folds
+from tagstudio.learners.base import Learner, Task
+from tagstudio.learners.block_kernel import even_kernel, tune_kernel
+from tagstudio.learners.calibration import fit_calibration
+from tagstudio.learners.ridge import exact_ridge, landmark_ridge
+from tagstudio.parts import Array
+from tagstudio.predictors.fusion import CHUNK_ROWS, BlockKernel, Fusion, RidgeScores
+from tagstudio.progress import Progress
+
+_TUNING_ROWS = 1200
+_CONTEXT_SHARPNESS = 0.7
+_CONTEXT_RIDGE = 3.0
+_CONTEXT_SHARE = 0.6
+_CONTEXT_HALF_GROUPS = 40
+
+
+class KernelFusion(Learner):
+    """One Gaussian kernel per block, a second stage across labels, and calibration.
+
+    Up to `landmarks` rows the solution is exact. Past that, it is restricted to so many rows,
+    and time and memory grow in proportion to the data.
+    """
+
+    def __init__(self, landmarks: int = 3000, seed: int = 0) -> None:
+        self.landmarks = landmarks
+        self.seed = seed
+
+    def learn(self, task: Task, progress: Progress) -> Fusion:
+        known, present = task.targets != UNKNOWN, task.targets == PRESENT
+        priors = ((present.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)).astype(np.float32)
+        centred = (present - priors) * known
+        order = _rare_labels_first(present, self.seed)
+        shuffled = np.random.default_rng(self.seed).permutation(len(order))
+        sample = np.sort(shuffled[:_TUNING_ROWS])
+        chosen = np.sort(order[: self.landmarks])
+
+        def ridge_scores(
+            kernel: BlockKernel, vectors: Array, ridge: float, progress: Progress
+        ) -> tuple[RidgeScores, Array]:
+            landmarks = kernel.standardise(vectors[chosen])
+            gram = _gram(kernel, vectors, landmarks, progress.part(0, 0.5))
+            solving = progress.part(0.5, 1)
+            if len(chosen) == len(vectors):
+                solution = exact_ridge(gram, centred, known, task.groups, ridge, solving)
+            else:
+                folds = grouped_folds(task.targets, task.groups, seed=self.seed)
+                solution = landmark_ridge(gram, chosen, centred, known, folds, ridge, solving)
+            return RidgeScores(kernel, landmarks, solution[0]), solution[1]
+
+        kernel, self.ridge_ = tune_kernel(
+            even_kernel(task.vectors[chosen], task.blocks),
+            task.vectors[sample],
+            centred[sample],
+            _checkable(task.rows(sample)),
+            task.groups[sample],
+            progress.part(0, 0.4, "Weighing the features"),
+        )
+        scores, left_out = ridge_scores(
+            kernel, task.vectors, self.ridge_, progress.part(0.4, 0.8, "Fitting the model")
+        )
+        context, second = ridge_scores(
+            even_kernel(left_out, (len(priors),), _CONTEXT_SHARPNESS),
+            left_out,
+            _CONTEXT_RIDGE,
+            progress.part(0.8, 0.95, "Relating the labels"),
+        )
+        checkable = _checkable(task)
+        # Left-out scores of a handful of groups are too unlike the final ones to learn from.
+        group_count = len(np.unique(task.groups))
+        share = _CONTEXT_SHARE * group_count / (group_count + _CONTEXT_HALF_GROUPS)
+        shares = np.float32(share) * (checkable & present).any(axis=0)
+        calibration = fit_calibration(
+            left_out + shares * (second - left_out),
+            np.where(checkable, task.targets, UNKNOWN),
+            priors,
+            single_label=task.single_label,
+            progress=progress.part(0.95, 1, "Calibrating"),
+        )
+        return Fusion(scores, context, shares, calibration)
+
+
+def _rare_labels_first(present: Array, seed: int) -> Array:
+    """A random order of the rows, in which those with a rare label tend to come early."""
+    rarity = (present / np.maximum(present.sum(axis=0), 1)).max(axis=1) + 1 / len(present)
+    return np.argsort(np.random.default_rng(seed).exponential(size=len(present)) / rarity)
+
+
+def _gram(kernel: BlockKernel, vectors: Array, landmarks: Array, progress: Progress) -> Array:
+    points = landmarks.astype(np.float32)
+    gram = np.empty((len(vectors), len(points)), np.float32)
+    starts = range(0, len(vectors), CHUNK_ROWS)
+    for start in progress.track(starts, len(starts)):
+        chunk = slice(start, start + CHUNK_ROWS)
+        gram[chunk] = kernel.gram(kernel.standardise(vectors[chunk]), points)
+    return gram
+
+
+def _support(task: Task) -> Array:
+    """(labels,): how many groups have the label, or how many lack it if those are fewer."""
+    return np.array(
+        [
+            min(len(np.unique(task.groups[column == verdict])) for verdict in (PRESENT, ABSENT))
+            for column in task.targets.T
+        ]
+    )
+
+
+def _checkable(task: Task) -> Array:
+    """Boolean (rows, labels): the targets on which a left-out score is a fair test.
+
+    Leaving out the only group that has a label leaves nothing to learn the label from.
+    """
+    supported = _support(task) > 1
+    if task.single_label:
+        rows = (task.targets[:, supported] == PRESENT).any(axis=1, keepdims=True)
+        return np.broadcast_to(rows, task.targets.shape)
+    return supported & (task.targets != UNKNOWN)

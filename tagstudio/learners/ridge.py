@@ -1,0 +1,150 @@
+"""Kernel ridge regression for all labels at once, with scores for groups that were left out.
+
+`targets` are float32 (rows, labels), centred, and zero where `known` is false. Unknown entries
+are no part of the loss. Each solver returns the coefficients and the left-out scores.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, cholesky, get_lapack_funcs, solve_triangular
+
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+
+_JITTER = 1e-4
+_ITERATIONS = 40
+_TOLERANCE = 1e-3
+
+
+def exact_ridge(
+    gram: Array, targets: Array, known: Array, groups: Array, ridge: float, progress: Progress
+) -> tuple[Array, Array]:
+    """Every row is a landmark, and each group is left out in turn, in closed form."""
+    alike = defaultdict(list)
+    for label in np.flatnonzero(known.any(axis=0)):
+        alike[known[:, label].tobytes()].append(label)
+    coefficients = np.zeros_like(targets)
+    misses = np.zeros_like(targets)
+    whole = ridge_inverse(gram, ridge)
+    for labels in progress.track(alike.values(), len(alike)):
+        rows = known[:, labels[0]]
+        inverse = (
+            _without(whole, rows)
+            if rows.mean() > 0.8
+            else ridge_inverse(gram[rows][:, rows], ridge)
+        )
+        cells = np.ix_(rows, labels)
+        coefficients[cells] = inverse @ targets[cells]
+        misses[cells] = solve_groups(inverse, coefficients[cells], group_batches(groups[rows]))
+    return coefficients, np.where(known, targets - misses, gram @ coefficients)
+
+
+def landmark_ridge(
+    gram: Array,
+    landmarks: Array,
+    targets: Array,
+    known: Array,
+    folds: Array,
+    ridge: float,
+    progress: Progress,
+) -> tuple[Array, Array]:
+    """Nyström's method: `gram` is (rows, landmarks), and is overwritten. Folds are left out.
+
+    `landmarks` are the rows that the columns of `gram` stand for.
+    """
+    inner = gram[landmarks].astype(np.float64) + _JITTER * np.eye(len(landmarks))
+    root = cholesky(inner, lower=True).astype(np.float32)
+    design = solve_triangular(root, gram.T, lower=True, overwrite_b=True, check_finite=False).T
+    count = folds.max() + 1
+    moments = []
+    for fold in progress.part(0, 0.3).track(range(count), count):
+        part = design[folds == fold]
+        moments.append(part.T @ part)
+
+    def solve(left_out: int) -> Array:
+        curvature = ridge * np.eye(len(landmarks))
+        for fold, moment in enumerate(moments):
+            if fold != left_out:
+                curvature += moment
+        used = (folds != left_out)[:, None]
+        return _masked_least_squares(
+            design, targets * used, known & used, curvature, ridge, progress
+        )
+
+    scores = np.empty_like(targets)
+    for fold in progress.part(0.3, 0.9).track(range(count), count):
+        scores[folds == fold] = design[folds == fold] @ solve(fold)
+    return solve_triangular(root, solve(count), lower=True, trans="T"), scores
+
+
+def ridge_inverse(gram: Array, ridge: float) -> Array:
+    """The inverse of `gram` with `ridge` added to its diagonal."""
+    matrix = gram.copy()
+    matrix[np.diag_indices_from(matrix)] += ridge
+    factor = cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    lower, _ = get_lapack_funcs("potri", (factor,))(factor, lower=True, overwrite_c=True)
+    inverse = lower.T + lower
+    inverse[np.diag_indices_from(inverse)] /= 2
+    return inverse
+
+
+def group_batches(groups: Array) -> list[Array]:
+    """For each size that groups have, the (groups, size) matrix of their rows."""
+    _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    order = np.argsort(member, kind="stable")
+    return [order[sizes[member[order]] == size].reshape(-1, size) for size in np.unique(sizes)]
+
+
+def solve_groups(inverse: Array, values: Array, batches: list[Array]) -> Array:
+    """Each group's rows of `values`, divided by that group's diagonal block of `inverse`.
+
+    For the coefficients, this is how far a model trained without the group misses its targets.
+    """
+    result = np.empty_like(values)
+    for rows in batches:
+        result[rows] = np.linalg.solve(inverse[rows[:, :, None], rows[:, None]], values[rows])
+    return result
+
+
+def _without(inverse: Array, kept: Array) -> Array:
+    """The inverse of the kept rows and columns of a matrix, from the inverse of all of it."""
+    if kept.all():
+        return inverse
+    dropped = inverse[~kept]
+    cross = dropped[:, kept]
+    return inverse[kept][:, kept] - cross.T @ np.linalg.solve(dropped[:, ~kept], cross)
+
+
+def _masked_least_squares(
+    design: Array, targets: Array, used: Array, curvature: Array, ridge: float, progress: Progress
+) -> Array:
+    """(columns, labels): conjugate gradients on each label's own rows.
+
+    They are preconditioned by the `curvature` of all rows, so a label without unknowns takes
+    one step.
+    """
+    factor = cho_factor(curvature, overwrite_a=True, check_finite=False)
+
+    def precondition(values: Array) -> Array:
+        return cho_solve(factor, values, check_finite=False).astype(np.float32)
+
+    residual = design.T @ targets
+    weights = np.zeros_like(residual)
+    direction = precondition(residual)
+    error = (residual * direction).sum(axis=0)
+    goal = _TOLERANCE**2 * error
+    for _ in range(_ITERATIONS):
+        progress.check()
+        if not (live := error > goal).any():
+            break
+        move = direction[:, live]
+        bent = design.T @ (design @ move * used[:, live]) + ridge * move
+        step = error[live] / (move * bent).sum(axis=0)
+        weights[:, live] += step * move
+        residual[:, live] -= step * bent
+        descent = precondition(residual[:, live])
+        new_error = (residual[:, live] * descent).sum(axis=0)
+        direction[:, live] = descent + new_error / error[live] * move
+        error[live] = new_error
+    return weights

@@ -1,0 +1,116 @@
+"""Kernel ridge scores from several blocks of features, and their way to probabilities."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from tagstudio.parts import Array, Part
+from tagstudio.predictors.base import Predictor, link
+from tagstudio.predictors.network import Transform
+
+CHUNK_ROWS = 512
+
+_FARTHEST_DEVIATIONS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class BlockKernel(Part, kind="block-kernel"):
+    """A weighted sum of Gaussian kernels, one for each block of standardised features."""
+
+    mean: Array
+    gain: Array
+    widths: tuple[int, ...]
+    weights: Array
+    """(blocks,): each block's share. They sum to one."""
+    sharpness: float
+    """The factor on squared distances, which are one for a typical pair of rows"""
+
+    def standardise(self, vectors: Array) -> Array:
+        """The points that `grams` and `gram` take, rounded as they are stored."""
+        scaled = (vectors - self.mean) * self.gain
+        return np.clip(scaled, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS).astype(np.float16)
+
+    def grams(self, left: Array, right: Array) -> Iterator[Array]:
+        """For each block, its own kernel: (left rows, right rows)."""
+        left, right = np.asarray(left, np.float32), np.asarray(right, np.float32)
+        for start, stop in pairwise(np.cumsum((0, *self.widths)).tolist()):
+            ours, theirs = left[:, start:stop], right[:, start:stop]
+            values = ours @ theirs.T
+            values -= np.einsum("ij,ij->i", ours, ours)[:, None] / 2
+            values -= np.einsum("ij,ij->i", theirs, theirs) / 2
+            values *= self.sharpness / (stop - start)
+            yield np.exp(values, out=values)
+
+    def gram(self, left: Array, right: Array) -> Array:
+        total = np.zeros((len(left), len(right)), np.float32)
+        for weight, values in zip(self.weights, self.grams(left, right), strict=True):
+            values *= weight
+            total += values
+        return total
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeScores(Transform, kind="ridge-scores"):
+    """For each label, an estimate of its presence (0 or 1) less its prior."""
+
+    kernel: BlockKernel
+    landmarks: Array
+    """float16 (landmarks, features): standardised training rows"""
+    coefficients: Array
+    """(landmarks, labels)"""
+
+    def apply(self, vectors: Array) -> Array:
+        scores = np.empty((len(vectors), self.coefficients.shape[1]), np.float32)
+        for start in range(0, len(vectors), CHUNK_ROWS):
+            chunk = slice(start, start + CHUNK_ROWS)
+            gram = self.kernel.gram(self.kernel.standardise(vectors[chunk]), self._points)
+            scores[chunk] = gram @ self.coefficients
+        return scores
+
+    @cached_property
+    def _points(self) -> Array:
+        return self.landmarks.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Part, kind="score-calibration"):
+    priors: Array
+    weights: Array
+    """One for each of `calibration_terms`, shared by all labels"""
+    single_label: bool
+
+    def probabilities(self, scores: Array) -> Array:
+        terms = calibration_terms(scores, self.priors, single_label=self.single_label)
+        return link(terms @ self.weights, single_label=self.single_label)
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion(Predictor, kind="fusion"):
+    scores: RidgeScores
+    context: RidgeScores
+    """A second opinion on each label, from the scores of all labels"""
+    context_shares: Array
+    """(labels,): how much the second opinion counts, from 0 to 1"""
+    calibration: Calibration
+
+    def probabilities(self, vectors: Array) -> Array:
+        scores = self.scores.apply(vectors)
+        scores += self.context_shares * (self.context.apply(scores) - scores)
+        return self.calibration.probabilities(scores)
+
+
+def calibration_terms(scores: Array, priors: Array, *, single_label: bool) -> Array:
+    """(rows, labels, 7): what logits are a weighted sum of. The first four rise with the score.
+
+    A row's overall `contrast` matters because a modest score means more where it stands alone
+    than among many others like it.
+    """
+    surprise = scores / np.sqrt(priors * (1 - priors))
+    contrast = np.sqrt(np.square(surprise).mean(axis=1, keepdims=True) + 0.01)
+    base = np.log(priors if single_label else priors / (1 - priors))
+    rising = (scores, surprise, np.arcsinh(4 * surprise), surprise / contrast)
+    terms = np.broadcast_arrays(*rising, base, np.log(contrast), np.float32(1))
+    return np.stack(terms, axis=-1, dtype=np.float32)
