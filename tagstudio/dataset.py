@@ -56,6 +56,8 @@ class Example:
 class Dataset:
     name: str
     examples: tuple[Example, ...]
+    source: str = ""
+    """The file or folder that its labels were read from"""
 
 
 def vocabulary(labels: Iterable[Labels]) -> tuple[str, ...]:

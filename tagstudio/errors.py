@@ -19,6 +19,10 @@ class FileError(TagStudioError):
         return f"{self.path}: {self.cause}"
 
 
+class WrongKindError(FileError):
+    """The file is sound, but is not what this model or dataset takes."""
+
+
 class DataError(TagStudioError):
     """The recordings or their labels are not enough for what was asked."""
 

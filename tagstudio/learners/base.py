@@ -41,7 +41,8 @@ class Task:
 class Learner(BaseEstimator):
     """`fit` leaves a frozen `predictor_`, and `predict_proba` asks it.
 
-    A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`.
+    A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`. If it
+    settles a parameter for itself, it leaves the value in the dict `chosen_`.
     """
 
     def learn(self, task: Task, progress: Progress) -> Predictor:

@@ -46,13 +46,14 @@ class JointLogistic(Learner):
     def learn(self, task: Task, progress: Progress) -> Linear:
         if self.penalty not in DEFAULT_STRENGTH:
             raise SettingError(f"penalty must be none, l2 or l1, not {self.penalty!r}.")
-        self.strength_ = DEFAULT_STRENGTH[self.penalty]
+        strength = DEFAULT_STRENGTH[self.penalty]
         if self.penalty != "none" and self.tune:
-            self.strength_ = self._best_strength(task, progress.part(0, 0.8, "Choosing λ"))
+            strength = self._best_strength(task, progress.part(0, 0.8, "Choosing λ"))
             progress = progress.part(0.8, 1)
         elif self.penalty != "none" and self.strength is not None:
-            self.strength_ = self.strength
-        return self._solver(task)(self.strength_, progress)
+            strength = self.strength
+        self.chosen_ = {"strength": strength}
+        return self._solver(task)(strength, progress)
 
     def _solver(self, task: Task) -> Solver:
         prepare = _proximal_solver if self.penalty == "l1" else _smooth_solver

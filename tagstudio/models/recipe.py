@@ -9,7 +9,7 @@ from tagstudio.errors import SettingError
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.models.parameters import Parameter, Settings, Value
 
-WINDOW_PARAMETERS = (
+COMMON_PARAMETERS = (
     Parameter(
         "window_s",
         "Analysis window (s)",
@@ -26,6 +26,14 @@ WINDOW_PARAMETERS = (
         "How a recording's windows become one score: max for events such as calls, mean for "
         "music and scenes. auto takes max for multi-label clips of 10 s or less.",
         choices=("auto", "mean", "max"),
+    ),
+    Parameter(
+        "least_examples",
+        "Least examples of a label",
+        1,
+        "Labels that fewer recordings have are left out.",
+        low=1,
+        high=100_000,
     ),
 )
 
@@ -58,7 +66,7 @@ class Recipe:
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (*self.features.parameters, *self.learner_parameters, *WINDOW_PARAMETERS)
+        return (*self.features.parameters, *self.learner_parameters, *COMMON_PARAMETERS)
 
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}

@@ -1,0 +1,179 @@
+"""Play a stretch of a file, and tell which moment of it is being heard."""
+
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soxr
+
+from tagstudio.audio.decode import mix, open_audio
+from tagstudio.audio.reader import Reader
+from tagstudio.errors import TagStudioError
+from tagstudio.parts import Array
+
+_BLOCK_FRAMES = 1024
+_QUEUED_BLOCKS = 24
+_LATENCY_S = 0.08
+
+
+def sound_system() -> Any:
+    """The `sounddevice` module, whose import starts PortAudio and fails without it."""
+    try:
+        import sounddevice
+    except OSError as error:
+        raise TagStudioError(
+            "No sound: the PortAudio library is missing (on Debian, install libportaudio2)."
+        ) from error
+    return sounddevice
+
+
+def output_device() -> dict[str, Any]:
+    """The default output. Raises with the reason if there is none."""
+    sounddevice = sound_system()
+    try:
+        return dict(sounddevice.query_devices(kind="output"))
+    except sounddevice.PortAudioError as error:
+        raise TagStudioError(
+            "No sound: there is no audio output. Connect one, then restart TagStudio."
+        ) from error
+
+
+class Playback:
+    """One run of the sound, on its own thread, from `from_s` to the end of `span_s`.
+
+    With `loop` it then repeats the whole span. `channel=None` plays all channels.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        from_s: float,
+        span_s: tuple[float, float],
+        *,
+        loop: bool = False,
+        channel: int | None = None,
+    ) -> None:
+        self.error = ""
+        self._path, self._from_s, self._span_s = path, from_s, span_s
+        self._loop, self._channel = loop, channel
+        self._blocks: queue.Queue[Array | None] = queue.Queue(_QUEUED_BLOCKS)
+        self._stopped = threading.Event()
+        # Seconds handed to the device before and after its last block, and when that is heard.
+        self._clock = (0.0, 0.0, 0.0)
+        self._heard_s = 0.0
+        self._thread = threading.Thread(target=self._run, name="playback")
+        self._thread.start()
+
+    @property
+    def finished(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
+    def position_s(self) -> float:
+        """The time in the file of what leaves the loudspeaker now."""
+        before_s, after_s, heard_at = self._clock
+        if not self._stopped.is_set():
+            now_s = min(before_s + time.monotonic() - heard_at, after_s)
+            self._heard_s = max(self._heard_s, now_s)
+        start_s, end_s = self._span_s
+        position_s = self._from_s + self._heard_s
+        if self._loop and position_s >= end_s:
+            return start_s + (position_s - end_s) % (end_s - start_s)
+        return min(position_s, end_s)
+
+    def stop(self) -> None:
+        """Ask the sound to end. `join` waits until the device is released."""
+        self._stopped.set()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            device = output_device()
+            try:
+                with _DEVICE_LOCK, open_audio(self._path) as reader:
+                    self._play(reader, device)
+            except sound_system().PortAudioError as error:
+                self.error = f"No sound: {device['name']} refused to play ({error.args[0]})."
+        except TagStudioError as error:
+            self.error = str(error)
+
+    def _play(self, reader: Reader, device: dict[str, Any]) -> None:
+        sounddevice = sound_system()
+        rate_hz, channels = int(device["default_samplerate"]), min(2, device["max_output_channels"])
+
+        def fill(out: Array, frames: int, timing: Any, _status: object) -> None:
+            try:
+                block = self._blocks.get_nowait()
+            except queue.Empty:
+                out[:] = 0
+                return
+            if block is None:
+                out[:] = 0
+                raise sounddevice.CallbackStop
+            out[:] = block
+            # Some drivers leave the times at zero.
+            delay_s = timing.outputBufferDacTime - timing.currentTime
+            heard_at = time.monotonic() + (delay_s if 0 < delay_s < 2 else stream.latency)
+            self._clock = (self._clock[1], self._clock[1] + frames / rate_hz, heard_at)
+
+        stream = sounddevice.OutputStream(
+            rate_hz, _BLOCK_FRAMES, channels=channels, latency=_LATENCY_S, callback=fill
+        )
+        try:
+            blocks = self._device_blocks(reader, rate_hz, channels)
+            self._blocks.put(next(blocks))
+            stream.start()
+            for block in blocks:
+                while self._blocks.full() and stream.active:
+                    if self._stopped.wait(0.02):
+                        return
+                if self._stopped.is_set():
+                    return
+                if not stream.active:
+                    self.error = f"The sound stopped: {device['name']} was disconnected."
+                    return
+                self._blocks.put(block)
+            while stream.active and not self._stopped.wait(0.02):
+                pass
+        finally:
+            stream.abort()
+            stream.close()
+
+    def _device_blocks(self, reader: Reader, rate_hz: int, channels: int) -> Iterator[Array | None]:
+        """Blocks of exactly the device's size, rate and channels, then `None`."""
+        resampler = soxr.ResampleStream(reader.info.rate_hz, rate_hz, channels)
+        pending = np.zeros((0, channels), np.float32)
+        for samples in self._source_blocks(reader):
+            if self._channel is not None:
+                samples = samples[[self._channel]]
+            elif len(samples) != channels:
+                samples = mix(samples)[None]
+            frames = np.ascontiguousarray(np.broadcast_to(samples.T, (samples.shape[1], channels)))
+            pending = np.concatenate([pending, resampler.resample_chunk(frames)])
+            while len(pending) >= _BLOCK_FRAMES:
+                yield pending[:_BLOCK_FRAMES]
+                pending = pending[_BLOCK_FRAMES:]
+        pending = np.concatenate([pending, resampler.resample_chunk(pending[:0], True)])
+        pending = np.pad(pending, ((0, -len(pending) % _BLOCK_FRAMES), (0, 0)))
+        yield from pending.reshape(-1, _BLOCK_FRAMES, channels)
+        yield None
+
+    def _source_blocks(self, reader: Reader) -> Iterator[Array]:
+        start, end = (round(seconds * reader.info.rate_hz) for seconds in self._span_s)
+        position, size = round(self._from_s * reader.info.rate_hz), reader.info.rate_hz // 8
+        while True:
+            for first in range(position, end, size):
+                yield reader.read(first, min(size, end - first))
+            if not self._loop or end <= start:
+                return
+            position = start
+
+
+_DEVICE_LOCK = threading.Lock()
+"""A new run waits for the last to release the device: PortAudio is not thread-safe."""

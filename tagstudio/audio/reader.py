@@ -1,0 +1,57 @@
+"""Random access to the samples of any audio file, whatever its extension says."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+
+@dataclass(frozen=True)
+class AudioInfo:
+    rate_hz: int
+    channels: int
+    frames: int
+    codec: str
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate_hz
+
+
+class Reader(ABC):
+    """An open file. Reading on from where the last read ended is the quick case."""
+
+    def __init__(self, path: Path, info: AudioInfo) -> None:
+        self.path = path
+        self.info = info
+
+    def read(self, start: int, count: int) -> Array:
+        """float32 (channels, count), all finite. Frames outside the file are silence."""
+        first, last = max(start, 0), min(start + count, self.info.frames)
+        if last <= first:
+            return np.zeros((self.info.channels, count), np.float32)
+        samples = self._decode(first, last - first)
+        # The comparison fails for NaN as well, and no recorder writes values this large.
+        if samples.size and not -1e12 < samples.min() <= samples.max() < 1e12:
+            samples = np.where(np.abs(samples) < 1e12, samples, np.float32(0))
+        if samples.shape[1] < count:
+            before = first - start
+            samples = np.pad(samples, ((0, 0), (before, count - before - samples.shape[1])))
+        return samples
+
+    @abstractmethod
+    def _decode(self, start: int, count: int) -> Array:
+        """float32 (channels, at most count)."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()

@@ -1,0 +1,68 @@
+"""What the commands share: progress on standard error, results, and the exit status."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import click
+
+from tagstudio.errors import FileError
+from tagstudio.files import replacing
+from tagstudio.progress import SILENT, Progress, Step
+
+INPUT = click.Path(path_type=Path)
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@contextmanager
+def progress_bar(shown: bool = True) -> Iterator[Progress]:
+    """A bar with the time left, if a person is watching."""
+    if not (shown and sys.stderr.isatty()):
+        yield SILENT
+        return
+    import rich.console
+    import rich.progress
+
+    console = rich.console.Console(stderr=True)
+    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1)
+
+        def show(event: object) -> None:
+            if isinstance(event, Step):
+                bar.update(task, completed=event.fraction, description=event.stage)
+
+        yield Progress(show)
+
+
+@contextmanager
+def output(path: Path | None) -> Iterator[IO[str]]:
+    """Standard output, or a file that appears only once it is whole."""
+    if path is None:
+        yield sys.stdout
+        return
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
+        yield file
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, to write a result over something that is being read."""
+    existing = {path.resolve() for path in outputs if path and path.exists()}
+    if existing and (clash := next((p for p in inputs if p.resolve() in existing), None)):
+        raise click.UsageError(f"{clash} is an input. Write the result to another file.")
+
+
+def say(message: object) -> None:
+    click.echo(message, err=True)
+
+
+def finish(failures: Iterable[FileError]) -> None:
+    """Name each input that failed, and exit with 1 if any did."""
+    failures = list(failures)
+    for failure in failures:
+        say(f"Skipped {failure}")
+    sys.exit(1 if failures else 0)

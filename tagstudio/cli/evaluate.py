@@ -1,0 +1,87 @@
+"""`tagstudio evaluate`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, progress_bar
+from tagstudio.cli.options import plan_options, read_plan
+from tagstudio.evaluation.literature import published_for
+from tagstudio.evaluation.summary import Summary, summarise
+from tagstudio.evaluation.tables import comparison_table, description, label_table
+from tagstudio.formats.report import write_report
+from tagstudio.formats.scores import held_out_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.models.model_file import load_model
+from tagstudio.workflows.datasets import load_dataset
+from tagstudio.workflows.evaluate import cross_validate, score_model
+
+
+@click.command()
+@click.argument("dataset", type=INPUT)
+@plan_options
+@click.option("--model", type=INPUT, help="Score this saved model, instead of a recipe.")
+@click.option("--collection", help="Which collection, if DATASET is a project with several.")
+@click.option("--scores", type=OUTPUT, metavar="CSV", help="Write every held-out probability.")
+@click.option("--report", type=OUTPUT, metavar="HTML", help="Write a self-contained report.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+def evaluate(
+    dataset: Path,
+    recipe: str | None,
+    changes: tuple[str, ...],
+    seed: int,
+    model: Path | None,
+    collection: str | None,
+    scores: Path | None,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    """Cross-validate a recipe, or score a model on recordings that it has not seen."""
+    if model and (recipe or changes):
+        raise click.UsageError("A saved model has its settings: leave out --recipe and --set.")
+    plan, data = read_plan(recipe, changes, seed), load_dataset(dataset, collection)
+    inputs = [dataset, model or dataset, *(example.path for example in data.examples)]
+    check_outputs([scores, report], inputs)
+    with progress_bar() as progress:
+        if model:
+            result = score_model(data, load_model(model), progress)
+        else:
+            result = cross_validate(data, plan, progress)
+    summary = summarise(result.evaluation)
+    click.echo(json.dumps(_plain(summary), indent=2) if as_json else _text(summary))
+    if scores:
+        with output(scores) as file:
+            write_rows(file, held_out_rows(result.evaluation))
+    if report:
+        write_report(report, [summary])
+    finish(result.failures)
+
+
+def _plain(summary: Summary) -> dict[str, Any]:
+    evaluation, known = summary.evaluation, published_for(summary.evaluation)
+    stated = ("data", "recipe", "settings", "seed", "split", "notes", "single_label", "labels")
+    return {
+        **{name: getattr(evaluation, name) for name in stated},
+        "recordings": len(evaluation.names),
+        "folds": len(evaluation.priors),
+        "measures": summary.measures,
+        "intervals": summary.intervals,
+        "baseline": summary.baseline,
+        "published": {item.method: item.measures for item in known.figures} if known else {},
+        "per_label": [asdict(score) for score in summary.labels],
+        "confusion": (
+            evaluation.confusion() if evaluation.single_label else evaluation.outcomes()
+        ).tolist(),
+    }
+
+
+def _text(summary: Summary) -> str:
+    overall = list(zip(*comparison_table([summary]).text(), strict=True))
+    lines = [f"{title}: {text}" for title, text in description(summary)]
+    for rows in (label_table(summary).text(), overall):
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
+    return "\n".join(lines)

@@ -1,0 +1,67 @@
+"""The `tagstudio` command. Subcommands import what they need when they run, and never Qt."""
+
+import io
+import multiprocessing
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+
+from tagstudio import __version__
+from tagstudio.errors import SettingError, TagStudioError
+
+_COMMANDS = ("info", "train", "evaluate", "predict", "recipes")
+
+
+class _Commands(click.Group):
+    """Anything that is not a subcommand is for the window."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "open":
+            return open_window
+        return resolve_name(f"tagstudio.cli.{cmd_name}:{cmd_name}")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = args and args[0] in (*_COMMANDS, "open", "-h", "--help", "--version")
+        return super().parse_args(ctx, args if named else ["open", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SettingError as error:
+            raise click.UsageError(str(error)) from error
+        except TagStudioError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="TagStudio")
+def cli() -> None:
+    """Tag music and field recordings.
+
+    \b
+    tagstudio [PATH...]   opens the window on audio, folders, a dataset or a project
+    tagstudio --demo      opens it on synthetic recordings and models trained on them
+    """
+
+
+@click.command("open")
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--demo", is_flag=True, help="Open synthetic recordings and train on them.")
+def open_window(paths: tuple[Path, ...], demo: bool) -> None:
+    """Open the window on audio, folders, a dataset, a model or a project."""
+    from tagstudio.ui.application import run
+
+    sys.exit(run(list(paths), demo=demo))
+
+
+def main() -> None:
+    multiprocessing.freeze_support()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    cli(prog_name="tagstudio")

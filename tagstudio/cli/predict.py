@@ -1,0 +1,72 @@
+"""`tagstudio predict`"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, progress_bar, say
+from tagstudio.errors import FileError
+from tagstudio.formats.folders import AUDIO_SUFFIXES, find_recordings
+from tagstudio.formats.matrices import MATRIX_SUFFIXES
+from tagstudio.formats.scores import HEADER, score_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.models.model_file import load_model
+from tagstudio.workflows import predict as prediction
+
+
+@click.command()
+@click.argument("model_path", type=INPUT, metavar="MODEL")
+@click.argument("paths", nargs=-1, required=True, type=INPUT, metavar="PATH...")
+@click.option("--top", type=click.IntRange(1), help="Labels for each file or window.  [default: 5]")
+@click.option("--all", "everything", is_flag=True, help="Every label.")
+@click.option(
+    "--window",
+    "window_s",
+    type=click.FloatRange(0.05, 600),
+    metavar="SECONDS",
+    help="Score each window of this length, instead of each whole file.",
+)
+@click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
+def predict(
+    model_path: Path,
+    paths: tuple[Path, ...],
+    top: int | None,
+    everything: bool,
+    window_s: float | None,
+    out: Path | None,
+) -> None:
+    """Tag files and folders: file,start,end,label,probability."""
+    if top and everything:
+        raise click.UsageError("Give --top or --all, not both.")
+    model, top = load_model(model_path), None if everything else top or 5
+    files, failures = [], []
+    for path in paths:
+        found = list(
+            find_recordings([path], AUDIO_SUFFIXES if model.front_end else MATRIX_SUFFIXES)
+        )
+        files += found
+        if not found:
+            failures.append(FileError(path, "The folder holds no recordings for this model."))
+    check_outputs([out], [model_path, *files])
+
+    def rows(result: prediction.Prediction) -> Iterator[tuple[str, ...]]:
+        source, rate_hz = result.source, result.source.content.rate_hz
+        scored = [((0, source.content.frames), result.pooled)]
+        if window_s:
+            scored = list(zip(result.spans, result.by_window, strict=True))
+        for (start, stop), probabilities in scored:
+            span_s = (start / rate_hz, stop / rate_hz) if rate_hz else None
+            yield from score_rows(str(source.path), span_s, model.labels, probabilities, top)
+
+    with output(out) as file, progress_bar(not file.isatty()) as progress:
+        write_rows(file, [HEADER])
+        tagging = progress.part(0, 1, "Tagging")
+        for result in prediction.predict(model, files, window_s=window_s, progress=tagging):
+            if isinstance(result, FileError):
+                failures.append(result)
+                continue
+            write_rows(file, rows(result))
+            if caveat := model.caveat(result.source.content.rate_hz):
+                say(f"{result.source.path}: {caveat}")
+    finish(failures)

@@ -1,0 +1,46 @@
+"""`tagstudio train`"""
+
+from pathlib import Path
+
+import click
+
+from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, progress_bar, say
+from tagstudio.cli.options import plan_options, read_plan
+from tagstudio.models.model_file import save_model
+from tagstudio.workflows import train as training
+from tagstudio.workflows.datasets import load_dataset
+from tagstudio.workflows.evaluate import cross_validate, with_scores
+
+
+@click.command()
+@click.argument("dataset", type=INPUT)
+@plan_options
+@click.option("--collection", help="Which collection, if DATASET is a project with several.")
+@click.option("--evaluate", is_flag=True, help="Also cross-validate, and store the scores.")
+@click.option("--out", required=True, type=OUTPUT, metavar="MODEL", help="The .tsmodel to write.")
+def train(
+    dataset: Path,
+    recipe: str | None,
+    changes: tuple[str, ...],
+    seed: int,
+    collection: str | None,
+    evaluate: bool,
+    out: Path,
+) -> None:
+    """Train a model on a label table, class folders, a project or a published set."""
+    plan, data = read_plan(recipe, changes, seed), load_dataset(dataset, collection)
+    check_outputs([out], [dataset, *(example.path for example in data.examples)])
+    with progress_bar() as progress:
+        trained = training.train(data, plan, progress.part(0, 0.3 if evaluate else 1))
+        model = trained.model
+        save_model(model, out)
+        if evaluate:
+            model = with_scores(model, cross_validate(data, plan, progress.part(0.3, 1)).evaluation)
+            save_model(model, out)
+    for note in trained.notes:
+        say(note)
+    say(
+        f"Wrote {out}: {model.recipe}, {len(model.labels)} labels, "
+        f"{model.trained_on.recordings} recordings."
+    )
+    finish(trained.failures)

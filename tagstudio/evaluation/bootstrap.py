@@ -1,0 +1,79 @@
+"""How far the main measures would move on another sample of the same kind of data.
+
+Groups, not recordings, are drawn with replacement, since a group's recordings are alike. A draw
+is a column of weights, so each ranking is sorted once for all draws.
+"""
+
+import numpy as np
+
+from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.evaluation.measures import fold_rows, scorable_labels
+from tagstudio.evaluation.result import Evaluation
+from tagstudio.parts import Array
+from tagstudio.progress import SILENT, Progress
+
+DRAWS = 200
+
+
+def intervals(
+    evaluation: Evaluation, point: dict[str, float | None], progress: Progress = SILENT
+) -> dict[str, tuple[float, float]]:
+    """95% intervals around the `point` estimates of accuracy, macro AUC and MAP."""
+    _, member = np.unique(evaluation.groups, return_inverse=True)
+    count = member.max() + 1
+    if count < 2:
+        return {}
+    rng = np.random.default_rng(evaluation.seed)
+    weights = rng.multinomial(count, np.full(count, 1 / count), DRAWS).T[member].astype(np.float32)
+    draws = {}
+    if evaluation.single_label:
+        right = evaluation.truth.argmax(axis=1) == evaluation.scores.argmax(axis=1)
+        draws["accuracy"] = right @ weights / weights.sum(axis=0)
+    by_fold = []
+    for rows in fold_rows(evaluation):
+        by_label, fold_weights = [], weights[rows]
+        for label in np.flatnonzero(scorable_labels(evaluation)):
+            progress.check()
+            truth, scores = evaluation.truth[rows, label], evaluation.scores[rows, label]
+            by_label.append(_weighted_ranking(truth, scores, fold_weights))
+        by_fold.append(_mean_known(by_label))
+    draws["macro_auc"], draws["map"] = _mean_known(by_fold)
+
+    result = {}
+    for name, values in draws.items():
+        if (centre := point.get(name)) is not None and len(known := values[np.isfinite(values)]):
+            # Repeated rows inflate average precision, so only the draws' spread is used.
+            low, middle, high = np.quantile(known, (0.025, 0.5, 0.975))
+            result[name] = (
+                max(float(centre + low - middle), 0.0),
+                min(float(centre + high - middle), 1.0),
+            )
+    return result
+
+
+def _weighted_ranking(truth: Array, scores: Array, weights: Array) -> Array:
+    """(2, draws): AUC and average precision, NaN where a draw lacks one kind of example."""
+    present, absent = (np.flatnonzero(truth == value) for value in (PRESENT, ABSENT))
+
+    def weight_above(rows: Array) -> tuple[Array, Array, Array]:
+        """Of `rows`: the weight above each present score, the weight from it up, and in all."""
+        rows = rows[np.argsort(-scores[rows])]
+        running = np.zeros((len(rows) + 1, weights.shape[1]), np.float32)
+        np.cumsum(weights[rows], axis=0, out=running[1:])
+        above = np.searchsorted(-scores[rows], -scores[present], "left")
+        from_it = np.searchsorted(-scores[rows], -scores[present], "right")
+        return running[above], running[from_it], running[-1]
+
+    _, hits, positives = weight_above(present)
+    outranked, false_alarms, negatives = weight_above(absent)
+    own = weights[present]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        auc = 1 - (own * (outranked + false_alarms) / 2).sum(axis=0) / (positives * negatives)
+        precision = (own * hits / np.maximum(hits + false_alarms, 1)).sum(axis=0) / positives
+    return np.array([auc, np.where(negatives > 0, precision, np.nan)])
+
+
+def _mean_known(values: list[Array]) -> Array:
+    stacked = np.array([np.full((2, DRAWS), np.nan), *values])
+    with np.errstate(invalid="ignore"):
+        return np.nansum(stacked, axis=0) / np.isfinite(stacked).sum(axis=0)

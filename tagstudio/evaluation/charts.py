@@ -1,0 +1,127 @@
+"""Evaluations as line charts: numbers and titles, which the window and the report each draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.evaluation.curves import Curve, calibration, mean_precision_recall, mean_roc
+from tagstudio.evaluation.measures import MEASURES, TOO_FEW
+from tagstudio.evaluation.summary import Summary
+from tagstudio.evaluation.tables import titles
+from tagstudio.parts import Array
+
+COLOURS = ("#0077bb", "#ee7733", "#009988", "#cc3311", "#33bbee", "#ee3377", "#999933", "#aa4499")
+"""Distinct with any kind of colour blindness, on light and dark."""
+_MOST_POINTS = 1500
+_LEAST_IN_BAND = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    name: str
+    x: Array
+    y: Array
+    colour: int | None
+    """An index into `COLOURS`. `None` draws it faintly, and leaves it out of the legend."""
+    dashed: bool = False
+    marked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x_title: str
+    y_title: str
+    lines: list[Line]
+    diagonal: bool = False
+    unit_square: bool = True
+    log_x: bool = False
+
+
+def roc_chart(summaries: Sequence[Summary], label: str | None = None) -> Chart:
+    lines = _curve_lines(summaries, label, roc=True)
+    title = f"ROC: {label}" if label else "ROC"
+    return Chart(title, "False positive rate", "True positive rate", lines, diagonal=True)
+
+
+def precision_recall_chart(summaries: Sequence[Summary], label: str | None = None) -> Chart:
+    title = f"Precision and recall: {label}" if label else "Precision and recall"
+    return Chart(title, "Recall", "Precision", _curve_lines(summaries, label, roc=False))
+
+
+def calibration_chart(summaries: Sequence[Summary]) -> Chart:
+    lines = []
+    for colour, (title, summary) in enumerate(zip(titles(summaries), summaries, strict=True)):
+        said, found, counts = calibration(summary.evaluation.truth, summary.evaluation.scores)
+        steady = counts >= _LEAST_IN_BAND
+        lines.append(Line(title, said[steady], found[steady], colour, marked=True))
+    return Chart("Calibration", "Predicted probability", "Share that is right", lines, True)
+
+
+def swept_setting(summaries: Sequence[Summary]) -> str | None:
+    """The one numeric setting in which these evaluations differ, if they differ in nothing else."""
+    first, *others = (summary.evaluation for summary in summaries)
+    if any((e.data, e.recipe, e.seed) != (first.data, first.recipe, first.seed) for e in others):
+        return None
+    differing = [
+        key
+        for key, value in first.settings.items()
+        if any(other.settings.get(key) != value for other in others)
+    ]
+    if len(differing) != 1:
+        return None
+    values = [summary.evaluation.settings.get(differing[0]) for summary in summaries]
+    return differing[0] if all(type(value) in (int, float) for value in values) else None
+
+
+def sweep_chart(summaries: Sequence[Summary]) -> Chart | None:
+    if (setting := swept_setting(summaries)) is None:
+        return None
+    ordered = sorted(summaries, key=lambda summary: summary.evaluation.settings[setting])
+    x = np.array([summary.evaluation.settings[setting] for summary in ordered], float)
+    lines: list[Line] = []
+    for name in ("accuracy", "macro_auc", "map", "annotation_precision", "annotation_recall"):
+        y = np.array([summary.measures.get(name) for summary in ordered], float)
+        if (known := np.isfinite(y)).any():
+            lines.append(Line(MEASURES[name][0], x[known], y[known], len(lines), marked=True))
+    log_x = bool(x[0] > 0 and x[-1] >= 20 * x[0])
+    return Chart(f"Effect of {setting}", setting, "Score", lines, unit_square=False, log_x=log_x)
+
+
+def points(curve: Curve, *, roc: bool) -> tuple[Array, Array]:
+    """The x and y of each of the curve's thresholds."""
+    return (curve.false_alarm_rate, curve.recall) if roc else (curve.recall, curve.precision)
+
+
+def _curve_lines(summaries: Sequence[Summary], label: str | None, *, roc: bool) -> list[Line]:
+    """One label's curves. Without a label, the averages, and for one evaluation every label too."""
+    measure = "AUC" if roc else "AP"
+
+    def line(name: str, curve: Curve | None, colour: int | None, dashed: bool = False) -> Line:
+        if curve is None:
+            return Line(f"{name}: {TOO_FEW}", np.empty(0), np.empty(0), colour)
+        x, y = curve.roc if roc else points(curve, roc=False)
+        kept = np.unique(
+            np.linspace(0, len(x) - 1, _MOST_POINTS if colour is not None else 200, dtype=int)
+        )
+        value = curve.auc if roc else curve.average_precision
+        return Line(f"{name} ({measure} {value:.3f})", x[kept], y[kept], colour, dashed)
+
+    lines = []
+    alone = len(summaries) == 1
+    for colour, (title, summary) in enumerate(zip(titles(summaries), summaries, strict=True)):
+        by_label = dict(zip(summary.evaluation.labels, summary.curves, strict=True))
+        if label is not None:
+            lines += [line(title, by_label[label], colour)] if label in by_label else []
+            continue
+        if alone:
+            lines += [line(name, curve, None) for name, curve in by_label.items() if curve]
+        prefix = "" if alone else f"{title}, "
+        if curves := list(filter(None, summary.curves)):
+            value = np.mean([c.auc if roc else c.average_precision for c in curves])
+            x, y = mean_roc(curves) if roc else mean_precision_recall(curves)
+            lines.append(Line(f"{prefix}macro average ({measure} {value:.3f})", x, y, colour))
+        if alone:
+            lines.append(line("micro average", summary.micro, 1, dashed=True))
+    return lines

@@ -1,0 +1,167 @@
+"""Evaluations as tables, the same in the window, the terminal, CSV and the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tagstudio.dataset import PRESENT
+from tagstudio.evaluation.literature import published_for
+from tagstudio.evaluation.measures import MEASURES, TOO_FEW
+from tagstudio.evaluation.result import Evaluation
+from tagstudio.evaluation.summary import Summary
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    interval: tuple[float, float]
+
+
+Cell = str | int | float | Estimate
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: tuple[str, ...]
+    rows: list[tuple[Cell, ...]]
+
+    def text(self) -> list[tuple[str, ...]]:
+        return [self.header, *(tuple(map(cell_text, row)) for row in self.rows)]
+
+    def for_export(self) -> list[Sequence[object]]:
+        """With each interval in two columns of its own, so that numbers stay numbers."""
+        wide = {i for row in self.rows for i, cell in enumerate(row) if isinstance(cell, Estimate)}
+        header: list[str] = []
+        for index, title in enumerate(self.header):
+            header += [title, f"{title} low", f"{title} high"] if index in wide else [title]
+        rows: list[Sequence[object]] = [header]
+        for row in self.rows:
+            cells: list[object] = []
+            for index, cell in enumerate(row):
+                if isinstance(cell, Estimate):
+                    cells += [cell.value, *cell.interval]
+                else:
+                    cells += [cell, "", ""] if index in wide else [cell]
+            rows.append([round(cell, 6) if isinstance(cell, float) else cell for cell in cells])
+        return rows
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, Estimate):
+        return f"{cell.value:.3f} ({cell.interval[0]:.3f}–{cell.interval[1]:.3f})"
+    return f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+
+
+def titles(summaries: Sequence[Summary]) -> list[str]:
+    """A name for each evaluation, with whatever tells it from the others of its recipe."""
+    evaluations = [summary.evaluation for summary in summaries]
+    names = []
+    for one in evaluations:
+        same = [other for other in evaluations if other.recipe == one.recipe]
+        details = [
+            f"{key}={_setting(value)}"
+            for key, value in one.settings.items()
+            if any(other.settings.get(key) != value for other in same)
+        ]
+        if any(other.seed != one.seed for other in same):
+            details.append(f"seed {one.seed}")
+        name = f"{one.recipe} ({', '.join(details)})" if details else one.recipe
+        on_other_data = any(other.data != one.data for other in evaluations)
+        names.append(f"{name} on {one.data}" if on_other_data else name)
+    return [
+        f"{name} #{names[: index + 1].count(name)}" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    ]
+
+
+def description(summary: Summary) -> list[tuple[str, str]]:
+    """What someone needs in order to repeat the evaluation."""
+    evaluation, known = summary.evaluation, published_for(summary.evaluation)
+    kind = "classes" if evaluation.single_label else "labels"
+    settings = ", ".join(f"{key}={_setting(value)}" for key, value in evaluation.settings.items())
+    notes = [*evaluation.notes, *([known.caveat] if known else [])]
+    if evaluation.chosen_thresholds:
+        notes.append(
+            f"{len(evaluation.chosen_thresholds)} thresholds were chosen on these scores, which "
+            "flatters their precision, recall and F. The other measures use no threshold."
+        )
+    size = f"{len(evaluation.names)} recordings tested, {len(evaluation.labels)} {kind}"
+    return [
+        ("Data", f"{evaluation.data}: {size}"),
+        ("Split", evaluation.split),
+        ("Recipe", f"{evaluation.recipe} ({settings})"),
+        ("Seed", str(evaluation.seed)),
+        *(("Note", note) for note in notes),
+    ]
+
+
+def comparison_table(summaries: Sequence[Summary]) -> Sheet:
+    """A row for each evaluation, then each test set's baseline and published figures."""
+    names = [name for name in MEASURES if any(name in summary.measures for summary in summaries)]
+
+    def row(title: str, values: dict[str, Cell | None]) -> tuple[Cell, ...]:
+        return (title, *(_number(values.get(name, "")) for name in names))
+
+    own, references = [], {}
+    several = len({summary.evaluation.data for summary in summaries}) > 1
+    for title, summary in zip(titles(summaries), summaries, strict=True):
+        estimates = {
+            name: Estimate(value, summary.intervals[name])
+            for name, value in summary.measures.items()
+            if value is not None and name in summary.intervals
+        }
+        own.append(row(title, {**summary.measures, **estimates}))
+        where = f" on {summary.evaluation.data}" if several else ""
+        references[row(f"Frequency only{where}", {**summary.baseline})] = None
+        if known := published_for(summary.evaluation):
+            for item in known.figures:
+                references[row(f"Published: {item.method}{where}", {**item.measures})] = None
+    return Sheet(("Method", *(MEASURES[name][0] for name in names)), [*own, *references])
+
+
+def label_table(summary: Summary) -> Sheet:
+    header = ("Label", "Examples", "AUC", "Average precision", "P@10", "Precision", "Recall", "F")
+    rows = []
+    for score in summary.labels:
+        unused = "never predicted" if score.recall is not None else None
+        precision = unused if score.precision is None else score.precision
+        values = (
+            score.auc,
+            score.average_precision,
+            score.p_at_10,
+            precision,
+            score.recall,
+            score.f,
+        )
+        threshold = () if score.threshold is None else (score.threshold,)
+        rows.append((score.label, score.examples, *map(_number, values), *threshold))
+    return Sheet(header if summary.evaluation.single_label else (*header, "Threshold"), rows)
+
+
+def confusion_table(evaluation: Evaluation) -> Sheet:
+    if evaluation.single_label:
+        header, counts = ("True \\ predicted", *evaluation.labels), evaluation.confusion()
+    else:
+        header = ("Label", "Found", "Missed", "False alarms", "Rightly rejected")
+        counts = evaluation.outcomes().reshape(-1, 4)
+    rows = zip(evaluation.labels, counts.tolist(), strict=True)
+    return Sheet(header, [(label, *row) for label, row in rows])
+
+
+def mistakes_table(evaluation: Evaluation, most: int = 500) -> Sheet:
+    rows: list[tuple[Cell, ...]] = []
+    for mistake in evaluation.mistakes(most):
+        label = evaluation.labels[mistake.label]
+        given, said = (label, f"not {label}") if mistake.missed else (f"not {label}", label)
+        if evaluation.single_label:
+            given = evaluation.labels[(evaluation.truth[mistake.row] == PRESENT).argmax()]
+        sure = 1 - mistake.probability if mistake.missed else mistake.probability
+        rows.append((evaluation.names[mistake.row], given, said, sure))
+    return Sheet(("Recording", "Labelled", "Model says", "Probability"), rows)
+
+
+def _number(value: Cell | None) -> Cell:
+    return TOO_FEW if value is None else value
+
+
+def _setting(value: object) -> str:
+    return "auto" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,111 @@
+"""The label table: a `file` and its `labels` on each row."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from tagstudio.audio.tags import DETAILS
+from tagstudio.dataset import Dataset, Example, Labels, Spellings
+from tagstudio.errors import FileError
+from tagstudio.formats.folders import RECORDING_SUFFIXES
+from tagstudio.formats.matching import match_files, resolve
+from tagstudio.formats.tables import Row, Table, column_name, read_table
+
+_FILE = ("file", "filename", "file name", "path", "file path", "filepath", "audio", "recording")
+_LABELS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
+_PLACEMENT = ("group", "fold", "site")
+_FOLD_WORDS = {"training": "train", "testing": "test"}
+
+
+def read_label_table(path: Path) -> Dataset:
+    """Rows are complete: a label that a row does not list is absent from its recording."""
+    table = read_table(path, _FILE, _LABELS)
+    columns = {name: index for index, name in reversed(list(enumerate(table.header)))}
+    file_column = next(columns[name] for name in _FILE if name in columns)
+    label_column = next(columns[name] for name in _LABELS if name in columns)
+    spell = Spellings()
+    examples = []
+    for row in table.rows:
+        cells = _fit_to_header(path, table, row, label_column)
+        name = cells[file_column]
+        if _is_decoration(name, cells, table):
+            continue
+        if not name:
+            raise FileError(path, f"Line {row.line} names no file.")
+        values = {key: cells[index] for key, index in columns.items()}
+        examples.append(
+            Example(
+                resolve(path.parent, name),
+                name,
+                Labels(spell.split(cells[label_column]), complete=True),
+                group=values.get("group", ""),
+                fold=_fold(values.get("fold", "")),
+                site=values.get("site", ""),
+                details={key: values[key] for key in DETAILS if values.get(key)},
+            )
+        )
+    if not examples:
+        raise FileError(path, "The table has a header but no rows.")
+    return assemble(dataset_name(path), path, path.parent, examples)
+
+
+def assemble(name: str, source: Path, root: Path, examples: Iterable[Example]) -> Dataset:
+    """The dataset of the rows in `source`, whose files lie below `root`."""
+    matched = match_files(root, list(examples))
+    return Dataset(name, _merge_rows(source, matched), str(source.resolve()))
+
+
+def dataset_name(table: Path) -> str:
+    folder = table.resolve().parent.name
+    return folder if table.stem.casefold() == "labels" else f"{folder} {table.stem}"
+
+
+def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...]:
+    """One example per file: a file on several rows has the labels of them all."""
+    merged: dict[Path, Example] = {}
+    for example in examples:
+        first = merged.setdefault(example.path, example)
+        if first is example:
+            continue
+        for key in _PLACEMENT:
+            one, other = getattr(first, key), getattr(example, key)
+            if one and other and one != other:
+                cause = f"{example.name} has two values of {key}: {one} and {other}. Keep one."
+                raise FileError(source, cause)
+            first = replace(first, **{key: one or other})
+        labels = replace(first.labels, present=first.labels.present | example.labels.present)
+        merged[example.path] = replace(first, labels=labels)
+    return tuple(merged.values())
+
+
+def _fit_to_header(path: Path, table: Table, row: Row, label_column: int) -> list[str]:
+    """The row's cells, one per column. Further cells can only be an unquoted list of labels."""
+    width = len(table.header)
+    if not any(row.cells[width:]):
+        return row.cells
+    if table.separator == ";" and label_column == width - 1:
+        return [*row.cells[:label_column], ";".join(row.cells[label_column:])]
+    raise FileError(
+        path,
+        f"Line {row.line} has {len(row.cells)} cells, but the header has {width}. "
+        f"Put quotes around a cell that contains “{table.separator}”.",
+    )
+
+
+def _is_decoration(name: str, cells: list[str], table: Table) -> bool:
+    """A repeated header, a total or a footnote, rather than a recording."""
+    if Path(name).suffix.lower() in RECORDING_SUFFIXES:
+        return False
+    names = [column_name(cell) for cell in cells]
+    first = next(filter(None, names), "")
+    is_total = first.rstrip(":").removeprefix("grand ") in ("total", "totals", "sum", "count")
+    is_note = first.startswith("#") or (" " in first and sum(map(bool, names)) == 1)
+    return is_total or is_note or names[: len(table.header)] == table.header
+
+
+def _fold(text: str) -> str:
+    """Spreadsheets and data frames respell folds: `Test`, `1.0`, `1,00`."""
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    if whole.isdecimal() and not fraction.strip("0"):
+        return str(int(whole))
+    return _FOLD_WORDS.get(text.casefold(), text.casefold())

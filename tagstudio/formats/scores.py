@@ -1,0 +1,32 @@
+"""Probabilities as CSV: one row per stretch of a file and label."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tagstudio.evaluation.result import Evaluation
+from tagstudio.parts import Array
+
+HEADER = ("file", "start", "end", "label", "probability")
+
+
+def score_rows(
+    file: str,
+    span_s: tuple[float, float] | None,
+    labels: Sequence[str],
+    probabilities: Array,
+    top: int | None = None,
+) -> Iterator[tuple[str, ...]]:
+    """The `top` most probable labels, or all. Ready features have no span, and no times."""
+    times = (f"{span_s[0]:.3f}", f"{span_s[1]:.3f}") if span_s else ("", "")
+    for index in np.argsort(-probabilities, kind="stable")[:top]:
+        yield (file, *times, labels[index], f"{probabilities[index]:.6g}")
+
+
+def held_out_rows(evaluation: Evaluation) -> Iterator[tuple[str, ...]]:
+    """The header, then every label of every held-out recording."""
+    yield HEADER
+    for name, seconds, scores in zip(
+        evaluation.names, evaluation.seconds, evaluation.scores, strict=True
+    ):
+        yield from score_rows(name, (0, seconds) if seconds else None, evaluation.labels, scores)

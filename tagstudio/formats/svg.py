@@ -1,0 +1,72 @@
+"""A chart as SVG, without Qt, so that the command line can draw too."""
+
+from html import escape
+
+import numpy as np
+
+from tagstudio.evaluation.charts import COLOURS, Chart
+from tagstudio.parts import Array
+
+_LEFT, _TOP, _WIDTH, _HEIGHT, _ROW = 58, 34, 380, 330, 18
+
+
+def chart_svg(chart: Chart) -> str:
+    def x_value(x: Array) -> Array:
+        return np.log10(x) if chart.log_x else x
+
+    x_ticks = y_ticks = np.linspace(0, 1, 6)
+    if not chart.unit_square and chart.lines:
+        x_ticks = np.unique(np.concatenate([line.x for line in chart.lines]))
+        y = np.concatenate([line.y for line in chart.lines])
+        y_ticks = np.arange(np.floor(y.min() * 10), np.floor(y.max() * 10) + 2) / 10
+
+    def across(x: Array) -> Array:
+        return np.interp(x_value(x), x_value(x_ticks[[0, -1]]), (_LEFT, _LEFT + _WIDTH))
+
+    def down(y: Array) -> Array:
+        return np.interp(y, y_ticks[[0, -1]], (_TOP + _HEIGHT, _TOP))
+
+    bottom, centre = _TOP + _HEIGHT, _LEFT + _WIDTH / 2
+    items = [
+        _text(centre, 20, chart.title, 'font-weight="bold"'),
+        _text(centre, bottom + 36, chart.x_title),
+        _text(-_TOP - _HEIGHT / 2, 18, chart.y_title, 'transform="rotate(-90)"'),
+    ]
+    for tick, x in zip(x_ticks, across(x_ticks), strict=True):
+        items += [_path([x, x], [_TOP, bottom], "#e3e3e3"), _text(x, bottom + 16, f"{tick:g}")]
+    for tick, y in zip(y_ticks, down(y_ticks), strict=True):
+        items += [_path([_LEFT, _LEFT + _WIDTH], [y, y], "#e3e3e3")]
+        items += [_text(_LEFT - 6, y + 4, f"{tick:g}", anchor="end")]
+    if chart.diagonal:
+        items.append(_path([_LEFT, _LEFT + _WIDTH], [bottom, _TOP], "#999", dashed=True))
+    legend_y = bottom + 44
+    for line in chart.lines:
+        xs, ys = across(line.x).tolist(), down(line.y).tolist()
+        if line.colour is None:
+            items.append(_path(xs, ys, "#c4c8cc"))
+            continue
+        colour, legend_y = COLOURS[line.colour % len(COLOURS)], legend_y + _ROW
+        items += [
+            _path(xs, ys, colour, 2, line.dashed),
+            _path([_LEFT, _LEFT + 22], [legend_y - 4] * 2, colour, 2, line.dashed),
+            _text(_LEFT + 28, legend_y, line.name, anchor="start"),
+        ]
+        for x, y in zip(xs, ys, strict=True) if line.marked else ():
+            items.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>')
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_LEFT + _WIDTH + 22}" '
+        f'height="{legend_y + 12}" font-family="sans-serif" font-size="12" role="img">'
+        f"<title>{escape(chart.title)}</title>{''.join(items)}</svg>"
+    )
+
+
+def _text(x: float, y: float, text: str, extra: str = "", anchor: str = "middle") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {extra}>{escape(text)}</text>'
+
+
+def _path(
+    xs: list[float], ys: list[float], colour: str, width: int = 1, dashed: bool = False
+) -> str:
+    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
+    dashes = ' stroke-dasharray="5 4"' if dashed else ""
+    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>'

@@ -1,0 +1,87 @@
+"""The `.tsmodel` file: a zip of a JSON manifest and `.npy` arrays."""
+
+import importlib
+import io
+import pkgutil
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from tagstudio import __version__, features, predictors
+from tagstudio.errors import FileError
+from tagstudio.files import replacing
+from tagstudio.models.model import Model
+from tagstudio.parts import ARCHIVE_ERRORS, read_archive, read_header, write_archive
+
+MODEL_SUFFIX = ".tsmodel"
+FORMAT_VERSION = 1
+_FORMAT = "tagstudio-model"
+
+
+def save_model(model: Model, path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        _write(model, file)
+
+
+def load_model(path: Path) -> Model:
+    try:
+        with path.open("rb") as file:
+            return _read(file, path)
+    except OSError as error:
+        raise FileError(path, error) from error
+
+
+def model_to_bytes(model: Model) -> bytes:
+    _write(model, file := io.BytesIO())
+    return file.getvalue()
+
+
+def model_from_bytes(data: bytes, source: Path) -> Model:
+    return _read(io.BytesIO(data), source)
+
+
+def _write(model: Model, file: IO[bytes]) -> None:
+    write_archive(file, model, format=_FORMAT, version=FORMAT_VERSION, written_by=__version__)
+
+
+def _read(file: IO[bytes], path: Path) -> Model:
+    _register_parts()
+    try:
+        header = read_header(file)
+        if header["format"] != _FORMAT:
+            raise ValueError("another format")
+        if header["version"] > FORMAT_VERSION:
+            raise FileError(
+                path,
+                f"This model has format {header['version']}, from a newer TagStudio. This one "
+                f"reads up to format {FORMAT_VERSION}. Update TagStudio to use it.",
+            )
+        model = read_archive(file)
+        _try_out(model)
+    except (*ARCHIVE_ERRORS, AttributeError, ArithmeticError) as error:
+        raise FileError(path, f"Not a TagStudio model, or damaged ({error}).") from error
+    return model
+
+
+def _try_out(model: Model) -> None:
+    """Parts that do not fit each other should fail now, not in the middle of a batch."""
+    if not isinstance(model, Model) or not 0 < model.frame_values <= 1_000_000:
+        raise ValueError("no model inside")
+    frames = np.ones((1, model.frame_values), np.float32)
+    if model.front_end:
+        if not (1000 <= model.front_end.rate_hz <= 768_000 and 0 < model.window_s <= 600):
+            raise ValueError("an impossible sample rate or window")
+        frames = model.front_end.expand(model.front_end.frames(np.ones(64, np.float32)))
+    probabilities = model.predictor.probabilities(model.encoder.encode(frames)[None])
+    shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
+    if shapes != {(len(model.labels),)} or not np.isfinite(probabilities).all():
+        raise ValueError("its arrays do not match its labels")
+
+
+@cache
+def _register_parts() -> None:
+    for package in (features, predictors):
+        for module in pkgutil.iter_modules(package.__path__):
+            importlib.import_module(f"{package.__name__}.{module.name}")

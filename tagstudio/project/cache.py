@@ -1,0 +1,71 @@
+"""The feature cache: separate from projects, bounded, and safe to delete at any moment."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagstudio import __version__
+from tagstudio.errors import FileError
+from tagstudio.files import cache_folder, replacing
+from tagstudio.parts import ARCHIVE_ERRORS, digest, read_archive, write_archive
+
+T = TypeVar("T")
+
+LIMIT_BYTES = 5 << 30
+_TRIMS_PER_FILLING = 20
+
+
+class Cache:
+    """Arrays and parts, by a key that must hold everything they depend on."""
+
+    def __init__(self, folder: Path | None = None, limit_bytes: int = LIMIT_BYTES) -> None:
+        self.folder = (folder or cache_folder()) / "features"
+        self.limit_bytes = limit_bytes
+
+    def fetch(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        name = digest((__version__, *key))
+        path = self.folder / name[:2] / name
+        with contextlib.suppress(OSError, *ARCHIVE_ERRORS):  # not there, or damaged
+            return _load(path)
+        value = compute()
+        with contextlib.suppress(OSError, FileError):  # a full disk only costs speed
+            _store(path, value)
+            # Listing the cache is slow, so an entry triggers it with a chance in proportion to
+            # its size. That needs no counter shared between threads and processes.
+            chance = max(path.stat().st_size, 4096) * _TRIMS_PER_FILLING / self.limit_bytes
+            if int(name[-8:], 16) < chance * 16**8:
+                self.trim()
+        return value
+
+    def trim(self) -> None:
+        """Delete the least recently used entries until a margin below the limit is free."""
+        entries = []
+        for path in self.folder.glob("*/*"):
+            with contextlib.suppress(OSError):
+                status = path.stat()
+                entries.append((status.st_mtime, max(status.st_size, 4096), path))
+        kept_bytes = 0
+        for _used, size, path in sorted(entries, reverse=True):
+            kept_bytes += size
+            if kept_bytes > 0.8 * self.limit_bytes:
+                path.unlink(missing_ok=True)
+
+
+def _load(path: Path) -> Any:
+    with path.open("rb") as file:
+        is_array = file.peek(1).startswith(b"\x93")
+        value = np.load(file, allow_pickle=False) if is_array else read_archive(file)
+    os.utime(path)
+    return value
+
+
+def _store(path: Path, value: object) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        if isinstance(value, np.ndarray):
+            np.save(file, value, allow_pickle=False)
+        else:
+            write_archive(file, value)

@@ -1,0 +1,132 @@
+"""What models said: the models themselves, their predictions and their evaluations."""
+
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tagstudio.errors import FileError
+from tagstudio.evaluation.result import Evaluation
+from tagstudio.models.model import Model
+from tagstudio.models.model_file import model_from_bytes, model_to_bytes
+from tagstudio.parts import ARCHIVE_ERRORS, Array, read_archive, write_archive
+from tagstudio.project.store import Project, free_name
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class EvaluationEntry:
+    id: int
+    name: str
+    collection_id: int | None
+    model_id: int | None
+    """The model that the evaluation speaks for, and whose thresholds it sets"""
+    created: str
+
+
+def list_models(project: Project) -> list[ModelEntry]:
+    rows = project.query("SELECT id, name FROM models WHERE NOT removed ORDER BY id")
+    return [ModelEntry(*row) for row in rows]
+
+
+def add_model(project: Project, name: str, model: Model) -> int:
+    content = model_to_bytes(model)
+    with project.writing() as db:
+        name = free_name(db, "models", name)
+        cursor = db.execute("INSERT INTO models (name, content) VALUES (?, ?)", (name, content))
+        return int(cursor.lastrowid or 0)
+
+
+def replace_model(project: Project, model_id: int, model: Model) -> None:
+    content = model_to_bytes(model)
+    with project.writing() as db:
+        db.execute("UPDATE models SET content = ? WHERE id = ?", (content, model_id))
+
+
+def read_model(project: Project, model_id: int) -> Model:
+    """With the thresholds that a person has chosen."""
+    ((content,),) = project.query("SELECT content FROM models WHERE id = ?", model_id)
+    model = model_from_bytes(content, project.path)
+    chosen = _thresholds(project, "model_id", model_id)
+    values = [chosen.get(*pair) for pair in zip(model.labels, model.thresholds, strict=True)]
+    return replace(model, thresholds=np.array(values, np.float32))
+
+
+def add_predictions(project: Project, model_id: int, scores: Iterable[tuple[int, Array]]) -> None:
+    with project.writing() as db:
+        db.executemany(
+            "REPLACE INTO predictions VALUES (?, ?, ?)",
+            ((model_id, id_, row.astype("<f4").tobytes()) for id_, row in scores),
+        )
+
+
+def read_predictions(project: Project, model_id: int, collection_id: int) -> dict[int, Array]:
+    """(labels,) probabilities by recording."""
+    rows = project.query(
+        "SELECT id, scores FROM predictions JOIN recordings ON id = recording_id"
+        " WHERE model_id = ? AND collection_id = ?",
+        model_id,
+        collection_id,
+    )
+    return {id_: np.frombuffer(scores, "<f4") for id_, scores in rows}
+
+
+def list_evaluations(project: Project) -> list[EvaluationEntry]:
+    """Newest first."""
+    rows = project.query(
+        "SELECT id, name, collection_id, model_id, datetime(created, 'localtime')"
+        " FROM evaluations WHERE NOT removed ORDER BY id DESC"
+    )
+    return [EvaluationEntry(*row) for row in rows]
+
+
+def add_evaluation(
+    project: Project, name: str, evaluation: Evaluation, collection_id: int, model_id: int | None
+) -> int:
+    write_archive(content := io.BytesIO(), evaluation)
+    with project.writing() as db:
+        cursor = db.execute(
+            "INSERT INTO evaluations (name, collection_id, model_id, content) VALUES (?, ?, ?, ?)",
+            (free_name(db, "evaluations", name), collection_id, model_id, content.getvalue()),
+        )
+        return int(cursor.lastrowid or 0)
+
+
+def read_evaluation(project: Project, evaluation_id: int) -> Evaluation:
+    ((content,),) = project.query("SELECT content FROM evaluations WHERE id = ?", evaluation_id)
+    try:
+        evaluation: Evaluation = read_archive(io.BytesIO(content))
+    except ARCHIVE_ERRORS as error:
+        raise FileError(project.path, f"An evaluation is damaged ({error}).") from error
+    chosen = _thresholds(project, "evaluation_id", evaluation_id)
+    return replace(evaluation, chosen_thresholds=chosen)
+
+
+def set_thresholds(
+    project: Project, entry: EvaluationEntry, thresholds: Mapping[str, float | None]
+) -> None:
+    """For an evaluation and its model. `None` goes back to the default.
+
+    They lie beside the model rather than in it, so that a drag does not rewrite megabytes.
+    """
+    with project.writing() as db:
+        for column, owner in (("evaluation_id", entry.id), ("model_id", entry.model_id)):
+            for label, value in thresholds.items() if owner else ():
+                db.execute(
+                    f"DELETE FROM thresholds WHERE {column} = ? AND label = ?", (owner, label)
+                )
+                if value is not None:
+                    db.execute(
+                        f"INSERT INTO thresholds ({column}, label, value) VALUES (?, ?, ?)",
+                        (owner, label, value),
+                    )
+
+
+def _thresholds(project: Project, column: str, owner: int) -> dict[str, float]:
+    return dict(project.query(f"SELECT label, value FROM thresholds WHERE {column} = ?", owner))

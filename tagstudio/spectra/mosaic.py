@@ -1,0 +1,96 @@
+"""Assemble cached tiles into the picture that one view shows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.parts import Array
+from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Picture, TileCache, TileKey
+
+_STAND_IN_LEVELS = (1, -1, 2, -2, 3, 4, 5, 6, 7, 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Mosaic:
+    """Columns from sample `start` to `stop`, as in a `Tile`, and the tiles still to compute."""
+
+    start: int
+    stop: int
+    steps: Array
+    low: Array
+    high: Array
+    missing: tuple[TileKey, ...]
+
+
+def assemble(cache: TileCache, picture: Picture, start: int, stop: int, pixels: int) -> Mosaic:
+    """At the finest level that needs no more than about `pixels` columns.
+
+    Until a tile is computed, cached tiles of other levels stand in for it.
+    """
+    level = max(0, math.ceil(math.log2(max(stop - start, 1) / max(pixels, 1))))
+    first, last = start >> level, max(-(-stop >> level), (start >> level) + 1)
+    steps = np.zeros((picture.size // 2 + 1, last - first), np.uint8)
+    waveform = np.zeros((2, last - first), np.float32)
+
+    def paste(key: TileKey, begin: int, end: int) -> bool:
+        """Copy the part of a tile that falls between two columns of this level."""
+        if (tile := cache.get(key)) is None:
+            return False
+        target, offset = slice(begin - first, end - first), key.index * COLUMNS
+        source: Array | slice = slice(begin - offset, end - offset)
+        if key.level != level:
+            source = (np.arange(begin, end) << level >> key.level) - offset
+        steps[:, target] = tile.steps[:, source]
+        waveform[:, target] = tile.low[source], tile.high[source]
+        return True
+
+    def cover(other: int, begin: int, end: int) -> list[tuple[TileKey, int, int]]:
+        """The tiles of level `other` over some columns, each with the columns it covers."""
+        width = COLUMNS << other >> level
+        return [
+            (TileKey(picture, other, i), max(begin, i * width), min(end, (i + 1) * width))
+            for i in range(begin // width, (end - 1) // width + 1)
+        ]
+
+    missing = []
+    for key, begin, end in cover(level, first, last):
+        if not paste(key, begin, end):
+            missing.append(key)
+            for other in (level + step for step in _STAND_IN_LEVELS if level + step >= 0):
+                if sum(not paste(*piece) for piece in cover(other, begin, end)) == 0:
+                    break
+    return Mosaic(first << level, last << level, steps, waveform[0], waveform[1], tuple(missing))
+
+
+def to_rows(steps: Array, edges: Array) -> Array:
+    """uint8 (len(edges) - 1, columns): bins regrouped into pixel rows. `edges` counts in bins.
+
+    A row that spans several bins keeps their maximum; finer rows are interpolated.
+    """
+    top = len(steps) - 1
+    nearest = np.clip(np.rint(edges).astype(int), 0, top)
+    low, count = nearest[:-1], np.diff(nearest)
+    rows = steps[low]
+    for extra in range(1, count.max()):
+        wide = np.flatnonzero(count > extra)
+        rows[wide] = np.maximum(rows[wide], steps[low[wide] + extra])
+    fine = np.flatnonzero(np.diff(edges) < 0.75)
+    centres = np.clip((edges[fine] + edges[fine + 1]) / 2, 0, top - 1e-3)
+    below = centres.astype(int)
+    weight = np.rint((centres - below) * 256).astype(np.uint16)[:, None]
+    rows[fine] = (steps[below] * (256 - weight) + steps[below + 1] * weight) >> 8
+    return rows
+
+
+def automatic_range_db(steps: Array) -> tuple[float, float]:
+    """The levels to show as darkest and brightest: from within the background to the peaks."""
+    counts = np.bincount(steps[:, :: max(1, steps.shape[1] // 256)].ravel(), minlength=256)
+    # Digital silence and the empty band above a codec's cut-off are not the background.
+    counts[: round((-125 - FLOOR_DB) / STEP_DB)] = 0
+    if not counts.any():
+        return -100.0, -20.0
+    shares = np.cumsum(counts) / counts.sum()
+    background, peak = np.searchsorted(shares, (0.25, 0.9997)) * STEP_DB + FLOOR_DB
+    low = max(background, peak - 75)
+    return float(low), float(max(peak, low + 35))

@@ -1,0 +1,38 @@
+"""Frequency axes: where each frequency lies, from 0 at the bottom to 1 at the top."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tagstudio.parts import Array
+from tagstudio.spectra.mel import hz_to_mel, mel_to_hz
+
+_LOWEST_LOG_HZ = 20.0
+_WARPS = {
+    "linear": (np.asarray, np.asarray),
+    "log": (lambda hz: np.log(np.maximum(hz, _LOWEST_LOG_HZ)), np.exp),
+    "mel": (hz_to_mel, mel_to_hz),
+}
+SCALES = tuple(_WARPS)
+
+
+@dataclass(frozen=True)
+class FrequencyAxis:
+    scale: str
+    top_hz: float
+
+    def height(self, hz: ArrayLike) -> Array:
+        low, high = self._ends
+        return np.asarray((self._warp(hz) - low) / (high - low))
+
+    def hz(self, height: ArrayLike) -> Array:
+        low, high = self._ends
+        return np.asarray(_WARPS[self.scale][1](low + np.asarray(height) * (high - low)))
+
+    def _warp(self, hz: ArrayLike) -> Array:
+        return np.asarray(_WARPS[self.scale][0](hz), float)
+
+    @property
+    def _ends(self) -> tuple[Array, Array]:
+        return self._warp(0.0), self._warp(self.top_hz)

@@ -1,0 +1,103 @@
+"""Spectrogram tiles: pieces of one picture of a recording, at any zoom.
+
+At level `n` a column stands for 2**n samples. All frames lie on one grid with one dB reference,
+so a tile's edge leaves no trace. Where a column covers several frames it keeps their maximum,
+so that a short call stays visible in an hour of audio.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.audio.decode import mix
+from tagstudio.audio.reader import Reader
+from tagstudio.parts import Array
+from tagstudio.spectra.stft import decibels, power_blocks
+
+COLUMNS = 256
+FLOOR_DB = -150.0
+STEP_DB = 0.6
+"""A tile's bytes are steps above the floor. A full-scale sine is 0 dB."""
+
+_BLOCK_FRAMES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Which spectrogram: of what file and channel (`None` mixes them), at what window size."""
+
+    path: Path
+    channel: int | None
+    size: int
+
+    def hop(self, level: int) -> int:
+        return min(1 << level, self.size // 4)
+
+
+@dataclass(frozen=True)
+class TileKey:
+    picture: Picture
+    level: int
+    index: int
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    steps: Array
+    """uint8 (bins, columns)"""
+    low: Array
+    """(columns,): the lowest sample in each column"""
+    high: Array
+
+
+def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambda: None) -> Tile:
+    """`check` is called between blocks, and may raise to stop."""
+    picture, column = key.picture, 1 << key.level
+    size, hop = picture.size, picture.hop(key.level)
+    power = np.zeros((COLUMNS, size // 2 + 1), np.float32)
+    low, high = np.zeros(COLUMNS, np.float32), np.zeros(COLUMNS, np.float32)
+    origin = key.index * COLUMNS * column
+    block = min(_BLOCK_FRAMES, COLUMNS * column)
+    cell = min(column, block)  # the part of a column that one block holds
+    # Frame i is centred on the middle of the i-th hop, so columns begin at whole multiples.
+    margin = (size - hop + 1) // 2
+    for start in range(origin, min(origin + COLUMNS * column, reader.info.frames), block):
+        check()
+        channels = reader.read(start - margin, block + size - hop)
+        samples = mix(channels) if picture.channel is None else channels[picture.channel]
+        samples = np.ascontiguousarray(samples)
+        first = (start - origin) // column
+        here = slice(first, first + block // cell)
+        frames = np.concatenate(list(power_blocks(samples, size, hop)))
+        np.maximum(power[here], frames.reshape(block // cell, cell // hop, -1).max(1), power[here])
+        cells = samples[margin : margin + block].reshape(-1, cell)
+        lowest, highest = cells.min(axis=1), cells.max(axis=1)
+        continued = (start - origin) % column
+        low[here] = np.minimum(low[here], lowest) if continued else lowest
+        high[here] = np.maximum(high[here], highest) if continued else highest
+    level_db = decibels(power * (4 / size) ** 2, 10 ** (FLOOR_DB / 10))
+    steps = np.clip(np.rint((level_db - FLOOR_DB) / STEP_DB), 0, 255).astype(np.uint8)
+    return Tile(np.ascontiguousarray(steps.T), low, high)
+
+
+class TileCache:
+    """The most recently used tiles, up to a number of bytes."""
+
+    def __init__(self, limit_bytes: int = 64 << 20) -> None:
+        self._tiles: OrderedDict[TileKey, Tile] = OrderedDict()
+        self._spare_bytes = limit_bytes
+
+    def get(self, key: TileKey) -> Tile | None:
+        if key in self._tiles:
+            self._tiles.move_to_end(key)
+        return self._tiles.get(key)
+
+    def put(self, key: TileKey, tile: Tile) -> None:
+        if key not in self._tiles:
+            self._spare_bytes -= tile.steps.nbytes
+        self._tiles[key] = tile
+        while self._spare_bytes < 0:
+            self._spare_bytes += self._tiles.popitem(last=False)[1].steps.nbytes

@@ -1,0 +1,36 @@
+"""Synthetic places. They draw on the same sounds in other proportions, and so get confused."""
+
+import numpy as np
+
+from tagstudio.synthetic.birds import SPECIES, call
+from tagstudio.synthetic.sounds import Clip, noise, place, struck, times, tone
+
+SECONDS = 4.0
+# Typical amounts of: rumble, hiss, mains hum, voices, clinks and birds.
+_SCENES = {
+    "café": (0.3, 0.2, 0.1, 1.0, 0.8, 0.0),
+    "office": (0.2, 0.25, 0.5, 0.3, 0.4, 0.0),
+    "park": (0.4, 0.25, 0.0, 0.25, 0.0, 0.9),
+    "rain": (0.4, 0.9, 0.0, 0.05, 0.3, 0.15),
+    "street": (1.0, 0.4, 0.1, 0.4, 0.1, 0.2),
+}
+
+
+def scene(rng: np.random.Generator, index: int) -> Clip:
+    name = list(_SCENES)[index % len(_SCENES)]
+    rumble, hiss, hum, voices, clinks, birds = np.array(_SCENES[name]) * rng.lognormal(0, 0.55, 6)
+    t = times(SECONDS)
+    swell = 1 + 0.5 * np.sin(2 * np.pi * rng.uniform(0.1, 0.4) * t + rng.uniform(0, 6))
+    track = rumble * swell * noise(rng, SECONDS, 120, 1.3)
+    track += 0.3 * hiss * noise(rng, SECONDS, 4000, 1.5)
+    track += 0.3 * hum * tone(np.full_like(t, 100), (1, 0.4, 0.5, 0.2))
+    for _ in range(rng.poisson(14 * voices)):
+        hz = rng.uniform(110, 240) * (1 - 0.5 * times(0.2))
+        vowel = tuple(rng.uniform(0.1, 1, 12) / np.arange(2, 14))
+        place(track, struck(tone(hz, vowel), 0.3, 0.04), rng.uniform(0, SECONDS))
+    for _ in range(rng.poisson(7 * clinks)):
+        hz = np.full_like(times(0.15), rng.uniform(2000, 4500))
+        place(track, struck(tone(hz, (1, 0.5)), 0.03), rng.uniform(0, SECONDS))
+    for _ in range(rng.poisson(4 * birds)):
+        place(track, 0.4 * call(rng.choice(SPECIES)), rng.uniform(0, SECONDS))
+    return Clip(track, (name,))

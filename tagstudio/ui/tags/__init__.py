@@ -1,0 +1,1 @@
+"""The probability bars and the label editor."""

@@ -1,0 +1,1 @@
+"""Spectrogram, waveform, overview and transport."""

@@ -1,0 +1,160 @@
+"""From a dataset to what can be trained on: readable recordings, their targets and groups."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tagstudio.dataset import (
+    ABSENT,
+    PRESENT,
+    UNKNOWN,
+    Example,
+    is_single_label,
+    label_key,
+    target_matrix,
+    vocabulary,
+)
+from tagstudio.errors import DataError, FileError, IncompleteLabelsError, WrongKindError
+from tagstudio.evaluation.splits import linked_groups
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.project.cache import Cache
+from tagstudio.workflows.sources import Source, identify
+
+_LEAST_GROUPS = 5
+_NO_ARTIST = {"unknown", "unknownartist", "various", "variousartists"}
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Row `i` of every field is the same recording."""
+
+    name: str
+    examples: list[Example]
+    sources: list[Source]
+    labels: tuple[str, ...]
+    targets: Array
+    groups: Array
+    single_label: bool
+
+    def rows(self, chosen: Array) -> "Corpus":
+        indices = np.flatnonzero(chosen)
+        return replace(
+            self,
+            examples=[self.examples[index] for index in indices],
+            sources=[self.sources[index] for index in indices],
+            targets=self.targets[indices],
+            groups=self.groups[indices],
+        )
+
+    @property
+    def fingerprints(self) -> Array:
+        return np.array([source.content.fingerprint for source in self.sources], np.uint64)
+
+
+def read_sources(
+    examples: Sequence[Example], progress: Progress
+) -> tuple[list[tuple[Example, Source]], list[FileError]]:
+    """The recordings that can be opened, and why the others cannot."""
+    cache = Cache()
+
+    def attempt(example: Example) -> Source | FileError:
+        try:
+            return identify(example.path, cache)
+        except FileError as error:
+            return error
+
+    results = list(progress.track(thread_map(attempt, examples), len(examples)))
+    readable = [(e, s) for e, s in zip(examples, results, strict=True) if isinstance(s, Source)]
+    return readable, [result for result in results if isinstance(result, FileError)]
+
+
+def build_corpus(
+    name: str, readable: Sequence[tuple[Example, Source]], least_examples: int
+) -> tuple[Corpus, list[str]]:
+    """The corpus of the labelled recordings, and notes on what was left out.
+
+    Raises `DataError`, saying what is needed, if nothing could be learned from it.
+    """
+    examples = [example for example, _ in readable]
+    labels = vocabulary(example.labels for example in examples)
+    if not labels:
+        raise DataError(
+            "No recording has a label. Give a label to at least two recordings, and have at "
+            "least two without it."
+        )
+    targets = target_matrix([example.labels for example in examples], labels)
+    single_label = is_single_label(targets)
+    present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
+    kept = (present >= least_examples) & (absent > 0)
+    if not (kept & (present >= 2) & (absent >= 2)).any():
+        raise _too_few(labels, targets, max(least_examples, 2))
+    notes = []
+    if unopposed := [label for label, count in zip(labels, absent, strict=True) if not count]:
+        notes.append(f"Left out, as no recording is marked as lacking it: {a_few(unopposed)}.")
+    if rare := int((present < least_examples).sum()):
+        notes.append(f"Left out {rare} labels with fewer than {least_examples} examples.")
+    corpus = Corpus(
+        name,
+        examples,
+        [source for _, source in readable],
+        tuple(label for label, keep in zip(labels, kept, strict=True) if keep),
+        targets[:, kept],
+        group_rows(readable),
+        single_label and bool(kept.all()),
+    )
+    return corpus.rows((corpus.targets != UNKNOWN).any(axis=1)), notes
+
+
+def group_rows(readable: Sequence[tuple[Example, Source]]) -> Array:
+    """Identical audio always belongs together. Without given groups, so do one artist's songs."""
+    identical = [source.content.fingerprint for _, source in readable]
+    given = [example.group for example, _ in readable]
+    if any(given):
+        return linked_groups(identical, given)
+    artists = [label_key(e.details.get("artist", s.content.artist)) for e, s in readable]
+    by_artist = linked_groups(identical, ["" if a in _NO_ARTIST else a for a in artists])
+    # A recorder that signs every file as its artist would leave nothing to split.
+    sizes = np.bincount(by_artist)
+    usable = len(sizes) >= _LEAST_GROUPS and sizes.max() <= len(readable) / 2
+    return by_artist if usable else linked_groups(identical)
+
+
+def of_one_kind(
+    readable: list[tuple[Example, Source]],
+) -> tuple[list[tuple[Example, Source]], list[FileError]]:
+    """Audio and matrices, or matrices of two widths, cannot share a model: the majority stays."""
+    kinds = Counter(source.content.values for example, source in readable if example.labels)
+    if not kinds:
+        return readable, []
+    values = kinds.most_common(1)[0][0]
+    kind = f"ready features with {values} columns" if values else "audio"
+    odd: list[FileError] = [
+        WrongKindError(source.path, f"Not like the rest of the dataset, which is {kind}.")
+        for example, source in readable
+        if source.content.values != values and example.labels
+    ]
+    return [item for item in readable if item[1].content.values == values], odd
+
+
+def _too_few(labels: Sequence[str], targets: Array, least: int) -> DataError:
+    present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
+    best = int(np.argmax(np.minimum(present, absent) * len(targets) + present))
+    message = (
+        f"Too few examples to train: some label needs at least {least} recordings that have it "
+        f"and 2 that do not. The closest is “{labels[best]}”, with {present[best]} and "
+        f"{absent[best]}."
+    )
+    if ((present >= least) & (len(targets) - present >= 2)).any():
+        return IncompleteLabelsError(
+            f"{message} A label that was not given counts as unknown, not as absent, until the "
+            "recording's labels are marked complete."
+        )
+    return DataError(message)
+
+
+def a_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

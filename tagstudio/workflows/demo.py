@@ -1,0 +1,47 @@
+"""Small labelled collections of synthetic audio, written as ordinary datasets."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from tagstudio.files import replacing
+from tagstudio.formats.tables import write_rows
+from tagstudio.parallel import thread_map
+from tagstudio.progress import SILENT, Progress
+from tagstudio.synthetic.birds import dawn
+from tagstudio.synthetic.music import piece
+from tagstudio.synthetic.scenes import scene
+from tagstudio.synthetic.sounds import RATE_HZ, Clip
+from tagstudio.workflows.train import Plan
+
+Generator = Callable[[np.random.Generator, int], Clip]
+
+KINDS: dict[str, tuple[str, Generator]] = {
+    "music": ("Synthetic piece", piece),
+    "birds": ("Synthetic dawn", dawn),
+    "scenes": ("Synthetic scene", scene),
+}
+DEMO_PLAN = Plan("bow-logistic", {"words": 96})
+
+
+def write_collection(
+    parent: Path, kind: str, count: int = 60, seed: int = 0, progress: Progress = SILENT
+) -> Path:
+    """Write `count` clips of one of `KINDS` into a folder below `parent`. Returns its table."""
+    title, generate = KINDS[kind]
+    folder = parent / f"Synthetic {kind}"
+
+    def write(index: int) -> tuple[str, ...]:
+        clip = generate(np.random.default_rng((seed, index)), index)
+        name = f"synthetic-{kind}-{index + 1:03}.wav"
+        with replacing(folder / name) as scratch:
+            soundfile.write(scratch, 0.5 * clip.samples / np.abs(clip.samples).max(), RATE_HZ)
+        return name, ";".join(clip.labels), f"{title} {index + 1:02}"
+
+    rows = list(progress.track(thread_map(write, range(count)), count))
+    table = folder / "labels.csv"
+    with replacing(table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        write_rows(file, [("file", "labels", "title"), *rows])
+    return table

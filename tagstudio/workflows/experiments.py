@@ -1,0 +1,73 @@
+"""Train and evaluate on a project's collection, and keep the results in the project.
+
+Each function takes the project's path, so that it can run in the worker process.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tagstudio.errors import FileError
+from tagstudio.models.parameters import show
+from tagstudio.models.recipes import find_recipe
+from tagstudio.progress import Progress
+from tagstudio.project import recordings, results
+from tagstudio.project.recordings import Collection
+from tagstudio.project.store import Project
+from tagstudio.workflows.evaluate import cross_validate, score_model, with_scores
+from tagstudio.workflows.library import mark_unreadable
+from tagstudio.workflows.train import Plan, train
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The new model's or evaluation's id."""
+
+    id: int
+    failures: list[FileError]
+    notes: list[str] = field(default_factory=list)
+
+
+def train_collection(path: Path, collection: Collection, plan: Plan, progress: Progress) -> Stored:
+    with Project(path) as project:
+        trained = train(recordings.collection_dataset(project, collection), plan, progress)
+        _mark(project, collection, trained.failures)
+        model_id = results.add_model(project, _name(collection, plan), trained.model)
+        return Stored(model_id, trained.failures, trained.notes)
+
+
+def evaluate_collection(
+    path: Path, collection: Collection, plan: Plan, model_id: int | None, progress: Progress
+) -> Stored:
+    """`model_id` is a model trained by the same plan, which then carries the scores."""
+    with Project(path) as project:
+        done = cross_validate(recordings.collection_dataset(project, collection), plan, progress)
+        _mark(project, collection, done.failures)
+        if model_id:
+            model = with_scores(results.read_model(project, model_id), done.evaluation)
+            results.replace_model(project, model_id, model)
+        name = _name(collection, plan)
+        stored = results.add_evaluation(project, name, done.evaluation, collection.id, model_id)
+        return Stored(stored, done.failures)
+
+
+def score_collection(
+    path: Path, collection: Collection, model: results.ModelEntry, progress: Progress
+) -> Stored:
+    with Project(path) as project:
+        dataset = recordings.collection_dataset(project, collection)
+        done = score_model(dataset, results.read_model(project, model.id), progress)
+        name = f"{model.name}, tested on {collection.name}"
+        stored = results.add_evaluation(project, name, done.evaluation, collection.id, model.id)
+        return Stored(stored, done.failures)
+
+
+def _name(collection: Collection, plan: Plan) -> str:
+    defaults = find_recipe(plan.recipe).settings({})
+    changes = [f"{k}={show(v)}" for k, v in plan.settings.items() if v != defaults[k]]
+    return " ".join([f"{collection.name}: {plan.recipe}", *changes])
+
+
+def _mark(project: Project, collection: Collection, failures: list[FileError]) -> None:
+    if errors := {str(failure.path): failure for failure in failures}:
+        known = recordings.list_recordings(project, collection.id)
+        mark_unreadable(project, {r.id: errors[r.file] for r in known if r.file in errors})

@@ -1,0 +1,165 @@
+"""Bring recordings into a project, and keep what it knows of them up to date."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from tagstudio.audio.decode import probe
+from tagstudio.audio.tags import read_tags
+from tagstudio.dataset import Dataset, Example
+from tagstudio.errors import FileError, WrongKindError
+from tagstudio.formats.datasets import read_labelled
+from tagstudio.formats.folders import find_recordings, read_class_folders
+from tagstudio.formats.matching import resolve
+from tagstudio.formats.matrices import is_matrix, read_matrix
+from tagstudio.models.model import Model
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import recordings, results
+from tagstudio.project.recordings import FileFacts, Recording
+from tagstudio.project.store import Project
+from tagstudio.workflows.predict import predict
+
+T = TypeVar("T")
+
+OWN_COLLECTION = "My recordings"
+_ROWS_PER_TRANSACTION = 1000
+
+
+@dataclass(frozen=True)
+class Opened:
+    collection_id: int | None
+    failures: list[FileError]
+    class_folders: Path | None
+    """A folder that was added without labels, but whose subfolders might be classes"""
+
+
+@dataclass(frozen=True, eq=False)
+class Tagged:
+    """Sent as progress: predictions that have just been stored, and files that failed."""
+
+    scores: dict[int, Array]
+    errors: dict[int, FileError]
+
+
+def open_paths(
+    project: Project, paths: Sequence[Path], into: int | None = None, progress: Progress = SILENT
+) -> Opened:
+    """Each dataset becomes a collection. Plain audio joins `into`, or the user's own collection."""
+    collection_id, failures, class_folders = None, [], None
+    loose: list[Path] = []
+    for path in (resolve(Path(), str(path)) for path in paths):
+        try:
+            if dataset := read_labelled(path):
+                collection_id = import_dataset(project, dataset, progress)
+                continue
+        except FileError as error:
+            failures.append(error)
+            continue
+        found = []
+        for file in find_recordings([path]):
+            progress.check()
+            found.append(file)
+        if not found:
+            failures.append(FileError(path, "The folder holds no audio."))
+        elif len({file.parent for file in found if file.parent.parent == path}) > 1:
+            class_folders = path
+        loose += found
+    if loose:
+        collection_id = into or recordings.ensure_collection(project, OWN_COLLECTION, "")
+        _add(project, collection_id, [Example(file, file.name) for file in loose], progress)
+    return Opened(collection_id, failures, class_folders)
+
+
+def import_class_folders(project: Project, folder: Path, progress: Progress = SILENT) -> Opened:
+    return Opened(import_dataset(project, read_class_folders(folder), progress), [], None)
+
+
+def import_dataset(project: Project, dataset: Dataset, progress: Progress = SILENT) -> int:
+    collection_id = recordings.ensure_collection(project, dataset.name, dataset.source)
+    _add(project, collection_id, dataset.examples, progress)
+    return collection_id
+
+
+def read_files(project: Project, known: Sequence[Recording], progress: Progress = SILENT) -> bool:
+    """Read the length and tags of new and changed files. Returns whether anything changed."""
+
+    def examine(recording: Recording) -> tuple[int, FileFacts] | None:
+        facts = _facts(recording)
+        if facts is None or (facts.error and facts.error == recording.error):
+            return None
+        return recording.id, facts
+
+    changed = False
+    for batch in _batches(progress.track(thread_map(examine, known), len(known))):
+        if news := list(filter(None, batch)):
+            recordings.set_facts(project, news)
+            changed = True
+    return changed
+
+
+def tag_recordings(
+    project: Project,
+    model_id: int,
+    model: Model,
+    wanted: Sequence[Recording],
+    progress: Progress = SILENT,
+) -> None:
+    """Store predictions as they come, and send each batch as `Tagged`."""
+    outcomes = predict(model, [recording.path for recording in wanted], progress=progress)
+    for batch in _batches(zip(outcomes, wanted, strict=True)):
+        scores = {r.id: item.pooled for item, r in batch if not isinstance(item, FileError)}
+        errors = {r.id: item for item, r in batch if isinstance(item, FileError)}
+        results.add_predictions(project, model_id, scores.items())
+        mark_unreadable(project, errors)
+        progress.send(Tagged(scores, errors))
+
+
+def mark_unreadable(project: Project, errors: dict[int, FileError]) -> None:
+    """Some damage shows only when a file is decoded. Its row should say so."""
+    damaged = {id_: e.cause for id_, e in errors.items() if not isinstance(e, WrongKindError)}
+    if damaged:
+        recordings.set_facts(project, [(i, FileFacts("", error=e)) for i, e in damaged.items()])
+
+
+def _add(
+    project: Project, collection: int, examples: Sequence[Example], progress: Progress
+) -> None:
+    # Short transactions, so that a label typed meanwhile does not wait.
+    for start in range(0, len(examples), _ROWS_PER_TRANSACTION):
+        progress.advance(start / len(examples))
+        batch = examples[start : start + _ROWS_PER_TRANSACTION]
+        recordings.add_examples(project, collection, batch)
+
+
+def _facts(recording: Recording) -> FileFacts | None:
+    """`None` if the file is as it was when it was last read."""
+    path, stamp = recording.path, ""
+    try:
+        status = path.stat()
+        stamp = f"{status.st_size} {status.st_mtime_ns}"
+        if stamp == recording.stamp and not recording.error:
+            return None
+        if is_matrix(path):
+            read_matrix(path)
+            return FileFacts(stamp)
+        info = probe(path)
+        return FileFacts(stamp, info.seconds, info.rate_hz, tags=read_tags(path))
+    except OSError as error:
+        return FileFacts(stamp, error=FileError(path, error).cause)
+    except FileError as error:
+        return FileFacts(stamp, error=error.cause)
+
+
+def _batches(items: Iterable[T], every_s: float = 0.25) -> Iterator[list[T]]:
+    batch, due = [], time.monotonic() + every_s
+    for item in items:
+        batch.append(item)
+        if time.monotonic() > due:
+            yield batch
+            batch, due = [], time.monotonic() + every_s
+    if batch:
+        yield batch

@@ -1,0 +1,109 @@
+"""Recordings as the models see them: identified by content, and read one window at a time."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagstudio.audio.decode import open_audio, probe, read_mono
+from tagstudio.audio.reader import Reader
+from tagstudio.audio.tags import read_tags
+from tagstudio.errors import FileError
+from tagstudio.features.base import FrontEnd
+from tagstudio.features.windows import window_spans
+from tagstudio.formats.matrices import is_matrix, read_matrix
+from tagstudio.parts import Array, Part, digest
+from tagstudio.project.cache import Cache
+
+Span = tuple[int, int]
+
+_HASHED_BYTES = 64 << 20
+_CACHED_UP_TO_S = 1800
+"""Scanning a longer recording would push much else out of the cache."""
+
+
+@dataclass(frozen=True)
+class Content(Part, kind="content"):
+    """What a file holds. A matrix of ready features has rows for frames, and a rate of zero."""
+
+    fingerprint: int
+    rate_hz: int
+    frames: int
+    values: int
+    artist: str
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    content: Content
+
+    @property
+    def is_audio(self) -> bool:
+        return self.content.rate_hz > 0
+
+    @property
+    def seconds(self) -> float:
+        return self.content.frames / self.content.rate_hz if self.is_audio else 0.0
+
+    def spans(self, window_s: float) -> list[Span]:
+        if not self.is_audio:
+            return [(0, self.content.frames)]
+        return window_spans(self.content.frames, self.content.rate_hz, window_s)
+
+
+def identify(path: Path, cache: Cache) -> Source:
+    """Reads the file only if it is new or has changed."""
+    try:
+        status = path.stat()
+        key = ("content", str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ino)
+        return Source(path, cache.fetch(key, lambda: _examine(path, status.st_mtime_ns)))
+    except OSError as error:
+        raise FileError(path, error) from error
+
+
+def _examine(path: Path, modified_ns: int) -> Content:
+    if is_matrix(path):
+        matrix = read_matrix(path)
+        return Content(int(digest(matrix)[:16], 16), 0, len(matrix), matrix.shape[1], "")
+    info = probe(path)
+    with path.open("rb") as file:
+        hashed = hashlib.sha256(file.read(_HASHED_BYTES))
+        if file.read(1):  # too long to read: any later edit shows in the date
+            hashed.update(f"{info.frames} {modified_ns}".encode())
+    artist = read_tags(path).get("artist", "")
+    return Content(int(hashed.hexdigest()[:16], 16), info.rate_hz, info.frames, 0, artist)
+
+
+class FrameLoader:
+    """Frames of windows, from the cache where it has them."""
+
+    def __init__(self, front_end: FrontEnd | None, cache: Cache, check: Callable[[], None]) -> None:
+        self.front_end = front_end
+        self.cache = cache
+        self._check = check
+        self._front_end_key = digest(front_end)
+
+    def key(self, source: Source, span: Span) -> tuple[object, ...]:
+        return (self._front_end_key, source.content.fingerprint, span)
+
+    def load(self, source: Source, spans: list[Span]) -> Iterator[Array]:
+        """(frames, values) for each span. The file is opened at most once."""
+        if (front_end := self.front_end) is None:
+            yield self.cache.fetch(self.key(source, spans[0]), lambda: read_matrix(source.path))
+            return
+        reader: Reader | None = None
+        with ExitStack() as stack:
+
+            def compute() -> Array:
+                nonlocal reader
+                reader = reader or stack.enter_context(open_audio(source.path))
+                return front_end.frames(read_mono(reader, *span, front_end.rate_hz, self._check))
+
+            frames_read = sum(stop - start for start, stop in spans)
+            keep = frames_read <= _CACHED_UP_TO_S * source.content.rate_hz
+            for span in spans:
+                self._check()
+                frames = self.cache.fetch(self.key(source, span), compute) if keep else compute()
+                yield front_end.expand(frames)

@@ -1,0 +1,221 @@
+"""Train a recipe on a dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import overload
+
+import numpy as np
+
+from tagstudio.dataset import Dataset, Example
+from tagstudio.errors import DataError, FileError
+from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.features.windows import spread, typical_window_s
+from tagstudio.models.model import Model, TrainingData, default_thresholds, label_priors
+from tagstudio.models.parameters import Settings
+from tagstudio.models.recipe import Recipe, pick
+from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array, digest
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project.cache import Cache
+from tagstudio.workflows.corpus import Corpus, build_corpus, of_one_kind, read_sources
+from tagstudio.workflows.sources import FrameLoader, Source, Span
+
+_WINDOWS_PER_RECORDING = 8
+"""A symphony gives this many examples, spread over it, rather than outweigh every song."""
+_MOST_UNLABELLED = 5000
+_EVENT_CLIP_S = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to train. `changes` holds only the settings that differ from the recipe's."""
+
+    recipe: str = DEFAULT_RECIPE
+    changes: Settings = field(default_factory=dict)
+    seed: int = 0
+
+    @property
+    def settings(self) -> Settings:
+        return find_recipe(self.recipe).settings(self.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """A dataset, read and checked."""
+
+    corpus: Corpus
+    unlabelled: list[Source]
+    failures: list[FileError]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: Model
+    failures: list[FileError]
+    notes: list[str]
+
+
+def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
+    """Rows of the fold `test` are left out, as are files that cannot be read."""
+    examples = tuple(example for example in dataset.examples if example.fold != "test")
+    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.45))
+    model = fit(material.corpus, material.unlabelled, plan, progress.part(0.45, 1))
+    return Trained(model, material.failures, material.notes)
+
+
+def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
+    """Analyse every recording into the cache, which also finds those that are damaged within."""
+    recipe, settings = find_recipe(plan.recipe), plan.settings
+    unlabelled = [example for example in dataset.examples if not example.labels]
+    stride = -(-len(unlabelled) // _MOST_UNLABELLED) or 1
+    wanted = [example for example in dataset.examples if example.labels]
+    wanted += unlabelled[::stride] if recipe.pretrains else []
+    readable, failures = read_sources(wanted, progress.part(0, 0.1, "Opening recordings"))
+    readable, odd = of_one_kind(readable)
+    failures += odd
+
+    def check() -> tuple[Corpus, list[str]]:
+        labelled = [(example, source) for example, source in readable if example.labels]
+        try:
+            return build_corpus(dataset.name, labelled, int(str(settings["least_examples"])))
+        except DataError as error:
+            if not failures:
+                raise
+            cause = str(error) if labelled else "There is nothing to train on."
+            unread = f"{len(failures)} of {len(wanted)} files could not be read, such as"
+            raise DataError(f"{cause} {unread} {failures[0]}") from error
+
+    corpus, notes = check()
+    front_end, window_s = _analysis(recipe, settings, corpus.sources)
+    loader = FrameLoader(front_end, Cache(), progress.check)
+
+    def analyse(item: tuple[Example, Source]) -> FileError | None:
+        try:
+            for _frames in loader.load(item[1], _training_spans(item[1], window_s)):
+                pass
+        except FileError as error:
+            return error
+        return None
+
+    analysing = progress.part(0.1, 1, "Analysing recordings")
+    errors = list(analysing.track(thread_map(analyse, readable), len(readable)))
+    if any(errors):
+        failures += filter(None, errors)
+        readable = [item for item, error in zip(readable, errors, strict=True) if not error]
+        corpus, notes = check()
+    return Material(corpus, [s for example, s in readable if not example.labels], failures, notes)
+
+
+def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Progress) -> Model:
+    """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
+    recipe, settings = find_recipe(plan.recipe), plan.settings
+    front_end, window_s = _analysis(recipe, settings, corpus.sources)
+    loader = FrameLoader(front_end, Cache(), progress.check)
+    windows = _Windows(loader, corpus.sources, window_s)
+    # Encoders use no labels, so retraining after corrections finds this one in the cache.
+    encoder_settings = pick(settings, recipe.features.parameters)
+    fit_encoder = recipe.features.fit_encoder
+    encoder = loader.cache.fetch(
+        (fit_encoder.__qualname__, encoder_settings, plan.seed, windows.keys),
+        lambda: fit_encoder(
+            windows,
+            front_end,
+            seed=plan.seed,
+            progress=progress.part(0, 0.4, "Learning the features"),
+            **encoder_settings,
+        ),
+    )
+    vectors, rows = windows.encode(encoder, progress.part(0.4, 0.7, "Describing recordings"))
+    extra = None
+    if unlabelled:
+        extra, _ = _Windows(loader, unlabelled, window_s).encode(encoder, progress.muted())
+    learner = recipe.new_learner(settings, plan.seed).fit(
+        vectors,
+        corpus.targets[rows],
+        single_label=corpus.single_label,
+        groups=corpus.groups[rows],
+        unlabelled=extra,
+        blocks=encoder.blocks,
+        progress=progress.part(0.7, 1, "Fitting the model"),
+    )
+    pooling = str(settings["pooling"])
+    if pooling == "auto":
+        pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
+    priors = label_priors(corpus.targets)
+    return Model(
+        recipe=recipe.name,
+        settings=settings | getattr(learner, "chosen_", {}),
+        seed=plan.seed,
+        labels=corpus.labels,
+        single_label=corpus.single_label,
+        thresholds=default_thresholds(priors),
+        front_end=front_end,
+        frame_values=windows[0].shape[1],
+        window_s=window_s,
+        pooling=pooling,
+        encoder=encoder,
+        predictor=learner.predictor_,
+        trained_on=TrainingData(corpus.name, corpus.fingerprints, priors),
+    )
+
+
+def _analysis(
+    recipe: Recipe, settings: Settings, sources: list[Source]
+) -> tuple[FrontEnd | None, float]:
+    """The front end and the window length that suit these recordings."""
+    if not sources[0].is_audio:
+        return None, 0.0
+    # A band that only some recordings have would tell labels apart by recorder, not by sound.
+    rate_hz = np.quantile([source.content.rate_hz for source in sources], 0.1, method="lower")
+    window_s = settings["window_s"] or typical_window_s(
+        [source.seconds for source in sources], recipe.features.longest_window_s
+    )
+    return recipe.features.front_end(max(int(rate_hz), 4000)), float(window_s)
+
+
+def _training_spans(source: Source, window_s: float) -> list[Span]:
+    spans = source.spans(window_s)
+    if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
+        spans.pop()  # nearly the same audio as the window before
+    return spread(spans, _WINDOWS_PER_RECORDING)
+
+
+class _Windows(Sequence[Array]):
+    """The training windows of some recordings. Each is loaded when it is asked for."""
+
+    def __init__(self, loader: FrameLoader, sources: Sequence[Source], window_s: float) -> None:
+        self._loader = loader
+        self._items = [
+            (row, source, span)
+            for row, source in enumerate(sources)
+            for span in _training_spans(source, window_s)
+        ]
+        self.keys = [loader.key(source, span) for _row, source, span in self._items]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Array: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Array]: ...
+    def __getitem__(self, index: int | slice) -> Array | list[Array]:
+        if isinstance(index, slice):
+            return [self[item] for item in range(len(self))[index]]
+        _row, source, span = self._items[index]
+        (frames,) = self._loader.load(source, [span])
+        return frames
+
+    def encode(self, encoder: Encoder, progress: Progress) -> tuple[Array, Array]:
+        """(vectors, features) of every view of every window, and the recording of each."""
+        name = digest(encoder)
+
+        def views(index: int) -> Array:
+            key = (name, *self.keys[index])
+            return self._loader.cache.fetch(key, lambda: encoder.views(self[index]))
+
+        encoded = list(progress.track(thread_map(views, range(len(self))), len(self)))
+        rows = np.repeat([row for row, _source, _span in self._items], [len(v) for v in encoded])
+        return np.concatenate(encoded), rows

@@ -1,0 +1,133 @@
+"""A process for training and evaluation.
+
+Some of scipy and every pure-Python loop hold the interpreter lock, which would freeze a window
+even from a thread. A process also makes Cancel immediate: it is simply ended.
+"""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
+
+from tagstudio.errors import Cancelled, TagStudioError
+from tagstudio.progress import Progress, Step
+
+T = TypeVar("T")
+
+_POLL_S = 0.05
+
+
+class Worker:
+    """Runs one function at a time, for whichever thread asks."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._process: BaseProcess | None = None
+
+    def warm_up(self) -> None:
+        """Start the process and its imports ahead of need."""
+        if self._turn.acquire(blocking=False):
+            try:
+                self._start()
+            finally:
+                self._turn.release()
+
+    def run(self, function: Callable[..., T], *arguments: object, progress: Progress) -> T:
+        """`function(*arguments, progress)`, with its progress, result or error passed on."""
+        while not self._turn.acquire(timeout=_POLL_S):
+            progress.check()
+        try:
+            self._start()
+            share = (progress.start, progress.stop, progress.stage, progress.prefix)
+            self._pipe.send((function, arguments, share))
+            while True:
+                progress.check()
+                if not self._pipe.poll(_POLL_S):
+                    continue
+                kind, value = self._pipe.recv()
+                if kind == "result":
+                    return value
+                if kind == "error":
+                    raise value
+                progress.send(value)
+        except Cancelled:
+            self._end()
+            raise
+        except (EOFError, ConnectionError) as error:
+            self._end()
+            raise TagStudioError(
+                "The training process ended unexpectedly, most likely for lack of memory. Close "
+                "other programs or choose a smaller recipe, and try again."
+            ) from error
+        finally:
+            self._turn.release()
+
+    def close(self) -> None:
+        with self._turn:
+            self._end()
+
+    def _start(self) -> None:
+        if self._process and self._process.is_alive():
+            return
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def _end(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.join()
+            self._pipe.close()
+            self._process = None
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(10)  # the window and the sound come first
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    for module in ("tagstudio.workflows.evaluate", "tagstudio.learners.base", "scipy.fft"):
+        importlib.import_module(module)
+    lock, last_step = threading.Lock(), (0.0, "")
+
+    def send(event: object) -> None:
+        nonlocal last_step
+        with lock:
+            if isinstance(event, Step):
+                if time.monotonic() - last_step[0] < _POLL_S and event.stage == last_step[1]:
+                    return
+                last_step = (time.monotonic(), event.stage)
+            pipe.send(("event", event))
+
+    while True:
+        try:
+            function, arguments, share = pipe.recv()
+        except EOFError:
+            return
+        pipe.send(_outcome(function, *arguments, Progress(send, lambda: False, *share)))
+
+
+def _outcome(function: Callable[..., Any], *arguments: object) -> tuple[str, object]:
+    try:
+        return "result", function(*arguments)
+    except TagStudioError as error:
+        return "error", error
+    except Exception as error:
+        failure = RuntimeError(f"{type(error).__name__}: {error}")
+        failure.add_note(traceback.format_exc())
+        return "error", failure
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        wait([parent.sentinel])
+        os._exit(1)
