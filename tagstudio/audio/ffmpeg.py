@@ -1,15 +1,11 @@
-"""MP3, AAC, ALAC, WMA, WebM and the sound of videos, through PyAV.
-
-Decoding runs inside an FFmpeg filter graph that hands over large blocks. A Python loop over
-MP3's 26 ms frames would hold the interpreter lock too often for threads to help.
-"""
+"""MP3, AAC, ALAC, WMA, WebM and the sound of videos, through PyAV."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import av
-import av.filter
 import numpy as np
 
 from tagstudio.audio.reader import AudioInfo, Reader
@@ -19,33 +15,28 @@ from tagstudio.parts import Array
 _BLOCK_FRAMES = 1 << 15
 _SETTLE_S = 1.0
 """Decoders need earlier packets before their output is right, so a seek lands this early."""
-_SKIP_S = 10.0
+_SKIP_S = 5.0
 """Decoding through a gap this short is no slower than seeking."""
 _KEPT_FRAMES = 1 << 16
 """Consecutive reads may overlap by this much without a seek."""
 _SMALL_BYTES = 100_000
-_MOST_BAD_PACKETS = 500
 
 
 class FfmpegReader(Reader):
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._url = f"file:{path.absolute()}"
+        self._container: Any = None
         try:
-            with av.open(self._url, metadata_errors="replace") as container:
-                if not container.streams.audio:
-                    raise FileError(path, "The file has no sound track.")
-                stream = container.streams.audio[0]
-                if not stream.codec_context or not stream.rate:
-                    raise FileError(path, "The sound is in a format that cannot be decoded.")
-                self._stream_index, self._rate_hz = stream.index, stream.rate
-                self._layout = stream.layout.name
-                self._origin_s = float((stream.start_time or 0) * (stream.time_base or 0))
-                frames = self._count_frames(container, stream)
-                info = AudioInfo(stream.rate, stream.channels, frames, stream.codec_context.name)
+            self._open()
+            stream = self._stream
+            self._rate_hz, self._layout = stream.rate, stream.layout.name
+            self._channels = stream.channels
+            self._origin = stream.start_time or 0
+            codec = stream.codec_context.codec.canonical_name
+            super().__init__(path, AudioInfo(stream.rate, stream.channels, self._length(), codec))
         except av.FFmpegError as error:
+            self.close()
             raise FileError(path, "Not an audio file, or too damaged to read.") from error
-        super().__init__(path, info)
         self._restart(0)
 
     def _decode(self, start: int, count: int) -> Array:
@@ -70,7 +61,21 @@ class FfmpegReader(Reader):
         return samples[:, offset : offset + count]
 
     def close(self) -> None:
-        self._blocks = iter(())
+        self._blocks: Iterator[tuple[int, Array]] = iter(())
+        if self._container:
+            self._container.close()
+
+    def _open(self) -> None:
+        if self._container:
+            self._container.close()
+        # The prefix keeps a file name from being taken for a protocol.
+        self._container = av.open(f"file:{self.path.absolute()}", metadata_errors="replace")
+        self._at_start = True
+        if not self._container.streams.audio:
+            raise FileError(self.path, "The file has no sound track.")
+        self._stream = self._container.streams.audio[0]
+        if not self._stream.codec_context or not self._stream.rate:
+            raise FileError(self.path, "The sound is in a format that cannot be decoded.")
 
     def _restart(self, start: int) -> None:
         self._blocks = self._decode_from(start)
@@ -79,61 +84,73 @@ class FfmpegReader(Reader):
 
     def _decode_from(self, start: int) -> Iterator[tuple[int, Array]]:
         """Blocks with the frame at which each begins, the first at or before `start`."""
-        seek_s = start / self._rate_hz - _SETTLE_S
-        position = None if seek_s > 0 else 0
-        for frame in self._frames(max(seek_s, 0)):
-            if position is None:
-                time_s = np.inf if frame.time is None else frame.time - self._origin_s
-                if time_s * self._rate_hz > start:
-                    break
-                position = round(time_s * self._rate_hz)
-            yield position, frame.to_ndarray()
-            position += frame.samples
-        if position is None:  # the file cannot say where a seek landed
-            yield from self._decode_from(0)
-
-    def _frames(self, seek_s: float) -> Iterator[Any]:
-        graph = av.filter.Graph()
-        graph.link_nodes(
-            graph.add(
-                "amovie",
-                filename=self._url,
-                stream_index=str(self._stream_index),
-                seek_point=f"{seek_s:.6f}",
-                dec_threads="1",
-            ),
-            # Silence takes the place of a packet that cannot be decoded, so that time holds.
-            graph.add("aresample", "async=1:min_hard_comp=0.01"),
-            graph.add(
-                "aformat",
-                sample_fmts="fltp",
-                sample_rates=str(self._rate_hz),
-                channel_layouts=self._layout,
-            ),
-            graph.add("asetnsamples", n=str(_BLOCK_FRAMES), p="0"),
-            graph.add("abuffersink"),
-        ).configure()
-        bad_packets = 0
-        while True:
+        position, frames = self._seek(start)
+        queue: Any = av.AudioFifo()
+        queue.write(self._silence(1))  # the first frame sets the one format that it accepts
+        queue.read()
+        converters: dict[object, Any] = {}
+        for frame in frames:
+            frame.pts = None
             try:
-                yield graph.pull()
-                bad_packets = 0
-            except EOFError:
-                return
-            except av.FFmpegError:  # a stray tag or a scratch: the next pull goes on after it
-                if (bad_packets := bad_packets + 1) > _MOST_BAD_PACKETS:
-                    raise
+                queue.write(frame)
+            except ValueError:  # integer samples, or a change of rate where files were joined
+                shape = (frame.format.name, frame.layout.name, frame.rate)
+                if shape not in converters:
+                    converters[shape] = av.AudioResampler("fltp", self._layout, self._rate_hz)
+                for converted in converters[shape].resample(frame):
+                    converted.pts, converted.time_base = None, self._stream.time_base
+                    queue.write(converted)
+            if queue.samples >= _BLOCK_FRAMES:
+                yield position, (block := queue.read().to_ndarray())
+                position += block.shape[1]
+        if queue.samples:
+            yield position, queue.read().to_ndarray()
 
-    def _count_frames(self, container: Any, stream: Any) -> int:
+    def _seek(self, start: int) -> tuple[int, Iterator[Any]]:
+        """Where decoding resumes, and the frames from there."""
+        if (seek_s := start / self._rate_hz - _SETTLE_S) > 0:
+            ticks = self._origin + round(seek_s / self._stream.time_base)
+            self._container.seek(ticks, stream=self._stream)
+            first: Any = next(frames := self._frames(), None)
+            timed = first is not None and first.pts is not None
+            if timed and (position := self._to_frames(first.pts - self._origin)) <= start:
+                return position, chain([first], frames)
+        # Near the start, or the file cannot say where a seek landed. Only opening it anew drops
+        # the encoder's delay again.
+        if not self._at_start:
+            self._open()
+        return 0, self._frames()
+
+    def _frames(self) -> Iterator[Any]:
+        """Decoded frames, from where the file stands."""
+        self._at_start = False
+        for packet in self._container.demux(self._stream):
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:  # a scratch or a stray tag: silence keeps the rest in time
+                if count := min(self._to_frames(packet.duration or 0), _BLOCK_FRAMES):
+                    yield self._silence(count, packet.pts)
+
+    def _silence(self, count: int, pts: int | None = None) -> Any:
+        zeros = np.zeros((self._channels, count), np.float32)
+        frame = av.AudioFrame.from_ndarray(zeros, "fltp", self._layout)
+        frame.sample_rate, frame.pts, frame.time_base = self._rate_hz, pts, self._stream.time_base
+        return frame
+
+    def _to_frames(self, ticks: int) -> int:
+        return round(ticks * self._stream.time_base * self._rate_hz)
+
+    def _length(self) -> int:
         """The header's length where it is exact. Elsewhere FFmpeg guesses from the bit rate."""
-        name = container.format.name
-        exact = "mp4" in name or (name == "mp3" and stream.start_time)  # only with a LAME header
-        if container.size > _SMALL_BYTES and name != "asf":
-            if exact and stream.duration:
-                ticks = stream.duration
-            else:
-                ends = (p.pts + p.duration for p in container.demux(stream) if p.duration and p.pts)
-                ticks = max(ends, default=0) - (stream.start_time or 0)
-            if ticks > 0:
-                return round(ticks * stream.time_base * stream.rate)
-        return sum(frame.samples for frame in self._frames(0))
+        name, stream = self._container.format.name, self._stream
+        if self._container.size > _SMALL_BYTES and name != "asf":
+            # An MP3 starts late only if it has a LAME header, which also counts its frames.
+            if stream.duration and ("mp4" in name or (name == "mp3" and self._origin)):
+                return self._to_frames(stream.duration)
+            self._at_start = False
+            packets = self._container.demux(stream)
+            end = max((p.pts + p.duration for p in packets if p.duration and p.pts), default=0)
+            if end > self._origin:
+                return self._to_frames(end - self._origin)
+            self._open()
+        return round(sum(frame.samples / frame.rate for frame in self._frames()) * self._rate_hz)

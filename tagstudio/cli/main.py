@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -55,6 +56,9 @@ def cli() -> None:
 @click.option("--demo", is_flag=True, help="Open synthetic recordings and train on them.")
 def open_window(paths: tuple[Path, ...], demo: bool) -> None:
     """Open the window on audio, folders, a dataset, a model or a project."""
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise TagStudioError("There is no display. `tagstudio --help` lists what works without.")
     from tagstudio.ui.application import run
 
     sys.exit(run(list(paths), demo=demo))

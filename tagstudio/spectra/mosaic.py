@@ -22,6 +22,10 @@ class Mosaic:
     high: Array
     missing: tuple[TileKey, ...]
 
+    @property
+    def column_samples(self) -> int:
+        return (self.stop - self.start) // len(self.low)
+
 
 def assemble(cache: TileCache, picture: Picture, start: int, stop: int, pixels: int) -> Mosaic:
     """At the finest level that needs no more than about `pixels` columns.

@@ -32,6 +32,8 @@ class Picture:
     path: Path
     channel: int | None
     size: int
+    modified_ns: int = 0
+    """So that a file that has changed gets new tiles"""
 
     def hop(self, level: int) -> int:
         return min(1 << level, self.size // 4)

@@ -26,22 +26,25 @@ KINDS: dict[str, tuple[str, Generator]] = {
 DEMO_PLAN = Plan("bow-logistic", {"words": 96})
 
 
+def table_path(parent: Path, kind: str) -> Path:
+    return parent / f"Synthetic {kind}" / "labels.csv"
+
+
 def write_collection(
     parent: Path, kind: str, count: int = 60, seed: int = 0, progress: Progress = SILENT
 ) -> Path:
     """Write `count` clips of one of `KINDS` into a folder below `parent`. Returns its table."""
     title, generate = KINDS[kind]
-    folder = parent / f"Synthetic {kind}"
+    table = table_path(parent, kind)
 
     def write(index: int) -> tuple[str, ...]:
         clip = generate(np.random.default_rng((seed, index)), index)
         name = f"synthetic-{kind}-{index + 1:03}.wav"
-        with replacing(folder / name) as scratch:
+        with replacing(table.parent / name) as scratch:
             soundfile.write(scratch, 0.5 * clip.samples / np.abs(clip.samples).max(), RATE_HZ)
         return name, ";".join(clip.labels), f"{title} {index + 1:02}"
 
     rows = list(progress.track(thread_map(write, range(count)), count))
-    table = folder / "labels.csv"
     with replacing(table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         write_rows(file, [("file", "labels", "title"), *rows])
     return table

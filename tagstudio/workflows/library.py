@@ -33,7 +33,9 @@ _ROWS_PER_TRANSACTION = 1000
 class Opened:
     collection_id: int | None
     failures: list[FileError]
-    class_folders: Path | None
+    first: Path | None = None
+    """The first plain audio file"""
+    class_folders: Path | None = None
     """A folder that was added without labels, but whose subfolders might be classes"""
 
 
@@ -71,11 +73,11 @@ def open_paths(
     if loose:
         collection_id = into or recordings.ensure_collection(project, OWN_COLLECTION, "")
         _add(project, collection_id, [Example(file, file.name) for file in loose], progress)
-    return Opened(collection_id, failures, class_folders)
+    return Opened(collection_id, failures, next(iter(loose), None), class_folders)
 
 
 def import_class_folders(project: Project, folder: Path, progress: Progress = SILENT) -> Opened:
-    return Opened(import_dataset(project, read_class_folders(folder), progress), [], None)
+    return Opened(import_dataset(project, read_class_folders(folder), progress), [])
 
 
 def import_dataset(project: Project, dataset: Dataset, progress: Progress = SILENT) -> int:

@@ -64,3 +64,11 @@ def _check_kind(model: Model, source: Source) -> None:
     given = "audio" if source.is_audio else f"ready features with {source.content.values} columns"
     if wanted != given:
         raise WrongKindError(source.path, f"The model takes {wanted}, but this is {given}.")
+
+
+def was_trained_on(model: Model, path: Path) -> bool:
+    try:
+        fingerprint = identify(path, Cache()).content.fingerprint
+    except FileError:
+        return False
+    return np.uint64(fingerprint) in model.trained_on.fingerprints

@@ -39,14 +39,14 @@ class Worker:
             finally:
                 self._turn.release()
 
-    def run(self, function: Callable[..., T], *arguments: object, progress: Progress) -> T:
-        """`function(*arguments, progress)`, with its progress, result or error passed on."""
+    def run(self, function: Callable[[Progress], T], progress: Progress) -> T:
+        """`function(progress)`, with its progress, result or error passed on."""
         while not self._turn.acquire(timeout=_POLL_S):
             progress.check()
         try:
             self._start()
             share = (progress.start, progress.stop, progress.stage, progress.prefix)
-            self._pipe.send((function, arguments, share))
+            self._pipe.send((function, share))
             while True:
                 progress.check()
                 if not self._pipe.poll(_POLL_S):
@@ -110,15 +110,15 @@ def _serve(pipe: Connection) -> None:
 
     while True:
         try:
-            function, arguments, share = pipe.recv()
+            function, share = pipe.recv()
         except EOFError:
             return
-        pipe.send(_outcome(function, *arguments, Progress(send, lambda: False, *share)))
+        pipe.send(_outcome(function, Progress(send, lambda: False, *share)))
 
 
-def _outcome(function: Callable[..., Any], *arguments: object) -> tuple[str, object]:
+def _outcome(function: Callable[[Progress], Any], progress: Progress) -> tuple[str, object]:
     try:
-        return "result", function(*arguments)
+        return "result", function(progress)
     except TagStudioError as error:
         return "error", error
     except Exception as error:

@@ -1,0 +1,1 @@
+"""Each module measures something beside its peer: `python -m benchmarks.NAME`."""

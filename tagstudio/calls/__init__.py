@@ -1,0 +1,1 @@
+"""Find calls in a recording, and measure them."""

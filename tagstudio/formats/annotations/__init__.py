@@ -1,0 +1,1 @@
+"""Annotation files of other tools, in and out: one module per format."""

@@ -1,0 +1,92 @@
+"""Turns the table of commands into actions and menus, and keeps them up to date."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
+
+from tagstudio.ui import commands
+from tagstudio.ui.commands import Command
+from tagstudio.ui.state.session import recent_projects
+from tagstudio.ui.theme import colours, icon
+from tagstudio.ui.wording import menu_text
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+class Actions(Mapping[str, QAction]):
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        listed = (item for items in commands.MENUS.values() for item in items)
+        self._commands = [item for item in listed if isinstance(item, Command)]
+        self._actions = {command.id: self._action(command) for command in self._commands}
+        self._icons: dict[str, tuple[str, str]] = {}
+
+    def __getitem__(self, id_: str) -> QAction:
+        return self._actions[id_]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._actions)
+
+    def __len__(self) -> int:
+        return len(self._actions)
+
+    def refresh(self) -> None:
+        for command in self._commands:
+            action = self[command.id]
+            action.setEnabled(bool(command.enabled(self._window)))
+            if command.checked:
+                action.setChecked(bool(command.checked(self._window)))
+            name = command.icon if isinstance(command.icon, str) else command.icon(self._window)
+            if name and self._icons.get(command.id) != (name, colours().text):
+                self._icons[command.id] = (name, colours().text)
+                action.setIcon(icon(name))
+
+    def yield_space_to_buttons(self) -> None:
+        """Space plays, except on a control that the keyboard could not work without it."""
+        needs_it = isinstance(QApplication.focusWidget(), QAbstractButton | QComboBox)
+        self["play"].setShortcut(QKeySequence() if needs_it else QKeySequence("Space"))
+
+    def build_menus(self, panes: list[QAction]) -> None:
+        special: dict[str, Callable[[QMenu], object]] = {
+            commands.SEPARATOR: QMenu.addSeparator,
+            commands.RECENT_PROJECTS: self._add_recent,
+            commands.UNDO_AND_REDO: self._add_undo,
+            commands.PANES: lambda menu: menu.addActions(panes),
+        }
+        for title, items in commands.MENUS.items():
+            menu = self._window.menuBar().addMenu(title)
+            for item in items:
+                if isinstance(item, Command):
+                    menu.addAction(self[item.id])
+                else:
+                    special[item](menu)
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.title, self._window, checkable=command.checked is not None)
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
+        action.triggered.connect(lambda: (command.run(self._window), self.refresh()))
+        return action
+
+    def _add_undo(self, menu: QMenu) -> None:
+        stack = self._window.session.context.undo_stack
+        undo, redo = stack.createUndoAction(menu), stack.createRedoAction(menu)
+        undo.setShortcuts(QKeySequence.StandardKey.Undo)
+        redo.setShortcuts(QKeySequence.StandardKey.Redo)
+        menu.addActions([undo, redo])
+
+    def _add_recent(self, menu: QMenu) -> None:
+        recent = menu.addMenu("&Recent Projects")
+
+        def fill() -> None:
+            recent.clear()
+            for path in recent_projects():
+                switch = partial(self._window.session.switch_project, path)
+                recent.addAction(menu_text(f"{path.stem} ({path.parent})"), switch)
+
+        recent.aboutToShow.connect(fill)

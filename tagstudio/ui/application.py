@@ -1,0 +1,81 @@
+"""Start the window."""
+
+import gc
+import logging
+import signal
+import sys
+from importlib.resources import as_file, files
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from tagstudio.errors import TagStudioError
+from tagstudio.files import data_folder
+from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.ui import dialogs
+from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.state.session import Session, default_project, demo_project, recent_projects
+from tagstudio.ui.widgets.export import ask_where
+
+
+def run(paths: list[Path], *, demo: bool = False) -> int:
+    """Returns the exit status once the window has closed."""
+    application = create_application()
+    session = _first_session(first_project(paths, demo=demo))
+    if session is None:
+        return 1
+    log = RotatingFileHandler(data_folder() / "errors.log", "a", 1 << 20, 1, "utf-8", delay=True)
+    logging.basicConfig(handlers=[log, logging.StreamHandler()], format="%(asctime)s %(message)s")
+    sys.excepthook = lambda _kind, error, _trace: session.context.report(error)
+    window = MainWindow(session)
+    window.show()
+    if demo:
+        session.open_demo()
+    session.open(paths)
+    QTimer.singleShot(300, window, session.player.look_for_device)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    gc.freeze()  # what was imported never becomes garbage, and need not be searched for it
+    return application.exec()
+
+
+def create_application() -> QApplication:
+    application = QApplication(sys.argv[:1], applicationName="TagStudio")
+    application.setStyle("Fusion")
+    with as_file(files("tagstudio.resources") / "icon.svg") as path:
+        application.setWindowIcon(QIcon(QPixmap(str(path))))
+    # Python would otherwise collect on any thread, and destroy Qt objects on the wrong one.
+    application.setProperty("collector", GarbageCollector(interval=0.5))
+    # The window's thread asks for the interpreter lock hundreds of times in one repaint.
+    sys.setswitchinterval(0.0005)
+    return application
+
+
+def first_project(paths: list[Path], *, demo: bool) -> Path:
+    """The one asked for, or else the last one. The user's own audio never joins the demo."""
+    named = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
+    own = [path for path in recent_projects() if path != demo_project()]
+    return demo_project() if demo else next(iter(named + own), default_project())
+
+
+def _first_session(path: Path | None) -> Session | None:
+    """If the project cannot be opened, the user chooses another or gives up."""
+    while path:
+        try:
+            return Session(path)
+        except TagStudioError as error:
+            box = QMessageBox(QMessageBox.Icon.Warning, "TagStudio", str(error))
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        other = box.addButton("Open Another Project…", QMessageBox.ButtonRole.AcceptRole)
+        new = box.addButton("New Project…", QMessageBox.ButtonRole.ActionRole)
+        box.addButton("Quit", QMessageBox.ButtonRole.RejectRole)
+        box.exec()
+        path = None
+        if box.clickedButton() is other:
+            path = next(iter(dialogs.ask_files(box, "Open Project", dialogs.PROJECTS)), None)
+        elif box.clickedButton() is new:
+            path = ask_where(box, "New Project", "Untitled", "Projects", PROJECT_SUFFIX)
+    return None

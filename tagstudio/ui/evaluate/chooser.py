@@ -1,0 +1,72 @@
+"""The list of evaluations, of which any number can be laid side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
+
+from tagstudio.project.results import EvaluationEntry
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.widgets.basics import action_button, column, label
+from tagstudio.ui.widgets.table import ROOT, Index, Role
+from tagstudio.ui.wording import tooltip
+
+
+class _EntryModel(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[EvaluationEntry] = []
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.entries)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        entry = self.entries[index.row()]
+        if role == Role.ToolTipRole:
+            return tooltip(f"{entry.name}\n{entry.created}")
+        return entry.name if role == Role.DisplayRole else None
+
+
+class EvaluationChooser(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._evaluations = session.evaluations
+        self._following = False
+        self._model = _EntryModel()
+        self.list = QListView(accessibleName="Evaluations", wordWrap=True, spacing=2)
+        self.list.setModel(self._model)
+        self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.addActions([actions["export_report"], actions["remove_evaluations"]])
+        buttons = (action_button(actions[n]) for n in ("cross_validate", "score_model", "sweep"))
+        hint = label("Ctrl+click to compare several.", quiet=True, wrap=True)
+        self.setLayout(column((self.list, 1), hint, *buttons, margin=GAP // 2, spacing=6))
+        self.list.selectionModel().selectionChanged.connect(self._tell)
+        self._evaluations.entries_changed.connect(self._follow)
+
+    def _selected(self) -> list[int]:
+        return [self._model.entries[index.row()].id for index in self.list.selectedIndexes()]
+
+    def _tell(self) -> None:
+        if not self._following and (ids := self._selected()):
+            self._evaluations.choose(ids)
+
+    def _follow(self) -> None:
+        entries, chosen = self._evaluations.entries, self._evaluations.chosen_ids
+        self._following = True
+        if entries != self._model.entries:
+            self._model.beginResetModel()
+            self._model.entries = entries
+            self._model.endResetModel()
+        if set(chosen) != set(self._selected()):
+            self.list.clearSelection()
+            rows = {entry.id: number for number, entry in enumerate(entries)}
+            for id_ in chosen:
+                flag = QItemSelectionModel.SelectionFlag.Select
+                self.list.selectionModel().setCurrentIndex(self._model.index(rows[id_]), flag)
+        self._following = False

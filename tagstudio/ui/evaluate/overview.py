@@ -1,0 +1,32 @@
+"""The chosen evaluations side by side, with what was done to get each."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter
+
+from tagstudio.evaluation.measures import MEASURES
+from tagstudio.evaluation.summary import Summary
+from tagstudio.evaluation.tables import comparison_table, description, titles
+from tagstudio.ui.widgets.table import SheetView
+
+
+class Overview(QSplitter):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.table = SheetView("Comparison")
+        self.text = QPlainTextEdit(readOnly=True, accessibleName="Data, split and settings")
+        self.addWidget(self.table)
+        self.addWidget(self.text)
+
+    def show_summaries(self, summaries: Sequence[Summary]) -> None:
+        self.table.show_sheet(sheet := comparison_table(summaries))
+        blocks = [
+            "\n".join([name, *(f"{term}: {text}" for term, text in description(summary))])
+            for name, summary in zip(titles(summaries), summaries, strict=True)
+        ]
+        meanings = [
+            f"{title}: {text}" for title, text in MEASURES.values() if title in sheet.header
+        ]
+        blocks.append("\n".join(["Brackets hold 95% bootstrap intervals.", *meanings]))
+        self.text.setPlainText("\n\n".join(blocks))

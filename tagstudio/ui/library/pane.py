@@ -1,0 +1,132 @@
+"""The library pane: the choice of collection, a filter and the table."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from tagstudio.ui.library.model import COLUMNS, LibraryModel
+from tagstudio.ui.state.library import Subset
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.table import RowTable
+from tagstudio.ui.wording import count, tooltip
+
+_Flag = QItemSelectionModel.SelectionFlag
+
+
+class LibraryPane(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._library = library = session.library
+        self._collection_id: int | None = None
+        self._following = False
+
+        self.collections = yielding(basics.combo("Collection"))
+        self.collections.activated.connect(
+            lambda: library.show_collection(self.collections.currentData())
+        )
+        self.filter = QLineEdit(
+            placeholderText="Filter: jazz -rock", accessibleName="Filter", clearButtonEnabled=True
+        )
+        self.filter.setToolTip(tooltip("Looks in every column. A word after - must not occur."))
+        self.subset_title = yielding(basics.label(scale=1, wrap=True))
+        self.show_all = basics.button("Show All", lambda: self._show_subset(None))
+        self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
+        self._subset_bar.hide()
+        self.model = LibraryModel(library, session.tagger)
+        self.table = RowTable("Recordings", self.model)
+        self.table.horizontalHeader().setSectionsMovable(True)
+        for number, item in enumerate(COLUMNS):
+            self.table.setColumnWidth(number, item.width)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.table.addActions([actions["add_label"], actions["remove_recordings"]])
+        self.table.activated.connect(lambda: session.player.play(0.0))
+        self.summary = yielding(basics.label(quiet=True))
+
+        top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
+        top.addWidget(basics.tool_button(actions["add_folder"]))
+        content = column(
+            top, self.filter, self._subset_bar, (self.table, 1), self.summary, spacing=6
+        )
+        self._placeholder = Placeholder(
+            boxed(content),
+            basics.action_button(actions["add_files"]),
+            basics.action_button(actions["add_folder"]),
+        )
+        self.setLayout(column(self._placeholder, margin=GAP // 2))
+
+        self.filter.textChanged.connect(self.model.set_query)
+        self.model.modelReset.connect(self._follow_library)
+        self.table.selectionModel().selectionChanged.connect(self._tell_library)
+        library.collections_changed.connect(self._show_collections)
+        library.selection_changed.connect(self._follow_library)
+        library.subset_shown.connect(self._show_subset)
+
+    def _show_collections(self) -> None:
+        collections, chosen = self._library.collections, self._library.collection
+        chosen_id = chosen.id if chosen else None
+        basics.fill(self.collections, ((c.name, c.id) for c in collections), chosen_id)
+        self._placeholder.say("" if collections else "Your recordings will be listed here.")
+        if chosen_id != self._collection_id:
+            self._collection_id = chosen_id
+            self.filter.clear()
+            self._show_subset(None)
+
+    def _show_subset(self, subset: Subset | None) -> None:
+        self._subset_bar.setVisible(subset is not None)
+        self.model.set_subset(subset.ids if subset else None)
+        if subset:
+            self.subset_title.setText(subset.title)
+            self.filter.clear()
+            self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+            self._library.select([subset.selected] if subset.selected else subset.ids[:1])
+
+    def _selected_ids(self) -> list[int]:
+        ids, current = self.model.ids, self.table.currentIndex().row()
+        spans = self.table.selectionModel().selection().toList()
+        rows = {number for span in spans for number in range(span.top(), span.bottom() + 1)}
+        return [ids[number] for number in sorted(rows, key=lambda r: (r != current, r))]
+
+    def _tell_library(self) -> None:
+        if not self._following:
+            self._library.select(self._selected_ids())
+
+    def _follow_library(self) -> None:
+        """Mirror the library's selection. Of several, those filtered out of sight are let go,
+        so that an edit never reaches rows that the user cannot see."""
+        selection = self._library.selection
+        if set(self._selected_ids()) != set(selection):
+            wanted = set(selection)
+            rows = {id_: number for number, id_ in enumerate(self.model.ids) if id_ in wanted}
+            self._select_rows([rows[id_] for id_ in selection if id_ in rows])
+            if len(selection) > 1:
+                self._library.select([id_ for id_ in selection if id_ in rows])
+        self._summarise()
+
+    def _select_rows(self, rows: list[int]) -> None:
+        spans, chosen = QItemSelection(), set(rows)
+        starts = sorted(number for number in chosen if number - 1 not in chosen)
+        ends = sorted(number for number in chosen if number + 1 not in chosen)
+        for first, last in zip(starts, ends, strict=True):
+            spans.select(self.model.index(first, 0), self.model.index(last, len(COLUMNS) - 1))
+        self._following = True
+        if rows:
+            self.table.selectionModel().setCurrentIndex(
+                self.model.index(rows[0], 0), _Flag.NoUpdate
+            )
+        self.table.selectionModel().select(spans, _Flag.ClearAndSelect)
+        self._following = False
+
+    def _summarise(self) -> None:
+        shown, total = len(self.model.ids), len(self._library.recordings)
+        parts = [("" if shown == total else f"{shown:,} of ") + count(total, "recording")]
+        if len(self._library.selection) > 1:
+            parts.append(f"{len(self._library.selection):,} selected")
+        if unreadable := sum(bool(r.error) for r in self._library.recordings.values()):
+            parts.append(f"{unreadable:,} unreadable")
+        self.summary.setText(" · ".join(parts))

@@ -1,0 +1,189 @@
+"""The window, which only assembles the panes."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QStackedWidget, QWidget
+
+from tagstudio.ui.actions import Actions
+from tagstudio.ui.evaluate.chooser import EvaluationChooser
+from tagstudio.ui.evaluate.pane import EvaluatePane
+from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
+from tagstudio.ui.library.pane import LibraryPane
+from tagstudio.ui.state.session import Session, user_settings
+from tagstudio.ui.tags.pane import TagsPane
+from tagstudio.ui.theme import apply_appearance
+from tagstudio.ui.toolbar import TopBar
+from tagstudio.ui.train.model_card import ModelCard
+from tagstudio.ui.train.pane import TrainPane
+from tagstudio.ui.viewer.pane import ViewerPane
+from tagstudio.ui.viewer.transport import Transport
+from tagstudio.ui.welcome import WelcomePane
+from tagstudio.ui.widgets.banners import Banners
+from tagstudio.ui.widgets.basics import boxed, column
+from tagstudio.ui.widgets.job_progress import JobProgress
+
+_Area = Qt.DockWidgetArea
+_SIZE = QSize(1500, 900)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__(acceptDrops=True)
+        self.session = session
+        self.workspace = "browse"
+        self.appearance = str(user_settings().value("appearance", "system"))
+        apply_appearance(self.appearance)
+        self.commands = actions = Actions(self)
+
+        self.welcome, self.library = WelcomePane(session, actions), LibraryPane(session, actions)
+        self.viewer, self.tags = ViewerPane(session, actions), TagsPane(session, actions)
+        self.train, self.model_card = TrainPane(session, actions), ModelCard(session, actions)
+        self.evaluate = EvaluatePane(session, actions)
+        self.chooser = EvaluationChooser(session, actions)
+        # Each workspace's main pane, and the title and content of the dock beside it.
+        self._workspaces: dict[str, tuple[QWidget, str, QWidget]] = {
+            "browse": (self.viewer, "Tags", self.tags),
+            "train": (self.train, "Model", self.model_card),
+            "evaluate": (self.evaluate, "Evaluations", self.chooser),
+        }
+        self.centre, self._side = QStackedWidget(), QStackedWidget()
+        self.centre.addWidget(self.welcome)
+        for main, _title, side in self._workspaces.values():
+            self.centre.addWidget(main)
+            self._side.addWidget(side)
+        self.banners = Banners()
+        self.setCentralWidget(boxed(column(self.banners, (self.centre, 1), spacing=0)))
+        self.library_dock = self._dock("Library", self.library)
+        self.side_dock = self._dock("Side", self._side)
+        self.top_bar = TopBar(session, actions)
+        self.addToolBar(self.top_bar)
+        self.transport = Transport(session, actions)
+        self.progress = JobProgress(session.context.jobs)
+        self.statusBar().addWidget(self.transport, 2)
+        self.statusBar().addPermanentWidget(self.progress, 3)
+        actions.build_menus(
+            [dock.toggleViewAction() for dock in (self.library_dock, self.side_dock)]
+        )
+
+        self._connect()
+        self._restore_layout()
+        session.start()
+        self.library.table.setFocus()
+
+    def show_workspace(self, name: str) -> None:
+        self.workspace = name
+        main, title, side = self._workspaces[name]
+        empty = name == "browse" and not self.session.library.collections
+        self.centre.setCurrentWidget(self.welcome if empty else main)
+        self._side.setCurrentWidget(side)
+        self.side_dock.setWindowTitle(title)
+        self.commands.refresh()
+
+    def set_appearance(self, name: str) -> None:
+        self.appearance = name
+        user_settings().setValue("appearance", name)
+        self._apply_appearance()
+
+    def focus_filter(self) -> None:
+        self.library_dock.show()
+        self.library.filter.setFocus()
+        self.library.filter.selectAll()
+
+    def focus_label_entry(self) -> None:
+        self.show_workspace("browse")
+        self.side_dock.show()
+        self.tags.entry.setFocus()
+
+    def sweep(self) -> None:
+        dialog = SweepDialog(self, self.train.plan, self.train.recipe.currentData())
+        if dialog.exec():
+            self.session.experiments.cross_validate(dialog.plans)
+            self.show_workspace("evaluate")
+            self.evaluate.show_sweep_tab()
+
+    def reset_layout(self) -> None:
+        docks = [self.library_dock, self.side_dock]
+        for dock, area in zip(
+            docks, (_Area.LeftDockWidgetArea, _Area.RightDockWidgetArea), strict=True
+        ):
+            dock.setFloating(False)
+            self.addDockWidget(area, dock)
+            dock.show()
+        widths = [round(self.width() * 0.3), round(self.width() * 0.19)]
+        self.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the source delete them
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        urls = event.mimeData().urls()
+        self.session.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings = user_settings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("layout", self.saveState())
+        settings.setValue("columns", self.library.table.horizontalHeader().saveState())
+        self.session.close()
+        self.viewer.spectrogram.show_audio(None, None)
+
+    def _dock(self, name: str, content: QWidget) -> QDockWidget:
+        dock = QDockWidget(name, self, objectName=name)
+        dock.setWidget(content)
+        return dock
+
+    def _connect(self) -> None:
+        session = self.session
+        session.context.noticed.connect(self.banners.add)
+        session.context.project_changed.connect(self._show_project)
+        session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
+        session.library.subset_shown.connect(self.library_dock.show)
+        for signal in (
+            session.library.selection_changed,
+            session.player.audio_changed,
+            session.player.state_changed,
+            session.tagger.models_changed,
+            session.evaluations.summaries_changed,
+            self.tags.bars.selectionModel().selectionChanged,
+            self.tags.bars.bar_model.modelReset,
+        ):
+            signal.connect(self._refresh_commands)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._focus_changed)
+        application.styleHints().colorSchemeChanged.connect(self._apply_appearance)
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
+
+    def _focus_changed(self) -> None:
+        self.commands.yield_space_to_buttons()
+
+    def _apply_appearance(self) -> None:
+        apply_appearance(self.appearance)
+        self.commands.refresh()
+
+    def _show_project(self) -> None:
+        self.banners.clear()
+        self.setWindowTitle(f"{self.session.context.project.path.stem} — TagStudio")
+
+    def _restore_layout(self) -> None:
+        settings = user_settings()
+        self.resize(self.screen().availableSize().boundedTo(_SIZE))
+        self.reset_layout()
+        if self.size() != _SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        header = self.library.table.horizontalHeader()
+        for key, restore in (
+            ("geometry", self.restoreGeometry),
+            ("layout", self.restoreState),
+            ("columns", header.restoreState),
+        ):
+            if isinstance(saved := settings.value(key), QByteArray):
+                restore(saved)

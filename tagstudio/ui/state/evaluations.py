@@ -1,0 +1,136 @@
+"""The project's evaluations, and those chosen to be looked at."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.evaluation.summary import Summary, summarise
+from tagstudio.formats.report import write_report
+from tagstudio.progress import Progress
+from tagstudio.project import results
+from tagstudio.project.results import EvaluationEntry
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.library import Library, Subset
+from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.tagger import Tagger
+
+
+class Evaluations(QObject):
+    entries_changed = Signal()
+    summaries_changed = Signal()
+    thresholds_changed = Signal()
+
+    def __init__(self, context: Context, library: Library, tagger: Tagger, player: Player) -> None:
+        super().__init__(context)
+        self._context, self._library, self._tagger, self._player = context, library, tagger, player
+        self.entries: list[EvaluationEntry] = []
+        self.chosen_ids: list[int] = []
+        self.chosen: list[EvaluationEntry] = []
+        self.summaries: list[Summary] = []
+        """Of `chosen`. Views that show one evaluation show the first."""
+        self._known: dict[int, Summary] = {}
+        self._loading: Job | None = None
+        context.project_changed.connect(self._open_project)
+        library.collections_changed.connect(self._follow_collection)
+        self._collection_id: int | None = None
+
+    def choose(self, ids: Sequence[int]) -> None:
+        self.chosen_ids = list(ids)
+        self._context.project.remember("evaluations", json.dumps(self.chosen_ids))
+        self._refresh()
+
+    def remove_chosen(self) -> None:
+        ids = [entry.id for entry in self.chosen]
+        self._context.remove("Remove Evaluations", "evaluations", ids, self._refresh)
+
+    def set_thresholds(self, title: str, thresholds: Mapping[str, float | None]) -> None:
+        """On the first chosen evaluation and its model. `None` restores the default."""
+        entry, current = self.chosen[0], self.summaries[0].evaluation.chosen_thresholds
+        before = {label: current.get(label) for label in thresholds}
+
+        def apply(forwards: bool) -> None:
+            values = thresholds if forwards else before
+            results.set_thresholds(self._context.project, entry, values)
+            if summary := self._known.get(entry.id):
+                merged = {**summary.evaluation.chosen_thresholds, **values}
+                chosen = {label: value for label, value in merged.items() if value is not None}
+                self._known[entry.id] = summary.with_thresholds(chosen)
+                self.summaries = [self._known[item.id] for item in self.chosen]
+                self.thresholds_changed.emit()
+            if self._tagger.entry and self._tagger.entry.id == entry.model_id:
+                self._tagger.refresh(reread=True)
+
+        self._context.edit(title, apply)
+
+    def hear(self, title: str, rows: Sequence[int], playing: int = 0) -> None:
+        """List these rows of the first chosen evaluation in the library, and play one of them."""
+        entry, paths = self.chosen[0], self.summaries[0].evaluation.paths
+
+        def show() -> None:
+            id_of = {r.file: r.id for r in self._library.recordings.values()}
+            ids = [id_of[paths[row]] for row in rows if paths[row] in id_of]
+            if not ids:
+                self._context.say("These recordings are no longer in the library.")
+                return
+            selected = id_of.get(paths[rows[playing]], ids[0])
+            self._library.subset_shown.emit(Subset(title, ids, selected))
+            self._player.play(0.0)
+
+        if len(rows) == 0:
+            return
+        if self._library.collection and self._library.collection.id == entry.collection_id:
+            show()
+        else:
+            self._library.show_collection(entry.collection_id, show)
+
+    def export_report(self, path: Path) -> None:
+        summaries = self.summaries
+        self._context.jobs.start(
+            lambda _progress: write_report(path, summaries),
+            lambda _: self._context.say(f"Wrote the report to {path}."),
+            title="Writing the report",
+            lane=Lane.BATCH,
+        )
+
+    def _open_project(self) -> None:
+        self._known, self._collection_id = {}, None
+        self.chosen_ids = json.loads(self._context.project.recall("evaluations") or "[]")
+        self._show([], {})
+        self._refresh()
+
+    def _follow_collection(self) -> None:
+        """On moving to another collection, show its latest evaluation."""
+        collection = self._library.collection
+        if collection is None or collection.id == self._collection_id:
+            return
+        self._collection_id = collection.id
+        own = [entry.id for entry in self.entries if entry.collection_id == collection.id]
+        if own and not set(own) & set(self.chosen_ids):
+            self.choose(own[:1])
+
+    def _refresh(self) -> None:
+        project, known = self._context.project, dict(self._known)
+        self.entries = results.list_evaluations(project)
+        by_id = {entry.id: entry for entry in self.entries}
+        chosen = [by_id[id_] for id_ in self.chosen_ids if id_ in by_id] or self.entries[:1]
+        self.chosen_ids = [entry.id for entry in chosen]
+        self.entries_changed.emit()
+
+        def read(progress: Progress) -> dict[int, Summary]:
+            return {
+                entry.id: summarise(results.read_evaluation(project, entry.id), progress)
+                for entry in chosen
+                if entry.id not in known
+            }
+
+        show = partial(self._show, chosen)
+        self._loading = self._context.jobs.start(read, show, replacing=self._loading)
+
+    def _show(self, chosen: list[EvaluationEntry], loaded: dict[int, Summary]) -> None:
+        self._known.update(loaded)
+        self.chosen, self.summaries = chosen, [self._known[entry.id] for entry in chosen]
+        self.summaries_changed.emit()

@@ -1,0 +1,134 @@
+"""The queue of trainings and evaluations."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.errors import IncompleteLabelsError
+from tagstudio.progress import Loss, Progress
+from tagstudio.project.recordings import Collection
+from tagstudio.ui.state.context import Context, Notice
+from tagstudio.ui.state.evaluations import Evaluations
+from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows import experiments
+from tagstudio.workflows.experiments import Stored
+from tagstudio.workflows.train import Plan
+from tagstudio.workflows.worker import Worker
+
+
+class Experiments(QObject):
+    losses_changed = Signal()
+
+    def __init__(
+        self, context: Context, library: Library, tagger: Tagger, evaluations: Evaluations
+    ) -> None:
+        super().__init__(context)
+        self._context, self._library = context, library
+        self._tagger, self._evaluations = tagger, evaluations
+        self.worker = Worker()
+        self.losses: dict[str, list[float]] = {}
+        """The curves of the latest training that drew any"""
+        self._losses_of: object = None
+
+    def warm_up(self) -> None:
+        self._context.jobs.start(lambda _progress: self.worker.warm_up())
+
+    def train(
+        self, plans: Sequence[Plan], *, evaluate: bool, collection: Collection | None = None
+    ) -> None:
+        """Queue the plans. Their evaluations follow, and are then shown side by side."""
+        if not (chosen := collection or self._library.collection):
+            return
+        together: list[int] = []
+
+        def trained(plan: Plan, stored: Stored) -> None:
+            self._tagger.choose(stored.id, chosen.id)
+            self._mention(stored)
+            if evaluate:
+                self._cross_validate(chosen, plan, stored.id, together)
+
+        for plan in plans:
+            self._run(
+                f"Training {plan.recipe} on {chosen.name}",
+                partial(experiments.train_collection, self._context.project.path, chosen, plan),
+                partial(trained, plan),
+                partial(self._add_loss, object()),
+            )
+
+    def cross_validate(self, plans: Sequence[Plan]) -> None:
+        together: list[int] = []
+        if collection := self._library.collection:
+            for plan in plans:
+                self._cross_validate(collection, plan, None, together)
+
+    def score_model(self) -> None:
+        """Test the chosen model on what it has not seen of the collection in view."""
+        if (collection := self._library.collection) and (model := self._tagger.entry):
+            path = self._context.project.path
+            self._run(
+                f"Testing {model.name}",
+                partial(experiments.score_collection, path, collection, model),
+                partial(self._evaluated, [], False),
+            )
+
+    def _cross_validate(
+        self, collection: Collection, plan: Plan, model_id: int | None, together: list[int]
+    ) -> None:
+        path = self._context.project.path
+        self._run(
+            f"Cross-validating {plan.recipe} on {collection.name}",
+            partial(experiments.evaluate_collection, path, collection, plan, model_id),
+            partial(self._evaluated, together, model_id is not None),
+        )
+
+    def _run(
+        self,
+        title: str,
+        work: Callable[[Progress], Stored],
+        done: Callable[[Stored], object],
+        on_loss: Callable[[Loss], object] | None = None,
+    ) -> None:
+        self._context.jobs.start(
+            lambda progress: self.worker.run(work, progress=progress),
+            done,
+            title=title,
+            lane=Lane.TRAINING,
+            on_event=on_loss,
+            on_error=self._failed,
+        )
+
+    def _evaluated(self, together: list[int], after_training: bool, stored: Stored) -> None:
+        together.append(stored.id)
+        self._evaluations.choose(together)
+        if after_training:
+            self._tagger.refresh(reread=True)
+        else:
+            self._mention(stored)
+
+    def _mention(self, stored: Stored) -> None:
+        for note in stored.notes:
+            self._context.say(note)
+        if stored.failures:
+            self._context.report_failures(stored.failures)
+            self._library.reload()
+
+    def _add_loss(self, training: object, loss: Loss) -> None:
+        if training is not self._losses_of:
+            self.losses, self._losses_of = {}, training
+        self.losses.setdefault(loss.curve, []).append(loss.value)
+        self.losses_changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        if not isinstance(error, IncompleteLabelsError):
+            self._context.report(error)
+            return
+
+        def mark() -> None:
+            labelled = [r for r in self._library.recordings.values() if r.labels]
+            self._library.mark_complete(labelled, True)
+
+        offer = ("Mark Labelled Recordings Complete", mark)
+        self._context.noticed.emit(Notice(str(error), is_error=True, offer=offer))

@@ -1,0 +1,126 @@
+"""The one task runner: work on background threads, results on the window's thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+
+from tagstudio.errors import Cancelled
+from tagstudio.progress import Progress, Step
+
+
+class Lane(Enum):
+    """A pool of threads, so that long work never stands in front of a picture."""
+
+    VIEW = "what the user is looking at"
+    BATCH = "importing, tagging and exporting"
+    TRAINING = "one experiment after another"
+
+
+_THREADS = {Lane.VIEW: 4, Lane.BATCH: 3, Lane.TRAINING: 1}
+
+
+@dataclass(eq=False)
+class Job:
+    title: str
+    """Shown with a progress bar. Quick, silent jobs have none."""
+    lane: Lane
+    step: Step = field(default_factory=lambda: Step(0.0, ""))
+    started_at: float | None = None
+    _cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def cancel(self) -> None:
+        """From now on none of the job's callbacks runs, so a stale result is dropped."""
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        elapsed = time.monotonic() - self.started_at if self.started_at else 0.0
+        if elapsed < 1 or self.step.fraction < 0.02:
+            return None
+        return elapsed * (1 - self.step.fraction) / self.step.fraction
+
+
+class Jobs(QObject):
+    changed = Signal()
+    """A titled job was queued or has ended."""
+    failed = Signal(object)
+    """The error of a job that has no `on_error`."""
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.active: list[Job] = []
+        self._pools = {lane: QThreadPool(self) for lane in Lane}
+        for lane, pool in self._pools.items():
+            pool.setMaxThreadCount(_THREADS[lane])
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        work: Callable[[Progress], Any],
+        on_done: Callable[[Any], object] | None = None,
+        *,
+        title: str = "",
+        lane: Lane = Lane.VIEW,
+        on_event: Callable[[Any], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+        replacing: Job | None = None,
+    ) -> Job:
+        """`on_event` gets whatever the work sends besides its steps."""
+        if replacing:
+            replacing.cancel()
+        job = Job(title, lane)
+
+        def send(event: object) -> None:
+            if isinstance(event, Step):
+                job.step = event
+            elif on_event:
+                self._posted.emit(lambda: None if job.cancelled else on_event(event))
+
+        def run() -> None:
+            job.started_at = time.monotonic()
+            progress = Progress(send, lambda: job.cancelled)
+            try:
+                progress.check()
+                ending = partial(self._end, job, on_done, work(progress))
+            except Cancelled:
+                ending = partial(self._end, job, None, None)
+            except Exception as error:
+                ending = partial(self._end, job, on_error or self.failed.emit, error)
+            self._posted.emit(ending)
+
+        self.active.append(job)
+        self._pools[lane].start(run)
+        if title:
+            self.changed.emit()
+        return job
+
+    def shown(self, lane: Lane | None = None) -> list[Job]:
+        return [j for j in self.active if j.title and not j.cancelled and lane in (None, j.lane)]
+
+    def cancel_all(self) -> None:
+        """Returns once every thread has stopped."""
+        for job in self.active:
+            job.cancel()
+        for pool in self._pools.values():
+            pool.waitForDone()
+
+    def _call(self, callback: Callable[[], object]) -> None:
+        callback()
+
+    def _end(self, job: Job, callback: Callable[[Any], object] | None, value: object) -> None:
+        self.active.remove(job)
+        if callback and not job.cancelled:
+            callback(value)
+        if job.title:
+            self.changed.emit()

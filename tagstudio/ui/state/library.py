@@ -1,0 +1,203 @@
+"""The collection in view, its recordings, the selection, and edits to them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.dataset import PRESENT, Labels, Spellings
+from tagstudio.progress import Progress
+from tagstudio.project import recordings
+from tagstudio.project.recordings import Collection, Recording
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.workflows import library
+from tagstudio.workflows.library import Opened
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Some recordings, in an order that matters, such as those behind a cell of a matrix."""
+
+    title: str
+    ids: Sequence[int]
+    selected: int | None = None
+
+
+class Library(QObject):
+    collections_changed = Signal()
+    recordings_changed = Signal()
+    """The collection was loaded anew."""
+    labels_changed = Signal()
+    selection_changed = Signal()
+    subset_shown = Signal(Subset)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context = context
+        self._loading: Job | None = None
+        self._reading: Job | None = None
+        self._edits = 0
+        self._then: Callable[[], object] | None = None
+        self._clear()
+        context.project_changed.connect(self._open_project)
+
+    @property
+    def current(self) -> Recording | None:
+        return self.recordings.get(self.selection[0]) if self.selection else None
+
+    @property
+    def selected(self) -> list[Recording]:
+        return [self.recordings[id_] for id_ in self.selection]
+
+    def vocabulary(self) -> set[str]:
+        labels = [recording.labels for recording in self.recordings.values()]
+        return set().union(*(item.present for item in labels), *(item.absent for item in labels))
+
+    def select(self, ids: Sequence[int]) -> None:
+        """The first is the one in view."""
+        if list(ids) != self.selection:
+            self.selection = list(ids)
+            self.selection_changed.emit()
+
+    def show_collection(
+        self, collection_id: int | None, then: Callable[[], object] | None = None
+    ) -> None:
+        """Load it, or the first one if it is gone, and look for files that have changed."""
+        self._then = then
+        self._load(collection_id, check_files=True)
+
+    def reload(self) -> None:
+        self._load(self._wanted_id, check_files=False)
+
+    def remember_place(self) -> None:
+        if self.current:
+            self._context.project.remember("recording", self.current.id)
+
+    def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
+        into = self.collection.id if into_current and self.collection else None
+        self._import(partial(library.open_paths, self._context.project, paths, into))
+
+    def import_class_folders(self, folder: Path) -> None:
+        self._import(partial(library.import_class_folders, self._context.project, folder))
+
+    def remove_selected(self) -> None:
+        self._context.remove("Remove Recordings", "recordings", self.selection, self.reload)
+
+    def remove_collection(self) -> None:
+        if collection := self.collection:
+            show = partial(self.show_collection, collection.id)
+            self._context.remove("Remove Collection", "collections", [collection.id], show)
+
+    def add_labels(self, text: str, also_known: Sequence[str] = ()) -> None:
+        """Give the selection the labels of a `;`-separated list, spelled as they already are."""
+        names = Spellings([*also_known, *self.vocabulary()]).split(text)
+        self.give_verdict(sorted(names), PRESENT, f"Add “{text.strip()}”")
+
+    def give_verdict(self, names: Sequence[str], verdict: int, title: str) -> None:
+        def change(labels: Labels) -> Labels:
+            for name in names:
+                labels = labels.with_verdict(name, verdict)
+            return labels
+
+        self._edit_labels(title, self.selected, change)
+
+    def mark_complete(self, chosen: Sequence[Recording], complete: bool) -> None:
+        title = "Mark Labels Complete" if complete else "Mark Labels Incomplete"
+        self._edit_labels(title, chosen, lambda labels: replace(labels, complete=complete))
+
+    def _edit_labels(
+        self, title: str, chosen: Sequence[Recording], change: Callable[[Labels], Labels]
+    ) -> None:
+        after = {r.id: new for r in chosen if (new := change(r.labels)) != r.labels}
+        before = {r.id: r.labels for r in chosen if r.id in after}
+
+        def apply(forwards: bool) -> None:
+            labels = after if forwards else before
+            recordings.set_labels(self._context.project, labels)
+            self._edits += 1
+            for id_ in labels.keys() & self.recordings.keys():
+                self.recordings[id_] = replace(self.recordings[id_], labels=labels[id_])
+            self.labels_changed.emit()
+
+        if after:
+            self._context.edit(title, apply)
+
+    def _clear(self) -> None:
+        self.collections: list[Collection] = []
+        self.collection: Collection | None = None
+        self.recordings: dict[int, Recording] = {}
+        self.selection: list[int] = []
+        self._wanted_id: int | None = None
+
+    def _open_project(self) -> None:
+        self._clear()
+        self.collections = recordings.list_collections(self._context.project)
+        self._announce()
+        self.show_collection(self._context.project.recall("collection"))
+
+    def _announce(self) -> None:
+        self.collections_changed.emit()
+        self.recordings_changed.emit()
+        self.selection_changed.emit()
+
+    def _load(self, wanted_id: int | None, *, check_files: bool) -> None:
+        project, edits = self._context.project, self._edits
+        self._wanted_id = wanted_id
+
+        def read(
+            _progress: Progress,
+        ) -> tuple[list[Collection], Collection | None, list[Recording]]:
+            known = recordings.list_collections(project)
+            chosen = next((c for c in known if c.id == wanted_id), next(iter(known), None))
+            return known, chosen, recordings.list_recordings(project, chosen.id) if chosen else []
+
+        def show(result: tuple[list[Collection], Collection | None, list[Recording]]) -> None:
+            if edits != self._edits:  # a label was typed meanwhile, which this reading may lack
+                self._load(wanted_id, check_files=check_files)
+                return
+            self.collections, self.collection, rows = result
+            self.recordings = {recording.id: recording for recording in rows}
+            kept = [id_ for id_ in self.selection if id_ in self.recordings]
+            fallback = (project.recall("recording"), next(iter(self.recordings), None))
+            self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
+            self._announce()
+            if check_files and self.collection:
+                self._wanted_id = self.collection.id
+                project.remember("collection", self.collection.id)
+                self._read_files(rows)
+            if then := self._then:
+                self._then = None
+                then()
+
+        self._loading = self._context.jobs.start(read, show, replacing=self._loading)
+
+    def _read_files(self, rows: list[Recording]) -> None:
+        self._reading = self._context.jobs.start(
+            partial(library.read_files, self._context.project, rows),
+            lambda changed: self.reload() if changed else None,
+            title="Reading files",
+            lane=Lane.BATCH,
+            replacing=self._reading,
+        )
+
+    def _import(self, work: Callable[[Progress], Opened]) -> None:
+        def done(opened: Opened) -> None:
+            if opened.collection_id:
+                self.show_collection(opened.collection_id, partial(self._select_file, opened.first))
+            self._context.report_failures(opened.failures)
+            if folder := opened.class_folders:
+                self._context.say(
+                    f"“{folder.name}” has subfolders. If each is one class, their names can be "
+                    "the labels.",
+                    ("Use as Labels", partial(self.import_class_folders, folder)),
+                )
+
+        self._context.jobs.start(work, done, title="Importing", lane=Lane.BATCH)
+
+    def _select_file(self, path: Path | None) -> None:
+        file = str(path)
+        if path and (ids := [r.id for r in self.recordings.values() if r.file == file]):
+            self.select(ids)

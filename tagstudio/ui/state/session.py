@@ -1,0 +1,151 @@
+"""All of one window's state, and the choice of its project."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QSettings
+
+from tagstudio.errors import FileError, TagStudioError
+from tagstudio.files import data_folder
+from tagstudio.formats.label_table import read_label_table
+from tagstudio.models.model_file import MODEL_SUFFIX
+from tagstudio.parts import digest
+from tagstudio.progress import Progress
+from tagstudio.project import recordings
+from tagstudio.project.recordings import Collection
+from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.project.store import Project
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.evaluations import Evaluations
+from tagstudio.ui.state.experiments import Experiments
+from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows import demo
+from tagstudio.workflows.library import import_dataset
+
+_MOST_RECENT = 8
+
+
+def user_settings() -> QSettings:
+    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def default_project() -> Path:
+    return data_folder() / f"My library{PROJECT_SUFFIX}"
+
+
+def demo_project() -> Path:
+    return data_folder() / "demo" / f"Demo (synthetic audio){PROJECT_SUFFIX}"
+
+
+def recent_projects() -> list[Path]:
+    text = str(user_settings().value("recent", ""))
+    return [Path(line) for line in text.splitlines() if Path(line).is_file()]
+
+
+class Session(QObject):
+    def __init__(self, project_path: Path) -> None:
+        super().__init__()
+        project, self._lock = _claim(project_path)
+        self.context = context = Context(project, self)
+        self.library = Library(context)
+        self.player = Player(context, self.library)
+        self.tagger = Tagger(context, self.library)
+        self.evaluations = Evaluations(context, self.library, self.tagger, self.player)
+        self.experiments = Experiments(context, self.library, self.tagger, self.evaluations)
+
+    def start(self) -> None:
+        """Show the project, once the panes are listening."""
+        path = self.context.project.path
+        recent = [path, *(other for other in recent_projects() if other != path)]
+        user_settings().setValue("recent", "\n".join(map(str, recent[:_MOST_RECENT])))
+        self.context.project_changed.emit()
+
+    def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
+        """Any mix of audio, folders, datasets, models and a project."""
+        rest = []
+        for path in sorted(paths, key=lambda item: item.suffix.lower() != PROJECT_SUFFIX):
+            if path.suffix.lower() == PROJECT_SUFFIX:
+                self.switch_project(path)
+            elif path.suffix.lower() == MODEL_SUFFIX:
+                self.tagger.load_file(path)
+            else:
+                rest.append(path)
+        if rest:
+            self.library.open(rest, into_current=into_current)
+
+    def switch_project(self, path: Path) -> bool:
+        """Returns whether `path` is now open. If not, the user was told why."""
+        if path.resolve() == self.context.project.path.resolve():
+            return True
+        try:
+            project, lock = _claim(path)
+        except TagStudioError as error:
+            self.context.report(error)
+            return False
+        self._leave_project()
+        self.context.project, self._lock = project, lock
+        self.start()
+        return True
+
+    def open_demo(self) -> None:
+        """Make whatever the demo project lacks, through the ordinary import and training."""
+        if not self.switch_project(demo_project()):
+            return
+        project = self.context.project
+        self.experiments.warm_up()
+
+        def make(progress: Progress) -> None:
+            for kind in progress.track(demo.KINDS, len(demo.KINDS)):
+                table = demo.table_path(project.path.parent, kind)
+                if not table.is_file():
+                    demo.write_collection(project.path.parent, kind, progress=progress.muted())
+                id_ = import_dataset(project, read_label_table(table))
+                progress.send(next(c for c in recordings.list_collections(project) if c.id == id_))
+
+        def made(collection: Collection) -> None:
+            if self.library.collections:
+                self.library.reload()
+            else:
+                self.library.show_collection(collection.id)
+            if not any(item.collection_id == collection.id for item in self.evaluations.entries):
+                self.experiments.train([demo.DEMO_PLAN], evaluate=True, collection=collection)
+
+        self.context.jobs.start(make, title="Synthesising the demo", lane=Lane.BATCH, on_event=made)
+
+    def close(self) -> None:
+        self._leave_project()
+        self.experiments.worker.close()
+
+    def _leave_project(self) -> None:
+        self.player.close()
+        self.context.jobs.cancel_all()
+        self.context.undo_stack.clear()
+        try:
+            self.library.remember_place()
+        except TagStudioError as error:
+            self.context.report(error)
+        self.context.project.close()
+        self._lock.unlock()
+
+
+def _claim(path: Path) -> tuple[Project, QLockFile]:
+    """Open a project for this window alone: another would show, and then save, stale labels."""
+    locks = data_folder() / "locks"
+    try:
+        locks.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(locks, error) from error
+    lock = QLockFile(str(locks / digest(str(path.resolve()))))
+    lock.setStaleLockTime(0)  # stale only when its process is gone
+    if not lock.tryLock(0):
+        raise FileError(path, "This project is open in another TagStudio window.")
+    try:
+        project = Project(path)
+        project.purge()
+    except TagStudioError:
+        lock.unlock()
+        raise
+    return project, lock

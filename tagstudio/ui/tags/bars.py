@@ -1,0 +1,115 @@
+"""Labels as probability bars, with the person's own verdicts marked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.ui.theme import colours, icon, tint
+from tagstudio.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role
+from tagstudio.ui.wording import tooltip
+
+MIXED = 2
+"""The verdict of a label that only some of the selected recordings have."""
+
+_VERDICTS = {
+    PRESENT: ("check-circle", "labelled"),
+    ABSENT: ("close-circle", "rejected"),
+    MIXED: ("circle-half-full", "on some of these recordings"),
+}
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    probability: float | None
+    threshold: float | None = None
+    verdict: int = UNKNOWN
+    predicted: bool = False
+
+    def __str__(self) -> str:
+        parts = [self.label]
+        if self.probability is not None:
+            parts.append(f"probability {self.probability:.2f}")
+        if self.threshold is not None:
+            parts.append(f"threshold {self.threshold:.2f}")
+        if self.verdict in _VERDICTS:
+            parts.append(_VERDICTS[self.verdict][1])
+        return ", ".join(parts)
+
+
+class BarModel(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: list[Bar] = []
+
+    def show_bars(self, bars: list[Bar]) -> None:
+        if bars and [bar.label for bar in bars] == [bar.label for bar in self.bars]:
+            self.bars = bars  # the selection and the scroll position stay
+            self.dataChanged.emit(self.index(0), self.index(len(bars) - 1))
+        else:
+            self.beginResetModel()
+            self.bars = bars
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.bars)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        bar = self.bars[index.row()]
+        if role in (Role.DisplayRole, Role.AccessibleTextRole):
+            return str(bar)
+        return tooltip(str(bar)) if role == Role.ToolTipRole else None
+
+
+class BarList(QListView):
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name, uniformItemSizes=True)
+        self.bar_model = BarModel()
+        self.setModel(self.bar_model)
+        self.setItemDelegate(_BarDelegate(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def selected_labels(self) -> list[str]:
+        return [self.bar_model.bars[index.row()].label for index in self.selectedIndexes()]
+
+
+class _BarDelegate(QStyledItemDelegate):
+    def sizeHint(self, option: Any, index: Index) -> QSize:
+        return QSize(80, option.fontMetrics.height() + 17)
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        model = index.model()
+        assert isinstance(model, BarModel)
+        bar, now = model.bars[index.row()], colours()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, tint(now.accent, 0.18))
+        area = option.rect.adjusted(26, 3, -8, -5)
+        if bar.verdict in _VERDICTS:
+            mark = icon(_VERDICTS[bar.verdict][0], now.bad if bar.verdict == ABSENT else now.good)
+            mark.paint(painter, QRect(option.rect.left() + 4, area.center().y() - 8, 18, 18))
+        text = area if bar.probability is None else area.adjusted(0, 0, 0, -7)
+        metrics = option.fontMetrics
+        room = text.width() - metrics.horizontalAdvance(" 0.000")
+        painter.setPen(tint(now.text, 1))
+        painter.drawText(
+            text, LEFT, metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, room)
+        )
+        if bar.probability is not None:
+            painter.drawText(text, RIGHT, f"{bar.probability:.2f}")
+            track = QRectF(area.left(), area.bottom() - 5, area.width(), 6)
+            filled = QRectF(track.left(), track.top(), track.width() * bar.probability, 6)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tint(now.line, 0.6))
+            painter.drawRoundedRect(track, 3, 3)
+            painter.setBrush(tint(now.accent, 1 if bar.predicted else 0.5))
+            painter.drawRoundedRect(filled, 3, 3)
+            if bar.threshold is not None:
+                x = track.left() + track.width() * bar.threshold
+                painter.fillRect(QRectF(x - 0.75, track.top() - 1, 1.5, 8), tint(now.text, 1))
+        painter.restore()

@@ -1,0 +1,92 @@
+"""One palette, in light and dark, one spacing scale and one icon set."""
+
+from dataclasses import dataclass
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+APPEARANCES = ("system", "light", "dark")
+GAP = 8
+"""Pixels. Margins and spacings are halves and multiples of this."""
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    base: str
+    stripe: str
+    button: str
+    line: str
+    text: str
+    quiet: str
+    accent: str
+    on_accent: str
+    good: str
+    bad: str
+
+
+_LIGHT = Colours(
+    window="#f1f3f5",
+    base="#ffffff",
+    stripe="#f7f8fa",
+    button="#fafbfc",
+    line="#d0d5db",
+    text="#1c2024",
+    quiet="#5c6570",
+    accent="#0b6bbf",
+    on_accent="#ffffff",
+    good="#00796b",
+    bad="#c2380f",
+)
+_DARK = Colours(
+    window="#23272c",
+    base="#17191d",
+    stripe="#1c1f24",
+    button="#31363d",
+    line="#3f464f",
+    text="#e6e9ed",
+    quiet="#9aa4b0",
+    accent="#2f7fd0",
+    on_accent="#ffffff",
+    good="#3fc1ad",
+    bad="#ff8a65",
+)
+
+
+def colours() -> Colours:
+    return _DARK if QApplication.palette().window().color().lightness() < 128 else _LIGHT
+
+
+def tint(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def icon(name: str, colour: str = "") -> QIcon:
+    """From Material Design Icons, in the present palette."""
+    now = colours()
+    return qtawesome.icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.line)
+
+
+def apply_appearance(appearance: str) -> None:
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = appearance == "dark" or (appearance == "system" and system_is_dark)
+    chosen, role = _DARK if dark else _LIGHT, QPalette.ColorRole
+    palette = QPalette(QColor(chosen.button), QColor(chosen.window))
+    for colour, roles in (
+        (chosen.base, (role.Base, role.ToolTipBase)),
+        (chosen.stripe, (role.AlternateBase,)),
+        (chosen.line, (role.Mid,)),
+        (chosen.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (chosen.quiet, (role.PlaceholderText,)),
+        (chosen.accent, (role.Highlight, role.Accent, role.Link)),
+        (chosen.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, tint(chosen.quiet, 0.6))
+    QApplication.setPalette(palette)

@@ -1,0 +1,191 @@
+"""Choose recipes, start them, and watch them learn."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSpinBox,
+    QSplitter,
+    QToolButton,
+    QWidget,
+)
+
+from tagstudio.errors import SettingError
+from tagstudio.evaluation.charts import Chart, Line
+from tagstudio.models.recipe import Recipe
+from tagstudio.models.recipes import RECIPES
+from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.train.form import SettingsForm
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, row, yielding
+from tagstudio.ui.widgets.job_progress import JobProgress
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.plot import ChartView
+from tagstudio.ui.wording import count, menu_text, tooltip
+from tagstudio.workflows.train import Plan
+
+
+def recipe_title(recipe: Recipe) -> str:
+    return f"Baseline: {recipe.title}" if recipe.baseline else recipe.title
+
+
+class TrainPane(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.data = yielding(label(wrap=True))
+        self.recipe = yielding(
+            basics.combo("Recipe", ((recipe_title(r), name) for name, r in RECIPES.items()))
+        )
+        self.about = yielding(label(quiet=True, wrap=True))
+        self.also = self._more_recipes()
+        self.forms = {name: SettingsForm(recipe) for name, recipe in RECIPES.items()}
+        self.seed = QSpinBox(maximum=2**31 - 1, accessibleName="Seed")
+        self.seed.setToolTip(tooltip("The same seed, data and settings give the same model."))
+        self.evaluate = QCheckBox("Cross-validate afterwards", checked=True)
+        self.evaluate.setToolTip(
+            tooltip("Tests the recipe on held-out recordings. The model is ready before that.")
+        )
+        self.train_button = basics.action_button(actions["train"], "Train", primary=True)
+        self.train_button.setMinimumWidth(110)
+
+        self.progress = JobProgress(session.context.jobs, Lane.TRAINING)
+        self.losses = ChartView("Loss curves")
+        self._losses_or_hint = Placeholder(self.losses)
+        self._losses_or_hint.say("Loss curves appear here while a model learns.")
+        self._draw_soon = QTimer(self, singleShot=True, interval=120)
+        self._draw_soon.timeout.connect(self._draw_losses)
+
+        choices = column(
+            self.data,
+            row(label("Recipe"), (self.recipe, 1), self._also_button),
+            self.about,
+            row(self._advanced_toggle(), STRETCH, self.evaluate, self.train_button),
+        )
+        lower = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        lower.addWidget(self._advanced)
+        lower.addWidget(self._losses_or_hint)
+        self._content = Placeholder(
+            boxed(column(choices, self.progress, (lower, 1))),
+            basics.action_button(actions["import_table"]),
+            basics.action_button(actions["import_folders"]),
+        )
+        self.setLayout(column(label("Train a model", scale=1.15), self._content, margin=GAP))
+
+        self.recipe.currentIndexChanged.connect(self._show_recipe)
+        session.library.recordings_changed.connect(self._describe_data)
+        session.library.labels_changed.connect(self._describe_data)
+        session.experiments.losses_changed.connect(self._losses_changed)
+        self._show_recipe()
+
+    def plan(self, recipe: str) -> Plan:
+        return Plan(recipe, self.forms[recipe].changes(), self.seed.value())
+
+    def plans(self) -> list[Plan]:
+        """The chosen recipe and those queued with it. Empty, with a banner, if a setting is bad."""
+        queued = (name for name, action in self.also.items() if action.isChecked())
+        names = dict.fromkeys([self.recipe.currentData(), *queued])
+        try:
+            return list(map(self.plan, names))
+        except SettingError as error:
+            self._session.context.report(error)
+            return []
+
+    def train(self) -> None:
+        self._session.experiments.train(self.plans(), evaluate=self.evaluate.isChecked())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._session.experiments.warm_up()
+        self._describe_data()
+        self._draw_losses()
+
+    def _more_recipes(self) -> dict[str, QAction]:
+        self._also_button = QPushButton("Also Train")
+        self._also_button.setToolTip(tooltip("Queue more recipes, to compare them side by side."))
+        self._also_button.setMenu(menu := QMenu(self))
+        choices = {name: menu.addAction(menu_text(recipe_title(r))) for name, r in RECIPES.items()}
+        for action in choices.values():
+            action.setCheckable(True)
+            action.toggled.connect(self._show_recipe)
+
+        def check_all(checked: bool) -> None:
+            for action in choices.values():
+                action.setChecked(checked)
+
+        menu.addSeparator()
+        menu.addAction("All", partial(check_all, True))
+        menu.addAction("None", partial(check_all, False))
+        return choices
+
+    def _advanced_toggle(self) -> QToolButton:
+        form = column(*self.forms.values(), row(label("Seed"), self.seed, STRETCH), STRETCH)
+        self._advanced = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._advanced.setWidget(boxed(form))
+        self._advanced.hide()
+        self.advanced = toggle = QToolButton(text="Advanced", checkable=True, autoRaise=True)
+        toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toggle.setArrowType(Qt.ArrowType.RightArrow)
+
+        def unfold(shown: bool) -> None:
+            toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+            self._advanced.setVisible(shown)
+
+        toggle.toggled.connect(unfold)
+        return toggle
+
+    def _show_recipe(self) -> None:
+        chosen = self.recipe.currentData()
+        self.about.setText(f"{chosen}: {RECIPES[chosen].summary}")
+        for name, form in self.forms.items():
+            form.setVisible(name == chosen)
+        queued = {chosen, *(name for name, action in self.also.items() if action.isChecked())}
+        self.train_button.setText("Train" if len(queued) == 1 else f"Train {len(queued)} Recipes")
+
+    def _describe_data(self) -> None:
+        if not self.isVisible():
+            return
+        library = self._session.library
+        labelled = [r for r in library.recordings.values() if r.labels]
+        if not (labelled and library.collection):
+            self._content.say(
+                "Training needs labelled recordings. Add labels in Browse, or import them."
+            )
+            return
+        self._content.say("")
+        parts = [
+            count(len(labelled), "labelled recording"),
+            count(len(library.vocabulary()), "label"),
+        ]
+        if unlabelled := len(library.recordings) - len(labelled):
+            parts.append(f"{unlabelled:,} without labels")
+        if held := sum(recording.fold == "test" for recording in labelled):
+            parts.append(f"{held:,} kept for testing")
+        self.data.setText(f"{library.collection.name}: {', '.join(parts)}.")
+
+    def _losses_changed(self) -> None:
+        if self.isVisible() and not self._draw_soon.isActive():
+            self._draw_soon.start()
+
+    def _draw_losses(self) -> None:
+        curves = self._session.experiments.losses
+        if not curves:
+            return
+        # Layers' losses differ in scale, so several curves are each shown against their start.
+        relative = len(curves) > 1
+        lines = []
+        for colour, (name, values) in enumerate(curves.items()):
+            y = np.array(values) / ((abs(values[0]) or 1) if relative else 1)
+            lines.append(Line(f"{name}: {values[-1]:.4g}", np.arange(1, len(y) + 1), y, colour))
+        y_title = "Loss, relative to the first step" if relative else "Loss"
+        self.losses.show_chart(Chart("Training loss", "Step", y_title, lines, unit_square=False))
+        self._losses_or_hint.say("")

@@ -1,0 +1,62 @@
+"""Axes that read in minutes and seconds, and in hertz on any frequency scale."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+
+from tagstudio.spectra.scales import FrequencyAxis
+from tagstudio.ui.wording import clock
+
+_TIME_STEPS_S = (
+    *(factor * 10.0**power for power in range(-4, 0) for factor in (1, 2, 5)),
+    *(1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400),
+)
+_ROUND_HZ = [factor * 10**power for factor in (1, 5, 2, 3, 7) for power in range(1, 6)]
+_LABEL_HEIGHT_PX = 26
+
+
+class TimeAxis(pg.AxisItem):
+    def __init__(self) -> None:
+        super().__init__("bottom")
+        self.setLabel("Time (min:s)")
+
+    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
+        least_s = (high - low) * 85 / max(pixels, 1)
+        return [(next((step for step in _TIME_STEPS_S if step >= least_s), least_s), 0)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        decimals = max(0, -int(np.floor(np.log10(spacing) + 1e-9)))
+        return [clock(value, decimals) for value in values]
+
+
+class HertzAxis(pg.AxisItem):
+    """The view's y runs from 0 to 1 whatever the scale; `axis` says what that is in hertz."""
+
+    def __init__(self) -> None:
+        super().__init__("left")
+        self.axis = FrequencyAxis("linear", 1.0)
+        self.setLabel("Frequency (kHz)")
+
+    def set_axis(self, axis: FrequencyAxis) -> None:
+        self.axis, self.picture = axis, None
+        self.update()
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[Any, list[float]]]:
+        low_hz, high_hz = self.axis.hz([low, high])
+        least = (high - low) * _LABEL_HEIGHT_PX / max(pixels, 1)
+        if self.axis.scale == "linear" or high_hz < 5 * low_hz:
+            rough_hz = max((high_hz - low_hz) * 1.3 * least / max(high - low, 1e-9), 1e-3)
+            power = 10 ** np.floor(np.log10(rough_hz))
+            step = next(f * power for f in (1, 2, 5, 10) if f * power >= rough_hz)
+            wanted = np.arange(np.ceil(low_hz / step) * step, high_hz + 1e-6, step).tolist()
+        else:
+            wanted = [hz for hz in (0, *_ROUND_HZ) if low_hz <= hz <= high_hz]
+        ticks: list[float] = []
+        for height in self.axis.height(wanted).tolist():  # the roundest get a place first
+            if all(abs(height - other) >= least for other in ticks):
+                ticks.append(height)
+        return [(None, ticks)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: Any) -> list[str]:
+        return [f"{round(hz) / 1000:g}" for hz in self.axis.hz(values).tolist()]

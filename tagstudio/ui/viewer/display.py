@@ -1,0 +1,99 @@
+"""How the spectrogram is drawn, and the controls for that."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+from superqt import QRangeSlider
+
+from tagstudio.parts import Array
+from tagstudio.spectra.scales import SCALES
+from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
+from tagstudio.ui.state.session import user_settings
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.wording import tooltip
+
+WINDOW_SIZES = (128, 256, 512, 1024, 2048, 4096, 8192)
+COLOUR_MAPS = ("magma", "viridis", "cividis", "inferno", "grey")
+
+
+@dataclass(frozen=True)
+class Display:
+    scale: str = "mel"
+    size: int = 1024
+    colour_map: str = "magma"
+    range_db: tuple[float, float] | None = None
+    """Darkest and brightest; `None` follows the recording."""
+
+
+def colour_table(name: str, range_db: tuple[float, float]) -> Array:
+    """uint8 (256, 3): the colour of each of a tile's steps."""
+    level_db = FLOOR_DB + STEP_DB * np.arange(256)
+    return _colours(name)[np.interp(level_db, range_db, (0, 255)).astype(int)]
+
+
+@cache
+def _colours(name: str) -> Array:
+    if name == "grey":  # dark on white, as on paper
+        return np.repeat(np.arange(255, -1, -1, dtype=np.uint8)[:, None], 3, axis=1)
+    return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256, alpha=False))
+
+
+class DisplayControls(QWidget):
+    changed = Signal(Display)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale = basics.combo("Frequency scale", ((name.title(), name) for name in SCALES))
+        self.size_choice = basics.combo(
+            "Window size in samples: larger resolves pitch, smaller resolves time",
+            ((str(size), size) for size in WINDOW_SIZES),
+        )
+        self.colour_map = basics.combo("Colour map", ((n.title(), n) for n in COLOUR_MAPS))
+        self.contrast = QRangeSlider(Qt.Orientation.Horizontal)
+        self.contrast.setAccessibleName("Contrast")
+        self.contrast.setRange(-140, 0)
+        self.contrast.setMinimumWidth(70)
+        self.automatic = QCheckBox("Auto", checked=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.automatic.setToolTip(tooltip("Fit the contrast to the recording."))
+        self._boxes = {"scale": self.scale, "size": self.size_choice, "colour_map": self.colour_map}
+        for field in fields(Display)[:3]:
+            box, saved = self._boxes[field.name], user_settings().value(f"display/{field.name}")
+            box.setCurrentIndex(box.findData(field.default))
+            box.setCurrentText(str(saved))
+            box.activated.connect(self._chosen)
+        self.automatic.toggled.connect(self._emit)
+        self.contrast.valueChanged.connect(self._dragged)
+        contrast = basics.label("Contrast", quiet=True)
+        self.setLayout(
+            basics.row(
+                *self._boxes.values(), contrast, (self.contrast, 1), self.automatic, spacing=6
+            )
+        )
+
+    @property
+    def display(self) -> Display:
+        display = Display(**{name: box.currentData() for name, box in self._boxes.items()})
+        low, high = self.contrast.value()
+        return replace(display, range_db=None if self.automatic.isChecked() else (low, high))
+
+    def show_range(self, low_db: float, high_db: float) -> None:
+        with QSignalBlocker(self.contrast):
+            self.contrast.setValue((round(low_db), round(high_db)))
+        self.contrast.setToolTip(f"Darkest {low_db:.0f} dB, brightest {high_db:.0f} dB")
+        self.contrast.update()
+
+    def _chosen(self) -> None:
+        for name, box in self._boxes.items():
+            user_settings().setValue(f"display/{name}", box.currentText())
+        self._emit()
+
+    def _dragged(self) -> None:
+        self.automatic.setChecked(False)
+        self._emit()
+
+    def _emit(self) -> None:
+        self.changed.emit(self.display)

@@ -1,0 +1,150 @@
+"""The recording in view: its picture, the playhead and the marked range."""
+
+from collections.abc import Mapping
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from tagstudio.spectra.tiles import Picture
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.viewer.display import Display, DisplayControls
+from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.wording import clock
+
+_HINT = "Wheel zooms · Ctrl+wheel zooms frequency · Drag pans · Shift+drag marks a range"
+_PLAYHEAD = "#33bbee"
+_PANS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+class ViewerPane(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._library, self._player = session.library, session.player
+        self._shown: tuple[object, ...] = ()
+        self.spectrogram = picture = Spectrogram(session.context)
+        self.controls = DisplayControls()
+        self.channel = basics.combo("Channel")
+        self.title = yielding(basics.label(scale=1.15))
+        self.facts = basics.label(quiet=True)
+        self.readout = yielding(basics.label(_HINT, quiet=True))
+        zoom = (basics.tool_button(actions[name]) for name in ("zoom_out", "zoom_in", "zoom_all"))
+        self.placeholder = Placeholder(
+            boxed(
+                column(
+                    row((self.controls, 1), self.channel, spacing=6),
+                    (picture, 1),
+                    row((self.readout, 1), *zoom, spacing=0),
+                    spacing=4,
+                )
+            )
+        )
+        heading = row((self.title, 1), self.facts)
+        self.setLayout(column(heading, (self.placeholder, 1), margin=GAP // 2, spacing=4))
+
+        self.playheads = [pg.InfiniteLine(pen=pg.mkPen(_PLAYHEAD, width=2)) for _ in picture.plots]
+        for plot, playhead in zip(picture.plots, self.playheads, strict=True):
+            playhead.setZValue(20)
+            plot.addItem(playhead, ignoreBounds=True)
+        self.marked = pg.LinearRegionItem(brush=(51, 187, 238, 45), pen=_PLAYHEAD)
+        self.marked.hide()
+        picture.main.addItem(self.marked, ignoreBounds=True)
+
+        self.marked.sigRegionChangeFinished.connect(
+            lambda: self._player.mark(self.marked.getRegion())
+        )
+        for view in (picture.view, picture.wave_view):
+            view.clicked.connect(lambda point: self._player.seek(point.x()))
+            view.marked.connect(self._marking)
+        picture.scene().sigMouseMoved.connect(self._read_out)
+        picture.range_chosen.connect(self.controls.show_range)
+        picture.keyPressEvent = self._key_pressed
+        self.controls.changed.connect(self._set_display)
+        self.channel.activated.connect(lambda: self._player.set_channel(self.channel.currentData()))
+        self._library.selection_changed.connect(self._show_title)
+        self._player.audio_changed.connect(self._show_recording)
+        self._player.state_changed.connect(self._show_state)
+        self._player.moved.connect(self._move_playhead)
+        self._set_display(self.controls.display)
+        self._show_recording()
+
+    def zoom(self, time_factor: float = 1, frequency_factor: float = 1) -> None:
+        self.spectrogram.zoom(time_factor, frequency_factor, self._player.position_s)
+
+    def _show_title(self) -> None:
+        current = self._library.current
+        names = (current.display_name, current.artist) if current else ()
+        self.title.setText(" — ".join(filter(None, names)))
+
+    def _show_recording(self) -> None:
+        player, info = self._player, self._player.info
+        self.placeholder.say(player.file_problem if player.path else "Select a recording.")
+        if info:
+            kind = {1: "mono", 2: "stereo"}.get(info.channels, f"{info.channels} channels")
+            self.facts.setText(f"{info.rate_hz / 1000:g} kHz, {kind}")
+            choices = [("Mix", None), *((f"Channel {n + 1}", n) for n in range(info.channels))]
+            basics.fill(self.channel, choices, player.channel)
+            self.channel.setVisible(info.channels > 1)
+        else:
+            self.facts.clear()
+        self._show_state()
+
+    def _set_display(self, display: Display) -> None:
+        self.spectrogram.set_display(display)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        player, picture = self._player, None
+        if player.path and player.info:
+            size = self.spectrogram.display.size
+            picture = Picture(player.path, player.channel, size, player.modified_ns)
+        if (picture, player.info) != self._shown:
+            self._shown = (picture, player.info)
+            self.spectrogram.show_audio(picture, player.info)
+        self._show_range(player.range_s)
+
+    def _show_range(self, range_s: tuple[float, float] | None) -> None:
+        self.marked.setVisible(range_s is not None)
+        if range_s:
+            with QSignalBlocker(self.marked):
+                self.marked.setRegion(range_s)
+
+    def _marking(self, from_s: float, to_s: float, finished: bool) -> None:
+        self._show_range((from_s, to_s))
+        if finished:
+            self._player.mark((from_s, to_s))
+
+    def _move_playhead(self) -> None:
+        """The view turns the page when the playhead leaves it, unless the user looked away."""
+        at_s, (start_s, end_s) = self._player.position_s, self.spectrogram.span_s
+        was_in_view = start_s <= self.playheads[0].value() <= end_s
+        for playhead in self.playheads:
+            playhead.setValue(at_s)
+        if was_in_view and not start_s <= at_s <= end_s:
+            self.spectrogram.show_span(at_s, at_s + end_s - start_s)
+
+    def _read_out(self, point: QPointF) -> None:
+        if reading := self.spectrogram.reading_at(point):
+            at_s, hz, level_db = reading
+            self.readout.setText(f"{clock(at_s, 3)}    {hz:,.0f} Hz    {level_db:.0f} dB")
+        else:
+            self.readout.setText(_HINT)
+
+    def _key_pressed(self, event: QKeyEvent) -> None:
+        if pan := _PANS.get(Qt.Key(event.key())):
+            area = self.spectrogram.view.viewRect()
+            self.spectrogram.view.translateBy(
+                (pan[0] * area.width() / 5, pan[1] * area.height() / 5)
+            )
+        else:
+            event.ignore()

@@ -1,0 +1,119 @@
+"""Labels, buttons and layouts as every pane wants them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QColor, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from tagstudio.ui.theme import GAP, colours
+from tagstudio.ui.wording import tooltip
+
+STRETCH = None
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A layout's member. A tuple gives its share of the spare room, and `STRETCH` is a gap."""
+
+
+def label(text: str = "", *, quiet: bool = False, scale: float = 0, wrap: bool = False) -> QLabel:
+    """Always plain text, whatever a user has typed. A `scale` makes it a heading."""
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if quiet:
+        result.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if scale:
+        font = result.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setBold(True)
+        result.setFont(font)
+    return result
+
+
+def yielding(widget: Any) -> Any:
+    """Lets a widget be cut short, rather than have its text widen the window."""
+    policy = widget.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    widget.setSizePolicy(policy)
+    return widget
+
+
+def button(
+    text: str, run: Callable[[], object], *, tip: str = "", primary: bool = False
+) -> QPushButton:
+    result = QPushButton(text, toolTip=tooltip(tip), focusPolicy=Qt.FocusPolicy.TabFocus)
+    result.clicked.connect(lambda: run())
+    if primary:
+        palette = QPalette()
+        for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+            palette.setColor(group, QPalette.ColorRole.Button, QColor(colours().accent).darker(115))
+            palette.setColor(group, QPalette.ColorRole.ButtonText, QColor(colours().on_accent))
+        result.setPalette(palette)
+    return result
+
+
+def action_button(action: QAction, text: str = "", *, primary: bool = False) -> QPushButton:
+    """A push button that follows one of the window's commands."""
+    result = button(text or action.text().replace("&", ""), action.trigger, primary=primary)
+    result.setToolTip(action.toolTip())
+    result.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(result.setEnabled)
+    return result
+
+
+def tool_button(action: QAction) -> QToolButton:
+    result = QToolButton(autoRaise=True, iconSize=QSize(20, 20))
+    result.setDefaultAction(action)
+    result.setAccessibleName(action.iconText())
+    return result
+
+
+def combo(name: str, items: Iterable[tuple[str, object]] = ()) -> QComboBox:
+    """`items` are (text, data). `name` is both the tooltip and the accessible name."""
+    result = QComboBox(accessibleName=name, toolTip=name)
+    fill(result, items)
+    return result
+
+
+def fill(box: QComboBox, items: Iterable[tuple[str, object]], current: object = None) -> None:
+    box.clear()
+    for text, data in items:
+        box.addItem(text, data)
+    box.setCurrentIndex(max(box.findData(current), 0))
+
+
+def row(*items: Item, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    return _lay_out(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    return _lay_out(QVBoxLayout(), items, margin, spacing)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def _lay_out(layout: QBoxLayout, items: Iterable[Item], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        member, share = item if isinstance(item, tuple) else (item, 0)
+        if member is None:
+            layout.addStretch(1)
+        elif isinstance(member, QWidget):
+            layout.addWidget(member, share)
+        else:
+            layout.addLayout(member, share)
+    return layout

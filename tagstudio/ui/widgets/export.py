@@ -1,0 +1,94 @@
+"""Ask for a file, and save any plot or table to it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QAction, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QFileDialog, QGraphicsView, QWidget
+
+from tagstudio.evaluation.tables import Sheet
+from tagstudio.files import replacing
+from tagstudio.formats.tables import write_rows
+from tagstudio.ui.state.session import user_settings
+
+_PNG_SCALE = 2
+
+
+def last_folder() -> str:
+    return str(user_settings().value("folder", str(Path.home())))
+
+
+def remember_folder(path: Path) -> None:
+    user_settings().setValue("folder", str(path.parent))
+
+
+def ask_where(parent: QWidget, title: str, name: str, kind: str, suffix: str) -> Path | None:
+    """The dialog adds the suffix itself, so that it also asks before replacing that file."""
+    dialog = QFileDialog(parent, title, last_folder(), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(re.sub(r"[^\w=()-]+", " ", name).strip() + suffix)
+    if not dialog.exec():
+        return None
+    remember_folder(path := Path(dialog.selectedFiles()[0]))
+    return path
+
+
+def offer_picture(owner: QWidget, name: str, whole: Callable[[], QWidget] | None = None) -> None:
+    """Add PNG and SVG export to a widget's menu. `whole` gives a copy that needs no scrolling."""
+    for kind in ("PNG", "SVG"):
+        _offer(owner, name, kind, lambda path: save_picture(whole() if whole else owner, path))
+
+
+def offer_table(owner: QWidget, name: str, sheet: Callable[[], Sheet]) -> None:
+    _offer(owner, name, "CSV", lambda path: save_table(sheet(), path))
+
+
+def save_table(sheet: Sheet, path: Path) -> None:
+    # Without the byte order mark, Excel misreads anything but ASCII.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        write_rows(file, sheet.for_export())
+
+
+def save_picture(widget: QWidget, path: Path) -> None:
+    """As SVG if the path says so, otherwise as PNG."""
+    buffer, size = QBuffer(), widget.size()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    if path.suffix.lower() == ".svg":
+        svg = QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        svg.setResolution(widget.logicalDpiX())
+        svg.setSize(size)
+        svg.setViewBox(QRect(QPoint(), size))
+        _draw(widget, QPainter(svg), size)
+    else:
+        image = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_PNG_SCALE)
+        _draw(widget, QPainter(image), size)
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
+
+
+def _draw(widget: QWidget, painter: QPainter, size: QSize) -> None:
+    with painter:
+        area = QRect(QPoint(), size)
+        painter.fillRect(area, widget.palette().base())
+        if isinstance(widget, QGraphicsView):
+            QGraphicsView.render(widget, painter, area, area)
+        else:
+            widget.render(painter, QPoint())
+
+
+def _offer(owner: QWidget, name: str, kind: str, save: Callable[[Path], None]) -> None:
+    def run() -> None:
+        if path := ask_where(owner, f"Export {name}", name, kind, f".{kind.lower()}"):
+            save(path)
+
+    action = QAction(f"Export {name} as {kind}…", owner)
+    action.triggered.connect(run)
+    owner.addAction(action)
+    owner.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -1,0 +1,111 @@
+"""pyqtgraph in the window's palette, and a view of any `Chart`."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt
+
+from tagstudio.evaluation.charts import COLOURS, Chart, Line
+from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.export import offer_picture
+
+pg.setConfigOptions(imageAxisOrder="row-major")
+
+
+class Canvas(pg.GraphicsLayoutWidget):
+    """Plots that follow light and dark. Subclasses extend `restyle`."""
+
+    def __init__(self, name: str) -> None:
+        self.plots: list[Any] = []
+        super().__init__()
+        self.setAccessibleName(name)
+
+    def new_plot(self, row: int, **options: Any) -> Any:
+        plot = self.addPlot(row, 0, enableMenu=False, **options)
+        plot.hideButtons()
+        self.plots.append(plot)
+        return plot
+
+    def restyle(self) -> None:
+        self.setBackground(colours().base)
+        for plot in self.plots:
+            for side in ("left", "bottom"):
+                axis = plot.getAxis(side)
+                axis.enableAutoSIPrefix(False)
+                axis.setPen(colours().line)
+                axis.setTextPen(colours().quiet)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.plots:
+            self.restyle()
+        super().changeEvent(event)
+
+
+class ChartView(Canvas):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.chart: Chart | None = None
+        self.plot = self.new_plot(0)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.showGrid(True, True, 0.35)
+        self._legend = pg.LegendItem(verSpacing=-6)
+        self.addItem(self._legend, 1, 0)
+        self._items: list[Any] = []
+        self.ci.setContentsMargins(4, 4, 14, 4)
+        self.ci.layout.setRowStretchFactor(0, 1)
+        self.setMinimumSize(200, 180)
+        offer_picture(self, name)
+        self.restyle()
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        for item in self._items:
+            self.plot.removeItem(item)
+        self._legend.clear()
+        self._items = []
+        self.plot.setTitle(escape(chart.title), color=colours().text)
+        self.plot.titleLabel.setMinimumWidth(0)
+        self.plot.setLabel("bottom", escape(chart.x_title))
+        self.plot.setLabel("left", escape(chart.y_title))
+        self.plot.getAxis("bottom").setLogMode(chart.log_x)
+        if chart.diagonal:
+            self._add([0, 1], [0, 1], pen=pg.mkPen(colours().quiet, style=Qt.PenStyle.DotLine))
+        if faint := [line for line in chart.lines if line.colour is None]:
+            # One item with gaps draws far quicker than an item for each of 200 labels.
+            x = np.concatenate([np.append(line.x, np.nan) for line in faint])
+            y = np.concatenate([np.append(line.y, np.nan) for line in faint])
+            self._add(x, y, pen=tint(colours().quiet, 0.3), connect="finite")
+        for line in chart.lines:
+            if line.colour is not None:
+                self._add_line(line, COLOURS[line.colour % len(COLOURS)], chart.log_x)
+        if chart.unit_square:
+            self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        else:
+            self.plot.enableAutoRange()
+        self.plot.getAxis("bottom").setTicks(_ticks_at_points(chart))
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._legend.setLabelTextColor(colours().text)
+        if self.chart:
+            self.show_chart(self.chart)
+
+    def _add_line(self, line: Line, colour: str, log_x: bool) -> None:
+        style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
+        options = {"pen": pg.mkPen(colour, width=2, style=style)}
+        if line.marked:
+            options |= {"symbol": "o", "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
+        item = self._add(np.log10(line.x) if log_x else line.x, line.y, **options)
+        self._legend.addItem(item, escape(line.name))
+
+    def _add(self, x: Any, y: Any, **options: Any) -> Any:
+        self._items.append(item := self.plot.plot(x, y, antialias=True, **options))
+        return item
+
+
+def _ticks_at_points(chart: Chart) -> list[list[tuple[float, str]]] | None:
+    if not (chart.log_x and chart.lines):
+        return None
+    return [[(float(np.log10(x)), f"{x:g}") for x in chart.lines[0].x]]

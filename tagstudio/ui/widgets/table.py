@@ -1,0 +1,106 @@
+"""The look of every table, and a sortable view of any `Sheet`."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from tagstudio.evaluation.tables import Cell, Estimate, Sheet, cell_text
+from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.export import offer_table
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class RowTable(QTableView):
+    """Whole rows are selected, and start in the model's own order."""
+
+    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+        super().__init__(accessibleName=name, showGrid=False, wordWrap=False)
+        self.setModel(model)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(LEFT)
+        header.setResizeContentsPrecision(60)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet((), [])
+        self.order: list[int] = []
+        self._sorting = (-1, Qt.SortOrder.AscendingOrder)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.beginResetModel()
+        self.sheet, self.order = sheet, list(range(len(sheet.rows)))
+        column, direction = self._sorting
+        if 0 <= column < len(sheet.header):
+            descending = direction == Qt.SortOrder.DescendingOrder
+            self.order.sort(key=lambda row: _key(sheet.rows[row][column]), reverse=descending)
+            # "Too few examples" is neither best nor worst, and stays below the numbers.
+            self.order.sort(key=lambda row: isinstance(sheet.rows[row][column], str))
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorting = (column, order)
+        self.show_sheet(self.sheet)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.sheet.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return self.sheet.header[section] if across and role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = self.sheet.rows[self.order[index.row()]][index.column()]
+        if role == Role.DisplayRole:
+            return cell_text(cell)
+        if role == Role.ForegroundRole and isinstance(cell, str) and index.column():
+            return tint(colours().quiet, 1)
+        return None
+
+
+class SheetView(RowTable):
+    row_chosen = Signal(int)
+    """A row, counted in the sheet's own order, was clicked or entered."""
+
+    def __init__(self, name: str) -> None:
+        self.sheet_model = SheetModel()
+        super().__init__(name, self.sheet_model)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.horizontalHeader().setStretchLastSection(True)
+        for signal in (self.clicked, self.activated):
+            signal.connect(lambda index: self.row_chosen.emit(self.sheet_model.order[index.row()]))
+        offer_table(self, name, self._as_sorted)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.sheet_model.show_sheet(sheet)
+        self.resizeColumnsToContents()
+
+    def _as_sorted(self) -> Sheet:
+        sheet = self.sheet_model.sheet
+        return Sheet(sheet.header, [sheet.rows[row] for row in self.sheet_model.order])
+
+
+def _key(cell: Cell) -> tuple[float, str]:
+    if isinstance(cell, str):
+        return 0.0, cell.casefold()
+    return cell.value if isinstance(cell, Estimate) else cell, ""

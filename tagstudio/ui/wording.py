@@ -1,0 +1,25 @@
+"""Numbers and users' text, made fit to show."""
+
+from html import escape
+
+
+def clock(seconds: float, decimals: int = 0) -> str:
+    """`3:07`, or `1:03:07.250` with hours and three decimals."""
+    minutes, rest = divmod(round(max(seconds, 0.0), decimals), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    tail = f"{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
+    return f"{hours}:{minutes:02}:{tail}" if hours else f"{minutes}:{tail}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup. This makes it wrap, and stay text."""
+    return f"<qt>{escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    """Menus and buttons take `&` for a keyboard hint."""
+    return text.replace("&", "&&")
