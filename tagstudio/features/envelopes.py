@@ -1,7 +1,7 @@
 """Statistics of values that change over time, such as the levels of frequency bands.
 
-Every function takes (frames, values) with one frame or more, and returns a flat vector whose
-length does not depend on the number of frames.
+Every function takes (frames, values) with one frame or more. `changes` and `run_means` return
+frames; the rest return a flat vector whose length does not depend on the number of frames.
 """
 
 import numpy as np
@@ -19,6 +19,12 @@ def changes(frames: Array, lag: int) -> Array:
     return frames[lag:] - frames[:-lag] if len(frames) > lag else np.zeros_like(frames[:1])
 
 
+def run_means(frames: Array, length: int) -> Array:
+    """Means over consecutive runs of `length` frames, or over all if there are fewer."""
+    length = min(length, len(frames))
+    return frames[: len(frames) // length * length].reshape(-1, length, frames.shape[1]).mean(1)
+
+
 def quantiles(frames: Array) -> Array:
     ranks = np.round(_QUANTILES * (len(frames) - 1)).astype(int)
     return np.sort(np.ascontiguousarray(frames.T))[:, ranks].ravel()
@@ -34,6 +40,12 @@ def log_covariance(frames: Array) -> Array:
     variances, axes = np.linalg.eigh(centred.T @ centred / len(frames))
     logarithm = (axes * np.log(np.maximum(variances, 0) + 0.01)) @ axes.T
     return logarithm[np.triu_indices(len(axes))]
+
+
+def succession(frames: Array) -> Array:
+    """The correlation of each value with each value of the frame before."""
+    standard = (frames - frames.mean(axis=0)) / (frames.std(axis=0) + 0.01)
+    return (standard[1:].T @ standard[:-1] / len(frames)).ravel()
 
 
 def fluctuation_spectrum(frames: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tagstudio.features.envelopes import run_means
 from tagstudio.parts import Array
 
 BANDS_PER_OCTAVE = 36
@@ -25,11 +26,11 @@ def harmony(image: Array) -> Array:
     low, high = peaks[:, :_LOW_OCTAVES].sum(axis=1), peaks[:, _LOW_OCTAVES:].sum(axis=1)
     parts = []
     for register in map(_coefficients, (low, high)):
-        parts += [np.abs(_spans(register, n)).mean(axis=0) for n in (*_SPANS_FRAMES, len(image))]
+        parts += [np.abs(run_means(register, n)).mean(axis=0) for n in (*_SPANS_FRAMES, len(image))]
         parts.append(np.abs(register).std(axis=0))
     whole = _coefficients(low + high)
     for span in (4, len(image)):
-        chords = _spans(whole, span)
+        chords = run_means(whole, span)
         triples = chords[:, _FIRST] * chords[:, _SECOND] * chords[:, _FIRST + _SECOND].conj()
         mean = triples.mean(axis=0)
         root = mean / (np.abs(mean) + 1e-6) ** (2 / 3)
@@ -41,9 +42,3 @@ def _coefficients(profiles: Array) -> Array:
     """Each profile's Fourier coefficients but the constant, in units of the mean constant."""
     coefficients = np.fft.rfft(profiles)
     return coefficients / (coefficients[:, 0].real.mean() + 0.1)
-
-
-def _spans(frames: Array, length: int) -> Array:
-    """Means over consecutive runs of `length` frames, or over all if there are fewer."""
-    length = min(length, len(frames))
-    return frames[: len(frames) // length * length].reshape(-1, length, frames.shape[1]).mean(1)

@@ -14,7 +14,7 @@ from tagstudio.parts import Array, Part
 _WIDTH_PER_PERIOD = 0.45
 _SMOOTHING_FRAMES = 3.0
 _SMOOTHING_BANDS = 2.0
-_FLOOR = 0.01
+_FLOOR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,8 @@ def modulation_bank(
 def _gabor(offsets: Array, width: float, period: int) -> Array:
     """A wavelet that ignores a constant input. A period of 0 gives a smoothing filter."""
     envelope = np.exp(-0.5 * (offsets / width) ** 2)
+    # The far tails would round to subnormal numbers, which slow matrix products down.
+    envelope[envelope < 1e-9] = 0
     envelope /= envelope.sum()
     if period == 0:
         return envelope

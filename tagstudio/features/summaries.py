@@ -12,6 +12,8 @@ from tagstudio.features.envelopes import (
     log_covariance,
     log_deviation,
     quantiles,
+    run_means,
+    succession,
 )
 from tagstudio.features.sampling import sample_frames
 from tagstudio.features.texture import Texture
@@ -85,6 +87,8 @@ class FrameSummary(Encoder, kind="frame-summary"):
             quantiles(main),
             log_covariance(main),
             log_covariance(steps),
+            log_covariance(run_means(main, 8)),
+            succession(main),
             fluctuation_spectrum(main),
         ]
 

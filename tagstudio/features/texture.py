@@ -28,6 +28,7 @@ _LOWEST_PITCH_HZ = 110.0
 _FLOOR = 1e-4
 _EXPONENT = 0.15
 _COEFFICIENTS = 24
+_LONGEST_PADDING_S = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Spectrogram(Part, kind="compressed-spectrogram"):
 
     def image(self, samples: Array) -> Array:
         """(frames, bands): a root of power relative to the window's mean, so gain cancels."""
-        padded = np.pad(samples, self.size // 2)
+        padded = np.pad(samples, self.size // 2, mode="reflect")
         blocks = power_blocks(padded, self.size, self.hop)
         power = np.concatenate([block[:, : len(self.filters)] @ self.filters for block in blocks])
         power /= power.mean() + np.float32(1e-30)
@@ -60,7 +61,7 @@ class Texture(FrontEnd, kind="texture"):
 
     def describe(self, samples: Array) -> list[Array]:
         """One flat vector for each aspect of the sound."""
-        samples = np.asarray(samples, np.float32)
+        samples = _without_padding(np.asarray(samples, np.float32), self.rate_hz)
         timbre, pitch = self.timbre.image(samples), self.pitch.image(samples)
         modulations = self.timbre_bank.statistics(timbre)
         levels = _merge_bands(timbre, 16)
@@ -117,6 +118,16 @@ def _spectrogram(rate_hz: int, edges_hz: Array, *, frame_s: float, hop_s: float)
     filters = np.maximum(1 - np.abs(bins_hz - edges_hz[1:-1]) / widths_hz, 0)
     used = filters[: np.flatnonzero(filters.any(axis=1))[-1] + 1]
     return Spectrogram(size, round(hop_s * rate_hz), (used / used.sum(axis=0)).astype(np.float32))
+
+
+def _without_padding(samples: Array, rate_hz: int) -> Array:
+    """Drop the brief silence that encoders add at either end, which would look like an onset."""
+    reach = min(round(_LONGEST_PADDING_S * rate_hz), len(samples) // 4)
+    if reach == 0:
+        return samples if len(samples) else np.zeros(1, np.float32)
+    quiet = 0.3 * np.median(np.abs(samples[:: max(1, len(samples) // 1000)]))
+    start, spare = (np.argmax(np.abs(end[:reach]) > quiet) for end in (samples, samples[::-1]))
+    return samples[start : len(samples) - spare]
 
 
 def _merge_bands(image: Array, count: int) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from tagstudio.learners.ridge import group_batches, ridge_inverse, solve_groups
+from tagstudio.learners.ridge import group_batches, group_blocks, ridge_inverse, solve_groups
 from tagstudio.parts import Array
 from tagstudio.predictors.base import softmax
 from tagstudio.predictors.fusion import BlockKernel
@@ -89,8 +89,9 @@ def left_out_error(
         weights, ridge = _unpack(settings)
         inverse = ridge_inverse(np.tensordot(weights, grams, 1), ridge)
         coefficients = inverse @ targets
-        misses = solve_groups(inverse, coefficients, batches)
-        pulls = solve_groups(inverse, misses * scored, batches)
+        blocks = group_blocks(inverse, batches)
+        misses = solve_groups(blocks, coefficients, batches)
+        pulls = solve_groups(blocks, misses * scored, batches)
         # Half the error's derivative in the Gram matrix is inverse @ inner.
         inner = -pulls @ coefficients.T
         for rows in batches:

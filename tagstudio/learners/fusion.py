@@ -34,10 +34,9 @@ class KernelFusion(Learner):
         known, present = task.targets != UNKNOWN, task.targets == PRESENT
         priors = ((present.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)).astype(np.float32)
         centred = (present - priors) * known
-        order = _rare_labels_first(present, self.seed)
-        shuffled = np.random.default_rng(self.seed).permutation(len(order))
-        sample = np.sort(shuffled[:_TUNING_ROWS])
-        chosen = np.sort(order[: self.landmarks])
+        rng = np.random.default_rng(self.seed)
+        sample = np.sort(rng.permutation(len(centred))[:_TUNING_ROWS])
+        chosen = np.sort(_rare_labels_first(present, rng)[: self.landmarks])
 
         def ridge_scores(
             kernel: BlockKernel, vectors: Array, ridge: float, progress: Progress
@@ -63,20 +62,19 @@ class KernelFusion(Learner):
         scores, left_out = ridge_scores(
             kernel, task.vectors, self.ridge_, progress.part(0.4, 0.8, "Fitting the model")
         )
+        # Where there is nothing to learn, leaving a row out tilts its score against its label.
+        # The second stage must not read the label back from that.
+        informative = (left_out * centred).sum(axis=0) > 0
         context, second = ridge_scores(
-            even_kernel(left_out, (len(priors),), _CONTEXT_SHARPNESS),
+            even_kernel(left_out * informative, (len(priors),), _CONTEXT_SHARPNESS),
             left_out,
             _CONTEXT_RIDGE,
             progress.part(0.8, 0.95, "Relating the labels"),
         )
-        checkable = _checkable(task)
-        # Left-out scores of a handful of groups are too unlike the final ones to learn from.
-        group_count = len(np.unique(task.groups))
-        share = _CONTEXT_SHARE * group_count / (group_count + _CONTEXT_HALF_GROUPS)
-        shares = np.float32(share) * (checkable & present).any(axis=0)
+        shares = _context_shares(task)
         calibration = fit_calibration(
             left_out + shares * (second - left_out),
-            np.where(checkable, task.targets, UNKNOWN),
+            np.where(_checkable(task), task.targets, UNKNOWN),
             priors,
             single_label=task.single_label,
             progress=progress.part(0.95, 1, "Calibrating"),
@@ -84,10 +82,10 @@ class KernelFusion(Learner):
         return Fusion(scores, context, shares, calibration)
 
 
-def _rare_labels_first(present: Array, seed: int) -> Array:
+def _rare_labels_first(present: Array, rng: np.random.Generator) -> Array:
     """A random order of the rows, in which those with a rare label tend to come early."""
     rarity = (present / np.maximum(present.sum(axis=0), 1)).max(axis=1) + 1 / len(present)
-    return np.argsort(np.random.default_rng(seed).exponential(size=len(present)) / rarity)
+    return np.argsort(rng.exponential(size=len(present)) / rarity)
 
 
 def _gram(kernel: BlockKernel, vectors: Array, landmarks: Array, progress: Progress) -> Array:
@@ -98,6 +96,13 @@ def _gram(kernel: BlockKernel, vectors: Array, landmarks: Array, progress: Progr
         chunk = slice(start, start + CHUNK_ROWS)
         gram[chunk] = kernel.gram(kernel.standardise(vectors[chunk]), points)
     return gram
+
+
+def _context_shares(task: Task) -> Array:
+    """(labels,). Left-out scores of a handful of groups are too unlike final ones to count."""
+    groups = len(np.unique(task.groups))
+    share = _CONTEXT_SHARE * groups / (groups + _CONTEXT_HALF_GROUPS)
+    return np.float32(share) * (_support(task) > 1)
 
 
 def _support(task: Task) -> Array:

@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, get_lapack_funcs, solv
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
 
-_JITTER = 1e-4
+_JITTER = 1e-3
 _ITERATIONS = 40
 _TOLERANCE = 1e-3
 
@@ -24,19 +24,28 @@ def exact_ridge(
     alike = defaultdict(list)
     for label in np.flatnonzero(known.any(axis=0)):
         alike[known[:, label].tobytes()].append(label)
-    coefficients = np.zeros_like(targets)
-    misses = np.zeros_like(targets)
     whole = ridge_inverse(gram, ridge)
+    coefficients = whole @ targets
+    misses = np.zeros_like(targets)
     for labels in progress.track(alike.values(), len(alike)):
         rows = known[:, labels[0]]
-        inverse = (
-            _without(whole, rows)
-            if rows.mean() > 0.8
-            else ridge_inverse(gram[rows][:, rows], ridge)
-        )
         cells = np.ix_(rows, labels)
-        coefficients[cells] = inverse @ targets[cells]
-        misses[cells] = solve_groups(inverse, coefficients[cells], group_batches(groups[rows]))
+        batches = group_batches(groups[rows])
+        if rows.mean() > 0.6:
+            # Correcting the shared inverse for a few rows is far cheaper than another inverse.
+            spill = _spill(whole, ~rows)
+            coefficients[:, labels] -= spill @ (spill.T @ targets[:, labels])
+            among_all = [np.flatnonzero(rows)[batch] for batch in batches]
+            blocks = [
+                block - spill[batch] @ spill[batch].transpose(0, 2, 1)
+                for block, batch in zip(group_blocks(whole, among_all), among_all, strict=True)
+            ]
+        else:
+            inverse = ridge_inverse(gram[rows].compress(rows, axis=1), ridge)
+            coefficients[cells] = inverse @ targets[cells]
+            blocks = group_blocks(inverse, batches)
+        misses[cells] = solve_groups(blocks, coefficients[cells], batches)
+    coefficients *= known
     return coefficients, np.where(known, targets - misses, gram @ coefficients)
 
 
@@ -96,24 +105,29 @@ def group_batches(groups: Array) -> list[Array]:
     return [order[sizes[member[order]] == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def solve_groups(inverse: Array, values: Array, batches: list[Array]) -> Array:
-    """Each group's rows of `values`, divided by that group's diagonal block of `inverse`.
+def group_blocks(inverse: Array, batches: list[Array]) -> list[Array]:
+    """For each batch, (groups, size, size): its groups' diagonal blocks of `inverse`."""
+    return [inverse[rows[:, :, None], rows[:, None]] for rows in batches]
+
+
+def solve_groups(blocks: list[Array], values: Array, batches: list[Array]) -> Array:
+    """Each group's rows of `values`, divided by that group's block of the inverse.
 
     For the coefficients, this is how far a model trained without the group misses its targets.
     """
     result = np.empty_like(values)
-    for rows in batches:
-        result[rows] = np.linalg.solve(inverse[rows[:, :, None], rows[:, None]], values[rows])
+    for block, rows in zip(blocks, batches, strict=True):
+        result[rows] = np.linalg.solve(block, values[rows])
     return result
 
 
-def _without(inverse: Array, kept: Array) -> Array:
-    """The inverse of the kept rows and columns of a matrix, from the inverse of all of it."""
-    if kept.all():
-        return inverse
-    dropped = inverse[~kept]
-    cross = dropped[:, kept]
-    return inverse[kept][:, kept] - cross.T @ np.linalg.solve(dropped[:, ~kept], cross)
+def _spill(inverse: Array, dropped: Array) -> Array:
+    """(rows, dropped rows): without those rows, the inverse is `inverse - spill @ spill.T`."""
+    if not dropped.any():
+        return inverse[:, :0]
+    cross = inverse[dropped]
+    root = cholesky(cross.compress(dropped, axis=1), lower=True, check_finite=False)
+    return solve_triangular(root, cross, lower=True, check_finite=False).T
 
 
 def _masked_least_squares(
