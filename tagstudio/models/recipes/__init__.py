@@ -2,13 +2,14 @@
 
 from tagstudio.errors import SettingError
 from tagstudio.models.recipe import Recipe
+from tagstudio.models.recipes.auto import AUTO
 from tagstudio.models.recipes.bag_of_words import BOW_LOGISTIC
 from tagstudio.models.recipes.baselines import CBA, GMM
 from tagstudio.models.recipes.deep import RBM_MULTIKERNEL, RBM_SVM, SAE_MULTIKERNEL, SAE_SVM
 
 RECIPES = {
     recipe.name: recipe
-    for recipe in (BOW_LOGISTIC, SAE_MULTIKERNEL, RBM_MULTIKERNEL, SAE_SVM, RBM_SVM, CBA, GMM)
+    for recipe in (AUTO, BOW_LOGISTIC, SAE_MULTIKERNEL, RBM_MULTIKERNEL, SAE_SVM, RBM_SVM, CBA, GMM)
 }
 DEFAULT_RECIPE = next(iter(RECIPES))
 
