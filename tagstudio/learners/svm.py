@@ -19,6 +19,7 @@ from tagstudio.predictors.network import Chain
 from tagstudio.progress import SILENT, Progress
 
 _FOLDS = 4
+_ENOUGH_SCORED_ROWS = 5000
 
 
 class KernelMachines:
@@ -70,10 +71,10 @@ class KernelMachines:
         """The task with each row's scores from machines that did not see its group.
 
         A machine that saw only one side of its label says nothing about the final one, so
-        the targets that it scores become unknown.
+        the targets that it scores become unknown. Of a large task only the first folds are scored.
         """
         folds = grouped_folds(task.targets, task.groups, count=_FOLDS, seed=seed)
-        count = int(folds.max()) + 1
+        count = 1 + int(np.sum(np.bincount(folds).cumsum()[:-1] < _ENOUGH_SCORED_ROWS))
         scores, targets = np.empty(task.targets.shape, np.float32), task.targets.copy()
         for fold in range(count):
             held = folds == fold
@@ -82,8 +83,10 @@ class KernelMachines:
             scores[held] = self.solver.solve(seen, share)[2][held]
             one_sided = ~((seen == PRESENT).any(axis=0) & (seen == ABSENT).any(axis=0))
             targets[np.ix_(held, one_sided & (task.targets == PRESENT).any(axis=0))] = UNKNOWN
-        scored = replace(task, vectors=scores, targets=targets, blocks=targets.shape[1:])
-        return scored.rows((targets == PRESENT).any(axis=1)) if task.single_label else scored
+        usable = folds < count
+        if task.single_label:
+            usable &= (targets == PRESENT).any(axis=1)
+        return replace(task, vectors=scores, targets=targets, blocks=targets.shape[1:]).rows(usable)
 
 
 class MultiKernelSvm(Learner):

@@ -83,6 +83,14 @@ def test_a_groups_labels_have_no_effect_on_its_out_of_fold_scores():
     assert np.abs(before - after)[groups != 0].mean() > 0.1
 
 
+def test_a_large_task_is_scored_on_only_as_many_folds_as_the_mlp_needs():
+    x, y = tagged(12_000)
+    task = Task(x, y, False, np.arange(12_000) % 40, x[:0], (4,))
+    scored = machines_for(x, y, landmarks=40).out_of_fold(task, seed=0)
+    assert 5000 <= len(scored.vectors) < 8000
+    assert roc_auc_score(scored.targets, scored.vectors) > 0.95
+
+
 def test_memorised_noise_does_not_make_probabilities_sure():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(300, 100)), rng.integers(2, size=(200, 3))
