@@ -9,9 +9,8 @@ from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.matching import match_files, resolve
-from tagstudio.formats.tables import Row, Table, column_name, read_table
+from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, column_name, is_remark, read_table
 
-_FILE = ("file", "filename", "file name", "path", "file path", "filepath", "audio", "recording")
 _LABELS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
 _PLACEMENT = ("group", "fold", "site")
 _FOLD_WORDS = {"training": "train", "testing": "test"}
@@ -19,9 +18,9 @@ _FOLD_WORDS = {"training": "train", "testing": "test"}
 
 def read_label_table(path: Path) -> Dataset:
     """Rows are complete: a label that a row does not list is absent from its recording."""
-    table = read_table(path, _FILE, _LABELS)
+    table = read_table(path, FILE_COLUMNS, _LABELS)
     columns = {name: index for index, name in reversed(list(enumerate(table.header)))}
-    file_column = next(columns[name] for name in _FILE if name in columns)
+    file_column = next(columns[name] for name in FILE_COLUMNS if name in columns)
     label_column = next(columns[name] for name in _LABELS if name in columns)
     spell = Spellings()
     examples = []
@@ -96,11 +95,7 @@ def _is_decoration(name: str, cells: list[str], table: Table) -> bool:
     """A repeated header, a total or a footnote, rather than a recording."""
     if Path(name).suffix.lower() in RECORDING_SUFFIXES:
         return False
-    names = [column_name(cell) for cell in cells]
-    first = next(filter(None, names), "")
-    is_total = first.rstrip(":").removeprefix("grand ") in ("total", "totals", "sum", "count")
-    is_note = first.startswith("#") or (" " in first and sum(map(bool, names)) == 1)
-    return is_total or is_note or names[: len(table.header)] == table.header
+    return is_remark(cells) or list(map(column_name, cells[: len(table.header)])) == table.header
 
 
 def _fold(text: str) -> str:

@@ -2,7 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -10,12 +12,28 @@ from typing import IO
 from charset_normalizer import from_bytes
 
 from tagstudio.errors import FileError
+from tagstudio.files import replacing
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
 LARGEST_TABLE_BYTES = 256 << 20
+FILE_COLUMNS = (
+    "file",
+    "filename",
+    "file name",
+    "path",
+    "file path",
+    "filepath",
+    "audio",
+    "recording",
+)
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN_LINES = 50
+_HEAD_BYTES = 1 << 15
+# Text that already begins with the guard is guarded too, so that reading can always take one off.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 @dataclass(frozen=True)
@@ -31,15 +49,35 @@ class Table:
     rows: list[Row]
     """None is blank, and each has at least as many cells as the header."""
     separator: str
+    titles: list[str]
+    """The header as typed"""
 
 
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_TABLE_BYTES:
             raise FileError(path, "A table can be 256 MB at most.")
-        data = path.read_bytes()
+        return _decode(path, path.read_bytes())
     except OSError as error:
         raise FileError(path, error) from error
+
+
+def read_head(path: Path) -> str:
+    """Enough of the text to tell what it is."""
+    try:
+        with path.open("rb") as file:
+            return _decode(path, _whole_lines(file.read(_HEAD_BYTES)))
+    except OSError as error:
+        raise FileError(path, error) from error
+
+
+def _whole_lines(head: bytes) -> bytes:
+    """Cut at a line break rather than within a character, also in UTF-16."""
+    end = head.rfind(b"\n") + 1 if len(head) == _HEAD_BYTES else 0
+    return head[: end + head.startswith(b"\0", end)] if end else head
+
+
+def _decode(path: Path, data: bytes) -> str:
     text = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise FileError(path, "Not a text table. Save it as CSV in UTF-8.")
@@ -50,20 +88,46 @@ def column_name(text: str) -> str:
     return " ".join(text.casefold().replace("_", " ").replace("-", " ").split())
 
 
-def read_table(path: Path, *needed: Sequence[str]) -> Table:
-    """The rows below the first line that has, for each of `needed`, a column of one such name."""
-    lines = io.StringIO(read_text(path), newline=None).readlines()
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this does not break a label at a Unicode separator."""
+    return io.StringIO(text, newline=None).readlines()
+
+
+def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
+    """The first line that has a column of one name from each of `needed`, and its separator."""
     for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            header = [column_name(cell) for cell in cells]
-            if all(set(names) & set(header) for names in needed):
-                rows = split_rows(path, lines[number:], separator, number, len(header))
-                return Table(header, rows, separator)
-    wanted = " and ".join(f"“{names[0]}”" for names in needed)
+            header = {column_name(cell) for cell in cells}
+            if all(header.intersection(names) for names in needed):
+                return Row(number, [_unguard(cell.strip()) for cell in cells]), separator
+    return None
+
+
+def read_table(path: Path, *needed: Sequence[str]) -> Table:
+    return parse_table(path, split_lines(read_text(path)), *needed)
+
+
+def parse_table(
+    path: Path, lines: list[str], *needed: Sequence[str], plain_tabs: bool = False
+) -> Table:
+    """The rows below the header. With `plain_tabs`, tab-separated text goes to `split_tabs`."""
+    found = find_header(lines, *needed)
+    if found is None:
+        wanted = " and ".join(f"“{names[0]}”" for names in needed)
+        raise FileError(path, f"No header row names the columns {wanted}. {beginning(lines)}")
+    top, separator = found
+    if plain_tabs and separator == "\t":
+        rows = split_tabs(lines[top.line :], top.line, len(top.cells))
+    else:
+        rows = split_rows(path, lines[top.line :], separator, top.line, len(top.cells))
+    return Table([column_name(title) for title in top.cells], rows, separator, top.cells)
+
+
+def beginning(lines: list[str]) -> str:
+    """A sentence that shows what was found in place of a header."""
     first = next((line.strip() for line in lines if line.strip()), "")
-    found = f"The table begins: {first[:80]}" if first else "The table is empty."
-    raise FileError(path, f"No header row names the columns {wanted}. {found}")
+    return f"The table begins: {first[:80]}" if first else "The table is empty."
 
 
 def split_rows(
@@ -74,7 +138,7 @@ def split_rows(
     rows, line = [], lines_before + 1
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [_unguard(cell.strip()) for cell in cells]):
                 rows.append(Row(line, stripped + [""] * (width - len(cells))))
             line = lines_before + reader.line_num + 1
     except csv.Error as error:
@@ -82,11 +146,63 @@ def split_rows(
     return rows
 
 
+def split_tabs(lines: list[str], lines_before: int = 0, width: int = 0) -> list[Row]:
+    """As `split_rows`, for Raven and Audacity, which write a quote as any other character.
+
+    Only the quotes that a spreadsheet puts around a whole cell are taken off.
+    """
+    rows = []
+    for number, line in enumerate(lines, lines_before + 1):
+        cells = [_unguard(_unquote(cell.strip())) for cell in line.split("\t")]
+        if any(cells):
+            rows.append(Row(number, cells + [""] * (width - len(cells))))
+    return rows
+
+
+def is_remark(cells: Sequence[str]) -> bool:
+    """Whether a row reads as a total, a comment or a footnote."""
+    names = [name for name in map(column_name, cells) if name] or [""]
+    is_total = names[0].rstrip(":").removeprefix("grand ") in ("total", "totals", "sum", "count")
+    return is_total or names[0].startswith("#") or (" " in names[0] and len(names) == 1)
+
+
+@contextmanager
+def text_file(path: Path) -> Iterator[IO[str]]:
+    """A UTF-8 file that appears only once it is whole."""
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
+        yield file
+
+
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV in which no text can become a spreadsheet formula."""
-    csv.writer(file, lineterminator="\n").writerows([_as_text(c) for c in row] for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(
+        [_guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
 
 
-def _as_text(cell: object) -> object:
-    risky = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if risky else cell
+def write_tabs(file: IO[str], rows: Iterable[Sequence[str]]) -> None:
+    """Write what `split_tabs` reads. Tabs and line breaks within a cell become spaces."""
+    for row in rows:
+        cells = (_guard(re.sub(r"[\t\r\n]+", " ", cell).strip()) for cell in row)
+        file.write("\t".join(map(_quote, cells)) + "\n")
+
+
+def _guard(cell: str) -> str:
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")  # csv leaves a lone return unquoted
+    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _quote(cell: str) -> str:
+    return '"{}"'.format(cell.replace('"', '""')) if cell.startswith('"') else cell
+
+
+def _unquote(cell: str) -> str:
+    quoted = cell.startswith('"') and _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"').strip() if quoted else cell

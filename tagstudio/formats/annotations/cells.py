@@ -1,0 +1,109 @@
+"""Times and frequencies in cells of text, with a decimal point or a decimal comma."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from tagstudio.errors import FileError
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+_SPACER = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d(?:[.,]\d+)?)")
+_WITH_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_LARGEST = 1e12
+
+
+class Cells:
+    """The numbers of one file. Whether `1,250` is above a thousand is learnt from the others."""
+
+    def __init__(self, path: Path, numbers: Iterable[str] = (), separator: str = "\t") -> None:
+        self._path = path
+        marks = {_last_mark(text) for text in numbers if not _GROUPED.fullmatch(text)} - {""}
+        self._decimal_mark = marks.pop() if len(marks) == 1 else ""
+        self._semicolons = separator == ";"
+
+    def error(self, line: int, cause: str) -> FileError:
+        return FileError(self._path, f"Line {line}: {cause}")
+
+    def number(self, line: int, title: str, text: str) -> float:
+        plain = _SPACER.sub("", text).replace("−", "-")
+        mark = _last_mark(plain)
+        if mark and _GROUPED.fullmatch(plain) and self._groups_thousands(line, title, plain):
+            plain = plain.replace(mark, "")
+        elif "," in plain and "." in plain:
+            plain = plain.replace("." if mark == "," else ",", "")
+        try:
+            value = float(plain.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not abs(value) < _LARGEST:
+            found = f"“{text[:40]}”" if text else "empty"
+            raise self.error(line, f"{title} is {found}. Write a number such as 12.5.")
+        return value
+
+    def seconds(self, line: int, title: str, text: str) -> float:
+        """Seconds, `m:ss` or `h:mm:ss`."""
+        if clock := _CLOCK.fullmatch(text):
+            hours, minutes, seconds = clock.groups("0")
+            return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))
+        value = self.number(line, title, text)
+        if value < 0:
+            raise self.error(line, f"{title} is {text}, before the recording. Write 0 or more.")
+        return value
+
+    def span(self, line: int, start: str, end: str) -> tuple[float, float]:
+        start_s, end_s = self.seconds(line, "the start", start), self.seconds(line, "the end", end)
+        if end_s < start_s:
+            cause = f"the end, {end}, is before the start, {start}. Correct or swap them."
+            raise self.error(line, cause)
+        return start_s, end_s
+
+    def band(self, line: int, low: str, high: str) -> tuple[float | None, float | None]:
+        """A negative frequency is Audacity's "undefined", and 0 to 0 is no band at all."""
+        low_hz = self._frequency(line, "the low frequency", low)
+        high_hz = self._frequency(line, "the high frequency", high)
+        if low_hz is not None and high_hz is not None and high_hz < low_hz:
+            cause = f"the high frequency, {high}, is below the low one, {low}. Swap them."
+            raise self.error(line, cause)
+        return (None, None) if low_hz == high_hz == 0 else (low_hz, high_hz)
+
+    def channel(self, line: int, text: str) -> int | None:
+        if text.casefold() in MISSING:
+            return None
+        value = self.number(line, "the channel", text)
+        if value < 1 or not value.is_integer():
+            raise self.error(line, f"the channel is {text}. Number channels 1, 2 and so on.")
+        return int(value) - 1
+
+    def with_point(self, text: str) -> str:
+        """A further cell, so that no export mixes the two decimal marks."""
+        commas = self._decimal_mark == "," or (self._semicolons and not self._decimal_mark)
+        return text.replace(",", ".") if commas and _WITH_COMMA.fullmatch(text) else text
+
+    def _frequency(self, line: int, title: str, text: str) -> float | None:
+        value = -1 if text.casefold() in MISSING else self.number(line, title, text)
+        return value if value >= 0 else None
+
+    def _groups_thousands(self, line: int, title: str, text: str) -> bool:
+        mark = _last_mark(text)
+        if self._decimal_mark or text.count(mark) > 1:
+            return mark != self._decimal_mark
+        if mark == "," and not self._semicolons:
+            readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
+            raise self.error(line, f"{title} is {text}, which could be {readings}. Write which.")
+        return False
+
+
+def number_text(value: float | None) -> str:
+    """Nine decimals at most: finer than any sample, and free of the noise of sums."""
+    if value is None:
+        return ""
+    text = f"{value:.9f}".rstrip("0")
+    return f"{text}0" if text.endswith(".") else text
+
+
+def _last_mark(text: str) -> str:
+    return text[index] if (index := max(text.rfind("."), text.rfind(","))) >= 0 else ""

@@ -1,0 +1,145 @@
+"""JAMS. Tags hold times, label and confidence; the sandbox holds the rest of each segment."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tagstudio import __version__
+from tagstudio.errors import FileError
+from tagstudio.formats.annotations.annotated import (
+    CONFIDENCE,
+    Annotated,
+    confidence_of,
+    implied_name,
+    only_recording,
+    recording_stem,
+)
+from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.tables import text_file
+from tagstudio.segments import Segment
+
+_TAGS, _NAMESPACE, _OURS = "tag_open", "Namespace", "tagstudio"
+_FIELDS = ("time", "duration", "value", "confidence")
+
+
+def is_jams(text: str) -> bool:
+    keys = ('"file_metadata"', '"annotation_metadata"', '"namespace"')
+    begins = "".join(text[:200].split()).startswith('{"annotations":[')
+    return text.lstrip().startswith("{") and (begins or any(key in text for key in keys))
+
+
+def read_jams(path: Path, lines: list[str]) -> list[Annotated]:
+    place = "The file"
+    try:
+        jam = json.loads("".join(lines))
+        sandbox = jam.get("sandbox") or {}
+        ours = sandbox.get(_OURS, {})
+        file = str(ours.get("file") or sandbox.get("content_path") or implied_name(path))
+        seconds = _optional(jam.get("file_metadata", {}), "duration")
+        rate_hz = round(_optional(ours, "rate_hz") or 0) or None
+        segments = []
+        for number, annotation in enumerate(jam["annotations"], 1):
+            place = f"Annotation {number}"
+            boxes = _boxes(annotation)
+            for index, observation in enumerate(_observations(annotation), 1):
+                place = f"Observation {index} of annotation {number}"
+                segment = _segment(observation, annotation["namespace"])
+                if waiting := boxes.get((observation["time"], segment.label)):
+                    segment = _with_box(segment, waiting.pop(0))
+                segments.append(segment)
+    except json.JSONDecodeError as error:
+        cause = f"Line {error.lineno} is not valid JSON ({error.msg}). Export the file again."
+        raise FileError(path, cause) from error
+    except KeyError as error:
+        raise FileError(path, f"{place} has no {error}. Add it, or export again.") from error
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise FileError(path, f"{place} is not valid JAMS: {error}. Correct it.") from error
+    return [Annotated(file, tuple(segments), seconds or None, rate_hz)]
+
+
+def write_jams(path: Path, files: Sequence[Annotated]) -> None:
+    """The length is required. Where it is unknown, the end of the last segment stands in."""
+    file = only_recording(path, files)
+    by_namespace: dict[str, list[Segment]] = {}
+    for segment in file.segments:
+        by_namespace.setdefault(segment.extra.get(_NAMESPACE) or _TAGS, []).append(segment)
+    seconds = file.seconds or max((segment.end_s for segment in file.segments), default=0.0)
+    jam = {
+        "file_metadata": {"title": recording_stem(file.file), "duration": seconds},
+        "annotations": [_annotation(segments) for segments in by_namespace.values()]
+        or [_annotation([])],
+        "sandbox": {_OURS: {"file": file.file, "rate_hz": file.rate_hz}},
+    }
+    with text_file(path) as output:
+        output.write(json.dumps(jam, indent=2) + "\n")  # ASCII, as jams reads in the locale's code
+
+
+def _annotation(segments: Sequence[Segment]) -> dict[str, Any]:
+    data, boxes = [], []
+    for segment in segments:
+        values = (segment.start_s, round(segment.seconds, 9), segment.label, confidence_of(segment))
+        data.append(dict(zip(_FIELDS, values, strict=True)))
+        band = {"low_hz": segment.low_hz, "high_hz": segment.high_hz}
+        channel = None if segment.channel is None else segment.channel + 1
+        key = {"time": segment.start_s, "value": segment.label}
+        boxes.append(key | band | {"channel": channel, "columns": current(segment)})
+    return {
+        "namespace": _TAGS,
+        "annotation_metadata": {"annotation_tools": f"TagStudio {__version__}"},
+        "data": data,
+        "sandbox": {_OURS: boxes},
+    }
+
+
+def _observations(annotation: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    data = annotation["data"]
+    if isinstance(data, dict):  # dense namespaces have one list per field
+        rows = zip(*(data[field] for field in _FIELDS), strict=True)
+        data = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
+    return iter(data)
+
+
+def _boxes(annotation: dict[str, Any]) -> dict[tuple[float, str], list[dict[str, Any]]]:
+    """Keyed by time and label, because other programs sort and filter the observations."""
+    boxes: dict[tuple[float, str], list[dict[str, Any]]] = {}
+    for box in (annotation.get("sandbox") or {}).get(_OURS, []):
+        boxes.setdefault((box["time"], box["value"]), []).append(box)
+    return boxes
+
+
+def _segment(observation: dict[str, Any], namespace: str) -> Segment:
+    start_s, value = _amount(observation, "time"), observation.get("value")
+    end_s = max(start_s, round(start_s + _amount(observation, "duration"), 9))
+    label = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    extra = {} if namespace == _TAGS else {_NAMESPACE: str(namespace)}
+    confidence = observation.get("confidence")
+    if isinstance(confidence, int | float) and math.isfinite(confidence):
+        extra[CONFIDENCE] = str(confidence)
+    return Segment(start_s, end_s, label=label, extra=extra)
+
+
+def _with_box(segment: Segment, box: dict[str, Any]) -> Segment:
+    channel = round(_optional(box, "channel") or 0)
+    boxed = replace(
+        segment,
+        low_hz=_optional(box, "low_hz"),
+        high_hz=_optional(box, "high_hz"),
+        channel=channel - 1 if channel else None,
+        extra={title: str(text) for title, text in box.get("columns", {}).items()},
+    )
+    unchanged = confidence_of(boxed) == confidence_of(segment)
+    return boxed if unchanged else replace(boxed, extra={**boxed.extra, **segment.extra})
+
+
+def _optional(fields: dict[str, Any], key: str) -> float | None:
+    return None if fields.get(key) is None else _amount(fields, key)
+
+
+def _amount(fields: dict[str, Any], key: str) -> float:
+    value = fields[key]
+    if not isinstance(value, int | float) or not 0 <= value < 1e12:
+        raise ValueError(f"{key} is {json.dumps(value)[:40]}, not a number of 0 or more")
+    return float(value)
