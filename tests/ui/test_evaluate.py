@@ -1,0 +1,169 @@
+import csv
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+from sklearn.metrics import f1_score, precision_score
+
+from tagstudio.project.results import read_model
+from tagstudio.ui.library.model import LABELS
+from tagstudio.ui.widgets import export
+from tagstudio.workflows.demo import write_collection
+from tests.ui.driving import (
+    LEFT,
+    banners,
+    cells,
+    choose,
+    click,
+    click_button,
+    click_plot,
+    click_row,
+    drag,
+    drop,
+    press,
+    settle,
+)
+
+FLUTE = "instrument: flute"
+
+
+def show_tab(qtbot, window, title):
+    press(window, "Ctrl+3")
+    tabs = window.evaluate.tabs
+    tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
+    settle(qtbot, window)
+    return window.session.evaluations.summaries[0].evaluation
+
+
+def stored_threshold(window, label):
+    model = read_model(window.session.context.project, window.session.tagger.entry.id)
+    return model.thresholds[model.labels.index(label)]
+
+
+def test_curves_show_each_label_and_both_averages(qtbot, trained):
+    show_tab(qtbot, trained, "Curves")
+    names = [line.name.partition(" (")[0] for line in trained.evaluate.curves.roc.chart.lines]
+    assert names == [*trained.session.tagger.model.labels, "macro average", "micro average"]
+
+
+def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, trained):
+    evaluation, curves = show_tab(qtbot, trained, "Curves"), trained.evaluate.curves
+    column, default = evaluation.labels.index(FLUTE), stored_threshold(trained, FLUTE)
+    truth, scores = evaluation.truth[:, column], evaluation.scores[:, column]
+    choose(curves.label, FLUTE)
+    click(curves.best_f)
+    best = max(f1_score(truth, scores >= value) for value in scores)
+    assert f1_score(truth, scores >= stored_threshold(trained, FLUTE)) == best
+    curves.precision.setValue(0.8)
+    click(curves.reach)
+    assert precision_score(truth, scores >= stored_threshold(trained, FLUTE)) >= 0.8
+    settle(qtbot, trained)
+    drag(curves.roc, curves.roc.plot.vb, curves.handles[curves.roc].pos().toTuple(), (1, 1))
+    assert stored_threshold(trained, FLUTE) == scores.min()
+    settle(qtbot, trained)
+    assert trained.session.tagger.model.thresholds[column] == scores.min()
+    for _ in range(3):
+        trained.session.context.undo_stack.undo()
+    assert stored_threshold(trained, FLUTE) == default
+
+
+def test_a_point_of_a_curve_leads_to_its_recordings(qtbot, trained):
+    show_tab(qtbot, trained, "Curves")
+    curves = trained.evaluate.curves
+    choose(curves.label, FLUTE)
+    settle(qtbot, trained)
+    click_plot(curves.roc, curves.roc.plot.vb, 1, 1)
+    assert FLUTE in trained.library.subset_title.text()
+    assert trained.library.model.rowCount() == 30
+
+
+def test_a_confusion_cell_lists_and_plays_its_recordings(qtbot, trained, speaker):
+    choose(trained.library.collections, "Synthetic scenes")
+    settle(qtbot, trained)
+    evaluation = show_tab(qtbot, trained, "Confusion")
+    counts = evaluation.confusion() * (1 - np.eye(5, dtype=int))
+    true, said = np.unravel_index(counts.argmax(), counts.shape)
+    click_row(trained.evaluate.confusion.classes, true, said)
+    assert cells(trained.library.table, LABELS) == [evaluation.labels[true]] * counts.max()
+    qtbot.waitUntil(lambda: bool(speaker.blocks))
+    click(trained.library.show_all)
+    assert trained.library.model.rowCount() == 40
+
+
+def test_a_tags_cell_lists_its_recordings(qtbot, trained):
+    evaluation, view = show_tab(qtbot, trained, "Confusion"), trained.evaluate.confusion.tags
+    qtbot.mouseClick(view.viewport(), LEFT, pos=view.cell_area(2, 3).center())
+    labels = cells(trained.library.table, LABELS)
+    assert len(labels) == evaluation.outcomes()[2, 1, 1] > 0
+    assert evaluation.labels[2] not in "".join(labels)
+
+
+def test_labels_sort_and_mistakes_lead_to_their_recording(qtbot, trained):
+    show_tab(qtbot, trained, "Labels")
+    trained.evaluate.labels.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    assert cells(trained.evaluate.labels, 2) == sorted(
+        cells(trained.evaluate.labels, 2), reverse=True
+    )
+    show_tab(qtbot, trained, "Mistakes")
+    click_row(trained.evaluate.mistakes, 3)
+    assert trained.session.library.current.name == cells(trained.evaluate.mistakes, 0)[3]
+
+
+@pytest.mark.parametrize("collection", ["Synthetic music", "Synthetic scenes"])
+def test_every_plot_and_table_exports(qtbot, trained, tmp_path, monkeypatch, collection):
+    choose(trained.library.collections, collection)
+    settle(qtbot, trained)
+    out = tmp_path / "out"
+    monkeypatch.setattr(
+        export, "ask_where", lambda _p, _t, name, _k, suffix: out / f"{name}{suffix}"
+    )
+    for title in ("Summary", "Curves", "Confusion", "Labels", "Mistakes", "Calibration"):
+        show_tab(qtbot, trained, title)
+        trained.evaluate.export_menu.aboutToShow.emit()
+        for action in trained.evaluate.export_menu.actions()[:-2]:
+            action.trigger()
+    assert [len(list(out.glob(f"*.{kind}"))) for kind in ("png", "svg", "csv")] == [4, 4, 4]
+    for path in out.glob("*.png"):
+        assert len(set(bytes(QImage(str(path)).constBits())[::97])) > 20
+    for path in out.glob("*.svg"):
+        assert any(node.text for node in ElementTree.parse(path).findall(".//{*}text")), path
+    first = next(csv.DictReader((out / "Comparison.csv").read_text("utf-8-sig").splitlines()))
+    assert (
+        float(first["Macro AUC low"]) < float(first["Macro AUC"]) < float(first["Macro AUC high"])
+    )
+
+
+def test_a_sweep_is_run_and_plotted(qtbot, trained):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        choose(dialog.recipe, "Bag of audio words")
+        dialog.values.setText("4, 16")
+        dialog.accept()
+
+    press(trained, "Ctrl+3")
+    QTimer.singleShot(0, answer)
+    click_button(trained.chooser, "Sweep a Setting…")
+    settle(qtbot, trained)
+    line = trained.evaluate.sweep.chart.lines[0]
+    assert line.x.tolist() == [4, 16]
+    assert line.y.tolist() == [
+        s.measures["macro_auc"] for s in trained.session.evaluations.summaries
+    ]
+    trained.activateWindow()
+    trained.evaluate.tabs.setCurrentWidget(trained.evaluate.curves)
+    assert len(trained.evaluate.curves.roc.chart.lines) == 2
+
+
+def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):
+    press(trained, "Ctrl+3")
+    click_button(trained.chooser, "Test Model on This Data")
+    settle(qtbot, trained)
+    assert "trained on all of these" in banners(trained)
+    drop(qtbot, trained, write_collection(tmp_path, "music", 38))
+    choose(trained.top_bar.models, "Synthetic music")
+    click_button(trained.chooser, "Test Model on This Data")
+    settle(qtbot, trained)
+    assert len(trained.session.evaluations.summaries[0].evaluation.names) == 8
