@@ -1,0 +1,70 @@
+"""A box as numbers and as a picture: Briggs's descriptors, a fingerprint and a thumbnail."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.audio.reader import AudioInfo, Reader
+from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
+from tagstudio.calls.excerpt import cut_excerpt
+from tagstudio.calls.find import find_calls
+from tagstudio.calls.likeness import likeness, resampling
+from tagstudio.calls.settings import FindSettings
+from tagstudio.parts import Array
+from tagstudio.segments import Segment
+from tagstudio.spectra.stft import decibels
+
+_MARGIN = 0.15
+_SHORTEST_PICTURE_S = 0.02
+_DARKEST_DB = 3.0
+_LEAST_CONTRAST_DB = 12.0
+_MOST_CONTRAST_DB = 45.0
+
+
+def descriptors(reader: Reader, segment: Segment) -> Array:
+    """float32 (38,), as `briggs_descriptors` lists them."""
+    return briggs_descriptors(cut_excerpt(reader, segment))
+
+
+def fingerprint(reader: Reader, segment: Segment) -> Array:
+    """float32 (FINGERPRINT_VALUES,). Calls of one type lie close by Euclidean distance."""
+    return likeness(cut_excerpt(reader, segment))
+
+
+def thumbnail(reader: Reader, segment: Segment, size: int = 64) -> Array:
+    """uint8 (size, size) of the box and a margin. Row 0 is the highest, and 0 is background."""
+    more_s = max(_SHORTEST_PICTURE_S - segment.seconds, 0) / 2
+    start_s, end_s = segment.start_s - more_s, segment.end_s + more_s
+    box = Segment(start_s, end_s, segment.low_hz, segment.high_hz, channel=segment.channel)
+    excerpt = cut_excerpt(reader, box, _MARGIN)
+    band = excerpt.band
+    more = max(round(_MARGIN * (band.stop - band.start)), 4)
+    shown = slice(max(band.start - more, 0), band.stop + more)
+    ratio = excerpt.power[:, shown] / excerpt.noise[shown]
+    columns, bins = ratio.shape
+    picture = decibels(resampling(bins, size) @ ratio.T @ resampling(columns, size).T)
+    top_db = max(float(picture.max()), _DARKEST_DB + _LEAST_CONTRAST_DB)
+    bottom_db = max(_DARKEST_DB, top_db - _MOST_CONTRAST_DB)
+    shades = np.clip((picture[::-1] - bottom_db) / (top_db - bottom_db), 0, 1)
+    return np.rint(255 * shades).astype(np.uint8)
+
+
+def find_bag(samples: Array, rate_hz: int) -> Array:
+    """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
+    reader = MemoryReader(samples, rate_hz)
+    rows = [descriptors(reader, call.segment) for call in find_calls(reader, FindSettings())]
+    return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)
+
+
+class MemoryReader(Reader):
+    """Mono samples that are in no file."""
+
+    def __init__(self, samples: Array, rate_hz: int) -> None:
+        super().__init__(Path(), AudioInfo(rate_hz, 1, len(samples), "memory"))
+        self._samples = np.asarray(samples, np.float32)
+
+    def _decode(self, start: int, count: int) -> Array:
+        return self._samples[None, start : start + count]
+
+    def close(self) -> None:
+        pass

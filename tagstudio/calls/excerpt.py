@@ -1,0 +1,103 @@
+"""The spectrogram of one box and the noise around it, for measuring and describing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.audio.reader import Reader
+from tagstudio.calls.grid import SILENCE, one_channel
+from tagstudio.parts import Array
+from tagstudio.segments import Segment
+from tagstudio.spectra.stft import power_blocks, window_size
+
+_WINDOW_S = 0.0116
+_ULTRASOUND_WINDOW_S = 0.002
+_ULTRASOUND_HZ = 20_000
+_MOST_COLUMNS = 2048
+_FRAMES_AT_ONCE = 512
+_FLANK_FRAMES = 40
+_QUIET_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Frames overlap by half. A column is one frame, or in a very long box the mean of several."""
+
+    power: Array
+    """float32 (columns, bins), at all frequencies"""
+    strongest: Array
+    """(bins,) the greatest power in any frame"""
+    noise: Array
+    """(bins,) the background's mean power, above zero"""
+    hz: Array
+    """(bins,)"""
+    band: slice
+    """The bins in the box: at least one"""
+    column_s: float
+    window_size: int
+
+    @property
+    def seconds(self) -> float:
+        return len(self.power) * self.column_s
+
+
+def cut_excerpt(reader: Reader, segment: Segment, margin: float = 0.0) -> Excerpt:
+    """The part of the box that is in the file, with `margin` times its length on each side."""
+    rate_hz, total = reader.info.rate_hz, reader.info.frames
+    low_hz = segment.low_hz or 0.0
+    high_hz = rate_hz / 2 if segment.high_hz is None else segment.high_hz
+    is_ultrasound = low_hz > _ULTRASOUND_HZ / 2 and (low_hz + high_hz) / 2 > _ULTRASOUND_HZ
+    size = window_size(_ULTRASOUND_WINDOW_S if is_ultrasound else _WINDOW_S, rate_hz)
+    hop = size // 2
+    start, stop = (min(max(s * rate_hz, 0), total) for s in (segment.start_s, segment.end_s))
+    frames = max(round((stop - start) * (1 + 2 * margin) / hop), 1)
+    pooled = -(-frames // _MOST_COLUMNS)
+    frames -= frames % pooled
+    origin = round((start + stop - (frames + 1) * hop) / 2)
+
+    def spectra(first: int, last: int) -> Array:
+        samples = reader.read(origin + first * hop, (last - first + 1) * hop)
+        mono = one_channel(reader, samples, segment.channel)
+        return np.concatenate(list(power_blocks(mono, size, hop)))
+
+    # The flanks are read with the box, as a seek in a compressed file costs more than the rest.
+    lead = min(_FLANK_FRAMES, max(origin // hop, 0))
+    trail = min(_FLANK_FRAMES, max((total - origin) // hop - frames - 1, 0))
+    hz = np.fft.rfftfreq(size, 1 / rate_hz)
+    power = np.zeros((frames // pooled, len(hz)), np.float32)
+    strongest, flanks = np.zeros(len(hz), np.float32), []
+    for first in range(0, frames, _FRAMES_AT_ONCE):
+        last = min(first + _FRAMES_AT_ONCE, frames)
+        before, after = lead * (first == 0), trail * (last == frames)
+        block = spectra(first - before, last + after)
+        inside = block[before : len(block) - after]
+        if before or after:
+            flanks += [block[:before], block[len(block) - after :]]
+        np.maximum(strongest, inside.max(axis=0), out=strongest)
+        if pooled == 1:
+            power[first:last] = inside
+        else:
+            columns, starts = np.unique(np.arange(first, last) // pooled, return_index=True)
+            power[columns] += np.add.reduceat(inside, starts) / pooled
+    around = np.concatenate(flanks) if lead + trail >= _FLANK_FRAMES // 2 else power
+    noise = _background(around, is_averaged=around is power and pooled > 1)
+    noise = np.maximum(noise, max(float(strongest.max()) * 1e-9, SILENCE))
+    return Excerpt(
+        power, strongest, noise, hz, _bins(hz, low_hz, high_hz), pooled * hop / rate_hz, size
+    )
+
+
+def _background(power: Array, *, is_averaged: bool) -> Array:
+    """Each bin's mean power without calls, from a low quantile that other calls hardly move."""
+    quiet = np.sort(power, axis=0)[int(_QUIET_SHARE * len(power))]
+    quiet[1:-1] = (quiet[:-2] + quiet[1:-1] + quiet[2:]) / 3
+    # The power of noise in one frame and bin is exponentially distributed.
+    return quiet if is_averaged else quiet / -math.log1p(-_QUIET_SHARE)
+
+
+def _bins(hz: Array, low_hz: float, high_hz: float) -> slice:
+    first, last = int(np.searchsorted(hz, low_hz)), int(np.searchsorted(hz, high_hz, "right"))
+    if first >= last:
+        first = int(np.abs(hz - (low_hz + high_hz) / 2).argmin())
+    return slice(first, max(last, first + 1))

@@ -1,0 +1,70 @@
+"""Teach the detector from the boxes that a person has drawn."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio
+from tagstudio.calls.detector import Detector, default_detector
+from tagstudio.calls.fit import fit_detector
+from tagstudio.calls.targets import BACKGROUND, BOXED, draw_lesson, join_lessons
+from tagstudio.errors import DataError
+from tagstudio.progress import SILENT, Progress
+from tagstudio.segments import Segment
+
+LEAST_BOXES = 3
+
+_FRAMES = 20_000
+_MOST_RECORDINGS = 100
+_STEPS = 600
+_RATE = 0.003
+
+
+def learn_detector(
+    examples: Sequence[tuple[Path, Sequence[Segment], bool]],
+    *,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> Detector:
+    """The built-in detector, trained further on recordings with their boxes.
+
+    The flag says that a recording is complete: only then is every unboxed sound background.
+    """
+    rng = np.random.default_rng(seed)
+    usable = [
+        (path, boxes, complete)
+        for path, segments, complete in examples
+        if (boxes := [box for box in segments if box.seconds > 0]) or complete
+    ]
+    count = sum(len(boxes) for _, boxes, _ in usable)
+    if count < LEAST_BOXES:
+        raise DataError(f"Draw at least {LEAST_BOXES} boxes around calls. So far: {count}.")
+    # Empty recordings may far outnumber boxed ones, and must not crowd them out.
+    shuffled = [usable[index] for index in rng.permutation(len(usable))]
+    boxed = [example for example in shuffled if example[1]][:_MOST_RECORDINGS]
+    chosen = boxed + [example for example in shuffled if not example[1]][: 2 * len(boxed)]
+    lessons = []
+    for index, (path, boxes, complete) in enumerate(chosen):
+        share = progress.part(*(0.5 * i / len(chosen) for i in (index, index + 1)), "Reading")
+        channels = {box.channel for box in boxes}
+        with open_audio(path) as reader:
+            lesson = draw_lesson(
+                reader,
+                boxes,
+                complete=complete,
+                frames=_FRAMES // len(chosen),
+                rng=rng,
+                channel=channels.pop() if len(channels) == 1 else None,
+                progress=share,
+            )
+        lessons.append(lesson)
+    lesson = join_lessons(lessons)
+    if not (lesson.targets >= BOXED).any():
+        raise DataError("The boxes lie outside their recordings. Draw them around calls.")
+    if not (lesson.targets == BACKGROUND).any():
+        raise DataError("The boxes cover everything. Leave some background unboxed.")
+    learning = progress.part(0.5, 1, "Learning")
+    return fit_detector(
+        default_detector(), lesson, steps=_STEPS, rate=_RATE, rng=rng, progress=learning
+    )

@@ -1,0 +1,87 @@
+"""A recording's levels and cues at any place, computed in tiles as they are asked for."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from tagstudio.audio.reader import Reader
+from tagstudio.calls.cues import MARGIN_FRAMES, pixel_cues
+from tagstudio.calls.detector import Detector
+from tagstudio.calls.floor import STEP_FRAMES
+from tagstudio.calls.grid import grid_for
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array
+
+TILE_FRAMES = 1000
+
+_KEPT_TILES = 24
+
+Span = tuple[int, int]
+
+
+class Tiles:
+    """A (bands, frames) picture of which only the tiles made last are kept.
+
+    Tiles lie at fixed places in the file, so a value does not depend on who asked for it.
+    """
+
+    def __init__(self, frames: int, make: Callable[[list[Span]], Iterable[Array]]) -> None:
+        self._frames = frames
+        self._make = make
+        self._kept: dict[Span, Array] = {}
+
+    def read(self, first: int, last: int) -> Array:
+        spans = tile_spans(first, last, self._frames)
+        missing = [span for span in spans if span not in self._kept]
+        if missing:
+            self._kept.update(zip(missing, self._make(missing), strict=True))
+        picture = np.hstack([self._kept[span] for span in spans])
+        for span in list(self._kept)[:-_KEPT_TILES]:
+            del self._kept[span]
+        return picture[:, first - spans[0][0] : last - spans[0][0]]
+
+
+def tile_spans(first: int, last: int, frames: int) -> list[Span]:
+    """The tiles that hold the frames from `first` to `last`, in a file of `frames`."""
+    starts = range(first - first % TILE_FRAMES, last, TILE_FRAMES)
+    return [(start, min(start + TILE_FRAMES, frames)) for start in starts]
+
+
+class Scan:
+    """One channel of an open file, or the mix. The reader stays on the caller's thread."""
+
+    def __init__(self, reader: Reader, channel: int | None, check: Callable[[], None]) -> None:
+        self.grid = grid = grid_for(reader.info.rate_hz)
+        self.frames = grid.frames(reader)
+
+        def samples(spans: list[Span]) -> Iterator[Array]:
+            for first, last in spans:
+                check()
+                yield grid.read(reader, first, last, channel)
+
+        self._levels = Tiles(self.frames, lambda spans: thread_map(grid.levels, samples(spans)))
+
+    def cues(self, span: Span) -> Array:
+        """float32 (CUES, bands, frames) of one tile."""
+        return pixel_cues(self._surroundings(span))[..., : span[1] - span[0]]
+
+    def logits(self, detector: Detector) -> Tiles:
+        def score(levels: Array) -> Array:
+            return detector.logits(pixel_cues(levels))
+
+        def make(spans: list[Span]) -> Iterator[Array]:
+            self._levels.read(*self._widen(spans[0][0], spans[-1][1]))  # all cores, in one go
+            scored = thread_map(score, [self._surroundings(span) for span in spans])
+            return (tile[:, : b - a] for tile, (a, b) in zip(scored, spans, strict=True))
+
+        return Tiles(self.frames, make)
+
+    def _widen(self, first: int, last: int) -> Span:
+        return max(first - MARGIN_FRAMES, 0), min(last + MARGIN_FRAMES, self.frames)
+
+    def _surroundings(self, span: Span) -> Array:
+        first, last = span
+        start, stop = self._widen(first, last)
+        before = MARGIN_FRAMES - (first - start)
+        after = MARGIN_FRAMES - (stop - last) + (first - last) % STEP_FRAMES
+        return np.pad(self._levels.read(start, stop), ((0, 0), (before, after)), "symmetric")

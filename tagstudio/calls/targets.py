@@ -1,0 +1,101 @@
+"""What boxes say about each pixel, and the frames drawn from a recording to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.audio.reader import Reader
+from tagstudio.calls.cues import ABOVE_FLOOR, UNIT_DB
+from tagstudio.calls.grid import Grid
+from tagstudio.calls.scan import TILE_FRAMES, Scan, tile_spans
+from tagstudio.parts import Array
+from tagstudio.progress import SILENT, Progress
+from tagstudio.segments import Segment
+
+UNKNOWN, BACKGROUND, BOXED, CALL = range(4)
+"""A box holds background too. Of its pixels, `CALL` are the loud ones and `BOXED` the rest."""
+
+ROWS = 48
+"""The bands kept of each frame, so that recordings at different rates fit one array"""
+
+_LOUD_DB = 7.0
+_BELOW_PEAK_DB = 20.0
+_QUIET_DB = 4.0
+_SLACK_FRAMES = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    cues: Array
+    """float16 (frames, ROWS, CUES)"""
+    targets: Array
+    """int8 (frames, ROWS)"""
+
+
+def join_lessons(lessons: Sequence[Lesson]) -> Lesson:
+    return Lesson(
+        np.concatenate([lesson.cues for lesson in lessons]),
+        np.concatenate([lesson.targets for lesson in lessons]),
+    )
+
+
+def draw_lesson(
+    reader: Reader,
+    boxes: Sequence[Segment],
+    *,
+    complete: bool,
+    frames: int,
+    rng: np.random.Generator,
+    channel: int | None = None,
+    progress: Progress = SILENT,
+) -> Lesson:
+    """About `frames` frames. Of a long recording only some tiles are read, boxed ones first."""
+    scan = Scan(reader, channel, progress.check)
+    grid, spans = scan.grid, tile_spans(0, scan.frames, scan.frames)
+    boxed = np.zeros(len(spans), bool)
+    for box in boxes:
+        first, last = (max(int(s / grid.frame_s), 0) for s in (box.start_s, box.end_s))
+        boxed[first // TILE_FRAMES : last // TILE_FRAMES + 1] = True
+    most = max(frames // 200, 1)
+    chosen = rng.permutation(np.flatnonzero(boxed))[:most].tolist()
+    if complete or not chosen:
+        chosen += rng.permutation(np.flatnonzero(~boxed))[: max(most // 2, 1)].tolist()
+    lessons = []
+    for index in progress.track(sorted(chosen), len(chosen)):
+        cues = scan.cues(spans[index])
+        above_db = cues[ABOVE_FLOOR] * UNIT_DB
+        targets = pixel_targets(above_db, spans[index][0], grid, boxes, complete=complete)
+        # Calls may be rare, so each frame of a tile with few of them counts for more.
+        in_box = (targets >= BOXED).any(axis=0)
+        odds = np.where(in_box, max(0.3 / max(in_box.mean(), 1e-3), 1), 1)
+        count = min(max(frames // len(chosen), 1), len(odds))
+        kept = rng.choice(len(odds), count, replace=False, p=odds / odds.sum())[:, None]
+        rows = ((np.arange(ROWS) + rng.random((count, 1))) * (len(targets) / ROWS)).astype(int)
+        picked = np.moveaxis(cues, 0, -1)[rows, kept]
+        lessons.append(Lesson(picked.astype(np.float16), targets[rows, kept]))
+    return join_lessons(lessons)
+
+
+def pixel_targets(
+    above_db: Array, first: int, grid: Grid, boxes: Sequence[Segment], *, complete: bool
+) -> Array:
+    """int8 (bands, frames) for levels above the floor that begin at frame `first`.
+
+    Unless the recording is complete, a sound outside the boxes may be a call that nobody boxed,
+    so only what stays near the floor is background.
+    """
+    is_quiet = above_db < _QUIET_DB
+    targets = np.where(complete | is_quiet, BACKGROUND, UNKNOWN).astype(np.int8)
+    places = []
+    for box in boxes:
+        start, stop = (round(s / grid.frame_s) - first for s in (box.start_s, box.end_s))
+        stop, bands = max(stop, start + 1), grid.bands(box.low_hz, box.high_hz)
+        if stop > 0 and start < targets.shape[1] and bands.start < bands.stop:
+            targets[bands, max(start - _SLACK_FRAMES, 0) : stop + _SLACK_FRAMES] = UNKNOWN
+            places.append((bands, slice(max(start, 0), stop)))
+    for place in places:
+        inside = above_db[place]
+        is_loud = inside > max(_LOUD_DB, inside.max() - _BELOW_PEAK_DB)
+        targets[place] = np.maximum(targets[place], np.where(is_loud, CALL, BOXED))
+    return targets
