@@ -13,7 +13,7 @@ import click
 from tagstudio import __version__
 from tagstudio.errors import SettingError, TagStudioError
 
-_COMMANDS = ("info", "train", "evaluate", "predict", "segment", "recipes")
+_COMMANDS = ("info", "train", "evaluate", "predict", "segment", "convert", "recipes")
 
 
 class _Commands(click.Group):

@@ -9,7 +9,15 @@ from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.matching import match_files, resolve
-from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, column_name, is_remark, read_table
+from tagstudio.formats.tables import (
+    FILE_COLUMNS,
+    Row,
+    Table,
+    column_name,
+    is_remark,
+    read_table,
+    whole_number,
+)
 
 _LABELS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
 _PLACEMENT = ("group", "fold", "site")
@@ -27,7 +35,7 @@ def read_label_table(path: Path) -> Dataset:
     for row in table.rows:
         cells = _fit_to_header(path, table, row, label_column)
         name = cells[file_column]
-        if _is_decoration(name, cells, table):
+        if is_decoration(name, cells, table):
             continue
         if not name:
             raise FileError(path, f"Line {row.line} names no file.")
@@ -91,7 +99,7 @@ def _fit_to_header(path: Path, table: Table, row: Row, label_column: int) -> lis
     )
 
 
-def _is_decoration(name: str, cells: list[str], table: Table) -> bool:
+def is_decoration(name: str, cells: list[str], table: Table) -> bool:
     """A repeated header, a total or a footnote, rather than a recording."""
     if Path(name).suffix.lower() in RECORDING_SUFFIXES:
         return False
@@ -99,8 +107,4 @@ def _is_decoration(name: str, cells: list[str], table: Table) -> bool:
 
 
 def _fold(text: str) -> str:
-    """Spreadsheets and data frames respell folds: `Test`, `1.0`, `1,00`."""
-    whole, _, fraction = text.replace(",", ".").partition(".")
-    if whole.isdecimal() and not fraction.strip("0"):
-        return str(int(whole))
-    return _FOLD_WORDS.get(text.casefold(), text.casefold())
+    return _FOLD_WORDS.get(text.casefold(), whole_number(text).casefold())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
+from tagstudio.formats.bird_challenges import read_mlsp, read_nips4b
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
 from tagstudio.formats.label_table import assemble, dataset_name
 from tagstudio.formats.matching import resolve
@@ -33,6 +34,8 @@ def read_published(path: Path) -> Dataset | None:
     readers: tuple[Callable[[Path], Dataset | None], ...] = (
         _cal500,
         _esc50,
+        read_mlsp,
+        read_nips4b,
         _scene_list,
         _dcase2013,
     )

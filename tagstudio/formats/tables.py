@@ -159,6 +159,12 @@ def split_tabs(lines: list[str], lines_before: int = 0, width: int = 0) -> list[
     return rows
 
 
+def whole_number(text: str) -> str:
+    """`1` for the `1.0` or `1,00` of a spreadsheet or data frame. Other text stays as it is."""
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    return (whole.lstrip("0") or "0") if whole.isdecimal() and not fraction.strip("0") else text
+
+
 def is_remark(cells: Sequence[str]) -> bool:
     """Whether a row reads as a total, a comment or a footnote."""
     names = [name for name in map(column_name, cells) if name] or [""]

@@ -19,6 +19,10 @@ _TABLE_ENDING = re.compile(
 )
 
 
+class UnknownAudioError(FileError):
+    """The format needs a recording's length or rate, and it is not known."""
+
+
 @dataclass(frozen=True)
 class Annotated:
     """Times are seconds within this recording, also where the table runs through many."""

@@ -22,7 +22,7 @@ _PROBABILITY = re.compile(r"0[.,]\d+|1[.,]0+")
 
 
 def is_audacity(lines: list[str]) -> bool:
-    """Whether the first line below any titles begins with times. Numbered files have no decimals."""
+    """Whether the first line below any titles begins with times, not with a numbered file."""
     rows = _without_remarks(split_tabs(lines[:50], width=2))
     if not rows or not _TIME.fullmatch(rows[0].cells[0]):
         return False

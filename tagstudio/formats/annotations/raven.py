@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import (
     Annotated,
+    UnknownAudioError,
     base_name,
     by_recording,
     confidence_of,
@@ -132,7 +132,7 @@ def _leads_s(path: Path, files: Sequence[Annotated]) -> Iterator[float]:
             cause = (
                 f"Times run on through all recordings, but the length of {file.file} is unknown."
             )
-            raise FileError(path, f"{cause} Find that file, or write one table per recording.")
+            raise UnknownAudioError(path, f"{cause} One table per recording needs no lengths.")
         lead_s += file.seconds
         yield lead_s
 

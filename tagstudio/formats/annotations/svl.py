@@ -8,7 +8,12 @@ from xml.parsers import expat
 
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
-from tagstudio.formats.annotations.annotated import Annotated, implied_name, only_recording
+from tagstudio.formats.annotations.annotated import (
+    Annotated,
+    UnknownAudioError,
+    implied_name,
+    only_recording,
+)
 from tagstudio.formats.annotations.cells import Cells, number_text
 from tagstudio.segments import Segment
 
@@ -42,7 +47,8 @@ def write_svl(path: Path, files: Sequence[Annotated]) -> None:
     """A box layer, or a region layer if no segment has a band."""
     file = only_recording(path, files)
     if not file.rate_hz:
-        raise FileError(path, f"Times are in samples, but the rate of {file.file} is unknown.")
+        cause = f"Times are in samples, but the sample rate of {file.file} is unknown."
+        raise UnknownAudioError(path, cause)
     boxes = any((s.low_hz, s.high_hz) != (None, None) for s in file.segments)
     points = [_point(segment, file.rate_hz, boxes) for segment in file.segments]
     dimensions = "2" if boxes else "3"
