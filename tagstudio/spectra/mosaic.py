@@ -73,13 +73,13 @@ def to_rows(steps: Array, edges: Array) -> Array:
     A row that spans several bins keeps their maximum; finer rows are interpolated.
     """
     top = len(steps) - 1
-    nearest = np.clip(np.rint(edges).astype(int), 0, top)
-    low, count = nearest[:-1], np.diff(nearest)
+    first = np.clip(np.ceil(edges).astype(int), 0, top)
+    low, count = first[:-1], np.diff(first)
     rows = steps[low]
     for extra in range(1, count.max()):
         wide = np.flatnonzero(count > extra)
         rows[wide] = np.maximum(rows[wide], steps[low[wide] + extra])
-    fine = np.flatnonzero(np.diff(edges) < 0.75)
+    fine = np.flatnonzero(np.diff(edges) < 1)
     centres = np.clip((edges[fine] + edges[fine + 1]) / 2, 0, top - 1e-3)
     below = centres.astype(int)
     weight = np.rint((centres - below) * 256).astype(np.uint16)[:, None]

@@ -74,7 +74,8 @@ def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambd
         first = (start - origin) // column
         here = slice(first, first + block // cell)
         frames = np.concatenate(list(power_blocks(samples, size, hop)))
-        np.maximum(power[here], frames.reshape(block // cell, cell // hop, -1).max(1), power[here])
+        pooled = frames.reshape(block // cell, cell // hop, -1).max(axis=1)
+        power[here] = np.maximum(power[here], pooled)
         cells = samples[margin : margin + block].reshape(-1, cell)
         lowest, highest = cells.min(axis=1), cells.max(axis=1)
         continued = (start - origin) % column

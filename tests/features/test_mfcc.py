@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import librosa
 import numpy as np
 import pytest
@@ -54,5 +56,5 @@ def test_windows_cover_the_recording_at_one_length(frames, window_s):
     spans = window_spans(frames, 1000, window_s)
     assert (spans[0][0], spans[-1][1]) == (0, frames)
     assert len({stop - start for start, stop in spans}) == 1
-    assert all(a[0] < b[0] <= a[1] for a, b in zip(spans, spans[1:], strict=False))
+    assert all(a[0] < b[0] <= a[1] for a, b in pairwise(spans))
     assert len(set(spread(spans, 8))) == min(8, len(spans))

@@ -76,7 +76,7 @@ def test_a_thin_line_survives_on_any_axis(scale, rows, bin_):
     steps[bin_] = 200
     axis = FrequencyAxis(scale, 8000)
     drawn = to_rows(steps, axis.hz(np.linspace(0, 1, rows + 1)) / 8000 * 512)[:, 0]
-    assert drawn.max() >= 120
+    assert drawn.max() >= 100
     assert drawn[min(int(axis.height(bin_ / 512 * 8000) * rows), rows - 1)] > 0
 
 

@@ -93,7 +93,7 @@ def test_labels_complete_from_the_vocabulary(qtbot, trained):
 def test_an_edit_does_not_reach_rows_that_are_filtered_out(qtbot, window, folder):
     drop(qtbot, window, folder)
     window.library.table.selectAll()
-    qtbot.keyClicks(window.library.filter, "-10")
+    window.library.filter.setText("-10")
     type_label(qtbot, window, "x")
     assert [bool(labels) for labels in stored(window)] == [True, False, True]
 

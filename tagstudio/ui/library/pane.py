@@ -76,6 +76,8 @@ class LibraryPane(QWidget):
             self._collection_id = chosen_id
             self.filter.clear()
             self._show_subset(None)
+            if not self.collections.hasFocus():
+                self.table.setFocus()
 
     def _show_subset(self, subset: Subset | None) -> None:
         self._subset_bar.setVisible(subset is not None)

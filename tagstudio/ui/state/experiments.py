@@ -71,7 +71,7 @@ class Experiments(QObject):
             self._run(
                 f"Testing {model.name}",
                 partial(experiments.score_collection, path, collection, model),
-                partial(self._evaluated, [], False),
+                partial(self._evaluated, collection, [], False),
             )
 
     def _cross_validate(
@@ -81,7 +81,7 @@ class Experiments(QObject):
         self._run(
             f"Cross-validating {plan.recipe} on {collection.name}",
             partial(experiments.evaluate_collection, path, collection, plan, model_id),
-            partial(self._evaluated, together, model_id is not None),
+            partial(self._evaluated, collection, together, model_id is not None),
         )
 
     def _run(
@@ -100,9 +100,12 @@ class Experiments(QObject):
             on_error=self._failed,
         )
 
-    def _evaluated(self, together: list[int], after_training: bool, stored: Stored) -> None:
+    def _evaluated(
+        self, collection: Collection, together: list[int], after_training: bool, stored: Stored
+    ) -> None:
         together.append(stored.id)
-        self._evaluations.choose(together)
+        in_view = self._library.collection and self._library.collection.id == collection.id
+        self._evaluations.choose(together if in_view else self._evaluations.chosen_ids)
         if after_training:
             self._tagger.refresh(reread=True)
         else:

@@ -1,0 +1,110 @@
+"""Whole processes, from audio files and an empty cache to a trained model.
+
+python -m benchmarks.training [mp3] [auto] [scale]
+"""
+
+import csv
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+import soundfile
+import soxr
+
+from benchmarks.harness import data_folder, fresh_home, print_table, run_python
+from tagstudio.formats.datasets import read_dataset
+from tagstudio.parallel import thread_map
+
+PEER = Path(__file__).with_name("peer_script.py")
+INPUTS = Path(tempfile.gettempdir(), "tagstudio-benchmark-inputs")
+"""Kept between runs, since encoding MP3s takes longer than what is measured."""
+
+
+def write_table(folder: Path, rows: Iterable[Sequence[str]]) -> Path:
+    with (folder / "labels.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("file", "labels", "group"), *rows])
+    return folder / "labels.csv"
+
+
+def mp3_folder(songs: int, clips_each: int) -> Path:
+    """44.1 kHz stereo MP3s at 192 kbit/s, each some of music-4q's 20 s clips end to end."""
+    folder = INPUTS / f"mp3-{songs}x{clips_each}"
+    if (folder / "labels.csv").exists():
+        return folder / "labels.csv"
+    folder.mkdir(parents=True, exist_ok=True)
+    examples = read_dataset(data_folder() / "music-4q").examples
+
+    def write(song: int) -> tuple[str, ...]:
+        parts = [examples[(song * clips_each + n) % len(examples)] for n in range(clips_each)]
+        mono = np.concatenate([soundfile.read(part.path, dtype="float32")[0] for part in parts])
+        mono = soxr.resample(mono, soundfile.info(parts[0].path).samplerate, 44100)
+        frame = av.AudioFrame.from_ndarray(np.stack([mono, np.roll(mono, 300)]), "fltp", "stereo")
+        frame.sample_rate = 44100
+        with av.open(str(folder / f"{song}.mp3"), "w") as container:
+            stream: Any = container.add_stream("libmp3lame", 44100, {"compression_level": "9"})
+            stream.bit_rate = 192_000
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+        return f"{song}.mp3", ";".join(parts[0].labels.present), ""
+
+    return write_table(folder, list(thread_map(write, range(songs))))
+
+
+def ours(table: Path, recipe: str) -> tuple[float, float]:
+    with fresh_home() as folder:
+        model = folder / "model.tsmodel"
+        return run_python("-m", "tagstudio", "train", table, "--recipe", recipe, "--out", model)
+
+
+def beside_peer(name: str, table: Path, recipe: str, rate_hz: int, size: int) -> list[str]:
+    our_s, our_mb = ours(table, recipe)
+    peer_s, peer_mb = run_python(PEER, table, str(rate_hz), str(size))
+    both = f"{our_s:.1f} s, {our_mb:.0f} MB", f"{peer_s:.1f} s, {peer_mb:.0f} MB"
+    return [name, f"`{recipe}`", *both, f"{peer_s / our_s:.1f}x"]
+
+
+def scaling() -> None:
+    """ESC-50's clips, each also at nine other speeds, so that no two recordings are the same."""
+    examples = read_dataset(data_folder() / "esc50").examples
+
+    def write(number: int) -> tuple[str, ...]:
+        example, name = examples[number % len(examples)], f"{number}.wav"
+        samples, rate_hz = soundfile.read(example.path, dtype="float32")
+        faster = soxr.resample(samples, rate_hz * (1 + 0.01 * (number // len(examples))), rate_hz)
+        soundfile.write(Path(folder, name), faster, rate_hz)
+        return name, ";".join(example.labels.present), example.group
+
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(thread_map(write, range(10 * len(examples))))
+        small, large = (ours(write_table(Path(folder), rows[:n]), "auto") for n in (2000, 20_000))
+    print_table(
+        ["`auto`, cold", "2,000 clips", "20,000 clips", "Growth"],
+        [
+            [title, f"{one:.0f} {unit}", f"{ten:.0f} {unit}", f"{ten / one:.1f}x"]
+            for title, unit, one, ten in zip(
+                ("Time", "Memory"), ("s", "MB"), small, large, strict=True
+            )
+        ],
+    )
+
+
+def main(parts: list[str]) -> None:
+    # librosa compiles on its first use after installation, which a person pays for only once.
+    warm_up = "import librosa, numpy as n; librosa.feature.mfcc(y=n.ones(9999)); librosa.load"
+    run_python("-c", warm_up)
+    rows = []
+    if "mp3" in parts:
+        for name, songs, clips in (("100 MP3s of 20 s", 100, 1), ("100 MP3s of 4 min", 100, 12)):
+            rows.append(beside_peer(name, mp3_folder(songs, clips), "bow-logistic", 22050, 512))
+    if "auto" in parts:
+        rows.append(beside_peer("ESC-50", data_folder() / "esc50/labels.csv", "auto", 16000, 384))
+    print_table(["Input", "Recipe", "TagStudio", "librosa + scikit-learn", "Ratio"], rows)
+    if "scale" in parts:
+        scaling()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["mp3", "auto", "scale"])

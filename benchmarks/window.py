@@ -1,0 +1,144 @@
+"""The real window: opening and scrolling an hour of audio, and staying alive while training.
+
+python -m benchmarks.window        needs a display; on a server, put `xvfb-run` in front
+"""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
+from tagstudio.ui.application import create_application
+from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.state.session import Session, default_project
+from tagstudio.workflows.train import Plan
+
+RATE_HZ = 44100
+TICK_MS = 10
+
+
+def write_wav(path: Path, minutes: int) -> Path:
+    """A stereo song, repeated."""
+    song, _ = soundfile.read(next((data_folder() / "songs").glob("*.ogg")), dtype="int16")
+    with soundfile.SoundFile(path, "w", RATE_HZ, 2, "PCM_16") as file:
+        while (missing := minutes * 60 * RATE_HZ - file.frames) > 0:
+            file.write(song[:missing])
+    return path
+
+
+def wait_until(done: Callable[[], object]) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: loop.quit() if done() else None)
+    timer.start()
+    loop.exec()
+
+
+def wait_for_jobs(window: MainWindow) -> None:
+    for _ in range(3):
+        wait_until(lambda: not window.session.context.jobs.active)
+
+
+def wait_for_picture(window: MainWindow, path: Path, at_s: float = 0) -> None:
+    view = window.viewer.spectrogram
+
+    def whole() -> bool:
+        if not (view.picture and view.mosaic) or view.picture.path != path:
+            return False
+        return not view.mosaic.missing and abs(view.mosaic.start / RATE_HZ - at_s) < 1
+
+    wait_until(whole)
+
+
+def long_audio(window: MainWindow, folder: Path) -> None:
+    short, long = write_wav(folder / "minute.wav", 1), write_wav(folder / "hour.wav", 60)
+
+    def open_(path: Path) -> None:
+        window.session.open([path])
+        wait_for_picture(window, path)
+
+    seconds: dict[Path, list[float]] = {short: [], long: []}
+    for path in [short, long] * 5:
+        path.touch()  # a changed file has no cached tiles
+        seconds[path].append(timed(lambda: open_(path))[0])  # noqa: B023
+        wait_for_jobs(window)
+    view = window.viewer.spectrogram
+    for start_s in range(0, 3600, 30):
+        view.show_span(start_s, start_s + 30)
+        wait_for_picture(window, long, start_s)
+    view.show_all()
+    wait_for_picture(window, long)
+    peak_mb = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    peer = f"import librosa; librosa.stft(librosa.load({str(long)!r}, sr=None)[0], n_fft=1024)"
+    peer_s, peer_mb = run_python("-c", peer)
+    minute_s, hour_s = (float(np.median(each)) for each in seconds.values())
+    print_table(
+        ["One hour of 44.1 kHz stereo WAV", "TagStudio", "Beside"],
+        [
+            [
+                "Open to the first whole spectrogram",
+                f"{hour_s * 1000:.0f} ms",
+                f"one minute: {minute_s * 1000:.0f} ms ({hour_s / minute_s:.2f}x)",
+            ],
+            [
+                "Peak memory, scrolling through all of it",
+                f"{peak_mb:.0f} MB",
+                f"librosa load + STFT: {peer_mb:.0f} MB, {peer_s:.1f} s",
+            ],
+        ],
+    )
+
+
+def lateness_ms(window: MainWindow, done: Callable[[], object]) -> list[str]:
+    """Of a 10 ms timer, while another recording is selected twice a second."""
+    ticks: list[float] = []
+    library = window.session.library
+    ids = iter(list(library.recordings) * 100)
+    clock, browser = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer), QTimer()
+    clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    browser.timeout.connect(lambda: library.select([next(ids)]))
+    clock.start()
+    browser.start(500)
+    wait_until(done)
+    late = np.maximum(np.diff(ticks) * 1000 - TICK_MS, 0)
+    return [
+        f"{ticks[-1] - ticks[0]:.0f} s",
+        f"{np.quantile(late, 0.99):.0f} ms",
+        f"{late.max():.0f} ms",
+    ]
+
+
+def training(window: MainWindow) -> None:
+    session = window.session
+    session.open([data_folder() / "music-4q" / "labels.csv"])
+    wait_for_jobs(window)
+    end = time.perf_counter() + 10
+    rows = [["Only browsing", *lateness_ms(window, lambda: time.perf_counter() > end)]]
+    for workspace, recipe in (("browse", "bow-logistic"), ("train", "sae-multikernel")):
+        window.show_workspace(workspace)
+        session.experiments.train([Plan(recipe)], evaluate=workspace == "browse")
+        late = lateness_ms(window, lambda: not session.context.jobs.shown())
+        rows.append([f"Training `{recipe}`, in {workspace.title()}", *late])
+    print_table(["Event loop on music-4q", "For", "Late, 99th percentile", "Worst"], rows)
+
+
+def main(parts: list[str]) -> None:
+    with fresh_home() as folder:
+        _application = create_application()
+        window = MainWindow(Session(default_project()))
+        window.show()
+        wait_for_jobs(window)
+        if "hour" in parts:
+            long_audio(window, folder)
+        if "training" in parts:
+            training(window)
+        window.close()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["hour", "training"])
