@@ -20,6 +20,7 @@ from tagstudio.learners.base import log_loss
 from tagstudio.learners.kmeans import kmeans, nearest
 from tagstudio.learners.logistic import JointLogistic
 from tagstudio.parts import Array
+from tagstudio.predictors.linear import Linear
 from tagstudio.workflows.evaluate import cross_validate
 from tagstudio.workflows.train import Plan, train
 
@@ -62,6 +63,7 @@ def solvers(dataset: Dataset) -> None:
         return [LogisticRegression(C=1 / (2 * STRENGTH * len(bags))).fit(bags, t) for t in tags.T]
 
     our_s, joint = timed(lambda: JointLogistic().fit(bags, tags).predictor_, 5)
+    assert isinstance(joint, Linear)
     peer_s, fits = timed(loop, 5)
     theirs = objective(
         np.hstack([f.coef_.T for f in fits]), np.hstack([f.intercept_ for f in fits])

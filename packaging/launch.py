@@ -117,7 +117,7 @@ def main(arguments: list[str]) -> int:
     command = [str(PYTHON), "-P", "-m", "tagstudio", *arguments]
     if os.name == "nt":
         return subprocess.call(command)
-    os.execv(PYTHON, command)
+    return os.execv(PYTHON, command)
 
 
 if __name__ == "__main__":

@@ -50,6 +50,10 @@ class Example:
     site: str = ""
     details: dict[str, str] = field(default_factory=dict)
     """Catalogue columns such as title and artist."""
+    span_s: tuple[float, float] | None = None
+    """The passage that the labels speak of, if not the whole recording"""
+    position: tuple[float, float] | None = None
+    """Latitude and longitude, in degrees"""
 
 
 @dataclass(frozen=True)

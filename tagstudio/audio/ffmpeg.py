@@ -23,6 +23,11 @@ _SMALL_BYTES = 100_000
 
 
 class FfmpegReader(Reader):
+    _kept: Array
+    """The last frames decoded, from `_kept_start` up to `_position`"""
+    _kept_start: int
+    _position: int
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._container: Any = None

@@ -23,7 +23,8 @@ class Evaluation(Part, kind="evaluation"):
     names: tuple[str, ...]
     """Each held-out recording's file, as the dataset gives it"""
     paths: tuple[str, ...]
-    seconds: Array
+    spans_s: Array
+    """(recordings, 2): the start and end of what was scored; zeros for ready features"""
     groups: Array
     folds: Array
     """(recordings,): the fold, from 0, in which each was held out"""

@@ -101,7 +101,8 @@ def comparison_table(summaries: Sequence[Summary]) -> Sheet:
     def row(title: str, values: dict[str, Cell | None]) -> tuple[Cell, ...]:
         return (title, *(_number(values.get(name, "")) for name in names))
 
-    own, references = [], {}
+    own = []
+    references: dict[tuple[Cell, ...], None] = {}
     several = len({summary.evaluation.data for summary in summaries}) > 1
     for title, summary in zip(titles(summaries), summaries, strict=True):
         estimates = {

@@ -26,7 +26,7 @@ def score_rows(
 def held_out_rows(evaluation: Evaluation) -> Iterator[tuple[str, ...]]:
     """The header, then every label of every held-out recording."""
     yield HEADER
-    for name, seconds, scores in zip(
-        evaluation.names, evaluation.seconds, evaluation.scores, strict=True
+    for name, (start_s, end_s), scores in zip(
+        evaluation.names, evaluation.spans_s.tolist(), evaluation.scores, strict=True
     ):
-        yield from score_rows(name, (0, seconds) if seconds else None, evaluation.labels, scores)
+        yield from score_rows(name, (start_s, end_s) if end_s else None, evaluation.labels, scores)

@@ -48,7 +48,7 @@ class Model(Part, kind="model"):
         if self.pooling == "max":
             return probabilities.max(axis=0)
         # The last window overlaps the one before, and counts for what it adds.
-        weights = np.diff([0, *(stop for _start, stop in spans)])
+        weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])
         return np.average(probabilities, axis=0, weights=weights).astype(np.float32)
 
     def caveat(self, rate_hz: int) -> str:

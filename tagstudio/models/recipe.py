@@ -28,6 +28,14 @@ COMMON_PARAMETERS = (
         choices=("auto", "mean", "max"),
     ),
     Parameter(
+        "learn_from",
+        "Learn from",
+        "both",
+        "recordings: labels of whole recordings, such as species lists. passages: labelled boxes "
+        "and the verdicts of a review.",
+        choices=("both", "recordings", "passages"),
+    ),
+    Parameter(
         "least_examples",
         "Least examples of a label",
         1,

@@ -1,5 +1,6 @@
 """Frequency axes: where each frequency lies, from 0 at the bottom to 1 at the top."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,8 @@ from tagstudio.parts import Array
 from tagstudio.spectra.mel import hz_to_mel, mel_to_hz
 
 _LOWEST_LOG_HZ = 20.0
-_WARPS = {
+_Warp = Callable[[ArrayLike], Array]
+_WARPS: dict[str, tuple[_Warp, _Warp]] = {
     "linear": (np.asarray, np.asarray),
     "log": (lambda hz: np.log(np.maximum(hz, _LOWEST_LOG_HZ)), np.exp),
     "mel": (hz_to_mel, mel_to_hz),

@@ -70,7 +70,8 @@ class Actions(Mapping[str, QAction]):
         action.setShortcuts([QKeySequence(keys) for keys in command.keys])
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
-        action.triggered.connect(lambda: (command.run(self._window), self.refresh()))
+        action.triggered.connect(lambda: command.run(self._window))
+        action.triggered.connect(lambda: self.refresh())
         return action
 
     def _add_undo(self, menu: QMenu) -> None:

@@ -43,7 +43,8 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
 
 
 def create_application() -> QApplication:
-    application = QApplication(sys.argv[:1], applicationName="TagStudio")
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("TagStudio")
     application.setStyle("Fusion")
     with as_file(files("tagstudio.resources") / "icon.svg") as path:
         application.setWindowIcon(QIcon(QPixmap(str(path))))

@@ -131,10 +131,7 @@ MENUS: dict[str, tuple[Command | str, ...]] = {
         Command(
             "import_folders",
             "Import &Class Folders…",
-            lambda w: [
-                w.session.library.import_class_folders(f)
-                for f in ask_folder(w, "Import Class Folders")
-            ],
+            lambda w: w.session.library.import_class_folders(*ask_folder(w, "Class Folders")),
             tip="A folder with one subfolder per class",
         ),
         SEPARATOR,

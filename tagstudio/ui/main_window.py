@@ -29,8 +29,15 @@ _SIZE = QSize(1500, 900)
 
 
 class MainWindow(QMainWindow):
+    # What the table of commands acts on.
+    session: Session
+    viewer: ViewerPane
+    tags: TagsPane
+    train: TrainPane
+
     def __init__(self, session: Session) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.session = session
         self.workspace = "browse"
         self.appearance = str(user_settings().value("appearance", "system"))
@@ -134,7 +141,8 @@ class MainWindow(QMainWindow):
         self.viewer.spectrogram.show_audio(None, None)
 
     def _dock(self, name: str, content: QWidget) -> QDockWidget:
-        dock = QDockWidget(name, self, objectName=name)
+        dock = QDockWidget(name, self)
+        dock.setObjectName(name)
         dock.setWidget(content)
         return dock
 

@@ -14,7 +14,8 @@ from tagstudio.ui.widgets import basics
 
 class TopBar(QToolBar):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
-        super().__init__("Workspaces", movable=False, objectName="top")
+        super().__init__("Workspaces", movable=False)
+        self.setObjectName("top")
         self.toggleViewAction().setVisible(False)
         self._tagger = session.tagger
         self.buttons = {name: basics.tool_button(actions[f"show_{name}"]) for name in WORKSPACES}

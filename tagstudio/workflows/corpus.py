@@ -63,7 +63,7 @@ def read_sources(
 
     def attempt(example: Example) -> Source | FileError:
         try:
-            return identify(example.path, cache)
+            return replace(identify(example.path, cache), span_s=example.span_s)
         except FileError as error:
             return error
 
@@ -87,7 +87,8 @@ def build_corpus(
             "least two without it."
         )
     targets = target_matrix([example.labels for example in examples], labels)
-    single_label = is_single_label(targets)
+    # Calls are events: a passage may hold none or several, whatever the examples happen to hold.
+    single_label = is_single_label(targets) and not any(example.span_s for example in examples)
     present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
     kept = (present >= least_examples) & (absent > 0)
     if not (kept & (present >= 2) & (absent >= 2)).any():

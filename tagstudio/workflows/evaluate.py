@@ -108,7 +108,7 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
         split += f" Left out {left_out} recordings that it was trained on or that belong with them."
     if classes:
         chosen &= (corpus.targets == PRESENT).any(axis=1)
-    corpus = corpus.rows(chosen)
+    corpus = corpus.rows(np.asarray(chosen))
     corpus = replace(corpus, single_label=classes and is_single_label(corpus.targets))
     scores = _scores(model, corpus, failures, progress.part(0.1, 1, "Testing"))
     if np.isnan(scores).all():
@@ -158,8 +158,7 @@ def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
 def _scores(model: Model, held: Corpus, failures: list[FileError], progress: Progress) -> Array:
     """(recordings, labels). A file that fails gets NaN, and its error joins `failures`."""
     scores = np.full(held.targets.shape, np.nan, np.float32)
-    paths = [source.path for source in held.sources]
-    for row, result in enumerate(predict(model, paths, progress=progress)):
+    for row, result in enumerate(predict(model, held.examples, progress=progress)):
         if isinstance(result, FileError):
             failures.append(result)
         else:
@@ -183,7 +182,7 @@ def _evaluation(
         single_label=corpus.single_label,
         names=tuple(example.name for example in held.examples),
         paths=tuple(str(example.path) for example in held.examples),
-        seconds=np.array([source.seconds for source in held.sources]),
+        spans_s=np.array([source.extent_s for source in held.sources]),
         groups=held.groups,
         folds=folds[scored],
         truth=held.targets,

@@ -111,7 +111,7 @@ def tag_recordings(
     progress: Progress = SILENT,
 ) -> None:
     """Store predictions as they come, and send each batch as `Tagged`."""
-    outcomes = predict(model, [recording.path for recording in wanted], progress=progress)
+    outcomes = predict(model, [recording.example() for recording in wanted], progress=progress)
     for batch in _batches(zip(outcomes, wanted, strict=True)):
         scores = {r.id: item.pooled for item, r in batch if not isinstance(item, FileError)}
         errors = {r.id: item for item, r in batch if isinstance(item, FileError)}

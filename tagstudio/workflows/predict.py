@@ -1,12 +1,13 @@
 """Score recordings with a model. Evaluation, the window and the command line all come here."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from tagstudio.dataset import Example
 from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
 from tagstudio.parallel import thread_map
@@ -30,22 +31,26 @@ class Prediction:
 
 def predict(
     model: Model,
-    paths: Iterable[Path],
+    recordings: Iterable[Path | Example],
     *,
     window_s: float | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Prediction | FileError]:
-    """One result for each path, in order, on all cores. A file that fails yields its error."""
-    paths = list(paths)
+    """One result for each, in order, on all cores. A file that fails yields its error.
+
+    An `Example` can limit the scoring to a passage. Its labels are not looked at.
+    """
+    examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
     loader = FrameLoader(model.front_end, Cache(), progress.check)
 
-    def score(path: Path) -> Prediction | FileError:
+    def score(example: Example) -> Prediction | FileError:
         try:
-            return _score(model, identify(path, loader.cache), loader, window_s or model.window_s)
+            source = replace(identify(example.path, loader.cache), span_s=example.span_s)
+            return _score(model, source, loader, window_s or model.window_s)
         except FileError as error:
             return error
 
-    return progress.track(thread_map(score, paths), len(paths))
+    return progress.track(thread_map(score, examples), len(examples))
 
 
 def _score(model: Model, source: Source, loader: FrameLoader, window_s: float) -> Prediction:

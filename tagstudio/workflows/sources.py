@@ -38,6 +38,8 @@ class Content(Part, kind="content"):
 class Source:
     path: Path
     content: Content
+    span_s: tuple[float, float] | None = None
+    """Only this passage is analysed."""
 
     @property
     def is_audio(self) -> bool:
@@ -45,12 +47,30 @@ class Source:
 
     @property
     def seconds(self) -> float:
-        return self.content.frames / self.content.rate_hz if self.is_audio else 0.0
+        return self.extent_s[1] - self.extent_s[0]
+
+    @property
+    def extent_s(self) -> tuple[float, float]:
+        """Zeros for ready features, which have no time."""
+        (start, stop), rate_hz = self.extent, self.content.rate_hz
+        return (start / rate_hz, stop / rate_hz) if rate_hz else (0.0, 0.0)
+
+    @property
+    def extent(self) -> Span:
+        """The frames of the passage, or of the whole file. Never empty."""
+        frames = self.content.frames
+        if not (self.span_s and self.is_audio):
+            return 0, frames
+        start, stop = (round(seconds * self.content.rate_hz) for seconds in self.span_s)
+        start = min(max(start, 0), frames - 1)
+        return start, min(max(stop, start + 1), frames)
 
     def spans(self, window_s: float) -> list[Span]:
         if not self.is_audio:
             return [(0, self.content.frames)]
-        return window_spans(self.content.frames, self.content.rate_hz, window_s)
+        first, last = self.extent
+        spans = window_spans(last - first, self.content.rate_hz, window_s)
+        return [(first + start, first + stop) for start, stop in spans]
 
 
 def identify(path: Path, cache: Cache) -> Source:

@@ -70,7 +70,8 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
     recipe, settings = find_recipe(plan.recipe), plan.settings
     unlabelled = [example for example in dataset.examples if not example.labels]
     stride = -(-len(unlabelled) // _MOST_UNLABELLED) or 1
-    wanted = [example for example in dataset.examples if example.labels]
+    unwanted = {"recordings": True, "passages": False}.get(str(settings["learn_from"]))
+    wanted = [e for e in dataset.examples if e.labels and bool(e.span_s) is not unwanted]
     wanted += unlabelled[::stride] if recipe.pretrains else []
     readable, failures = read_sources(wanted, progress.part(0, 0.1, "Opening recordings"))
     readable, odd = of_one_kind(readable)
@@ -169,8 +170,11 @@ def _analysis(
         return None, 0.0
     # A band that only some recordings have would tell labels apart by recorder, not by sound.
     rate_hz = np.quantile([source.content.rate_hz for source in sources], 0.1, method="lower")
+    # A short window would give each part of a clip all of the clip's labels, so clips set it.
+    whole = [source for source in sources if not source.span_s]
+    typical = whole if len(whole) >= len(sources) / 10 else sources
     window_s = settings["window_s"] or typical_window_s(
-        [source.seconds for source in sources], recipe.features.longest_window_s
+        [source.seconds for source in typical], recipe.features.longest_window_s
     )
     return recipe.features.front_end(max(int(rate_hz), 4000)), float(window_s)
 

@@ -23,7 +23,7 @@ def drop(qtbot, window, *paths):
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(
-            window, kind(QPoint(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
         )
     settle(qtbot, window)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 from tagstudio.project.results import EvaluationEntry
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import action_button, column, label
+from tagstudio.ui.widgets.basics import action_button, column, label, named
 from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
@@ -36,7 +36,7 @@ class EvaluationChooser(QWidget):
         self._evaluations = session.evaluations
         self._following = False
         self._model = _EntryModel()
-        self.list = QListView(accessibleName="Evaluations", wordWrap=True, spacing=2)
+        self.list = named(QListView(wordWrap=True, spacing=2), "Evaluations")
         self.list.setModel(self._model)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

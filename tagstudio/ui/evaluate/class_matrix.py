@@ -61,7 +61,9 @@ class ClassMatrix(QTableView):
     """True class, predicted class."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Confusion matrix", showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Confusion matrix")
         self.counts = _Counts()
         self.setHorizontalHeader(_Names(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Names(Qt.Orientation.Vertical, self))

@@ -45,9 +45,8 @@ class Curves(QWidget):
             view.scene().sigMouseClicked.connect(partial(self._clicked, view))
 
         self.reading = yielding(basics.label(quiet=True, wrap=True))
-        self.threshold = QDoubleSpinBox(
-            decimals=3, maximum=1, singleStep=0.01, keyboardTracking=False
-        )
+        self.threshold = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
+        self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
         self.threshold.valueChanged.connect(lambda value: self._choose(lambda _curve: value))
         self._dragged_to = 0.0

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter
 from tagstudio.evaluation.measures import MEASURES
 from tagstudio.evaluation.summary import Summary
 from tagstudio.evaluation.tables import comparison_table, description, titles
+from tagstudio.ui.widgets.basics import named
 from tagstudio.ui.widgets.table import SheetView
 
 
@@ -15,7 +16,7 @@ class Overview(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.table = SheetView("Comparison")
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="Data, split and settings")
+        self.text = named(QPlainTextEdit(readOnly=True), "Data, split and settings")
         self.addWidget(self.table)
         self.addWidget(self.text)
 

@@ -12,7 +12,7 @@ from tagstudio.ui.evaluate.curves import Curves
 from tagstudio.ui.evaluate.overview import Overview
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import action_button, boxed, column, label, row, yielding
+from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
@@ -27,7 +27,7 @@ class EvaluatePane(QWidget):
         self.labels, self.mistakes = SheetView("Labels"), SheetView("Surest mistakes")
         self.calibration, self.sweep = ChartView("Calibration"), ChartView("Sweep")
         self._sweep_or_hint = Placeholder(self.sweep, action_button(actions["sweep"]))
-        self.tabs = QTabWidget(accessibleName="Views of the evaluation")
+        self.tabs = named(QTabWidget(), "Views of the evaluation")
         self._painters: list[Callable[[Sequence[Summary]], None]] = []
         self._compares: list[bool] = []
         for title, widget, painter, compares in (

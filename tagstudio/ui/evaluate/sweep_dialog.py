@@ -10,6 +10,7 @@ from tagstudio.errors import SettingError
 from tagstudio.models.parameters import Parameter, show
 from tagstudio.models.recipes import RECIPES
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import named
 from tagstudio.workflows.train import Plan
 
 _MOST_VALUES = 30
@@ -19,14 +20,16 @@ class SweepDialog(QDialog):
     """`base` gives, for a recipe, the plan whose other settings are kept."""
 
     def __init__(self, parent: QWidget, base: Callable[[str], Plan], recipe: str) -> None:
-        super().__init__(parent, windowTitle="Sweep a Setting", minimumWidth=480)
+        super().__init__(parent)
+        self.setWindowTitle("Sweep a Setting")
+        self.setMinimumWidth(480)
         self._base = base
         self.plans: list[Plan] = []
         sweepable = {n: r for n, r in RECIPES.items() if any(p.sweep for p in r.parameters)}
         self.recipe = basics.combo("Recipe")
         basics.fill(self.recipe, ((r.title, name) for name, r in sweepable.items()), recipe)
         self.setting = basics.combo("Setting")
-        self.values = QLineEdit(accessibleName="Values")
+        self.values = named(QLineEdit(), "Values")
         self.message = basics.label(quiet=True, wrap=True)
         standard = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)

@@ -45,7 +45,8 @@ class TagMatrices(QListView):
     """The label, and an index into `OUTCOMES`."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Confusion per tag", uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Confusion per tag")
         self.outcomes = _Outcomes()
         self.setModel(self.outcomes)
         self.setItemDelegate(_Matrix(self))

@@ -11,7 +11,7 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, named, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import RowTable
 from tagstudio.ui.wording import count, tooltip
@@ -30,8 +30,8 @@ class LibraryPane(QWidget):
         self.collections.activated.connect(
             lambda: library.show_collection(self.collections.currentData())
         )
-        self.filter = QLineEdit(
-            placeholderText="Filter: jazz -rock", accessibleName="Filter", clearButtonEnabled=True
+        self.filter = named(
+            QLineEdit(placeholderText="Filter: jazz -rock", clearButtonEnabled=True), "Filter"
         )
         self.filter.setToolTip(tooltip("Looks in every column. A word after - must not occur."))
         self.subset_title = yielding(basics.label(scale=1, wrap=True))

@@ -68,17 +68,18 @@ class Evaluations(QObject):
 
     def hear(self, title: str, rows: Sequence[int], playing: int = 0) -> None:
         """List these rows of the first chosen evaluation in the library, and play one of them."""
-        entry, paths = self.chosen[0], self.summaries[0].evaluation.paths
+        entry, evaluation = self.chosen[0], self.summaries[0].evaluation
+        paths = evaluation.paths
 
         def show() -> None:
             id_of = {r.file: r.id for r in self._library.recordings.values()}
-            ids = [id_of[paths[row]] for row in rows if paths[row] in id_of]
+            ids = list(dict.fromkeys(id_of[paths[row]] for row in rows if paths[row] in id_of))
             if not ids:
                 self._context.say("These recordings are no longer in the library.")
                 return
             selected = id_of.get(paths[rows[playing]], ids[0])
             self._library.subset_shown.emit(Subset(title, ids, selected))
-            self._player.play(0.0)
+            self._player.play(float(evaluation.spans_s[rows[playing], 0]))
 
         if len(rows) == 0:
             return

@@ -34,6 +34,8 @@ class Library(QObject):
     selection_changed = Signal()
     subset_shown = Signal(Subset)
 
+    selection: list[int]
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context = context
@@ -80,8 +82,9 @@ class Library(QObject):
         into = self.collection.id if into_current and self.collection else None
         self._import(partial(library.open_paths, self._context.project, paths, into))
 
-    def import_class_folders(self, folder: Path) -> None:
-        self._import(partial(library.import_class_folders, self._context.project, folder))
+    def import_class_folders(self, *folders: Path) -> None:
+        for folder in folders:
+            self._import(partial(library.import_class_folders, self._context.project, folder))
 
     def remove_selected(self) -> None:
         self._context.remove("Remove Recordings", "recordings", self.selection, self.reload)
@@ -129,7 +132,7 @@ class Library(QObject):
         self.collections: list[Collection] = []
         self.collection: Collection | None = None
         self.recordings: dict[int, Recording] = {}
-        self.selection: list[int] = []
+        self.selection = []
         self._wanted_id: int | None = None
 
     def _open_project(self) -> None:

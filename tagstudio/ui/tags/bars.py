@@ -67,7 +67,8 @@ class BarModel(QAbstractListModel):
 
 class BarList(QListView):
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
         self.bar_model = BarModel()
         self.setModel(self.bar_model)
         self.setItemDelegate(_BarDelegate(self))

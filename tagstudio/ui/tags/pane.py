@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.project.recordings import Recording
@@ -15,7 +15,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.bars import MIXED, Bar, BarList
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.basics import boxed, column, named, row
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
 from tagstudio.workflows.predict import was_trained_on
@@ -39,7 +39,7 @@ class TagsPane(QWidget):
         verdicts = [actions[name] for name in ("confirm", "reject", "clear_label")]
         self.bars.addActions([*verdicts, actions["show_like_label"]])
         self.bars.activated.connect(self.show_recordings)
-        self.entry = QLineEdit(placeholderText="Add a label", accessibleName="Add a label")
+        self.entry = named(QLineEdit(placeholderText="Add a label"), "Add a label")
         self.entry.setToolTip(tooltip("For every selected recording. Separate labels with ;"))
         self._known = QStringListModel(self)
         completer = QCompleter(self._known, self)
@@ -49,9 +49,9 @@ class TagsPane(QWidget):
         self.entry.textEdited.connect(self._offer_labels)
         # Queued, or the completer would write its choice back into the emptied field.
         self.entry.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._add))
-        self.complete = QCheckBox("No other label applies", focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.complete.setToolTip(
-            tooltip("Labels that you have not given then count as absent, rather than unknown.")
+        self.complete = basics.check_box(
+            "No other label applies",
+            "Labels that you have not given then count as absent, rather than unknown.",
         )
         self.complete.clicked.connect(self._toggle_complete)
 

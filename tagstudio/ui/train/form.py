@@ -33,7 +33,7 @@ def _field(parameter: Parameter) -> QWidget:
         box.setCurrentText(str(parameter.default))
         return box
     if isinstance(parameter.default, bool):
-        return QCheckBox(checked=parameter.default)
+        return basics.check_box("", "", checked=parameter.default)
     if isinstance(parameter.default, int):
         spin = QSpinBox(minimum=int(parameter.low), maximum=int(min(parameter.high, 2**31 - 1)))
         spin.setValue(parameter.default)

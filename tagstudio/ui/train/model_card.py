@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagstudio.evaluation.measures import MEASURES
 from tagstudio.models.model import Model
@@ -12,7 +12,16 @@ from tagstudio.predictors.kernels import KernelMix
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.bars import Bar, BarList
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import STRETCH, action_button, boxed, column, label, row, yielding
+from tagstudio.ui.widgets.basics import (
+    STRETCH,
+    action_button,
+    boxed,
+    column,
+    label,
+    row,
+    scrolling,
+    yielding,
+)
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count
 
@@ -38,14 +47,12 @@ class ModelCard(QWidget):
             self.settings,
             STRETCH,
         )
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroll.setWidget(boxed(text))
         buttons = row(
             action_button(actions["save_model"], "Save As…"),
             action_button(actions["remove_model"], "Remove"),
         )
         self._placeholder = Placeholder(
-            boxed(column((scroll, 1), buttons)), action_button(actions["load_model"])
+            boxed(column((scrolling(text), 1), buttons)), action_button(actions["load_model"])
         )
         self.setLayout(column(self._placeholder, margin=GAP))
         self._tagger.models_changed.connect(self._refresh)

@@ -7,11 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import (
-    QCheckBox,
-    QFrame,
     QMenu,
     QPushButton,
-    QScrollArea,
     QSpinBox,
     QSplitter,
     QToolButton,
@@ -27,7 +24,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.train.form import SettingsForm
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, named, row, yielding
 from tagstudio.ui.widgets.job_progress import JobProgress
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
@@ -50,11 +47,12 @@ class TrainPane(QWidget):
         self.about = yielding(label(quiet=True, wrap=True))
         self.also = self._more_recipes()
         self.forms = {name: SettingsForm(recipe) for name, recipe in RECIPES.items()}
-        self.seed = QSpinBox(maximum=2**31 - 1, accessibleName="Seed")
+        self.seed = named(QSpinBox(maximum=2**31 - 1), "Seed")
         self.seed.setToolTip(tooltip("The same seed, data and settings give the same model."))
-        self.evaluate = QCheckBox("Cross-validate afterwards", checked=True)
-        self.evaluate.setToolTip(
-            tooltip("Tests the recipe on held-out recordings. The model is ready before that.")
+        self.evaluate = basics.check_box(
+            "Cross-validate afterwards",
+            "Tests the recipe on held-out recordings. The model is ready before that.",
+            checked=True,
         )
         self.train_button = basics.action_button(actions["train"], "Train", primary=True)
         self.train_button.setMinimumWidth(110)
@@ -129,10 +127,11 @@ class TrainPane(QWidget):
 
     def _advanced_toggle(self) -> QToolButton:
         form = column(*self.forms.values(), row(label("Seed"), self.seed, STRETCH), STRETCH)
-        self._advanced = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._advanced.setWidget(boxed(form))
+        self._advanced = basics.scrolling(form)
         self._advanced.hide()
-        self.advanced = toggle = QToolButton(text="Advanced", checkable=True, autoRaise=True)
+        self.advanced = toggle = QToolButton(autoRaise=True)
+        toggle.setText("Advanced")
+        toggle.setCheckable(True)
         toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toggle.setArrowType(Qt.ArrowType.RightArrow)
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 from superqt import QRangeSlider
 
 from tagstudio.parts import Array
@@ -14,7 +15,6 @@ from tagstudio.spectra.scales import SCALES
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
 from tagstudio.ui.state.session import user_settings
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.wording import tooltip
 
 WINDOW_SIZES = (128, 256, 512, 1024, 2048, 4096, 8192)
 COLOUR_MAPS = ("magma", "viridis", "cividis", "inferno", "grey")
@@ -57,8 +57,9 @@ class DisplayControls(QWidget):
         self.contrast.setAccessibleName("Contrast")
         self.contrast.setRange(-140, 0)
         self.contrast.setMinimumWidth(70)
-        self.automatic = QCheckBox("Auto", checked=True, focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.automatic.setToolTip(tooltip("Fit the contrast to the recording."))
+        self.automatic = basics.check_box(
+            "Auto", "Fit the contrast to the recording.", checked=True
+        )
         self._boxes = {"scale": self.scale, "size": self.size_choice, "colour_map": self.colour_map}
         for field in fields(Display)[:3]:
             box, saved = self._boxes[field.name], user_settings().value(f"display/{field.name}")
@@ -77,8 +78,8 @@ class DisplayControls(QWidget):
     @property
     def display(self) -> Display:
         display = Display(**{name: box.currentData() for name, box in self._boxes.items()})
-        low, high = self.contrast.value()
-        return replace(display, range_db=None if self.automatic.isChecked() else (low, high))
+        span: Any = self.contrast.value()
+        return replace(display, range_db=None if self.automatic.isChecked() else span)
 
     def show_range(self, low_db: float, high_db: float) -> None:
         with QSignalBlocker(self.contrast):

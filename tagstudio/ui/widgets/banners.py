@@ -45,7 +45,8 @@ class Banners(QWidget):
 
 class Banner(QWidget):
     def __init__(self, notice: Notice, owner: Banners) -> None:
-        super().__init__(accessibleName="Error" if notice.is_error else "Message")
+        super().__init__()
+        self.setAccessibleName("Error" if notice.is_error else "Message")
         self.notice = notice
         dismiss = partial(owner.dismiss, self)
         buttons = []

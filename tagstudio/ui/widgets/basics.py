@@ -1,17 +1,20 @@
 """Labels, buttons and layouts as every pane wants them."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -20,6 +23,8 @@ from PySide6.QtWidgets import (
 
 from tagstudio.ui.theme import GAP, colours
 from tagstudio.ui.wording import tooltip
+
+W = TypeVar("W", bound=QWidget)
 
 STRETCH = None
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -39,7 +44,13 @@ def label(text: str = "", *, quiet: bool = False, scale: float = 0, wrap: bool =
     return result
 
 
-def yielding(widget: Any) -> Any:
+def named(widget: W, name: str) -> W:
+    """With the name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def yielding(widget: W) -> W:
     """Lets a widget be cut short, rather than have its text widen the window."""
     policy = widget.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
@@ -50,7 +61,9 @@ def yielding(widget: Any) -> Any:
 def button(
     text: str, run: Callable[[], object], *, tip: str = "", primary: bool = False
 ) -> QPushButton:
-    result = QPushButton(text, toolTip=tooltip(tip), focusPolicy=Qt.FocusPolicy.TabFocus)
+    result = QPushButton(text)
+    result.setToolTip(tooltip(tip))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves Space to the transport
     result.clicked.connect(lambda: run())
     if primary:
         palette = QPalette()
@@ -70,8 +83,24 @@ def action_button(action: QAction, text: str = "", *, primary: bool = False) -> 
     return result
 
 
+def check_box(text: str, tip: str, *, checked: bool = False) -> QCheckBox:
+    result = QCheckBox(text)
+    result.setToolTip(tooltip(tip))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.setChecked(checked)
+    return result
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(boxed(layout))
+    return area
+
+
 def tool_button(action: QAction) -> QToolButton:
-    result = QToolButton(autoRaise=True, iconSize=QSize(20, 20))
+    result = QToolButton(autoRaise=True)
+    result.setIconSize(QSize(20, 20))
     result.setDefaultAction(action)
     result.setAccessibleName(action.iconText())
     return result
@@ -79,7 +108,8 @@ def tool_button(action: QAction) -> QToolButton:
 
 def combo(name: str, items: Iterable[tuple[str, object]] = ()) -> QComboBox:
     """`items` are (text, data). `name` is both the tooltip and the accessible name."""
-    result = QComboBox(accessibleName=name, toolTip=name)
+    result = named(QComboBox(), name)
+    result.setToolTip(name)
     fill(result, items)
     return result
 

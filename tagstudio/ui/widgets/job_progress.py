@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from tagstudio.ui.state.jobs import Jobs, Lane
-from tagstudio.ui.widgets.basics import button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import button, column, label, named, row, yielding
 from tagstudio.ui.wording import clock
 
 _STEPS = 1000
@@ -19,7 +19,7 @@ class JobProgress(QWidget):
         self._jobs, self._lane = jobs, lane
         self.title = yielding(label(scale=1 if lane else 0))
         self.stage = label(quiet=True)
-        self.bar = QProgressBar(maximum=_STEPS, textVisible=False, accessibleName="Progress")
+        self.bar = named(QProgressBar(maximum=_STEPS, textVisible=False), "Progress")
         self.bar.setFixedHeight(10)
         self.cancel_button = button("Cancel", self._cancel)
         if lane:

@@ -20,7 +20,8 @@ class RowTable(QTableView):
     """Whole rows are selected, and start in the model's own order."""
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
-        super().__init__(accessibleName=name, showGrid=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
         self.setModel(model)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
