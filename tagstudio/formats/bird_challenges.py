@@ -11,7 +11,6 @@ from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import (
     Row,
     column_name,
-    is_remark,
     parse_table,
     read_table,
     read_text,
@@ -49,13 +48,15 @@ def read_mlsp(path: Path) -> Dataset | None:
             present = (_entry(table, row, key, species, _MLSP_SPECIES) for key in classes)
             labels = Labels(frozenset(present), complete=True)
         name = _entry(table, row, number, names, _MLSP_NAMES)
-        fold = whole_number(_entry(table, row, number, folds, _MLSP_FOLDS))
+        fold = _entry(table, row, number, folds, _MLSP_FOLDS)
+        if whole_number(fold) not in _MLSP_SPLIT:
+            cause = f"Recording {number} has the fold “{fold}”. Write 0 for train or 1 for test."
+            raise FileError(folder / _MLSP_FOLDS, cause)
+        fold = _MLSP_SPLIT[whole_number(fold)]
         file = f"src_wavs/{name}.wav"
         # PC1_20090513_050000_0010 is the site, when the source recording began, and an offset.
         group, site = name.rpartition("_")[0], name.partition("_")[0]
-        examples.append(
-            Example(resolve(folder, file), file, labels, group, _MLSP_SPLIT.get(fold, fold), site)
-        )
+        examples.append(Example(resolve(folder, file), file, labels, group, fold, site))
     return assemble("MLSP 2013", table, folder, examples)
 
 
@@ -74,7 +75,10 @@ def read_nips4b(path: Path) -> Dataset | None:
     names = next((r.cells for r in rows if column_name(r.cells[corner]) == "class name >"), None)
     if names is None:
         raise FileError(table_path, "No row begins “class name >”. Use the file as it was issued.")
-    classes = {column: name for column, name in enumerate(names) if name and column > corner}
+    numbered = (n for n, title in enumerate(table.header) if whole_number(title).isdecimal())
+    classes = {column: names[column] for column in numbered if names[column]}
+    if not classes:
+        raise FileError(table_path, "No class is named. Use the file as it was issued.")
     root = _nips4b_audio(table_path.absolute().parent)
     examples = []
     for row in table.rows:

@@ -19,17 +19,21 @@ from tagstudio.formats.tables import (
     whole_number,
 )
 
-_LABELS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
+LABEL_COLUMNS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
 _PLACEMENT = ("group", "fold", "site")
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 
 
-def read_label_table(path: Path) -> Dataset:
-    """Rows are complete: a label that a row does not list is absent from its recording."""
-    table = read_table(path, FILE_COLUMNS, _LABELS)
+def read_label_table(path: Path, root: Path | None = None, group_column: str = "group") -> Dataset:
+    """Rows are complete: a label that a row does not list is absent from its recording.
+
+    Files are named from `root`, or from the table's folder.
+    """
+    root = root or path.parent
+    table = read_table(path, FILE_COLUMNS, LABEL_COLUMNS)
     columns = {name: index for index, name in reversed(list(enumerate(table.header)))}
     file_column = next(columns[name] for name in FILE_COLUMNS if name in columns)
-    label_column = next(columns[name] for name in _LABELS if name in columns)
+    label_column = next(columns[name] for name in LABEL_COLUMNS if name in columns)
     spell = Spellings()
     examples = []
     for row in table.rows:
@@ -42,10 +46,10 @@ def read_label_table(path: Path) -> Dataset:
         values = {key: cells[index] for key, index in columns.items()}
         examples.append(
             Example(
-                resolve(path.parent, name),
+                resolve(root, name),
                 name,
                 Labels(spell.split(cells[label_column]), complete=True),
-                group=values.get("group", ""),
+                group=values.get("group", values.get(group_column, "")),
                 fold=_fold(values.get("fold", "")),
                 site=values.get("site", ""),
                 details={key: values[key] for key in DETAILS if values.get(key)},
@@ -53,7 +57,7 @@ def read_label_table(path: Path) -> Dataset:
         )
     if not examples:
         raise FileError(path, "The table has a header but no rows.")
-    return assemble(dataset_name(path), path, path.parent, examples)
+    return assemble(dataset_name(path), path, root, examples)
 
 
 def assemble(name: str, source: Path, root: Path, examples: Iterable[Example]) -> Dataset:

@@ -2,15 +2,27 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
 from tagstudio.formats.bird_challenges import read_mlsp, read_nips4b
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
-from tagstudio.formats.label_table import assemble, dataset_name
+from tagstudio.formats.label_table import LABEL_COLUMNS, assemble, dataset_name, read_label_table
 from tagstudio.formats.matching import resolve
-from tagstudio.formats.tables import Row, column_name, read_table, read_text, split_rows
+from tagstudio.formats.tables import (
+    FILE_COLUMNS,
+    HEADER_WITHIN_LINES,
+    SEPARATORS,
+    column_name,
+    find_header,
+    is_remark,
+    read_text,
+    split_lines,
+    split_rows,
+    whole_number,
+)
 
 DCASE_2013_SCENES = frozenset(
     [
@@ -48,32 +60,31 @@ def _cal500(path: Path) -> Dataset | None:
     matrix, vocabulary, songs = (folder / name for name in _CAL500_FILES)
     if path not in (folder, matrix, vocabulary, songs) or not matrix.is_file():
         return None
-    tags, names = ([row.cells[0] for row in _rows(file, "\t")] for file in (vocabulary, songs))
-    rows = _rows(matrix, ",")
+    tags, names = _names(vocabulary), _names(songs)
+    lines = split_lines(read_text(matrix))
+    separator = max(SEPARATORS, key="".join(lines[:HEADER_WITHIN_LINES]).count)
+    rows = [row for row in split_rows(matrix, lines, separator) if not is_remark(row.cells)]
     if len(rows) != len(names):
         raise FileError(matrix, f"It has {len(rows)} rows, but there are {len(names)} song names.")
     examples = []
     for name, row in zip(names, rows, strict=True):
-        if len(row.cells) != len(tags) or not set(row.cells) <= {"0", "1"}:
-            raise FileError(matrix, f"Line {row.line} is not {len(tags)} zeros and ones.")
-        present = frozenset(tag for tag, cell in zip(tags, row.cells, strict=True) if cell == "1")
+        marks = [whole_number(cell) for cell in row.cells if cell]
+        if len(marks) != len(tags) or not set(marks) <= {"0", "1"}:
+            odd = next((f"“{mark}”" for mark in marks if mark not in ("0", "1")), len(marks))
+            cause = f"Line {row.line} is not {len(tags)} zeros and ones, one per tag: it has {odd}."
+            raise FileError(matrix, cause)
+        present = frozenset(tag for tag, mark in zip(tags, marks, strict=True) if mark == "1")
         file = f"delta/{name}.delta"
         examples.append(Example(resolve(folder, file), file, Labels(present, complete=True)))
     return assemble("CAL-500", matrix, folder, examples)
 
 
 def _esc50(path: Path) -> Dataset | None:
-    table_path = path / "meta" / "esc50.csv" if path.is_dir() else path
-    if table_path.name != "esc50.csv" or not table_path.is_file():
+    table = path / "meta" / "esc50.csv" if path.is_dir() else path
+    if table.name != "esc50.csv" or not table.is_file():
         return None
-    root = table_path.resolve().parent.parent
-    table = read_table(table_path, ["filename"], ["category"], ["fold"], ["src file"])
-    rows = (dict(zip(table.header, row.cells, strict=False)) for row in table.rows)
-    examples = (
-        _scene(root, row["filename"], row["category"], row["src file"], row["fold"], "audio")
-        for row in rows
-    )
-    return assemble("ESC-50", table_path, root, examples)
+    root = resolve(table.parent, "../audio" if table.absolute().parent.name == "meta" else ".")
+    return replace(read_label_table(table, root, group_column="src file"), name="ESC-50")
 
 
 def _scene_list(path: Path) -> Dataset | None:
@@ -81,23 +92,43 @@ def _scene_list(path: Path) -> Dataset | None:
     if path.is_dir():
         lists = (path / name for name in ("meta.csv", "meta.txt"))
         return next((_scene_list(file) for file in lists if file.is_file()), None)
-    lines = read_text(path).splitlines()
-    first = next((line for line in lines if line.strip()), "").split("\t")
-    header = [column_name(cell) for cell in first]
-    is_tau = header[:2] == ["filename", "scene label"]
-    is_bare = Path(first[0].strip()).suffix.lower() in RECORDING_SUFFIXES and len(first) > 1
-    if not is_tau and not is_bare:
-        return None
-    located = is_bare or header[2:3] == ["identifier"]
+    lines = split_lines(read_text(path))
     # The official splits lie in evaluation_setup/, and name files from the folder above.
-    root = resolve(path.parent, ".." if path.absolute().parent.name == "evaluation_setup" else ".")
+    is_split = path.absolute().parent.name == "evaluation_setup"
+    root = resolve(path.parent, ".." if is_split else ".")
+    if find_header(lines, ["filename"], ["scene label"]):
+        return read_label_table(path, root, group_column="identifier")
+    # Anywhere else, a third cell after a comma is as likely a second label as a location.
+    found = _first_scene(lines, SEPARATORS if is_split or path.stem == "meta" else "\t")
+    if found is None or find_header(lines, FILE_COLUMNS, LABEL_COLUMNS):
+        return None
+    before, separator = found
     spell, examples = Spellings(), []
-    for row in split_rows(path, lines, "\t", width=3)[is_tau:]:
+    for row in split_rows(path, lines[before:], separator, before, width=3):
         file, scene, location = row.cells[:3]
-        if not scene:
-            raise FileError(path, f"Line {row.line} has no scene after the file name.")
-        examples.append(_scene(root, file, spell(scene), location if located else ""))
+        if not _is_recording(file) and is_remark(row.cells):
+            continue
+        if not file or not scene:
+            lacking = "scene after the file name" if file else "file name"
+            raise FileError(path, f"Line {row.line} has no {lacking}.")
+        labels = Labels(spell.split(scene), complete=True)
+        examples.append(Example(resolve(root, file), file, labels, location))
     return assemble(dataset_name(path), path, root, examples)
+
+
+def _first_scene(lines: list[str], separators: str) -> tuple[int, str] | None:
+    """How many titles come before the first line that begins with a file, and its separator."""
+    for before, line in enumerate(lines[:HEADER_WITHIN_LINES]):
+        cells = re.split(f"([{separators}])", line, maxsplit=1)
+        if len(cells) > 1 and _is_recording(cells[0].strip('" \xa0')):
+            return before, cells[1]
+        if column_name(cells[0].strip('"')) in FILE_COLUMNS:  # a header, so not such a list
+            break
+    return None
+
+
+def _is_recording(name: str) -> bool:
+    return Path(name).suffix.lower() in RECORDING_SUFFIXES
 
 
 def _dcase2013(path: Path) -> Dataset | None:
@@ -109,17 +140,13 @@ def _dcase2013(path: Path) -> Dataset | None:
         scene = re.sub(r"\d+$", "", file.stem.lower())
         if scene not in DCASE_2013_SCENES or scene == file.stem.lower():
             return None
-        examples.append(_scene(path, file.relative_to(path).as_posix(), scene))
+        name = file.relative_to(path).as_posix()
+        examples.append(
+            Example(resolve(path, name), name, Labels(frozenset({scene}), complete=True))
+        )
     several = len({example.labels for example in examples}) > 1
     return Dataset("DCASE 2013", tuple(examples), str(path.resolve())) if several else None
 
 
-def _scene(
-    root: Path, file: str, label: str, group: str = "", fold: str = "", within: str = ""
-) -> Example:
-    labels = Labels(frozenset({label}), complete=True)
-    return Example(resolve(root / within, file), file, labels, group, fold)
-
-
-def _rows(path: Path, separator: str) -> list[Row]:
-    return split_rows(path, read_text(path).splitlines(), separator)
+def _names(path: Path) -> list[str]:
+    return [line.strip() for line in split_lines(read_text(path)) if line.strip()]

@@ -2,10 +2,14 @@
 
 import csv
 import io
+import math
 import re
+import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -27,12 +31,14 @@ FILE_COLUMNS = (
     "recording",
 )
 
-_SEPARATORS = ",\t;|"
-_HEADER_WITHIN_LINES = 50
+SEPARATORS = ",\t;|"
+HEADER_WITHIN_LINES = 50
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 15
 # Text that already begins with the guard is guarded too, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_SHORT_NUMBER = re.compile(r"\d{1,15}(\.\d*)?([eE]\+0?\d)?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -74,18 +80,24 @@ def read_head(path: Path) -> str:
 def _whole_lines(head: bytes) -> bytes:
     """Cut at a line break rather than within a character, also in UTF-16."""
     end = head.rfind(b"\n") + 1 if len(head) == _HEAD_BYTES else 0
-    return head[: end + head.startswith(b"\0", end)] if end else head
+    in_pairs = head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    return head[: end + end % 2 if in_pairs else end] or head
 
 
 def _decode(path: Path, data: bytes) -> str:
-    text = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    # With no sample to judge, the first encoding that fits wins. Judging garbles valid UTF-8.
+    text = from_bytes(
+        data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
+    ).best()
+    if text is None or "\0" in str(text):
         raise FileError(path, "Not a text table. Save it as CSV in UTF-8.")
     return str(text)
 
 
+@lru_cache(maxsize=1024)
 def column_name(text: str) -> str:
-    return " ".join(text.casefold().replace("_", " ").replace("-", " ").split())
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(plain.replace("_", " ").replace("-", " ").split())
 
 
 def split_lines(text: str) -> list[str]:
@@ -95,8 +107,8 @@ def split_lines(text: str) -> list[str]:
 
 def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
     """The first line that has a column of one name from each of `needed`, and its separator."""
-    for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
-        for separator in _SEPARATORS:
+    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
+        for separator in SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
             header = {column_name(cell) for cell in cells}
             if all(header.intersection(names) for names in needed):
@@ -118,7 +130,7 @@ def parse_table(
         raise FileError(path, f"No header row names the columns {wanted}. {beginning(lines)}")
     top, separator = found
     if plain_tabs and separator == "\t":
-        rows = split_tabs(lines[top.line :], top.line, len(top.cells))
+        rows = split_tabs(path, lines[top.line :], top.line, len(top.cells))
     else:
         rows = split_rows(path, lines[top.line :], separator, top.line, len(top.cells))
     return Table([column_name(title) for title in top.cells], rows, separator, top.cells)
@@ -146,11 +158,15 @@ def split_rows(
     return rows
 
 
-def split_tabs(lines: list[str], lines_before: int = 0, width: int = 0) -> list[Row]:
+def split_tabs(path: Path, lines: list[str], lines_before: int = 0, width: int = 0) -> list[Row]:
     """As `split_rows`, for Raven and Audacity, which write a quote as any other character.
 
-    Only the quotes that a spreadsheet puts around a whole cell are taken off.
+    The same table saved by a spreadsheet has real quotes, which never span a row.
     """
+    with suppress(FileError):
+        rows = split_rows(path, lines, "\t", lines_before, width)
+        if not any("\n" in cell and "\t" in cell for row in rows for cell in row.cells):
+            return rows
     rows = []
     for number, line in enumerate(lines, lines_before + 1):
         cells = [_unguard(_unquote(cell.strip())) for cell in line.split("\t")]
@@ -161,15 +177,20 @@ def split_tabs(lines: list[str], lines_before: int = 0, width: int = 0) -> list[
 
 def whole_number(text: str) -> str:
     """`1` for the `1.0` or `1,00` of a spreadsheet or data frame. Other text stays as it is."""
-    whole, _, fraction = text.replace(",", ".").partition(".")
-    return (whole.lstrip("0") or "0") if whole.isdecimal() and not fraction.strip("0") else text
+    plain = unicodedata.normalize("NFKC", text).replace(",", ".")
+    is_whole = _SHORT_NUMBER.fullmatch(plain) and float(plain).is_integer()
+    return str(int(float(plain))) if is_whole else text
 
 
 def is_remark(cells: Sequence[str]) -> bool:
     """Whether a row reads as a total, a comment or a footnote."""
     names = [name for name in map(column_name, cells) if name] or [""]
     is_total = names[0].rstrip(":").removeprefix("grand ") in ("total", "totals", "sum", "count")
-    return is_total or names[0].startswith("#") or (" " in names[0] and len(names) == 1)
+    return (
+        is_total
+        or names[0].startswith(("#", "```", "sep="))
+        or (" " in names[0] and len(names) == 1)
+    )
 
 
 @contextmanager

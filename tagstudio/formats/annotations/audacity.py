@@ -12,7 +12,14 @@ from tagstudio.formats.annotations.annotated import (
     only_recording,
 )
 from tagstudio.formats.annotations.cells import Cells, number_text
-from tagstudio.formats.tables import Row, is_remark, split_tabs, text_file, write_tabs
+from tagstudio.formats.tables import (
+    HEADER_WITHIN_LINES,
+    Row,
+    is_remark,
+    split_tabs,
+    text_file,
+    write_tabs,
+)
 from tagstudio.segments import Segment
 
 _BAND = "\\"
@@ -21,9 +28,9 @@ _TIME = re.compile(r"-?\d+([.,]\d+)*([eE][-+]?\d+)?")
 _PROBABILITY = re.compile(r"0[.,]\d+|1[.,]0+")
 
 
-def is_audacity(lines: list[str]) -> bool:
+def is_audacity(path: Path, lines: list[str]) -> bool:
     """Whether the first line below any titles begins with times, not with a numbered file."""
-    rows = _without_remarks(split_tabs(lines[:50], width=2))
+    rows = _without_remarks(split_tabs(path, lines[:HEADER_WITHIN_LINES], width=2))
     if not rows or not _TIME.fullmatch(rows[0].cells[0]):
         return False
     start, end = rows[0].cells[:2]
@@ -31,7 +38,7 @@ def is_audacity(lines: list[str]) -> bool:
 
 
 def read_audacity(path: Path, lines: list[str]) -> list[Annotated]:
-    rows = _without_remarks(split_tabs(lines, width=4))
+    rows = _without_remarks(split_tabs(path, lines, width=4))
     times = (text for row in rows for text in row.cells[: 3 if row.cells[0] == _BAND else 2])
     cells = Cells(path, filter(_TIME.fullmatch, times))
     segments: list[Segment] = []

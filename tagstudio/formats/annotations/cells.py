@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Cells:
         return FileError(self._path, f"Line {line}: {cause}")
 
     def number(self, line: int, title: str, text: str) -> float:
-        plain = _SPACER.sub("", text).replace("−", "-")
+        plain = _SPACER.sub("", unicodedata.normalize("NFKC", text)).replace("−", "-")
         mark = _last_mark(plain)
         if mark and _GROUPED.fullmatch(plain) and self._groups_thousands(line, title, plain):
             plain = plain.replace(mark, "")

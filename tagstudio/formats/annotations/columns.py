@@ -63,7 +63,8 @@ def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
         if all(cell(row, column)[:1].isdecimal() for column in time_columns):
             return True
         repeated = list(map(column_name, row.cells[: len(table.header)])) == table.header
-        return not repeated and not is_remark(row.cells)
+        # A numbered row typed with the wrong separator is an error, not a footnote.
+        return row.cells[0][:1].isdecimal() or not (repeated or is_remark(row.cells))
 
     rows = list(filter(is_data, table.rows))
     if rows and not rows[-1].cells[0].startswith("#") and is_remark(rows[-1].cells):

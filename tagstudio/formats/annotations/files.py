@@ -8,6 +8,7 @@ from tagstudio.errors import FileError
 from tagstudio.formats.annotations import audacity, csv_table, jams, raven, svl
 from tagstudio.formats.annotations.annotated import Annotated, implied_name
 from tagstudio.formats.tables import (
+    FILE_COLUMNS,
     TABLE_SUFFIXES,
     beginning,
     find_header,
@@ -43,7 +44,7 @@ def read_annotations(path: Path) -> list[Annotated]:
     lines = split_lines(read_text(path))
     if not any(line.strip() for line in lines):  # what Audacity writes for an empty track
         return [Annotated(implied_name(path), ())]
-    reader = _reader(lines)
+    reader = _reader(path, lines)
     if reader is None:
         raise FileError(
             path,
@@ -56,20 +57,22 @@ def read_annotations(path: Path) -> list[Annotated]:
 def is_annotation_file(path: Path) -> bool:
     """Judged from the suffix and the first lines alone."""
     try:
-        suitable = path.suffix.lower() in ANNOTATION_SUFFIXES
-        return suitable and _reader(split_lines(read_head(path))) is not None
+        lines = split_lines(read_head(path)) if path.suffix.lower() in ANNOTATION_SUFFIXES else []
     except FileError:
         return False
+    reader = _reader(path, lines)
+    if reader is csv_table.read_csv:  # a label table may have times among its other columns
+        return not find_header(lines, FILE_COLUMNS, ["labels"])
+    return reader is not None
 
 
-def _reader(lines: list[str]) -> Callable[[Path, list[str]], list[Annotated]] | None:
+def _reader(path: Path, lines: list[str]) -> Callable[[Path, list[str]], list[Annotated]] | None:
     text = "".join(lines)
     if svl.is_svl(text):
         return svl.read_svl
     if jams.is_jams(text):
         return jams.read_jams
-    # Audacity comes first because a label could read as a header; Raven's own is its first line.
-    if audacity.is_audacity(lines):
+    if audacity.is_audacity(path, lines):  # before the tables, as a label can read as a header
         return audacity.read_audacity
     if find_header(lines, *raven.NEEDED):
         return raven.read_raven

@@ -17,7 +17,7 @@ from tagstudio.formats.annotations.annotated import (
 from tagstudio.formats.annotations.cells import Cells, number_text
 from tagstudio.formats.annotations.columns import Columns, cell, check_width, data_rows, distinct
 from tagstudio.formats.annotations.derived import OFFSET, anchored, current, titles_of
-from tagstudio.formats.tables import Row, parse_table, text_file, write_tabs
+from tagstudio.formats.tables import Row, parse_table, text_file, whole_number, write_tabs
 from tagstudio.segments import Segment
 
 NEEDED = (("begin time (s)", "begin time"), ("end time (s)", "end time"))
@@ -50,13 +50,13 @@ def read_raven(path: Path, lines: list[str]) -> list[Annotated]:
     label = columns.take_label(rows)
     files = [cell(row, folder) or cell(row, name) for row in rows]
     several = len(set(files)) > 1
-    in_order = all(cell(row, number) in (str(n), "") for n, row in enumerate(rows, 1))
+    in_order = all(whole_number(cell(row, number)) in (str(n), "") for n, row in enumerate(rows, 1))
 
     def segment_of(row: Row, file: str) -> Segment | None:
+        begin_s, end_s = cells.span(row.line, cell(row, begin), cell(row, end))
         if several and not (file and cell(row, offset)):
             cause = "the table spans several recordings, but this row does not say where it is."
             raise cells.error(row.line, f"{cause} In Raven, add Begin File and {OFFSET}.")
-        begin_s, end_s = cells.span(row.line, cell(row, begin), cell(row, end))
         start_s = cells.seconds(row.line, OFFSET, cell(row, offset) or cell(row, begin))
         if abs(begin_s - start_s) <= _OFFSET_ROUNDING_S:  # Begin Time has more decimals
             start_s = begin_s
@@ -68,7 +68,7 @@ def read_raven(path: Path, lines: list[str]) -> list[Annotated]:
             *cells.band(row.line, cell(row, low), cell(row, high)),
             label=cell(row, label),
             channel=cells.channel(row.line, cell(row, channel)),
-            extra=extra if in_order else {_NUMBER: cell(row, number)} | extra,
+            extra=extra if in_order else {_NUMBER: whole_number(cell(row, number))} | extra,
         )
         # BirdNET's row for a recording in which it found nothing.
         return None if segment.label == "nocall" and confidence_of(segment) == 1 else segment

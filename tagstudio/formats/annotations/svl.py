@@ -19,6 +19,9 @@ from tagstudio.segments import Segment
 
 _PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE sonic-visualiser>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Boxes follow the spectrogram's frequency axis; regions must show on a white waveform pane too.
+_BOX_LOOK = {"verticalScale": "0", "colourName": "White", "colour": "#ffffff"}
+_REGION_LOOK = {"verticalScale": "1", "colourName": "Orange", "colour": "#ff9632"}
 
 _Attributes = dict[str, str]
 
@@ -75,7 +78,7 @@ def write_svl(path: Path, files: Sequence[Annotated]) -> None:
     dataset = ElementTree.SubElement(data, "dataset", id="0", dimensions=dimensions)
     dataset.extend([ElementTree.Element("point", point) for point in points])
     layer = {"id": "2", "type": "boxes" if boxes else "regions", "name": "TagStudio", "model": "1"}
-    look = {"verticalScale": "0", "colourName": "White", "colour": "#ffffff"}
+    look = _BOX_LOOK if boxes else _REGION_LOOK
     ElementTree.SubElement(ElementTree.SubElement(root, "display"), "layer", layer | look)
     ElementTree.indent(root)
     with replacing(path) as scratch:
