@@ -1,0 +1,115 @@
+import struct
+from datetime import UTC, datetime
+
+import guano
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagstudio.formats.recorders import RecorderFacts, read_recorder
+
+MOTH = "24A1B2C3D4E5F607"
+RIFF = b"RIFF\0\0\0\0WAVE"
+
+
+def chunk(name, content):
+    return name + struct.pack("<I", len(content)) + content + b"\0" * (len(content) % 2)
+
+
+def comment(zone):
+    text = f"Recorded at 23:59:30 31/12/2023 {zone} by AudioMoth {MOTH} at medium gain."
+    return chunk(b"LIST", b"INFO" + chunk(b"ICMT", text.encode()))
+
+
+def facts(folder, *chunks, name="card.wav"):
+    (folder / name).write_bytes(RIFF + b"".join(chunks))
+    return read_recorder(folder / name)
+
+
+def test_what_the_guano_library_writes(tmp_path):
+    path = tmp_path / "OTHER_20200101_000000.wav"
+    soundfile.write(path, np.zeros(99), 38_400)
+    started = datetime(2024, 6, 1, 21, 30, 5, tzinfo=UTC)
+    file = guano.GuanoFile(str(path))
+    fields = {"GUANO|Version": "1.0", "Timestamp": started, "Loc Position": (51.5, -0.25), "TE": 10}
+    for key, value in (
+        fields | {"Site Name": "Mühle", "Model": "SM4BAT", "Serial": "S4U1"}
+    ).items():
+        file[key] = value
+    file.write(make_backup=False)
+    assert read_recorder(path) == RecorderFacts(started, "Mühle", 51.5, -0.25, 10, "SM4BAT S4U1")
+
+
+@pytest.mark.parametrize(
+    ("zone", "offset"),
+    [("(UTC)", "+00:00"), ("(UTC+1)", "+01:00"), ("(UTC-3:30)", "-03:30"), ("", "")],
+)
+def test_the_audiomoth_comment_wins_over_the_name(tmp_path, zone, offset):
+    found = facts(tmp_path, comment(zone), name="20200101_000000.WAV")
+    assert found.started.isoformat() == f"2023-12-31T23:59:30{offset}"
+    assert (found.site, found.device) == (MOTH, f"AudioMoth {MOTH}")
+
+
+@pytest.mark.parametrize(
+    ("timestamp", "expected"),
+    [
+        ("2024-06-01T21:30:05", "2024-06-01T21:30:05"),
+        ("2024-06-01 21:30:05-4:00", "2024-06-01T21:30:05-04:00"),
+        ("yesterday", "2023-12-31T23:59:30+00:00"),
+    ],
+)
+def test_guano_wins_over_the_comment_where_it_is_valid(tmp_path, timestamp, expected):
+    fields = f"GUANO|Version:1.0\nTimestamp: {timestamp}\nstray\nTE:0\nLoc Position:95 10"
+    found = facts(
+        tmp_path, comment("(UTC)"), chunk(b"data", b"odd"), chunk(b"guan", fields.encode())
+    )
+    assert (found.started.isoformat(), found.time_expansion, found.latitude) == (expected, 1, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "started", "site"),
+    [
+        ("20240601_213005.WAV", "2024-06-01T21:30:05", ""),
+        (f"{MOTH}_20240601_213005T.WAV", "2024-06-01T21:30:05", MOTH),
+        ("POND-2_20240601$213005.wav", "2024-06-01T21:30:05", "POND-2"),
+        ("POND_0+1_20240601_213005_250.flac", "2024-06-01T21:30:05.250000", "POND"),
+        ("POND__0__20240601_213005.wav", "2024-06-01T21:30:05", "POND"),
+        ("5E0BE100.WAV", "2020-01-01T00:00:00+00:00", ""),
+        ("20240601.wav", None, ""),
+        ("POND_20241345_213005.wav", None, ""),
+    ],
+)
+def test_names_of_files_that_a_flat_battery_left_empty(tmp_path, name, started, site):
+    (tmp_path / name).touch()
+    found = read_recorder(tmp_path / name)
+    assert (found.started and found.started.isoformat(), found.site) == (started, site)
+
+
+def test_guano_behind_the_audio_of_an_rf64_file(tmp_path):
+    sizes = chunk(b"ds64", struct.pack("<QQQI", 0, 1000, 500, 0))
+    data = b"data\xff\xff\xff\xff" + bytes(1000)
+    assert facts(tmp_path, sizes, data, chunk(b"guan", b"Site Name:Fen")).site == "Fen"
+
+
+@given(st.binary(max_size=40), st.sampled_from([b"", b"ds64", b"guan", b"data", b"LIST"]))
+def test_damage_after_the_header_costs_nothing(tmp_path, damage, name):
+    assert facts(tmp_path, comment("(UTC)"), name + damage).site == MOTH
+
+
+def test_no_file_has_no_facts(tmp_path):
+    assert read_recorder(tmp_path / "gone.wav") == read_recorder(tmp_path) == RecorderFacts()
+
+
+@pytest.mark.parametrize(
+    ("name", "started", "site"),
+    [
+        ("audiomoth/20210502_040000.WAV", "2021-05-02T04:00:00+00:00", "247AA5075E06337D"),
+        ("audiomoth/AUDIOMOTH.WAV", "2021-05-01T23:32:00+00:00", "240435055C7B17DB"),
+        ("guano/AudiomothNoBatCalls.WAV", "2024-09-03T19:31:30+01:00", "24E144055E080032"),
+    ],
+)
+def test_real_recorders(real_data, name, started, site):
+    found = read_recorder(real_data / "formats/recorder-wav" / name)
+    assert (found.started.isoformat(), found.site) == (started, site)
