@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from tagstudio.learners.ridge import group_batches, group_blocks, ridge_inverse, solve_groups
+from tagstudio.parallel import single_threaded_blas
 from tagstudio.parts import Array
 from tagstudio.predictors.base import softmax
 from tagstudio.predictors.fusion import BlockKernel
@@ -63,14 +64,16 @@ def tune_kernel(
         return loss, evidence / value * gradient * spread + deviations
 
     bounds = [(-4.0, 4.0)] * count + [(np.log(_RIDGE_BOUNDS) - centre[-1]) / _RIDGE_SPREAD]
-    found = minimize(
-        objective,
-        np.zeros(len(centre)),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        options={"maxfun": _EVALUATIONS, "ftol": 1e-4},
-    )
+    # Each step alternates between numpy's and SciPy's thread pools, which spin against each other.
+    with single_threaded_blas():
+        found = minimize(
+            objective,
+            np.zeros(len(centre)),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options={"maxfun": _EVALUATIONS, "ftol": 1e-4},
+        )
     weights, ridge = _unpack(centre + spread * found.x)
     return replace(kernel, weights=weights), ridge
 
