@@ -11,10 +11,8 @@ from tagstudio.calls.floor import REACH_FRAMES, STEP_FRAMES, floor_and_peak
 from tagstudio.parts import Array
 
 CUES = 30
-ABOVE_FLOOR = 1
-"""The cue that is the level above the floor, lightly smoothed, in units of `UNIT_DB`"""
-UNIT_DB = 10.0
 
+_UNIT_DB = 10.0
 _EDGE = STEP_FRAMES
 MARGIN_FRAMES = REACH_FRAMES + _EDGE
 _HIGHEST_BAND = 60
@@ -23,7 +21,7 @@ _HIGHEST_BAND = 60
 def pixel_cues(levels: Array) -> Array:
     """float32 (CUES, bands, frames) from dB levels with `MARGIN_FRAMES` more on each side."""
     floor, peak = floor_and_peak(levels)
-    above = np.clip((levels[:, REACH_FRAMES:-REACH_FRAMES] - floor) / UNIT_DB, -0.5, 6)
+    above = np.clip((levels[:, REACH_FRAMES:-REACH_FRAMES] - floor) / _UNIT_DB, -0.5, 6)
     bands, frames = len(above), above.shape[1] - 2 * _EDGE
 
     def at(values: Array, shift: int = 0) -> Array:
@@ -48,7 +46,7 @@ def pixel_cues(levels: Array) -> Array:
     offset = band - band[:, None]
     near, wide = np.abs(offset) <= 1, np.abs(offset) <= 4
     lower, higher = (np.exp(-0.5 * np.square(offset / 2.5 + side)) for side in (2, -2))
-    level = at(mean_3) + at(floor) / UNIT_DB
+    level = at(mean_3) + at(floor) / _UNIT_DB
     # Rumble is often the loudest thing in a recording, and says nothing about the calls.
     audible = slice(min(8, bands - 1), None)
 
@@ -80,14 +78,19 @@ def pixel_cues(levels: Array) -> Array:
         at(mean_3).max(axis=0),
         at(most_27).max(axis=0),
         np.maximum(level - level[audible].max(axis=0), -6),
-        np.maximum(level - at(peak)[audible].max(axis=0) / UNIT_DB, -6),
-        np.clip(at(peak - floor) / UNIT_DB, 0, 6),
+        np.maximum(level - at(peak)[audible].max(axis=0) / _UNIT_DB, -6),
+        np.clip(at(peak - floor) / _UNIT_DB, 0, 6),
         np.minimum(band, _HIGHEST_BAND)[:, None] / 15 - 2,
     ]
     result = np.empty((CUES, bands, frames), np.float32)
     for row, cue in zip(result, cues, strict=True):
         row[:] = cue
     return result
+
+
+def above_floor_db(cues: Array) -> Array:
+    """(bands, frames): the level above the floor, smoothed over three frames."""
+    return cues[1] * _UNIT_DB
 
 
 def _triple(combine: Callable[[Array, Array], Array], values: Array, step: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
 from tagstudio.calls.excerpt import cut_excerpt
-from tagstudio.calls.find import find_calls
+from tagstudio.calls.find import find_boxes
 from tagstudio.calls.likeness import likeness, resampling
 from tagstudio.calls.settings import FindSettings
 from tagstudio.parts import Array
@@ -52,7 +52,7 @@ def thumbnail(reader: Reader, segment: Segment, size: int = 64) -> Array:
 def find_bag(samples: Array, rate_hz: int) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
     reader = MemoryReader(samples, rate_hz)
-    rows = [descriptors(reader, call.segment) for call in find_calls(reader, FindSettings())]
+    rows = [descriptors(reader, box.segment) for box in find_boxes(reader, FindSettings())]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)
 
 

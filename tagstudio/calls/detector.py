@@ -6,11 +6,13 @@ from importlib.resources import files
 
 import numpy as np
 
+from tagstudio.calls.cues import above_floor_db
 from tagstudio.parts import Array, Part, read_archive
 
 RESOURCE = "call-detector.zip"
 
 _PIXELS_AT_ONCE = 2048
+_LEAST_DB = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class Detector(Part, kind="call-detector"):
     """(units, inputs) for each layer"""
     biases: tuple[Array, ...]
     """(units, 1) for each layer"""
+    shadow_logits: float = 0.0
+    """The most that a call's score loses for being near a much clearer call"""
 
     def forward(self, cues: Array) -> list[Array]:
         """`cues` (CUES, pixels), then each layer's output. The last is the logits, (1, pixels)."""
@@ -32,11 +36,20 @@ class Detector(Part, kind="call-detector"):
         return outputs
 
     def logits(self, cues: Array) -> Array:
-        """float32 (...) from (CUES, ...), in blocks that fit the processor's cache."""
-        flat = cues.reshape(len(cues), -1)
-        starts = range(0, flat.shape[1], _PIXELS_AT_ONCE)
-        blocks = [self.forward(flat[:, i : i + _PIXELS_AT_ONCE])[-1] for i in starts]
-        return np.hstack(blocks).reshape(cues.shape[1:])
+        """float32 (pixels,) from (CUES, pixels), in blocks that fit the processor's cache."""
+        logits = np.empty(cues.shape[1], np.float32)
+        for start in range(0, len(logits), _PIXELS_AT_ONCE):
+            block = slice(start, start + _PIXELS_AT_ONCE)
+            logits[block] = self.forward(cues[:, block])[-1]
+        return logits
+
+    def picture(self, cues: Array) -> Array:
+        """float32 (bands, frames) of logits from (CUES, bands, frames)."""
+        # Most pixels lie at the floor, and the network need not be asked about them.
+        asked = np.flatnonzero(above_floor_db(cues) > _LEAST_DB)
+        logits = np.full(cues.shape[1:], -np.inf, np.float32)
+        logits.put(asked, self.logits(cues.reshape(len(cues), -1).take(asked, axis=1)))
+        return logits
 
 
 @cache

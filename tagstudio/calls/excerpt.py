@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -16,8 +17,10 @@ _ULTRASOUND_WINDOW_S = 0.002
 _ULTRASOUND_HZ = 20_000
 _MOST_COLUMNS = 2048
 _FRAMES_AT_ONCE = 512
-_FLANK_FRAMES = 40
+_FLANK_FRAMES = 32
 _QUIET_SHARE = 0.3
+
+_window_size = cache(window_size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,7 @@ def cut_excerpt(reader: Reader, segment: Segment, margin: float = 0.0) -> Excerp
     low_hz = segment.low_hz or 0.0
     high_hz = rate_hz / 2 if segment.high_hz is None else segment.high_hz
     is_ultrasound = low_hz > _ULTRASOUND_HZ / 2 and (low_hz + high_hz) / 2 > _ULTRASOUND_HZ
-    size = window_size(_ULTRASOUND_WINDOW_S if is_ultrasound else _WINDOW_S, rate_hz)
+    size = _window_size(_ULTRASOUND_WINDOW_S if is_ultrasound else _WINDOW_S, rate_hz)
     hop = size // 2
     start, stop = (min(max(s * rate_hz, 0), total) for s in (segment.start_s, segment.end_s))
     frames = max(round((stop - start) * (1 + 2 * margin) / hop), 1)

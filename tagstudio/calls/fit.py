@@ -36,7 +36,10 @@ def fit_detector(
     rng: np.random.Generator,
     progress: Progress = SILENT,
 ) -> Detector:
-    """Adam from `start`, at a learning rate that falls from `rate` to nothing."""
+    """Adam from `start`, at a learning rate that falls from `rate` to nothing.
+
+    The result casts no shadows: which faint calls count is for the lesson to say.
+    """
     detector = Detector(tuple(map(np.copy, start.weights)), tuple(map(np.copy, start.biases)))
     arrays = [*detector.weights, *detector.biases]
     means, squares = ([np.zeros_like(array) for array in arrays] for _ in range(2))

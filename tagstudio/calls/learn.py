@@ -61,7 +61,7 @@ def learn_detector(
         lessons.append(lesson)
     lesson = join_lessons(lessons)
     if not (lesson.targets >= BOXED).any():
-        raise DataError("The boxes lie outside their recordings. Draw them around calls.")
+        raise DataError("Nothing in the boxes rises above the noise. Draw them around calls.")
     if not (lesson.targets == BACKGROUND).any():
         raise DataError("The boxes cover everything. Leave some background unboxed.")
     learning = progress.part(0.5, 1, "Learning")

@@ -1,6 +1,6 @@
-"""From each pixel's logit to regions: threshold, join what is close, drop what is doubtful."""
+"""From each pixel's logit to regions: threshold, drop specks, and join what is close."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +11,18 @@ LONGEST_FRAMES = 6000
 """A longer region is cut at the multiples of this, which bounds memory."""
 
 _FIRST_REACH_FRAMES = 200
-_JOINED_BANDS = 3
+_EDGE_LOGITS = 1.5
+"""How far below the threshold a pixel may be, if it hangs together with one above it"""
+_JOINED_BANDS = 8
 _SUREST_PIXELS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    frame: int
-    band: int
+    frames: slice
+    bands: slice
     mask: Array
-    """bool (bands, frames), from that band and frame on, with no empty border"""
+    """bool (bands, frames), with no empty border"""
     logit: float
     """The mean of its surest pixels"""
 
@@ -37,54 +39,63 @@ def find_regions(
     """Every region that reaches into the frames from `first` to `last`, whole, in time order.
 
     `logits` gives (bands, frames) between two frames of a file of `frames`. No multiple of
-    `LONGEST_FRAMES` may lie between `first` and `last`.
+    `LONGEST_FRAMES` may lie between `first` and `last`. The stretch that is looked at grows until
+    it cuts through none of the regions.
     """
-    from scipy import ndimage  # slow to import
+    from scipy.ndimage import find_objects  # slow to import
 
+    cell = first - first % LONGEST_FRAMES
     before = after = _FIRST_REACH_FRAMES + gap_frames
     while True:
         start, stop = max(first - before, 0), min(last + after, frames)
         values = logits(start, stop)
-        mask = values > threshold
-        labels, _ = ndimage.label(_spread(_spread(mask, gap_frames).T, _JOINED_BANDS).T)
-        labels *= mask
-        boxes = [
-            (label, rows, columns)
-            for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1)
+        labels = _label(values, threshold, gap_frames, (start > 0, stop < frames))
+        places = {
+            label: (rows, columns)
+            for label, (rows, columns) in enumerate(find_objects(labels), 1)
             if columns.start < last - start and columns.stop > first - start
-        ]
-        short = [c for *_, c in boxes if c.stop - c.start <= LONGEST_FRAMES]
-        long = len(short) < len(boxes)
-        cell = first - first % LONGEST_FRAMES
-        earlier = start > 0 and (
-            any(c.start <= gap_frames for c in short) or (long and start > cell)
-        )
-        later = stop < frames and (
-            any(c.stop >= stop - start - gap_frames for c in short)
-            or (long and stop < cell + LONGEST_FRAMES)
-        )
+        }
+        long = [label for label, (_, c) in places.items() if c.stop - c.start > LONGEST_FRAMES]
+        short = [columns for label, (_, columns) in places.items() if label not in long]
+        open_before = any(columns.start <= gap_frames for columns in short)
+        open_after = any(columns.stop >= stop - start - gap_frames for columns in short)
+        earlier = start > 0 and (open_before or (bool(long) and start > cell))
+        later = stop < frames and (open_after or (bool(long) and stop < cell + LONGEST_FRAMES))
         if not (earlier or later):
             break
         before, after = before * (1 + earlier), after * (1 + later)
 
-    def regions() -> Iterator[Region]:
-        for label, rows, columns in boxes:
-            if columns.stop - columns.start > LONGEST_FRAMES:
-                columns = slice(max(cell - start, 0), cell + LONGEST_FRAMES - start)
-                for rows_here, here in ndimage.find_objects(labels[:, columns] == label):
-                    here = slice(columns.start + here.start, columns.start + here.stop)
-                    yield region(label, rows_here, here)
-            else:
-                yield region(label, rows, columns)
+    if long:
+        labels[:, : max(cell - start, 0)] *= ~np.isin(labels[:, : max(cell - start, 0)], long)
+        beyond = labels[:, cell + LONGEST_FRAMES - start :]
+        beyond *= ~np.isin(beyond, long)
+        places = {i: place for i, place in enumerate(find_objects(labels), 1) if i in places}
 
     def region(label: int, rows: slice, columns: slice) -> Region:
-        own = labels[rows, columns] == label
-        surest = np.sort(values[rows, columns][own])[-_SUREST_PIXELS:]
+        mask = labels[rows, columns] == label
+        surest = np.sort(values[rows, columns][mask])[-_SUREST_PIXELS:]
         # A region with too few pixels is filled up with ones that barely pass.
-        logit = threshold + float((surest - threshold).sum()) / _SUREST_PIXELS
-        return Region(start + columns.start, rows.start, own, logit)
+        edge = threshold - _EDGE_LOGITS
+        logit = edge + float((surest - edge).sum()) / _SUREST_PIXELS
+        return Region(slice(start + columns.start, start + columns.stop), rows, mask, logit)
 
-    return sorted(regions(), key=lambda region: (region.frame, region.band))
+    regions = [region(label, *place) for label, place in places.items() if place]
+    return sorted(regions, key=lambda region: (region.frames.start, region.bands.start))
+
+
+def _label(logits: Array, threshold: float, gap_frames: int, is_cut: tuple[bool, bool]) -> Array:
+    """A number for each region's pixels, and 0 elsewhere."""
+    from scipy.ndimage import label
+
+    pieces, count = label(logits > threshold - _EDGE_LOGITS, np.ones((3, 3)))
+    is_kept = np.zeros(count + 1, bool)
+    is_kept[pieces[logits > threshold]] = True
+    # Where the picture is cut off, a piece's surest pixel may lie beyond it.
+    is_kept[pieces[:, [0, -1]][:, np.array(is_cut)]] = True
+    is_kept[0] = False
+    mask = is_kept.take(pieces)
+    labels, _ = label(_spread(_spread(mask, gap_frames).T, _JOINED_BANDS).T)
+    return labels * mask
 
 
 def _spread(mask: Array, steps: int) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.cues import MARGIN_FRAMES, pixel_cues
+from tagstudio.calls.cues import MARGIN_FRAMES, above_floor_db, pixel_cues
 from tagstudio.calls.detector import Detector
 from tagstudio.calls.floor import STEP_FRAMES
 from tagstudio.calls.grid import grid_for
@@ -20,7 +20,7 @@ Span = tuple[int, int]
 
 
 class Tiles:
-    """A (bands, frames) picture of which only the tiles made last are kept.
+    """A (..., frames) picture of which only the tiles made last are kept.
 
     Tiles lie at fixed places in the file, so a value does not depend on who asked for it.
     """
@@ -35,10 +35,10 @@ class Tiles:
         missing = [span for span in spans if span not in self._kept]
         if missing:
             self._kept.update(zip(missing, self._make(missing), strict=True))
-        picture = np.hstack([self._kept[span] for span in spans])
+        picture = np.concatenate([self._kept[span] for span in spans], axis=-1)
         for span in list(self._kept)[:-_KEPT_TILES]:
             del self._kept[span]
-        return picture[:, first - spans[0][0] : last - spans[0][0]]
+        return picture[..., first - spans[0][0] : last - spans[0][0]]
 
 
 def tile_spans(first: int, last: int, frames: int) -> list[Span]:
@@ -65,14 +65,17 @@ class Scan:
         """float32 (CUES, bands, frames) of one tile."""
         return pixel_cues(self._surroundings(span))[..., : span[1] - span[0]]
 
-    def logits(self, detector: Detector) -> Tiles:
+    def verdicts(self, detector: Detector) -> Tiles:
+        """float32 (2, bands, frames): each pixel's logit, and its dB above the floor."""
+
         def score(levels: Array) -> Array:
-            return detector.logits(pixel_cues(levels))
+            cues = pixel_cues(levels)
+            return np.stack([detector.picture(cues), above_floor_db(cues)])
 
         def make(spans: list[Span]) -> Iterator[Array]:
             self._levels.read(*self._widen(spans[0][0], spans[-1][1]))  # all cores, in one go
             scored = thread_map(score, [self._surroundings(span) for span in spans])
-            return (tile[:, : b - a] for tile, (a, b) in zip(scored, spans, strict=True))
+            return (tile[..., : b - a] for tile, (a, b) in zip(scored, spans, strict=True))
 
         return Tiles(self.frames, make)
 

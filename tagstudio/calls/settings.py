@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tagstudio.errors import SettingError
 
-GAP_PRESETS = {"Notes": 0.02, "Calls": 0.08, "Phrases": 0.25, "Whole songs": 0.6}
+GAP_PRESETS = {"Notes": 0.02, "Calls": 0.06, "Phrases": 0.25, "Whole songs": 0.6}
 """Seconds, for `FindSettings.gap_s`"""
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.cues import ABOVE_FLOOR, UNIT_DB
+from tagstudio.calls.cues import above_floor_db
+from tagstudio.calls.detector import default_detector
 from tagstudio.calls.grid import Grid
 from tagstudio.calls.scan import TILE_FRAMES, Scan, tile_spans
 from tagstudio.parts import Array
@@ -14,7 +15,7 @@ from tagstudio.progress import SILENT, Progress
 from tagstudio.segments import Segment
 
 UNKNOWN, BACKGROUND, BOXED, CALL = range(4)
-"""A box holds background too. Of its pixels, `CALL` are the loud ones and `BOXED` the rest."""
+"""A box holds background too. Of its pixels, `CALL` are the loud ones, `BOXED` the faint."""
 
 ROWS = 48
 """The bands kept of each frame, so that recordings at different rates fit one array"""
@@ -23,6 +24,7 @@ _LOUD_DB = 7.0
 _BELOW_PEAK_DB = 20.0
 _QUIET_DB = 4.0
 _SLACK_FRAMES = 1
+_SUSPECT_LOGIT = -2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +66,7 @@ def draw_lesson(
     lessons = []
     for index in progress.track(sorted(chosen), len(chosen)):
         cues = scan.cues(spans[index])
-        above_db = cues[ABOVE_FLOOR] * UNIT_DB
-        targets = pixel_targets(above_db, spans[index][0], grid, boxes, complete=complete)
+        targets = pixel_targets(cues, spans[index][0], grid, boxes, complete=complete)
         # Calls may be rare, so each frame of a tile with few of them counts for more.
         in_box = (targets >= BOXED).any(axis=0)
         odds = np.where(in_box, max(0.3 / max(in_box.mean(), 1e-3), 1), 1)
@@ -78,15 +79,22 @@ def draw_lesson(
 
 
 def pixel_targets(
-    above_db: Array, first: int, grid: Grid, boxes: Sequence[Segment], *, complete: bool
+    cues: Array, first: int, grid: Grid, boxes: Sequence[Segment], *, complete: bool
 ) -> Array:
-    """int8 (bands, frames) for levels above the floor that begin at frame `first`.
+    """int8 (bands, frames) for cues that begin at frame `first`.
 
-    Unless the recording is complete, a sound outside the boxes may be a call that nobody boxed,
-    so only what stays near the floor is background.
+    Unless the recording is complete, a sound outside the boxes may be a call that nobody boxed.
+    It stays unknown if it is loud in the band of a box, or if the built-in detector suspects it.
     """
+    above_db = above_floor_db(cues)
     is_quiet = above_db < _QUIET_DB
-    targets = np.where(complete | is_quiet, BACKGROUND, UNKNOWN).astype(np.int8)
+    targets = np.full(above_db.shape, BACKGROUND, np.int8)
+    if not complete:
+        in_band = np.zeros((len(targets), 1), bool)
+        for box in boxes:
+            in_band[grid.bands(box.low_hz, box.high_hz)] = True
+        is_suspect = default_detector().picture(cues) > _SUSPECT_LOGIT
+        targets[is_suspect | (in_band & (above_db > _LOUD_DB))] = UNKNOWN
     places = []
     for box in boxes:
         start, stop = (round(s / grid.frame_s) - first for s in (box.start_s, box.end_s))
@@ -97,5 +105,7 @@ def pixel_targets(
     for place in places:
         inside = above_db[place]
         is_loud = inside > max(_LOUD_DB, inside.max() - _BELOW_PEAK_DB)
-        targets[place] = np.maximum(targets[place], np.where(is_loud, CALL, BOXED))
+        # Pauses and steady insects lie at the floor, and would teach that noise is a call.
+        rest = np.where(is_quiet[place], UNKNOWN, BOXED)
+        targets[place] = np.maximum(targets[place], np.where(is_loud, CALL, rest))
     return targets

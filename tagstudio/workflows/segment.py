@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from tagstudio.audio.decode import open_audio
-from tagstudio.calls.find import find_calls
+from tagstudio.audio.reader import Reader
+from tagstudio.calls.find import Found, find_boxes
 from tagstudio.calls.measure import measure, measurement_columns
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
+from tagstudio.files import replacing
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.raven import write_raven
 from tagstudio.parallel import CORES, thread_map
 from tagstudio.progress import SILENT, Progress
 
 TABLE_SUFFIX = ".Table.1.selections.txt"
+
+_BATCH = 200
 
 
 def table_paths(recordings: Iterable[tuple[Path, Path]], out: Path) -> dict[Path, Path]:
@@ -46,11 +52,9 @@ def segment_files(
 
     def write(path: Path, share: Progress) -> int | FileError:
         try:
-            annotated = measured_calls(path, settings, share)
-            write_raven(tables[path], [annotated])
+            return write_table(path, tables[path], settings, share)
         except FileError as error:
             return error
-        return len(annotated.segments)
 
     count = len(tables)
     if count >= 2 * CORES:
@@ -61,11 +65,36 @@ def segment_files(
         yield write(path, progress.part(index / count, (index + 1) / count))
 
 
-def measured_calls(path: Path, settings: FindSettings, progress: Progress = SILENT) -> Annotated:
-    # Measuring has its own reader, so that the search never has to seek.
-    with open_audio(path) as reader, open_audio(path) as second:
-        segments = []
-        for call in find_calls(reader, settings, progress=progress):
-            columns = measurement_columns(measure(second, call.segment))
-            segments.append(replace(call.segment, extra={"Score": f"{call.score:.3f}", **columns}))
-        return Annotated(str(path), tuple(segments), reader.info.seconds, reader.info.rate_hz)
+def write_table(path: Path, table: Path, settings: FindSettings, progress: Progress) -> int:
+    """Returns the number of calls. They are written in batches, so that memory stays level."""
+    # Measuring has its own thread and reader, so that the search neither waits nor seeks.
+    with (
+        open_audio(path) as reader,
+        open_audio(path) as second,
+        replacing(table) as scratch,
+        ThreadPoolExecutor(1) as measurer,
+    ):
+        boxes = enumerate(find_boxes(reader, settings, progress=progress), 1)
+        count, appending = 0, None
+        while (batch := list(islice(boxes, _BATCH))) or appending is None:
+            if appending:
+                appending.result()
+            appending = measurer.submit(_append, scratch, second, batch)
+            count += len(batch)
+        appending.result()
+    return count
+
+
+def _append(table: Path, reader: Reader, batch: list[tuple[int, Found]]) -> None:
+    segments = []
+    for number, box in batch:
+        columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
+        columns |= measurement_columns(measure(reader, box.segment))
+        segments.append(replace(box.segment, extra=columns))
+    info, part = reader.info, table.with_suffix(".part")
+    file = str(reader.path.absolute())
+    write_raven(part, [Annotated(file, tuple(segments), info.seconds, info.rate_hz)])
+    header, _, rows = part.read_bytes().partition(b"\n")
+    part.unlink()
+    with table.open("ab") as output:
+        output.write(rows if output.tell() else header + b"\n" + rows)
