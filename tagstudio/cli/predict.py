@@ -6,13 +6,16 @@ from pathlib import Path
 import click
 
 from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, progress_bar, say
+from tagstudio.dataset import Example
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import AUDIO_SUFFIXES, find_recordings
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
 from tagstudio.formats.scores import HEADER, score_rows
 from tagstudio.formats.tables import write_rows
+from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model
 from tagstudio.workflows import predict as prediction
+from tagstudio.workflows.corpus import a_few
 
 
 @click.command()
@@ -27,6 +30,7 @@ from tagstudio.workflows import predict as prediction
     metavar="SECONDS",
     help="Score each window of this length, instead of each whole file.",
 )
+@click.option("--site", default="", help="Where the files were recorded, as in the training data.")
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
 def predict(
     model_path: Path,
@@ -34,12 +38,15 @@ def predict(
     top: int | None,
     everything: bool,
     window_s: float | None,
+    site: str,
     out: Path | None,
 ) -> None:
     """Tag files and folders: file,start,end,label,probability."""
     if top and everything:
         raise click.UsageError("Give --top or --all, not both.")
     model, top = load_model(model_path), None if everything else top or 5
+    if site and (reason := _why_site_is_ignored(model, site, window_s)):
+        say(f"--site changes nothing: {reason}")
     files, failures = [], []
     for path in paths:
         found = list(
@@ -62,7 +69,8 @@ def predict(
     with output(out) as file, progress_bar(not file.isatty()) as progress:
         write_rows(file, [HEADER])
         tagging = progress.part(0, 1, "Tagging")
-        for result in prediction.predict(model, files, window_s=window_s, progress=tagging):
+        examples = [Example(path, path.name, site=site) for path in files]
+        for result in prediction.predict(model, examples, window_s=window_s, progress=tagging):
             if isinstance(result, FileError):
                 failures.append(result)
                 continue
@@ -70,3 +78,13 @@ def predict(
             if caveat := model.caveat(result.source.content.rate_hz):
                 say(f"{result.source.path}: {caveat}")
     finish(failures)
+
+
+def _why_site_is_ignored(model: Model, site: str, window_s: float | None) -> str:
+    if window_s:
+        return "windows are scored by their sound alone."
+    if model.site_prior is None:
+        return "this model was trained without sites."
+    if not model.site_prior.knows(site):
+        return f"the model does not know “{site}”. It knows {a_few(model.site_prior.sites)}."
+    return ""

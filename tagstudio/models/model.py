@@ -9,6 +9,7 @@ from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor
+from tagstudio.predictors.site_prior import SitePrior
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Model(Part, kind="model"):
     trained_on: TrainingData
     scores: dict[str, float] = field(default_factory=dict)
     """Cross-validated measures, once it has been evaluated"""
+    site_prior: SitePrior | None = None
 
     def pool(self, probabilities: Array, spans: list[tuple[int, int]]) -> Array:
         """(labels,) for a recording, from (windows, labels)."""

@@ -24,9 +24,9 @@ class Prediction:
     source: Source
     spans: list[Span]
     by_window: Array
-    """(windows, labels)"""
+    """(windows, labels), from the sound alone"""
     pooled: Array
-    """(labels,)"""
+    """(labels,), given the recording's site if the model has a site prior"""
 
 
 def predict(
@@ -38,7 +38,8 @@ def predict(
 ) -> Iterator[Prediction | FileError]:
     """One result for each, in order, on all cores. A file that fails yields its error.
 
-    An `Example` can limit the scoring to a passage. Its labels are not looked at.
+    An `Example` can limit the scoring to a passage, and give a site and a position. Its labels
+    are not looked at.
     """
     examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
     loader = FrameLoader(model.front_end, Cache(), progress.check)
@@ -46,9 +47,13 @@ def predict(
     def score(example: Example) -> Prediction | FileError:
         try:
             source = replace(identify(example.path, loader.cache), span_s=example.span_s)
-            return _score(model, source, loader, window_s or model.window_s)
+            heard = _score(model, source, loader, window_s or model.window_s)
         except FileError as error:
             return error
+        if model.site_prior is None:
+            return heard
+        pooled = model.site_prior.adjust(heard.pooled, example.site, example.position)
+        return replace(heard, pooled=pooled)
 
     return progress.track(thread_map(score, examples), len(examples))
 

@@ -10,6 +10,7 @@ from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.windows import spread, typical_window_s
+from tagstudio.learners.site_prior import fit_site_prior
 from tagstudio.models.model import Model, TrainingData, default_thresholds, label_priors
 from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import Recipe, pick
@@ -144,7 +145,16 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
     pooling = str(settings["pooling"])
     if pooling == "auto":
         pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
-    priors = label_priors(corpus.targets)
+    priors, site_prior = label_priors(corpus.targets), None
+    if site_weight := settings["site_weight"]:
+        site_prior = fit_site_prior(
+            corpus.examples,
+            corpus.targets,
+            corpus.groups,
+            weight=float(site_weight),
+            single_label=corpus.single_label,
+            progress=progress.muted(),
+        )
     return Model(
         recipe=recipe.name,
         settings=settings | getattr(learner, "chosen_", {}),
@@ -159,6 +169,7 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         encoder=encoder,
         predictor=learner.predictor_,
         trained_on=TrainingData(corpus.name, corpus.fingerprints, priors),
+        site_prior=site_prior,
     )
 
 
