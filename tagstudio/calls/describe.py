@@ -6,6 +6,7 @@ import numpy as np
 
 from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
+from tagstudio.calls.detector import Detector
 from tagstudio.calls.excerpt import cut_excerpt
 from tagstudio.calls.find import find_boxes
 from tagstudio.calls.likeness import likeness, resampling
@@ -49,10 +50,16 @@ def thumbnail(reader: Reader, segment: Segment, size: int = 64) -> Array:
     return np.rint(255 * shades).astype(np.uint8)
 
 
-def find_bag(samples: Array, rate_hz: int) -> Array:
+def find_bag(
+    samples: Array,
+    rate_hz: int,
+    settings: FindSettings | None = None,
+    detector: Detector | None = None,
+) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
     reader = MemoryReader(samples, rate_hz)
-    rows = [descriptors(reader, box.segment) for box in find_boxes(reader, FindSettings())]
+    boxes = find_boxes(reader, settings or FindSettings(), detector)
+    rows = [descriptors(reader, box.segment) for box in boxes]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)
 
 
