@@ -86,7 +86,9 @@ def identify(path: Path, cache: Cache) -> Source:
 def _examine(path: Path, modified_ns: int) -> Content:
     if is_matrix(path):
         matrix = read_matrix(path)
-        return Content(int(digest(matrix)[:16], 16), 0, len(matrix), matrix.shape[1], "")
+        # Empty bags are equal without being copies of one recording.
+        identity = digest(matrix if matrix.any() else (matrix, str(path.absolute())))
+        return Content(int(identity[:16], 16), 0, len(matrix), matrix.shape[1], "")
     info = probe(path)
     with path.open("rb") as file:
         hashed = hashlib.sha256(file.read(_HASHED_BYTES))

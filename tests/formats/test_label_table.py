@@ -122,7 +122,7 @@ def test_matrices_are_used_as_they_are(tmp_path):
         np.testing.assert_array_equal(read_matrix(tmp_path / name), matrix)
 
 
-@pytest.mark.parametrize("content", [np.array([[1], [np.nan]]), np.array([{}]), np.zeros((0, 3))])
+@pytest.mark.parametrize("content", [np.array([[1], [np.nan]]), np.array([{}]), np.zeros((3, 0))])
 def test_a_bad_matrix_is_refused(tmp_path, content):
     np.save(tmp_path / "a.npy", content)
     with pytest.raises(FileError):
