@@ -14,8 +14,8 @@ from tagstudio.progress import SILENT, Progress
 
 _UNITS = (CUES, 32, 16, 1)
 _BATCH_FRAMES = 128
-_CALL_WEIGHT = 0.5
-_BACKGROUND_WEIGHT = 0.3
+_CALL_WEIGHT = 0.4
+_BACKGROUND_WEIGHT = 0.35
 _DECAY = 0.02
 
 

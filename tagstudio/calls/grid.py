@@ -87,7 +87,7 @@ class Grid:
 @cache
 def grid_for(rate_hz: int) -> Grid:
     size, count = window_size(_WINDOW_S, rate_hz), max(round(float(to_band(rate_hz / 2))), 1)
-    edges_hz = np.append(to_hz(np.arange(count)), rate_hz / 2)
+    edges_hz = np.append(to_hz(np.arange(count)).round(), rate_hz / 2)
     bins = to_band(np.fft.rfftfreq(size, 1 / rate_hz))
     weights = np.maximum(1 - np.abs(bins - np.arange(count)[:, None] - 0.5), 0)
     weights /= weights.sum(axis=1, keepdims=True)

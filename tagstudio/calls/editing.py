@@ -1,0 +1,60 @@
+"""Split and merge boxes, and tell whether two are the same call."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tagstudio.parts import Array
+from tagstudio.segments import Segment
+
+_SAME_CALL = 0.5
+_MEASURED = re.compile(r"\((s|Hz|kHz|dB.*|U|bits)\)$")
+
+
+def split(segment: Segment, at_s: float) -> tuple[Segment, Segment]:
+    """At a moment inside it, or else in the middle."""
+    if not segment.start_s < at_s < segment.end_s:
+        at_s = (segment.start_s + segment.end_s) / 2
+    return replace(segment, end_s=at_s), replace(segment, start_s=at_s)
+
+
+def merged(segments: Sequence[Segment]) -> Segment:
+    """The box around them all, with their most common label and the first of each column."""
+    edges = corners(segments)
+    low_hz, high_hz = float(edges[:, 2].min()), float(edges[:, 3].max())
+    labels = Counter(segment.label for segment in segments if segment.label)
+    return replace(
+        segments[0],
+        start_s=float(edges[:, 0].min()),
+        end_s=float(edges[:, 1].max()),
+        low_hz=low_hz if np.isfinite(high_hz) else None,
+        high_hz=high_hz if np.isfinite(high_hz) else None,
+        label=labels.most_common(1)[0][0] if labels else "",
+        extra={key: text for item in segments[::-1] for key, text in item.extra.items()},
+    )
+
+
+def without_measurements(segment: Segment) -> Segment:
+    """For a box that has changed: columns such as Peak Freq (Hz) were measured in the old one."""
+    kept = {key: text for key, text in segment.extra.items() if not _MEASURED.search(key)}
+    return replace(segment, extra=kept)
+
+
+def corners(segments: Sequence[Segment]) -> Array:
+    """(segments, 4): start, end, low and high. A segment without a band spans every frequency."""
+    rows = [(s.start_s, s.end_s, s.low_hz or 0, s.high_hz or np.inf) for s in segments]
+    return np.array(rows, float).reshape(-1, 4)
+
+
+def is_covered(segment: Segment, others: Array) -> bool:
+    """Whether it shares half of the smaller box with any of `others`, given as `corners`."""
+    (own,) = corners([segment])
+    near = others[(others[:, 0] < own[1]) & (own[0] < others[:, 1])]
+    with np.errstate(invalid="ignore"):
+        shared = np.minimum(near[:, 1::2], own[1::2]) - np.maximum(near[:, ::2], own[::2])
+        areas = (near[:, 1::2] - near[:, ::2]).prod(axis=1)
+        least = np.minimum(areas, (own[1::2] - own[::2]).prod())
+        return bool((np.maximum(shared, 0).prod(axis=1) >= _SAME_CALL * least).any())
