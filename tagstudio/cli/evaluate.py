@@ -70,6 +70,10 @@ def _plain(summary: Summary) -> dict[str, Any]:
         "measures": summary.measures,
         "intervals": summary.intervals,
         "baseline": summary.baseline,
+        "site_checks": {
+            name: {"split": evaluation.site_checks[name].split, "measures": measures}
+            for name, measures in summary.site_checks.items()
+        },
         "published": {item.method: item.measures for item in known.figures} if known else {},
         "per_label": [asdict(score) for score in summary.labels],
         "confusion": (

@@ -27,8 +27,8 @@ def _tagging(method: str, f: float, auc: float, mean_ap: float, p_at_10: float) 
     return Published(method, values)
 
 
-def _accuracies(*figures: tuple[str, float]) -> tuple[Published, ...]:
-    return tuple(Published(method, {"accuracy": value}) for method, value in figures)
+def _figures(measure: str, *figures: tuple[str, float]) -> tuple[Published, ...]:
+    return tuple(Published(method, {measure: value}) for method, value in figures)
 
 
 _CAL500_TAGS = frozenset({"Emotion-Calming_/_Soothing", "Emotion-Exciting_/_Thrilling"})
@@ -67,7 +67,8 @@ BENCHMARKS = (
         (50,),
         frozenset({"chirping_birds", "can_opening", "toilet_flush"}),
         "Published figures are for ESC-50's official folds and its 44.1 kHz audio.",
-        _accuracies(
+        _figures(
+            "accuracy",
             ("BEATs, pretrained", 0.981),
             ("human listeners", 0.813),
             ("convolutional network", 0.645),
@@ -79,11 +80,29 @@ BENCHMARKS = (
         (10,),
         frozenset({"busystreet", "openairmarket", "tubestation"}),
         "Published figures are for the DCASE 2013 scenes, on other splits than this one.",
-        _accuracies(
+        _figures(
+            "accuracy",
             ("best of the challenge", 0.76),
             ("sparse autoencoder + SVM", 0.67),
             ("stacked RBM + SVM", 0.65),
             ("challenge baseline", 0.55),
+        ),
+    ),
+    Benchmark(
+        range(120, 646),
+        (18, 19),
+        frozenset({"PAWR", "SWTH", "HAFL"}),
+        "Published figures are for MLSP 2013's official test half; the winner's is approximate, "
+        "and on two thirds of it. Nearly all its clips share a recording with a training clip. "
+        "On other splits, or without the clips that have no calls, they are only a guide.",
+        _figures(
+            "micro_auc",
+            ("challenge winner", 0.954),
+            ("multi-kernel SVM + site", 0.81),
+            ("multi-kernel SVM", 0.68),
+            ("sparse autoencoder", 0.63),
+            ("stacked RBM", 0.61),
+            ("MIML MLP", 0.58),
         ),
     ),
 )

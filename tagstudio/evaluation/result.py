@@ -8,6 +8,13 @@ import numpy as np
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.parts import Array, Part
 
+SITE_CHECKS = {
+    "without_site": "{} without site",
+    "new_sites": "{} at new sites",
+    "site_only": "Site only, no audio",
+}
+"""What shows how much of a result is owed to knowing the site, with a title for a method's name"""
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(Part, kind="evaluation"):
@@ -38,6 +45,8 @@ class Evaluation(Part, kind="evaluation"):
     """(folds, labels): those of that fold's model"""
     chosen_thresholds: dict[str, float] = field(default_factory=dict)
     """Set by a person, on these scores"""
+    site_checks: dict[str, "Evaluation"] = field(default_factory=dict)
+    """Those of `SITE_CHECKS` that could be made, if the scores depend on a site prior"""
 
     @property
     def thresholds(self) -> Array:

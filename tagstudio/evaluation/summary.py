@@ -19,6 +19,8 @@ class Summary:
     curves: list[Curve | None]
     """For each label, over the held-out scores of all folds together"""
     micro: Curve | None
+    site_checks: dict[str, dict[str, float | None]]
+    """The measures of each of the evaluation's"""
 
     def with_thresholds(self, thresholds: dict[str, float]) -> "Summary":
         evaluation = replace(self.evaluation, chosen_thresholds=thresholds)
@@ -36,4 +38,5 @@ def summarise(evaluation: Evaluation, progress: Progress = SILENT) -> Summary:
         label_scores(evaluation),
         [curve(truth, scores) if enough else None for truth, scores, enough in columns],
         curve(evaluation.truth, evaluation.scores),
+        {name: measures(check) for name, check in evaluation.site_checks.items()},
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tagstudio.dataset import PRESENT
 from tagstudio.evaluation.literature import published_for
 from tagstudio.evaluation.measures import MEASURES, TOO_FEW
-from tagstudio.evaluation.result import Evaluation
+from tagstudio.evaluation.result import SITE_CHECKS, Evaluation
 from tagstudio.evaluation.summary import Summary
 
 
@@ -84,10 +84,12 @@ def description(summary: Summary) -> list[tuple[str, str]]:
             f"{len(evaluation.chosen_thresholds)} thresholds were chosen on these scores, which "
             "flatters their precision, recall and F. The other measures use no threshold."
         )
+    new_sites = evaluation.site_checks.get("new_sites")
     size = f"{len(evaluation.names)} recordings tested, {len(evaluation.labels)} {kind}"
     return [
         ("Data", f"{evaluation.data}: {size}"),
         ("Split", evaluation.split),
+        *([("New sites", new_sites.split)] if new_sites else []),
         ("Recipe", f"{evaluation.recipe} ({settings})"),
         ("Seed", str(evaluation.seed)),
         *(("Note", note) for note in notes),
@@ -95,13 +97,14 @@ def description(summary: Summary) -> list[tuple[str, str]]:
 
 
 def comparison_table(summaries: Sequence[Summary]) -> Sheet:
-    """A row for each evaluation, then each test set's baseline and published figures."""
+    """A row for each evaluation, then site checks, baselines and published figures."""
     names = [name for name in MEASURES if any(name in summary.measures for summary in summaries)]
 
     def row(title: str, values: dict[str, Cell | None]) -> tuple[Cell, ...]:
         return (title, *(_number(values.get(name, "")) for name in names))
 
     own = []
+    checks: dict[tuple[Cell, ...], None] = {}
     references: dict[tuple[Cell, ...], None] = {}
     several = len({summary.evaluation.data for summary in summaries}) > 1
     for title, summary in zip(titles(summaries), summaries, strict=True):
@@ -112,11 +115,16 @@ def comparison_table(summaries: Sequence[Summary]) -> Sheet:
         }
         own.append(row(title, {**summary.measures, **estimates}))
         where = f" on {summary.evaluation.data}" if several else ""
+        for check, pattern in SITE_CHECKS.items():
+            if check in summary.site_checks:
+                name = pattern.format(title) if "{}" in pattern else pattern + where
+                checks[row(name, {**summary.site_checks[check]})] = None
         references[row(f"Frequency only{where}", {**summary.baseline})] = None
         if known := published_for(summary.evaluation):
             for item in known.figures:
                 references[row(f"Published: {item.method}{where}", {**item.measures})] = None
-    return Sheet(("Method", *(MEASURES[name][0] for name in names)), [*own, *references])
+    header = ("Method", *(MEASURES[name][0] for name in names))
+    return Sheet(header, [*own, *checks, *references])
 
 
 def label_table(summary: Summary) -> Sheet:

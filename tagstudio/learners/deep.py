@@ -8,10 +8,9 @@ import numpy as np
 from tagstudio.learners.autoencoder import SparseAutoencoder
 from tagstudio.learners.base import Learner, Task
 from tagstudio.learners.rbm import StackedRbm
-from tagstudio.learners.svm import MultiKernelSvm
+from tagstudio.learners.svm import multikernel_svm
 from tagstudio.learners.unsupervised import GreedyStack
 from tagstudio.learners.whitening import PcaWhitening
-from tagstudio.predictors.kernels import KERNELS
 from tagstudio.predictors.network import Chain
 from tagstudio.progress import Progress
 
@@ -74,10 +73,11 @@ def _assemble(
 ) -> DeepLearner:
     """The pipeline for a recipe's flat settings. A layer of no units is left out."""
     layers = tuple(units for units in (layer_1, layer_2, layer_3) if units)
-    kernels = tuple(KERNELS) if kernel == "all" else (kernel,)
     return DeepLearner(
         PcaWhitening(components, damping, seed),
         stack(layers, seed=seed, **stack_settings),
-        MultiKernelSvm(kernels, cost, landmarks, hidden_units, seed),
+        multikernel_svm(
+            kernel=kernel, cost=cost, landmarks=landmarks, hidden_units=hidden_units, seed=seed
+        ),
         seed,
     )

@@ -29,7 +29,7 @@ def fit_site_prior(
     The smoothing and the reach are those that best predict each group's labels from the other
     groups. So sites that do not differ get a prior that does next to nothing.
     """
-    placed = np.flatnonzero([bool(example.site) for example in examples])
+    placed = [row for row, example in enumerate(examples) if example.site]
     sites, site_of = np.unique([examples[row].site for row in placed], return_inverse=True)
     if len(sites) < 2:
         return None

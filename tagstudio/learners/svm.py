@@ -127,3 +127,11 @@ class MultiKernelSvm(Learner):
         )
         mlp = MultiLabelMlp(self.hidden_units, seed=self.seed)
         return Chain((scores,), mlp.learn(held_out, progress.part(0.8, 1, "Fitting probabilities")))
+
+
+def multikernel_svm(
+    *, kernel: str, cost: float, landmarks: int, hidden_units: int, seed: int
+) -> MultiKernelSvm:
+    """The learner for a recipe's flat settings. `kernel` is one name, or `all`."""
+    kernels = tuple(KERNELS) if kernel == "all" else (kernel,)
+    return MultiKernelSvm(kernels, cost, landmarks, hidden_units, seed)

@@ -46,12 +46,12 @@ COMMON_PARAMETERS = (
     Parameter(
         "site_weight",
         "Weight of the site",
-        0.5,
+        0.7,
         "Where the training recordings have sites, labels that are common at a recording's site "
         "become more probable. 0 turns this off. 1 supposes that the sound says nothing of the "
         "site, and so counts some evidence twice.",
         high=1,
-        sweep=(0, 0.25, 0.5, 0.75, 1),
+        sweep=(0, 0.3, 0.5, 0.7, 1),
     ),
 )
 

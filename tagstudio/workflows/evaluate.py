@@ -22,10 +22,10 @@ from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.workflows.corpus import Corpus, a_few, group_rows, read_sources
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import Plan, fit, prepare
+from tagstudio.workflows.held_out import ALWAYS_TRAINING, Trial, run_trials, train_trials
+from tagstudio.workflows.new_sites import with_new_sites
+from tagstudio.workflows.train import Plan, prepare
 
-_ALWAYS_TRAINING = -1
 _MOST_FOLDS = 100
 
 
@@ -38,31 +38,18 @@ class Evaluated:
 def cross_validate(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Evaluated:
     """Each fold is scored by a model trained from scratch on the others."""
     material = prepare(dataset, plan, progress.part(0, 0.1))
-    corpus, failures = material.corpus, list(material.failures)
+    corpus = material.corpus
     folds, split = _split(corpus, plan.seed)
-    count = int(folds.max()) + 1
-    scores = np.full(corpus.targets.shape, np.nan, np.float32)
-    priors, thresholds = [], []
-    for fold in range(count):
-        name = f"Fold {fold + 1} of {count}: " if count > 1 else ""
-        share = progress.part(0.1 + 0.9 * fold / count, 0.1 + 0.9 * (fold + 1) / count, prefix=name)
-        held = corpus.rows(folds == fold)
-        unseen = set(held.fingerprints.tolist())
-        unlabelled = [s for s in material.unlabelled if s.content.fingerprint not in unseen]
-        model = fit(corpus.rows(folds != fold), unlabelled, plan, share.part(0, 0.9))
-        scores[folds == fold] = _scores(model, held, failures, share.part(0.9, 1, "Testing"))
-        priors.append(model.trained_on.priors)
-        thresholds.append(model.thresholds)
-    result = _evaluation(corpus, scores, folds, model, split, material.notes)
-    return Evaluated(
-        replace(
-            result,
-            settings=plan.settings,
-            priors=np.array(priors),
-            fold_thresholds=np.array(thresholds),
-        ),
-        failures,
-    )
+    sides = [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
+    sites = len({example.site for example in corpus.examples} - {""})
+    has_sites = sites > 1 and plan.settings["site_weight"]
+    middle = 0.1 + 0.9 * len(sides) / (len(sides) + min(sites, 5)) if has_sites else 1
+    trials = train_trials(material, plan, sides, progress.part(0.1, middle), "Fold")
+    evaluation, failures = run_trials(corpus, trials, split, material.notes)
+    if evaluation.site_checks:
+        tested, rest = folds != ALWAYS_TRAINING, progress.part(middle, 1)
+        evaluation = with_new_sites(evaluation, material, tested, plan, rest)
+    return Evaluated(replace(evaluation, settings=plan.settings), material.failures + failures)
 
 
 def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> Evaluated:
@@ -110,11 +97,15 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
         chosen &= (corpus.targets == PRESENT).any(axis=1)
     corpus = corpus.rows(np.asarray(chosen))
     corpus = replace(corpus, single_label=classes and is_single_label(corpus.targets))
-    scores = _scores(model, corpus, failures, progress.part(0.1, 1, "Testing"))
-    if np.isnan(scores).all():
+    trial = Trial(model, np.ones(len(corpus.examples), bool), progress.part(0.1, 1, "Testing"))
+    evaluation, unscored = run_trials(corpus, [trial], split, notes)
+    failures += unscored
+    if not evaluation.names:
         raise DataError(f"No recording could be scored. {next(iter(failures), '')}")
-    folds = np.zeros(len(scores), int)
-    return Evaluated(_evaluation(corpus, scores, folds, model, split, notes), failures)
+    if evaluation.site_checks:
+        note = "For a score at new sites, cross-validate the model's recipe."
+        evaluation = replace(evaluation, notes=(*notes, note))
+    return Evaluated(evaluation, failures)
 
 
 def with_scores(model: Model, evaluation: Evaluation) -> Model:
@@ -141,7 +132,7 @@ def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
         return folds, f"{folds.max() + 1}-fold cross-validation{kept}."
     if len(names) > _MOST_FOLDS:
         raise DataError(f"The fold column has {len(names)} values; {_MOST_FOLDS} is the most.")
-    folds = np.full(len(given), _ALWAYS_TRAINING)
+    folds = np.full(len(given), ALWAYS_TRAINING)
     for fold, name in enumerate(names):
         folds[given == name] = fold
     if (folds == 0).all():
@@ -150,43 +141,6 @@ def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
     crossing = int((np.bincount(sides) > 1).sum())
     own = "train and test rows" if names == ["test"] else f"{len(names)} folds"
     split = f"The dataset's own {own}; {crossing} groups cross them."
-    if len(names) > 1 and (outside := int((folds == _ALWAYS_TRAINING).sum())):
+    if len(names) > 1 and (outside := int((folds == ALWAYS_TRAINING).sum())):
         split += f" {outside} recordings without a fold were only trained on."
     return folds, split
-
-
-def _scores(model: Model, held: Corpus, failures: list[FileError], progress: Progress) -> Array:
-    """(recordings, labels). A file that fails gets NaN, and its error joins `failures`."""
-    scores = np.full(held.targets.shape, np.nan, np.float32)
-    for row, result in enumerate(predict(model, held.examples, progress=progress)):
-        if isinstance(result, FileError):
-            failures.append(result)
-        else:
-            scores[row] = result.pooled
-    return scores
-
-
-def _evaluation(
-    corpus: Corpus, scores: Array, folds: Array, model: Model, split: str, notes: list[str]
-) -> Evaluation:
-    scored = ~np.isnan(scores).any(axis=1)
-    held = corpus.rows(scored)
-    return Evaluation(
-        data=corpus.name,
-        recipe=model.recipe,
-        settings=model.settings,
-        seed=model.seed,
-        split=split,
-        notes=tuple(notes),
-        labels=corpus.labels,
-        single_label=corpus.single_label,
-        names=tuple(example.name for example in held.examples),
-        paths=tuple(str(example.path) for example in held.examples),
-        spans_s=np.array([source.extent_s for source in held.sources]),
-        groups=held.groups,
-        folds=folds[scored],
-        truth=held.targets,
-        scores=scores[scored],
-        priors=model.trained_on.priors[None],
-        fold_thresholds=model.thresholds[None],
-    )

@@ -6,10 +6,29 @@ from tagstudio.models.recipes.auto import AUTO
 from tagstudio.models.recipes.bag_of_words import BOW_LOGISTIC
 from tagstudio.models.recipes.baselines import CBA, GMM
 from tagstudio.models.recipes.deep import RBM_MULTIKERNEL, RBM_SVM, SAE_MULTIKERNEL, SAE_SVM
+from tagstudio.models.recipes.segments import (
+    MIML_MLP,
+    SEGMENTS_MULTIKERNEL,
+    SEGMENTS_RBM,
+    SEGMENTS_SAE,
+)
 
 RECIPES = {
     recipe.name: recipe
-    for recipe in (AUTO, BOW_LOGISTIC, SAE_MULTIKERNEL, RBM_MULTIKERNEL, SAE_SVM, RBM_SVM, CBA, GMM)
+    for recipe in (
+        AUTO,
+        BOW_LOGISTIC,
+        SAE_MULTIKERNEL,
+        RBM_MULTIKERNEL,
+        SAE_SVM,
+        RBM_SVM,
+        SEGMENTS_MULTIKERNEL,
+        SEGMENTS_SAE,
+        SEGMENTS_RBM,
+        MIML_MLP,
+        CBA,
+        GMM,
+    )
 }
 DEFAULT_RECIPE = next(iter(RECIPES))
 
