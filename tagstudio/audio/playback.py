@@ -18,6 +18,7 @@ from tagstudio.parts import Array
 _BLOCK_FRAMES = 1024
 _QUEUED_BLOCKS = 24
 _LATENCY_S = 0.08
+_FILTER_REACH = 1024
 
 
 def sound_system() -> Any:
@@ -45,7 +46,8 @@ def output_device() -> dict[str, Any]:
 class Playback:
     """One run of the sound, on its own thread, from `from_s` to the end of `span_s`.
 
-    With `loop` it then repeats the whole span. `channel=None` plays all channels.
+    With `loop` it then repeats the whole span. `channel=None` plays all channels. A `speed`
+    below one lowers the pitch with it, as a slowed tape does. `band_hz` filters out the rest.
     """
 
     def __init__(
@@ -56,10 +58,12 @@ class Playback:
         *,
         loop: bool = False,
         channel: int | None = None,
+        speed: float = 1.0,
+        band_hz: tuple[float, float] | None = None,
     ) -> None:
         self.error = ""
         self._path, self._from_s, self._span_s = path, from_s, span_s
-        self._loop, self._channel = loop, channel
+        self._loop, self._channel, self._speed, self._band_hz = loop, channel, speed, band_hz
         self._blocks: queue.Queue[Array | None] = queue.Queue(_QUEUED_BLOCKS)
         self._stopped = threading.Event()
         # Seconds handed to the device before and after its last block, and when that is heard.
@@ -80,7 +84,7 @@ class Playback:
             now_s = min(before_s + time.monotonic() - heard_at, after_s)
             self._heard_s = max(self._heard_s, now_s)
         start_s, end_s = self._span_s
-        position_s = self._from_s + self._heard_s
+        position_s = self._from_s + self._heard_s * self._speed
         if self._loop and position_s >= end_s:
             return start_s + (position_s - end_s) % (end_s - start_s)
         return min(position_s, end_s)
@@ -147,7 +151,7 @@ class Playback:
 
     def _device_blocks(self, reader: Reader, rate_hz: int, channels: int) -> Iterator[Array | None]:
         """Blocks of exactly the device's size, rate and channels, then `None`."""
-        resampler = soxr.ResampleStream(reader.info.rate_hz, rate_hz, channels)
+        resampler = soxr.ResampleStream(reader.info.rate_hz * self._speed, rate_hz, channels)
         pending = np.zeros((0, channels), np.float32)
         for samples in self._source_blocks(reader):
             if self._channel is not None:
@@ -166,13 +170,31 @@ class Playback:
 
     def _source_blocks(self, reader: Reader) -> Iterator[Array]:
         start, end = (round(seconds * reader.info.rate_hz) for seconds in self._span_s)
-        position, size = round(self._from_s * reader.info.rate_hz), reader.info.rate_hz // 8
+        position = round(self._from_s * reader.info.rate_hz)
+        size = max(round(reader.info.rate_hz * self._speed / 8), 256)
         while True:
             for first in range(position, end, size):
-                yield reader.read(first, min(size, end - first))
+                count = min(size, end - first)
+                if self._band_hz:
+                    yield _read_band(reader, first, count, self._band_hz)
+                else:
+                    yield reader.read(first, count)
             if not self._loop or end <= start:
                 return
             position = start
+
+
+def _read_band(reader: Reader, start: int, count: int, band_hz: tuple[float, float]) -> Array:
+    """Through a windowed-sinc filter. It reads its own margins, so it needs no state and no delay."""
+    offsets = np.arange(-_FILTER_REACH, _FILTER_REACH + 1)
+    low, high = (min(2 * hz / reader.info.rate_hz, 1) for hz in band_hz)
+    taps = (high * np.sinc(high * offsets) - low * np.sinc(low * offsets)) * np.blackman(
+        len(offsets)
+    )
+    samples = reader.read(start - _FILTER_REACH, count + 2 * _FILTER_REACH)
+    size = 1 << (samples.shape[1] - 1).bit_length()
+    filtered = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(taps, size))
+    return filtered[:, 2 * _FILTER_REACH :][:, :count].astype(np.float32)
 
 
 _DEVICE_LOCK = threading.Lock()

@@ -1,6 +1,10 @@
 """Cut a recording into analysis windows. Training and prediction cut it the same way."""
 
+from typing import TypeVar
+
 import numpy as np
+
+T = TypeVar("T")
 
 _WHOLE_UP_TO = 1.25
 """A recording this little longer than the window is analysed in one piece."""
@@ -22,7 +26,7 @@ def window_spans(frames: int, rate_hz: int, window_s: float) -> list[tuple[int, 
     return [(start, start + size) for start in starts]
 
 
-def spread(spans: list[tuple[int, int]], most: int) -> list[tuple[int, int]]:
+def spread(spans: list[T], most: int) -> list[T]:
     """At most `most` of the spans, evenly over the recording."""
     if len(spans) <= most:
         return spans

@@ -31,15 +31,17 @@ def kmeans(
     count: int,
     *,
     seed: int = 0,
+    start: Array | None = None,
     tolerance: float = 1e-3,
     progress: Progress = SILENT,
 ) -> Array:
-    """float32 (count, dimensions), by Lloyd's algorithm from randomly chosen points.
+    """float32 (count, dimensions), by Lloyd's algorithm from `start` or from random points.
 
     Ends when a round lowers the mean squared distance by less than `tolerance` of itself.
     """
     rng = np.random.default_rng(seed)
-    centres = points[rng.choice(len(points), count, replace=False)].astype(np.float32)
+    chosen = points[rng.choice(len(points), count, replace=False)] if start is None else start
+    centres = chosen.astype(np.float32)
     columns = np.ascontiguousarray(points.T, np.float64)
     shares = np.array_split(points, CORES)
     previous = np.inf

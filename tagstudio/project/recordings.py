@@ -4,11 +4,12 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.dataset import PRESENT, UNKNOWN, Dataset, Example, Labels, Spellings
+from tagstudio.dataset import PRESENT, UNKNOWN, Example, Labels, Spellings
 from tagstudio.project.store import Project, free_name
 
 
@@ -20,6 +21,20 @@ class Collection:
     name: str
     source: str
     size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where and when a recording was made."""
+
+    site: str = ""
+    started: datetime | None = None
+    """Naive where the zone is unknown"""
+    position: tuple[float, float] | None = None
+
+    def columns(self) -> tuple[object, ...]:
+        started = self.started.isoformat() if self.started else None
+        return (self.site, started, *(self.position or (None, None)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +53,9 @@ class Recording:
     error: str
     group: str
     fold: str
-    site: str
+    boxed: bool
+    """A person said that every call in it has a box."""
+    place: Place
     labels: Labels
 
     @property
@@ -51,7 +68,8 @@ class Recording:
 
     def example(self) -> Example:
         details = {"artist": self.artist} if self.artist else {}
-        return Example(self.path, self.name, self.labels, self.group, self.fold, self.site, details)
+        whole = Example(self.path, self.name, self.labels, self.group, self.fold, details=details)
+        return replace(whole, site=self.place.site, position=self.place.position)
 
 
 @dataclass(frozen=True)
@@ -63,6 +81,7 @@ class FileFacts:
     rate_hz: int = 0
     error: str = ""
     tags: Mapping[str, str] | None = None
+    place: Place = Place()
 
 
 def list_collections(project: Project) -> list[Collection]:
@@ -97,22 +116,24 @@ def list_recordings(project: Project, collection_id: int) -> list[Recording]:
         ):
             said[id_][present].append(label)
         rows = db.execute(
-            "SELECT complete, id, path, name, title, artist, composer, album, year, seconds,"
-            ' rate_hz, stamp, error, "group", fold, site'
+            "SELECT complete, site, started, latitude, longitude,"
+            " id, path, name, title, artist, composer, album, year, seconds,"
+            ' rate_hz, stamp, error, "group", fold, boxed'
             " FROM recordings WHERE collection_id = ? AND NOT removed ORDER BY id",
             (collection_id,),
         ).fetchall()
     recordings = []
-    for complete, *values in rows:
+    for complete, site, started, latitude, longitude, *values in rows:
+        position = None if latitude is None else (latitude, longitude)
+        values.append(Place(site, started and datetime.fromisoformat(started), position))
         absent, present = said.get(values[0], ((), ()))
         values.append(Labels(frozenset(present), frozenset(absent), bool(complete)))
         recordings.append(Recording(*values))
     return recordings
 
 
-def collection_dataset(project: Project, collection: Collection) -> Dataset:
-    recordings = list_recordings(project, collection.id)
-    return Dataset(collection.name, tuple(recording.example() for recording in recordings))
+def path_of(project: Project, recording_id: int) -> Path:
+    return Path(project.query("SELECT path FROM recordings WHERE id = ?", recording_id)[0][0])
 
 
 def add_examples(project: Project, collection_id: int, examples: Sequence[Example]) -> None:
@@ -139,16 +160,37 @@ def set_labels(project: Project, labels: Mapping[int, Labels]) -> None:
             _write_labels(db, id_, item)
 
 
+def set_places(project: Project, places: Mapping[int, Place]) -> None:
+    with project.writing() as db:
+        db.executemany(
+            "UPDATE recordings SET site = ?, started = ?, latitude = ?, longitude = ? WHERE id = ?",
+            ((*place.columns(), id_) for id_, place in places.items()),
+        )
+
+
+def set_boxed(project: Project, boxed: Mapping[int, bool]) -> None:
+    with project.writing() as db:
+        db.executemany("UPDATE recordings SET boxed = ?2 WHERE id = ?1", boxed.items())
+
+
 def set_facts(project: Project, facts: Iterable[tuple[int, FileFacts]]) -> None:
-    """A file's own tags fill only empty columns. A changed file loses its predictions."""
+    """What a file says of itself fills only empty columns, and only when it is new or changed.
+
+    A changed file loses what models said of it.
+    """
     fill = ", ".join(f"{name} = iif({name} = '', ?, {name})" for name in DETAILS)
     with project.writing() as db:
         for id_, item in facts:
-            db.execute(
-                "DELETE FROM predictions WHERE recording_id ="
-                " (SELECT id FROM recordings WHERE id = ? AND stamp NOT IN ('', ?) AND ? != '')",
-                (id_, item.stamp, item.stamp),
-            )
+            (before,) = db.execute("SELECT stamp FROM recordings WHERE id = ?", (id_,)).fetchone()
+            if item.stamp and item.stamp != before:
+                db.execute(
+                    "UPDATE recordings SET site = iif(site = '', ?, site),"
+                    " started = coalesce(started, ?), latitude = coalesce(latitude, ?),"
+                    " longitude = coalesce(longitude, ?) WHERE id = ?",
+                    (*item.place.columns(), id_),
+                )
+                if before:
+                    _forget_results(db, id_)
             tags = [(item.tags or {}).get(name, "") for name in DETAILS]
             db.execute(
                 f"UPDATE recordings SET {fill}, error = ?, stamp = coalesce(nullif(?, ''), stamp),"
@@ -156,6 +198,17 @@ def set_facts(project: Project, facts: Iterable[tuple[int, FileFacts]]) -> None:
                 " rate_hz = coalesce(nullif(?, 0), rate_hz) WHERE id = ?",
                 (*tags, item.error, item.stamp, item.seconds, item.rate_hz, id_),
             )
+
+
+def _forget_results(db: sqlite3.Connection, id_: int) -> None:
+    for statement in (
+        "DELETE FROM predictions WHERE recording_id = ?",
+        "DELETE FROM scanned WHERE recording_id = ?"
+        " AND scan_id IN (SELECT id FROM scans WHERE model_id NOT NULL)",
+        "DELETE FROM guesses WHERE box_id IN (SELECT id FROM boxes WHERE recording_id = ?)",
+        "UPDATE boxes SET measures = NULL WHERE recording_id = ?",
+    ):
+        db.execute(statement, (id_,))
 
 
 def _import_row(
@@ -177,7 +230,9 @@ def _import_row(
         labels = labels.with_verdict(label, PRESENT if label in now else UNKNOWN)
     _write_labels(db, id_, labels)
     columns = {name: example.details[name] for name in DETAILS if name in example.details}
-    columns |= {"group": example.group, "fold": example.fold, "site": example.site}
+    columns |= {"group": example.group, "fold": example.fold}
+    if example.site and imported is None:  # later, a person may have corrected it
+        columns["site"] = example.site
     columns |= {"name": example.name, "imported_labels": json.dumps(sorted(now))}
     assignments = ", ".join(f'"{name}" = ?' for name in columns)
     db.execute(f"UPDATE recordings SET {assignments} WHERE id = ?", (*columns.values(), id_))

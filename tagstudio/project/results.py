@@ -53,7 +53,7 @@ def read_model(project: Project, model_id: int) -> Model:
     """With the thresholds that a person has chosen."""
     ((content,),) = project.query("SELECT content FROM models WHERE id = ?", model_id)
     model = model_from_bytes(content, project.path)
-    chosen = _thresholds(project, "model_id", model_id)
+    chosen = chosen_thresholds(project, "model_id", model_id)
     values = [chosen.get(*pair) for pair in zip(model.labels, model.thresholds, strict=True)]
     return replace(model, thresholds=np.array(values, np.float32))
 
@@ -104,19 +104,19 @@ def read_evaluation(project: Project, evaluation_id: int) -> Evaluation:
         evaluation: Evaluation = read_archive(io.BytesIO(content))
     except ARCHIVE_ERRORS as error:
         raise FileError(project.path, f"An evaluation is damaged ({error}).") from error
-    chosen = _thresholds(project, "evaluation_id", evaluation_id)
+    chosen = chosen_thresholds(project, "evaluation_id", evaluation_id)
     return replace(evaluation, chosen_thresholds=chosen)
 
 
 def set_thresholds(
-    project: Project, entry: EvaluationEntry, thresholds: Mapping[str, float | None]
+    project: Project, thresholds: Mapping[str, float | None], **owners: int | None
 ) -> None:
-    """For an evaluation and its model. `None` goes back to the default.
+    """For any of a `model_id`, an `evaluation_id` and a `scan_id`. `None` restores the default.
 
     They lie beside the model rather than in it, so that a drag does not rewrite megabytes.
     """
     with project.writing() as db:
-        for column, owner in (("evaluation_id", entry.id), ("model_id", entry.model_id)):
+        for column, owner in owners.items():
             for label, value in thresholds.items() if owner else ():
                 db.execute(
                     f"DELETE FROM thresholds WHERE {column} = ? AND label = ?", (owner, label)
@@ -128,5 +128,5 @@ def set_thresholds(
                     )
 
 
-def _thresholds(project: Project, column: str, owner: int) -> dict[str, float]:
+def chosen_thresholds(project: Project, column: str, owner: int) -> dict[str, float]:
     return dict(project.query(f"SELECT label, value FROM thresholds WHERE {column} = ?", owner))

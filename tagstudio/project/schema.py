@@ -10,7 +10,8 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = 0x54616753  # "TagS"
 
 # A removed row stays until the project is next opened, so that removing can be undone.
-# `labels` is what a person said; `predictions` is what a model said.
+# `labels` and `verdicts` are what a person said; `predictions`, `guesses` and `detections` are
+# what a model said.
 _TABLES = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE collections (
@@ -36,7 +37,11 @@ CREATE TABLE recordings (
     "group" TEXT NOT NULL DEFAULT '',
     fold TEXT NOT NULL DEFAULT '',
     site TEXT NOT NULL DEFAULT '',
+    started TEXT,
+    latitude REAL,
+    longitude REAL,
     complete INTEGER NOT NULL DEFAULT 0,
+    boxed INTEGER NOT NULL DEFAULT 0,
     imported_labels TEXT,
     removed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (collection_id, path)
@@ -70,7 +75,64 @@ CREATE TABLE evaluations (
     removed INTEGER NOT NULL DEFAULT 0,
     content BLOB NOT NULL
 );
+CREATE TABLE boxes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    removed INTEGER NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    low_hz REAL,
+    high_hz REAL,
+    channel INTEGER,
+    label TEXT NOT NULL,
+    score REAL,
+    extra TEXT NOT NULL,
+    measures TEXT,
+    fingerprint BLOB,
+    outline BLOB
+);
+CREATE INDEX boxes_of_recording ON boxes (recording_id, start_s, removed, label);
+CREATE INDEX removed_boxes ON boxes (removed) WHERE removed;
+CREATE TABLE guesses (
+    box_id INTEGER NOT NULL REFERENCES boxes ON DELETE CASCADE,
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    probability REAL NOT NULL,
+    PRIMARY KEY (box_id, model_id)
+) WITHOUT ROWID;
+CREATE TABLE scans (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    model_id INTEGER REFERENCES models ON DELETE CASCADE,
+    window_s REAL NOT NULL
+);
+CREATE TABLE scanned (
+    scan_id INTEGER NOT NULL REFERENCES scans ON DELETE CASCADE,
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    PRIMARY KEY (recording_id, scan_id)
+) WITHOUT ROWID;
+CREATE TABLE detections (
+    scan_id INTEGER NOT NULL,
+    recording_id INTEGER NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    label TEXT NOT NULL,
+    probability REAL NOT NULL,
+    FOREIGN KEY (recording_id, scan_id) REFERENCES scanned ON DELETE CASCADE
+);
+CREATE INDEX detections_of_label ON detections (scan_id, label);
+CREATE INDEX detections_of_recording ON detections (recording_id, scan_id);
+CREATE TABLE verdicts (
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    verdict INTEGER NOT NULL,
+    PRIMARY KEY (recording_id, label, start_s, end_s)
+) WITHOUT ROWID;
 CREATE TABLE thresholds (
+    scan_id INTEGER REFERENCES scans ON DELETE CASCADE,
     evaluation_id INTEGER REFERENCES evaluations ON DELETE CASCADE,
     model_id INTEGER REFERENCES models ON DELETE CASCADE,
     label TEXT NOT NULL,

@@ -59,7 +59,7 @@ class Project:
         rows = self.query("SELECT value FROM state WHERE key = ?", key)
         return rows[0][0] if rows else None
 
-    def remember(self, key: str, value: int | str | None) -> None:
+    def remember(self, key: str, value: int | str | bytes | None) -> None:
         with self.writing() as db:
             db.execute("REPLACE INTO state VALUES (?, ?)", (key, value))
 
@@ -74,6 +74,8 @@ class Project:
         with self.writing() as db:
             for table in ("collections", "recordings", "models", "evaluations"):
                 db.execute(f"DELETE FROM {table} WHERE removed")
+            # A found box that a person removed is remembered, or the detector would bring it back.
+            db.execute("DELETE FROM boxes WHERE removed AND score IS NULL")
 
     def close(self) -> None:
         while self._idle:

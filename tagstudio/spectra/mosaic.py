@@ -8,6 +8,8 @@ import numpy as np
 from tagstudio.parts import Array
 from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Picture, TileCache, TileKey
 
+BACKGROUND_DB = -90.0
+_STRETCHES = 6
 _STAND_IN_LEVELS = (1, -1, 2, -2, 3, 4, 5, 6, 7, 8)
 
 
@@ -87,6 +89,24 @@ def to_rows(steps: Array, edges: Array) -> Array:
     return rows
 
 
+def denoised(steps: Array) -> Array:
+    """Each bin's level above its own background, which is put at `BACKGROUND_DB`.
+
+    The background is a low quantile of some stretches of the view, joined by straight lines.
+    """
+    stretches = np.array_split(steps, min(_STRETCHES, steps.shape[1]), axis=1)
+    samples = (each[:, :: max(1, each.shape[1] // 32)] for each in stretches)
+    levels = np.stack([np.sort(each)[:, each.shape[1] // 3] for each in samples], axis=1)
+    along = np.linspace(-0.5, len(stretches) - 0.5, steps.shape[1])
+    weights = np.stack(
+        [np.interp(along, range(len(stretches)), unit) for unit in np.eye(len(stretches))]
+    )
+    background = levels.astype(np.float32) @ weights.astype(np.float32)
+    return np.clip(steps - background + (BACKGROUND_DB - FLOOR_DB) / STEP_DB, 0, 255).astype(
+        np.uint8
+    )
+
+
 def automatic_range_db(steps: Array) -> tuple[float, float]:
     """The levels to show as darkest and brightest: from within the background to the peaks."""
     counts = np.bincount(steps[:, :: max(1, steps.shape[1] // 256)].ravel(), minlength=256)
@@ -95,6 +115,6 @@ def automatic_range_db(steps: Array) -> tuple[float, float]:
     if not counts.any():
         return -100.0, -20.0
     shares = np.cumsum(counts) / counts.sum()
-    background, peak = np.searchsorted(shares, (0.25, 0.9997)) * STEP_DB + FLOOR_DB
+    background, peak = np.searchsorted(shares, (0.4, 0.9997)) * STEP_DB + FLOOR_DB
     low = max(background, peak - 75)
     return float(low), float(max(peak, low + 35))

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from tagstudio import __version__
+from tagstudio.formats.annotations.files import ANNOTATION_SUFFIXES
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import TABLE_SUFFIXES
 from tagstudio.models.model_file import MODEL_SUFFIX
@@ -14,9 +15,10 @@ from tagstudio.ui.widgets.export import ask_where, last_folder, remember_folder
 
 RECORDINGS = ("Recordings", RECORDING_SUFFIXES)
 TABLES = ("Label tables", TABLE_SUFFIXES)
+ANNOTATIONS = ("Annotations", ANNOTATION_SUFFIXES)
 MODELS = ("Models", frozenset({MODEL_SUFFIX}))
 PROJECTS = ("Projects", frozenset({PROJECT_SUFFIX}))
-ANYTHING = ("Anything TagStudio opens", RECORDINGS[1] | TABLES[1] | MODELS[1] | PROJECTS[1])
+ANYTHING = ("Anything TagStudio opens", RECORDINGS[1] | ANNOTATIONS[1] | MODELS[1] | PROJECTS[1])
 
 
 def ask_files(parent: QWidget, title: str, kind: tuple[str, frozenset[str]]) -> list[Path]:

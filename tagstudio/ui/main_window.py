@@ -4,18 +4,25 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
-from tagstudio.ui.actions import Actions
-from tagstudio.ui.evaluate.chooser import EvaluationChooser
+from tagstudio.ui.calls.pane import CallsTabs
+from tagstudio.ui.commands.actions import Actions
 from tagstudio.ui.evaluate.pane import EvaluatePane
 from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
 from tagstudio.ui.library.pane import LibraryPane
+from tagstudio.ui.side import SidePanels
 from tagstudio.ui.state.session import Session, user_settings
 from tagstudio.ui.tags.pane import TagsPane
 from tagstudio.ui.theme import apply_appearance
 from tagstudio.ui.toolbar import TopBar
-from tagstudio.ui.train.model_card import ModelCard
 from tagstudio.ui.train.pane import TrainPane
 from tagstudio.ui.viewer.pane import ViewerPane
 from tagstudio.ui.viewer.transport import Transport
@@ -26,44 +33,49 @@ from tagstudio.ui.widgets.job_progress import JobProgress
 
 _Area = Qt.DockWidgetArea
 _SIZE = QSize(1500, 900)
+_LIBRARY_SHARE = {"browse": 0.3, "calls": 0.16, "train": 0.26, "evaluate": 0.21}
 
 
 class MainWindow(QMainWindow):
     # What the table of commands acts on.
     session: Session
+    workspace: str
     viewer: ViewerPane
     tags: TagsPane
+    calls: CallsTabs
+    side: SidePanels
     train: TrainPane
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.session = session
-        self.workspace = "browse"
+        self.workspace = "calls" if user_settings().value("workspace") == "calls" else "browse"
         self.appearance = str(user_settings().value("appearance", "system"))
         apply_appearance(self.appearance)
         self.commands = actions = Actions(self)
 
         self.welcome, self.library = WelcomePane(session, actions), LibraryPane(session, actions)
-        self.viewer, self.tags = ViewerPane(session, actions), TagsPane(session, actions)
-        self.train, self.model_card = TrainPane(session, actions), ModelCard(session, actions)
-        self.evaluate = EvaluatePane(session, actions)
-        self.chooser = EvaluationChooser(session, actions)
-        # Each workspace's main pane, and the title and content of the dock beside it.
-        self._workspaces: dict[str, tuple[QWidget, str, QWidget]] = {
-            "browse": (self.viewer, "Tags", self.tags),
-            "train": (self.train, "Model", self.model_card),
-            "evaluate": (self.evaluate, "Evaluations", self.chooser),
+        self.viewer, self.calls = ViewerPane(session, actions), CallsTabs(session, actions)
+        self.train, self.evaluate = TrainPane(session, actions), EvaluatePane(session, actions)
+        self.side = SidePanels(session, actions, self.viewer.spectrogram)
+        self.tags = self.side.tags
+        self._listening = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._listening.addWidget(self.viewer)
+        self._listening.addWidget(self.calls)
+        self._workspaces: dict[str, QWidget] = {
+            "browse": self._listening,
+            "calls": self._listening,
+            "train": self.train,
+            "evaluate": self.evaluate,
         }
-        self.centre, self._side = QStackedWidget(), QStackedWidget()
-        self.centre.addWidget(self.welcome)
-        for main, _title, side in self._workspaces.values():
-            self.centre.addWidget(main)
-            self._side.addWidget(side)
+        self.centre = QStackedWidget()
+        for pane in (self.welcome, self._listening, self.train, self.evaluate):
+            self.centre.addWidget(pane)
         self.banners = Banners()
         self.setCentralWidget(boxed(column(self.banners, (self.centre, 1), spacing=0)))
         self.library_dock = self._dock("Library", self.library)
-        self.side_dock = self._dock("Side", self._side)
+        self.side_dock = self._dock("Side", self.side)
         self.top_bar = TopBar(session, actions)
         self.addToolBar(self.top_bar)
         self.transport = Transport(session, actions)
@@ -80,12 +92,16 @@ class MainWindow(QMainWindow):
         self.library.table.setFocus()
 
     def show_workspace(self, name: str) -> None:
-        self.workspace = name
-        main, title, side = self._workspaces[name]
-        empty = name == "browse" and not self.session.library.collections
+        if name != self.workspace:
+            self._save_layout()
+            self.workspace = name
+            self._load_layout()
+        main = self._workspaces[name]
+        empty = main is self._listening and not self.session.library.collections
         self.centre.setCurrentWidget(self.welcome if empty else main)
-        self._side.setCurrentWidget(side)
-        self.side_dock.setWindowTitle(title)
+        self.calls.setVisible(name == "calls")
+        self.viewer.show_calls(name == "calls")
+        self.side_dock.setWindowTitle(self.side.show_workspace(name))
         self.commands.refresh()
 
     def set_appearance(self, name: str) -> None:
@@ -99,9 +115,8 @@ class MainWindow(QMainWindow):
         self.library.filter.selectAll()
 
     def focus_label_entry(self) -> None:
-        self.show_workspace("browse")
-        self.side_dock.show()
-        self.tags.entry.setFocus()
+        self.show_workspace("calls" if self.workspace == "calls" else "browse")
+        self.side.focus_tag_entry()
 
     def sweep(self) -> None:
         dialog = SweepDialog(self, self.train.plan, self.train.recipe.currentData())
@@ -118,7 +133,8 @@ class MainWindow(QMainWindow):
             dock.setFloating(False)
             self.addDockWidget(area, dock)
             dock.show()
-        widths = [round(self.width() * 0.3), round(self.width() * 0.19)]
+        widths = [round(self.width() * _LIBRARY_SHARE[self.workspace]), round(self.width() * 0.19)]
+        self._listening.setSizes([640, 360])
         self.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -135,8 +151,10 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         settings = user_settings()
         settings.setValue("geometry", self.saveGeometry())
-        settings.setValue("layout", self.saveState())
+        self._save_layout()
+        settings.setValue("workspace", self.workspace)
         settings.setValue("columns", self.library.table.horizontalHeader().saveState())
+        self.hide()  # first, as hiding a pane can start or cancel a job
         self.session.close()
         self.viewer.spectrogram.show_audio(None, None)
 
@@ -152,6 +170,8 @@ class MainWindow(QMainWindow):
         session.context.project_changed.connect(self._show_project)
         session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
         session.library.subset_shown.connect(self.library_dock.show)
+        session.exchange.imported.connect(lambda: self.show_workspace("calls"))
+        self.side.box_labels.labelled.connect(self.calls.focus_boxes)
         for signal in (
             session.library.selection_changed,
             session.player.audio_changed,
@@ -160,6 +180,11 @@ class MainWindow(QMainWindow):
             session.evaluations.summaries_changed,
             self.tags.bars.selectionModel().selectionChanged,
             self.tags.bars.bar_model.modelReset,
+            session.boxes.selection_changed,
+            session.boxes.hotkeys_changed,
+            session.review.queue_changed,
+            self.calls.currentChanged,
+            self.side.currentChanged,
         ):
             signal.connect(self._refresh_commands)
         application = QApplication.instance()
@@ -184,14 +209,22 @@ class MainWindow(QMainWindow):
     def _restore_layout(self) -> None:
         settings = user_settings()
         self.resize(self.screen().availableSize().boundedTo(_SIZE))
-        self.reset_layout()
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         header = self.library.table.horizontalHeader()
         for key, restore in (
             ("geometry", self.restoreGeometry),
-            ("layout", self.restoreState),
             ("columns", header.restoreState),
         ):
             if isinstance(saved := settings.value(key), QByteArray):
                 restore(saved)
+        self._load_layout()
+
+    def _save_layout(self) -> None:
+        """Each workspace has its own."""
+        user_settings().setValue(f"layout/{self.workspace}", self.saveState())
+
+    def _load_layout(self) -> None:
+        saved = user_settings().value(f"layout/{self.workspace}")
+        if not (isinstance(saved, QByteArray) and self.restoreState(saved)):
+            self.reset_layout()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
-from tagstudio.ui.commands import WORKSPACES
+from tagstudio.ui.commands.view import WORKSPACES
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours
 from tagstudio.ui.widgets import basics

@@ -5,7 +5,8 @@ from pathlib import Path
 from tagstudio.dataset import Dataset
 from tagstudio.errors import DataError, FileError, SettingError
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.project.recordings import collection_dataset, list_collections
+from tagstudio.project.passages import collection_dataset
+from tagstudio.project.recordings import list_collections
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
 

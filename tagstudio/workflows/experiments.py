@@ -11,6 +11,7 @@ from tagstudio.models.parameters import show
 from tagstudio.models.recipes import find_recipe
 from tagstudio.progress import Progress
 from tagstudio.project import recordings, results
+from tagstudio.project.passages import collection_dataset
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.workflows.evaluate import cross_validate, score_model, with_scores
@@ -29,7 +30,7 @@ class Stored:
 
 def train_collection(path: Path, collection: Collection, plan: Plan, progress: Progress) -> Stored:
     with Project(path) as project:
-        trained = train(recordings.collection_dataset(project, collection), plan, progress)
+        trained = train(collection_dataset(project, collection), plan, progress)
         _mark(project, collection, trained.failures)
         model_id = results.add_model(project, _name(collection, plan), trained.model)
         return Stored(model_id, trained.failures, trained.notes)
@@ -40,7 +41,7 @@ def evaluate_collection(
 ) -> Stored:
     """`model_id` is a model trained by the same plan, which then carries the scores."""
     with Project(path) as project:
-        done = cross_validate(recordings.collection_dataset(project, collection), plan, progress)
+        done = cross_validate(collection_dataset(project, collection), plan, progress)
         _mark(project, collection, done.failures)
         if model_id:
             model = with_scores(results.read_model(project, model_id), done.evaluation)
@@ -54,7 +55,7 @@ def score_collection(
     path: Path, collection: Collection, model: results.ModelEntry, progress: Progress
 ) -> Stored:
     with Project(path) as project:
-        dataset = recordings.collection_dataset(project, collection)
+        dataset = collection_dataset(project, collection)
         done = score_model(dataset, results.read_model(project, model.id), progress)
         name = f"{model.name}, tested on {collection.name}"
         stored = results.add_evaluation(project, name, done.evaluation, collection.id, model.id)

@@ -1,29 +1,29 @@
 """Bring recordings into a project, and keep what it knows of them up to date."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from tagstudio.audio.decode import probe
 from tagstudio.audio.tags import read_tags
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import FileError, WrongKindError
+from tagstudio.formats.annotations.files import is_annotation_file
 from tagstudio.formats.datasets import read_labelled
 from tagstudio.formats.folders import find_recordings, read_class_folders
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.matrices import is_matrix, read_matrix
+from tagstudio.formats.recorders import read_recorder
 from tagstudio.models.model import Model
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import recordings, results
-from tagstudio.project.recordings import FileFacts, Recording
+from tagstudio.project.recordings import FileFacts, Place, Recording
 from tagstudio.project.store import Project
+from tagstudio.workflows.batches import batches
+from tagstudio.workflows.exchange import tables_beside
 from tagstudio.workflows.predict import predict
-
-T = TypeVar("T")
 
 OWN_COLLECTION = "My recordings"
 _ROWS_PER_TRANSACTION = 1000
@@ -35,6 +35,8 @@ class Opened:
     failures: list[FileError]
     first: Path | None = None
     """The first plain audio file"""
+    tables: Sequence[Path] = ()
+    """Annotation files that were given, or that lie beside newly added audio"""
     class_folders: Path | None = None
     """A folder that was added without labels, but whose subfolders might be classes"""
 
@@ -53,7 +55,11 @@ def open_paths(
     """Each dataset becomes a collection. Plain audio joins `into`, or the user's own collection."""
     collection_id, failures, class_folders = None, [], None
     loose: list[Path] = []
+    tables = []
     for path in (resolve(Path(), str(path)) for path in paths):
+        if path.is_file() and is_annotation_file(path):
+            tables.append(path)
+            continue
         try:
             if dataset := read_labelled(path):
                 collection_id = import_dataset(project, dataset, progress)
@@ -72,8 +78,16 @@ def open_paths(
         loose += found
     if loose:
         collection_id = into or recordings.ensure_collection(project, OWN_COLLECTION, "")
+        # Only for new audio: boxes that were corrected here must not come back as they were.
+        known = {r.file for r in recordings.list_recordings(project, collection_id)}
+        tables += tables_beside([file for file in loose if str(file) not in known])
         _add(project, collection_id, [Example(file, file.name) for file in loose], progress)
-    return Opened(collection_id, failures, next(iter(loose), None), class_folders)
+    elif tables and collection_id is None:
+        collection_id = into or project.recall("collection")
+        if collection_id not in [item.id for item in recordings.list_collections(project)]:
+            collection_id = recordings.ensure_collection(project, OWN_COLLECTION, "")
+    first = next(iter(loose), None)
+    return Opened(collection_id, failures, first, list(dict.fromkeys(tables)), class_folders)
 
 
 def import_class_folders(project: Project, folder: Path, progress: Progress = SILENT) -> Opened:
@@ -96,7 +110,7 @@ def read_files(project: Project, known: Sequence[Recording], progress: Progress 
         return recording.id, facts
 
     changed = False
-    for batch in _batches(progress.track(thread_map(examine, known), len(known))):
+    for batch in batches(progress.track(thread_map(examine, known), len(known))):
         if news := list(filter(None, batch)):
             recordings.set_facts(project, news)
             changed = True
@@ -112,7 +126,7 @@ def tag_recordings(
 ) -> None:
     """Store predictions as they come, and send each batch as `Tagged`."""
     outcomes = predict(model, [recording.example() for recording in wanted], progress=progress)
-    for batch in _batches(zip(outcomes, wanted, strict=True)):
+    for batch in batches(zip(outcomes, wanted, strict=True)):
         scores = {r.id: item.pooled for item, r in batch if not isinstance(item, FileError)}
         errors = {r.id: item for item, r in batch if isinstance(item, FileError)}
         results.add_predictions(project, model_id, scores.items())
@@ -149,19 +163,17 @@ def _facts(recording: Recording) -> FileFacts | None:
             read_matrix(path)
             return FileFacts(stamp)
         info = probe(path)
-        return FileFacts(stamp, info.seconds, info.rate_hz, tags=read_tags(path))
+        return FileFacts(
+            stamp, info.seconds, info.rate_hz, tags=read_tags(path), place=_place(path)
+        )
     except OSError as error:
         return FileFacts(stamp, error=FileError(path, error).cause)
     except FileError as error:
         return FileFacts(stamp, error=error.cause)
 
 
-def _batches(items: Iterable[T], every_s: float = 0.25) -> Iterator[list[T]]:
-    batch, due = [], time.monotonic() + every_s
-    for item in items:
-        batch.append(item)
-        if time.monotonic() > due:
-            yield batch
-            batch, due = [], time.monotonic() + every_s
-    if batch:
-        yield batch
+def _place(path: Path) -> Place:
+    facts = read_recorder(path)
+    known = facts.latitude is not None and facts.longitude is not None
+    position = (facts.latitude or 0.0, facts.longitude or 0.0) if known else None
+    return Place(facts.site, facts.started, position)

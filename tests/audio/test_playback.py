@@ -56,3 +56,13 @@ def test_the_playhead_stays_with_the_real_sound(tmp_path):
         sound.join()
     assert not sound.error
     assert positions[0] == pytest.approx(2.0, abs=0.15)
+
+
+def test_a_box_plays_slowed_and_without_other_bands(tmp_path, speaker):
+    samples = sine(40_000, 0.1, 192_000) + sine(20_000, 0.1, 192_000)
+    path = write_wav(tmp_path / "bat.wav", samples, 192_000)
+    sound = Playback(path, 0.02, (0.02, 0.05), speed=0.05, band_hz=(35_000, 45_000))
+    sound.join()
+    spectrum = np.abs(np.fft.rfft(speaker.heard()[400:4400, 0])) / 2000
+    assert spectrum[[500, 1000]] == pytest.approx([0, 0.5], abs=0.005)  # 1 and 2 kHz
+    assert 0.04 < sound.position_s <= 0.05

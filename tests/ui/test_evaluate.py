@@ -31,7 +31,7 @@ FLUTE = "instrument: flute"
 
 
 def show_tab(qtbot, window, title):
-    press(window, "Ctrl+3")
+    press(window, "Ctrl+4")
     tabs = window.evaluate.tabs
     tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
     settle(qtbot, window)
@@ -143,9 +143,9 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
         dialog.values.setText("4, 16")
         dialog.accept()
 
-    press(trained, "Ctrl+3")
+    press(trained, "Ctrl+4")
     QTimer.singleShot(0, answer)
-    click_button(trained.chooser, "Sweep a Setting…")
+    click_button(trained.side.chooser, "Sweep a Setting…")
     settle(qtbot, trained)
     line = trained.evaluate.sweep.chart.lines[0]
     assert line.x.tolist() == [4, 16]
@@ -158,12 +158,12 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
 
 
 def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):
-    press(trained, "Ctrl+3")
-    click_button(trained.chooser, "Test Model on This Data")
+    press(trained, "Ctrl+4")
+    click_button(trained.side.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert "trained on all of these" in banners(trained)
     drop(qtbot, trained, write_collection(tmp_path, "music", 38))
     choose(trained.top_bar.models, "Synthetic music")
-    click_button(trained.chooser, "Test Model on This Data")
+    click_button(trained.side.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert len(trained.session.evaluations.summaries[0].evaluation.names) == 8

@@ -25,7 +25,7 @@ from tests.ui.driving import (
 
 
 def fill_in_form(window):
-    press(window, "Ctrl+2")
+    press(window, "Ctrl+3")
     choose(window.train.recipe, "Bag of audio words")
     click(window.train.advanced)
     for name, value in QUICK.changes.items():
@@ -42,7 +42,7 @@ def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table
     settle(qtbot, window)
     qtbot.waitUntil(lambda: window.train.losses.chart is not None)
     assert np.diff(window.train.losses.chart.lines[0].y).max() <= 0
-    assert "Macro AUC" in window.model_card.scores.text()
+    assert "Macro AUC" in window.side.model_card.scores.text()
     window.close()
 
     window = open_window()
@@ -79,8 +79,8 @@ def test_queued_recipes_are_compared_and_show_layers_and_kernels(qtbot, window, 
     click(window.train.train_button)
     settle(qtbot, window)
     assert sum("layer" in curve for curve in window.session.experiments.losses) == 3
-    assert len(window.model_card.kernel_weights.bar_model.bars) == 5
-    press(window, "Ctrl+3")
+    assert len(window.side.model_card.kernel_weights.bar_model.bars) == 5
+    press(window, "Ctrl+4")
     assert cells(window.evaluate.overview.table, 0) == [
         "bow-logistic",
         "sae-multikernel",

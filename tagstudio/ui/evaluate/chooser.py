@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
@@ -11,6 +11,7 @@ from tagstudio.project.results import EvaluationEntry
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import action_button, column, label, named
+from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
@@ -34,7 +35,6 @@ class EvaluationChooser(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._evaluations = session.evaluations
-        self._following = False
         self._model = _EntryModel()
         self.list = named(QListView(wordWrap=True, spacing=2), "Evaluations")
         self.list.setModel(self._model)
@@ -46,27 +46,20 @@ class EvaluationChooser(QWidget):
         buttons = (action_button(actions[n]) for n in ("cross_validate", "score_model", "sweep"))
         hint = label("Ctrl+click to compare several.", quiet=True, wrap=True)
         self.setLayout(column((self.list, 1), hint, *buttons, margin=GAP // 2, spacing=6))
-        self.list.selectionModel().selectionChanged.connect(self._tell)
+        self._link = SelectionLink(
+            self.list, lambda: [e.id for e in self._model.entries], self._chosen
+        )
         self._evaluations.entries_changed.connect(self._follow)
 
-    def _selected(self) -> list[int]:
-        return [self._model.entries[index.row()].id for index in self.list.selectedIndexes()]
-
-    def _tell(self) -> None:
-        if not self._following and (ids := self._selected()):
-            self._evaluations.choose(ids)
+    def _chosen(self, ids: list[int]) -> None:
+        """Those chosen earlier stay first, as views of one evaluation show the first."""
+        kept = [id_ for id_ in self._evaluations.chosen_ids if id_ in ids]
+        if ids:
+            self._evaluations.choose([*kept, *(id_ for id_ in ids if id_ not in kept)])
 
     def _follow(self) -> None:
-        entries, chosen = self._evaluations.entries, self._evaluations.chosen_ids
-        self._following = True
-        if entries != self._model.entries:
+        if self._evaluations.entries != self._model.entries:
             self._model.beginResetModel()
-            self._model.entries = entries
+            self._model.entries = self._evaluations.entries
             self._model.endResetModel()
-        if set(chosen) != set(self._selected()):
-            self.list.clearSelection()
-            rows = {entry.id: number for number, entry in enumerate(entries)}
-            for id_ in chosen:
-                flag = QItemSelectionModel.SelectionFlag.Select
-                self.list.selectionModel().setCurrentIndex(self._model.index(rows[id_]), flag)
-        self._following = False
+        self._link.show(self._evaluations.chosen_ids)

@@ -35,6 +35,8 @@ COLUMNS = (
     Column("Album", 120, lambda _, r: r.album),
     Column("Year", 52, lambda _, r: r.year),
     Column("Group", 120, lambda _, r: r.group),
+    Column("Site", 90, lambda _, r: r.place.site),
+    Column("Recorded", 150, lambda _, r: str(r.place.started or "")),
     Column("File", 220, lambda _, r: r.name),
 )
 TITLE, LABELS, TAGS, LENGTH = range(4)
@@ -52,6 +54,7 @@ class LibraryModel(QAbstractTableModel):
         self._texts: dict[int, str] = {}
         library.recordings_changed.connect(self._reload)
         library.labels_changed.connect(self._repaint)
+        library.details_changed.connect(self._repaint)
         tagger.scores_changed.connect(self._repaint)
 
     def top_tags(self, recording_id: int) -> str:
@@ -109,7 +112,9 @@ class LibraryModel(QAbstractTableModel):
         """Rows stay where they are while their labels change, so the user keeps their place."""
         self._texts = {}
         if self.ids:
-            self.dataChanged.emit(self.index(0, LABELS), self.index(len(self.ids) - 1, TAGS))
+            self.dataChanged.emit(
+                self.index(0, LABELS), self.index(len(self.ids) - 1, len(COLUMNS) - 1)
+            )
 
     def _arrange(self) -> None:
         known = self._library.recordings

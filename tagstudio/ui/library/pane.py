@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -13,10 +13,9 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, named, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
 from tagstudio.ui.wording import count, tooltip
-
-_Flag = QItemSelectionModel.SelectionFlag
 
 
 class LibraryPane(QWidget):
@@ -24,7 +23,6 @@ class LibraryPane(QWidget):
         super().__init__()
         self._library = library = session.library
         self._collection_id: int | None = None
-        self._following = False
 
         self.collections = yielding(basics.combo("Collection"))
         self.collections.activated.connect(
@@ -62,7 +60,7 @@ class LibraryPane(QWidget):
 
         self.filter.textChanged.connect(self.model.set_query)
         self.model.modelReset.connect(self._follow_library)
-        self.table.selectionModel().selectionChanged.connect(self._tell_library)
+        self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
         library.collections_changed.connect(self._show_collections)
         library.selection_changed.connect(self._follow_library)
         library.subset_shown.connect(self._show_subset)
@@ -88,41 +86,13 @@ class LibraryPane(QWidget):
             self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
             self._library.select([subset.selected] if subset.selected else subset.ids[:1])
 
-    def _selected_ids(self) -> list[int]:
-        ids, current = self.model.ids, self.table.currentIndex().row()
-        spans = self.table.selectionModel().selection().toList()
-        rows = {number for span in spans for number in range(span.top(), span.bottom() + 1)}
-        return [ids[number] for number in sorted(rows, key=lambda r: (r != current, r))]
-
-    def _tell_library(self) -> None:
-        if not self._following:
-            self._library.select(self._selected_ids())
-
     def _follow_library(self) -> None:
         """Mirror the library's selection. Of several, those filtered out of sight are let go,
         so that an edit never reaches rows that the user cannot see."""
-        selection = self._library.selection
-        if set(self._selected_ids()) != set(selection):
-            wanted = set(selection)
-            rows = {id_: number for number, id_ in enumerate(self.model.ids) if id_ in wanted}
-            self._select_rows([rows[id_] for id_ in selection if id_ in rows])
-            if len(selection) > 1:
-                self._library.select([id_ for id_ in selection if id_ in rows])
+        shown = self._link.show(self._library.selection)
+        if len(self._library.selection) > 1:
+            self._library.select(shown)
         self._summarise()
-
-    def _select_rows(self, rows: list[int]) -> None:
-        spans, chosen = QItemSelection(), set(rows)
-        starts = sorted(number for number in chosen if number - 1 not in chosen)
-        ends = sorted(number for number in chosen if number + 1 not in chosen)
-        for first, last in zip(starts, ends, strict=True):
-            spans.select(self.model.index(first, 0), self.model.index(last, len(COLUMNS) - 1))
-        self._following = True
-        if rows:
-            self.table.selectionModel().setCurrentIndex(
-                self.model.index(rows[0], 0), _Flag.NoUpdate
-            )
-        self.table.selectionModel().select(spans, _Flag.ClearAndSelect)
-        self._following = False
 
     def _summarise(self) -> None:
         shown, total = len(self.model.ids), len(self._library.recordings)

@@ -54,7 +54,9 @@ class Evaluations(QObject):
 
         def apply(forwards: bool) -> None:
             values = thresholds if forwards else before
-            results.set_thresholds(self._context.project, entry, values)
+            results.set_thresholds(
+                self._context.project, values, evaluation_id=entry.id, model_id=entry.model_id
+            )
             if summary := self._known.get(entry.id):
                 merged = {**summary.evaluation.chosen_thresholds, **values}
                 chosen = {label: value for label, value in merged.items() if value is not None}

@@ -23,18 +23,23 @@ class Experiments(QObject):
     losses_changed = Signal()
 
     def __init__(
-        self, context: Context, library: Library, tagger: Tagger, evaluations: Evaluations
+        self,
+        context: Context,
+        library: Library,
+        tagger: Tagger,
+        evaluations: Evaluations,
+        worker: Worker,
     ) -> None:
         super().__init__(context)
         self._context, self._library = context, library
         self._tagger, self._evaluations = tagger, evaluations
-        self.worker = Worker()
+        self._worker = worker
         self.losses: dict[str, list[float]] = {}
         """The curves of the latest training that drew any"""
         self._losses_of: object = None
 
     def warm_up(self) -> None:
-        self._context.jobs.start(lambda _progress: self.worker.warm_up())
+        self._context.jobs.start(lambda _progress: self._worker.warm_up())
 
     def train(
         self, plans: Sequence[Plan], *, evaluate: bool, collection: Collection | None = None
@@ -92,7 +97,7 @@ class Experiments(QObject):
         on_loss: Callable[[Loss], object] | None = None,
     ) -> None:
         self._context.jobs.start(
-            lambda progress: self.worker.run(work, progress=progress),
+            lambda progress: self._worker.run(work, progress=progress),
             done,
             title=title,
             lane=Lane.TRAINING,

@@ -1,16 +1,18 @@
 """The collection in view, its recordings, the selection, and edits to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from tagstudio.dataset import PRESENT, Labels, Spellings
 from tagstudio.progress import Progress
 from tagstudio.project import recordings
-from tagstudio.project.recordings import Collection, Recording
+from tagstudio.project.recordings import Collection, Place, Recording
+from tagstudio.project.store import Project
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.workflows import library
@@ -31,6 +33,10 @@ class Library(QObject):
     recordings_changed = Signal()
     """The collection was loaded anew."""
     labels_changed = Signal()
+    details_changed = Signal()
+    """Some recordings' place, or whether they are fully boxed."""
+    tables_found = Signal(list, int)
+    """Annotation files to import, and the collection that they are for."""
     selection_changed = Signal()
     subset_shown = Signal(Subset)
 
@@ -94,9 +100,9 @@ class Library(QObject):
             show = partial(self.show_collection, collection.id)
             self._context.remove("Remove Collection", "collections", [collection.id], show)
 
-    def add_labels(self, text: str, also_known: Sequence[str] = ()) -> None:
+    def add_labels(self, text: str, known: Sequence[str]) -> None:
         """Give the selection the labels of a `;`-separated list, spelled as they already are."""
-        names = Spellings([*also_known, *self.vocabulary()]).split(text)
+        names = Spellings(known).split(text)
         self.give_verdict(sorted(names), PRESENT, f"Add “{text.strip()}”")
 
     def give_verdict(self, names: Sequence[str], verdict: int, title: str) -> None:
@@ -111,19 +117,41 @@ class Library(QObject):
         title = "Mark Labels Complete" if complete else "Mark Labels Incomplete"
         self._edit_labels(title, chosen, lambda labels: replace(labels, complete=complete))
 
+    def mark_boxed(self, chosen: Sequence[Recording], boxed: bool) -> None:
+        values = {recording.id: boxed for recording in chosen}
+        self._edit(
+            "Every Call Is Boxed", "boxed", values, recordings.set_boxed, self.details_changed
+        )
+
+    def edit_places(self, what: str, change: Callable[[Place], Place]) -> None:
+        values = {recording.id: change(recording.place) for recording in self.selected}
+        self._edit(f"Change {what}", "place", values, recordings.set_places, self.details_changed)
+
     def _edit_labels(
         self, title: str, chosen: Sequence[Recording], change: Callable[[Labels], Labels]
     ) -> None:
-        after = {r.id: new for r in chosen if (new := change(r.labels)) != r.labels}
-        before = {r.id: r.labels for r in chosen if r.id in after}
+        values = {recording.id: change(recording.labels) for recording in chosen}
+        self._edit(title, "labels", values, recordings.set_labels, self.labels_changed)
+
+    def _edit(
+        self,
+        title: str,
+        field: str,
+        values: Mapping[int, Any],
+        store: Callable[[Project, Mapping[int, Any]], None],
+        changed: SignalInstance,
+    ) -> None:
+        """Give one field of some recordings new values, as one step of undo."""
+        before = {id_: getattr(self.recordings[id_], field) for id_ in values}
+        after = {id_: value for id_, value in values.items() if value != before[id_]}
 
         def apply(forwards: bool) -> None:
-            labels = after if forwards else before
-            recordings.set_labels(self._context.project, labels)
+            now = after if forwards else {id_: before[id_] for id_ in after}
+            store(self._context.project, now)
             self._edits += 1
-            for id_ in labels.keys() & self.recordings.keys():
-                self.recordings[id_] = replace(self.recordings[id_], labels=labels[id_])
-            self.labels_changed.emit()
+            for id_ in now.keys() & self.recordings.keys():
+                self.recordings[id_] = replace(self.recordings[id_], **{field: now[id_]})
+            changed.emit()
 
         if after:
             self._context.edit(title, apply)
@@ -190,6 +218,8 @@ class Library(QObject):
         def done(opened: Opened) -> None:
             if opened.collection_id:
                 self.show_collection(opened.collection_id, partial(self._select_file, opened.first))
+            if opened.collection_id and opened.tables:
+                self.tables_found.emit(list(opened.tables), opened.collection_id)
             self._context.report_failures(opened.failures)
             if folder := opened.class_folders:
                 self._context.say(

@@ -1,5 +1,7 @@
 """The recording in view as sound: its length, the playhead, the marked range and the loop."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,10 +11,13 @@ from tagstudio.audio.playback import Playback, output_device
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.errors import FileError, TagStudioError
 from tagstudio.formats.matrices import is_matrix
+from tagstudio.segments import Segment
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library
 
+SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.05)
+_AUDIBLE_HZ = 12_000
 _FRAME_MS = 25
 _SHORTEST_RANGE_S = 0.01
 
@@ -22,6 +27,7 @@ class Player(QObject):
     """Another recording, or its length has become known."""
     state_changed = Signal()
     moved = Signal()
+    segment_shown = Signal(Segment)
 
     def __init__(self, context: Context, library: Library) -> None:
         super().__init__(context)
@@ -35,10 +41,16 @@ class Player(QObject):
         self.position_s = 0.0
         self.range_s: tuple[float, float] | None = None
         self.loop = False
+        self.speed = 1.0
+        self.band_only = True
+        """Whether a box plays without what lies above and below it"""
+        self._whole = True
         self.channel: int | None = None
         self._playback: Playback | None = None
         self._ending: list[Playback] = []
-        self._play_when_open: float | None = None
+        self._when_open: Callable[[], object] | None = None
+        self._home_s = 0.0
+        """Where the playhead returns when the sound ends"""
         self._opening: Job | None = None
         self._timer = QTimer(self, interval=_FRAME_MS)
         self._timer.timeout.connect(self._tick)
@@ -52,17 +64,50 @@ class Player(QObject):
         self._context.jobs.start(lambda _progress: output_device(), on_error=self._no_device)
 
     def play(self, from_s: float | None = None) -> None:
-        if self.path is None or self.info is None:
-            self._play_when_open = from_s or 0.0
+        if self.info is None:
+            self._when_open = partial(self.play, from_s)
             return
-        self.pause()
         start_s, end_s = self.range_s or (0.0, self.info.seconds)
         from_s = self.position_s if from_s is None else from_s
-        self.position_s = from_s if start_s <= from_s < end_s - 0.005 else start_s
+        self._whole = True
+        self._start(from_s if start_s <= from_s < end_s - 0.005 else start_s, (start_s, end_s))
+
+    def show_segment(self, segment: Segment, *, play: bool) -> None:
+        """Bring it into view, and perhaps play it alone. Ultrasound is slowed until it is audible."""
+        if self.info is None:
+            self._when_open = partial(self.show_segment, segment, play=play)
+            return
+        self.segment_shown.emit(segment)
+        if play:
+            band_hz = (segment.low_hz or 0.0, segment.high_hz or self.info.rate_hz / 2)
+            audible = _AUDIBLE_HZ / band_hz[1] if band_hz[0] > _AUDIBLE_HZ else 1
+            speed = next((s for s in SPEEDS if s <= min(self.speed, audible)), SPEEDS[-1])
+            span_s = (segment.start_s, max(segment.end_s, segment.start_s + 0.02))
+            limited = self.band_only and segment.high_hz is not None
+            channel = segment.channel if (segment.channel or 0) < self.info.channels else None
+            self._whole = False
+            self._start(span_s[0], span_s, speed, band_hz if limited else None, channel)
+
+    def _start(
+        self,
+        from_s: float,
+        span_s: tuple[float, float],
+        speed: float | None = None,
+        band_hz: tuple[float, float] | None = None,
+        channel: int | None = None,
+    ) -> None:
+        assert self.path
+        self.pause()
+        self.position_s, self._home_s, self.sound_problem = from_s, span_s[0], ""
         self._playback = Playback(
-            self.path, self.position_s, (start_s, end_s), loop=self.loop, channel=self.channel
+            self.path,
+            from_s,
+            span_s,
+            loop=self.loop,
+            channel=self.channel if channel is None else channel,
+            speed=speed or self.speed,
+            band_hz=band_hz,
         )
-        self.sound_problem = ""
         self._timer.start()
         self.state_changed.emit()
 
@@ -112,6 +157,13 @@ class Player(QObject):
         self.loop = loop
         self._changed()
 
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self._changed()
+
+    def set_band_only(self, band_only: bool) -> None:
+        self.band_only = band_only
+
     def set_channel(self, channel: int | None) -> None:
         self.channel = channel
         self._changed()
@@ -134,7 +186,7 @@ class Player(QObject):
                 self.sound_problem = playback.error
                 self.pause()
                 if not playback.error:
-                    self.rewind()
+                    self.seek(self._home_s)
 
     def _no_device(self, error: Exception) -> None:
         self.sound_problem = str(error)
@@ -146,7 +198,7 @@ class Player(QObject):
         if path == self.path and self.stamp in ("", stamp) and not self.file_problem:
             self.stamp = stamp
             return
-        self._play_when_open = 0.0 if self.playing else None  # browsing by ear carries on
+        self._when_open = self.play if self.playing and self._whole else None  # browsing by ear
         self.pause()
         self.path, self.stamp, self.info, self.file_problem = path, stamp, None, ""
         self.position_s, self.range_s = 0.0, None
@@ -168,8 +220,8 @@ class Player(QObject):
         if self.channel is not None and self.channel >= self.info.channels:
             self.channel = None
         self.audio_changed.emit()
-        if self._play_when_open is not None:
-            self.play(self._play_when_open)
+        if self._when_open:
+            self._when_open()
 
     def _unreadable(self, error: Exception) -> None:
         if not isinstance(error, TagStudioError):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSettings
 
+from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError, TagStudioError
 from tagstudio.files import data_folder
 from tagstudio.formats.label_table import read_label_table
@@ -12,18 +13,25 @@ from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.parts import digest
 from tagstudio.progress import Progress
 from tagstudio.project import recordings
+from tagstudio.project.boxes import box_labels
 from tagstudio.project.recordings import Collection
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
+from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.evaluations import Evaluations
+from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
+from tagstudio.ui.state.finder import Finder
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import demo
+from tagstudio.workflows.boxes import find_boxes
 from tagstudio.workflows.library import import_dataset
+from tagstudio.workflows.worker import Worker
 
 _MOST_RECENT = 8
 
@@ -54,7 +62,14 @@ class Session(QObject):
         self.player = Player(context, self.library)
         self.tagger = Tagger(context, self.library)
         self.evaluations = Evaluations(context, self.library, self.tagger, self.player)
-        self.experiments = Experiments(context, self.library, self.tagger, self.evaluations)
+        self.worker = Worker()
+        self.experiments = Experiments(
+            context, self.library, self.tagger, self.evaluations, self.worker
+        )
+        self.boxes = Boxes(context, self.library, self.player, self.tagger)
+        self.finder = Finder(context, self.library, self.boxes, self.worker)
+        self.review = Review(context, self.library, self.player, self.tagger)
+        self.exchange = Exchange(context, self.library, self.boxes)
 
     def start(self) -> None:
         """Show the project, once the panes are listening."""
@@ -103,6 +118,9 @@ class Session(QObject):
                 if not table.is_file():
                     demo.write_collection(project.path.parent, kind, progress=progress.muted())
                 id_ = import_dataset(project, read_label_table(table))
+                if kind == "birds" and not box_labels(project, id_):
+                    known = recordings.list_recordings(project, id_)
+                    find_boxes(project, known, FindSettings(), None, progress.muted())
                 progress.send(next(c for c in recordings.list_collections(project) if c.id == id_))
 
         def made(collection: Collection) -> None:
@@ -117,7 +135,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._leave_project()
-        self.experiments.worker.close()
+        self.worker.close()
 
     def _leave_project(self) -> None:
         self.player.close()

@@ -22,6 +22,8 @@ from tagstudio.workflows.library import Tagged, tag_recordings
 class Tagger(QObject):
     models_changed = Signal()
     """The list, the choice, or the chosen model itself."""
+    model_reread = Signal()
+    """The stored model, or the list of them, has changed."""
     scores_changed = Signal()
 
     def __init__(self, context: Context, library: Library) -> None:
@@ -40,6 +42,10 @@ class Tagger(QObject):
         library.recordings_changed.connect(self.refresh)
         library.selection_changed.connect(self._tag_current)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.model.labels if self.model else ()
+
     def choose(self, model_id: int | None, collection_id: int | None = None) -> None:
         """Each collection keeps its own choice. By default this is for the one in view."""
         in_view = self._library.collection
@@ -52,7 +58,9 @@ class Tagger(QObject):
     def refresh(self, *, reread: bool = False) -> None:
         """Follow the project. `reread` is for when the stored model itself has changed."""
         project, collection = self._context.project, self._library.collection
-        self.entries = results.list_models(project)
+        before, self.entries = self.entries, results.list_models(project)
+        if reread or before != self.entries:
+            self.model_reread.emit()
         model_id = project.recall(f"model {collection.id if collection else ''}")
         if model_id is None and not (collection and collection.source):
             model_id = project.recall("model")  # newly added audio gets tags at once

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QStringListModel, Qt, QTimer
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.project.recordings import Recording
@@ -15,7 +15,8 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.bars import MIXED, Bar, BarList
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, named, row
+from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
 from tagstudio.workflows.predict import was_trained_on
@@ -39,16 +40,11 @@ class TagsPane(QWidget):
         verdicts = [actions[name] for name in ("confirm", "reject", "clear_label")]
         self.bars.addActions([*verdicts, actions["show_like_label"]])
         self.bars.activated.connect(self.show_recordings)
-        self.entry = named(QLineEdit(placeholderText="Add a label"), "Add a label")
+        self.entry = LabelEntry("Add a label", session.boxes.known_labels)
         self.entry.setToolTip(tooltip("For every selected recording. Separate labels with ;"))
-        self._known = QStringListModel(self)
-        completer = QCompleter(self._known, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.entry.setCompleter(completer)
-        self.entry.textEdited.connect(self._offer_labels)
-        # Queued, or the completer would write its choice back into the emptied field.
-        self.entry.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._add))
+        self.entry.entered.connect(
+            lambda text: self._library.add_labels(text, session.boxes.known_labels())
+        )
         self.complete = basics.check_box(
             "No other label applies",
             "Labels that you have not given then count as absent, rather than unknown.",
@@ -79,17 +75,6 @@ class TagsPane(QWidget):
     def show_recordings(self) -> None:
         for label in self.bars.selected_labels()[:1]:
             self._tagger.show_recordings(label)
-
-    def _model_labels(self) -> tuple[str, ...]:
-        return self._tagger.model.labels if self._tagger.model else ()
-
-    def _offer_labels(self, text: str) -> None:
-        if len(text) == 1 or not self._known.rowCount():
-            self._known.setStringList(sorted({*self._library.vocabulary(), *self._model_labels()}))
-
-    def _add(self) -> None:
-        self._library.add_labels(self.entry.text(), self._model_labels())
-        self.entry.clear()
 
     def _toggle_complete(self) -> None:
         selected = self._library.selected

@@ -83,6 +83,7 @@ class TrainPane(QWidget):
         self.recipe.currentIndexChanged.connect(self._show_recipe)
         session.library.recordings_changed.connect(self._describe_data)
         session.library.labels_changed.connect(self._describe_data)
+        session.boxes.changed.connect(self._describe_data)
         session.experiments.losses_changed.connect(self._losses_changed)
         self._show_recipe()
 
@@ -155,18 +156,23 @@ class TrainPane(QWidget):
             return
         library = self._session.library
         labelled = [r for r in library.recordings.values() if r.labels]
-        if not (labelled and library.collection):
+        box_labels, verdicts = self._session.boxes.label_counts, self._session.review.verdict_count
+        if not ((labelled or box_labels or verdicts) and library.collection):
             self._content.say(
-                "Training needs labelled recordings. Add labels in Browse, or import them."
+                "Training needs labels. Label recordings in Browse or boxes in Calls, or import them."
             )
             return
         self._content.say("")
         parts = [
             count(len(labelled), "labelled recording"),
-            count(len(library.vocabulary()), "label"),
+            count(len({*library.vocabulary(), *box_labels}), "label"),
         ]
+        if box_labels:
+            parts.insert(1, count(sum(box_labels.values()), "labelled box", "labelled boxes"))
+        if verdicts:
+            parts.insert(1, count(verdicts, "verdict"))
         if unlabelled := len(library.recordings) - len(labelled):
-            parts.append(f"{unlabelled:,} without labels")
+            parts.append(f"{unlabelled:,} recordings without labels of their own")
         if held := sum(recording.fold == "test" for recording in labelled):
             parts.append(f"{held:,} kept for testing")
         self.data.setText(f"{library.collection.name}: {', '.join(parts)}.")

@@ -1,5 +1,6 @@
 """Axes that read in minutes and seconds, and in hertz on any frequency scale."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -19,15 +20,31 @@ _LABEL_HEIGHT_PX = 26
 class TimeAxis(pg.AxisItem):
     def __init__(self) -> None:
         super().__init__("bottom")
-        self.setLabel("Time (min:s)")
+        self.show_clock(None)
+
+    def show_clock(self, started: datetime | None) -> None:
+        """The time of day if the recording's start is given, or else the time into it."""
+        self._started, self.picture = started, None
+        zone = started and (started.tzname() or "zone unknown")
+        self.setLabel(f"Clock time from {started:%Y-%m-%d} ({zone})" if started else "Time (min:s)")
+        self.update()
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         least_s = (high - low) * 85 / max(pixels, 1)
-        return [(next((step for step in _TIME_STEPS_S if step >= least_s), least_s), 0)]
+        step_s = next((step for step in _TIME_STEPS_S if step >= least_s), least_s)
+        return [(step_s, -self._since_midnight_s % step_s)]
+
+    @property
+    def _since_midnight_s(self) -> float:
+        at = self._started
+        return at.hour * 3600 + at.minute * 60 + at.second + at.microsecond / 1e6 if at else 0.0
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         decimals = max(0, -int(np.floor(np.log10(spacing) + 1e-9)))
-        return [clock(value, decimals) for value in values]
+        if self._started is None:
+            return [clock(value, decimals) for value in values]
+        moments = (self._started + timedelta(seconds=value + 1e-5) for value in values)
+        return [f"{moment:%H:%M:%S.%f}"[: 9 + decimals].rstrip(".") for moment in moments]
 
 
 class HertzAxis(pg.AxisItem):

@@ -1,6 +1,6 @@
 """How the spectrogram is drawn, and the controls for that."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -27,16 +27,21 @@ class Display:
     colour_map: str = "magma"
     range_db: tuple[float, float] | None = None
     """Darkest and brightest; `None` follows the recording."""
+    denoised: bool = False
+
+
+_DEFAULTS = {"songs": Display(), "calls": Display("linear", 512)}
 
 
 def colour_table(name: str, range_db: tuple[float, float]) -> Array:
     """uint8 (256, 3): the colour of each of a tile's steps."""
     level_db = FLOOR_DB + STEP_DB * np.arange(256)
-    return _colours(name)[np.interp(level_db, range_db, (0, 255)).astype(int)]
+    return colour_ramp(name)[np.interp(level_db, range_db, (0, 255)).astype(int)]
 
 
 @cache
-def _colours(name: str) -> Array:
+def colour_ramp(name: str) -> Array:
+    """uint8 (256, 3), from the faintest to the loudest."""
     if name == "grey":  # dark on white, as on paper
         return np.repeat(np.arange(255, -1, -1, dtype=np.uint8)[:, None], 3, axis=1)
     return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256, alpha=False))
@@ -61,17 +66,16 @@ class DisplayControls(QWidget):
             "Auto", "Fit the contrast to the recording.", checked=True
         )
         self._boxes = {"scale": self.scale, "size": self.size_choice, "colour_map": self.colour_map}
-        for field in fields(Display)[:3]:
-            box, saved = self._boxes[field.name], user_settings().value(f"display/{field.name}")
-            box.setCurrentIndex(box.findData(field.default))
-            box.setCurrentText(str(saved))
+        for box in self._boxes.values():
             box.activated.connect(self._chosen)
         self.automatic.toggled.connect(self._emit)
+        self.denoise = basics.check_box("Denoise", "Show each frequency above its own background.")
+        self.denoise.toggled.connect(self._emit)
+        self._profile = ""
         self.contrast.valueChanged.connect(self._dragged)
-        contrast = basics.label("Contrast", quiet=True)
         self.setLayout(
             basics.row(
-                *self._boxes.values(), contrast, (self.contrast, 1), self.automatic, spacing=6
+                *self._boxes.values(), (self.contrast, 1), self.automatic, self.denoise, spacing=6
             )
         )
 
@@ -79,17 +83,30 @@ class DisplayControls(QWidget):
     def display(self) -> Display:
         display = Display(**{name: box.currentData() for name, box in self._boxes.items()})
         span: Any = self.contrast.value()
-        return replace(display, range_db=None if self.automatic.isChecked() else span)
+        return replace(
+            display,
+            denoised=self.denoise.isChecked(),
+            range_db=None if self.automatic.isChecked() else span,
+        )
+
+    def use_profile(self, profile: str) -> None:
+        """Songs and calls want other pictures, so each has its own remembered choices."""
+        if profile != self._profile:
+            self._profile = profile
+            for name, box in self._boxes.items():
+                box.setCurrentIndex(box.findData(getattr(_DEFAULTS[profile], name)))
+                box.setCurrentText(str(user_settings().value(f"{profile}/{name}")))
+            self._emit()
 
     def show_range(self, low_db: float, high_db: float) -> None:
         with QSignalBlocker(self.contrast):
             self.contrast.setValue((round(low_db), round(high_db)))
-        self.contrast.setToolTip(f"Darkest {low_db:.0f} dB, brightest {high_db:.0f} dB")
+        self.contrast.setToolTip(f"Contrast: darkest {low_db:.0f} dB, brightest {high_db:.0f} dB")
         self.contrast.update()
 
     def _chosen(self) -> None:
         for name, box in self._boxes.items():
-            user_settings().setValue(f"display/{name}", box.currentText())
+            user_settings().setValue(f"{self._profile}/{name}", box.currentText())
         self._emit()
 
     def _dragged(self) -> None:

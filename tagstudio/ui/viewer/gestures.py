@@ -11,9 +11,12 @@ _Modifier = Qt.KeyboardModifier
 
 class TimeView(pg.ViewBox):
     """Wheel zooms time, Ctrl+wheel frequency, and Shift+wheel scrolls. A drag pans, Shift+drag
-    marks a range, and a click is reported."""
+    marks a range, and a click is reported. While `drawing`, the left button draws instead of
+    panning."""
 
-    clicked = Signal(QPointF)
+    clicked = Signal(QPointF, object)
+    """Where, and with which modifier keys."""
+    drawn = Signal(QPointF, QPointF, bool)
     marked = Signal(float, float, bool)
     """From, to, and whether the drag has ended."""
 
@@ -22,6 +25,7 @@ class TimeView(pg.ViewBox):
         self.setMouseEnabled(True, vertical)
         self.disableAutoRange()
         self._vertical = vertical
+        self.drawing = False
 
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         notches, centre = event.delta() / 120, self.mapSceneToView(event.scenePos())
@@ -38,14 +42,18 @@ class TimeView(pg.ViewBox):
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()
-            self.clicked.emit(self.mapSceneToView(event.scenePos()))
+            self.clicked.emit(self.mapSceneToView(event.scenePos()), event.modifiers())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if event.isStart():
             self._marking = bool(event.modifiers() & _Modifier.ShiftModifier)
-        if not self._marking:
+        one, other = (
+            self.mapSceneToView(p) for p in (event.buttonDownScenePos(), event.scenePos())
+        )
+        if self._marking:
+            self.marked.emit(one.x(), other.x(), event.isFinish())
+        elif self.drawing and axis is None and event.button() == Qt.MouseButton.LeftButton:
+            self.drawn.emit(one, other, event.isFinish())
+        else:
             super().mouseDragEvent(event, axis)
-            return
         event.accept()
-        ends = (event.buttonDownScenePos(), event.scenePos())
-        self.marked.emit(*(self.mapSceneToView(end).x() for end in ends), event.isFinish())

@@ -7,7 +7,9 @@ from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.segments import Segment
 from tagstudio.spectra.tiles import Picture
+from tagstudio.ui.calls.overlay import BoxOverlay
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.display import Display, DisplayControls
@@ -18,6 +20,7 @@ from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
 _HINT = "Wheel zooms · Ctrl+wheel zooms frequency · Drag pans · Shift+drag marks a range"
+_CALLS_HINT = "Drag draws a box · Wheel zooms · Shift+wheel scrolls · Ctrl+click chooses several"
 _PLAYHEAD = "#33bbee"
 _PANS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -31,6 +34,8 @@ class ViewerPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._library, self._player = session.library, session.player
+        self._boxes = session.boxes
+        self._calls = False
         self._shown: tuple[object, ...] = ()
         self.spectrogram = picture = Spectrogram(session.context)
         self.controls = DisplayControls()
@@ -57,14 +62,16 @@ class ViewerPane(QWidget):
             playhead.setZValue(20)
             plot.addItem(playhead, ignoreBounds=True)
         self.marked = pg.LinearRegionItem(brush=(51, 187, 238, 45), pen=_PLAYHEAD)
-        self.marked.hide()
-        picture.main.addItem(self.marked, ignoreBounds=True)
+        self.highlight = pg.LinearRegionItem(brush=(255, 255, 255, 25), pen="w", movable=False)
+        for region in (self.marked, self.highlight):
+            region.hide()
+            picture.main.addItem(region, ignoreBounds=True)
 
         self.marked.sigRegionChangeFinished.connect(
             lambda: self._player.mark(self.marked.getRegion())
         )
         for view in (picture.view, picture.wave_view):
-            view.clicked.connect(lambda point: self._player.seek(point.x()))
+            view.clicked.connect(lambda point, _keys: self._player.seek(point.x()))
             view.marked.connect(self._marking)
         picture.scene().sigMouseMoved.connect(self._read_out)
         picture.range_chosen.connect(self.controls.show_range)
@@ -75,8 +82,29 @@ class ViewerPane(QWidget):
         self._player.audio_changed.connect(self._show_recording)
         self._player.state_changed.connect(self._show_state)
         self._player.moved.connect(self._move_playhead)
-        self._set_display(self.controls.display)
+        self._player.segment_shown.connect(self._show_segment)
+        self._library.details_changed.connect(self._show_title)
+        self.overlay = BoxOverlay(session, picture)
+        self.show_calls(False)
         self._show_recording()
+
+    def show_calls(self, calls: bool) -> None:
+        """Boxes and the time of day for the Calls workspace; the waveform for Browse."""
+        self._calls = calls
+        self.controls.use_profile("calls" if calls else "songs")
+        self.spectrogram.show_waveform(not calls)
+        self.overlay.set_active(calls)
+        self._boxes.want_guesses(calls)
+        self._show_title()
+        self._read_out(QPointF(-1, -1))
+
+    def box_marked_range(self) -> None:
+        if range_s := self._player.range_s:
+            low_hz, high_hz = self.spectrogram.axis.hz(
+                self.spectrogram.view.viewRange()[1]
+            ).tolist()
+            self._boxes.draw(Segment(*range_s, low_hz, high_hz, "", self._player.channel))
+            self._player.mark(None)
 
     def zoom(self, time_factor: float = 1, frequency_factor: float = 1) -> None:
         self.spectrogram.zoom(time_factor, frequency_factor, self._player.position_s)
@@ -85,9 +113,18 @@ class ViewerPane(QWidget):
         current = self._library.current
         names = (current.display_name, current.artist) if current else ()
         self.title.setText(" — ".join(filter(None, names)))
+        self.spectrogram.time_axis.show_clock(
+            current.place.started if current and self._calls else None
+        )
+
+    def _show_segment(self, segment: Segment) -> None:
+        self.spectrogram.bring_into_view(segment.start_s, segment.end_s)
+        self.highlight.setRegion((segment.start_s, segment.end_s))
+        self.highlight.setVisible(segment.high_hz is None)  # a box shows its place by itself
 
     def _show_recording(self) -> None:
         player, info = self._player, self._player.info
+        self.highlight.hide()
         self.placeholder.say(player.file_problem if player.path else "Select a recording.")
         if info:
             kind = {1: "mono", 2: "stereo"}.get(info.channels, f"{info.channels} channels")
@@ -138,7 +175,7 @@ class ViewerPane(QWidget):
             at_s, hz, level_db = reading
             self.readout.setText(f"{clock(at_s, 3)}    {hz:,.0f} Hz    {level_db:.0f} dB")
         else:
-            self.readout.setText(_HINT)
+            self.readout.setText(_CALLS_HINT if self._calls else _HINT)
 
     def _key_pressed(self, event: QKeyEvent) -> None:
         if pan := _PANS.get(Qt.Key(event.key())):

@@ -1,5 +1,6 @@
 """The overview strip, the waveform and the spectrogram, drawn from tiles."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 
 from tagstudio.audio.reader import AudioInfo
-from tagstudio.spectra.mosaic import Mosaic, assemble, automatic_range_db, to_rows
+from tagstudio.spectra.mosaic import (
+    BACKGROUND_DB,
+    Mosaic,
+    assemble,
+    automatic_range_db,
+    denoised,
+    to_rows,
+)
 from tagstudio.spectra.scales import FrequencyAxis
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache
 from tagstudio.ui.state.context import Context
@@ -22,13 +30,13 @@ from tagstudio.ui.widgets.plot import Canvas
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _AXIS_WIDTH_PX = 54
+_WAVEFORM_PX = 56
 
 
 class Spectrogram(Canvas):
     range_chosen = Signal(float, float)
     """The darkest and brightest level now in use, in dB."""
-    drawn = Signal()
-    """The view is complete: no tile is missing."""
+    axis_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__("Spectrogram")
@@ -48,9 +56,10 @@ class Spectrogram(Canvas):
 
         self.view, self.wave_view = TimeView(vertical=True), TimeView(vertical=False)
         self.overview = self._strip(0, 34, pg.ViewBox(enableMouse=False, defaultPadding=0))
-        self.waveform = self._strip(1, 56, self.wave_view)
+        self.waveform = self._strip(1, _WAVEFORM_PX, self.wave_view)
         self._hertz = HertzAxis()
-        axes = {"left": self._hertz, "bottom": TimeAxis()}
+        self.time_axis = TimeAxis()
+        axes = {"left": self._hertz, "bottom": self.time_axis}
         self.main = self.new_plot(2, viewBox=self.view, axisItems=axes)
         self._hertz.setWidth(_AXIS_WIDTH_PX)
         self.ci.setContentsMargins(2, 6, 10, 2)
@@ -105,6 +114,7 @@ class Spectrogram(Canvas):
             whole = info.seconds < 1.5 * _FIRST_VIEW_S
             self.view.setRange(xRange=(0, info.seconds if whole else _FIRST_VIEW_S), yRange=(0, 1))
             self._view_moved()
+            self.axis_changed.emit()
         self._redraw.start()
 
     def set_display(self, display: Display) -> None:
@@ -113,6 +123,7 @@ class Spectrogram(Canvas):
             whole = self.view.viewRange()[1] == [0, 1]
             self._hertz.set_axis(FrequencyAxis(display.scale, self.axis.top_hz))
             self.view.setYRange(*((0, 1) if whole else self.axis.height(band_hz)))
+            self.axis_changed.emit()
         self.display, self._range_fitted_at, self._overview_drawn = display, 0, False
         self._redraw.start()
 
@@ -127,6 +138,17 @@ class Spectrogram(Canvas):
         if self.span_s[0] <= about_s <= self.span_s[1]:
             centre.setX(about_s)
         self.view.scaleBy((time_factor, frequency_factor), centre)
+
+    def show_waveform(self, shown: bool) -> None:
+        self.waveform.setVisible(shown)
+        self.ci.layout.setRowFixedHeight(1, _WAVEFORM_PX if shown else 0)
+
+    def bring_into_view(self, start_s: float, end_s: float) -> None:
+        """Moves and zooms no more than it must for the stretch to be whole, and large enough."""
+        (left_s, right_s), length_s = self.span_s, end_s - start_s
+        width_s = min(max(right_s - left_s, 1.3 * length_s), max(60 * length_s, 8.0))
+        if not (left_s <= start_s and end_s <= right_s and right_s - left_s <= width_s + 1e-6):
+            self.show_span((start_s + end_s - width_s) / 2, (start_s + end_s + width_s) / 2)
 
     def show_all(self) -> None:
         if self.info:
@@ -187,6 +209,8 @@ class Spectrogram(Canvas):
         mosaic = assemble(self._cache, self.picture, start, stop, self._pixels(self.view.width()))
         self.mosaic = mosaic
         self._feed.want(mosaic.missing)
+        if self.display.denoised:
+            mosaic = replace(mosaic, steps=denoised(mosaic.steps))
         self._fit_contrast(mosaic)
         self._paint(self.image, mosaic, self.view, self._range_db)
         columns = np.arange(len(mosaic.low)) + 0.5
@@ -196,10 +220,8 @@ class Spectrogram(Canvas):
         )
         peak = max(float(mosaic.high.max()), -float(mosaic.low.min()), 1e-4)
         self.wave_view.setYRange(-peak, peak, padding=0.04)
-        if not mosaic.missing:
-            self.drawn.emit()
-            if not self._overview_drawn:  # it waits, so as not to slow what the user looks at
-                self._draw_overview()
+        if not (mosaic.missing or self._overview_drawn):  # it waits for what the user looks at
+            self._draw_overview()
 
     def _fit_contrast(self, mosaic: Mosaic) -> None:
         """Once per zoom level, since pooling raises the background. Panning leaves it alone."""
@@ -208,6 +230,9 @@ class Spectrogram(Canvas):
         elif self._range_fitted_at != mosaic.column_samples and mosaic.steps.any():
             if not mosaic.missing or not self._range_fitted_at:
                 self._range_db = automatic_range_db(mosaic.steps)
+                if self.display.denoised:  # the background's own flutter stays dark
+                    floor_db = BACKGROUND_DB + 7
+                    self._range_db = (floor_db, max(self._range_db[1], floor_db + 20))
                 self.range_chosen.emit(*self._range_db)
             if not mosaic.missing:
                 self._range_fitted_at = mosaic.column_samples

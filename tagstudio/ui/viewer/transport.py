@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFontDatabase
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.ui.state.player import SPEEDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.wording import clock, tooltip
@@ -18,8 +20,13 @@ class Transport(QWidget):
         self.time.setAccessibleName("Position")
         self.time.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.message = basics.yielding(basics.label(quiet=True))
+        self.speed = basics.combo("Speed", ((f"{speed:g}×", speed) for speed in SPEEDS))
+        self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.speed.activated.connect(lambda: self._player.set_speed(self.speed.currentData()))
         buttons = (basics.tool_button(actions[name]) for name in ("rewind", "play", "loop"))
-        self.setLayout(basics.row(basics.row(*buttons, spacing=0), self.time, (self.message, 1)))
+        self.setLayout(
+            basics.row(basics.row(*buttons, spacing=0), self.speed, self.time, (self.message, 1))
+        )
         self._player.moved.connect(self._show_time)
         self._player.audio_changed.connect(self._show_state)
         self._player.state_changed.connect(self._show_state)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
 
-from tagstudio.ui import commands
-from tagstudio.ui.commands import Command
+from tagstudio.ui.commands.calls import KEYS_ONLY
+from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, UNDO_AND_REDO, Command
+from tagstudio.ui.commands.menus import MENUS
 from tagstudio.ui.state.session import recent_projects
 from tagstudio.ui.theme import colours, icon
 from tagstudio.ui.wording import menu_text
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class Actions(Mapping[str, QAction]):
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        listed = (item for items in commands.MENUS.values() for item in items)
+        listed = (item for items in (*MENUS.values(), KEYS_ONLY) for item in items)
         self._commands = [item for item in listed if isinstance(item, Command)]
         self._actions = {command.id: self._action(command) for command in self._commands}
         self._icons: dict[str, tuple[str, str]] = {}
@@ -52,12 +53,13 @@ class Actions(Mapping[str, QAction]):
 
     def build_menus(self, panes: list[QAction]) -> None:
         special: dict[str, Callable[[QMenu], object]] = {
-            commands.SEPARATOR: QMenu.addSeparator,
-            commands.RECENT_PROJECTS: self._add_recent,
-            commands.UNDO_AND_REDO: self._add_undo,
-            commands.PANES: lambda menu: menu.addActions(panes),
+            SEPARATOR: QMenu.addSeparator,
+            RECENT_PROJECTS: self._add_recent,
+            UNDO_AND_REDO: self._add_undo,
+            PANES: lambda menu: menu.addActions(panes),
         }
-        for title, items in commands.MENUS.items():
+        self._window.addActions([self[command.id] for command in KEYS_ONLY])
+        for title, items in MENUS.items():
             menu = self._window.menuBar().addMenu(title)
             for item in items:
                 if isinstance(item, Command):

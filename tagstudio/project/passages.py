@@ -1,0 +1,90 @@
+"""A collection as training data: its recordings' labels, its boxes and its review verdicts."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tagstudio.dataset import ABSENT, PRESENT, Dataset, Example, Labels
+from tagstudio.features.windows import spread
+from tagstudio.project.boxes import boxes_in
+from tagstudio.project.recordings import Collection, Recording, list_recordings
+from tagstudio.project.scans import read_verdicts
+from tagstudio.project.store import Project
+from tagstudio.segments import Segment
+from tagstudio.survey.detections import Detection
+
+PASSAGE_S = 1.0
+"""A shorter box is heard with the audio around it."""
+_LEAST_BACKGROUNDS = 4
+
+
+def collection_dataset(project: Project, collection: Collection) -> Dataset:
+    boxes, verdicts = defaultdict(list), defaultdict(list)
+    for box in boxes_in(project, collection.id, "(label != '' OR r.boxed)"):
+        boxes[box.recording_id].append(box.segment)
+    for verdict in read_verdicts(project, collection.id):
+        verdicts[verdict.recording_id].append(verdict)
+    recordings = list_recordings(project, collection.id)
+    known = {name for recording in recordings for name in recording.labels.present}
+    known |= {box.label for each in boxes.values() for box in each}
+    known |= {verdict.label for each in verdicts.values() for verdict in each}
+    vocabulary = frozenset(known - {""})
+    examples = (_examples(r, boxes[r.id], verdicts[r.id], vocabulary) for r in recordings)
+    return Dataset(collection.name, tuple(example for each in examples for example in each))
+
+
+def passage_of(segment: Segment, recording_s: float) -> tuple[float, float]:
+    """The box's time, widened about its middle to `PASSAGE_S` within the recording."""
+    length_s = max(segment.seconds, PASSAGE_S)
+    start_s = (segment.start_s + segment.end_s - length_s) / 2
+    start_s = max(min(start_s, recording_s - length_s) if recording_s else start_s, 0.0)
+    return start_s, start_s + length_s
+
+
+def _examples(
+    recording: Recording,
+    boxes: Sequence[Segment],
+    verdicts: Sequence[Detection],
+    vocabulary: frozenset[str],
+) -> Iterator[Example]:
+    """`boxes` are in order of time."""
+    whole, own = recording.example(), recording.labels
+    named = [box for box in boxes if box.label]
+    heard = {box.label for box in named} | {v.label for v in verdicts if v.verdict == PRESENT}
+    labels = Labels(own.present | heard, own.absent - heard, own.complete) if own else own
+    yield replace(whole, labels=labels)
+
+    # A species on the recording's list that has no box could be anywhere in it.
+    placed = {box.label for box in named}
+    anywhere = frozenset() if recording.boxed else labels.present - placed
+    longest_s = max((box.seconds for box in named), default=0.0)
+    starts_s = [box.start_s for box in named]
+    for box in named:
+        start_s, end_s = span_s = passage_of(box, recording.seconds)
+        near = named[bisect_left(starts_s, start_s - longest_s) : bisect_right(starts_s, end_s)]
+        touching = {other.label for other in near if other.end_s >= start_s}
+        inside = {o.label for o in near if start_s <= (o.start_s + o.end_s) / 2 <= end_s}
+        absent = vocabulary - touching - anywhere - {box.label}
+        yield replace(whole, span_s=span_s, labels=Labels(frozenset({box.label, *inside}), absent))
+
+    if recording.boxed:
+        for span_s in _background(boxes, recording.seconds, max(len(named), _LEAST_BACKGROUNDS)):
+            yield replace(whole, span_s=span_s, labels=Labels(complete=True))
+
+    by_span: defaultdict[tuple[float, float], Labels] = defaultdict(Labels)
+    for item in verdicts:
+        if item.verdict in (PRESENT, ABSENT):
+            span_s = (item.start_s, item.end_s)
+            by_span[span_s] = by_span[span_s].with_verdict(item.label, item.verdict)
+    yield from (replace(whole, span_s=span_s, labels=said) for span_s, said in by_span.items())
+
+
+def _background(boxes: Sequence[Segment], seconds: float, most: int) -> list[tuple[float, float]]:
+    """Passages that touch no box, spread over the recording."""
+    spans, free_from_s = [], 0.0
+    for box in (*boxes, Segment(seconds, seconds)):
+        while free_from_s + PASSAGE_S <= box.start_s:
+            spans.append((free_from_s, free_from_s := free_from_s + PASSAGE_S))
+        free_from_s = max(free_from_s, box.end_s)
+    return spread(spans, most)

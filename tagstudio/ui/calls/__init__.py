@@ -1,0 +1,1 @@
+"""The Calls workspace: boxes on the spectrogram, in a table and in a gallery."""

@@ -1,0 +1,148 @@
+"""The detector's controls. Moving one shows its effect on the visible range."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSlider, QSpinBox, QWidget
+
+from tagstudio.calls.settings import GAP_PRESETS, FindSettings
+from tagstudio.errors import SettingError
+from tagstudio.ui.state.finder import LONGEST_PREVIEW_S
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, yielding
+from tagstudio.ui.wording import count, tooltip
+
+
+class FindPanel(QWidget):
+    def __init__(
+        self, session: Session, actions: Mapping[str, QAction], picture: Spectrogram
+    ) -> None:
+        super().__init__()
+        self._finder, self._boxes, self._picture = session.finder, session.boxes, picture
+        self.detector = yielding(basics.combo("Detector"))
+        self.sensitivity = QSlider(Qt.Orientation.Horizontal)
+        self.sensitivity.setRange(0, 100)
+        self.low, self.high = (
+            QDoubleSpinBox(maximum=192, singleStep=0.5, suffix=" kHz") for _ in "lh"
+        )
+        self.high.setSpecialValueText("No limit")
+        self.least, self.gap = (QSpinBox(maximum=10_000, singleStep=10, suffix=" ms") for _ in "lg")
+        self.joining = yielding(
+            basics.combo("What one box holds", [*GAP_PRESETS.items(), ("Other", None)])
+        )
+        form = QFormLayout()
+        for title, field, tip in (
+            (
+                "Detector",
+                self.detector,
+                "The built-in one, or one that has learned from your boxes.",
+            ),
+            ("Sensitivity", self.sensitivity, "Further right finds fainter calls, and more noise."),
+            ("From", self.low, "The lowest frequency to search."),
+            ("To", self.high, "The highest frequency to search. Zero is no limit."),
+            ("At least", self.least, "Shorter sounds get no box."),
+            ("One box for", self.joining, "Sets the joining gap."),
+            ("Joining gap", self.gap, "Sounds in one band no further apart than this share a box."),
+        ):
+            field.setToolTip(tooltip(tip))
+            field.setMinimumWidth(70)
+            form.addRow(title, named(yielding(field), title))
+        self.previewing = basics.check_box("Preview", "Dashed boxes show what a run would find.")
+        self.status = yielding(basics.label(quiet=True))
+        buttons = [
+            action_button(actions[name])
+            for name in ("find_here", "find_everywhere", "learn_detector")
+        ]
+        preview = basics.row(self.previewing, (self.status, 1))
+        self.setLayout(
+            column(
+                basics.scrolling(
+                    column(form, preview, *buttons, STRETCH, margin=GAP // 2, spacing=6)
+                )
+            )
+        )
+
+        self._soon = QTimer(self, singleShot=True, interval=60)
+        self._soon.timeout.connect(self._preview)
+        self._fields: tuple[Any, ...] = (
+            self.sensitivity,
+            self.low,
+            self.high,
+            self.least,
+            self.gap,
+        )
+        for field in self._fields:
+            field.valueChanged.connect(self._configure)
+        self.detector.activated.connect(self._configure)
+        self.joining.activated.connect(self._choose_joining)
+        self.previewing.toggled.connect(self._schedule)
+        picture.view.sigXRangeChanged.connect(self._schedule)
+        session.player.audio_changed.connect(lambda: self._finder.show_preview(None))
+        session.player.audio_changed.connect(self._schedule)
+        self._finder.settings_changed.connect(self._show_settings)
+        self._finder.preview_changed.connect(self._count)
+        self._finder.finished.connect(lambda: self.previewing.setChecked(False))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._schedule()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._finder.show_preview(None)
+
+    def _choose_joining(self) -> None:
+        if (gap_s := self.joining.currentData()) is not None:
+            self.gap.setValue(round(1000 * gap_s))
+
+    def _configure(self) -> None:
+        try:
+            settings = FindSettings(
+                sensitivity=self.sensitivity.value() / 100,
+                low_hz=1000 * self.low.value(),
+                high_hz=1000 * self.high.value() or None,
+                least_s=self.least.value() / 1000,
+                gap_s=self.gap.value() / 1000,
+            )
+        except SettingError:  # half typed
+            self.status.setText("“To” must be above “From”.")
+            return
+        self.previewing.setChecked(True)
+        self._finder.configure(settings, use_learned=bool(self.detector.currentData()))
+
+    def _show_settings(self) -> None:
+        now = self._finder.settings
+        values = (
+            now.sensitivity * 100,
+            now.low_hz / 1000,
+            (now.high_hz or 0) / 1000,
+            now.least_s * 1000,
+            now.gap_s * 1000,
+        )
+        for field, value in zip(self._fields, values, strict=True):
+            if abs(field.value() - value) > 1e-6:  # rewriting an equal value would upset typing
+                with QSignalBlocker(field):
+                    field.setValue(type(field.value())(round(value, 3)))
+        preset = self.joining.findData(now.gap_s)
+        self.joining.setCurrentIndex(preset if preset >= 0 else len(GAP_PRESETS))
+        learned = [("Learned from my boxes", True)] if self._finder.learned else []
+        basics.fill(self.detector, [("Built-in", False), *learned], self._finder.use_learned)
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if self.isVisible() and not self._soon.isActive():
+            self._soon.start()
+
+    def _preview(self) -> None:
+        wanted = self.previewing.isChecked() and self.isVisible() and self._picture.info
+        self._finder.show_preview(self._picture.span_s if wanted else None)
+
+    def _count(self) -> None:
+        start_s, end_s = self._picture.span_s
+        text = count(len(self._finder.preview), "call") + " in view"
+        if end_s - start_s > LONGEST_PREVIEW_S:
+            text = "Zoom in to 2 min"
+        self.status.setText(text if self.previewing.isChecked() else "")

@@ -1,0 +1,207 @@
+"""Every box of the collection as a thumbnail: by label, by call type, or by likeness."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QListView, QSpinBox, QWidget
+
+from tagstudio.calls.grouping import call_types, most_alike
+from tagstudio.errors import DataError
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.project import boxes
+from tagstudio.ui.calls.table import BOX_COMMANDS
+from tagstudio.ui.calls.thumbnails import CELL, ThumbnailDelegate, ThumbnailModel
+from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import boxed, column, named, row, yielding
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.selection import SelectionLink
+from tagstudio.ui.wording import count
+from tagstudio.workflows.boxes import measure_boxes
+
+_ALL, _ALIKE = "all", "alike"
+
+
+class Gallery(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._context, self._library, self._boxes = session.context, session.library, session.boxes
+        self.model = ThumbnailModel(session.context)
+        self._typical: Sequence[int] = ()
+        self._alike: Sequence[int] = ()
+        self._collection_id: int | None = None
+        self._loading: Job | None = None
+        self._sorting: Job | None = None
+
+        self.shown = yielding(basics.combo("Which boxes to show"))
+        self.type_count = named(QSpinBox(minimum=2, maximum=200, value=12), "Number of call types")
+        self.type_count.setSuffix(" types")
+        self.cluster_button = basics.button(
+            "Cluster", self.cluster, tip="Sort the boxes into call types."
+        )
+        self.label_all = basics.button(
+            "Label All…", self._label_all, tip="Give every box shown one label."
+        )
+        self._label_action = actions["label_boxes"]
+        self.view = named(QListView(uniformItemSizes=True), "Gallery")
+        self.view.setModel(self.model)
+        self.view.setItemDelegate(ThumbnailDelegate(self.view))
+        self.view.setFlow(QListView.Flow.LeftToRight)
+        self.view.setWrapping(True)
+        self.view.setGridSize(CELL)
+        self.view.setResizeMode(QListView.ResizeMode.Adjust)
+        self.view.setLayoutMode(QListView.LayoutMode.Batched)
+        self.view.setBatchSize(2000)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.view.addActions([actions[name] for name in BOX_COMMANDS])
+        similar = basics.action_button(actions["find_similar"], "Similar")
+        tools = row(
+            (self.shown, 1),
+            self.label_all,
+            similar,
+            self.type_count,
+            self.cluster_button,
+            spacing=4,
+        )
+        self._placeholder = Placeholder(
+            boxed(column(tools, (self.view, 1), margin=4, spacing=4)),
+            basics.action_button(actions["find_everywhere"], primary=True),
+        )
+        self.setLayout(column(self._placeholder))
+
+        self._link = SelectionLink(self.view, lambda: self.model.ids, self._chosen)
+        self.model.repainted.connect(self.view.viewport().update)
+        self.shown.activated.connect(self._arrange)
+        self.view.clicked.connect(
+            lambda index: self._boxes.reveal(self.model.ids[index.row()], play=True)
+        )
+        self.view.activated.connect(actions["play_box"].trigger)
+        self._boxes.collection_changed.connect(self._load)
+        self._boxes.selection_changed.connect(self._follow)
+
+    def cluster(self) -> None:
+        wanted = self.type_count.value()
+
+        def work(
+            ids: list[int], prints: Array, progress: Progress
+        ) -> tuple[dict[int, int], list[int]]:
+            types, order = call_types(prints, wanted, progress)
+            return dict(zip(ids, types.tolist(), strict=True)), np.array(ids)[order].tolist()
+
+        def done(result: tuple[dict[int, int], list[int]]) -> None:
+            self.model.types, self._typical = result
+            self._fill_choices("type 0")
+
+        self._sort("Clustering", work, done)
+
+    def find_similar(self) -> None:
+        chosen = self._boxes.selection[:500]
+
+        def work(ids: list[int], prints: Array, _progress: Progress) -> list[int]:
+            examples = prints[np.isin(ids, chosen)]
+            if not len(examples):
+                raise DataError("The chosen box could not be read from its file.")
+            return list(np.array(ids)[most_alike(prints, examples)].tolist())
+
+        def done(ids: list[int]) -> None:
+            self._alike = ids
+            self._fill_choices(_ALIKE)
+            self.view.scrollToTop()
+
+        self._sort("Finding similar calls", work, done)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._load()
+
+    def _sort(
+        self,
+        title: str,
+        work: Callable[[list[int], Array, Progress], Any],
+        done: Callable[[Any], None],
+    ) -> None:
+        project, collection_id = self._context.project, self._collection_id or 0
+
+        def run(progress: Progress) -> Any:
+            measure_boxes(project, collection_id, progress.muted())
+            ids, prints = boxes.fingerprints_in(project, collection_id)
+            if not ids:
+                raise DataError("None of the boxes could be read from its file.")
+            return work(ids, prints, progress)
+
+        self._sorting = self._context.jobs.start(run, done, title=title, replacing=self._sorting)
+
+    def _load(self) -> None:
+        project, collection = self._context.project, self._library.collection
+        if (collection_id := collection.id if collection else None) != self._collection_id:
+            self._collection_id, self._typical, self._alike, self.model.types = (
+                collection_id,
+                (),
+                (),
+                {},
+            )
+        if self.isVisible():
+            self._loading = self._context.jobs.start(
+                lambda _progress: boxes.box_labels(project, collection_id or 0),
+                self._loaded,
+                replacing=self._loading,
+            )
+
+    def _loaded(self, labels: dict[int, str]) -> None:
+        self.model.labels = labels
+        self._placeholder.say("" if labels else "No boxes in this collection yet.")
+        self._fill_choices(self.shown.currentData())
+
+    def _fill_choices(self, current: object) -> None:
+        labels, types = self.model.labels, self.model.types
+        by_label = Counter(labels.values())
+        by_type = Counter(kind for id_, kind in types.items() if id_ in labels)
+        choices = [(f"All {count(len(labels), 'box', 'boxes')}", _ALL)]
+        choices += [("Most similar first", _ALIKE)] if self._alike else []
+        choices += [
+            (f"Type {kind + 1} ({n:,})", f"type {kind}") for kind, n in sorted(by_type.items())
+        ]
+        choices += [
+            (f"{name or 'Unlabelled'} ({n:,})", f"label {name}")
+            for name, n in sorted(by_label.items())
+        ]
+        basics.fill(self.shown, choices, current)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        labels, (what, _, which) = self.model.labels, self.shown.currentData().partition(" ")
+        if what == "type":
+            ids = [
+                id_
+                for id_ in self._typical
+                if self.model.types[id_] == int(which) and id_ in labels
+            ]
+        elif what == "label":
+            ids = [id_ for id_, name in labels.items() if name == which]
+        else:
+            ids = [id_ for id_ in self._alike if id_ in labels] if what == _ALIKE else list(labels)
+        self.model.show_ids(ids)
+        self.label_all.setEnabled(what in ("type", "label"))
+        # What is out of sight is let go, so that a key never labels boxes that nobody sees.
+        shown = self._link.show(self._boxes.selection)
+        if self.isVisible():
+            self._boxes.select(shown)
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self._link.show(self._boxes.selection)
+
+    def _chosen(self, ids: list[int]) -> None:
+        self._boxes.select(ids)
+        if len(ids) == 1:
+            self._boxes.reveal(ids[0])
+
+    def _label_all(self) -> None:
+        self.view.selectAll()
+        self._label_action.trigger()

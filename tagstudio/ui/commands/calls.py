@@ -1,0 +1,163 @@
+"""The Calls menu. Its plain keys work only while the Calls workspace is on show."""
+
+from typing import TYPE_CHECKING
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.ui import dialogs
+from tagstudio.ui.calls.export_dialog import ExportDialog
+from tagstudio.ui.commands.command import (
+    SEPARATOR,
+    Command,
+    Menu,
+    has_audio,
+    has_collection,
+    has_model,
+)
+from tagstudio.ui.dialogs import ask_files, ask_folder
+from tagstudio.ui.state.boxes import HOTKEYS
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+def _chosen(w: "MainWindow") -> int:
+    return len(w.session.boxes.selection) if w.workspace == "calls" else 0
+
+
+def _reviewing(w: "MainWindow") -> object:
+    return w.calls.review.isVisible() and w.session.review.current
+
+
+def _hotkey(index: int) -> Command:
+    return Command(
+        f"hotkey_{index + 1}",
+        f"Give Label {index + 1}",
+        lambda w: w.session.boxes.label(w.session.boxes.hotkeys[index]),
+        (str(index + 1),),
+        lambda w: _chosen(w) and w.session.boxes.hotkeys[index],
+    )
+
+
+def _verdict(title: str, verdict: int) -> Command:
+    return Command(
+        f"review_{title.lower()}",
+        f"{title} ({title[0]})",
+        lambda w: w.calls.review.give(verdict),
+        (title[0],),
+        _reviewing,
+    )
+
+
+def _export_clips(w: "MainWindow") -> None:
+    for folder in ask_folder(w, "Folder for the Clips"):
+        w.session.exchange.export_clips(folder)
+
+
+KEYS_ONLY = (
+    *map(_hotkey, range(HOTKEYS)),
+    _verdict("Yes", PRESENT),
+    _verdict("No", ABSENT),
+    _verdict("Unsure", UNKNOWN),
+    Command(
+        "review_relabel", "Relabel", lambda w: w.calls.review.other.setFocus(), ("R",), _reviewing
+    ),
+)
+"""These have buttons in their panes, and would only crowd the menu."""
+
+CALLS: Menu = (
+    Command(
+        "find_here",
+        "&Find Calls",
+        lambda w: w.session.finder.run(w.session.library.selected),
+        ("Ctrl+D",),
+        has_audio,
+        tip="Search the selected recordings. Boxes that you drew, changed or labelled stay",
+    ),
+    Command(
+        "find_everywhere",
+        "Find in Whole &Collection",
+        lambda w: w.session.finder.run(list(w.session.library.recordings.values())),
+        ("Ctrl+Shift+D",),
+        has_collection,
+    ),
+    Command(
+        "learn_detector",
+        "Lea&rn from My Boxes",
+        lambda w: w.session.finder.learn(),
+        enabled=has_collection,
+        tip="Teach the detector from the boxes that you drew, changed or labelled",
+    ),
+    SEPARATOR,
+    Command(
+        "play_box",
+        "&Play Box",
+        lambda w: w.session.boxes.reveal(w.session.boxes.selection[0], play=True),
+        ("B",),
+        _chosen,
+    ),
+    Command("label_boxes", "&Label…", lambda w: w.side.focus_box_label(), ("L",), _chosen),
+    Command("unlabel_boxes", "Clear La&bel", lambda w: w.session.boxes.label(""), ("0",), _chosen),
+    Command(
+        "accept_guess",
+        "Accept the &Guess",
+        lambda w: w.session.boxes.accept_guesses(),
+        ("G",),
+        lambda w: _chosen(w) and has_model(w),
+    ),
+    Command(
+        "find_similar",
+        "Find S&imilar",
+        lambda w: w.calls.find_similar(),
+        ("F",),
+        _chosen,
+        tip="Rank all boxes of the collection by likeness to the chosen ones",
+    ),
+    Command(
+        "split_box",
+        "&Split at the Playhead",
+        lambda w: w.session.boxes.split(),
+        ("S",),
+        lambda w: _chosen(w) == 1,
+    ),
+    Command(
+        "merge_boxes", "&Merge", lambda w: w.session.boxes.merge(), ("M",), lambda w: _chosen(w) > 1
+    ),
+    Command(
+        "delete_boxes", "&Delete", lambda w: w.session.boxes.delete(), ("Del", "Backspace"), _chosen
+    ),
+    Command(
+        "box_range",
+        "Box the Mar&ked Range",
+        lambda w: w.viewer.box_marked_range(),
+        ("Ctrl+B",),
+        lambda w: w.workspace == "calls" and w.session.player.range_s,
+        tip="A box over the marked range and the visible band",
+    ),
+    SEPARATOR,
+    Command(
+        "scan",
+        "Sca&n for Species",
+        lambda w: w.session.review.scan(),
+        enabled=lambda w: (
+            has_collection(w) and w.session.tagger.model and w.session.tagger.model.front_end
+        ),
+        icon="radar",
+        tip="Run the chosen model through the collection, window by window",
+    ),
+    SEPARATOR,
+    Command(
+        "import_annotations",
+        "Import &Annotations…",
+        lambda w: w.session.open(
+            ask_files(w, "Import Annotations", dialogs.ANNOTATIONS), into_current=True
+        ),
+        tip="Raven, Audacity, Sonic Visualiser, JAMS, CSV or BirdNET results",
+    ),
+    Command(
+        "export_annotations",
+        "&Export Annotations…",
+        lambda w: ExportDialog(w, w.session).exec(),
+        enabled=has_collection,
+    ),
+    Command("export_clips", "Export as &WAV Clips…", _export_clips, enabled=_chosen),
+)

@@ -1,0 +1,43 @@
+"""What a command is, and the conditions that several menus share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+Question = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    run: Question
+    keys: tuple[str, ...] = ()
+    enabled: Question = lambda _window: True
+    checked: Question | None = None
+    icon: str | Callable[["MainWindow"], str] = ""
+    tip: str = ""
+
+
+Menu = tuple[Command | str, ...]
+SEPARATOR, RECENT_PROJECTS, UNDO_AND_REDO, PANES = "separator", "recent", "undo", "panes"
+"""Places in a menu for what is not a command of this table."""
+
+
+def has_audio(w: "MainWindow") -> object:
+    return w.session.player.info
+
+
+def has_collection(w: "MainWindow") -> object:
+    return w.session.library.collection
+
+
+def has_selection(w: "MainWindow") -> object:
+    return w.session.library.selection
+
+
+def has_model(w: "MainWindow") -> object:
+    return w.session.tagger.entry

@@ -1,0 +1,65 @@
+"""The File menu."""
+
+from tagstudio.ui import dialogs
+from tagstudio.ui.commands.command import (
+    RECENT_PROJECTS,
+    SEPARATOR,
+    Command,
+    Menu,
+)
+from tagstudio.ui.dialogs import ask_files, ask_folder
+
+FILE: Menu = (
+    Command(
+        "open",
+        "&Open…",
+        lambda w: w.session.open(ask_files(w, "Open", dialogs.ANYTHING)),
+        ("Ctrl+O",),
+    ),
+    Command(
+        "open_folder",
+        "Open &Folder…",
+        lambda w: w.session.open(ask_folder(w, "Open Folder")),
+        ("Ctrl+Shift+O",),
+    ),
+    SEPARATOR,
+    Command(
+        "add_files",
+        "&Add Files…",
+        lambda w: w.session.open(ask_files(w, "Add Files", dialogs.RECORDINGS), into_current=True),
+        icon="file-plus-outline",
+        tip="Add files to this collection",
+    ),
+    Command(
+        "add_folder",
+        "Add Fo&lder…",
+        lambda w: w.session.open(ask_folder(w, "Add Folder"), into_current=True),
+        icon="folder-plus-outline",
+        tip="Add a folder to this collection",
+    ),
+    Command(
+        "import_table",
+        "Import Label &Table…",
+        lambda w: w.session.open(ask_files(w, "Import Label Table", dialogs.TABLES)),
+        tip="A table with the columns file and labels",
+    ),
+    Command(
+        "import_folders",
+        "Import &Class Folders…",
+        lambda w: w.session.library.import_class_folders(*ask_folder(w, "Class Folders")),
+        tip="A folder with one subfolder per class",
+    ),
+    SEPARATOR,
+    Command(
+        "new_project", "&New Project…", lambda w: dialogs.new_project(w, w.session), ("Ctrl+N",)
+    ),
+    Command(
+        "open_project",
+        "Open &Project…",
+        lambda w: w.session.open(ask_files(w, "Open Project", dialogs.PROJECTS)[:1]),
+    ),
+    RECENT_PROJECTS,
+    Command("demo", "Open the &Demo", lambda w: w.session.open_demo()),
+    SEPARATOR,
+    Command("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",)),
+)

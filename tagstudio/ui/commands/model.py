@@ -1,0 +1,77 @@
+"""The Model menu."""
+
+from typing import TYPE_CHECKING
+
+from tagstudio.ui import dialogs
+from tagstudio.ui.commands.command import (
+    SEPARATOR,
+    Command,
+    Menu,
+    has_collection,
+    has_model,
+)
+from tagstudio.ui.dialogs import ask_files
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+def _has_evaluation(w: "MainWindow") -> object:
+    return w.session.evaluations.summaries
+
+
+MODEL: Menu = (
+    Command(
+        "train",
+        "&Train",
+        lambda w: w.train.train(),
+        ("Ctrl+T",),
+        has_collection,
+        tip="Train in the background",
+    ),
+    Command(
+        "cross_validate",
+        "&Cross-validate",
+        lambda w: w.session.experiments.cross_validate(w.train.plans()),
+        ("Ctrl+E",),
+        has_collection,
+        tip="Test the recipes chosen in Train on this collection",
+    ),
+    Command(
+        "score_model",
+        "Test Model on T&his Data",
+        lambda w: w.session.experiments.score_model(),
+        enabled=lambda w: has_model(w) and has_collection(w),
+        tip="Score the chosen model on the recordings of this collection that it has not seen",
+    ),
+    Command("sweep", "S&weep a Setting…", lambda w: w.sweep(), enabled=has_collection),
+    SEPARATOR,
+    Command(
+        "load_model",
+        "&Load Model…",
+        lambda w: w.session.open(ask_files(w, "Load Model", dialogs.MODELS)),
+    ),
+    Command(
+        "save_model",
+        "&Save Model As…",
+        lambda w: dialogs.save_model(w, w.session),
+        ("Ctrl+S",),
+        has_model,
+    ),
+    Command(
+        "remove_model", "Re&move Model", lambda w: w.session.tagger.remove(), enabled=has_model
+    ),
+    SEPARATOR,
+    Command(
+        "export_report",
+        "Export &Report as HTML…",
+        lambda w: dialogs.export_report(w, w.session),
+        enabled=_has_evaluation,
+    ),
+    Command(
+        "remove_evaluations",
+        "Remove Chosen E&valuations",
+        lambda w: w.session.evaluations.remove_chosen(),
+        enabled=_has_evaluation,
+    ),
+)

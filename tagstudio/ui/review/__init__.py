@@ -1,0 +1,1 @@
+"""Reviewing detections, and summing them up."""

@@ -1,0 +1,248 @@
+"""The boxes of the recording in view, the chosen boxes, and edits to them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.calls import editing
+from tagstudio.dataset import Spellings
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.project import boxes
+from tagstudio.project.boxes import Box
+from tagstudio.segments import Segment
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows.boxes import guess_species, measure_boxes
+
+HOTKEYS = 9
+
+_Loaded = tuple[list[Box], dict[int, Array], dict[int, tuple[str, float]], dict[str, int]]
+
+
+class Boxes(QObject):
+    changed = Signal()
+    """The boxes in view were loaded anew."""
+    collection_changed = Signal()
+    """Boxes anywhere in the collection were added, removed or labelled."""
+    guesses_changed = Signal()
+    selection_changed = Signal()
+    hotkeys_changed = Signal()
+
+    def __init__(self, context: Context, library: Library, player: Player, tagger: Tagger) -> None:
+        super().__init__(context)
+        self._context, self._library, self._player, self._tagger = context, library, player, tagger
+        self.in_view: dict[int, Box] = {}
+        """In order of time"""
+        self.outlines: dict[int, Array] = {}
+        self.guesses: dict[int, tuple[str, float]] = {}
+        self.label_counts: dict[str, int] = {}
+        """Over the whole collection"""
+        self.selection: list[int] = []
+        """May reach into other recordings, when it was made in the gallery"""
+        self.hotkeys = [""] * HOTKEYS
+        self._guessing_wanted = False
+        self._recording_id: int | None = None
+        self._guessed_by: int | None = None
+        self._loading: Job | None = None
+        self._measuring: Job | None = None
+        self._guessing: Job | None = None
+        library.recordings_changed.connect(self._follow_collection)
+        library.selection_changed.connect(self._follow_recording)
+        tagger.models_changed.connect(self._follow_model)
+
+    @property
+    def selected(self) -> list[Box]:
+        return boxes.boxes_by_id(self._context.project, self.selection)
+
+    def known_labels(self) -> list[str]:
+        names = (
+            *self._tagger.labels,
+            *self._library.vocabulary(),
+            *self.hotkeys,
+            *self.label_counts,
+        )
+        return list(filter(None, names))
+
+    def likely_guesses(self) -> dict[int, str]:
+        """Those that reach their label's threshold."""
+        model = self._tagger.model
+        least = dict(zip(model.labels, model.thresholds.tolist(), strict=True)) if model else {}
+        return {id_: name for id_, (name, p) in self.guesses.items() if p >= least.get(name, 1)}
+
+    def select(self, ids: Sequence[int]) -> None:
+        if list(ids) != self.selection:
+            self.selection = list(ids)
+            self.selection_changed.emit()
+
+    def reveal(self, box_id: int, *, play: bool = False) -> None:
+        """Bring a box into view, in whichever recording it is."""
+        for box in boxes.boxes_by_id(self._context.project, [box_id]):
+            selection = self.selection
+            self._library.select([box.recording_id])
+            self.select(selection)
+            self._player.show_segment(box.segment, play=play)
+
+    def want_guesses(self, wanted: bool) -> None:
+        """Guessing costs a prediction for each box, so it runs only while boxes are on show."""
+        if wanted != self._guessing_wanted:
+            self._guessing_wanted = wanted
+            self._guess()
+
+    def draw(self, segment: Segment) -> None:
+        if self._recording_id:
+            self._swap("Draw Box", [], [(self._recording_id, segment)])
+
+    def reshape(self, box: Box, segment: Segment) -> None:
+        if segment != box.segment:
+            self._swap(
+                "Move Box", [box.id], [(box.recording_id, editing.without_measurements(segment))]
+            )
+
+    def split(self) -> None:
+        chosen, at_s = self.selected, self._player.position_s
+        halves = [
+            (box.recording_id, editing.without_measurements(half))
+            for box in chosen
+            for half in editing.split(box.segment, at_s)
+        ]
+        self._swap("Split Box", [box.id for box in chosen], halves)
+
+    def merge(self) -> None:
+        chosen = self.selected
+        if len({box.recording_id for box in chosen}) != 1:
+            self._context.say("Only boxes of one recording can be merged.")
+            return
+        whole = editing.without_measurements(editing.merged([box.segment for box in chosen]))
+        self._swap("Merge Boxes", [box.id for box in chosen], [(chosen[0].recording_id, whole)])
+
+    def delete(self) -> None:
+        self._swap("Delete Boxes", self.selection, [])
+
+    def show_imported(self, ids: Sequence[int]) -> None:
+        self._context.edit("Import Boxes", partial(self._flip, [], ids, False))
+
+    def label(self, text: str) -> None:
+        """Label the chosen boxes. A new label takes the first free number key."""
+        name = Spellings(self.known_labels())(text)
+        if name and name not in self.hotkeys and "" in self.hotkeys:
+            self.set_hotkey(self.hotkeys.index(""), name)
+        self._relabel(
+            f"Label “{name}”" if name else "Clear Label", dict.fromkeys(self.selection, name)
+        )
+
+    def accept_guesses(self) -> None:
+        guessed = {id_: self.guesses[id_][0] for id_ in self.selection if id_ in self.guesses}
+        self._relabel("Accept Guess", guessed)
+
+    def set_hotkey(self, index: int, name: str) -> None:
+        self.hotkeys[index] = " ".join(name.split())
+        self._context.project.remember(self._hotkeys_key, "\n".join(self.hotkeys))
+        self.hotkeys_changed.emit()
+
+    def refresh(self) -> None:
+        """After the stored boxes have changed."""
+        self.reload()
+        self.collection_changed.emit()
+        if collection := self._library.collection:
+            self._measuring = self._context.jobs.start(
+                partial(measure_boxes, self._context.project, collection.id),
+                lambda measured: self.reload() if measured else None,
+                lane=Lane.BATCH,
+                replacing=self._measuring,
+            )
+
+    def reload(self) -> None:
+        project, id_, collection = (
+            self._context.project,
+            self._recording_id or 0,
+            self._library.collection,
+        )
+        model_id = self._tagger.entry.id if self._tagger.entry else 0
+
+        def read(_progress: Progress) -> _Loaded:
+            return (
+                boxes.boxes_of(project, id_),
+                boxes.outlines_of(project, id_),
+                boxes.guesses_of(project, model_id, id_),
+                boxes.label_counts(project, collection.id) if collection else {},
+            )
+
+        self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
+
+    @property
+    def _hotkeys_key(self) -> str:
+        return f"hotkeys {self._library.collection.id if self._library.collection else ''}"
+
+    def _show(self, loaded: _Loaded) -> None:
+        found, self.outlines, self.guesses, self.label_counts = loaded
+        gone = self.in_view.keys() - (in_view := {box.id: box for box in found}).keys()
+        self.in_view = in_view
+        self.changed.emit()
+        self.select([id_ for id_ in self.selection if id_ not in gone])
+        self._guess()
+
+    def _swap(self, title: str, old: Sequence[int], new: Sequence[tuple[int, Segment]]) -> None:
+        added = boxes.add_boxes(self._context.project, new)
+        self._context.edit(title, partial(self._flip, list(old), added, True))
+
+    def _flip(self, old: Sequence[int], new: Sequence[int], select: bool, forwards: bool) -> None:
+        hidden, shown = (old, new) if forwards else (new, old)
+        boxes.swap_boxes(self._context.project, hidden, shown)
+        self.select(shown if select else [])
+        self.refresh()
+
+    def _relabel(self, title: str, labels: dict[int, str]) -> None:
+        before = boxes.labels_by_id(self._context.project, list(labels))
+
+        def apply(forwards: bool) -> None:
+            boxes.set_box_labels(self._context.project, labels if forwards else before)
+            self.reload()
+            self.collection_changed.emit()
+
+        if labels != before:
+            self._context.edit(title, apply)
+
+    def _follow_collection(self) -> None:
+        stored = (self._context.project.recall(self._hotkeys_key) or "").split("\n")
+        self.hotkeys = (stored + [""] * HOTKEYS)[:HOTKEYS]
+        self.hotkeys_changed.emit()
+        self._follow_recording()
+        self.refresh()
+
+    def _follow_recording(self) -> None:
+        current = self._library.current
+        if (id_ := current.id if current else None) != self._recording_id:
+            self._recording_id, self.in_view, self.outlines, self.guesses = id_, {}, {}, {}
+            self.changed.emit()
+            self.select([])
+            self.reload()
+
+    def _follow_model(self) -> None:
+        model_id = self._tagger.entry.id if self._tagger.entry and self._tagger.model else None
+        if model_id != self._guessed_by:
+            self._guessed_by = model_id
+            self.reload()
+
+    def _guess(self) -> None:
+        if self._guessing:
+            self._guessing.cancel()
+        entry, model, current = self._tagger.entry, self._tagger.model, self._library.current
+        wanted = [box for box in self.in_view.values() if box.id not in self.guesses]
+        if not (self._guessing_wanted and wanted and entry and model and current):
+            return
+
+        def arrived(guesses: dict[int, tuple[str, float]]) -> None:
+            if current.id == self._recording_id:
+                self.guesses.update(guesses)
+                self.guesses_changed.emit()
+
+        work = partial(guess_species, self._context.project, entry.id, model, current, wanted)
+        title = "Guessing species" if len(wanted) > 100 else ""
+        self._guessing = self._context.jobs.start(
+            work, title=title, lane=Lane.BATCH, on_event=arrived
+        )

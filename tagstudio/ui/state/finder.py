@@ -1,0 +1,123 @@
+"""The detector's settings, its preview on the visible range, and its runs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.audio.decode import open_audio
+from tagstudio.calls.detector import Detector
+from tagstudio.calls.find import Call, find_calls
+from tagstudio.calls.settings import FindSettings
+from tagstudio.progress import Progress
+from tagstudio.project.recordings import Recording
+from tagstudio.ui.state.boxes import Boxes
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.library import Library
+from tagstudio.ui.wording import count
+from tagstudio.workflows.boxes import Found, find_boxes, learn_from_boxes, learned_detector
+from tagstudio.workflows.worker import Worker
+
+LONGEST_PREVIEW_S = 120.0
+
+
+class Finder(QObject):
+    settings_changed = Signal()
+    preview_changed = Signal()
+    finished = Signal()
+
+    def __init__(self, context: Context, library: Library, boxes: Boxes, worker: Worker) -> None:
+        super().__init__(context)
+        self._context, self._library, self._boxes, self._worker = context, library, boxes, worker
+        self.settings = FindSettings()
+        self.learned: Detector | None = None
+        self.use_learned = False
+        self.preview: list[Call] = []
+        self._previewing: Job | None = None
+        library.collections_changed.connect(self._recall)
+
+    def configure(self, settings: FindSettings, *, use_learned: bool) -> None:
+        """Each collection keeps its own."""
+        self.settings, self.use_learned = settings, use_learned
+        self._context.project.remember(self._key, json.dumps([asdict(settings), use_learned]))
+        self.settings_changed.emit()
+
+    def show_preview(self, span_s: tuple[float, float] | None) -> None:
+        """What a run would find in this range of the recording in view; `None` clears it."""
+        if self._previewing:
+            self._previewing.cancel()
+        current, settings, detector = self._library.current, self.settings, self._detector
+        if not (span_s and current) or span_s[1] - span_s[0] > LONGEST_PREVIEW_S:
+            self._show([])
+            return
+
+        def find(progress: Progress) -> list[Call]:
+            with open_audio(current.path) as reader:
+                return list(
+                    find_calls(reader, settings, detector, span_s=span_s, progress=progress)
+                )
+
+        self._previewing = self._context.jobs.start(find, self._show)
+
+    def run(self, recordings: Sequence[Recording]) -> None:
+        wanted = [
+            recording for recording in recordings if recording.seconds and not recording.error
+        ]
+
+        def stored(recording_id: int) -> None:
+            if self._library.current and self._library.current.id == recording_id:
+                self._boxes.reload()
+
+        def done(found: Found) -> None:
+            self._boxes.refresh()
+            self.finished.emit()
+            self._context.report_failures(found.failures)
+            if len(wanted) != 1 or not found.boxes:
+                self._context.say(
+                    f"Found {count(found.boxes, 'call')} in {count(len(wanted), 'recording')}."
+                )
+
+        work = partial(find_boxes, self._context.project, wanted, self.settings, self._detector)
+        self._context.jobs.start(
+            work, done, title="Finding calls", lane=Lane.BATCH, on_event=stored
+        )
+
+    def learn(self) -> None:
+        if (collection := self._library.collection) is None:
+            return
+        key, work = self._key, partial(learn_from_boxes, self._context.project.path, collection.id)
+        settings = self.settings
+
+        def done(boxes: int) -> None:
+            self._context.project.remember(key, json.dumps([asdict(settings), True]))
+            self._recall()
+            self._context.say(f"The detector has learned from {count(boxes, 'box', 'boxes')}.")
+
+        self._context.jobs.start(
+            lambda progress: self._worker.run(work, progress=progress),
+            done,
+            title="Teaching the detector",
+            lane=Lane.TRAINING,
+        )
+
+    @property
+    def _detector(self) -> Detector | None:
+        return self.learned if self.use_learned else None
+
+    @property
+    def _key(self) -> str:
+        return f"find {self._library.collection.id if self._library.collection else ''}"
+
+    def _recall(self) -> None:
+        project, collection = self._context.project, self._library.collection
+        settings, use_learned = json.loads(project.recall(self._key) or "[{}, false]")
+        self.learned = learned_detector(project, collection.id) if collection else None
+        self.settings, self.use_learned = FindSettings(**settings), use_learned
+        self.settings_changed.emit()
+
+    def _show(self, calls: list[Call]) -> None:
+        self.preview = calls
+        self.preview_changed.emit()

@@ -1,0 +1,141 @@
+"""Scan a collection for species, and gather what a review or a summary needs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tagstudio.dataset import PRESENT
+from tagstudio.errors import FileError
+from tagstudio.models.model import Model
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import boxes, results, scans
+from tagstudio.project.recordings import Recording
+from tagstudio.project.scans import Scan
+from tagstudio.project.store import Project
+from tagstudio.survey.detections import Detection, Effort, species_of, standing
+from tagstudio.survey.queues import BAND_EDGES
+from tagstudio.workflows.batches import batches
+from tagstudio.workflows.library import mark_unreadable
+from tagstudio.workflows.predict import Prediction, predict
+
+
+@dataclass(frozen=True)
+class Survey:
+    """One source of detections over a collection."""
+
+    scan: Scan | None
+    """`None` stands for the boxes that people have labelled."""
+    collection_id: int
+    thresholds: Mapping[str, float]
+    """For every label of the source"""
+    efforts: Sequence[Effort]
+
+    @property
+    def name(self) -> str:
+        return self.scan.name if self.scan else "Labelled boxes"
+
+    def thresholds_by_species(self) -> dict[str, str]:
+        groups: dict[str, dict[str, float]] = {}
+        for label, value in self.thresholds.items() if self.scan else ():
+            groups.setdefault(species_of(label), {})[label] = value
+        return {
+            species: "; ".join(
+                f"{k} {v:.2f}" if len(each) > 1 else f"{v:.2f}" for k, v in each.items()
+            )
+            for species, each in groups.items()
+        }
+
+
+def windows_of(
+    model: Model, result: Prediction, least: float | Sequence[float], id_: int = 0
+) -> list[Detection]:
+    """The windows and labels whose acoustic score is at least `least`, or each label's own."""
+    times_s = (np.array(result.spans) / result.source.content.rate_hz).tolist()
+    rows, columns = np.nonzero(result.by_window >= np.asarray(least, np.float32))
+    return [
+        Detection(
+            id_,
+            times_s[row][0],
+            times_s[row][1],
+            model.labels[column],
+            float(result.by_window[row, column]),
+        )
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+    ]
+
+
+def scan_recordings(
+    project: Project,
+    scan: Scan,
+    model: Model,
+    known: Iterable[Recording],
+    progress: Progress = SILENT,
+) -> list[FileError]:
+    """Those that this scan has not covered yet, so a cancelled one resumes."""
+    done = scans.scanned_ids(project, scan.id)
+    wanted = [r for r in known if r.id not in done and r.seconds and not r.error]
+    outcomes = predict(model, [recording.path for recording in wanted], progress=progress)
+    errors = {}
+    for batch in batches(zip(outcomes, wanted, strict=True)):
+        found = []
+        for result, recording in batch:
+            if isinstance(result, FileError):
+                errors[recording.id] = result
+            else:
+                found.append((recording.id, windows_of(model, result, BAND_EDGES[0], recording.id)))
+        scans.set_detections(project, scan.id, found)
+    mark_unreadable(project, errors)
+    return list(errors.values())
+
+
+def read_survey(
+    project: Project, collection_id: int, scan: Scan | None, known: Sequence[Recording]
+) -> Survey:
+    if scan is None:
+        # Only where someone has looked does no box mean no call.
+        covered = {
+            box.recording_id for box in boxes.boxes_in(project, collection_id, "label != ''")
+        }
+        covered |= {recording.id for recording in known if recording.boxed}
+        thresholds = dict.fromkeys(boxes.label_counts(project, collection_id), 0.0)
+    else:
+        covered = scans.scanned_ids(project, scan.id)
+        if scan.model_id:
+            model = results.read_model(project, scan.model_id)
+            stored = np.maximum(model.thresholds.astype(float).round(6), BAND_EDGES[0])
+            thresholds = dict(zip(model.labels, stored.tolist(), strict=True))
+        else:
+            thresholds = dict.fromkeys(scans.detected_labels(project, scan.id), 0.0)
+            thresholds |= results.chosen_thresholds(project, "scan_id", scan.id)
+    efforts = [
+        Effort(r.id, r.seconds, r.place.site, r.place.started) for r in known if r.id in covered
+    ]
+    return Survey(scan, collection_id, dict(sorted(thresholds.items())), efforts)
+
+
+def standing_detections(project: Project, survey: Survey, *, by_species: bool) -> list[Detection]:
+    """What counts after review. Each labelled box counts as one verified detection."""
+    if survey.scan is None:
+        found = [
+            Detection(
+                box.recording_id,
+                box.segment.start_s,
+                box.segment.end_s,
+                box.segment.label,
+                None,
+                PRESENT,
+            )
+            for box in boxes.boxes_in(project, survey.collection_id, "label != ''")
+        ]
+        found = [replace(d, label=species_of(d.label)) for d in found] if by_species else found
+    else:
+        accepted = [
+            window
+            for label, threshold in survey.thresholds.items()
+            for window in scans.read_windows(project, survey.scan.id, label, threshold)
+        ]
+        verdicts = scans.read_verdicts(project, survey.collection_id)
+        found = standing(accepted, verdicts, by_species=by_species)
+    covered = {effort.recording_id for effort in survey.efforts}
+    return [detection for detection in found if detection.recording_id in covered]
