@@ -1,6 +1,7 @@
 """Spread work that releases the interpreter lock over all cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -47,7 +48,7 @@ def single_threaded_blas() -> Iterator[None]:
     The limit holds for the whole process, so overlapping users share a stack of them.
     """
     with _limit_lock:
-        _limits.append(_controller().limit(limits=1, user_api="blas"))
+        _limits.append(_controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
@@ -56,7 +57,8 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 @cache
-def _controller() -> ThreadpoolController:
-    import numpy  # noqa: F401  (the controller only sees libraries that are already loaded)
+def _controller(_scipy_loaded: bool) -> ThreadpoolController:
+    """A controller sees only the libraries loaded so far, and SciPy brings its own BLAS."""
+    import numpy  # noqa: F401
 
     return ThreadpoolController()

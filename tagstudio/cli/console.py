@@ -9,7 +9,7 @@ from typing import IO
 import click
 
 from tagstudio.errors import FileError
-from tagstudio.files import replacing
+from tagstudio.formats.tables import text_file
 from tagstudio.progress import SILENT, Progress, Step
 
 INPUT = click.Path(path_type=Path)
@@ -42,10 +42,7 @@ def output(path: Path | None) -> Iterator[IO[str]]:
     if path is None:
         yield sys.stdout
         return
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
-    ):
+    with text_file(path) as file:
         yield file
 
 

@@ -10,12 +10,14 @@ from tagstudio.dataset import Example
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import AUDIO_SUFFIXES, find_recordings
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
-from tagstudio.formats.scores import HEADER, score_rows
+from tagstudio.formats.scores import HEADER, detection_rows, score_rows
 from tagstudio.formats.tables import write_rows
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model
+from tagstudio.survey.detections import merge as merged
 from tagstudio.workflows import predict as prediction
 from tagstudio.workflows.corpus import a_few
+from tagstudio.workflows.surveys import windows_of
 
 
 @click.command()
@@ -30,6 +32,11 @@ from tagstudio.workflows.corpus import a_few
     metavar="SECONDS",
     help="Score each window of this length, instead of each whole file.",
 )
+@click.option(
+    "--merge",
+    is_flag=True,
+    help="Write detections: runs of neighbouring windows that reach the label's threshold.",
+)
 @click.option("--site", default="", help="Where the files were recorded, as in the training data.")
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
 def predict(
@@ -38,13 +45,18 @@ def predict(
     top: int | None,
     everything: bool,
     window_s: float | None,
+    merge: bool,
     site: str,
     out: Path | None,
 ) -> None:
     """Tag files and folders: file,start,end,label,probability."""
-    if top and everything:
-        raise click.UsageError("Give --top or --all, not both.")
+    if sum(map(bool, (top, everything, merge))) > 1:
+        raise click.UsageError("Give only one of --top, --all and --merge.")
     model, top = load_model(model_path), None if everything else top or 5
+    if merge:
+        if model.front_end is None:
+            raise click.UsageError("--merge needs audio, but this model takes ready features.")
+        window_s = window_s or model.window_s
     if site and (reason := _why_site_is_ignored(model, site, window_s)):
         say(f"--site changes nothing: {reason}")
     files, failures = [], []
@@ -59,6 +71,11 @@ def predict(
 
     def rows(result: prediction.Prediction) -> Iterator[tuple[str, ...]]:
         source, rate_hz = result.source, result.source.content.rate_hz
+        if merge:
+            yield from detection_rows(
+                str(source.path), merged(windows_of(model, result, model.thresholds))
+            )
+            return
         scored = [((0, source.content.frames), result.pooled)]
         if window_s:
             scored = list(zip(result.spans, result.by_window, strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from tagstudio.files import replacing
-from tagstudio.formats.tables import write_rows
+from tagstudio.formats.tables import text_file, write_rows
 from tagstudio.parallel import thread_map
 from tagstudio.progress import SILENT, Progress
 from tagstudio.synthetic.birds import dawn
@@ -45,6 +45,6 @@ def write_collection(
         return name, ";".join(clip.labels), f"{title} {index + 1:02}"
 
     rows = list(progress.track(thread_map(write, range(count)), count))
-    with replacing(table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with text_file(table) as file:
         write_rows(file, [("file", "labels", "title"), *rows])
     return table

@@ -8,6 +8,7 @@ import numpy as np
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import FileError
 from tagstudio.models.model import Model
+from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, results, scans
 from tagstudio.project.recordings import Recording
@@ -48,7 +49,7 @@ class Survey:
 
 
 def windows_of(
-    model: Model, result: Prediction, least: float | Sequence[float], id_: int = 0
+    model: Model, result: Prediction, least: float | Array, id_: int = 0
 ) -> list[Detection]:
     """The windows and labels whose acoustic score is at least `least`, or each label's own."""
     times_s = (np.array(result.spans) / result.source.content.rate_hz).tolist()

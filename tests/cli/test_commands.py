@@ -91,6 +91,14 @@ def test_predict_scores_windows(model_file, song):
     assert [(float(row["start"]), float(row["end"])) for row in found] == [(0, 2), (2, 4), (3, 5)]
 
 
+def test_predict_merges_neighbouring_detections(model_file, music_model, song):
+    windows = rows(run("predict", model_file, song, "--window", 1, "--all").stdout)
+    found = rows(run("predict", model_file, song, "--window", 1, "--merge").stdout)
+    least = dict(zip(music_model.labels, music_model.thresholds, strict=True))
+    accepted = [row for row in windows if float(row["probability"]) >= least[row["label"]]]
+    assert len(found) < len(accepted) == sum(float(r["end"]) - float(r["start"]) for r in found)
+
+
 def test_evaluate_prints_what_its_scores_give(scenes_table, tmp_path):
     arguments = ("evaluate", scenes_table, *QUICK, "--seed", 3)
     printed = json.loads(run(*arguments, "--json", "--scores", tmp_path / "s.csv").stdout)

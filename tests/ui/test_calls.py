@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PySide6.QtCore import Qt
 
-from tagstudio.calls.settings import FindSettings
+from tagstudio.calls.editing import corners
+from tagstudio.cli.main import cli
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.synthetic.birds import call
 from tagstudio.synthetic.sounds import RATE_HZ, place
 from tagstudio.ui.calls import export_dialog
-from tagstudio.workflows.segment import measured_calls
 from tests.support import hiss, write_wav
 from tests.ui.driving import (
     banners,
@@ -75,7 +76,7 @@ def label_chosen(qtbot, window, text):
     settle(qtbot, window)
 
 
-def test_the_preview_follows_the_controls_and_a_run_equals_the_command_line(qtbot, calls):
+def test_the_preview_follows_the_controls_and_a_run_equals_the_command_line(qtbot, calls, card):
     finder, panel = calls.session.finder, calls.side.finder
     panel.low.setValue(2)
     qtbot.waitUntil(lambda: len(finder.preview) == 4)
@@ -84,9 +85,10 @@ def test_the_preview_follows_the_controls_and_a_run_equals_the_command_line(qtbo
     qtbot.waitUntil(lambda: len(finder.preview) == 8)
     previewed = [item.segment for item in finder.preview]
     key(qtbot, calls, "Ctrl+D")
-    written = measured_calls(calls.session.library.current.path, FindSettings()).segments
+    CliRunner().invoke(cli, ["segment", str(card), "--out", str(card / "out")])
+    (written,) = read_annotations(next((card / "out").glob("NORTH*")))
     assert segments(calls) == previewed
-    assert [(s.start_s, s.high_hz) for s in written] == [(s.start_s, s.high_hz) for s in previewed]
+    np.testing.assert_allclose(corners(written.segments), corners(previewed), rtol=1e-3)
 
 
 def test_boxes_are_drawn_moved_resized_split_merged_and_deleted_one_undo_each(qtbot, calls):
@@ -226,7 +228,7 @@ def test_the_recorders_place_and_clock_are_shown_and_editable(qtbot, calls):
 
 
 def test_the_denoised_view_flattens_a_sloping_background(qtbot, window, tmp_path):
-    drop(qtbot, window, write_wav(tmp_path / "a.wav", np.convolve(hiss(8), np.hanning(6), "same")))
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", np.convolve(hiss(8), [1, 0.8], "same")))
 
     def slope():
         image = window.viewer.spectrogram.image.image.astype(float)

@@ -133,6 +133,9 @@ class BoxOverlay(QObject):
         self.handles.setZValue(15)
         picture.main.addItem(self.handles, ignoreBounds=True)
         self.handles.sigRegionChangeFinished.connect(self._reshaped)
+        # A click inside the chosen box still places the playhead, or chooses a smaller box.
+        self.handles.setAcceptedMouseButtons(Qt.MouseButton.LeftButton)
+        self.handles.sigClicked.connect(lambda _roi, event: picture.view.mouseClickEvent(event))
         picture.view.clicked.connect(self._clicked)
         picture.view.drawn.connect(self._drawing)
         picture.axis_changed.connect(self._show_selection)
