@@ -229,6 +229,8 @@ def test_the_recorders_place_and_clock_are_shown_and_editable(qtbot, calls):
 
 def test_the_denoised_view_flattens_a_sloping_background(qtbot, window, tmp_path):
     drop(qtbot, window, write_wav(tmp_path / "a.wav", np.convolve(hiss(8), [1, 0.8], "same")))
+    choose(window.viewer.controls.scale, "Linear")
+    settle(qtbot, window)
 
     def slope():
         image = window.viewer.spectrogram.image.image.astype(float)
