@@ -109,7 +109,9 @@ class Curves(QWidget):
             self._show_threshold(float(evaluation.thresholds[:, self._column()].mean()))
         elif name is None:
             buttons = "" if evaluation.single_label else " The buttons set every label's threshold."
-            self.reading.setText(f"Faint lines are single labels: click one to pick it.{buttons}")
+            self.reading.setText(
+                f"Curves pool the folds, so areas differ from the summary's. Click a faint line to pick its label.{buttons}"
+            )
         else:
             hint = "Click a point of a curve to hear the recordings there."
             self.reading.setText(hint if self._curve() else f"{name}: {TOO_FEW}.")

@@ -1,0 +1,68 @@
+"""Redraw the pictures in docs/images, from real recordings in the real window.
+
+python -m benchmarks.screenshots        needs a display
+"""
+
+from pathlib import Path
+
+from benchmarks.harness import data_folder, fresh_home
+from benchmarks.window import wait_for_jobs, wait_until
+from tagstudio.ui.application import create_application
+from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.state.session import Session, default_project
+from tagstudio.workflows.train import Plan
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+
+
+def save(window: MainWindow, name: str) -> None:
+    wait_for_jobs(window)
+    window.banners.clear()
+    ticks = iter(range(150, -1, -1))
+    wait_until(lambda: not next(ticks, 0))
+    wait_for_jobs(window)
+    IMAGES.mkdir(exist_ok=True)
+    window.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def select(window: MainWindow, name: str) -> None:
+    library = window.session.library
+    library.select([r.id for r in library.recordings.values() if name in r.name][:1])
+    wait_for_jobs(window)
+
+
+def main() -> None:
+    with fresh_home():
+        _application = create_application()
+        window = MainWindow(session := Session(default_project()))
+        window.showNormal()
+        window.resize(1360, 800)
+        session.open([data_folder() / "music-4q"])
+        wait_for_jobs(window)
+        window.reset_layout()
+        session.experiments.train([Plan("auto")], evaluate=True)
+        wait_for_jobs(window)
+        window.show_workspace("evaluate")
+        window.evaluate.tabs.setCurrentWidget(window.evaluate.curves)
+        save(window, "evaluate")
+
+        window.show_workspace("browse")
+        session.open([data_folder() / "songs"], into_current=True)
+        wait_for_jobs(window)
+        select(window, "Vibe_Ace")
+        session.player.seek(11.2)
+        save(window, "browse")
+
+        session.tagger.remove()
+        session.open([data_folder() / "boxes"])
+        wait_for_jobs(window)
+        window.set_appearance("dark")
+        select(window, "spinetail")
+        session.finder.run(session.library.selected)
+        window.viewer.spectrogram.show_span(0, 10)
+        save(window, "calls")
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
