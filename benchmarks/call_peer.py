@@ -1,6 +1,7 @@
 """Call segmentation with scikit-maad's ordinary calls: `python -m benchmarks.call_peer FILE`."""
 
 import sys
+import warnings
 from pathlib import Path
 
 import soundfile
@@ -13,6 +14,7 @@ _BLOCK_S = 60
 
 def maad_boxes(path: Path) -> list[Segment]:
     """A minute at a time, since it holds the whole spectrogram in memory several times over."""
+    warnings.filterwarnings("ignore", category=FutureWarning, module="maad")
     boxes = []
     with soundfile.SoundFile(path) as file:
         for index, block in enumerate(file.blocks(_BLOCK_S * file.samplerate, always_2d=True)):

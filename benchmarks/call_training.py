@@ -19,8 +19,8 @@ from tagstudio.spectra.stft import power_blocks
 RATES_HZ = (8000, 16000, 22050, 32000, 44100, 48000, 96000, 250000)
 SECONDS = 5
 LOWEST_EVENT_HZ = 300
-MIXTURES = 800
-STEPS = 12_000
+MIXTURES = 1400
+STEPS = 14_000
 SHADOW_LOGITS = 6.0
 
 
@@ -44,25 +44,25 @@ def synthetic_lessons(data: Path) -> Iterator[Lesson]:
         else:
             rate_hz = int(rng.choice(RATES_HZ))
             track = synthetic_noise(rng, rate_hz)
-        boxes = add_calls(rng, track, rate_hz) if rng.random() < 0.7 else []
-        yield draw_lesson(MemoryReader(track, rate_hz), boxes, complete=True, frames=120, rng=rng)
+        boxes = add_calls(rng, track, rate_hz) if rng.random() < 0.55 else []
+        yield draw_lesson(MemoryReader(track, rate_hz), boxes, complete=True, frames=100, rng=rng)
 
 
 def synthetic_noise(rng: np.random.Generator, rate_hz: int) -> Array:
     """White to brown, and at random with a chorus, swelling, switched, humming or clicking."""
     t = np.arange(SECONDS * rate_hz) / rate_hz
-    hz = np.maximum(np.fft.rfftfreq(len(t), 1 / rate_hz), 10)
-    shape = hz ** -rng.uniform(0, 1.1)
+    hz = np.maximum(np.fft.rfftfreq(len(t), 1 / rate_hz), 10 ** rng.uniform(-1, 2))
+    shape = hz ** -rng.choice([0, 0.5, 1, rng.uniform(0, 1.1)])
     if rng.random() < 0.3:
         octaves = np.log2(hz / (rng.uniform(0.05, 0.45) * rate_hz)) / rng.uniform(0.03, 0.5)
         shape *= 1 + rng.uniform(2, 40) * np.exp(-np.square(octaves))
     track = np.fft.irfft(np.fft.rfft(rng.standard_normal(len(t))) * shape)
     track /= track.std()
     if rng.random() < 0.4:
-        swell = np.sin(2 * np.pi * (t / rng.uniform(1, 10) + rng.random()))
-        track *= 10 ** (rng.uniform(0.1, 0.9) * swell)
-    if rng.random() < 0.15:
-        track[(t > rng.uniform(1, 4)) ^ (rng.random() < 0.5)] *= rng.choice([0, 0.03, 0.2])
+        swell = np.sin(2 * np.pi * (t / 10 ** rng.uniform(0, 1.3) + rng.random()))
+        track *= 10 ** (rng.uniform(0.1, 0.9) * swell) if rng.random() < 0.6 else 1.05 + swell
+    if rng.random() < 0.2:
+        track[(t > rng.uniform(1, 4)) ^ (rng.random() < 0.5)] *= rng.choice([0, 0, 0.03, 0.2])
     if rng.random() < 0.25:
         track += 10 ** rng.uniform(-2, 0.5) * np.sin(np.pi * rng.uniform(0.01, 0.7) * rate_hz * t)
     if rng.random() < 0.15:
@@ -71,11 +71,11 @@ def synthetic_noise(rng: np.random.Generator, rate_hz: int) -> Array:
 
 
 def add_calls(rng: np.random.Generator, track: Array, rate_hz: int) -> list[Segment]:
-    """Add one or two invented animals, 14 to 55 dB above the background in their band."""
+    """Add one or two invented animals, most 14 to 55 dB above the background."""
     size = rate_hz // 50
     noise = np.concatenate(list(power_blocks(track, size, size))).mean(axis=0) + 1e-12
-    if rng.random() < 0.06:
-        track[:] = 0
+    if rng.random() < 0.15:
+        track *= rng.choice([0, 0.03])
     boxes = []
     for _ in range(rng.integers(1, 3)):
         call, low_hz, high_hz = synthetic_call(rng, rate_hz)
@@ -99,7 +99,7 @@ def synthetic_call(rng: np.random.Generator, rate_hz: int) -> tuple[Array, float
 
     top_hz = 0.46 * rate_hz
     is_bat = rate_hz > 90_000 and rng.random() < 0.8
-    pitch_hz = between(18_000, 0.7 * top_hz) if is_bat else between(250, min(12_000, 0.8 * top_hz))
+    pitch_hz = between(18_000, 0.7 * top_hz) if is_bat else between(180, min(12_000, 0.8 * top_hz))
     seconds = between(0.003, 0.08) if is_bat else between(0.04, 1.5)
     t = np.arange(int(seconds * rate_hz)) / rate_hz
     along, loudness = (

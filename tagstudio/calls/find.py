@@ -13,6 +13,7 @@ from tagstudio.calls.outline import trace
 from tagstudio.calls.regions import LONGEST_FRAMES, Region, find_regions
 from tagstudio.calls.scan import Scan
 from tagstudio.calls.settings import FindSettings
+from tagstudio.calls.shadows import FAR_FRAMES, NEAR_FRAMES, dimmed_logits, lost_logits
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 from tagstudio.progress import SILENT, Progress
@@ -20,9 +21,6 @@ from tagstudio.segments import Segment
 
 _LOGITS_PER_SENSITIVITY = 6.0
 _MARGIN_BANDS = 1
-_SHADOW_FRAMES = 500
-_SHADOW_DB = 15.0
-_SHADOW_LOGITS_PER_DB = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +80,8 @@ def find_boxes(
     if first >= last or bands.start >= bands.stop:
         return
     threshold = _LOGITS_PER_SENSITIVITY * (0.5 - settings.sensitivity)
+    shadow = detector.shadow_logits * min(2 * (1 - settings.sensitivity), 1)
+    gap_frames = min(round(settings.gap_s / grid.frame_s), LONGEST_FRAMES)
     # Half a frame of grace, as a frame is not exactly 10 ms at every rate.
     least_frames = settings.least_s / grid.frame_s - 0.5
 
@@ -95,48 +95,31 @@ def find_boxes(
         score = float(sigmoid(np.array(logit)))
         return Found(segment, score, region.mask, times_s, edges_hz[low : high + 1])
 
+    def logits(start: int, stop: int) -> Array:
+        origin, picture = around(start, stop, NEAR_FRAMES)
+        return dimmed_logits(picture, threshold, shadow)[:, start - origin : stop - origin]
+
+    def around(start: int, stop: int, reach: int) -> tuple[int, Array]:
+        origin = max(start - reach, 0)
+        return origin, tiles.read(origin, min(stop + reach, scan.frames))[:, bands]
+
     cuts = range(first - first % LONGEST_FRAMES + LONGEST_FRAMES, last, LONGEST_FRAMES)
     for start, stop in pairwise([first, *cuts, last]):
-        regions = find_regions(
-            lambda a, b: tiles.read(a, b)[0, bands],
-            start,
-            stop,
-            scan.frames,
-            threshold=threshold,
-            gap_frames=min(round(settings.gap_s / grid.frame_s), LONGEST_FRAMES),
-        )
         regions = [
             region
-            for region in regions
+            for region in find_regions(
+                logits, start, stop, scan.frames, threshold=threshold, gap_frames=gap_frames
+            )
             if (start == first or region.frames.start >= start)
             and region.mask.shape[1] >= least_frames
-            and region.logit > threshold
         ]
         if regions:
-            origin = max(regions[0].frames.start - _SHADOW_FRAMES, 0)
-            end = min(max(region.frames.stop for region in regions) + _SHADOW_FRAMES, scan.frames)
-            logits, above_db = tiles.read(origin, end)[:, bands]
-            shadows = _shadows(regions, logits, above_db, origin)
-            for region, shadow in zip(regions, shadows, strict=True):
-                logit = region.logit - min(shadow, detector.shadow_logits)
-                if logit > threshold:
-                    box = found(region, logit)
+            end = max(region.frames.stop for region in regions)
+            origin, picture = around(regions[0].frames.start, end, FAR_FRAMES)
+            losses = lost_logits(regions, picture, origin, shadow).tolist()
+            for region, lost in zip(regions, losses, strict=True):
+                if region.logit - lost > threshold:
+                    box = found(region, region.logit - lost)
                     if box.segment.start_s < to_s and box.segment.end_s > from_s:
                         yield box
         progress.advance((stop - first) / (last - first))
-
-
-def _shadows(regions: list[Region], logits: Array, above_db: Array, origin: int) -> list[float]:
-    """The logits that each region loses because a much clearer call is near.
-
-    Beside a close singer, people leave echoes and the distant chorus unboxed. The pictures are
-    (bands, frames) from frame `origin` on.
-    """
-    clearest_db = np.where(logits > 1, above_db, 0).max(axis=0)
-    result = []
-    for region in regions:
-        start, stop = region.frames.start - origin, region.frames.stop - origin
-        own_db = above_db[region.bands, start:stop][region.mask].max()
-        near_db = clearest_db[max(start - _SHADOW_FRAMES, 0) : stop + _SHADOW_FRAMES].max()
-        result.append(_SHADOW_LOGITS_PER_DB * max(float(near_db - own_db) - _SHADOW_DB, 0))
-    return result

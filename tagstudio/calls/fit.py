@@ -12,7 +12,7 @@ from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 from tagstudio.progress import SILENT, Progress
 
-_UNITS = (CUES, 32, 16, 1)
+_UNITS = (CUES, 48, 24, 1)
 _BATCH_FRAMES = 128
 _CALL_WEIGHT = 0.4
 _BACKGROUND_WEIGHT = 0.35

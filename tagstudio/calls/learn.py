@@ -44,9 +44,9 @@ def learn_detector(
     shuffled = [usable[index] for index in rng.permutation(len(usable))]
     boxed = [example for example in shuffled if example[1]][:_MOST_RECORDINGS]
     chosen = boxed + [example for example in shuffled if not example[1]][: 2 * len(boxed)]
-    lessons = []
+    lessons, reading = [], progress.part(0, 0.5, "Reading")
     for index, (path, boxes, complete) in enumerate(chosen):
-        share = progress.part(*(0.5 * i / len(chosen) for i in (index, index + 1)), "Reading")
+        share = reading.part(index / len(chosen), (index + 1) / len(chosen))
         channels = {box.channel for box in boxes}
         with open_audio(path) as reader:
             lesson = draw_lesson(

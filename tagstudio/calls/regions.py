@@ -14,7 +14,7 @@ _FIRST_REACH_FRAMES = 200
 _EDGE_LOGITS = 1.5
 """How far below the threshold a pixel may be, if it hangs together with one above it"""
 _JOINED_BANDS = 8
-_SUREST_PIXELS = 12
+_SUREST_PIXELS = 16
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,9 +67,10 @@ def draw_lesson(
     for index in progress.track(sorted(chosen), len(chosen)):
         cues = scan.cues(spans[index])
         targets = pixel_targets(cues, spans[index][0], grid, boxes, complete=complete)
-        # Calls may be rare, so each frame of a tile with few of them counts for more.
+        # Calls may be rare, and so may the loud noises that are mistaken for them.
         in_box = (targets >= BOXED).any(axis=0)
-        odds = np.where(in_box, max(0.3 / max(in_box.mean(), 1e-3), 1), 1)
+        is_noisy = above_floor_db(cues).max(axis=0) > 2 * _LOUD_DB
+        odds = np.where(in_box, max(0.3 / max(in_box.mean(), 1e-3), 2), 1 + 3 * is_noisy)
         count = min(max(frames // len(chosen), 1), len(odds))
         kept = rng.choice(len(odds), count, replace=False, p=odds / odds.sum())[:, None]
         rows = ((np.arange(ROWS) + rng.random((count, 1))) * (len(targets) / ROWS)).astype(int)
@@ -99,7 +100,7 @@ def pixel_targets(
     for box in boxes:
         start, stop = (round(s / grid.frame_s) - first for s in (box.start_s, box.end_s))
         stop, bands = max(stop, start + 1), grid.bands(box.low_hz, box.high_hz)
-        if stop > 0 and start < targets.shape[1] and bands.start < bands.stop:
+        if stop > 0 and start < cues.shape[2] and bands.start < bands.stop:
             targets[bands, max(start - _SLACK_FRAMES, 0) : stop + _SLACK_FRAMES] = UNKNOWN
             places.append((bands, slice(max(start, 0), stop)))
     for place in places:
