@@ -1,6 +1,6 @@
 """The real window: opening and scrolling an hour of audio, and staying alive while training.
 
-python -m benchmarks.window        needs a display; on a server, put `xvfb-run` in front
+python -m benchmarks.window [hour] [training] [gallery]        needs a display; on a server, put `xvfb-run` in front
 """
 
 import resource
@@ -14,6 +14,7 @@ import soundfile
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
+from tagstudio.project.boxes import Described, boxes_in, fingerprints_in, replace_found
 from tagstudio.ui.application import create_application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session, default_project
@@ -94,8 +95,10 @@ def long_audio(window: MainWindow, folder: Path) -> None:
     )
 
 
-def lateness_ms(window: MainWindow, done: Callable[[], object]) -> list[str]:
-    """Of a 10 ms timer, while another recording is selected twice a second."""
+def lateness_ms(
+    window: MainWindow, done: Callable[[], object], *, browse: bool = True
+) -> list[str]:
+    """Of a 10 ms timer. With `browse`, another recording is selected twice a second."""
     ticks: list[float] = []
     library = window.session.library
     ids = iter(list(library.recordings) * 100)
@@ -103,11 +106,12 @@ def lateness_ms(window: MainWindow, done: Callable[[], object]) -> list[str]:
     clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
     browser.timeout.connect(lambda: library.select([next(ids)]))
     clock.start()
-    browser.start(500)
+    if browse:
+        browser.start(500)
     wait_until(done)
     late = np.maximum(np.diff(ticks) * 1000 - TICK_MS, 0)
     return [
-        f"{ticks[-1] - ticks[0]:.0f} s",
+        f"{ticks[-1] - ticks[0]:.1f} s",
         f"{np.quantile(late, 0.99):.0f} ms",
         f"{late.max():.0f} ms",
     ]
@@ -127,6 +131,53 @@ def training(window: MainWindow) -> None:
     print_table(["Event loop on music-4q", "For", "Late, 99th percentile", "Worst"], rows)
 
 
+def gallery(window: MainWindow) -> None:
+    """100,000 boxes on NIPS4B's clips. Their fingerprints are real ones, with noise."""
+    session, rng = window.session, np.random.default_rng(0)
+    session.open([data_folder() / "nips4b" / "labels.csv"])
+    wait_for_jobs(window)
+    known = list(session.library.recordings.values())
+    session.finder.run(known[:300])
+    wait_for_jobs(window)
+    project, collection_id = session.context.project, session.library.collections[-1].id
+    real, (_, prints) = boxes_in(project, collection_id), fingerprints_in(project, collection_id)
+    for recording in known:
+        drawn = rng.integers(len(real), size=-(-100_000 // len(known)))
+        noisy = prints[drawn] + rng.normal(0, 0.3 * prints.std(), (len(drawn), prints.shape[1]))
+        copies = [
+            Described(box.segment, box.measurements, values, box.score)
+            for box, values in zip((real[index] for index in drawn), noisy, strict=True)
+            if box.measurements
+        ]
+        replace_found(project, recording.id, copies)
+    window.show_workspace("calls")
+    pane, bar = window.calls.gallery, window.calls.gallery.view.verticalScrollBar()
+
+    def row(name: str, start: Callable[[], object]) -> list[str]:
+        QTimer.singleShot(20, start)
+        begun = time.perf_counter() + 0.05
+        idle = lambda: time.perf_counter() > begun and not session.context.jobs.active  # noqa: E731
+        return [name, *lateness_ms(window, idle, browse=False)]
+
+    rows = [row("Open", lambda: window.calls.setCurrentWidget(pane))]
+    scroller, end = QTimer(), time.perf_counter() + 10
+    scroller.timeout.connect(lambda: bar.setValue(bar.value() + bar.maximum() // 300))
+    scroller.start(33)
+    rows.append(
+        [
+            "Scroll from end to end",
+            *lateness_ms(window, lambda: time.perf_counter() > end, browse=False),
+        ]
+    )
+    scroller.stop()
+    rows.append(row("Cluster into 12 types", pane.cluster))
+    session.boxes.select(pane.model.ids[:1])
+    rows.append(row("Find similar", pane.find_similar))
+    print_table(
+        [f"Gallery of {len(pane.model.ids):,} boxes", "For", "Late, 99th percentile", "Worst"], rows
+    )
+
+
 def main(parts: list[str]) -> None:
     with fresh_home() as folder:
         _application = create_application()
@@ -137,8 +188,10 @@ def main(parts: list[str]) -> None:
             long_audio(window, folder)
         if "training" in parts:
             training(window)
+        if "gallery" in parts:
+            gallery(window)
         window.close()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["hour", "training"])
+    main(sys.argv[1:] or ["hour", "training", "gallery"])

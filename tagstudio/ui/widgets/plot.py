@@ -50,6 +50,7 @@ class ChartView(Canvas):
         self.plot = self.new_plot(0)
         self.plot.setMouseEnabled(False, False)
         self.plot.showGrid(True, True, 0.35)
+        self.plot.getAxis("bottom").setStyle(hideOverlappingLabels=False)
         self._legend = pg.LegendItem(verSpacing=-6)
         self.addItem(self._legend, 1, 0)
         self._items: list[Any] = []
