@@ -11,7 +11,7 @@ from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, 
 from tagstudio.cli.options import plan_options, read_plan
 from tagstudio.evaluation.literature import published_for
 from tagstudio.evaluation.summary import Summary, summarise
-from tagstudio.evaluation.tables import comparison_table, description, label_table
+from tagstudio.evaluation.tables import PUBLISHED, comparison_table, description, label_table
 from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows
 from tagstudio.formats.tables import write_rows
@@ -83,9 +83,15 @@ def _plain(summary: Summary) -> dict[str, Any]:
 
 
 def _text(summary: Summary) -> str:
-    overall = list(zip(*comparison_table([summary]).text(), strict=True))
+    header, *methods = comparison_table([summary]).text()
+    # Our own methods have every measure and are few. Published ones are many, and have few.
+    own = [row for row in methods if not row[0].startswith(PUBLISHED)]
+    tables = [label_table(summary).text(), list(zip(header, *own, strict=True))]
+    if published := methods[len(own) :]:
+        columns = (column for column in zip(header, *published, strict=True) if any(column[1:]))
+        tables.append(list(zip(*columns, strict=True)))
     lines = [f"{title}: {text}" for title, text in description(summary)]
-    for rows in (label_table(summary).text(), overall):
+    for rows in tables:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
     return "\n".join(lines)

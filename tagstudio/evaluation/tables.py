@@ -9,6 +9,8 @@ from tagstudio.evaluation.measures import MEASURES, TOO_FEW
 from tagstudio.evaluation.result import SITE_CHECKS, Evaluation
 from tagstudio.evaluation.summary import Summary
 
+PUBLISHED = "Published: "
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -122,7 +124,7 @@ def comparison_table(summaries: Sequence[Summary]) -> Sheet:
         references[row(f"Frequency only{where}", {**summary.baseline})] = None
         if known := published_for(summary.evaluation):
             for item in known.figures:
-                references[row(f"Published: {item.method}{where}", {**item.measures})] = None
+                references[row(f"{PUBLISHED}{item.method}{where}", {**item.measures})] = None
     header = ("Method", *(MEASURES[name][0] for name in names))
     return Sheet(header, [*own, *checks, *references])
 
