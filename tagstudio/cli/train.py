@@ -29,7 +29,7 @@ def train(
 ) -> None:
     """Train a model on a label table, class folders, a project or a published set."""
     plan, data = read_plan(recipe, changes, seed), load_dataset(dataset, collection)
-    check_outputs([out], [dataset, *(example.path for example in data.examples)])
+    check_outputs([out], [dataset, Path(data.source), *(example.path for example in data.examples)])
     with progress_bar() as progress:
         trained = training.train(data, plan, progress.part(0, 0.3 if evaluate else 1))
         model = trained.model

@@ -1,6 +1,7 @@
 """Small labelled collections of synthetic audio, written as ordinary datasets."""
 
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,8 @@ KINDS: dict[str, tuple[str, Generator]] = {
     "birds": ("Synthetic dawn", dawn),
     "scenes": ("Synthetic scene", scene),
 }
-DEMO_PLAN = Plan("bow-logistic", {"words": 96})
+DEMO_PLAN = Plan("bow-logistic", {"words": 96, "dictionary_frames": 10_000})
+_FIRST_DAWN = datetime(2026, 5, 1, 4)
 
 
 def table_path(parent: Path, kind: str) -> Path:
@@ -39,7 +41,10 @@ def write_collection(
 
     def write(index: int) -> tuple[str, ...]:
         clip = generate(np.random.default_rng((seed, index)), index)
-        name = f"synthetic-{kind}-{index + 1:03}.wav"
+        # Birds are named as a field recorder would, so that they have a site and a clock.
+        moment = _FIRST_DAWN + timedelta(days=index // 12, minutes=20 * (index % 12))
+        ending = f"_{moment:%Y%m%d_%H%M%S}" if kind == "birds" else f"-{index + 1:03}"
+        name = f"synthetic-{kind}{ending}.wav"
         with replacing(table.parent / name) as scratch:
             soundfile.write(scratch, 0.5 * clip.samples / np.abs(clip.samples).max(), RATE_HZ)
         return name, ";".join(clip.labels), f"{title} {index + 1:02}"

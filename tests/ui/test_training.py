@@ -141,6 +141,9 @@ def test_the_demo_fills_every_pane(qtbot, window):
         assert window.viewer.spectrogram.mosaic.steps.any()
         assert session.evaluations.summaries[0].evaluation.data == collection.name
         assert 0.7 < session.evaluations.summaries[0].measures["macro_auc"] < 0.999
+        if "birds" in collection.name:
+            assert session.boxes.in_view
+            assert session.review.queue.items
 
 
 def test_every_workspace_fits_a_small_screen_and_names_its_controls(qtbot, trained):

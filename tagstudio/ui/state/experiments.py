@@ -42,9 +42,17 @@ class Experiments(QObject):
         self._context.jobs.start(lambda _progress: self._worker.warm_up())
 
     def train(
-        self, plans: Sequence[Plan], *, evaluate: bool, collection: Collection | None = None
+        self,
+        plans: Sequence[Plan],
+        *,
+        evaluate: bool,
+        collection: Collection | None = None,
+        then: Callable[[int], object] | None = None,
     ) -> None:
-        """Queue the plans. Their evaluations follow, and are then shown side by side."""
+        """Queue the plans. Their evaluations follow, and are then shown side by side.
+
+        `then` is given each new model's id.
+        """
         if not (chosen := collection or self._library.collection):
             return
         together: list[int] = []
@@ -52,6 +60,8 @@ class Experiments(QObject):
         def trained(plan: Plan, stored: Stored) -> None:
             self._tagger.choose(stored.id, chosen.id)
             self._mention(stored)
+            if then:
+                then(stored.id)
             if evaluate:
                 self._cross_validate(chosen, plan, stored.id, together)
 

@@ -5,32 +5,23 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSettings
 
-from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError, TagStudioError
 from tagstudio.files import data_folder
-from tagstudio.formats.label_table import read_label_table
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.parts import digest
-from tagstudio.progress import Progress
-from tagstudio.project import recordings
-from tagstudio.project.boxes import box_labels
-from tagstudio.project.recordings import Collection
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.demo import fill_demo
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.finder import Finder
-from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows import demo
-from tagstudio.workflows.boxes import find_boxes
-from tagstudio.workflows.library import import_dataset
 from tagstudio.workflows.worker import Worker
 
 _MOST_RECENT = 8
@@ -106,32 +97,8 @@ class Session(QObject):
         return True
 
     def open_demo(self) -> None:
-        """Make whatever the demo project lacks, through the ordinary import and training."""
-        if not self.switch_project(demo_project()):
-            return
-        project = self.context.project
-        self.experiments.warm_up()
-
-        def make(progress: Progress) -> None:
-            for kind in progress.track(demo.KINDS, len(demo.KINDS)):
-                table = demo.table_path(project.path.parent, kind)
-                if not table.is_file():
-                    demo.write_collection(project.path.parent, kind, progress=progress.muted())
-                id_ = import_dataset(project, read_label_table(table))
-                if kind == "birds" and not box_labels(project, id_):
-                    known = recordings.list_recordings(project, id_)
-                    find_boxes(project, known, FindSettings(), None, progress.muted())
-                progress.send(next(c for c in recordings.list_collections(project) if c.id == id_))
-
-        def made(collection: Collection) -> None:
-            if self.library.collections:
-                self.library.reload()
-            else:
-                self.library.show_collection(collection.id)
-            if not any(item.collection_id == collection.id for item in self.evaluations.entries):
-                self.experiments.train([demo.DEMO_PLAN], evaluate=True, collection=collection)
-
-        self.context.jobs.start(make, title="Synthesising the demo", lane=Lane.BATCH, on_event=made)
+        if self.switch_project(demo_project()):
+            fill_demo(self)
 
     def close(self) -> None:
         self._leave_project()

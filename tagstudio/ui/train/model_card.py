@@ -22,6 +22,7 @@ from tagstudio.ui.widgets.basics import (
     scrolling,
     yielding,
 )
+from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count
 
@@ -34,6 +35,7 @@ class ModelCard(QWidget):
         self.facts, self.scores = yielding(label(wrap=True)), yielding(label(wrap=True))
         self.settings = yielding(label(quiet=True, wrap=True))
         self.kernel_weights = BarList("Kernel weights")
+        offer_picture(self.kernel_weights, "Kernel weights")
         self._kernels = boxed(
             column(label("Kernel weights", scale=1), self.kernel_weights, spacing=4)
         )
