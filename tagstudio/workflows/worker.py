@@ -93,7 +93,7 @@ class Worker:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(10)  # the window and the sound come first
+        os.nice(5)  # the window and the sound come first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for module in ("tagstudio.workflows.evaluate", "tagstudio.learners.base", "scipy.fft"):
         importlib.import_module(module)

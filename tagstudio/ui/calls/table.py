@@ -1,10 +1,10 @@
 """The boxes of the recording in view as a table, linked both ways to the spectrogram."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Sized
 from datetime import timedelta
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from tagstudio.ui.widgets.basics import action_button, column
 from tagstudio.ui.widgets.export import offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
-from tagstudio.ui.widgets.table import RIGHT, ROOT, Index, Role, RowTable
+from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel, RowTable
 
 BOX_COMMANDS = (
     "play_box",
@@ -33,7 +33,7 @@ Value = float | str | None
 _DECIMALS = {"(s)": 3, "(dB)": 1, "Score": 2, "Probability": 2}
 
 
-class BoxModel(QAbstractTableModel):
+class BoxModel(RowModel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._boxes, self._library = session.boxes, session.library
@@ -43,7 +43,7 @@ class BoxModel(QAbstractTableModel):
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._boxes.changed.connect(self._arrange)
         self._library.details_changed.connect(self._arrange)
-        self._boxes.guesses_changed.connect(self._repaint)
+        self._boxes.guesses_changed.connect(self.repaint_all)
 
     def sheet(self) -> Sheet:
         rows = (self._boxes.in_view[id_] for id_ in self.ids)
@@ -56,15 +56,11 @@ class BoxModel(QAbstractTableModel):
         self._sorting = (column, order)
         self._arrange()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.ids)
+    def titles(self) -> Sequence[str]:
+        return self._titles
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._titles)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return self._titles[section] if across and role == Role.DisplayRole else None
+    def rows(self) -> Sized:
+        return self.ids
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         box = self._boxes.in_view.get(self.ids[index.row()])
@@ -75,12 +71,6 @@ class BoxModel(QAbstractTableModel):
             return value if role == Role.DisplayRole else None
         decimals = _DECIMALS.get(title.rpartition(" ")[2], 0)
         return f"{value:.{decimals}f}" if role == Role.DisplayRole else RIGHT
-
-    def _repaint(self) -> None:
-        if self.ids:
-            self.dataChanged.emit(
-                self.index(0, 0), self.index(len(self.ids) - 1, len(self._titles) - 1)
-            )
 
     def _arrange(self) -> None:
         self.beginResetModel()

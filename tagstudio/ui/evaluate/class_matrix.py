@@ -28,7 +28,10 @@ def paint_count(painter: QPainter, area: QRect, number: int, share: float, right
     depth = 0.12 + 0.88 * share**0.7 if number else 0
     painter.fillRect(area, tint(now.line, 0.22))
     painter.fillRect(area, tint(now.accent if right else "#d9480f", depth))
-    if number and painter.fontMetrics().horizontalAdvance(str(number)) <= area.width() + 1:
+    roomy = area.height() > 24  # in a large matrix, zeros would hide the counts that matter
+    if (number or roomy) and painter.fontMetrics().horizontalAdvance(
+        str(number)
+    ) <= area.width() + 1:
         painter.setPen(tint(now.on_accent if depth > 0.6 else now.text, 1))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(number))
 

@@ -1,18 +1,18 @@
 """The library as a table model: filtered and sorted here, since a proxy model is too slow."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.theme import colours, icon, tint
-from tagstudio.ui.widgets.table import RIGHT, ROOT, Index, Role
+from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
 from tagstudio.ui.wording import clock, tooltip
 
 _TOP_TAGS = 3
@@ -39,10 +39,11 @@ COLUMNS = (
     Column("Recorded", 150, lambda _, r: str(r.place.started or "")),
     Column("File", 220, lambda _, r: r.name),
 )
+_TITLES = [column.title for column in COLUMNS]
 TITLE, LABELS, TAGS, LENGTH = range(4)
 
 
-class LibraryModel(QAbstractTableModel):
+class LibraryModel(RowModel):
     def __init__(self, library: Library, tagger: Tagger) -> None:
         super().__init__()
         self._library, self._tagger = library, tagger
@@ -77,15 +78,11 @@ class LibraryModel(QAbstractTableModel):
         self._sorting = (column, order)
         self._arrange()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.ids)
+    def titles(self) -> Sequence[str]:
+        return _TITLES
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return COLUMNS[section].title if across and role == Role.DisplayRole else None
+    def rows(self) -> Sized:
+        return self.ids
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         column = index.column()
@@ -111,10 +108,7 @@ class LibraryModel(QAbstractTableModel):
     def _repaint(self) -> None:
         """Rows stay where they are while their labels change, so the user keeps their place."""
         self._texts = {}
-        if self.ids:
-            self.dataChanged.emit(
-                self.index(0, LABELS), self.index(len(self.ids) - 1, len(COLUMNS) - 1)
-            )
+        self.repaint_all()
 
     def _arrange(self) -> None:
         known = self._library.recordings

@@ -1,11 +1,11 @@
 """Step through one species' detections by keyboard."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Sized
 from datetime import timedelta
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QDoubleSpinBox, QWidget
 
@@ -20,27 +20,23 @@ from tagstudio.ui.widgets.basics import action_button, boxed, column, label, nam
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
-from tagstudio.ui.widgets.table import ROOT, Index, Role, RowTable
+from tagstudio.ui.widgets.table import Index, Role, RowModel, RowTable
 from tagstudio.ui.wording import clock, tooltip
 
 _TITLES = ("Verdict", "Probability", "From", "To", "Site", "Clock", "Recording")
 
 
-class _QueueModel(QAbstractTableModel):
+class _QueueModel(RowModel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._review, self._library = session.review, session.library
         self.items = self._review.queue.items
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.items)
+    def titles(self) -> Sequence[str]:
+        return _TITLES
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_TITLES)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return _TITLES[section] if across and role == Role.DisplayRole else None
+    def rows(self) -> Sized:
+        return self.items
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         item = self.items[index.row()]

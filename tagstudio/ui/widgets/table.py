@@ -1,5 +1,6 @@
 """The look of every table, and a sortable view of any `Sheet`."""
 
+from collections.abc import Sequence, Sized
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -38,7 +39,32 @@ class RowTable(QTableView):
         self.setSortingEnabled(True)
 
 
-class SheetModel(QAbstractTableModel):
+class RowModel(QAbstractTableModel):
+    """A flat table. A subclass has `titles`, `rows` and `data`."""
+
+    def titles(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def rows(self) -> Sized:
+        raise NotImplementedError
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows())
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.titles())
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        wanted = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.titles()[section] if wanted and section < self.columnCount() else None
+
+    def repaint_all(self) -> None:
+        if self.rowCount():
+            last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
+
+
+class SheetModel(RowModel):
     def __init__(self) -> None:
         super().__init__()
         self.sheet = Sheet((), [])
@@ -60,15 +86,11 @@ class SheetModel(QAbstractTableModel):
         self._sorting = (column, order)
         self.show_sheet(self.sheet)
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.order)
+    def titles(self) -> Sequence[str]:
+        return self.sheet.header
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.sheet.header)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return self.sheet.header[section] if across and role == Role.DisplayRole else None
+    def rows(self) -> Sized:
+        return self.order
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         cell = self.sheet.rows[self.order[index.row()]][index.column()]
