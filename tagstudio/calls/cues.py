@@ -45,7 +45,8 @@ def pixel_cues(levels: Array) -> Array:
     band = np.arange(bands)
     offset = band - band[:, None]
     near, wide = np.abs(offset) <= 1, np.abs(offset) <= 4
-    lower, higher = (np.exp(-0.5 * np.square(offset / 2.5 + side)) for side in (2, -2))
+    # The bells level off, as their tails would be subnormal numbers, which are slow.
+    lower, higher = (np.exp(-0.5 * np.square(offset / 2.5 + side).clip(0, 50)) for side in (2, -2))
     level = at(mean_3) + at(floor) / _UNIT_DB
     # Rumble is often the loudest thing in a recording, and says nothing about the calls.
     audible = slice(min(8, bands - 1), None)

@@ -14,7 +14,8 @@ from tagstudio.parts import Array
 
 TILE_FRAMES = 1000
 
-_KEPT_TILES = 24
+_LEVEL_TILE_FRAMES = 350
+_KEPT_FRAMES = 24_000
 
 Span = tuple[int, int]
 
@@ -25,26 +26,29 @@ class Tiles:
     Tiles lie at fixed places in the file, so a value does not depend on who asked for it.
     """
 
-    def __init__(self, frames: int, make: Callable[[list[Span]], Iterable[Array]]) -> None:
+    def __init__(
+        self, frames: int, size: int, make: Callable[[list[Span]], Iterable[Array]]
+    ) -> None:
         self._frames = frames
+        self._size = size
         self._make = make
         self._kept: dict[Span, Array] = {}
 
     def read(self, first: int, last: int) -> Array:
-        spans = tile_spans(first, last, self._frames)
+        spans = tile_spans(first, last, self._frames, self._size)
         missing = [span for span in spans if span not in self._kept]
         if missing:
             self._kept.update(zip(missing, self._make(missing), strict=True))
         picture = np.concatenate([self._kept[span] for span in spans], axis=-1)
-        for span in list(self._kept)[:-_KEPT_TILES]:
+        for span in list(self._kept)[: -_KEPT_FRAMES // self._size]:
             del self._kept[span]
         return picture[..., first - spans[0][0] : last - spans[0][0]]
 
 
-def tile_spans(first: int, last: int, frames: int) -> list[Span]:
+def tile_spans(first: int, last: int, frames: int, size: int = TILE_FRAMES) -> list[Span]:
     """The tiles that hold the frames from `first` to `last`, in a file of `frames`."""
-    starts = range(first - first % TILE_FRAMES, last, TILE_FRAMES)
-    return [(start, min(start + TILE_FRAMES, frames)) for start in starts]
+    starts = range(first - first % size, last, size)
+    return [(start, min(start + size, frames)) for start in starts]
 
 
 class Scan:
@@ -59,7 +63,9 @@ class Scan:
                 check()
                 yield grid.read(reader, first, last, channel)
 
-        self._levels = Tiles(self.frames, lambda spans: thread_map(grid.levels, samples(spans)))
+        self._levels = Tiles(
+            self.frames, _LEVEL_TILE_FRAMES, lambda spans: thread_map(grid.levels, samples(spans))
+        )
 
     def cues(self, span: Span) -> Array:
         """float32 (CUES, bands, frames) of one tile."""
@@ -77,7 +83,7 @@ class Scan:
             scored = thread_map(score, [self._surroundings(span) for span in spans])
             return (tile[..., : b - a] for tile, (a, b) in zip(scored, spans, strict=True))
 
-        return Tiles(self.frames, make)
+        return Tiles(self.frames, TILE_FRAMES, make)
 
     def _widen(self, first: int, last: int) -> Span:
         return max(first - MARGIN_FRAMES, 0), min(last + MARGIN_FRAMES, self.frames)
