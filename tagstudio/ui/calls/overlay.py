@@ -161,7 +161,7 @@ class BoxOverlay(QObject):
     def _show_captions(self) -> None:
         guesses = self._boxes.likely_guesses()
         self.layer.captions = [
-            box.segment.label or (f"{guesses[id_]}?" if id_ in guesses else "")
+            box.segment.label or (f"? {guesses[id_]}" if id_ in guesses else "")
             for id_, box in self._boxes.in_view.items()
         ]
         self.layer.update()

@@ -15,7 +15,7 @@ from tagstudio.ui.widgets.basics import action_button
 
 class CallsTabs(QTabWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
-        super().__init__()
+        super().__init__(documentMode=True)
         self.setAccessibleName("Boxes, gallery, review and summary")
         self.boxes, self.gallery = BoxTable(session, actions), Gallery(session, actions)
         self.review, self.summary = QueuePane(session, actions), SummaryPane(session, actions)

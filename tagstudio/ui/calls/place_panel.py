@@ -23,8 +23,10 @@ class PlacePanel(QWidget):
         self._library, self._context = session.library, session.context
         self.scope = yielding(label(wrap=True))
         self.site = named(QLineEdit(), "Site")
-        self.position = named(QLineEdit(placeholderText="44.21, -122.26"), "Latitude and longitude")
-        self.started = named(QLineEdit(placeholderText="2026-05-01 04:30:00+02:00"), "Start time")
+        self.position = named(
+            QLineEdit(placeholderText="Such as 44.21, -122.26"), "Latitude and longitude"
+        )
+        self.started = named(QLineEdit(placeholderText="Such as 2026-05-01 04:30"), "Start time")
         self.zone = yielding(label(quiet=True, wrap=True))
         self.boxed = basics.check_box(
             "Every call is boxed", "Only then does training take unboxed audio for background."

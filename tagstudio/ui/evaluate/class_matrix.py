@@ -18,7 +18,7 @@ from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role
 from tagstudio.ui.wording import count, tooltip
 
-_CELL_PX = (10, 64)
+_CELL_PX = (8, 64)
 _LONGEST_NAME_PX = 130
 
 
@@ -106,7 +106,7 @@ class ClassMatrix(QTableView):
             for side in (self.width(), self.height())
         )
         font = self.font()
-        font.setPixelSize(min(max(height - 1, 9), 13))
+        font.setPixelSize(min(max(height - 1, 8), 13))
         if font != self.font():
             self.setFont(font)
         longest = max(map(self.fontMetrics().horizontalAdvance, self.counts.labels), default=0)
@@ -156,4 +156,5 @@ class _Cell(QStyledItemDelegate):
         paint_count(painter, area, number, share, index.row() == index.column())
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(tint(colours().text, 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(area.adjusted(0, 0, -1, -1))

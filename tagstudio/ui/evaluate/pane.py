@@ -27,7 +27,7 @@ class EvaluatePane(QWidget):
         self.labels, self.mistakes = SheetView("Labels"), SheetView("Surest mistakes")
         self.calibration, self.sweep = ChartView("Calibration"), ChartView("Sweep")
         self._sweep_or_hint = Placeholder(self.sweep, action_button(actions["sweep"]))
-        self.tabs = named(QTabWidget(), "Views of the evaluation")
+        self.tabs = named(QTabWidget(documentMode=True), "Views of the evaluation")
         self._painters: list[Callable[[Sequence[Summary]], None]] = []
         self._compares: list[bool] = []
         for title, widget, painter, compares in (

@@ -16,7 +16,7 @@ from tagstudio.survey.detections import species_of
 from tagstudio.survey.tallies import GROUPINGS, NOT_RECORDED, Tally, tallies, tally_table
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.theme import colours
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, row, yielding
 from tagstudio.ui.widgets.export import offer_picture
@@ -43,6 +43,7 @@ class TallyPlot(Canvas):
         self.plot.setLabel("left", "Per hour")
         self._legend = pg.LegendItem(verSpacing=-4)
         self.addItem(self._legend, 0, 1)
+        self._legend.setMaximumHeight(80)
         self.ci.layout.setColumnStretchFactor(0, 1)
         self.ci.setContentsMargins(2, 0, 2, 0)
         self.shown: tuple[str, str, Sequence[Tally]] | None = None
@@ -79,7 +80,7 @@ class TallyPlot(Canvas):
                     y0=verified,
                     height=unverified,
                     width=0.8,
-                    brush=tint(COLOURS[0], 0.35),
+                    brush=COLOURS[1],
                     pen=pg.mkPen(None),
                 ),
             ),

@@ -27,7 +27,7 @@ class TimeAxis(pg.AxisItem):
         self._started, self.picture = started, None
         zone = started and (started.tzname() or "zone unknown")
         self.setLabel(f"Clock time from {started:%Y-%m-%d} ({zone})" if started else "Time (min:s)")
-        self.update()
+        self.resizeEvent()  # centres the label
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         least_s = (high - low) * 85 / max(pixels, 1)
