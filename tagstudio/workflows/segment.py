@@ -15,9 +15,10 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.formats.annotations.annotated import Annotated
+from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.annotations.raven import write_raven
-from tagstudio.parallel import CORES, thread_map
 from tagstudio.progress import SILENT, Progress
+from tagstudio.workflows.batches import each_file
 
 TABLE_SUFFIX = ".Table.1.selections.txt"
 
@@ -50,19 +51,22 @@ def segment_files(
 ) -> Iterator[int | FileError]:
     """Write each recording's table, on all cores. Yields its number of calls, or its error."""
 
-    def write(path: Path, share: Progress) -> int | FileError:
-        try:
-            return write_table(path, tables[path], settings, share)
-        except FileError as error:
-            return error
+    def write(path: Path, share: Progress) -> int:
+        _protect(tables[path])
+        return write_table(path, tables[path], settings, share)
 
-    count = len(tables)
-    if count >= 2 * CORES:
-        yield from progress.track(thread_map(lambda p: write(p, progress.muted()), tables), count)
-        return
-    # Too few files to keep every core busy, so the cores share each one.
-    for index, path in enumerate(tables):
-        yield write(path, progress.part(index / count, (index + 1) / count))
+    return each_file(write, list(tables), progress)
+
+
+def _protect(table: Path) -> None:
+    """An earlier run's table is replaced, but never one that a person has worked on."""
+    if table.exists():
+        segments = (segment for file in read_annotations(table) for segment in file.segments)
+        if any(segment.label or not segment.extra.get("Score") for segment in segments):
+            raise FileError(
+                table,
+                "This table has labels or drawn boxes, so it was left as it is. Move it, or choose another folder.",
+            )
 
 
 def write_table(path: Path, table: Path, settings: FindSettings, progress: Progress) -> int:

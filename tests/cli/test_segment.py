@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from click.testing import CliRunner
 
 from tagstudio.cli.main import cli
+from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import read_annotations
+from tagstudio.formats.annotations.raven import write_raven
 from tagstudio.workflows import segment as workflow
 from tests.calls.sounds import RATE_HZ, boxes_in, scene, sweep
 from tests.support import write_wav
@@ -69,3 +73,14 @@ def test_options_reach_the_search(tmp_path, options, count):
 @pytest.mark.parametrize("options", [["--sensitivity", 3], ["--low", 900, "--high", 800]])
 def test_wrong_usage(tmp_path, options):
     assert run(tmp_path, "--out", tmp_path / "out", *options).exit_code == 2
+
+
+def test_a_run_replaces_its_own_table_but_never_a_persons(tmp_path):
+    path = write_wav(tmp_path / "dawn.wav", track(2), RATE_HZ)
+    assert [run(path, "--out", tmp_path).exit_code for _ in range(2)] == [0, 0]
+    table = tmp_path / f"dawn{SUFFIX}"
+    first, second = segments(table)
+    write_raven(table, [Annotated("dawn.wav", (replace(first, label="wren"), second))])
+    result = run(path, "--out", tmp_path)
+    assert (result.exit_code, segments(table)[0].label) == (1, "wren")
+    assert "left as it is" in result.stderr
