@@ -4,15 +4,17 @@ python -m benchmarks.species [RECIPE...]
 """
 
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import repeat
 
 from benchmarks.harness import data_folder, fresh_home, print_table
 from tagstudio.dataset import Dataset
 from tagstudio.evaluation.measures import measures
 from tagstudio.evaluation.result import SITE_CHECKS
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.parallel import CORES, single_threaded_blas
 from tagstudio.workflows.evaluate import cross_validate
 from tagstudio.workflows.train import Plan
 
@@ -35,28 +37,27 @@ def splits() -> Iterator[tuple[str, Dataset]]:
             yield f"{title}, grouped", replace(dataset, examples=examples)
 
 
+def column(dataset: Dataset, recipes: list[str]) -> dict[str, str]:
+    """The cell of each row that applies to this dataset."""
+    results = {}
+    with fresh_home(), single_threaded_blas():
+        for recipe in recipes:
+            evaluation = cross_validate(dataset, Plan(recipe)).evaluation
+            results |= {f"`{recipe}`": evaluation, "Frequency only": evaluation.baseline()}
+            for name, check in evaluation.site_checks.items():
+                results[SITE_CHECKS[name].format(f"`{recipe}`")] = check
+    pattern = "{micro_auc:.3f} / {macro_auc:.3f}"
+    return {name: pattern.format_map(measures(result)) for name, result in results.items()}
+
+
 def main(recipes: list[str]) -> None:
-    titles = []
-    cells: dict[str, dict[str, str]] = defaultdict(dict)
-    for title, dataset in splits():
-        titles.append(title)
-        with fresh_home():
-            for recipe in recipes:
-                evaluation = cross_validate(dataset, Plan(recipe)).evaluation
-                rows = {f"`{recipe}`": evaluation, "Frequency only": evaluation.baseline()}
-                for name, check in evaluation.site_checks.items():
-                    rows[SITE_CHECKS[name].format(f"`{recipe}`")] = check
-                for name, result in rows.items():
-                    found = measures(result)
-                    cells[name][title] = f"{found['micro_auc']:.3f} / {found['macro_auc']:.3f}"
-                print(title, recipe, cells[f"`{recipe}`"][title], file=sys.stderr)
-    print_table(
-        ["Micro / macro AUC", *titles],
-        [
-            [name, *(cells[name].get(title, "") for title in titles)]
-            for name in sorted(cells, key=lambda name: (not name.startswith("`"), name))
-        ],
-    )
+    datasets = dict(splits())
+    # The fits are too small to use more than one core each.
+    with ProcessPoolExecutor(min(CORES, len(datasets))) as pool:
+        columns = list(pool.map(column, datasets.values(), repeat(recipes)))
+    names = sorted(set().union(*columns), key=lambda name: (not name.startswith("`"), name))
+    rows = [[name, *(cells.get(name, "") for cells in columns)] for name in names]
+    print_table(["Micro / macro AUC", *datasets], rows)
 
 
 if __name__ == "__main__":
