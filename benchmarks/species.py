@@ -12,7 +12,7 @@ from itertools import repeat
 from benchmarks.harness import data_folder, fresh_home, print_table
 from tagstudio.dataset import Dataset
 from tagstudio.evaluation.measures import measures
-from tagstudio.evaluation.result import SITE_CHECKS
+from tagstudio.evaluation.result import SITE_CHECKS, Evaluation
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.parallel import CORES, single_threaded_blas
 from tagstudio.workflows.evaluate import cross_validate
@@ -39,7 +39,7 @@ def splits() -> Iterator[tuple[str, Dataset]]:
 
 def column(dataset: Dataset, recipes: list[str]) -> dict[str, str]:
     """The cell of each row that applies to this dataset."""
-    results = {}
+    results: dict[str, Evaluation] = {}
     with fresh_home(), single_threaded_blas():
         for recipe in recipes:
             evaluation = cross_validate(dataset, Plan(recipe)).evaluation
