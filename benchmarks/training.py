@@ -46,7 +46,7 @@ def mp3_folder(songs: int, clips_each: int) -> Path:
         frame.sample_rate = 44100
         with av.open(str(folder / f"{song}.mp3"), "w") as container:
             stream: Any = container.add_stream("libmp3lame", 44100, {"compression_level": "9"})
-            stream.bit_rate = 192_000
+            stream.codec_context.bit_rate = 192_000
             container.mux([*stream.encode(frame), *stream.encode(None)])
         return f"{song}.mp3", ";".join(parts[0].labels.present), ""
 

@@ -31,7 +31,7 @@ def encode(path, samples, rate_hz, codec="libmp3lame", *, options=None, tags=Non
         container.metadata.update(tags or {})
         stream = container.add_stream(codec, rate=rate_hz, layout="mono")
         if quality is None:
-            stream.bit_rate = 128_000
+            stream.codec_context.bit_rate = 128_000
         else:
             stream.codec_context.options = {
                 "flags": "+qscale",

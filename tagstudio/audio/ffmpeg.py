@@ -20,6 +20,10 @@ _SKIP_S = 5.0
 _KEPT_FRAMES = 1 << 16
 """Consecutive reads may overlap by this much without a seek."""
 _SMALL_BYTES = 100_000
+# Before version 19, which Python 3.11 cannot have, PyAV refuses tags that are not UTF-8.
+_OPEN_OPTIONS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 class FfmpegReader(Reader):
@@ -74,7 +78,7 @@ class FfmpegReader(Reader):
         if self._container:
             self._container.close()
         # The prefix keeps a file name from being taken for a protocol.
-        self._container = av.open(f"file:{self.path.absolute()}", metadata_errors="replace")
+        self._container = av.open(f"file:{self.path.absolute()}", **_OPEN_OPTIONS)
         self._at_start = True
         if not self._container.streams.audio:
             raise FileError(self.path, "The file has no sound track.")

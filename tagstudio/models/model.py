@@ -68,6 +68,10 @@ def label_priors(targets: Array) -> Array:
     return ((targets == PRESENT).sum(axis=0) / known).astype(np.float32)
 
 
-def default_thresholds(priors: Array) -> Array:
-    """Between each label's prior and one half: a rare label is seldom more likely than not."""
-    return np.sqrt(np.clip(priors, 0.005, 0.5) / 2).round(2).astype(np.float32)
+def default_thresholds(priors: Array, pooling: str) -> Array:
+    """Between each label's prior and one half: a rare label is seldom more likely than not.
+
+    Events get a higher floor, as a scan gives each of hours of windows a chance to be wrong.
+    """
+    floor = 0.3 if pooling == "max" else 0.05
+    return np.clip(np.sqrt(priors / 2), floor, 0.5).round(2).astype(np.float32)

@@ -61,8 +61,8 @@ class Trained:
 def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
     """Rows of the fold `test` are left out, as are files that cannot be read."""
     examples = tuple(example for example in dataset.examples if example.fold != "test")
-    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.45))
-    model = fit(material.corpus, material.unlabelled, plan, progress.part(0.45, 1))
+    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65))
+    model = fit(material.corpus, material.unlabelled, plan, progress.part(0.65, 1))
     return Trained(model, material.failures, material.notes)
 
 
@@ -74,7 +74,7 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
     unwanted = {"recordings": True, "passages": False}.get(str(settings["learn_from"]))
     wanted = [e for e in dataset.examples if e.labels and bool(e.span_s) is not unwanted]
     wanted += unlabelled[::stride] if recipe.pretrains else []
-    readable, failures = read_sources(wanted, progress.part(0, 0.1, "Opening recordings"))
+    readable, failures = read_sources(wanted, progress.part(0, 0.04, "Opening recordings"))
     readable, odd = of_one_kind(readable)
     failures += odd
 
@@ -101,7 +101,7 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
             return error
         return None
 
-    analysing = progress.part(0.1, 1, "Analysing recordings")
+    analysing = progress.part(0.04, 1, "Analysing recordings")
     errors = list(analysing.track(thread_map(analyse, readable), len(readable)))
     if any(errors):
         failures += filter(None, errors)
@@ -161,7 +161,7 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         seed=plan.seed,
         labels=corpus.labels,
         single_label=corpus.single_label,
-        thresholds=default_thresholds(priors),
+        thresholds=default_thresholds(priors, pooling),
         front_end=front_end,
         frame_values=windows[0].shape[1],
         window_s=window_s,

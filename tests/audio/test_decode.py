@@ -103,6 +103,12 @@ def test_tags_are_read(tmp_path):
     assert read_tags(path) == {"title": "Tänze", "artist": "A & B", "composer": "C", "year": "1869"}
 
 
+def test_a_tag_in_another_encoding_does_not_keep_the_sound_from_opening(tmp_path):
+    path = encode(tmp_path / "a.m4a", sine(440, 1, RATE), RATE, "aac", tags={"title": "Tanze"})
+    path.write_bytes(path.read_bytes().replace(b"Tanze", "Tänze".encode("latin-1")))
+    assert probe(path).seconds == pytest.approx(1, abs=0.03)
+
+
 def test_real_files_open_at_their_length(real_data):
     folder = real_data / "formats" / "audio"
     for row in csv.DictReader((folder / "expected.csv").read_text("utf-8").splitlines()):

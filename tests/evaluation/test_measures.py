@@ -78,7 +78,7 @@ def test_confusion_equals_scikit_learns():
 
 def test_calibration_equals_scikit_learns():
     truth, scores = scored(3, decimals=6)
-    found, said = calibration_curve(truth.ravel(), scores.ravel(), n_bins=10)
+    found, said = calibration_curve(truth.ravel(), scores.ravel(), n_bins=10, strategy="uniform")
     np.testing.assert_allclose(calibration(truth, scores)[:2], (said, found), atol=1e-6)
 
 
