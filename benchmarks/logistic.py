@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import data_folder, fresh_home, print_table, timed
 from tagstudio.dataset import Dataset, target_matrix, vocabulary
@@ -64,7 +65,10 @@ def solvers(dataset: Dataset) -> None:
 
     our_s, joint = timed(lambda: JointLogistic().fit(bags, tags).predictor_, 5)
     assert isinstance(joint, Linear)
-    peer_s, fits = timed(loop, 5)
+    # On problems this small, BLAS threads can slow scikit-learn tenfold. It gets its better time.
+    with threadpool_limits(1):
+        peer_s, fits = timed(loop, 5)
+    peer_s = min(peer_s, timed(loop)[0])
     theirs = objective(
         np.hstack([f.coef_.T for f in fits]), np.hstack([f.intercept_ for f in fits])
     )
