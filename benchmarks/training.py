@@ -101,7 +101,8 @@ def main(parts: list[str]) -> None:
             rows.append(beside_peer(name, mp3_folder(songs, clips), "bow-logistic", 22050, 512))
     if "auto" in parts:
         rows.append(beside_peer("ESC-50", data_folder() / "esc50/labels.csv", "auto", 16000, 384))
-    print_table(["Input", "Recipe", "TagStudio", "librosa + scikit-learn", "Ratio"], rows)
+    if rows:
+        print_table(["Input", "Recipe", "TagStudio", "librosa + scikit-learn", "Ratio"], rows)
     if "scale" in parts:
         scaling()
 

@@ -1,6 +1,8 @@
 """The real window: opening and scrolling an hour of audio, and staying alive while training.
 
-python -m benchmarks.window [hour] [training] [gallery]        needs a display; on a server, put `xvfb-run` in front
+python -m benchmarks.window [hour] [training] [gallery]
+
+It needs a display. On a server, put `xvfb-run` in front.
 """
 
 import resource

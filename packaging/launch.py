@@ -88,12 +88,17 @@ def prepare_environment(*, development: bool) -> None:
         sys.executable, "-m", "venv", "--clear", ENVIRONMENT
     ):
         sys.exit("Python could not make a virtual environment; its reason is above.")
-    project = ".[dev]" if development else "."
-    if run(
-        PYTHON, "-m", "pip", "install", "-q", "-c", CONSTRAINTS.relative_to(ROOT), "-e", project
-    ):
+    extras = ["dev"] if development else []
+    # The runtimes of the pretrained networks are not built for every system.
+    if not install(*extras, "pretrained") and not install(*extras):
         sys.exit("pip could not install the packages; its reason is above.")
     stamp.write_text(wanted)
+
+
+def install(*extras: str) -> bool:
+    project = f".[{','.join(extras)}]" if extras else "."
+    pins = CONSTRAINTS.relative_to(ROOT)
+    return run(PYTHON, "-m", "pip", "install", "-q", "-c", pins, "-e", project) == 0
 
 
 def run(*command: str | Path) -> int:

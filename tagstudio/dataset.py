@@ -1,7 +1,7 @@
 """Recordings with what people said about them."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +28,10 @@ class Labels:
         if label in self.present:
             return PRESENT
         return ABSENT if self.complete or label in self.absent else UNKNOWN
+
+    def respelled(self, spell: Callable[[str], str]) -> "Labels":
+        present, absent = frozenset(map(spell, self.present)), frozenset(map(spell, self.absent))
+        return Labels(present, absent, self.complete)
 
     def with_verdict(self, label: str, verdict: int) -> "Labels":
         present, absent = self.present - {label}, self.absent - {label}
@@ -104,3 +108,9 @@ class Spellings:
 
 def label_key(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(text.split()).casefold())
+
+
+def split_category(label: str) -> tuple[str, str]:
+    """`("genre", "Jazz")` for `genre: Jazz`. A plain label has an empty category."""
+    category, colon, name = label.partition(": ")
+    return (category, name) if colon and category and name else ("", label)

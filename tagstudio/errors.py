@@ -35,6 +35,14 @@ class SettingError(TagStudioError):
     """A recipe, setting or value does not exist or is out of range."""
 
 
+class NotInstalledError(TagStudioError):
+    """A pretrained network, or the library that runs it, is missing."""
+
+
+class DownloadError(TagStudioError):
+    """A file could not be fetched whole."""
+
+
 class Cancelled(Exception):
     """Raised inside a job that the user has cancelled."""
 

@@ -24,7 +24,7 @@ _limits: list[Any] = []
 
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, on one thread per core, and only a few items ahead of the consumer."""
-    if threading.current_thread().name.startswith(_THREAD_NAME):
+    if in_thread_map():
         yield from map(function, items)
         return
     pending: deque[Future[R]] = deque()
@@ -39,6 +39,11 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def in_thread_map() -> bool:
+    """Whether the other cores are busy with this call's siblings already."""
+    return threading.current_thread().name.startswith(_THREAD_NAME)
 
 
 @contextmanager

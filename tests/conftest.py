@@ -6,8 +6,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.networks.install import NETWORKS
 from tagstudio.workflows.demo import write_collection
 from tagstudio.workflows.train import train
+from tests.downloading import Server, tiny_network
 from tests.speaker import Speaker
 from tests.support import QUICK
 
@@ -68,3 +70,18 @@ def music_model(music_table):
 def speaker(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", stand_in := Speaker())
     return stand_in
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield (running := Server())
+    running.close()
+
+
+@pytest.fixture
+def tiny(server, tmp_path, monkeypatch):
+    """Takes yamnet's place, and is not installed yet. Its file is `tiny.npy` in `tmp_path`."""
+    network = tiny_network(NETWORKS["yamnet"], server, tmp_path / "tiny.npy")
+    monkeypatch.setitem(NETWORKS, "yamnet", network)
+    return network

@@ -1,4 +1,5 @@
-"""A stand-in for `sounddevice`, with one 8 kHz stereo output that keeps what it is given."""
+"""A stand-in for `sounddevice`: an 8 kHz stereo output that keeps what it is given, and a
+microphone that hears what a test gives it."""
 
 import threading
 import time
@@ -17,12 +18,41 @@ class Speaker:
     def __init__(self):
         self.blocks = []
         self.present = True
+        self.microphones = ["Test microphone"]
+        self.room = np.zeros(1, np.float32)
+        """Heard in a loop, at 16 kHz"""
+        self.pace = 1
+        self.busy = False
+        self.inputs = []
+
+    @property
+    def default(self):
+        return SimpleNamespace(device=(0 if self.microphones else -1, 0))
+
+    @property
+    def open_inputs(self):
+        return [stream for stream in self.inputs if not stream.closed]
+
+    def _terminate(self):
+        assert not self.open_inputs
+
+    def _initialize(self):
+        pass
+
+    def InputStream(self, rate_hz, block_frames, *, device, channels, latency, callback):
+        if self.busy:
+            raise self.PortAudioError("Device unavailable")
+        self.inputs.append(_Input(self, rate_hz, (block_frames, channels), callback))
+        return self.inputs[-1]
 
     def heard(self):
         """Without the silence that fills in when a busy machine falls behind."""
         return np.concatenate([block for block in self.blocks if block.any()])
 
-    def query_devices(self, kind):
+    def query_devices(self, kind=None):
+        if kind is None:
+            facts = {"hostapi": 0, "default_samplerate": 16000.0, "max_input_channels": 1}
+            return [{"index": n, "name": name, **facts} for n, name in enumerate(self.microphones)]
         if not self.present:
             raise self.PortAudioError("Error querying device -1")
         return {"name": "Test speaker", "default_samplerate": 8000.0, "max_output_channels": 2}
@@ -60,3 +90,25 @@ class _Stream(threading.Thread):
 
     def close(self):
         self.join()
+
+
+class _Input(_Stream):
+    closed = False
+
+    def run(self):
+        heard, due = 0, time.monotonic()
+        while self.active:
+            frames = np.arange(heard, heard := heard + self._shape[0])
+            time.sleep(
+                max(
+                    (due := due + len(frames) / self._rate_hz / self._speaker.pace)
+                    - time.monotonic(),
+                    0,
+                )
+            )
+            block = self._speaker.room.take(frames, mode="wrap")[:, None]
+            self._callback(block, len(block), None, SimpleNamespace(input_overflow=False))
+
+    def close(self):
+        self.join()
+        self.closed = True

@@ -11,6 +11,7 @@ import numpy as np
 import soxr
 
 from tagstudio.audio.decode import mix, open_audio
+from tagstudio.audio.devices import opened, output_device, sound_system
 from tagstudio.audio.reader import Reader
 from tagstudio.errors import TagStudioError
 from tagstudio.parts import Array
@@ -19,28 +20,6 @@ _BLOCK_FRAMES = 1024
 _QUEUED_BLOCKS = 24
 _LATENCY_S = 0.08
 _FILTER_REACH = 1024
-
-
-def sound_system() -> Any:
-    """The `sounddevice` module, whose import starts PortAudio and fails without it."""
-    try:
-        import sounddevice
-    except OSError as error:
-        raise TagStudioError(
-            "No sound: the PortAudio library is missing (on Debian, install libportaudio2)."
-        ) from error
-    return sounddevice
-
-
-def output_device() -> dict[str, Any]:
-    """The default output. Raises with the reason if there is none."""
-    sounddevice = sound_system()
-    try:
-        return dict(sounddevice.query_devices(kind="output"))
-    except sounddevice.PortAudioError as error:
-        raise TagStudioError(
-            "No sound: there is no audio output. Connect one, then restart TagStudio."
-        ) from error
 
 
 class Playback:
@@ -126,10 +105,8 @@ class Playback:
             heard_at = time.monotonic() + (delay_s if 0 < delay_s < 2 else stream.latency)
             self._clock = (self._clock[1], self._clock[1] + frames / rate_hz, heard_at)
 
-        stream = sounddevice.OutputStream(
-            rate_hz, _BLOCK_FRAMES, channels=channels, latency=_LATENCY_S, callback=fill
-        )
-        try:
+        options = {"channels": channels, "latency": _LATENCY_S, "callback": fill}
+        with opened(sounddevice.OutputStream, rate_hz, _BLOCK_FRAMES, **options) as stream:
             blocks = self._device_blocks(reader, rate_hz, channels)
             self._blocks.put(next(blocks))
             stream.start()
@@ -145,9 +122,6 @@ class Playback:
                 self._blocks.put(block)
             while stream.active and not self._stopped.wait(0.02):
                 pass
-        finally:
-            stream.abort()
-            stream.close()
 
     def _device_blocks(self, reader: Reader, rate_hz: int, channels: int) -> Iterator[Array | None]:
         """Blocks of exactly the device's size, rate and channels, then `None`."""
@@ -185,7 +159,7 @@ class Playback:
 
 
 def _read_band(reader: Reader, start: int, count: int, band_hz: tuple[float, float]) -> Array:
-    """Through a windowed-sinc filter. It reads its own margins, so it needs no state and no delay."""
+    """Through a windowed-sinc filter. It reads its own margins, so it has no state or delay."""
     offsets = np.arange(-_FILTER_REACH, _FILTER_REACH + 1)
     low, high = (min(2 * hz / reader.info.rate_hz, 1) for hz in band_hz)
     taps = (high * np.sinc(high * offsets) - low * np.sinc(low * offsets)) * np.blackman(
@@ -198,4 +172,4 @@ def _read_band(reader: Reader, start: int, count: int, band_hz: tuple[float, flo
 
 
 _DEVICE_LOCK = threading.Lock()
-"""A new run waits for the last to release the device: PortAudio is not thread-safe."""
+"""A new run waits for the last to release the device."""

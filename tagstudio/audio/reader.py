@@ -55,3 +55,17 @@ class Reader(ABC):
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+
+class ArrayReader(Reader):
+    """Samples (channels, frames) in memory, such as the last seconds from a microphone."""
+
+    def __init__(self, samples: Array, rate_hz: int) -> None:
+        super().__init__(Path(), AudioInfo(rate_hz, len(samples), samples.shape[1], "memory"))
+        self._samples = samples
+
+    def _decode(self, start: int, count: int) -> Array:
+        return self._samples[:, start : start + count]
+
+    def close(self) -> None:
+        """There is nothing to release."""

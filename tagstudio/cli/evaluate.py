@@ -15,7 +15,7 @@ from tagstudio.evaluation.tables import PUBLISHED, comparison_table, description
 from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows
 from tagstudio.formats.tables import write_rows
-from tagstudio.models.model_file import load_model
+from tagstudio.models.catalogue import open_model
 from tagstudio.workflows.datasets import load_dataset
 from tagstudio.workflows.evaluate import cross_validate, score_model
 
@@ -23,7 +23,7 @@ from tagstudio.workflows.evaluate import cross_validate, score_model
 @click.command()
 @click.argument("dataset", type=INPUT)
 @plan_options
-@click.option("--model", type=INPUT, help="Score this saved model, instead of a recipe.")
+@click.option("--model", type=INPUT, help="Score this saved or ready model, instead of a recipe.")
 @click.option("--collection", help="Which collection, if DATASET is a project with several.")
 @click.option("--scores", type=OUTPUT, metavar="CSV", help="Write every held-out probability.")
 @click.option("--report", type=OUTPUT, metavar="HTML", help="Write a self-contained report.")
@@ -31,6 +31,7 @@ from tagstudio.workflows.evaluate import cross_validate, score_model
 def evaluate(
     dataset: Path,
     recipe: str | None,
+    networks: tuple[str, ...],
     changes: tuple[str, ...],
     seed: int,
     model: Path | None,
@@ -40,14 +41,16 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Cross-validate a recipe, or score a model on recordings that it has not seen."""
-    if model and (recipe or changes):
-        raise click.UsageError("A saved model has its settings: leave out --recipe and --set.")
-    plan, data = read_plan(recipe, changes, seed), load_dataset(dataset, collection)
+    if model and (recipe or networks or changes):
+        raise click.UsageError(
+            "A saved model has its settings: leave out --recipe, --with and --set."
+        )
+    plan, data = read_plan(recipe, networks, changes, seed), load_dataset(dataset, collection)
     inputs = [dataset, model or dataset, *(example.path for example in data.examples)]
     check_outputs([scores, report], inputs)
     with progress_bar() as progress:
         if model:
-            result = score_model(data, load_model(model), progress)
+            result = score_model(data, open_model(model), progress)
         else:
             result = cross_validate(data, plan, progress)
     summary = summarise(result.evaluation)

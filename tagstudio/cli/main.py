@@ -13,7 +13,17 @@ import click
 from tagstudio import __version__
 from tagstudio.errors import SettingError, TagStudioError
 
-_COMMANDS = ("info", "train", "evaluate", "predict", "segment", "convert", "recipes")
+_COMMANDS = (
+    "info",
+    "train",
+    "evaluate",
+    "predict",
+    "segment",
+    "convert",
+    "listen",
+    "models",
+    "recipes",
+)
 
 
 class _Commands(click.Group):

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tagstudio.models.recipes import DEFAULT_RECIPE, RECIPES, find_recipe
+from tagstudio.networks.install import NETWORKS
 from tagstudio.workflows.train import Plan
 
 
@@ -22,6 +23,13 @@ def plan_options(command: Callable[..., Any]) -> Callable[..., Any]:
             help="Change a setting; `tagstudio recipes` lists them. May be repeated.",
         ),
         click.option(
+            "--with",
+            "networks",
+            type=click.Choice(list(NETWORKS)),
+            multiple=True,
+            help="Add a pretrained network's output to the features. May be repeated.",
+        ),
+        click.option(
             "--recipe", type=click.Choice(list(RECIPES)), help=f"[default: {DEFAULT_RECIPE}]"
         ),
     ):
@@ -29,7 +37,9 @@ def plan_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def read_plan(recipe: str | None, changes: tuple[str, ...], seed: int) -> Plan:
+def read_plan(
+    recipe: str | None, networks: tuple[str, ...], changes: tuple[str, ...], seed: int
+) -> Plan:
     chosen = find_recipe(recipe or DEFAULT_RECIPE)
     settings = {}
     for change in changes:
@@ -37,4 +47,4 @@ def read_plan(recipe: str | None, changes: tuple[str, ...], seed: int) -> Plan:
         if not equals:
             raise click.UsageError(f"--set takes KEY=VALUE, not {change!r}.")
         settings[name.strip()] = chosen.parameter(name.strip()).parse(value)
-    return Plan(chosen.name, settings, seed)
+    return Plan(chosen.name, settings, seed, tuple(dict.fromkeys(networks)))

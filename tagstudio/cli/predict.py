@@ -1,6 +1,7 @@
 """`tagstudio predict`"""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -12,11 +13,12 @@ from tagstudio.formats.folders import AUDIO_SUFFIXES, find_recordings
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
 from tagstudio.formats.scores import HEADER, detection_rows, score_rows
 from tagstudio.formats.tables import write_rows
+from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
-from tagstudio.models.model_file import load_model
 from tagstudio.survey.detections import merge as merged
 from tagstudio.workflows import predict as prediction
 from tagstudio.workflows.corpus import a_few
+from tagstudio.workflows.ready import Range, within_range
 from tagstudio.workflows.surveys import windows_of
 
 
@@ -38,6 +40,16 @@ from tagstudio.workflows.surveys import windows_of
     help="Write detections: runs of neighbouring windows that reach the label's threshold.",
 )
 @click.option("--site", default="", help="Where the files were recorded, as in the training data.")
+@click.option("--species", type=INPUT, metavar="FILE", help="For birdnet: only those listed.")
+@click.option(
+    "--place",
+    type=(click.FloatRange(-90, 90), click.FloatRange(-180, 180)),
+    metavar="LATITUDE LONGITUDE",
+    help="For birdnet: only species that occur there.",
+)
+@click.option(
+    "--date", type=click.DateTime(["%Y-%m-%d"]), help="With --place: only those of that season."
+)
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
 def predict(
     model_path: Path,
@@ -47,12 +59,24 @@ def predict(
     window_s: float | None,
     merge: bool,
     site: str,
+    species: Path | None,
+    place: tuple[float, float] | None,
+    date: datetime | None,
     out: Path | None,
 ) -> None:
-    """Tag files and folders: file,start,end,label,probability."""
+    """Tag files and folders: file,start,end,label,probability.
+
+    MODEL is a .tsmodel file, or one of the names that `tagstudio models` lists.
+    """
     if sum(map(bool, (top, everything, merge))) > 1:
         raise click.UsageError("Give only one of --top, --all and --merge.")
-    model, top = load_model(model_path), None if everything else top or 5
+    if date and not place:
+        raise click.UsageError("--date needs --place.")
+    model, top = open_model(model_path), None if everything else top or 5
+    if species or place:
+        model, unknown = within_range(model, Range(species, place, date.date() if date else None))
+        if unknown:
+            say(f"{species}: BirdNET does not know {a_few(unknown)}.")
     if merge:
         if model.front_end is None:
             raise click.UsageError("--merge needs audio, but this model takes ready features.")
@@ -92,7 +116,7 @@ def predict(
                 failures.append(result)
                 continue
             write_rows(file, rows(result))
-            if caveat := model.caveat(result.source.content.rate_hz):
+            if caveat := model.caveat(result.source.content.rate_hz, result.unfamiliar):
                 say(f"{result.source.path}: {caveat}")
     finish(failures)
 

@@ -6,8 +6,10 @@ import click
 
 from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, progress_bar, say
 from tagstudio.cli.options import plan_options, read_plan
+from tagstudio.models.catalogue import open_model
 from tagstudio.models.model_file import save_model
 from tagstudio.workflows import train as training
+from tagstudio.workflows.adapt import adapt
 from tagstudio.workflows.datasets import load_dataset
 from tagstudio.workflows.evaluate import cross_validate, with_scores
 
@@ -17,21 +19,32 @@ from tagstudio.workflows.evaluate import cross_validate, with_scores
 @plan_options
 @click.option("--collection", help="Which collection, if DATASET is a project with several.")
 @click.option("--evaluate", is_flag=True, help="Also cross-validate, and store the scores.")
+@click.option("--adapt", "base", type=INPUT, metavar="MODEL", help="Correct this model instead.")
 @click.option("--out", required=True, type=OUTPUT, metavar="MODEL", help="The .tsmodel to write.")
 def train(
     dataset: Path,
     recipe: str | None,
+    networks: tuple[str, ...],
     changes: tuple[str, ...],
     seed: int,
     collection: str | None,
     evaluate: bool,
+    base: Path | None,
     out: Path,
 ) -> None:
     """Train a model on a label table, class folders, a project or a published set."""
-    plan, data = read_plan(recipe, changes, seed), load_dataset(dataset, collection)
-    check_outputs([out], [dataset, Path(data.source), *(example.path for example in data.examples)])
+    if base and (recipe or networks or changes or evaluate):
+        raise click.UsageError("--adapt takes no --recipe, --with, --set or --evaluate.")
+    plan, data = read_plan(recipe, networks, changes, seed), load_dataset(dataset, collection)
+    check_outputs(
+        [out],
+        [dataset, base or dataset, Path(data.source), *(example.path for example in data.examples)],
+    )
     with progress_bar() as progress:
-        trained = training.train(data, plan, progress.part(0, 0.3 if evaluate else 1))
+        share = progress.part(0, 0.3 if evaluate else 1)
+        trained = (
+            adapt(open_model(base), data, share) if base else training.train(data, plan, share)
+        )
         model = trained.model
         save_model(model, out)
         if evaluate:
@@ -40,7 +53,7 @@ def train(
     for note in trained.notes:
         say(note)
     say(
-        f"Wrote {out}: {model.recipe}, {len(model.labels)} labels, "
+        f"Wrote {out}: {model.method}, {len(model.labels)} labels, "
         f"{model.trained_on.recordings} recordings."
     )
     finish(trained.failures)

@@ -6,7 +6,9 @@ vector; it may be fitted, without labels, on the training windows. A matrix of r
 skips the front end and goes to the encoder as it is.
 """
 
-from tagstudio.parts import Array, Part
+import numpy as np
+
+from tagstudio.parts import Array, Part, digest
 
 
 class FrontEnd(Part):
@@ -20,6 +22,14 @@ class FrontEnd(Part):
     def expand(self, frames: Array) -> Array:
         """(frames, values) for the encoder: adds what is quicker to compute than to store."""
         return frames
+
+    def sample(self) -> Array:
+        """Expanded frames of the right shape, to try a model out on."""
+        return self.expand(self.frames(np.ones(64, np.float32)))
+
+    def cache_key(self) -> str:
+        """Changes whenever `frames` would."""
+        return digest(self)
 
 
 class Encoder(Part):

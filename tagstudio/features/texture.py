@@ -16,7 +16,7 @@ from tagstudio.features.harmony import BANDS_PER_OCTAVE, OCTAVES, harmony
 from tagstudio.features.modulations import ModulationBank, modulation_bank
 from tagstudio.parts import Array, Part
 from tagstudio.spectra.mel import cosine_basis
-from tagstudio.spectra.stft import power_blocks, window_size
+from tagstudio.spectra.stft import decibels, power_blocks, window_size
 
 _HIGHEST_AUDIBLE_RATE_HZ = 32_000
 _LOWEST_ULTRASONIC_RATE_HZ = 192_000
@@ -29,6 +29,9 @@ _FLOOR = 1e-4
 _EXPONENT = 0.15
 _COEFFICIENTS = 24
 _LONGEST_PADDING_S = 0.08
+_SILENT_POWER = 1e-8
+_FLUTTER = 0.5
+"""How far steady noise rises above its median, in natural-log power"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,8 @@ class Texture(FrontEnd, kind="texture"):
     timbre_bank: ModulationBank
     pitch: Spectrogram
     pitch_bank: ModulationBank
+    loudness: bool = False
+    """Whether the level is described too. Nothing else depends on it."""
 
     def frames(self, samples: Array) -> Array:
         """(1, features): the blocks of `describe`, end to end."""
@@ -66,7 +71,9 @@ class Texture(FrontEnd, kind="texture"):
         modulations = self.timbre_bank.statistics(timbre)
         levels = _merge_bands(timbre, 16)
         rises = _merge_bands(np.maximum(changes(timbre, 2), 0), 4)
-        cepstrum = np.log(timbre) @ cosine_basis(timbre.shape[1], _COEFFICIENTS) / _EXPONENT
+        log_power = np.log(timbre) / _EXPONENT
+        cepstrum = log_power @ cosine_basis(timbre.shape[1], _COEFFICIENTS)
+        events = _foreground(log_power)
         slopes = changes(cepstrum, 2)
         spreads = [log_deviation(values) for values in (cepstrum, slopes, changes(slopes, 2))]
         steps = np.concatenate([quantiles(changes(levels, lag)) for lag in (2, 8)])
@@ -79,10 +86,13 @@ class Texture(FrontEnd, kind="texture"):
             periodicity(np.column_stack([rises, rises.mean(axis=1)])),
             self.pitch_bank.statistics(pitch).ravel(),
             harmony(pitch),
+            _event_spectra(events),
+            *(region.ravel() for region in np.array_split(self.timbre_bank.statistics(events), 4)),
+            *([_levels_db(samples, self.rate_hz)] if self.loudness else []),
         ]
 
 
-def texture(data_rate_hz: int) -> Texture:
+def texture(data_rate_hz: int, *, loudness: bool = False) -> Texture:
     """The front end for audio that was recorded at `data_rate_hz`.
 
     Only ultrasonic recorders keep a rate above 32 kHz: codecs discard what lies over 16 kHz.
@@ -107,6 +117,7 @@ def texture(data_rate_hz: int) -> Texture:
         modulation_bank(
             pitch_bands, periods_frames=(4, 8, 16, 32), periods_bands=(4, 8, 16), regions=4
         ),
+        loudness,
     )
 
 
@@ -128,6 +139,28 @@ def _without_padding(samples: Array, rate_hz: int) -> Array:
     quiet = 0.3 * np.median(np.abs(samples[:: max(1, len(samples) // 1000)]))
     start, spare = (np.argmax(np.abs(end[:reach]) > quiet) for end in (samples, samples[::-1]))
     return samples[start : len(samples) - spare]
+
+
+def _levels_db(samples: Array, rate_hz: int) -> Array:
+    """The loudest tenth of a second, and the whole, in dB of full scale."""
+    size = min(rate_hz // 10, len(samples))
+    power = samples[: len(samples) // size * size].reshape(-1, size).var(axis=1)
+    return decibels(np.array([power.max(), power.mean()]), _SILENT_POWER)
+
+
+def _foreground(log_power: Array) -> Array:
+    """(frames, bands): what stands out from each band's median, such as a faint call over wind."""
+    excess = np.maximum(log_power - np.median(log_power, axis=0) - _FLUTTER, 0)
+    return 3 * np.log1p(excess) + np.float32(0.01)
+
+
+def _event_spectra(events: Array) -> Array:
+    """For each band of the foreground: its peak, spread, high quantile and restlessness."""
+    padded = np.pad(events, ((1, 1), (0, 0)), mode="edge")
+    smooth = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
+    restless = np.abs(np.diff(smooth, axis=0, prepend=smooth[:1])).mean(axis=0)
+    high = np.quantile(smooth, 0.95, axis=0)
+    return np.concatenate([smooth.max(axis=0), smooth.std(axis=0), high, restless])
 
 
 def _merge_bands(image: Array, count: int) -> Array:

@@ -34,6 +34,7 @@ def read_label_table(path: Path, root: Path | None = None, group_column: str = "
     columns = {name: index for index, name in reversed(list(enumerate(table.header)))}
     file_column = next(columns[name] for name in FILE_COLUMNS if name in columns)
     label_column = next(columns[name] for name in LABEL_COLUMNS if name in columns)
+    used = {file_column, label_column, *(columns.get(name, -1) for name in _PLACEMENT)}
     spell = Spellings()
     examples = []
     for row in table.rows:
@@ -52,12 +53,34 @@ def read_label_table(path: Path, root: Path | None = None, group_column: str = "
                 group=values.get("group", values.get(group_column, "")),
                 fold=_fold(values.get("fold", "")),
                 site=values.get("site", ""),
-                details={key: values[key] for key in DETAILS if values.get(key)},
+                details=details_of(table, cells, used),
             )
         )
     if not examples:
         raise FileError(path, "The table has a header but no rows.")
     return assemble(dataset_name(path), path, root, examples)
+
+
+def read_catalogue(path: Path) -> list[tuple[int, str, dict[str, str]]]:
+    """The line, the file and the other columns of each row of a table that has a `file` column."""
+    table = read_table(path, FILE_COLUMNS)
+    column = next(table.header.index(name) for name in FILE_COLUMNS if name in table.header)
+    rows = ((row.line, _fit_to_header(path, table, row, -1)) for row in table.rows)
+    return [
+        (line, cells[column], details_of(table, cells, {column}))
+        for line, cells in rows
+        if not is_decoration(cells[column], cells, table)
+    ]
+
+
+def details_of(table: Table, cells: list[str], used: set[int]) -> dict[str, str]:
+    """The filled cells of the other columns, by their titles or by their names in `DETAILS`."""
+    columns = enumerate(zip(table.header, table.titles, cells, strict=False))
+    return {
+        name if name in DETAILS else title: text
+        for index, (name, title, text) in columns
+        if text and title and index not in used
+    }
 
 
 def assemble(name: str, source: Path, root: Path, examples: Iterable[Example]) -> Dataset:

@@ -69,4 +69,5 @@ def _path(
 ) -> str:
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
     dashes = ' stroke-dasharray="5 4"' if dashed else ""
-    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>'
+    stroke = f'stroke="{colour}" stroke-width="{width}"{dashes}'
+    return f'<polyline points="{points}" fill="none" {stroke}/>'

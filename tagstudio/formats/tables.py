@@ -7,7 +7,7 @@ import re
 import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -194,13 +194,18 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 @contextmanager
-def text_file(path: Path) -> Iterator[IO[str]]:
-    """A UTF-8 file that appears only once it is whole."""
+def text_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    """A file that appears only once it is whole."""
     with (
         replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+        scratch.open("w", encoding=encoding, errors="surrogateescape", newline="") as file,
     ):
         yield file
+
+
+def spreadsheet_file(path: Path) -> AbstractContextManager[IO[str]]:
+    """With the byte order mark, without which Excel misreads anything but ASCII."""
+    return text_file(path, "utf-8-sig")
 
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:

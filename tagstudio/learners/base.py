@@ -42,7 +42,8 @@ class Learner(BaseEstimator):
     """`fit` leaves a frozen `predictor_`, and `predict_proba` asks it.
 
     A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`. If it
-    settles a parameter for itself, it leaves the value in the dict `chosen_`.
+    settles a parameter for itself, it leaves the value in the dict `chosen_`. If it has its own
+    measure of what is familiar, it leaves that in `familiar_`.
     """
 
     def learn(self, task: Task, progress: Progress) -> Predictor:

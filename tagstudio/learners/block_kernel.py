@@ -36,6 +36,17 @@ def even_kernel(vectors: Array, widths: tuple[int, ...], sharpness: float = 1.0)
     return BlockKernel(mean, gain, widths, weights, sharpness)
 
 
+def compact_kernel(kernel: BlockKernel, vectors: Array, components: int) -> BlockKernel:
+    """Keeps only each block's first principal axes, scaled so that typical distances stay."""
+    points = kernel.standardise(vectors).astype(np.float32)
+    kept = []
+    for block in np.split(points, np.cumsum(kernel.widths)[:-1], axis=1):
+        variances, axes = np.linalg.eigh(block.T @ block / len(block))
+        variances, axes = variances[-components:], axes[:, -components:]
+        kept.append((axes / np.sqrt(max(variances.mean(), 1e-3))).astype(np.float16))
+    return replace(kernel, widths=tuple(axes.shape[1] for axes in kept), axes=tuple(kept))
+
+
 def tune_kernel(
     kernel: BlockKernel,
     vectors: Array,

@@ -5,7 +5,7 @@ import numpy as np
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.learners.base import Learner, Task
-from tagstudio.learners.block_kernel import even_kernel, tune_kernel
+from tagstudio.learners.block_kernel import compact_kernel, even_kernel, tune_kernel
 from tagstudio.learners.calibration import fit_calibration
 from tagstudio.learners.ridge import exact_ridge, landmark_ridge
 from tagstudio.parts import Array
@@ -23,11 +23,13 @@ class KernelFusion(Learner):
     """One Gaussian kernel per block, a second stage across labels, and calibration.
 
     Up to `landmarks` rows the solution is exact. Past that, it is restricted to so many rows,
-    and time and memory grow in proportion to the data.
+    and time and memory grow in proportion to the data. `components` limits each block to so
+    many principal axes; 0 keeps it whole.
     """
 
-    def __init__(self, landmarks: int = 3000, seed: int = 0) -> None:
+    def __init__(self, landmarks: int = 3000, components: int = 0, seed: int = 0) -> None:
         self.landmarks = landmarks
+        self.components = components
         self.seed = seed
 
     def learn(self, task: Task, progress: Progress) -> Fusion:
@@ -51,8 +53,11 @@ class KernelFusion(Learner):
                 solution = landmark_ridge(gram, chosen, centred, known, folds, ridge, solving)
             return RidgeScores(kernel, landmarks, solution[0]), solution[1]
 
+        kernel = even_kernel(task.vectors[chosen], task.blocks)
+        if self.components:
+            kernel = compact_kernel(kernel, task.vectors[chosen], self.components)
         kernel, self.ridge_ = tune_kernel(
-            even_kernel(task.vectors[chosen], task.blocks),
+            kernel,
             task.vectors[sample],
             centred[sample],
             _checkable(task.rows(sample)),

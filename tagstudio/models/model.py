@@ -1,14 +1,17 @@
 """A trained model: everything that prediction needs, by value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from tagstudio.dataset import PRESENT, UNKNOWN
+from tagstudio.dataset import PRESENT, UNKNOWN, split_category
 from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.features.pretrained import Pretrained
 from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor
+from tagstudio.predictors.familiarity import Familiar, tempered
 from tagstudio.predictors.site_prior import SitePrior
 
 
@@ -23,6 +26,28 @@ class TrainingData(Part, kind="training-data"):
     @property
     def recordings(self) -> int:
         return len(self.fingerprints)
+
+
+@dataclass(frozen=True)
+class Card(Part, kind="card"):
+    """What a person should know of a ready model. Models adapted from it keep it."""
+
+    subject: str
+    """music, sounds or birds"""
+    summary: str
+    credit: str
+    terms: str
+    limits: str
+    readings: dict[str, str] = field(default_factory=dict)
+    """How to show labels whose own names would mislead"""
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Part, kind="stream"):
+    """One way from a window of audio to a part of its vector."""
+
+    front_end: FrontEnd | None
+    encoder: Encoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +69,53 @@ class Model(Part, kind="model"):
     scores: dict[str, float] = field(default_factory=dict)
     """Cross-validated measures, once it has been evaluated"""
     site_prior: SitePrior | None = None
+    networks: tuple[Stream, ...] = ()
+    """Pretrained networks, whose features follow the recipe's own"""
+    familiar: Familiar | None = None
+    card: Card | None = None
+
+    @property
+    def has_style_tags(self) -> bool:
+        """Whether several labels describe a recording as a whole, as genres and moods do."""
+        return not self.single_label and self.pooling == "mean"
+
+    @property
+    def top_hz(self) -> float:
+        """The highest frequency that it listens to; zero for ready features."""
+        if isinstance(self.front_end, Pretrained):
+            return self.front_end.network.top_hz
+        return self.front_end.rate_hz / 2 if self.front_end else 0
+
+    @property
+    def network_names(self) -> tuple[str, ...]:
+        return tuple(s.front_end.name for s in self.networks if isinstance(s.front_end, Pretrained))
+
+    @property
+    def method(self) -> str:
+        """Such as `auto+yamnet`"""
+        return "+".join((self.recipe, *self.network_names))
+
+    @property
+    def streams(self) -> tuple[Stream, ...]:
+        return Stream(self.front_end, self.encoder), *self.networks
+
+    def reading(self, label: str) -> str:
+        """A label as it is shown beside its category."""
+        return (self.card.readings.get(label) if self.card else None) or split_category(label)[1]
+
+    def vector(self, frames: Sequence[Array]) -> Array:
+        """(features,) for one window, from the frames of each of `streams`."""
+        pairs = zip(self.streams, frames, strict=True)
+        return np.concatenate([stream.encoder.encode(each) for stream, each in pairs])
+
+    def score(self, vectors: Array) -> tuple[Array, Array]:
+        """Probabilities (windows, labels), and how strange each window is; see `Familiar`."""
+        probabilities = self.predictor.probabilities(vectors)
+        strangeness = np.zeros(len(vectors), np.float32)
+        if self.familiar:
+            strangeness = self.familiar.strangeness(vectors)
+            probabilities = tempered(probabilities, strangeness, single_label=self.single_label)
+        return probabilities.astype(np.float32), strangeness
 
     def pool(self, probabilities: Array, spans: list[tuple[int, int]]) -> Array:
         """(labels,) for a recording, from (windows, labels)."""
@@ -53,13 +125,15 @@ class Model(Part, kind="model"):
         weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])
         return np.average(probabilities, axis=0, weights=weights).astype(np.float32)
 
-    def caveat(self, rate_hz: int) -> str:
+    def caveat(self, rate_hz: int, unfamiliar: bool = False) -> str:
         """Why audio recorded at this rate may be misjudged; empty if there is no reason."""
-        if self.front_end is None or not 0 < rate_hz < 0.9 * self.front_end.rate_hz:
+        if unfamiliar:
+            return "This is unlike what the model was trained on, so its tags are only guesses."
+        if not 0 < rate_hz < 1.8 * self.top_hz:
             return ""
         return (
             f"This recording holds nothing above {rate_hz / 2000:g} kHz, but the model listens up "
-            f"to {self.front_end.rate_hz / 2000:g} kHz, so its tags are less reliable."
+            f"to {self.top_hz / 1000:g} kHz, so its tags are less reliable."
         )
 
 

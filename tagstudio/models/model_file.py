@@ -69,12 +69,11 @@ def _try_out(model: Model) -> None:
     """Parts that do not fit each other should fail now, not in the middle of a batch."""
     if not isinstance(model, Model) or not 0 < model.frame_values <= 1_000_000:
         raise ValueError("no model inside")
-    frames = np.ones((1, model.frame_values), np.float32)
-    if model.front_end:
-        if not (1000 <= model.front_end.rate_hz <= 768_000 and 0 < model.window_s <= 600):
-            raise ValueError("an impossible sample rate or window")
-        frames = model.front_end.expand(model.front_end.frames(np.ones(64, np.float32)))
-    probabilities = model.predictor.probabilities(model.encoder.encode(frames)[None])
+    front_ends = [stream.front_end for stream in model.streams if stream.front_end]
+    if any(not (1000 <= f.rate_hz <= 768_000 and 0 < model.window_s <= 600) for f in front_ends):
+        raise ValueError("an impossible sample rate or window")
+    frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
+    probabilities, _ = model.score(model.vector(frames)[None])
     shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
     if shapes != {(len(model.labels),)} or not np.isfinite(probabilities).all():
         raise ValueError("its arrays do not match its labels")

@@ -58,13 +58,14 @@ COMMON_PARAMETERS = (
 
 @dataclass(frozen=True)
 class Features:
-    front_end: Callable[[int], FrontEnd]
-    """From the sample rate that the training recordings have."""
+    front_end: Callable[..., FrontEnd]
+    """`(rate_hz, **front_end_parameters)`, for the rate that the training recordings have"""
     fit_encoder: Callable[..., Encoder]
     """`(windows, front_end, *, seed, progress, **parameters)`. `windows` is a sequence of frame
     matrices that loads each on demand, on any thread. `front_end` is `None` for ready features."""
     parameters: tuple[Parameter, ...] = ()
     longest_window_s: float = 30.0
+    front_end_parameters: tuple[Parameter, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,13 @@ class Recipe:
     """Kept for comparison rather than for use."""
     pretrains: bool = False
     """Whether the learner has a use for unlabelled recordings."""
+    least_recordings: int = 2
+    """How many must have some label, and how many lack it"""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (*self.features.parameters, *self.learner_parameters, *COMMON_PARAMETERS)
+        features = (*self.features.front_end_parameters, *self.features.parameters)
+        return (*features, *self.learner_parameters, *COMMON_PARAMETERS)
 
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}

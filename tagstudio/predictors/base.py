@@ -1,4 +1,4 @@
-"""What every fitted model is, and the two ways from scores to probabilities."""
+"""What every fitted model is, and the ways between scores and probabilities."""
 
 import numpy as np
 
@@ -15,6 +15,11 @@ class Predictor(Part):
 
 def sigmoid(logits: Array) -> Array:
     return 1 / (1 + np.exp(-np.maximum(logits, -80)))
+
+
+def logit(probabilities: Array) -> Array:
+    bounded = np.clip(probabilities, 1e-6, 1 - 1e-6)
+    return np.log(bounded / (1 - bounded))
 
 
 def softmax(logits: Array) -> Array:

@@ -27,11 +27,23 @@ class BlockKernel(Part, kind="block-kernel"):
     """(blocks,): each block's share. They sum to one."""
     sharpness: float
     """The factor on squared distances, which are one for a typical pair of rows"""
+    axes: tuple[Array, ...] = ()
+    """In a compact model, float16 (features, width) for each block: the directions that are kept"""
 
     def standardise(self, vectors: Array) -> Array:
         """The points that `grams` and `gram` take, rounded as they are stored."""
         scaled = (vectors - self.mean) * self.gain
-        return np.clip(scaled, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS).astype(np.float16)
+        points = np.clip(scaled, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS)
+        if self.axes:
+            blocks = np.split(points, np.cumsum([len(axes) for axes in self.axes])[:-1], axis=1)
+            points = np.hstack(
+                [block @ axes for block, axes in zip(blocks, self._axes, strict=True)]
+            )
+        return points.astype(np.float16)
+
+    @cached_property
+    def _axes(self) -> list[Array]:
+        return [axes.astype(np.float32) for axes in self.axes]
 
     def grams(self, left: Array, right: Array) -> Iterator[Array]:
         """For each block, its own kernel: (left rows, right rows)."""

@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
-from tagstudio.dataset import ABSENT, PRESENT, Dataset, Example, Labels
+from tagstudio.dataset import ABSENT, PRESENT, Dataset, Example, Labels, split_category
 from tagstudio.features.windows import spread
 from tagstudio.project.boxes import boxes_in
 from tagstudio.project.recordings import Collection, Recording, list_recordings
@@ -60,12 +61,13 @@ def _examples(
     anywhere = frozenset() if recording.boxed else labels.present - placed
     longest_s = max((box.seconds for box in named), default=0.0)
     starts_s = [box.start_s for box in named]
+    rivals = cache(partial(_rivals, vocabulary))
     for box in named:
         start_s, end_s = span_s = passage_of(box, recording.seconds)
         near = named[bisect_left(starts_s, start_s - longest_s) : bisect_right(starts_s, end_s)]
         touching = {other.label for other in near if other.end_s >= start_s}
         inside = {o.label for o in near if start_s <= (o.start_s + o.end_s) / 2 <= end_s}
-        absent = vocabulary - touching - anywhere - {box.label}
+        absent = rivals(split_category(box.label)[0]) - touching - anywhere - {box.label}
         yield replace(whole, span_s=span_s, labels=Labels(frozenset({box.label, *inside}), absent))
 
     if recording.boxed:
@@ -78,6 +80,11 @@ def _examples(
             span_s = (item.start_s, item.end_s)
             by_span[span_s] = by_span[span_s].with_verdict(item.label, item.verdict)
     yield from (replace(whole, span_s=span_s, labels=said) for span_s, said in by_span.items())
+
+
+def _rivals(vocabulary: frozenset[str], category: str) -> frozenset[str]:
+    """A passage tagged `genre: Jazz` is no other genre, but may have any mood."""
+    return frozenset(name for name in vocabulary if split_category(name)[0] == category)
 
 
 def _background(boxes: Sequence[Segment], seconds: float, most: int) -> list[tuple[float, float]]:

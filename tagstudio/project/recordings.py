@@ -1,6 +1,7 @@
 """Collections, their recordings, and the labels that people gave them."""
 
 import json
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -47,6 +48,9 @@ class Recording:
     composer: str
     album: str
     year: str
+    tempo_bpm: float | None
+    """`None` until it has been analysed"""
+    key: str
     seconds: float
     rate_hz: int
     stamp: str
@@ -57,6 +61,8 @@ class Recording:
     """A person said that every call in it has a box."""
     place: Place
     labels: Labels
+    catalogue: Mapping[str, str]
+    """Further columns from an imported table, by their titles"""
 
     @property
     def path(self) -> Path:
@@ -65,6 +71,10 @@ class Recording:
     @property
     def display_name(self) -> str:
         return self.title or self.name.replace("\\", "/").rpartition("/")[2]
+
+    @property
+    def folder_name(self) -> str:
+        return self.file.rpartition(os.sep)[0].rpartition(os.sep)[2]
 
     def example(self) -> Example:
         details = {"artist": self.artist} if self.artist else {}
@@ -116,18 +126,19 @@ def list_recordings(project: Project, collection_id: int) -> list[Recording]:
         ):
             said[id_][present].append(label)
         rows = db.execute(
-            "SELECT complete, site, started, latitude, longitude,"
-            " id, path, name, title, artist, composer, album, year, seconds,"
+            "SELECT complete, catalogue, site, started, latitude, longitude,"
+            " id, path, name, title, artist, composer, album, year, tempo_bpm, key, seconds,"
             ' rate_hz, stamp, error, "group", fold, boxed'
             " FROM recordings WHERE collection_id = ? AND NOT removed ORDER BY id",
             (collection_id,),
         ).fetchall()
     recordings = []
-    for complete, site, started, latitude, longitude, *values in rows:
+    for complete, catalogue, site, started, latitude, longitude, *values in rows:
         position = None if latitude is None else (latitude, longitude)
         values.append(Place(site, started and datetime.fromisoformat(started), position))
         absent, present = said.get(values[0], ((), ()))
         values.append(Labels(frozenset(present), frozenset(absent), bool(complete)))
+        values.append({} if catalogue == "{}" else json.loads(catalogue))
         recordings.append(Recording(*values))
     return recordings
 
@@ -165,6 +176,19 @@ def set_places(project: Project, places: Mapping[int, Place]) -> None:
         db.executemany(
             "UPDATE recordings SET site = ?, started = ?, latitude = ?, longitude = ? WHERE id = ?",
             ((*place.columns(), id_) for id_, place in places.items()),
+        )
+
+
+def set_details(project: Project, details: Mapping[int, Mapping[str, str]]) -> None:
+    with project.writing() as db:
+        for id_, columns in details.items():
+            _write_details(db, id_, columns)
+
+
+def set_tempo_and_key(project: Project, id_: int, tempo_bpm: float, key: str) -> None:
+    with project.writing() as db:
+        db.execute(
+            "UPDATE recordings SET tempo_bpm = ?, key = ? WHERE id = ?", (tempo_bpm, key, id_)
         )
 
 
@@ -206,6 +230,7 @@ def _forget_results(db: sqlite3.Connection, id_: int) -> None:
         "DELETE FROM scanned WHERE recording_id = ?"
         " AND scan_id IN (SELECT id FROM scans WHERE model_id NOT NULL)",
         "DELETE FROM guesses WHERE box_id IN (SELECT id FROM boxes WHERE recording_id = ?)",
+        "UPDATE recordings SET tempo_bpm = NULL, key = '' WHERE id = ?",
         "UPDATE boxes SET measures = NULL WHERE recording_id = ?",
     ):
         db.execute(statement, (id_,))
@@ -229,13 +254,24 @@ def _import_row(
     for label in before ^ now:
         labels = labels.with_verdict(label, PRESENT if label in now else UNKNOWN)
     _write_labels(db, id_, labels)
-    columns = {name: example.details[name] for name in DETAILS if name in example.details}
-    columns |= {"group": example.group, "fold": example.fold}
+    _write_details(db, id_, example.details)
+    columns = {"group": example.group, "fold": example.fold}
     if example.site and imported is None:  # later, a person may have corrected it
         columns["site"] = example.site
     columns |= {"name": example.name, "imported_labels": json.dumps(sorted(now))}
     assignments = ", ".join(f'"{name}" = ?' for name in columns)
     db.execute(f"UPDATE recordings SET {assignments} WHERE id = ?", (*columns.values(), id_))
+
+
+def _write_details(db: sqlite3.Connection, id_: int, details: Mapping[str, str]) -> None:
+    """Columns that are not given keep their values."""
+    if details:
+        own = ", ".join(f"{name} = coalesce(?, {name})" for name in DETAILS)
+        others = json.dumps({key: text for key, text in details.items() if key not in DETAILS})
+        db.execute(
+            f"UPDATE recordings SET {own}, catalogue = json_patch(catalogue, ?) WHERE id = ?",
+            (*map(details.get, DETAILS), others, id_),
+        )
 
 
 def _write_labels(db: sqlite3.Connection, id_: int, labels: Labels) -> None:

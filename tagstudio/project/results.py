@@ -1,11 +1,12 @@
 """What models said: the models themselves, their predictions and their evaluations."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagstudio.browse.scores import ScoreTable
 from tagstudio.errors import FileError
 from tagstudio.evaluation.result import Evaluation
 from tagstudio.models.model import Model
@@ -18,6 +19,8 @@ from tagstudio.project.store import Project, free_name
 class ModelEntry:
     id: int
     name: str
+    origin: str = ""
+    """The ready model that it is an unchanged copy of"""
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,17 @@ class EvaluationEntry:
 
 
 def list_models(project: Project) -> list[ModelEntry]:
-    rows = project.query("SELECT id, name FROM models WHERE NOT removed ORDER BY id")
+    rows = project.query("SELECT id, name, origin FROM models WHERE NOT removed ORDER BY id")
     return [ModelEntry(*row) for row in rows]
 
 
-def add_model(project: Project, name: str, model: Model) -> int:
+def add_model(project: Project, name: str, model: Model, origin: str = "") -> int:
     content = model_to_bytes(model)
     with project.writing() as db:
         name = free_name(db, "models", name)
-        cursor = db.execute("INSERT INTO models (name, content) VALUES (?, ?)", (name, content))
+        cursor = db.execute(
+            "INSERT INTO models (name, origin, content) VALUES (?, ?, ?)", (name, origin, content)
+        )
         return int(cursor.lastrowid or 0)
 
 
@@ -58,23 +63,34 @@ def read_model(project: Project, model_id: int) -> Model:
     return replace(model, thresholds=np.array(values, np.float32))
 
 
-def add_predictions(project: Project, model_id: int, scores: Iterable[tuple[int, Array]]) -> None:
+def add_predictions(
+    project: Project, model_id: int, scores: Mapping[int, Array], unfamiliar: Container[int] = ()
+) -> None:
     with project.writing() as db:
         db.executemany(
-            "REPLACE INTO predictions VALUES (?, ?, ?)",
-            ((model_id, id_, row.astype("<f4").tobytes()) for id_, row in scores),
+            "REPLACE INTO predictions VALUES (?, ?, ?, ?)",
+            (
+                (model_id, id_, id_ in unfamiliar, row.astype("<f4").tobytes())
+                for id_, row in scores.items()
+            ),
         )
 
 
-def read_predictions(project: Project, model_id: int, collection_id: int) -> dict[int, Array]:
-    """(labels,) probabilities by recording."""
+def read_predictions(
+    project: Project, model_id: int, labels: int, collection_id: int
+) -> ScoreTable:
+    """With a row for every recording of the collection."""
     rows = project.query(
-        "SELECT id, scores FROM predictions JOIN recordings ON id = recording_id"
-        " WHERE model_id = ? AND collection_id = ?",
+        "SELECT id, unfamiliar, scores FROM recordings"
+        " LEFT JOIN predictions ON id = recording_id AND model_id = ?"
+        " WHERE collection_id = ? AND NOT removed",
         model_id,
         collection_id,
     )
-    return {id_: np.frombuffer(scores, "<f4") for id_, scores in rows}
+    table = ScoreTable((id_ for id_, _, _ in rows), labels)
+    scores = {id_: np.frombuffer(blob, "<f4") for id_, _, blob in rows if blob}
+    table.update(scores, (id_ for id_, unfamiliar, _ in rows if unfamiliar))
+    return table
 
 
 def list_evaluations(project: Project) -> list[EvaluationEntry]:

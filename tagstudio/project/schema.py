@@ -30,6 +30,9 @@ CREATE TABLE recordings (
     composer TEXT NOT NULL DEFAULT '',
     album TEXT NOT NULL DEFAULT '',
     year TEXT NOT NULL DEFAULT '',
+    catalogue TEXT NOT NULL DEFAULT '{}',
+    tempo_bpm REAL,
+    key TEXT NOT NULL DEFAULT '',
     seconds REAL NOT NULL DEFAULT 0,
     rate_hz INTEGER NOT NULL DEFAULT 0,
     stamp TEXT NOT NULL DEFAULT '',
@@ -56,12 +59,14 @@ CREATE TABLE labels (
 CREATE TABLE models (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
+    origin TEXT NOT NULL,
     removed INTEGER NOT NULL DEFAULT 0,
     content BLOB NOT NULL
 );
 CREATE TABLE predictions (
     model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
     recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    unfamiliar INTEGER NOT NULL,
     scores BLOB NOT NULL,
     PRIMARY KEY (model_id, recording_id)
 ) WITHOUT ROWID;

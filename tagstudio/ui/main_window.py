@@ -13,11 +13,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagstudio.ui.browse.pane import BrowseTabs
 from tagstudio.ui.calls.pane import CallsTabs
 from tagstudio.ui.commands.actions import Actions
 from tagstudio.ui.evaluate.pane import EvaluatePane
 from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
 from tagstudio.ui.library.pane import LibraryPane
+from tagstudio.ui.live.pane import LivePane
+from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.side import SidePanels
 from tagstudio.ui.state.session import Session, user_settings
 from tagstudio.ui.tags.pane import TagsPane
@@ -33,16 +36,18 @@ from tagstudio.ui.widgets.job_progress import JobProgress
 
 _Area = Qt.DockWidgetArea
 _SIZE = QSize(1500, 900)
-_LIBRARY_SHARE = {"browse": 0.3, "calls": 0.16, "train": 0.26, "evaluate": 0.21}
+_LIBRARY_SHARE = {"browse": 0.3, "calls": 0.16, "live": 0.2, "train": 0.26, "evaluate": 0.21}
 
 
 class MainWindow(QMainWindow):
     # What the table of commands acts on.
     session: Session
     workspace: str
+    library: LibraryPane
     viewer: ViewerPane
     tags: TagsPane
     calls: CallsTabs
+    live: LivePane
     side: SidePanels
     train: TrainPane
 
@@ -58,19 +63,26 @@ class MainWindow(QMainWindow):
         self.welcome, self.library = WelcomePane(session, actions), LibraryPane(session, actions)
         self.viewer, self.calls = ViewerPane(session, actions), CallsTabs(session, actions)
         self.train, self.evaluate = TrainPane(session, actions), EvaluatePane(session, actions)
+        self.live = LivePane(session, actions)
         self.side = SidePanels(session, actions, self.viewer.spectrogram)
+        self.browse = BrowseTabs(session, actions, self.viewer.spectrogram, self.library.model)
         self.tags = self.side.tags
+        self._ready_dialog: ReadyDialog | None = None
         self._listening = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._listening.addWidget(self.viewer)
-        self._listening.addWidget(self.calls)
+        self._below = QStackedWidget()
+        self._below.addWidget(self.browse)
+        self._below.addWidget(self.calls)
+        self._listening.addWidget(self._below)
         self._workspaces: dict[str, QWidget] = {
             "browse": self._listening,
             "calls": self._listening,
+            "live": self.live,
             "train": self.train,
             "evaluate": self.evaluate,
         }
         self.centre = QStackedWidget()
-        for pane in (self.welcome, self._listening, self.train, self.evaluate):
+        for pane in (self.welcome, self._listening, self.live, self.train, self.evaluate):
             self.centre.addWidget(pane)
         self.banners = Banners()
         self.setCentralWidget(boxed(column(self.banners, (self.centre, 1), spacing=0)))
@@ -99,8 +111,10 @@ class MainWindow(QMainWindow):
         main = self._workspaces[name]
         empty = main is self._listening and not self.session.library.collections
         self.centre.setCurrentWidget(self.welcome if empty else main)
-        self.calls.setVisible(name == "calls")
+        self._below.setCurrentWidget(self.calls if name == "calls" else self.browse)
         self.viewer.show_calls(name == "calls")
+        self.top_bar.model_choice.setVisible(name != "live")
+        self.transport.setVisible(name != "live")
         self.side_dock.setWindowTitle(self.side.show_workspace(name))
         self.commands.refresh()
 
@@ -118,6 +132,10 @@ class MainWindow(QMainWindow):
         self.show_workspace("calls" if self.workspace == "calls" else "browse")
         self.side.focus_tag_entry()
 
+    def show_ready_models(self, name: str) -> None:
+        self._ready_dialog = self._ready_dialog or ReadyDialog(self, self.session)
+        self._ready_dialog.show_at(name)
+
     def sweep(self) -> None:
         dialog = SweepDialog(self, self.train.plan, self.train.recipe.currentData())
         if dialog.exec():
@@ -134,8 +152,9 @@ class MainWindow(QMainWindow):
             self.addDockWidget(area, dock)
             dock.show()
         widths = [round(self.width() * _LIBRARY_SHARE[self.workspace]), round(self.width() * 0.19)]
-        self._listening.setSizes([640, 360])
+        self._listening.setSizes([600, 400])
         self.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
+        self.library_dock.setVisible(self.workspace != "live")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -154,6 +173,8 @@ class MainWindow(QMainWindow):
         self._save_layout()
         settings.setValue("workspace", self.workspace)
         settings.setValue("columns", self.library.table.horizontalHeader().saveState())
+        if self.live.stage:
+            self.live.stage.close()
         self.hide()  # first, as hiding a pane can start or cancel a job
         self.session.close()
         self.viewer.spectrogram.show_audio(None, None)
@@ -168,6 +189,11 @@ class MainWindow(QMainWindow):
         session = self.session
         session.context.noticed.connect(self.banners.add)
         session.context.project_changed.connect(self._show_project)
+        session.live.state_changed.connect(self._show_title)
+        session.context.models_wanted.connect(self.show_ready_models)
+        self.tags.bars.selectionModel().selectionChanged.connect(
+            lambda: self.browse.taggram.show_labels(self.tags.bars.selected_labels())
+        )
         session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
         session.library.subset_shown.connect(self.library_dock.show)
         session.exchange.imported.connect(lambda: self.show_workspace("calls"))
@@ -177,12 +203,15 @@ class MainWindow(QMainWindow):
             session.player.audio_changed,
             session.player.state_changed,
             session.tagger.models_changed,
+            session.tagger.scores_changed,
             session.evaluations.summaries_changed,
             self.tags.bars.selectionModel().selectionChanged,
             self.tags.bars.bar_model.modelReset,
             session.boxes.selection_changed,
             session.boxes.hotkeys_changed,
             session.review.queue_changed,
+            session.live.state_changed,
+            session.teacher.changed,
             self.calls.currentChanged,
             self.side.currentChanged,
         ):
@@ -204,7 +233,12 @@ class MainWindow(QMainWindow):
 
     def _show_project(self) -> None:
         self.banners.clear()
-        self.setWindowTitle(f"{self.session.context.project.path.stem} — TagStudio")
+        self._show_title()
+
+    def _show_title(self) -> None:
+        """It names the microphone, as the task bar is all that shows of a minimised window."""
+        state = "● Microphone on — " if self.session.live.microphone_on else ""
+        self.setWindowTitle(f"{state}{self.session.context.project.path.stem} — TagStudio")
 
     def _restore_layout(self) -> None:
         settings = user_settings()

@@ -9,9 +9,10 @@ from tagstudio.ui.calls.find_panel import FindPanel
 from tagstudio.ui.calls.label_panel import LabelPanel
 from tagstudio.ui.calls.place_panel import PlacePanel
 from tagstudio.ui.evaluate.chooser import EvaluationChooser
+from tagstudio.ui.live.teach_panel import TeachPanel
+from tagstudio.ui.models.card import ModelCard
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.pane import TagsPane
-from tagstudio.ui.train.model_card import ModelCard
 from tagstudio.ui.viewer.spectrogram import Spectrogram
 
 
@@ -30,6 +31,7 @@ class SidePanels(QTabWidget):
             ModelCard(session, actions),
             EvaluationChooser(session, actions),
         )
+        self.teach = TeachPanel(session)
         self._panels: dict[str, dict[str, QWidget]] = {
             "browse": {"Tags": self.tags},
             "calls": {
@@ -38,6 +40,7 @@ class SidePanels(QTabWidget):
                 "Species": self.tags,
                 "Place": self.place,
             },
+            "live": {"Teach": self.teach},
             "train": {"Model": self.model_card},
             "evaluate": {"Evaluations": self.chooser},
         }
@@ -57,6 +60,9 @@ class SidePanels(QTabWidget):
 
     def focus_box_label(self) -> None:
         self._focus(self.box_labels, self.box_labels.entry)
+
+    def focus_scene_name(self) -> None:
+        self._focus(self.teach, self.teach.name)
 
     def focus_tag_entry(self) -> None:
         self._focus(self.tags, self.tags.entry)

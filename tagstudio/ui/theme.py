@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 APPEARANCES = ("system", "light", "dark")
 GAP = 8
 """Pixels. Margins and spacings are halves and multiples of this."""
+PLAYHEAD = "#33bbee"
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ def apply_appearance(appearance: str) -> None:
         (chosen.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (chosen.quiet, (role.PlaceholderText,)),
         (chosen.accent, (role.Highlight, role.Accent, role.Link)),
+        (chosen.bad, (role.BrightText,)),
         (chosen.on_accent, (role.HighlightedText,)),
     ):
         for each in roles:

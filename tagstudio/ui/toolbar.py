@@ -7,9 +7,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
 from tagstudio.ui.commands.view import WORKSPACES
+from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours
 from tagstudio.ui.widgets import basics
+
+_MORE = "More…"
 
 
 class TopBar(QToolBar):
@@ -24,20 +27,32 @@ class TopBar(QToolBar):
         self._switch = basics.boxed(basics.row(*self.buttons.values(), spacing=2))
         self.models = basics.combo("Model")
         self.models.setFixedWidth(300)
-        self.models.activated.connect(lambda: self._tagger.choose(self.models.currentData()))
-        content = basics.row(self._switch, basics.STRETCH, basics.label("Model"), self.models)
+        self.models.activated.connect(self._choose)
+        self._more_models = actions["ready_models"]
+        self.model_choice = basics.boxed(basics.row(basics.label("Model"), self.models))
+        self._live, self._teacher = session.live, session.teacher
+        self.microphone = basics.button("", session.live.stop, tip="Click to close the microphone.")
+        self.microphone.hide()
+        content = basics.row(self._switch, basics.STRETCH, self.microphone, self.model_choice)
         content.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
         self.addWidget(basics.boxed(content))
         self._tagger.models_changed.connect(self._show_models)
+        for signal in (session.live.state_changed, session.teacher.changed):
+            signal.connect(self._show_microphone)
+        session.supplies.changed.connect(self._show_models)
         self._restyle()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "models"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "microphone"):
             self._restyle()
         super().changeEvent(event)
 
     def _restyle(self) -> None:
         now = colours()
+        self.microphone.setStyleSheet(
+            f"background: {now.bad}; color: {now.base}; font-weight: bold; border: none;"
+            " border-radius: 4px; padding: 5px 12px"
+        )
         self._switch.setStyleSheet(
             f"QToolButton {{ padding: 5px 16px; border: 1px solid transparent;"
             f" border-radius: 4px; color: {now.text} }}"
@@ -45,7 +60,22 @@ class TopBar(QToolBar):
             f"QToolButton:checked {{ background: {now.accent}; color: {now.on_accent} }}"
         )
 
+    def _show_microphone(self) -> None:
+        recording = self._teacher.recording or self._teacher.take
+        self.microphone.setText("● Microphone on" + (", recording" if recording else ""))
+        self.microphone.setVisible(self._live.microphone_on)
+
+    def _choose(self) -> None:
+        choice = self.models.currentData()
+        if choice == _MORE:
+            self._show_models()
+            self._more_models.trigger()
+        elif isinstance(choice, str):
+            self._tagger.choose_ready(choice)
+        else:
+            self._tagger.choose(choice)
+
     def _show_models(self) -> None:
-        entries, chosen = self._tagger.entries, self._tagger.entry
-        choices = [("None" if entries else "None yet", None), *((e.name, e.id) for e in entries)]
+        chosen = self._tagger.entry
+        choices = [("None", None), *model_choices(self._tagger.entries), (_MORE, _MORE)]
         basics.fill(self.models, choices, chosen.id if chosen else None)

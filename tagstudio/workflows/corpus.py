@@ -73,11 +73,12 @@ def read_sources(
 
 
 def build_corpus(
-    name: str, readable: Sequence[tuple[Example, Source]], least_examples: int
+    name: str, readable: Sequence[tuple[Example, Source]], least_examples: int, needed: int = 2
 ) -> tuple[Corpus, list[str]]:
     """The corpus of the labelled recordings, and notes on what was left out.
 
-    Raises `DataError`, saying what is needed, if nothing could be learned from it.
+    Raises `DataError`, saying what is needed, unless some label has `needed` recordings with
+    it and as many without.
     """
     examples = [example for example, _ in readable]
     labels = vocabulary(example.labels for example in examples)
@@ -91,8 +92,8 @@ def build_corpus(
     single_label = is_single_label(targets) and not any(example.span_s for example in examples)
     present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
     kept = (present >= least_examples) & (absent > 0)
-    if not (kept & (present >= 2) & (absent >= 2)).any():
-        raise _too_few(labels, targets, max(least_examples, 2))
+    if not (kept & (present >= needed) & (absent >= needed)).any():
+        raise _too_few(labels, targets, max(least_examples, needed), needed)
     notes = []
     if unopposed := [label for label, count in zip(labels, absent, strict=True) if not count]:
         notes.append(f"Left out, as no recording is marked as lacking it: {a_few(unopposed)}.")
@@ -141,15 +142,15 @@ def of_one_kind(
     return [item for item in readable if item[1].content.values == values], odd
 
 
-def _too_few(labels: Sequence[str], targets: Array, least: int) -> DataError:
+def _too_few(labels: Sequence[str], targets: Array, least: int, lacking: int) -> DataError:
     present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
     best = int(np.argmax(np.minimum(present, absent) * len(targets) + present))
     message = (
         f"Too few examples to train: some label needs at least {least} recordings that have it "
-        f"and 2 that do not. The closest is “{labels[best]}”, with {present[best]} and "
+        f"and {lacking} that do not. The closest is “{labels[best]}”, with {present[best]} and "
         f"{absent[best]}."
     )
-    if ((present >= least) & (len(targets) - present >= 2)).any():
+    if ((present >= least) & (len(targets) - present >= lacking)).any():
         return IncompleteLabelsError(
             f"{message} A label that was not given counts as unknown, not as absent, until the "
             "recording's labels are marked complete."

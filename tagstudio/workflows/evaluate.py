@@ -8,7 +8,6 @@ from tagstudio.dataset import (
     PRESENT,
     UNKNOWN,
     Dataset,
-    Labels,
     Spellings,
     is_single_label,
     target_matrix,
@@ -60,12 +59,7 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
         raise DataError(f"There is no labelled recording to test on. {next(iter(failures), '')}")
     examples = [example for example, _ in readable]
     spell = Spellings(model.labels)
-    labels = [
-        Labels(
-            frozenset(map(spell, item.present)), frozenset(map(spell, item.absent)), item.complete
-        )
-        for item in (example.labels for example in examples)
-    ]
+    labels = [example.labels.respelled(spell) for example in examples]
     targets = target_matrix(labels, model.labels)
     if not (targets == PRESENT).any():
         raise DataError(

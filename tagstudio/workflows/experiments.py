@@ -3,6 +3,7 @@
 Each function takes the project's path, so that it can run in the worker process.
 """
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,9 +15,13 @@ from tagstudio.project import recordings, results
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
+from tagstudio.workflows.adapt import adapt
 from tagstudio.workflows.evaluate import cross_validate, score_model, with_scores
 from tagstudio.workflows.library import mark_unreadable
 from tagstudio.workflows.train import Plan, train
+
+_NUMBER = re.compile(r" \(\d+\)$")
+_CORRECTED = ", corrected"
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,27 @@ def train_collection(path: Path, collection: Collection, plan: Plan, progress: P
         _mark(project, collection, trained.failures)
         model_id = results.add_model(project, _name(collection, plan), trained.model)
         return Stored(model_id, trained.failures, trained.notes)
+
+
+def retrain_collection(
+    path: Path, collection: Collection, entry: results.ModelEntry, progress: Progress
+) -> Stored:
+    """A new model that knows the corrections: trained anew if this is its data, else adapted."""
+    with Project(path) as project:
+        model, dataset = (
+            results.read_model(project, entry.id),
+            collection_dataset(project, collection),
+        )
+        if model.trained_on.name == collection.name and not model.card:
+            plan = Plan(model.recipe, model.settings, model.seed, model.network_names)
+            trained, name = train(dataset, plan, progress), _NUMBER.sub("", entry.name)
+        else:
+            trained = adapt(model, dataset, progress)
+            name = _NUMBER.sub("", entry.name).removesuffix(_CORRECTED) + _CORRECTED
+        _mark(project, collection, trained.failures)
+        return Stored(
+            results.add_model(project, name, trained.model), trained.failures, trained.notes
+        )
 
 
 def evaluate_collection(
@@ -65,7 +91,7 @@ def score_collection(
 def _name(collection: Collection, plan: Plan) -> str:
     defaults = find_recipe(plan.recipe).settings({})
     changes = [f"{k}={show(v)}" for k, v in plan.settings.items() if v != defaults[k]]
-    return " ".join([f"{collection.name}: {plan.recipe}", *changes])
+    return " ".join([f"{collection.name}: {plan.name}", *changes])
 
 
 def _mark(project: Project, collection: Collection, failures: list[FileError]) -> None:

@@ -68,7 +68,7 @@ def run_trials(
     held = corpus.rows(scored)
     evaluation = Evaluation(
         data=corpus.name,
-        recipe=model.recipe,
+        recipe=model.method,
         settings=model.settings,
         seed=model.seed,
         split=split,

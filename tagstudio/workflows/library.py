@@ -33,8 +33,8 @@ _ROWS_PER_TRANSACTION = 1000
 class Opened:
     collection_id: int | None
     failures: list[FileError]
-    first: Path | None = None
-    """The first plain audio file"""
+    audio: Sequence[Path] = ()
+    """The plain audio files among what was opened"""
     tables: Sequence[Path] = ()
     """Annotation files that were given, or that lie beside newly added audio"""
     class_folders: Path | None = None
@@ -46,6 +46,7 @@ class Tagged:
     """Sent as progress: predictions that have just been stored, and files that failed."""
 
     scores: dict[int, Array]
+    unfamiliar: set[int]
     errors: dict[int, FileError]
 
 
@@ -86,8 +87,7 @@ def open_paths(
         collection_id = into or project.recall("collection")
         if collection_id not in [item.id for item in recordings.list_collections(project)]:
             collection_id = recordings.ensure_collection(project, OWN_COLLECTION, "")
-    first = next(iter(loose), None)
-    return Opened(collection_id, failures, first, list(dict.fromkeys(tables)), class_folders)
+    return Opened(collection_id, failures, loose, list(dict.fromkeys(tables)), class_folders)
 
 
 def import_class_folders(project: Project, folder: Path, progress: Progress = SILENT) -> Opened:
@@ -127,11 +127,13 @@ def tag_recordings(
     """Store predictions as they come, and send each batch as `Tagged`."""
     outcomes = predict(model, [recording.example() for recording in wanted], progress=progress)
     for batch in batches(zip(outcomes, wanted, strict=True)):
-        scores = {r.id: item.pooled for item, r in batch if not isinstance(item, FileError)}
+        heard = {r.id: item for item, r in batch if not isinstance(item, FileError)}
+        scores = {id_: item.pooled for id_, item in heard.items()}
+        unfamiliar = {id_ for id_, item in heard.items() if item.unfamiliar}
         errors = {r.id: item for item, r in batch if isinstance(item, FileError)}
-        results.add_predictions(project, model_id, scores.items())
+        results.add_predictions(project, model_id, scores, unfamiliar)
         mark_unreadable(project, errors)
-        progress.send(Tagged(scores, errors))
+        progress.send(Tagged(scores, unfamiliar, errors))
 
 
 def mark_unreadable(project: Project, errors: dict[int, FileError]) -> None:

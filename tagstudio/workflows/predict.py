@@ -1,22 +1,27 @@
-"""Score recordings with a model. Evaluation, the window and the command line all come here."""
+"""Score audio with a model. Evaluation, the window, Live and the command line all come here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from tagstudio.audio.decode import read_mono
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.dataset import Example
 from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
-from tagstudio.parallel import thread_map
+from tagstudio.parallel import CORES, in_thread_map, thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.cache import Cache
+from tagstudio.workflows.batches import each_file
 from tagstudio.workflows.sources import FrameLoader, Source, Span, identify
 
 _WINDOWS_AT_ONCE = 64
+_LONGEST_RUN_S = 600
+"""Cores share a recording in runs of windows, each of which opens the file anew."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,12 @@ class Prediction:
     """(windows, labels), from the sound alone"""
     pooled: Array
     """(labels,), given the recording's site if the model has a site prior"""
+    strangeness: Array
+    """(windows,): above one where the sound is unlike the model's training data"""
+
+    @property
+    def unfamiliar(self) -> bool:
+        return bool(np.median(self.strangeness) > 1)
 
 
 def predict(
@@ -42,31 +53,58 @@ def predict(
     are not looked at.
     """
     examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
-    loader = FrameLoader(model.front_end, Cache(), progress.check)
+    scorer = Scorer(model, progress)
 
-    def score(example: Example) -> Prediction | FileError:
-        try:
-            source = replace(identify(example.path, loader.cache), span_s=example.span_s)
-            heard = _score(model, source, loader, window_s or model.window_s)
-        except FileError as error:
-            return error
+    def score(example: Example, share: Progress) -> Prediction:
+        source = scorer.source(example.path, example.span_s)
+        heard = scorer.score(source, source.spans(window_s or model.window_s), share)
         if model.site_prior is None:
             return heard
         pooled = model.site_prior.adjust(heard.pooled, example.site, example.position)
         return replace(heard, pooled=pooled)
 
-    return progress.track(thread_map(score, examples), len(examples))
+    return each_file(score, examples, progress)
 
 
-def _score(model: Model, source: Source, loader: FrameLoader, window_s: float) -> Prediction:
-    _check_kind(model, source)
-    spans = source.spans(window_s)
-    vectors = map(model.encoder.encode, loader.load(source, spans))
-    batches = []
-    while batch := list(islice(vectors, _WINDOWS_AT_ONCE)):
-        batches.append(model.predictor.probabilities(np.stack(batch)))
-    by_window = np.concatenate(batches).astype(np.float32)
-    return Prediction(source, spans, by_window, model.pool(by_window, spans))
+def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, float]:
+    """Probabilities (labels,) and strangeness of one window (channels, frames), as from a file."""
+    reader, frames = ArrayReader(samples, rate_hz), []
+    for front_end in filter(None, (stream.front_end for stream in model.streams)):
+        mono = read_mono(reader, 0, reader.info.frames, front_end.rate_hz)
+        frames.append(front_end.expand(front_end.frames(mono)))
+    probabilities, strangeness = model.score(model.vector(frames)[None])
+    return probabilities[0], float(strangeness[0])
+
+
+class Scorer:
+    """A model, with the cache of its features."""
+
+    def __init__(self, model: Model, progress: Progress) -> None:
+        self._model, self._cache = model, Cache()
+        self._loaders = [
+            FrameLoader(s.front_end, self._cache, progress.check, scanning=True)
+            for s in model.streams
+        ]
+
+    def source(self, path: Path, span_s: tuple[float, float] | None = None) -> Source:
+        source = replace(identify(path, self._cache), span_s=span_s)
+        _check_kind(self._model, source)
+        return source
+
+    def score(self, source: Source, spans: list[Span], progress: Progress = SILENT) -> Prediction:
+        longest = max(_LONGEST_RUN_S * source.content.rate_hz // (spans[0][1] - spans[0][0]), 1)
+        size = min(-(-len(spans) // (1 if in_thread_map() else CORES)), longest)
+        runs = [spans[start : start + size] for start in range(0, len(spans), size)]
+        scored = thread_map(lambda run: list(self._batches(source, run)), runs)
+        batches = [batch for run in progress.track(scored, len(runs)) for batch in run]
+        by_window, strangeness = map(np.concatenate, zip(*batches, strict=True))
+        return Prediction(source, spans, by_window, self._model.pool(by_window, spans), strangeness)
+
+    def _batches(self, source: Source, spans: Sequence[Span]) -> Iterator[tuple[Array, Array]]:
+        frames = zip(*(loader.load(source, spans) for loader in self._loaders), strict=True)
+        vectors = map(self._model.vector, frames)
+        while batch := list(islice(vectors, _WINDOWS_AT_ONCE)):
+            yield self._model.score(np.stack(batch))
 
 
 def _check_kind(model: Model, source: Source) -> None:

@@ -65,7 +65,8 @@ def _protect(table: Path) -> None:
         if any(segment.label or not segment.extra.get("Score") for segment in segments):
             raise FileError(
                 table,
-                "This table has labels or drawn boxes, so it was left as it is. Move it, or choose another folder.",
+                "This table has labels or drawn boxes, so it was left as it is. "
+                "Move it, or choose another folder.",
             )
 
 

@@ -1,7 +1,7 @@
 """Recordings as the models see them: identified by content, and read one window at a time."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,16 +101,25 @@ def _examine(path: Path, modified_ns: int) -> Content:
 class FrameLoader:
     """Frames of windows, from the cache where it has them."""
 
-    def __init__(self, front_end: FrontEnd | None, cache: Cache, check: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        front_end: FrontEnd | None,
+        cache: Cache,
+        check: Callable[[], None],
+        *,
+        scanning: bool = False,
+    ) -> None:
+        """`scanning` is for when every window of a recording is read."""
+        self._scanning = scanning
         self.front_end = front_end
         self.cache = cache
         self._check = check
-        self._front_end_key = digest(front_end)
+        self._front_end_key = front_end and front_end.cache_key()
 
     def key(self, source: Source, span: Span) -> tuple[object, ...]:
         return (self._front_end_key, source.content.fingerprint, span)
 
-    def load(self, source: Source, spans: list[Span]) -> Iterator[Array]:
+    def load(self, source: Source, spans: Sequence[Span]) -> Iterator[Array]:
         """(frames, values) for each span. The file is opened at most once."""
         if (front_end := self.front_end) is None:
             yield self.cache.fetch(self.key(source, spans[0]), lambda: read_matrix(source.path))
@@ -123,8 +132,7 @@ class FrameLoader:
                 reader = reader or stack.enter_context(open_audio(source.path))
                 return front_end.frames(read_mono(reader, *span, front_end.rate_hz, self._check))
 
-            frames_read = sum(stop - start for start, stop in spans)
-            keep = frames_read <= _CACHED_UP_TO_S * source.content.rate_hz
+            keep = source.seconds <= _CACHED_UP_TO_S or not self._scanning
             for span in spans:
                 self._check()
                 frames = self.cache.fetch(self.key(source, span), compute) if keep else compute()

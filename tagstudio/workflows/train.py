@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import overload
 
 import numpy as np
 
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
-from tagstudio.features.base import Encoder, FrontEnd
-from tagstudio.features.windows import spread, typical_window_s
+from tagstudio.features.base import FrontEnd
+from tagstudio.features.pretrained import as_features
+from tagstudio.features.windows import typical_window_s
 from tagstudio.learners.site_prior import fit_site_prior
-from tagstudio.models.model import Model, TrainingData, default_thresholds, label_priors
+from tagstudio.models.model import Model, Stream, TrainingData, default_thresholds, label_priors
 from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import Recipe, pick
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
+from tagstudio.networks.install import find_network
 from tagstudio.parallel import thread_map
-from tagstudio.parts import Array, digest
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.cache import Cache
 from tagstudio.workflows.corpus import Corpus, build_corpus, of_one_kind, read_sources
-from tagstudio.workflows.sources import FrameLoader, Source, Span
+from tagstudio.workflows.sources import FrameLoader, Source
+from tagstudio.workflows.training_windows import Windows, encode_windows, training_spans
 
-_WINDOWS_PER_RECORDING = 8
-"""A symphony gives this many examples, spread over it, rather than outweigh every song."""
 _MOST_UNLABELLED = 5000
 _EVENT_CLIP_S = 10
 
@@ -35,6 +34,12 @@ class Plan:
     recipe: str = DEFAULT_RECIPE
     changes: Settings = field(default_factory=dict)
     seed: int = 0
+    networks: tuple[str, ...] = ()
+    """Pretrained networks whose outputs join the recipe's features"""
+
+    @property
+    def name(self) -> str:
+        return "+".join((self.recipe, *self.networks))
 
     @property
     def settings(self) -> Settings:
@@ -61,12 +66,13 @@ class Trained:
 def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
     """Rows of the fold `test` are left out, as are files that cannot be read."""
     examples = tuple(example for example in dataset.examples if example.fold != "test")
-    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65))
+    needed = find_recipe(plan.recipe).least_recordings
+    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65), needed)
     model = fit(material.corpus, material.unlabelled, plan, progress.part(0.65, 1))
     return Trained(model, material.failures, material.notes)
 
 
-def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
+def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -> Material:
     """Analyse every recording into the cache, which also finds those that are damaged within."""
     recipe, settings = find_recipe(plan.recipe), plan.settings
     unlabelled = [example for example in dataset.examples if not example.labels]
@@ -81,7 +87,9 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
     def check() -> tuple[Corpus, list[str]]:
         labelled = [(example, source) for example, source in readable if example.labels]
         try:
-            return build_corpus(dataset.name, labelled, int(str(settings["least_examples"])))
+            return build_corpus(
+                dataset.name, labelled, int(str(settings["least_examples"])), needed
+            )
         except DataError as error:
             if not failures:
                 raise
@@ -91,31 +99,48 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress) -> Material:
 
     corpus, notes = check()
     front_end, window_s = _analysis(recipe, settings, corpus.sources)
-    loader = FrameLoader(front_end, Cache(), progress.check)
-
-    def analyse(item: tuple[Example, Source]) -> FileError | None:
-        try:
-            for _frames in loader.load(item[1], _training_spans(item[1], window_s)):
-                pass
-        except FileError as error:
-            return error
-        return None
-
-    analysing = progress.part(0.04, 1, "Analysing recordings")
-    errors = list(analysing.track(thread_map(analyse, readable), len(readable)))
-    if any(errors):
-        failures += filter(None, errors)
-        readable = [item for item, error in zip(readable, errors, strict=True) if not error]
+    front_ends = [front_end, *(stream.front_end for stream in _networks(plan, front_end))]
+    readable, damaged = analyse(readable, front_ends, window_s, progress.part(0.04, 1))
+    if damaged:
+        failures += damaged
         corpus, notes = check()
     return Material(corpus, [s for example, s in readable if not example.labels], failures, notes)
 
 
+def analyse(
+    readable: list[tuple[Example, Source]],
+    front_ends: Sequence[FrontEnd | None],
+    window_s: float,
+    progress: Progress,
+) -> tuple[list[tuple[Example, Source]], list[FileError]]:
+    """Fill the cache. Returns the recordings that could be decoded, and why the others not."""
+    loaders = [FrameLoader(front_end, Cache(), progress.check) for front_end in front_ends]
+
+    def load(item: tuple[Example, Source]) -> FileError | None:
+        try:
+            for loader in loaders:
+                for _frames in loader.load(item[1], training_spans(item[1], window_s)):
+                    pass
+        except FileError as error:
+            return error
+        return None
+
+    analysing = progress.part(0, 1, "Analysing recordings")
+    errors = list(analysing.track(thread_map(load, readable), len(readable)))
+    sound = [item for item, error in zip(readable, errors, strict=True) if not error]
+    return sound, list(filter(None, errors))
+
+
 def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Progress) -> Model:
     """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
+    # These import scikit-learn, which the window and `predict` do without.
+    from tagstudio.learners.committee import WithNetworks
+    from tagstudio.learners.familiarity import fit_familiar
+
     recipe, settings = find_recipe(plan.recipe), plan.settings
     front_end, window_s = _analysis(recipe, settings, corpus.sources)
     loader = FrameLoader(front_end, Cache(), progress.check)
-    windows = _Windows(loader, corpus.sources, window_s)
+    windows = Windows(loader, corpus.sources, window_s)
     # Encoders use no labels, so retraining after corrections finds this one in the cache.
     encoder_settings = pick(settings, recipe.features.parameters)
     fit_encoder = recipe.features.fit_encoder
@@ -129,17 +154,23 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
             **encoder_settings,
         ),
     )
-    vectors, rows = windows.encode(encoder, progress.part(0.4, 0.7, "Describing recordings"))
+    networks = _networks(plan, front_end)
+    streams = (Stream(front_end, encoder), *networks)
+    describing = progress.part(0.4, 0.7, "Describing recordings")
+    vectors, rows, blocks = encode_windows(streams, corpus.sources, window_s, describing)
     extra = None
     if unlabelled:
-        extra, _ = _Windows(loader, unlabelled, window_s).encode(encoder, progress.muted())
-    learner = recipe.new_learner(settings, plan.seed).fit(
+        extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
+    learner = recipe.new_learner(settings, plan.seed)
+    if networks:
+        learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
+    learner.fit(
         vectors,
         corpus.targets[rows],
         single_label=corpus.single_label,
         groups=corpus.groups[rows],
         unlabelled=extra,
-        blocks=encoder.blocks,
+        blocks=blocks,
         progress=progress.part(0.7, 1, "Fitting the model"),
     )
     pooling = str(settings["pooling"])
@@ -170,7 +201,16 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         predictor=learner.predictor_,
         trained_on=TrainingData(corpus.name, corpus.fingerprints, priors),
         site_prior=site_prior,
+        networks=networks,
+        familiar=getattr(learner, "familiar_", None)
+        or fit_familiar(vectors, blocks, corpus.groups[rows], plan.seed),
     )
+
+
+def _networks(plan: Plan, front_end: FrontEnd | None) -> tuple[Stream, ...]:
+    if plan.networks and front_end is None:
+        raise DataError("A pretrained network needs audio, but this dataset is ready features.")
+    return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)
 
 
 def _analysis(
@@ -187,50 +227,5 @@ def _analysis(
     window_s = settings["window_s"] or typical_window_s(
         [source.seconds for source in typical], recipe.features.longest_window_s
     )
-    return recipe.features.front_end(max(int(rate_hz), 4000)), float(window_s)
-
-
-def _training_spans(source: Source, window_s: float) -> list[Span]:
-    spans = source.spans(window_s)
-    if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
-        spans.pop()  # nearly the same audio as the window before
-    return spread(spans, _WINDOWS_PER_RECORDING)
-
-
-class _Windows(Sequence[Array]):
-    """The training windows of some recordings. Each is loaded when it is asked for."""
-
-    def __init__(self, loader: FrameLoader, sources: Sequence[Source], window_s: float) -> None:
-        self._loader = loader
-        self._items = [
-            (row, source, span)
-            for row, source in enumerate(sources)
-            for span in _training_spans(source, window_s)
-        ]
-        self.keys = [loader.key(source, span) for _row, source, span in self._items]
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    @overload
-    def __getitem__(self, index: int) -> Array: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Array]: ...
-    def __getitem__(self, index: int | slice) -> Array | list[Array]:
-        if isinstance(index, slice):
-            return [self[item] for item in range(len(self))[index]]
-        _row, source, span = self._items[index]
-        (frames,) = self._loader.load(source, [span])
-        return frames
-
-    def encode(self, encoder: Encoder, progress: Progress) -> tuple[Array, Array]:
-        """(vectors, features) of every view of every window, and the recording of each."""
-        name = digest(encoder)
-
-        def views(index: int) -> Array:
-            key = (name, *self.keys[index])
-            return self._loader.cache.fetch(key, lambda: encoder.views(self[index]))
-
-        encoded = list(progress.track(thread_map(views, range(len(self))), len(self)))
-        rows = np.repeat([row for row, _source, _span in self._items], [len(v) for v in encoded])
-        return np.concatenate(encoded), rows
+    options = pick(settings, recipe.features.front_end_parameters)
+    return recipe.features.front_end(max(int(rate_hz), 4000), **options), float(window_s)

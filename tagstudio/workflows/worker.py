@@ -1,4 +1,4 @@
-"""A process for training and evaluation.
+"""A process for training, evaluation and librosa's analyses.
 
 Some of scipy and every pure-Python loop hold the interpreter lock, which would freeze a window
 even from a thread. A process also makes Cancel immediate: it is simply ended.
@@ -21,13 +21,17 @@ from tagstudio.progress import Progress, Step
 
 T = TypeVar("T")
 
+TRAINING_MODULES = ("tagstudio.workflows.evaluate", "tagstudio.learners.fusion", "scipy.fft")
+
 _POLL_S = 0.05
 
 
 class Worker:
     """Runs one function at a time, for whichever thread asks."""
 
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
+        """`modules` are imported as soon as the process starts."""
+        self._modules = modules
         self._turn = threading.Lock()
         self._process: BaseProcess | None = None
 
@@ -63,7 +67,7 @@ class Worker:
         except (EOFError, ConnectionError) as error:
             self._end()
             raise TagStudioError(
-                "The training process ended unexpectedly, most likely for lack of memory. Close "
+                "The background process ended unexpectedly, most likely for lack of memory. Close "
                 "other programs or choose a smaller recipe, and try again."
             ) from error
         finally:
@@ -78,7 +82,7 @@ class Worker:
             return
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end, self._modules), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -90,12 +94,12 @@ class Worker:
             self._process = None
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, modules: tuple[str, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)  # the window and the sound come first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    for module in ("tagstudio.workflows.evaluate", "tagstudio.learners.base", "scipy.fft"):
+    for module in modules:
         importlib.import_module(module)
     lock, last_step = threading.Lock(), (0.0, "")
 

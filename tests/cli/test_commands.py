@@ -141,3 +141,19 @@ def test_prediction_imports_no_qt_librosa_or_scikit_learn(model_file, song):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"PySide6", "librosa", "sklearn"}
+
+
+def test_models_are_listed_installed_and_used_by_name(tiny, tmp_path, song, music_table):
+    assert "yamnet (not installed" in run("models").stdout
+    missing = run("predict", "yamnet", song)
+    assert (missing.exit_code, "models install yamnet" in missing.stderr) == (1, True)
+    assert "Apache 2.0" in run("models", "install", "yamnet").stderr
+    assert len(rows(run("predict", "yamnet", song, "--all").stdout)) == 8
+    assert (
+        "bow-logistic+yamnet"
+        in run("train", music_table, *QUICK, "--with", "yamnet", "--out", tmp_path / "a").stderr
+    )
+    assert "starter-music" in run("predict", "nonesuch", song).stderr
+    assert run("predict", "starter-birds", song, "--place", 1, 2).exit_code == 2
+    run("train", music_table, "--adapt", "starter-music", "--out", tmp_path / "b")
+    assert "instrument: flute" in load_model(tmp_path / "b").labels

@@ -36,12 +36,12 @@ def test_importing_again_keeps_corrections_and_takes_the_tables_changes(project)
 
 def test_predictions_leave_labels_alone_and_go_when_the_file_changes(project, music_model):
     recording, model_id = add(project, "jazz"), results.add_model(project, "m", music_model)
-    results.add_predictions(project, model_id, [(recording.id, np.float32([0.25, 0.5]))])
+    results.add_predictions(project, model_id, {recording.id: np.float32([0.25, 0.5])})
     for stamp in ("first", "first", ""):
         recordings.set_facts(project, [(recording.id, FileFacts(stamp))])
-    assert results.read_predictions(project, model_id, 1)[recording.id].tolist() == [0.25, 0.5]
+    assert results.read_predictions(project, model_id, 2, 1)[recording.id].tolist() == [0.25, 0.5]
     recordings.set_facts(project, [(recording.id, FileFacts("edited"))])
-    assert not results.read_predictions(project, model_id, 1)
+    assert not results.read_predictions(project, model_id, 2, 1)
     assert recordings.list_recordings(project, 1)[0].labels == recording.labels
 
 

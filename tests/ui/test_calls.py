@@ -246,7 +246,8 @@ def test_a_raven_table_beside_its_audio_comes_in_and_goes_out_whole(
     qtbot, window, card, tmp_path, monkeypatch
 ):
     table = card / "SOUTH_20260502_050000.Table.1.selections.txt"
-    header = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\tSpecies\tNotes"
+    header = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)"
+    header += "\tLow Freq (Hz)\tHigh Freq (Hz)\tSpecies\tNotes"
     table.write_text(
         f"{header}\n1\tSpectrogram 1\t1\t1.0\t1.3\t2300\t4100\tGrünspecht\tfaint\n", "utf-8"
     )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from sklearn.metrics import f1_score, precision_score
 
 from tagstudio.project.results import read_model
-from tagstudio.ui.library.model import LABELS
+from tagstudio.ui.library.columns import LABELS
 from tagstudio.ui.widgets import export
 from tagstudio.workflows.demo import write_collection
 from tests.ui.driving import (
@@ -31,7 +31,7 @@ FLUTE = "instrument: flute"
 
 
 def show_tab(qtbot, window, title):
-    press(window, "Ctrl+4")
+    press(window, "Ctrl+5")
     tabs = window.evaluate.tabs
     tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
     settle(qtbot, window)
@@ -143,7 +143,7 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
         dialog.values.setText("4, 16")
         dialog.accept()
 
-    press(trained, "Ctrl+4")
+    press(trained, "Ctrl+5")
     QTimer.singleShot(0, answer)
     click_button(trained.side.chooser, "Sweep a Setting…")
     settle(qtbot, trained)
@@ -158,7 +158,7 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
 
 
 def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):
-    press(trained, "Ctrl+4")
+    press(trained, "Ctrl+5")
     click_button(trained.side.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert "trained on all of these" in banners(trained)

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from tagstudio.errors import FileError
 from tagstudio.project.recordings import list_recordings
-from tagstudio.ui.library.model import COLUMNS, LABELS, LENGTH, TAGS, TITLE
+from tagstudio.ui.library.columns import COLUMNS, LABELS, LENGTH, TAGS, TITLE
 from tagstudio.ui.state.session import Session
 from tests.support import encode, sine, write_wav
 from tests.ui.driving import banners, cells, click, click_button, click_row, drop, press, settle

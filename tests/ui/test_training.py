@@ -6,7 +6,7 @@ from tagstudio.evaluation.measures import measures
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model
 from tagstudio.parts import digest
-from tagstudio.ui.library.model import TAGS
+from tagstudio.ui.library.columns import TAGS
 from tagstudio.ui.theme import colours
 from tagstudio.workflows.evaluate import cross_validate
 from tagstudio.workflows.predict import predict
@@ -25,7 +25,7 @@ from tests.ui.driving import (
 
 
 def fill_in_form(window):
-    press(window, "Ctrl+3")
+    press(window, "Ctrl+4")
     choose(window.train.recipe, "Bag of audio words")
     click(window.train.advanced)
     for name, value in QUICK.changes.items():
@@ -48,9 +48,11 @@ def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table
     window = open_window()
     current = window.session.library.current
     (expected,) = predict(music_model, [current.path])
-    bars = window.tags.bars.bar_model.bars
+    bars = [bar for bar in window.tags.bars.bar_model.bars if not bar.heading]
     assert current.title == "Synthetic piece 06"
-    assert [bar.probability for bar in bars] == sorted(expected.pooled.tolist(), reverse=True)
+    assert {bar.label: bar.probability for bar in bars} == dict(
+        zip(music_model.labels, expected.pooled.tolist(), strict=True)
+    )
     assert {bar.label for bar in bars if bar.verdict == PRESENT} == current.labels.present
     assert "trained on this recording" in window.tags.note.text()
     assert all(cells(window.library.table, TAGS))
@@ -80,7 +82,7 @@ def test_queued_recipes_are_compared_and_show_layers_and_kernels(qtbot, window, 
     settle(qtbot, window)
     assert sum("layer" in curve for curve in window.session.experiments.losses) == 3
     assert len(window.side.model_card.kernel_weights.bar_model.bars) == 5
-    press(window, "Ctrl+4")
+    press(window, "Ctrl+5")
     assert cells(window.evaluate.overview.table, 0) == [
         "bow-logistic",
         "sae-multikernel",
@@ -112,13 +114,13 @@ def test_a_saved_model_loads_into_another_project_and_tags_new_audio(qtbot, trai
     drop(qtbot, trained, tmp_path / "new.tagstudio", tmp_path / "m.tsmodel")
     drop(qtbot, trained, song)
     assert trained.top_bar.models.currentText() == "m"
-    assert len(trained.tags.bars.bar_model.bars) == 7
+    assert sum(not bar.heading for bar in trained.tags.bars.bar_model.bars) == 7
 
 
 def test_one_key_rejects_a_tag_and_a_bar_leads_to_its_recordings(qtbot, trained):
-    click_row(trained.tags.bars, 0)
+    click_row(trained.tags.bars, 1)
     press(trained, "N")
-    bar, tagger = trained.tags.bars.bar_model.bars[0], trained.session.tagger
+    bar, tagger = trained.tags.bars.bar_model.bars[1], trained.session.tagger
     assert bar.verdict == trained.session.library.current.labels.verdict(bar.label) == ABSENT
     press(trained, "Return")
     column = tagger.model.labels.index(bar.label)

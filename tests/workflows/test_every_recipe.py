@@ -42,7 +42,11 @@ def _one_cache(home, monkeypatch):
 
 @pytest.fixture(scope="module")
 def birds(tmp_path_factory):
-    dataset = read_dataset(write_collection(tmp_path_factory.mktemp("synthetic"), "birds", 100))
+    return halved(tmp_path_factory, "birds")
+
+
+def halved(tmp_path_factory, kind):
+    dataset = read_dataset(write_collection(tmp_path_factory.mktemp("synthetic"), kind, 100))
     halves = (
         replace(e, fold="test" if i >= 50 else "train") for i, e in enumerate(dataset.examples)
     )
@@ -50,17 +54,19 @@ def birds(tmp_path_factory):
 
 
 @every_recipe
-def test_it_learns_and_scores_at_chance_with_shuffled_labels(name, birds):
-    labels = [example.labels for example in birds.examples]
+def test_it_learns_and_scores_at_chance_with_shuffled_labels(name, birds, tmp_path_factory):
+    # The recipe for scenes is built to ignore passing sounds, such as birds.
+    data = halved(tmp_path_factory, "scenes") if name == "quick-scenes" else birds
+    labels = [example.labels for example in data.examples]
     order = np.random.default_rng(0).permutation(len(labels))
     shuffled = tuple(
-        replace(e, labels=labels[i]) for e, i in zip(birds.examples, order, strict=True)
+        replace(e, labels=labels[i]) for e, i in zip(data.examples, order, strict=True)
     )
     real, chance = (
-        measures(cross_validate(replace(birds, examples=examples), quick(name)).evaluation)[
+        measures(cross_validate(replace(data, examples=examples), quick(name)).evaluation)[
             "macro_auc"
         ]
-        for examples in (birds.examples, shuffled)
+        for examples in (data.examples, shuffled)
     )
     assert real > 0.7
     assert chance == pytest.approx(0.5, abs=0.16)  # its standard error is near 0.05

@@ -6,6 +6,7 @@ from tagstudio.models.recipes.auto import AUTO
 from tagstudio.models.recipes.bag_of_words import BOW_LOGISTIC
 from tagstudio.models.recipes.baselines import CBA, GMM
 from tagstudio.models.recipes.deep import RBM_MULTIKERNEL, RBM_SVM, SAE_MULTIKERNEL, SAE_SVM
+from tagstudio.models.recipes.scenes import QUICK_SCENES
 from tagstudio.models.recipes.segments import (
     MIML_MLP,
     SEGMENTS_MULTIKERNEL,
@@ -26,6 +27,7 @@ RECIPES = {
         SEGMENTS_SAE,
         SEGMENTS_RBM,
         MIML_MLP,
+        QUICK_SCENES,
         CBA,
         GMM,
     )

@@ -150,5 +150,5 @@ class BoxTable(QWidget):
             for number in (0, 1):
                 self.table.setColumnWidth(number, 110)
         for number in (1, 2):
-            self.table.setColumnHidden(number, self._tagger.entry is None)
+            self.table.setColumnHidden(number, not self._tagger.names_calls)
         self._link.show(self._boxes.selection)

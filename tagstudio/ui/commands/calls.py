@@ -10,6 +10,7 @@ from tagstudio.ui.commands.command import (
     Command,
     Menu,
     has_audio,
+    has_audio_model,
     has_collection,
     has_model,
 )
@@ -138,9 +139,7 @@ CALLS: Menu = (
         "scan",
         "Sca&n for Species",
         lambda w: w.session.review.scan(),
-        enabled=lambda w: (
-            has_collection(w) and w.session.tagger.model and w.session.tagger.model.front_end
-        ),
+        enabled=lambda w: has_collection(w) and has_audio_model(w),
         icon="radar",
         tip="Run the chosen model through the collection, window by window",
     ),

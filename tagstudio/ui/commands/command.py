@@ -41,3 +41,11 @@ def has_selection(w: "MainWindow") -> object:
 
 def has_model(w: "MainWindow") -> object:
     return w.session.tagger.entry
+
+
+def has_audio_model(w: "MainWindow") -> object:
+    return w.session.tagger.model and w.session.tagger.model.front_end
+
+
+def has_scores(w: "MainWindow") -> object:
+    return w.session.tagger.scores.scored.any()

@@ -27,9 +27,7 @@ def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
 EDIT: Menu = (
     UNDO_AND_REDO,
     SEPARATOR,
-    Command(
-        "filter", "&Filter Recordings", lambda w: w.focus_filter(), ("Ctrl+F",), has_collection
-    ),
+    Command("filter", "&Find Recordings", lambda w: w.focus_filter(), ("Ctrl+F",), has_collection),
     Command(
         "add_label",
         "Add a &Label",

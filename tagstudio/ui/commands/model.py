@@ -22,6 +22,22 @@ def _has_evaluation(w: "MainWindow") -> object:
 
 MODEL: Menu = (
     Command(
+        "ready_models",
+        "R&eady Models…",
+        lambda w: w.session.context.models_wanted.emit(""),
+        ("Ctrl+Shift+M",),
+        tip="Starter models, pretrained networks and sample data",
+    ),
+    SEPARATOR,
+    Command(
+        "retrain",
+        "Retrain on &My Corrections",
+        lambda w: w.session.experiments.retrain(),
+        ("Ctrl+Shift+T",),
+        lambda w: has_model(w) and has_collection(w),
+        tip="Make a model that knows your labels. This one stays in the list",
+    ),
+    Command(
         "train",
         "&Train",
         lambda w: w.train.train(),
@@ -59,7 +75,7 @@ MODEL: Menu = (
         has_model,
     ),
     Command(
-        "remove_model", "Re&move Model", lambda w: w.session.tagger.remove(), enabled=has_model
+        "remove_model", "Rem&ove Model", lambda w: w.session.tagger.remove(), enabled=has_model
     ),
     SEPARATOR,
     Command(

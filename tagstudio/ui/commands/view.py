@@ -14,7 +14,7 @@ from tagstudio.ui.theme import APPEARANCES
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
 
-WORKSPACES = ("browse", "calls", "train", "evaluate")
+WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
 
 
 def _workspace(number: int, name: str) -> Command:
@@ -75,9 +75,9 @@ PLAY: Menu = (
     Command(
         "play",
         "&Play or Pause",
-        lambda w: w.session.player.toggle(),
+        lambda w: (w.session.live if w.workspace == "live" else w.session.player).toggle(),
         ("Space",),
-        has_audio,
+        lambda w: has_audio(w) or w.workspace == "live",
         icon=lambda w: "pause" if w.session.player.playing else "play",
     ),
     Command(

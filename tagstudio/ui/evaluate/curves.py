@@ -110,7 +110,8 @@ class Curves(QWidget):
         elif name is None:
             buttons = "" if evaluation.single_label else " The buttons set every label's threshold."
             self.reading.setText(
-                f"Curves pool the folds, so areas differ from the summary's. Click a faint line to pick its label.{buttons}"
+                "Curves pool the folds, so areas differ from the summary's. "
+                f"Click a faint line to pick its label.{buttons}"
             )
         else:
             hint = "Click a point of a curve to hear the recordings there."

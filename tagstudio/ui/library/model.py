@@ -1,85 +1,109 @@
-"""The library as a table model: filtered and sorted here, since a proxy model is too slow."""
+"""The library as a table model: searched and sorted in numpy, since a proxy model is too slow."""
 
-import re
-from collections.abc import Callable, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Sequence, Sized
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 
+from tagstudio.browse.query import Term, Vocabulary
+from tagstudio.browse.ranking import relevance
+from tagstudio.browse.text_index import TextIndex, folded
+from tagstudio.dataset import split_category
+from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording
-from tagstudio.ui.state.library import Library
-from tagstudio.ui.state.tagger import Tagger
+from tagstudio.ui.library.columns import (
+    COLUMNS,
+    EDITED_DETAILS,
+    LABELS,
+    TAGS,
+    TITLE,
+    Indexes,
+    catalogue_columns,
+)
+from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, icon, tint
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
-from tagstudio.ui.wording import clock, tooltip
+from tagstudio.ui.wording import tooltip
+
+UNFAMILIAR = "Unlike the training data"
 
 _TOP_TAGS = 3
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    width: int
-    text: Callable[["LibraryModel", Recording], str]
-
-
-COLUMNS = (
-    Column("Title", 135, lambda _, r: r.display_name),
-    Column("Labels", 105, lambda _, r: "; ".join(sorted(r.labels.present))),
-    Column("Top tags", 130, lambda model, r: r.error or model.top_tags(r.id)),
-    Column("Length", 62, lambda _, r: clock(r.seconds, 2 * (r.seconds < 1)) if r.seconds else ""),
-    Column("Artist", 120, lambda _, r: r.artist),
-    Column("Composer", 120, lambda _, r: r.composer),
-    Column("Album", 120, lambda _, r: r.album),
-    Column("Year", 52, lambda _, r: r.year),
-    Column("Group", 120, lambda _, r: r.group),
-    Column("Site", 90, lambda _, r: r.place.site),
-    Column("Recorded", 150, lambda _, r: str(r.place.started or "")),
-    Column("File", 220, lambda _, r: r.name),
-)
-_TITLES = [column.title for column in COLUMNS]
-TITLE, LABELS, TAGS, LENGTH = range(4)
+_CONSIDERED_TAGS = 12
 
 
 class LibraryModel(RowModel):
-    def __init__(self, library: Library, tagger: Tagger) -> None:
+    columns_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._library, self._tagger = library, tagger
+        self._library, self._tagger = library, tagger = session.library, session.tagger
+        self._jobs = session.context.jobs
         self.ids: list[int] = []
         """The recording of each row"""
+        self.terms: list[Term] = []
+        """How the search was understood"""
+        self.indexes = Indexes([], COLUMNS)
         self._query = ""
-        self._subset: Sequence[int] | None = None
+        self._subset: Array | None = None
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
-        self._texts: dict[int, str] = {}
+        self._vocabulary = Vocabulary(())
+        self._indexing: Job | None = None
         library.recordings_changed.connect(self._reload)
-        library.labels_changed.connect(self._repaint)
-        library.details_changed.connect(self._repaint)
-        tagger.scores_changed.connect(self._repaint)
+        library.labels_changed.connect(partial(self._edited, [LABELS]))
+        library.details_changed.connect(partial(self._edited, EDITED_DETAILS))
+        tagger.scores_changed.connect(self.repaint_all)
+        tagger.scores_settled.connect(self._rank_again)
 
     def top_tags(self, recording_id: int) -> str:
+        """The first of each category, and others that reach their thresholds."""
         scores, model = self._tagger.scores.get(recording_id), self._tagger.model
         if scores is None or model is None:
             return ""
-        best = np.argsort(-scores)[: 1 if model.single_label else _TOP_TAGS]
-        return "; ".join(model.labels[index] for index in best)
+        if recording_id in self._tagger.scores.unfamiliar:
+            return UNFAMILIAR
+        order = np.argsort(-self._tagger.prominence(scores))[:_CONSIDERED_TAGS].tolist()
+        if model.single_label:
+            return model.reading(model.labels[order[0]])
+        shown = [index for index in order if scores[index] >= model.thresholds[index]]
+        firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
+        shown = [*(firsts[category] for category in sorted(firsts)), *shown]
+        if model.has_style_tags:
+            shown = shown or order[:1]
+        names = dict.fromkeys(model.reading(model.labels[index]) for index in shown)
+        return "; ".join(list(names)[:_TOP_TAGS]) or "–"
+
+    def vocabulary(self) -> Vocabulary:
+        own = sorted({name for name, _present in self.indexes.verdicts()})
+        labels = tuple(dict.fromkeys((*self._tagger.labels, *own)))
+        if labels != self._vocabulary.labels:
+            self._vocabulary = Vocabulary(labels)
+        return self._vocabulary
 
     def set_query(self, query: str) -> None:
-        """Keep rows that hold every word, and none of those written as `-word`."""
+        """Words that name the model's labels rank the rows. All other words filter them."""
         self._query = query
         self._arrange()
 
     def set_subset(self, ids: Sequence[int] | None) -> None:
-        self._subset = ids
+        self._subset = None if ids is None else np.array(ids, np.int64)
         self._arrange()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorting = (column, order)
         self._arrange()
 
+    @property
+    def ranked(self) -> bool:
+        return any(self._ranks(term) for term in self.terms)
+
     def titles(self) -> Sequence[str]:
-        return _TITLES
+        return [column.title for column in self.indexes.columns]
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.indexes.columns)
 
     def rows(self) -> Sized:
         return self.ids
@@ -89,50 +113,93 @@ class LibraryModel(RowModel):
         if (recording := self._library.recordings.get(self.ids[index.row()])) is None:
             return None
         if role == Role.DisplayRole:
-            return COLUMNS[column].text(self, recording)
+            return self._text(column, recording)
         if role == Role.ToolTipRole:
-            text = recording.file if column == TITLE else COLUMNS[column].text(self, recording)
+            text = recording.file if column == TITLE else self._text(column, recording)
             return tooltip(f"{recording.file}\n{recording.error}" if recording.error else text)
-        if role == Role.TextAlignmentRole and column == LENGTH:
+        if role == Role.TextAlignmentRole and self.indexes.columns[column].number:
             return RIGHT
-        if recording.error and role == Role.ForegroundRole:
+        if role == Role.ForegroundRole and recording.error:
             return tint(colours().bad, 1)
+        if (
+            role == Role.ForegroundRole
+            and column == TAGS
+            and recording.id in self._tagger.scores.unfamiliar
+        ):
+            return tint(colours().quiet, 1)
         if recording.error and role == Role.DecorationRole and column == TITLE:
             return icon("alert-circle-outline", colours().bad)
         return None
 
-    def _reload(self) -> None:
-        self._texts = {}
-        self._arrange()
+    def _text(self, column: int, recording: Recording) -> str:
+        text = self.indexes.columns[column].text(recording)
+        return text or (self.top_tags(recording.id) if column == TAGS else "")
 
-    def _repaint(self) -> None:
+    def _reload(self) -> None:
+        known, before = list(self._library.recordings.values()), self.titles()
+        self._arrange(Indexes(known, (*COLUMNS, *catalogue_columns(known))))
+        self._build_indexes()
+        if self.titles() != before:
+            self.columns_changed.emit()
+
+    def _edited(self, columns: Sequence[int]) -> None:
         """Rows stay where they are while their labels change, so the user keeps their place."""
-        self._texts = {}
+        self.indexes = self.indexes.renewed(list(self._library.recordings.values()), columns)
+        self._build_indexes()
         self.repaint_all()
 
-    def _arrange(self) -> None:
-        known = self._library.recordings
-        ids = list(known) if self._subset is None else [i for i in self._subset if i in known]
-        for word in self._query.casefold().split():
-            self._texts = self._texts or {id_: self._text(r) for id_, r in known.items()}
-            texts, wanted = self._texts, not word.startswith("-")
-            if word := word.removeprefix("-"):
-                ids = [id_ for id_ in ids if (word in texts[id_]) is wanted]
-        column, order = self._sorting
-        if column >= 0:
-            descending = order == Qt.SortOrder.DescendingOrder
-            ids.sort(key=lambda id_: self._key(column, known[id_]), reverse=descending)
+    def _build_indexes(self) -> None:
+        indexes = self.indexes
+        self._indexing = self._jobs.start(
+            lambda p: indexes.build(p.check), replacing=self._indexing
+        )
+
+    def _rank_again(self) -> None:
+        if self._query.strip():
+            self._arrange()
+
+    def _ranks(self, term: Term) -> bool:
+        return any(label in self._tagger.labels for label in term.labels)
+
+    def _arrange(self, renewed: Indexes | None = None) -> None:
         self.beginResetModel()
-        self.ids = ids
+        self.indexes = indexes = renewed or self.indexes
+        rows = np.arange(len(indexes.ids))
+        if self._subset is not None:
+            rows = np.searchsorted(indexes.ids, self._subset[np.isin(self._subset, indexes.ids)])
+        rows = self._search(rows)
+        column, order = self._sorting
+        if 0 <= column < len(indexes.columns):
+            ranks = self._first_tags() if column == TAGS else indexes.ranks(column)
+            sign = -1 if order == Qt.SortOrder.DescendingOrder else 1
+            rows = rows[np.argsort(sign * ranks[rows], kind="stable")]  # empty cells come last
+        self.ids = indexes.ids[rows].tolist()
         self.endResetModel()
 
-    def _text(self, recording: Recording) -> str:
-        searched = (c for number, c in enumerate(COLUMNS) if number != LENGTH)
-        return "\n".join(column.text(self, recording) for column in searched).casefold()
+    def _search(self, rows: Array) -> Array:
+        indexes, tagger = self.indexes, self._tagger
+        self.terms = []
+        if self._query.strip():
+            self.terms = self.vocabulary().parse(
+                self._query, lambda w: bool(indexes.contains(w).any())
+            )
+        total = np.zeros(len(indexes.ids))
+        for term in self.terms:
+            said = {present: np.zeros(len(total), bool) for present in (False, True)}
+            for present, marks in said.items():
+                for label in term.labels:
+                    marks[indexes.verdicts().get((label, present), [])] = True
+            if self._ranks(term):
+                said[False] &= ~said[True]
+                total += relevance(term, indexes.ids, tagger.labels, tagger.scores, said)
+            else:
+                having = said[True] if term.labels else indexes.contains(folded(term.text))
+                rows = rows[having[rows] == term.wanted]
+        return rows[np.argsort(-total[rows], kind="stable")] if total.any() else rows
 
-    def _key(self, column: int, recording: Recording) -> Any:
-        if column == LENGTH:
-            return recording.seconds
-        text = COLUMNS[column].text(self, recording).casefold()
-        # Track 2 comes before track 10, and empty cells come last.
-        return not text, re.sub(r"\d+", lambda digits: digits.group().zfill(12), text)
+    def _first_tags(self) -> Array:
+        scores, ids = self._tagger.scores, self.indexes.ids
+        if not scores.scored.any():
+            return self.indexes.ranks(TAGS)
+        first = self._tagger.prominence(scores.matrix).argmax(axis=1)
+        return scores.pick(ids, TextIndex(self._tagger.labels).ranks[first], np.nan)

@@ -4,18 +4,20 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from tagstudio.ui.library.model import COLUMNS, LibraryModel
+from tagstudio.ui.library.columns import COLUMNS
+from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.library.search_field import SearchField
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, named, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
-from tagstudio.ui.wording import count, tooltip
+from tagstudio.ui.wording import count
 
 
 class LibraryPane(QWidget):
@@ -28,28 +30,38 @@ class LibraryPane(QWidget):
         self.collections.activated.connect(
             lambda: library.show_collection(self.collections.currentData())
         )
-        self.filter = named(
-            QLineEdit(placeholderText="Filter: jazz -rock", clearButtonEnabled=True), "Filter"
-        )
-        self.filter.setToolTip(tooltip("Looks in every column. A word after - must not occur."))
+        self.model = LibraryModel(session)
+        self.filter = SearchField(lambda: self.model.vocabulary().labels)
+        self.understood = yielding(basics.label(quiet=True, wrap=True))
+        self.understood.hide()
         self.subset_title = yielding(basics.label(scale=1, wrap=True))
         self.show_all = basics.button("Show All", lambda: self._show_subset(None))
         self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
         self._subset_bar.hide()
-        self.model = LibraryModel(library, session.tagger)
         self.table = RowTable("Recordings", self.model)
         self.table.horizontalHeader().setSectionsMovable(True)
         for number, item in enumerate(COLUMNS):
             self.table.setColumnWidth(number, item.width)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.table.addActions([actions["add_label"], actions["remove_recordings"]])
+        self.table.addActions(
+            [
+                actions[name]
+                for name in ("like_selection", "add_label", "export_playlist", "remove_recordings")
+            ]
+        )
         self.table.activated.connect(lambda: session.player.play(0.0))
         self.summary = yielding(basics.label(quiet=True))
 
         top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
         top.addWidget(basics.tool_button(actions["add_folder"]))
         content = column(
-            top, self.filter, self._subset_bar, (self.table, 1), self.summary, spacing=6
+            top,
+            self.filter,
+            self.understood,
+            self._subset_bar,
+            (self.table, 1),
+            self.summary,
+            spacing=6,
         )
         self._placeholder = Placeholder(
             boxed(content),
@@ -58,12 +70,23 @@ class LibraryPane(QWidget):
         )
         self.setLayout(column(self._placeholder, margin=GAP // 2))
 
-        self.filter.textChanged.connect(self.model.set_query)
+        self.filter.textChanged.connect(self._search)
+        self.filter.returnPressed.connect(self._go_to_best)
         self.model.modelReset.connect(self._follow_library)
         self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
         library.collections_changed.connect(self._show_collections)
         library.selection_changed.connect(self._follow_library)
         library.subset_shown.connect(self._show_subset)
+
+    def _search(self, query: str) -> None:
+        self.model.set_query(query)
+        if self.model.ranked and self.table.horizontalHeader().sortIndicatorSection() >= 0:
+            self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.table.scrollToTop()
+
+    def _go_to_best(self) -> None:
+        self._library.select(self.model.ids[:1] or self._library.selection)
+        self.table.setFocus()
 
     def _show_collections(self) -> None:
         collections, chosen = self._library.collections, self._library.collection
@@ -84,7 +107,9 @@ class LibraryPane(QWidget):
             self.subset_title.setText(subset.title)
             self.filter.clear()
             self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
-            self._library.select([subset.selected] if subset.selected else subset.ids[:1])
+            first = [subset.selected] if subset.selected else subset.ids[:1]
+            self._library.select(subset.ids if subset.select_all else first)
+            self.table.scrollToTop()
 
     def _follow_library(self) -> None:
         """Mirror the library's selection. Of several, those filtered out of sight are let go,
@@ -102,3 +127,6 @@ class LibraryPane(QWidget):
         if unreadable := sum(bool(r.error) for r in self._library.recordings.values()):
             parts.append(f"{unreadable:,} unreadable")
         self.summary.setText(" · ".join(parts))
+        terms = self.model.terms
+        self.understood.setText("\n".join(map(str, terms)))
+        self.understood.setVisible(bool(terms))

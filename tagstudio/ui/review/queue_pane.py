@@ -157,7 +157,7 @@ class QueuePane(QWidget):
         self.model.items = queue.items
         self.model.endResetModel()
         self.table.resizeColumnsToContents()
-        hint = "Scan the collection with the chosen model, or open BirdNET's results, to review them here."
+        hint = "Scan with the chosen model, or open BirdNET's results, to review them here."
         self._placeholder.say("" if queue.survey else hint)
         if queue.survey:
             basics.fill(self.source, ((scan.name, scan.id) for scan in queue.scans), choice.scan_id)
@@ -175,7 +175,8 @@ class QueuePane(QWidget):
     def _show_verdicts(self) -> None:
         said = Counter(map(self._review.verdicts.on, self.model.items))
         self.tally.setText(
-            f"{said[PRESENT]} yes · {said[ABSENT]} no · {said[UNKNOWN]} unsure · {said[None]:,} left"
+            f"{said[PRESENT]} yes · {said[ABSENT]} no · {said[UNKNOWN]} unsure · "
+            f"{said[None]:,} left"
         )
         self.table.viewport().update()
 
@@ -190,5 +191,6 @@ class QueuePane(QWidget):
         lead = "Suggested threshold" if found.reached else "Not reached. The best is"
         self.advice.setText(
             f"{lead} {found.threshold:.2f}: precision {found.precision:.2f} "
-            f"(95% interval {found.interval[0]:.2f}–{found.interval[1]:.2f}), from {found.reviewed} reviewed."
+            f"(95% interval {found.interval[0]:.2f}–{found.interval[1]:.2f}), "
+            f"from {found.reviewed} reviewed."
         )

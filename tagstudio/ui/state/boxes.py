@@ -97,6 +97,13 @@ class Boxes(QObject):
         if self._recording_id:
             self._swap("Draw Box", [], [(self._recording_id, segment)])
 
+    def tag_passage(self, text: str) -> None:
+        """Give the marked range the labels of a `;`-separated list."""
+        if self._recording_id and (range_s := self._player.range_s):
+            names = sorted(Spellings(self.known_labels()).split(text))
+            passages = [(self._recording_id, Segment(*range_s, label=name)) for name in names]
+            self._swap(f"Tag Passage “{text.strip()}”", [], passages)
+
     def reshape(self, box: Box, segment: Segment) -> None:
         if segment != box.segment:
             self._swap(
@@ -233,7 +240,8 @@ class Boxes(QObject):
             self._guessing.cancel()
         entry, model, current = self._tagger.entry, self._tagger.model, self._library.current
         wanted = [box for box in self.in_view.values() if box.id not in self.guesses]
-        if not (self._guessing_wanted and wanted and entry and model and current):
+        guessing = self._guessing_wanted and self._tagger.names_calls
+        if not (guessing and wanted and entry and model and current):
             return
 
         def arrived(guesses: dict[int, tuple[str, float]]) -> None:

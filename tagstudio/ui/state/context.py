@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from tagstudio.errors import FileError, TagStudioError
+from tagstudio.errors import FileError, NotInstalledError, TagStudioError
 from tagstudio.project.store import Project, Removable
 from tagstudio.ui.state.jobs import Jobs
 
@@ -26,6 +26,8 @@ class Notice:
 class Context(QObject):
     noticed = Signal(Notice)
     project_changed = Signal()
+    models_wanted = Signal(str)
+    """The dialog of ready models should open, at this name if one is given."""
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -39,7 +41,9 @@ class Context(QObject):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, TagStudioError):
-            self.noticed.emit(Notice(str(error), is_error=True))
+            offer = ("Ready Models…", lambda: self.models_wanted.emit(""))
+            missing = isinstance(error, NotInstalledError)
+            self.noticed.emit(Notice(str(error), is_error=True, offer=offer if missing else None))
             return
         logging.getLogger("tagstudio").error("Unexpected error", exc_info=error)
         text = f"Something went wrong inside TagStudio: {type(error).__name__}: {error}"

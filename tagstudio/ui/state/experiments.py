@@ -67,11 +67,24 @@ class Experiments(QObject):
 
         for plan in plans:
             self._run(
-                f"Training {plan.recipe} on {chosen.name}",
+                f"Training {plan.name} on {chosen.name}",
                 partial(experiments.train_collection, self._context.project.path, chosen, plan),
                 partial(trained, plan),
                 partial(self._add_loss, object()),
             )
+
+    def retrain(self) -> None:
+        """A new model that knows the corrections. The chosen one stays in the list."""
+        if not ((collection := self._library.collection) and (entry := self._tagger.entry)):
+            return
+
+        def trained(stored: Stored) -> None:
+            self._tagger.choose(stored.id, collection.id)
+            self._mention(stored)
+
+        path = self._context.project.path
+        work = partial(experiments.retrain_collection, path, collection, entry)
+        self._run(f"Teaching {entry.name} your corrections", work, trained)
 
     def cross_validate(self, plans: Sequence[Plan]) -> None:
         together: list[int] = []
@@ -94,7 +107,7 @@ class Experiments(QObject):
     ) -> None:
         path = self._context.project.path
         self._run(
-            f"Cross-validating {plan.recipe} on {collection.name}",
+            f"Cross-validating {plan.name} on {collection.name}",
             partial(experiments.evaluate_collection, path, collection, plan, model_id),
             partial(self._evaluated, collection, together, model_id is not None),
         )

@@ -20,9 +20,11 @@ class Lane(Enum):
     VIEW = "what the user is looking at"
     BATCH = "importing, tagging and exporting"
     TRAINING = "one experiment after another"
+    ANALYSIS = "pictures that the second worker process computes"
+    LIVE = "listening and recording, which must never wait"
 
 
-_THREADS = {Lane.VIEW: 4, Lane.BATCH: 3, Lane.TRAINING: 1}
+_THREADS = {Lane.VIEW: 4, Lane.BATCH: 3, Lane.TRAINING: 1, Lane.ANALYSIS: 1, Lane.LIVE: 8}
 
 
 @dataclass(eq=False)
@@ -60,6 +62,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.active: list[Job] = []
+        self.stopping = False
+        """While the project is being left"""
         self._pools = {lane: QThreadPool(self) for lane in Lane}
         for lane, pool in self._pools.items():
             pool.setMaxThreadCount(_THREADS[lane])
@@ -110,10 +114,12 @@ class Jobs(QObject):
 
     def cancel_all(self) -> None:
         """Returns once every thread has stopped."""
+        self.stopping = True
         for job in self.active:
             job.cancel()
         for pool in self._pools.values():
             pool.waitForDone()
+        self.stopping = False
 
     def _call(self, callback: Callable[[], object]) -> None:
         callback()

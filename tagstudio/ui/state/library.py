@@ -8,14 +8,16 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
+from tagstudio.browse.music import TempoAndKey
 from tagstudio.dataset import PRESENT, Labels, Spellings
 from tagstudio.progress import Progress
 from tagstudio.project import recordings
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
-from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.jobs import Job, Lane
-from tagstudio.workflows import library
+from tagstudio.ui.wording import count
+from tagstudio.workflows import catalogues, library
 from tagstudio.workflows.library import Opened
 
 
@@ -26,6 +28,7 @@ class Subset:
     title: str
     ids: Sequence[int]
     selected: int | None = None
+    select_all: bool = False
 
 
 class Library(QObject):
@@ -34,9 +37,11 @@ class Library(QObject):
     """The collection was loaded anew."""
     labels_changed = Signal()
     details_changed = Signal()
-    """Some recordings' place, or whether they are fully boxed."""
+    """Some recordings' place, tempo or key, or whether they are fully boxed."""
     tables_found = Signal(list, int)
     """Annotation files to import, and the collection that they are for."""
+    audio_opened = Signal(list, int)
+    """Plain audio files, and the collection that they have joined."""
     selection_changed = Signal()
     subset_shown = Signal(Subset)
 
@@ -91,6 +96,46 @@ class Library(QObject):
     def import_class_folders(self, *folders: Path) -> None:
         for folder in folders:
             self._import(partial(library.import_class_folders, self._context.project, folder))
+
+    def import_catalogue(self, table: Path) -> None:
+        project, known = self._context.project, list(self.recordings.values())
+
+        def done(outcome: tuple[int, list[str]]) -> None:
+            matched, unmatched = outcome
+            text = f"Added the columns of {table.name} to {count(matched, 'recording')}."
+            if unmatched:
+                text += f" {count(len(unmatched), 'row')} could not be matched. {unmatched[0]}"
+            self._context.noticed.emit(Notice(text, bool(unmatched), "\n".join(unmatched)))
+            self.reload()
+
+        self._context.jobs.start(
+            lambda _progress: catalogues.import_catalogue(project, known, table),
+            done,
+            title="Importing the catalogue",
+            lane=Lane.BATCH,
+        )
+
+    def import_genres(self, known_labels: Sequence[str]) -> None:
+        """A genre that a person has rejected stays rejected."""
+
+        def done(genres: dict[int, list[str]]) -> None:
+            spell, values = Spellings(known_labels), {}
+            for id_ in genres.keys() & self.recordings.keys():
+                labels = self.recordings[id_].labels
+                stated = frozenset(map(spell, genres[id_])) - labels.absent
+                values[id_] = replace(labels, present=labels.present | stated)
+            self._edit(
+                "Import Genres", "labels", values, recordings.set_labels, self.labels_changed
+            )
+            self._context.say(f"{count(len(values), 'file')} of this collection state a genre.")
+
+        work = partial(catalogues.genres_of, list(self.recordings.values()))
+        self._context.jobs.start(work, done, title="Reading genres", lane=Lane.BATCH)
+
+    def show_tempo_and_key(self, id_: int, found: TempoAndKey) -> None:
+        if recording := self.recordings.get(id_):
+            self.recordings[id_] = replace(recording, tempo_bpm=found.tempo_bpm, key=found.key)
+            self.details_changed.emit()
 
     def remove_selected(self) -> None:
         self._context.remove("Remove Recordings", "recordings", self.selection, self.reload)
@@ -217,7 +262,10 @@ class Library(QObject):
     def _import(self, work: Callable[[Progress], Opened]) -> None:
         def done(opened: Opened) -> None:
             if opened.collection_id:
-                self.show_collection(opened.collection_id, partial(self._select_file, opened.first))
+                if opened.audio:
+                    self.audio_opened.emit(list(opened.audio), opened.collection_id)
+                first = next(iter(opened.audio), None)
+                self.show_collection(opened.collection_id, partial(self._select_file, first))
             if opened.collection_id and opened.tables:
                 self.tables_found.emit(list(opened.tables), opened.collection_id)
             self._context.report_failures(opened.failures)

@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagstudio.audio.decode import probe
-from tagstudio.audio.playback import Playback, output_device
+from tagstudio.audio.devices import output_device
+from tagstudio.audio.playback import Playback
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.errors import FileError, TagStudioError
 from tagstudio.formats.matrices import is_matrix
@@ -73,7 +74,7 @@ class Player(QObject):
         self._start(from_s if start_s <= from_s < end_s - 0.005 else start_s, (start_s, end_s))
 
     def show_segment(self, segment: Segment, *, play: bool) -> None:
-        """Bring it into view, and perhaps play it alone. Ultrasound is slowed until it is audible."""
+        """Bring it into view, and perhaps play it alone. Ultrasound is slowed to be audible."""
         if self.info is None:
             self._when_open = partial(self.show_segment, segment, play=play)
             return

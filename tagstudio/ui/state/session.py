@@ -1,6 +1,7 @@
 """All of one window's state, and the choice of its project."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSettings
@@ -11,18 +12,23 @@ from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.parts import digest
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
+from tagstudio.ui.state.analysis import Analysis
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.demo import fill_demo
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
+from tagstudio.ui.state.explorer import Explorer
 from tagstudio.ui.state.finder import Finder
 from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.live import SCENE, Live
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.review import Review
+from tagstudio.ui.state.supplies import Supplies
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.worker import Worker
+from tagstudio.ui.state.teacher import Teacher
+from tagstudio.workflows.worker import TRAINING_MODULES, Worker
 
 _MOST_RECENT = 8
 
@@ -53,7 +59,7 @@ class Session(QObject):
         self.player = Player(context, self.library)
         self.tagger = Tagger(context, self.library)
         self.evaluations = Evaluations(context, self.library, self.tagger, self.player)
-        self.worker = Worker()
+        self.worker = Worker(*TRAINING_MODULES)
         self.experiments = Experiments(
             context, self.library, self.tagger, self.evaluations, self.worker
         )
@@ -61,6 +67,12 @@ class Session(QObject):
         self.finder = Finder(context, self.library, self.boxes, self.worker)
         self.review = Review(context, self.library, self.player, self.tagger)
         self.exchange = Exchange(context, self.library, self.boxes)
+        self.explorer = Explorer(context, self.library, self.tagger, self.player)
+        self.analysis = Analysis(context, self.library)
+        self.supplies = Supplies(context, self.library, self.tagger, self.experiments)
+        self.live = Live(context, self.player, self.tagger)
+        self.teacher = Teacher(context, self.library, self.live, self.experiments)
+        self.supplies.sample_trained.connect(partial(self.live.choose, SCENE))
 
     def start(self) -> None:
         """Show the project, once the panes are listening."""
@@ -103,8 +115,10 @@ class Session(QObject):
     def close(self) -> None:
         self._leave_project()
         self.worker.close()
+        self.analysis.worker.close()
 
     def _leave_project(self) -> None:
+        self.live.stop()
         self.player.close()
         self.context.jobs.cancel_all()
         self.context.undo_stack.clear()

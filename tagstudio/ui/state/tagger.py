@@ -1,11 +1,16 @@
 """The project's models, the chosen one, and its predictions for the collection in view."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.errors import WrongKindError
+from tagstudio.browse.ranking import distinctiveness
+from tagstudio.browse.scores import ScoreTable
+from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.parts import Array
@@ -16,7 +21,11 @@ from tagstudio.project.results import ModelEntry
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
+from tagstudio.ui.wording import count
+from tagstudio.workflows import ready
 from tagstudio.workflows.library import Tagged, tag_recordings
+from tagstudio.workflows.predict import Prediction
+from tagstudio.workflows.timeline import glimpse
 
 
 class Tagger(QObject):
@@ -25,35 +34,65 @@ class Tagger(QObject):
     model_reread = Signal()
     """The stored model, or the list of them, has changed."""
     scores_changed = Signal()
+    scores_settled = Signal()
+    """The stored scores were read, or the last of the collection has been tagged."""
 
     def __init__(self, context: Context, library: Library) -> None:
         super().__init__(context)
         self._context, self._library = context, library
         self.entries: list[ModelEntry] = []
-        self.entry: ModelEntry | None = None
-        self.model: Model | None = None
-        self.scores: dict[int, Array] = {}
-        self.failures: dict[int, str] = {}
+        self.distinctive = True
+        """Whether tags are ordered by how unusual they are, rather than by how probable"""
+        self._clear(None)
         self._outdated = False
+        self._picking: Job | None = None
         self._loading: Job | None = None
         self._tagging: Job | None = None
         self._tagging_current: Job | None = None
-        context.project_changed.connect(self._forget)
+        context.project_changed.connect(self._open_project)
         library.recordings_changed.connect(self.refresh)
+        library.audio_opened.connect(self._pick_starter)
         library.selection_changed.connect(self._tag_current)
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.model.labels if self.model else ()
 
+    @property
+    def names_calls(self) -> bool:
+        """A model of music or everyday sounds would only put nonsense on a bird's call."""
+        return self.model is not None and (
+            not self.model.card or self.model.card.subject == "birds"
+        )
+
+    def prominence(self, probabilities: Array) -> Array:
+        """What tags are ordered by. Species and classes always go by their probability."""
+        model = self.model
+        if not (model and self.distinctive and model.has_style_tags):
+            return probabilities
+        return distinctiveness(probabilities, model.trained_on.priors)
+
+    def set_distinctive(self, distinctive: bool) -> None:
+        self.distinctive = distinctive
+        self._context.project.remember("most probable first", not distinctive)
+        self.scores_changed.emit()
+
     def choose(self, model_id: int | None, collection_id: int | None = None) -> None:
         """Each collection keeps its own choice. By default this is for the one in view."""
-        in_view = self._library.collection
-        key = f"model {collection_id or (in_view.id if in_view else '')}"
-        self._context.project.remember(key, model_id or 0)
+        project, key = self._context.project, collection_id or self._collection_id
+        project.remember(f"model {key}", model_id or 0)
+        project.remember(f"picked {key}", False)
         if model_id:
-            self._context.project.remember("model", model_id)
+            project.remember("model", model_id)
         self.refresh()
+
+    def choose_ready(self, name: str) -> None:
+        project = self._context.project
+        self._add(name, lambda: ready.project_copy(project, name))
+
+    def load_file(self, path: Path) -> None:
+        project = self._context.project
+        self._add(path.name, lambda: results.add_model(project, path.stem, load_model(path)))
 
     def refresh(self, *, reread: bool = False) -> None:
         """Follow the project. `reread` is for when the stored model itself has changed."""
@@ -61,36 +100,26 @@ class Tagger(QObject):
         before, self.entries = self.entries, results.list_models(project)
         if reread or before != self.entries:
             self.model_reread.emit()
-        model_id = project.recall(f"model {collection.id if collection else ''}")
-        if model_id is None and not (collection and collection.source):
-            model_id = project.recall("model")  # newly added audio gets tags at once
-        entry = next((item for item in self.entries if item.id == model_id), None)
+        entry = self._entry_of(self._collection_id, inherit=not (collection and collection.source))
         for job in filter(None, (self._loading, self._tagging, self._tagging_current)):
             job.cancel()
         if entry != self.entry:
-            self.entry, self.model, self.scores, self.failures = entry, None, {}, {}
+            self._clear(entry)
             self.scores_changed.emit()
+            self.scores_settled.emit()
         self._outdated |= reread
         self.models_changed.emit()
         if entry is None:
             return
-        loaded = None if self._outdated else self.model
+        loaded, collection_id = None if self._outdated else self.model, self._collection_id
 
-        def read(_progress: Progress) -> tuple[Model, dict[int, Array]]:
-            scores = (
-                results.read_predictions(project, entry.id, collection.id) if collection else {}
+        def read(_progress: Progress) -> tuple[Model, ScoreTable]:
+            model = loaded or results.read_model(project, entry.id)
+            return model, results.read_predictions(
+                project, entry.id, len(model.labels), collection_id
             )
-            return loaded or results.read_model(project, entry.id), scores
 
         self._loading = self._context.jobs.start(read, self._show)
-
-    def load_file(self, path: Path) -> None:
-        project = self._context.project
-        self._context.jobs.start(
-            lambda _progress: results.add_model(project, path.stem, load_model(path)),
-            self.choose,
-            title=f"Loading {path.name}",
-        )
 
     def save_file(self, path: Path) -> None:
         if entry := self.entry:
@@ -108,27 +137,80 @@ class Tagger(QObject):
     def show_recordings(self, label: str) -> None:
         """List the recordings by how probable the label is, or else those that were given it."""
         known = self._library.recordings
-        if self.model and label in self.model.labels:
-            column = self.model.labels.index(label)
-            ids = sorted(self.scores.keys() & known, key=lambda id_: -self.scores[id_][column])
-            subset = Subset(f"Most probably {label} first", ids)
+        if label in self.labels:
+            ids, matrix = self.scores.known()
+            order = np.argsort(-matrix[:, self.labels.index(label)], kind="stable")
+            subset = Subset(f"Most probably {label} first", ids[order].tolist())
         else:
-            ids = [id_ for id_, recording in known.items() if label in recording.labels.present]
-            subset = Subset(f"Labelled {label}", ids)
+            having = [id_ for id_, recording in known.items() if label in recording.labels.present]
+            subset = Subset(f"Labelled {label}", having)
         self._library.subset_shown.emit(subset)
 
-    def _forget(self) -> None:
-        self.entry, self.model, self.scores, self.failures = None, None, {}, {}
+    @property
+    def _collection_id(self) -> int:
+        return self._library.collection.id if self._library.collection else 0
+
+    def _entry_of(self, collection_id: int, *, inherit: bool) -> ModelEntry | None:
+        """With `inherit`, a collection without a choice has the model that was last chosen."""
+        model_id = self._context.project.recall(f"model {collection_id}")
+        if model_id is None and inherit:
+            model_id = self._context.project.recall("model")
+        return next((item for item in self.entries if item.id == model_id), None)
+
+    def _add(self, name: str, add: Callable[[], int]) -> None:
+        choose = partial(self.choose, collection_id=self._collection_id)
+        self._context.jobs.start(lambda _progress: add(), choose, title=f"Loading {name}")
+
+    def _pick_starter(self, paths: Sequence[Path], collection_id: int) -> None:
+        """Only where the user has not chosen a model, or none, for this audio."""
+        project, key = self._context.project, f"model {collection_id}"
+
+        def left_to_us() -> bool:
+            chosen = project.recall(key) is not None or self._entry_of(collection_id, inherit=True)
+            return not chosen or bool(project.recall(f"picked {collection_id}"))
+
+        def pick(progress: Progress) -> tuple[str | None, int]:
+            name = ready.suitable_starter(paths, progress)
+            return name, ready.project_copy(project, name) if name else 0
+
+        def picked(choice: tuple[str | None, int]) -> None:
+            name, model_id = choice
+            if name and left_to_us() and project.recall(key) != model_id:
+                project.remember(key, model_id)
+                project.remember(f"picked {collection_id}", True)
+                self.refresh()
+
+        if left_to_us():
+            self._picking = self._context.jobs.start(pick, picked, replacing=self._picking)
+
+    @property
+    def picked(self) -> bool:
+        """Whether the window, not the user, chose the model."""
+        return bool(self.entry and self._context.project.recall(f"picked {self._collection_id}"))
+
+    def _clear(self, entry: ModelEntry | None) -> None:
+        self.entry: ModelEntry | None = entry
+        self.model: Model | None = None
+        self.scores = ScoreTable()
+        self.failures: dict[int, str] = {}
+        self.glimpsed: dict[int, Prediction] = {}
+        """A first guess for the recording in view, until all of it has been heard"""
+
+    def _open_project(self) -> None:
+        self.distinctive = not self._context.project.recall("most probable first")
+        self._clear(None)
         self.refresh()
 
-    def _show(self, result: tuple[Model, dict[int, Array]]) -> None:
+    def _show(self, result: tuple[Model, ScoreTable]) -> None:
         self.model, self.scores = result
         self._outdated = False
         self.models_changed.emit()
         self.scores_changed.emit()
+        self.scores_settled.emit()
         self._tag_current()
-        if wanted := list(filter(self._needs_tags, self._library.recordings.values())):
-            self._tagging = self._tag(wanted, f"Tagging {len(wanted):,} recordings", Lane.BATCH)
+        unscored = map(self._library.recordings.get, self.scores.ids[~self.scores.scored].tolist())
+        if wanted := [r for r in unscored if r and self._needs_tags(r)]:
+            self._tagging = self._tag(wanted, f"Tagging {count(len(wanted), 'recording')}")
 
     def _needs_tags(self, recording: Recording) -> bool:
         return not (recording.error or recording.id in self.scores or recording.id in self.failures)
@@ -138,24 +220,35 @@ class Tagger(QObject):
         if self._tagging_current:
             self._tagging_current.cancel()
         if (current := self._library.current) and self._needs_tags(current):
-            self._tagging_current = self._tag([current], "", Lane.VIEW)
+            self._tagging_current = self._tag([current], "")
 
-    def _tag(self, wanted: list[Recording], title: str, lane: Lane) -> Job | None:
-        if not (self.entry and self.model):
+    def _tag(self, wanted: list[Recording], title: str) -> Job | None:
+        """A job without a title is for the recording in view."""
+        project, entry, model, damaged = self._context.project, self.entry, self.model, False
+        if not (entry and model):
             return None
-        damaged = False
 
-        def arrived(batch: Tagged) -> None:
+        def work(progress: Progress) -> None:
+            with suppress(FileError):  # the full hearing reports it
+                if not title and (guess := glimpse(model, wanted[0].path, progress)):
+                    progress.send(guess)
+            tag_recordings(project, entry.id, model, wanted, progress)
+
+        def arrived(news: Tagged | Prediction) -> None:
             nonlocal damaged
-            damaged |= any(not isinstance(e, WrongKindError) for e in batch.errors.values())
-            self.scores.update(batch.scores)
-            self.failures.update({id_: error.cause for id_, error in batch.errors.items()})
+            if isinstance(news, Prediction):
+                self.glimpsed = {wanted[0].id: news}
+            else:
+                damaged |= any(not isinstance(e, WrongKindError) for e in news.errors.values())
+                self.scores.update(news.scores, news.unfamiliar)
+                self.failures.update({id_: error.cause for id_, error in news.errors.items()})
             self.scores_changed.emit()
 
-        return self._context.jobs.start(
-            partial(tag_recordings, self._context.project, self.entry.id, self.model, wanted),
-            lambda _: self._library.reload() if damaged else None,
-            title=title,
-            lane=lane,
-            on_event=arrived,
-        )
+        def done(_result: None) -> None:
+            if damaged:
+                self._library.reload()
+            elif title:
+                self.scores_settled.emit()
+
+        lane = Lane.BATCH if title else Lane.VIEW
+        return self._context.jobs.start(work, done, title=title, lane=lane, on_event=arrived)

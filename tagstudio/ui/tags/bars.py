@@ -29,6 +29,9 @@ class Bar:
     threshold: float | None = None
     verdict: int = UNKNOWN
     predicted: bool = False
+    shown_as: str = ""
+    heading: bool = False
+    """It names the category of the bars below it."""
 
     def __str__(self) -> str:
         parts = [self.label]
@@ -58,6 +61,10 @@ class BarModel(QAbstractListModel):
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.bars)
 
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_heading = index.isValid() and self.bars[index.row()].heading
+        return Qt.ItemFlag.NoItemFlags if is_heading else super().flags(index)
+
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         bar = self.bars[index.row()]
         if role in (Role.DisplayRole, Role.AccessibleTextRole):
@@ -67,7 +74,8 @@ class BarModel(QAbstractListModel):
 
 class BarList(QListView):
     def __init__(self, name: str) -> None:
-        super().__init__(uniformItemSizes=True)
+        super().__init__()
+        self.setLayoutMode(QListView.LayoutMode.Batched)
         self.setAccessibleName(name)
         self.bar_model = BarModel()
         self.setModel(self.bar_model)
@@ -78,19 +86,31 @@ class BarList(QListView):
         return [self.bar_model.bars[index.row()].label for index in self.selectedIndexes()]
 
 
+def _bar_at(index: Index) -> Bar:
+    model = index.model()
+    assert isinstance(model, BarModel)
+    return model.bars[index.row()]
+
+
 class _BarDelegate(QStyledItemDelegate):
     def sizeHint(self, option: Any, index: Index) -> QSize:
-        return QSize(80, option.fontMetrics.height() + 17)
+        return QSize(80, option.fontMetrics.height() + (7 if _bar_at(index).heading else 15))
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        model = index.model()
-        assert isinstance(model, BarModel)
-        bar, now = model.bars[index.row()], colours()
+        bar, now = _bar_at(index), colours()
         painter.save()
+        if bar.heading:
+            font = painter.font()
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(tint(now.quiet, 1))
+            painter.drawText(option.rect.adjusted(6, 3, 0, 0), LEFT, bar.label)
+            painter.restore()
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, tint(now.accent, 0.18))
-        area = option.rect.adjusted(26, 3, -8, -5)
+        area = option.rect.adjusted(26, 2, -8, -4)
         if bar.verdict in _VERDICTS:
             mark = icon(_VERDICTS[bar.verdict][0], now.bad if bar.verdict == ABSENT else now.good)
             mark.paint(painter, QRect(option.rect.left() + 4, area.center().y() - 8, 18, 18))
@@ -99,7 +119,9 @@ class _BarDelegate(QStyledItemDelegate):
         room = text.width() - metrics.horizontalAdvance(" 0.000")
         painter.setPen(tint(now.text, 1))
         painter.drawText(
-            text, LEFT, metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, room)
+            text,
+            LEFT,
+            metrics.elidedText(bar.shown_as or bar.label, Qt.TextElideMode.ElideRight, room),
         )
         if bar.probability is not None:
             painter.drawText(text, RIGHT, f"{bar.probability:.2f}")

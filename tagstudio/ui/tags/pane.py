@@ -1,6 +1,5 @@
 """The selection's tags: what the model says, what the person said, and the means to correct it."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,10 +8,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.tags.bars import MIXED, Bar, BarList
+from tagstudio.ui.tags.arrangement import arranged, own_bars
+from tagstudio.ui.tags.bars import Bar, BarList
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
@@ -21,6 +22,7 @@ from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
 from tagstudio.workflows.predict import was_trained_on
 
+_ORDERS = (("Most distinctive first", True), ("Most probable first", False))
 _EDIT_TITLES = {PRESENT: "Confirm", ABSENT: "Reject", UNKNOWN: "Clear"}
 
 
@@ -33,7 +35,12 @@ class TagsPane(QWidget):
         self._seen_in_training = False
 
         self.note = basics.label(quiet=True, wrap=True)
-        self._train_button = basics.action_button(actions["show_train"], "Train a Model…")
+        self._models_button = basics.action_button(actions["ready_models"], "Choose a Model…")
+        self.order = basics.yielding(basics.combo("Order of tags", _ORDERS))
+        self.order.activated.connect(lambda: self._tagger.set_distinctive(self.order.currentData()))
+        self.whole = basics.check_box("All", "Show every tag of the model, not only the first few.")
+        self.whole.toggled.connect(self._refresh)
+        self._choices = boxed(row((self.order, 1), self.whole))
         self.bars = BarList("Tags")
         self.bars.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.bars.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -52,13 +59,19 @@ class TagsPane(QWidget):
         self.complete.clicked.connect(self._toggle_complete)
 
         buttons = [basics.yielding(basics.action_button(a, a.iconText())) for a in verdicts]
+        teaching = [
+            basics.yielding(basics.action_button(actions[name], text))
+            for name, text in (("queue", "What to Label"), ("retrain", "Retrain"))
+        ]
         content = column(
             self.note,
-            self._train_button,
+            self._models_button,
+            self._choices,
             (self.bars, 1),
             row(*buttons, spacing=4),
             self.entry,
             self.complete,
+            row(*teaching, spacing=4),
             spacing=6,
         )
         self._placeholder = Placeholder(boxed(content))
@@ -95,55 +108,63 @@ class TagsPane(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        selected = self._library.selected
+        selected, model = self._library.selected, self._tagger.model
         self._placeholder.say("" if selected else "Select a recording to see and edit its tags.")
         if not selected:
             self.bars.bar_model.show_bars([])
             return
-        chosen = self.bars.selected_labels()
-        self.bars.bar_model.show_bars(bars := self._bars(selected))
-        for number, bar in enumerate(bars):
-            if bar.label in chosen:
-                flag = QItemSelectionModel.SelectionFlag.Select
-                self.bars.selectionModel().setCurrentIndex(self.bars.bar_model.index(number), flag)
-        self.note.setText(note := self._note(selected))
+        own, scores = own_bars([recording.labels for recording in selected]), self._scores(selected)
+        unfamiliar = len(selected) == 1 and self._is_unfamiliar(selected[0])
+        bars = list(own.values())
+        if model and scores is not None and (self.whole.isChecked() or not unfamiliar):
+            prominence = self._tagger.prominence(scores)
+            bars = arranged(own, model, scores, prominence, whole=self.whole.isChecked())
+        self._show_bars(bars)
+        self.note.setText(note := self._note(selected, unfamiliar))
         self.note.setVisible(bool(note))
-        self._train_button.setVisible(not self._tagger.entries)
+        self._choices.setVisible(model is not None)
+        self.order.setVisible(bool(model and model.has_style_tags))
+        self.order.setCurrentIndex(self.order.findData(self._tagger.distinctive))
+        self._models_button.setVisible(self._tagger.entry is None or unfamiliar)
         complete = sum(recording.labels.complete for recording in selected)
         self.complete.setCheckState(Qt.CheckState(bool(complete) + (complete == len(selected))))
 
-    def _bars(self, selected: list[Recording]) -> list[Bar]:
-        """The person's labels that the model lacks, then the model's, most probable first."""
-        present = Counter(name for r in selected for name in r.labels.present)
-        absent = Counter(name for r in selected for name in r.labels.absent)
+    def _show_bars(self, bars: list[Bar]) -> None:
+        """The chosen tags stay chosen, so that one key judges the same tag song after song."""
+        chosen = self.bars.selected_labels()
+        self.bars.bar_model.show_bars(bars)
+        for number, bar in enumerate(bars):
+            if bar.label in chosen and not bar.heading:
+                flag = QItemSelectionModel.SelectionFlag.Select
+                self.bars.selectionModel().setCurrentIndex(self.bars.bar_model.index(number), flag)
 
-        def verdict(name: str) -> int:
-            if present[name]:
-                return PRESENT if present[name] == len(selected) else MIXED
-            return ABSENT if absent[name] == len(selected) else UNKNOWN
+    def _scores(self, selected: list[Recording]) -> Array | None:
+        table = self._tagger.scores
+        rows = table.scored & np.isin(table.ids, [recording.id for recording in selected])
+        if rows.any():
+            return table.matrix[rows].mean(axis=0)
+        guess = self._tagger.glimpsed.get(selected[0].id)
+        return guess.pooled if guess else None
 
-        bars, model = [], self._tagger.model
-        scored = [self._tagger.scores[r.id] for r in selected if r.id in self._tagger.scores]
-        if model and scored:
-            mean = np.mean(scored, axis=0)
-            for rank, index in enumerate(np.argsort(-mean, kind="stable")):
-                name, probability = model.labels[index], float(mean[index])
-                threshold = None if model.single_label else float(model.thresholds[index])
-                predicted = rank == 0 if threshold is None else probability >= threshold
-                bars.append(Bar(name, probability, threshold, verdict(name), predicted))
-        others = sorted({*present, *absent} - {bar.label for bar in bars})
-        return [*(Bar(name, None, None, verdict(name)) for name in others), *bars]
+    def _is_unfamiliar(self, recording: Recording) -> bool:
+        if recording.id in self._tagger.scores:
+            return recording.id in self._tagger.scores.unfamiliar
+        guess = self._tagger.glimpsed.get(recording.id)
+        return bool(guess and guess.unfamiliar)
 
-    def _note(self, selected: list[Recording]) -> str:
-        recording, model = selected[0], self._tagger.model
+    def _note(self, selected: list[Recording], unfamiliar: bool) -> str:
+        recording, entry, model = selected[0], self._tagger.entry, self._tagger.model
         if len(selected) > 1:
             bars = " Bars show their mean." if model else ""
             return f"Edits apply to {count(len(selected), 'recording')}.{bars}"
-        if self._tagger.entry is None:
+        if entry is None:
             return "Choose or train a model to see how probable each tag is."
         if problem := recording.error or self._tagger.failures.get(recording.id):
             return problem
         if model is None or recording.id not in self._tagger.scores:
             return "Listening…"
-        seen = "The model was trained on this recording, so it is surer than it would be."
-        return model.caveat(recording.rate_hz) or (seen if self._seen_in_training else "")
+        if caveat := model.caveat(recording.rate_hz, unfamiliar):
+            return caveat
+        if self._seen_in_training:
+            return "The model was trained on this recording, so it is surer than it would be."
+        return f"Tagged by {entry.name}, picked to suit your audio." if self._tagger.picked else ""

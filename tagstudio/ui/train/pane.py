@@ -17,8 +17,10 @@ from PySide6.QtWidgets import (
 
 from tagstudio.errors import SettingError
 from tagstudio.evaluation.charts import Chart, Line
+from tagstudio.models.cards import CARDS
 from tagstudio.models.recipe import Recipe
 from tagstudio.models.recipes import RECIPES
+from tagstudio.networks.install import NETWORKS
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
@@ -45,6 +47,11 @@ class TrainPane(QWidget):
             basics.combo("Recipe", ((recipe_title(r), name) for name, r in RECIPES.items()))
         )
         self.about = yielding(label(quiet=True, wrap=True))
+        self.network = yielding(basics.combo("Pretrained network"))
+        self.network.setToolTip(
+            tooltip("Its output joins the recipe's features. This helps most with few examples.")
+        )
+        self.network.activated.connect(self._want_network)
         self.also = self._more_recipes()
         self.forms = {name: SettingsForm(recipe) for name, recipe in RECIPES.items()}
         self.seed = named(QSpinBox(maximum=2**31 - 1), "Seed")
@@ -68,6 +75,7 @@ class TrainPane(QWidget):
             self.data,
             row(label("Recipe"), (self.recipe, 1), self._also_button),
             self.about,
+            row(label("Also use"), (self.network, 1)),
             row(self._advanced_toggle(), STRETCH, self.evaluate, self.train_button),
         )
         lower = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -85,10 +93,13 @@ class TrainPane(QWidget):
         session.library.labels_changed.connect(self._describe_data)
         session.boxes.changed.connect(self._describe_data)
         session.experiments.losses_changed.connect(self._losses_changed)
+        session.supplies.changed.connect(self._show_networks)
         self._show_recipe()
+        self._show_networks()
 
     def plan(self, recipe: str) -> Plan:
-        return Plan(recipe, self.forms[recipe].changes(), self.seed.value())
+        networks = tuple(filter(None, [self.network.currentData()]))
+        return Plan(recipe, self.forms[recipe].changes(), self.seed.value(), networks)
 
     def plans(self) -> list[Plan]:
         """The chosen recipe and those queued with it. Empty, with a banner, if a setting is bad."""
@@ -143,6 +154,17 @@ class TrainPane(QWidget):
         toggle.toggled.connect(unfold)
         return toggle
 
+    def _show_networks(self) -> None:
+        choices: list[tuple[str, object]] = [("No pretrained network", "")]
+        for name, network in NETWORKS.items():
+            state = "" if network.installed else " (not installed)"
+            choices.append((f"{name}, for {CARDS[name].subject}{state}", name))
+        basics.fill(self.network, choices, self.network.currentData())
+
+    def _want_network(self) -> None:
+        if (name := self.network.currentData()) and not NETWORKS[name].installed:
+            self._session.context.models_wanted.emit(name)
+
     def _show_recipe(self) -> None:
         chosen = self.recipe.currentData()
         self.about.setText(f"{chosen}: {RECIPES[chosen].summary}")
@@ -159,7 +181,7 @@ class TrainPane(QWidget):
         box_labels, verdicts = self._session.boxes.label_counts, self._session.review.verdict_count
         if not ((labelled or box_labels or verdicts) and library.collection):
             self._content.say(
-                "Training needs labels. Label recordings in Browse or boxes in Calls, or import them."
+                "Training needs labels. Label songs in Browse or boxes in Calls, or import them."
             )
             return
         self._content.say("")

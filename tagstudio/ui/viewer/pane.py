@@ -11,7 +11,7 @@ from tagstudio.segments import Segment
 from tagstudio.spectra.tiles import Picture
 from tagstudio.ui.calls.overlay import BoxOverlay
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import GAP
+from tagstudio.ui.theme import GAP, PLAYHEAD
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.spectrogram import Spectrogram
 from tagstudio.ui.widgets import basics
@@ -21,7 +21,7 @@ from tagstudio.ui.wording import clock
 
 _HINT = "Wheel zooms · Ctrl+wheel zooms frequency · Drag pans · Shift+drag marks a range"
 _CALLS_HINT = "Drag draws a box · Wheel zooms · Shift+wheel scrolls · Ctrl+click chooses several"
-_PLAYHEAD = "#33bbee"
+_WHOLE_CALLS_S, _WHOLE_SONG_S = 45, 900
 _PANS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -57,11 +57,11 @@ class ViewerPane(QWidget):
         heading = row((self.title, 1), self.facts)
         self.setLayout(column(heading, (self.placeholder, 1), margin=GAP // 2, spacing=4))
 
-        self.playheads = [pg.InfiniteLine(pen=pg.mkPen(_PLAYHEAD, width=2)) for _ in picture.plots]
+        self.playheads = [pg.InfiniteLine(pen=pg.mkPen(PLAYHEAD, width=2)) for _ in picture.plots]
         for plot, playhead in zip(picture.plots, self.playheads, strict=True):
             playhead.setZValue(20)
             plot.addItem(playhead, ignoreBounds=True)
-        self.marked = pg.LinearRegionItem(brush=(51, 187, 238, 45), pen=_PLAYHEAD)
+        self.marked = pg.LinearRegionItem(brush=(51, 187, 238, 45), pen=PLAYHEAD)
         self.highlight = pg.LinearRegionItem(brush=(255, 255, 255, 25), pen="w", movable=False)
         for region in (self.marked, self.highlight):
             region.hide()
@@ -93,6 +93,7 @@ class ViewerPane(QWidget):
         self._calls = calls
         self.controls.use_profile("calls" if calls else "songs")
         self.spectrogram.show_waveform(not calls)
+        self.spectrogram.whole_up_to_s = _WHOLE_CALLS_S if calls else _WHOLE_SONG_S
         self.overlay.set_active(calls)
         self._boxes.want_guesses(calls)
         self._show_title()

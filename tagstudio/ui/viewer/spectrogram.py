@@ -30,7 +30,7 @@ from tagstudio.ui.widgets.plot import Canvas
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _AXIS_WIDTH_PX = 54
-_WAVEFORM_PX = 56
+_WAVEFORM_PX = 40
 
 
 class Spectrogram(Canvas):
@@ -41,6 +41,8 @@ class Spectrogram(Canvas):
     def __init__(self, context: Context) -> None:
         super().__init__("Spectrogram")
         self.display = Display()
+        self.whole_up_to_s = _FIRST_VIEW_S
+        """A longer recording opens on its first seconds."""
         self.picture: Picture | None = None
         self.info: AudioInfo | None = None
         self.mosaic: Mosaic | None = None
@@ -111,7 +113,7 @@ class Spectrogram(Canvas):
             self.view.setLimits(yMin=0, yMax=1, minYRange=0.005)
             self.window_region.setBounds((0, info.seconds))
             self.overview.setRange(xRange=(0, info.seconds), yRange=(0, 1), padding=0)
-            whole = info.seconds < 1.5 * _FIRST_VIEW_S
+            whole = info.seconds < self.whole_up_to_s
             self.view.setRange(xRange=(0, info.seconds if whole else _FIRST_VIEW_S), yRange=(0, 1))
             self._view_moved()
             self.axis_changed.emit()

@@ -61,7 +61,7 @@ def yielding(widget: W) -> W:
 def button(
     text: str, run: Callable[[], object], *, tip: str = "", primary: bool = False
 ) -> QPushButton:
-    result = QPushButton(text)
+    result = QPushButton(text, autoDefault=False)
     result.setToolTip(tooltip(tip))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves Space to the transport
     result.clicked.connect(lambda: run())

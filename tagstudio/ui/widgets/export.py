@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QGraphicsView, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
-from tagstudio.formats.tables import write_rows
+from tagstudio.formats.tables import spreadsheet_file, write_rows
 from tagstudio.ui.state.session import user_settings
 
 _PNG_SCALE = 2
@@ -48,8 +48,7 @@ def offer_table(owner: QWidget, name: str, sheet: Callable[[], Sheet]) -> None:
 
 
 def save_table(sheet: Sheet, path: Path) -> None:
-    # Without the byte order mark, Excel misreads anything but ASCII.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+    with spreadsheet_file(path) as file:
         write_rows(file, sheet.for_export())
 
 

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.evaluation.measures import MEASURES
-from tagstudio.models.model import Model
 from tagstudio.models.parameters import show
 from tagstudio.predictors.kernels import KernelMix
+from tagstudio.ui.models.description import card_text, facts, label_list, score_lines
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.bars import Bar, BarList
 from tagstudio.ui.theme import GAP
@@ -24,7 +23,6 @@ from tagstudio.ui.widgets.basics import (
 )
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.wording import count
 
 
 class ModelCard(QWidget):
@@ -34,6 +32,7 @@ class ModelCard(QWidget):
         self.name = yielding(label(scale=1, wrap=True))
         self.facts, self.scores = yielding(label(wrap=True)), yielding(label(wrap=True))
         self.settings = yielding(label(quiet=True, wrap=True))
+        self.labels = yielding(label(quiet=True, wrap=True))
         self.kernel_weights = BarList("Kernel weights")
         offer_picture(self.kernel_weights, "Kernel weights")
         self._kernels = boxed(
@@ -47,6 +46,8 @@ class ModelCard(QWidget):
             self._kernels,
             label("Settings", scale=1),
             self.settings,
+            label("Labels", scale=1),
+            self.labels,
             STRETCH,
         )
         buttons = row(
@@ -54,7 +55,9 @@ class ModelCard(QWidget):
             action_button(actions["remove_model"], "Remove"),
         )
         self._placeholder = Placeholder(
-            boxed(column((scrolling(text), 1), buttons)), action_button(actions["load_model"])
+            boxed(column((scrolling(text), 1), buttons)),
+            action_button(actions["ready_models"]),
+            action_button(actions["load_model"]),
         )
         self.setLayout(column(self._placeholder, margin=GAP))
         self._tagger.models_changed.connect(self._refresh)
@@ -67,14 +70,10 @@ class ModelCard(QWidget):
             return
         self._placeholder.say("")
         self.name.setText(entry.name)
-        self.facts.setText(_facts(model))
-        scores = [
-            f"{title}: {model.scores[key]:.3f}"
-            for key, (title, _) in MEASURES.items()
-            if key in model.scores
-        ]
-        self.scores.setText("\n".join(scores) or "Not yet.")
-        settings = {"recipe": model.recipe, **model.settings, "seed": model.seed}
+        self.facts.setText((f"{card_text(model.card)}\n\n" if model.card else "") + facts(model))
+        self.scores.setText("\n".join(score_lines(model)) or "Not measured.")
+        self.labels.setText(label_list(model))
+        settings = {"recipe": model.method, **model.settings, "seed": model.seed}
         self.settings.setText(
             "\n".join(f"{key} = {show(value)}" for key, value in settings.items())
         )
@@ -87,15 +86,3 @@ class ModelCard(QWidget):
             self.kernel_weights.setFixedHeight(
                 self.kernel_weights.sizeHintForRow(0) * len(bars) + 6
             )
-
-
-def _facts(model: Model) -> str:
-    labels = count(len(model.labels), *(("class", "classes") if model.single_label else ("label",)))
-    data = f"{labels}, from {count(model.trained_on.recordings, 'recording')} of {model.trained_on.name}."
-    if model.front_end is None:
-        return f"{data} It takes ready features with {model.frame_values} columns."
-    pooled = "highest" if model.pooling == "max" else "mean"
-    return (
-        f"{data} It listens up to {model.front_end.rate_hz / 2000:g} kHz, {model.window_s:g} s at "
-        f"a time, and gives a longer recording its windows' {pooled} score."
-    )

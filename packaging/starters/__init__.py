@@ -1,0 +1,1 @@
+"""The training data of each starter model."""

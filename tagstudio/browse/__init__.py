@@ -1,0 +1,1 @@
+"""Search, rank, compare and lay out a collection by its tags."""

@@ -1,0 +1,58 @@
+"""Orders of tags for one recording, and of recordings for a search, an example or labelling."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tagstudio.browse.query import Term
+from tagstudio.browse.scores import ScoreTable
+from tagstudio.parts import Array
+
+DIVERSITY = 1.25
+_UNSCORED = 1e-9
+_MOST_CANDIDATES = 1000
+
+
+def distinctiveness(probabilities: Array, priors: Array) -> Array:
+    """How far each tag stands above what the model says of a typical training recording."""
+    return probabilities - DIVERSITY * priors
+
+
+def relevance(
+    term: Term, ids: Array, labels: Sequence[str], scores: ScoreTable, said: Mapping[bool, Array]
+) -> Array:
+    """(ids,): the log-probability that each recording satisfies a term that names labels.
+
+    `said[True]` and `said[False]` mark those on which a person confirmed or rejected it.
+    """
+    columns = [labels.index(label) for label in term.labels if label in labels]
+    best = scores.matrix[:, columns].max(axis=1)
+    chance = scores.pick(ids, np.clip(best if term.wanted else 1 - best, 1e-6, 0.999), _UNSCORED)
+    chance[said[not term.wanted]] = _UNSCORED
+    chance[said[term.wanted]] = 1
+    return np.log(chance)
+
+
+def likeness(profiles: Array, example: Array) -> Array:
+    """(rows,) from -1 to 1: the correlation of tag profiles, about the collection's mean.
+
+    Roots give rare tags a voice, and the mean takes out what all recordings share.
+    """
+    roots = np.sqrt(profiles)
+    mean = roots.mean(axis=0) if len(roots) > 2 else 0
+    centred, wanted = roots - mean, np.sqrt(example) - mean
+    return centred @ wanted / (np.linalg.norm(centred, axis=1) * np.linalg.norm(wanted) + 1e-9)
+
+
+def most_instructive(profiles: Array, unjudged: Array, count: int) -> list[int]:
+    """Rows whose unjudged tags the model is least sure of, and that are unlike each other."""
+    doubt = (profiles * (1 - profiles) * unjudged).sum(axis=1)
+    rows = np.argsort(-doubt, kind="stable")[:_MOST_CANDIDATES]
+    rows = rows[doubt[rows] > 0]
+    worth, chosen = doubt[rows].astype(float), []
+    for _ in range(min(count, len(rows))):
+        chosen.append(best := int(worth.argmax()))
+        alike = np.maximum(likeness(profiles[rows], profiles[rows[best]]), 0)
+        worth *= 1 - 0.7 * alike**2
+        worth[chosen] = -1
+    return rows[chosen].tolist()

@@ -1,0 +1,70 @@
+"""A pretrained network as a front end, and the two ways to sum up its patches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.networks.install import NETWORKS
+from tagstudio.networks.network import Network
+from tagstudio.parts import Array, digest
+
+
+@dataclass(frozen=True)
+class Pretrained(FrontEnd, kind="pretrained"):
+    """Holds the network's name only, as its terms may forbid passing the weights on."""
+
+    name: str
+    rate_hz: int
+
+    @property
+    def network(self) -> Network:
+        return NETWORKS[self.name]
+
+    def frames(self, samples: Array) -> Array:
+        return self.network.outputs(samples)
+
+    def sample(self) -> Array:
+        return np.zeros((1, self.network.scores + self.network.embedding), np.float32)
+
+    def cache_key(self) -> str:
+        status = self.network.path.stat()
+        return digest((self, status.st_size, status.st_mtime_ns))
+
+
+@dataclass(frozen=True)
+class PatchScores(Encoder, kind="patch-scores"):
+    """The network's own scores, then its embedding, pooled over a window's patches."""
+
+    pooling: str
+
+    def encode(self, frames: Array) -> Array:
+        return frames.max(axis=0) if self.pooling == "max" else frames.mean(axis=0)
+
+
+@dataclass(frozen=True)
+class PatchSummary(Encoder, kind="patch-summary"):
+    """As features for a learner: the mean and the peak of each value over the patches."""
+
+    first: int
+    """Values before this one are left out."""
+    scores: int
+    """Values before this one are probabilities, whose roots spread the small ones."""
+    values: int
+
+    def encode(self, frames: Array) -> Array:
+        scores, embedding = np.sqrt(frames[:, self.first : self.scores]), frames[:, self.scores :]
+        pooled = [pool(part, axis=0) for part in (scores, embedding) for pool in (np.mean, np.max)]
+        return np.concatenate(pooled)
+
+    @property
+    def blocks(self) -> tuple[int, ...]:
+        widths = (self.scores - self.first, self.values - self.scores)
+        return tuple(width for width in widths for _pool in range(2) if width)
+
+
+def as_features(network: Network) -> tuple[Pretrained, PatchSummary]:
+    """Thousands of scores add nothing to the embedding that they were computed from."""
+    first = network.scores if 0 < 4 * network.embedding < network.scores else 0
+    summary = PatchSummary(first, network.scores, network.scores + network.embedding)
+    return Pretrained(network.name, network.rate_hz), summary

@@ -1,0 +1,50 @@
+"""Remember what the training data was like, whatever the recipe."""
+
+import numpy as np
+
+from tagstudio.learners.block_kernel import even_kernel
+from tagstudio.parts import Array
+from tagstudio.predictors.familiarity import Familiar, Sketch, squared_distances
+
+_MOST_ROWS = 3000
+_MOST_POINTS = 600
+_MARGIN = 1.6
+_FEW_GROUPS = 6.0
+
+
+def fit_familiar(
+    vectors: Array, blocks: tuple[int, ...], groups: Array, seed: int
+) -> Familiar | None:
+    """The limit comes from how far each row lies from those of other groups.
+
+    `None` if there is no other group to compare with.
+    """
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(len(vectors))[:_MOST_ROWS]
+    vectors, groups = vectors[rows], groups[rows]
+    scale = np.repeat([(width * len(blocks)) ** -0.5 for width in blocks], blocks)
+    signs = (rng.choice([-1, 1], len(scale)) * scale).astype(np.float32)
+    sketch = Sketch(even_kernel(vectors, blocks), signs)
+    points = sketch.apply(vectors)
+    distances = squared_distances(points, points)
+    kept = _typical_and_outlying(distances)
+    nearest = np.where(groups[:, None] == groups[kept], np.inf, distances[:, kept]).min(axis=1)
+    nearest = nearest[np.isfinite(nearest)]
+    if not nearest.any():
+        return None
+    # Few groups say little of how much the next one may differ.
+    margin = _MARGIN + _FEW_GROUPS / len(np.unique(groups))
+    limit = margin * np.quantile(nearest[nearest > 0], 0.9)
+    return Familiar(sketch, points[kept].astype(np.float16), float(limit))
+
+
+def _typical_and_outlying(distances: Array) -> list[int]:
+    """The first rows, then each time the one farthest from those kept, as a rare label's is."""
+    if len(distances) <= _MOST_POINTS:
+        return list(range(len(distances)))
+    kept = list(range(_MOST_POINTS // 2))
+    nearest = distances[kept].min(axis=0)
+    while len(kept) < _MOST_POINTS:
+        kept.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, distances[kept[-1]])
+    return kept

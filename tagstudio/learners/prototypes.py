@@ -1,0 +1,36 @@
+"""Each recording as one point, in a space where what varies within recordings counts least."""
+
+import numpy as np
+
+from tagstudio.learners.base import Learner, Task
+from tagstudio.predictors.nearest import Distinct, Nearest
+from tagstudio.predictors.network import Projection
+from tagstudio.progress import Progress
+
+_SHRINKAGE = 0.3
+_CLEARLY_NEARER = 0.66
+
+
+class Prototypes(Learner):
+    """Rows with the same group and targets are views of one recording."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+
+    def learn(self, task: Task, progress: Progress) -> Nearest:
+        keys = np.column_stack([task.groups, task.targets])
+        _, first, member, sizes = np.unique(keys, True, True, True, axis=0)
+        means = np.zeros((len(first), task.vectors.shape[1]), np.float32)
+        np.add.at(means, member, task.vectors / sizes[member, None])
+        within = task.vectors - means[member]
+        covariance = (within.T @ within / len(within)).astype(np.float64)
+        covariance += _SHRINKAGE * (np.diag(np.diag(covariance)) - covariance)
+        variances, axes = np.linalg.eigh(covariance)
+        whitening = Projection(
+            means.mean(axis=0), (axes / np.sqrt(variances + 1e-3)).astype(np.float32)
+        )
+        points, targets = whitening.apply(means), task.targets[first]
+        progress.advance(1)
+        if task.single_label:
+            self.familiar_ = Distinct(whitening, points, _CLEARLY_NEARER, targets.argmax(axis=1))
+        return Nearest(whitening, points, targets, task.single_label)

@@ -1,0 +1,64 @@
+"""What each ready model is, where it comes from and where it does not apply."""
+
+from tagstudio.models.model import Card
+
+_NON_COMMERCIAL = "For non-commercial use only."
+
+CARDS = {
+    "starter-music": Card(
+        "music",
+        "16 genres and 25 moods, and whether someone sings.",
+        "Trained on the 4Q songs of Panda, Malheiro and Paiva (2018) with AllMusic's tags, on "
+        "freely licensed music from Debian's game packages, and on synthetic performances of "
+        "scores from music21's corpus. The voice labels, and the genres outside 4Q unless the "
+        "files state them, are model-labelled.",
+        _NON_COMMERCIAL,
+        "It knows 900 mostly Western popular songs. Classical was learnt largely from sampled "
+        "instruments: it says nothing of period, and is less sure of real performances. Moods "
+        "are one publisher's words. Vocal is the genre "
+        "of standards and crooners, not the presence of singing.",
+        {"genre: Vocal": "Vocal pop (genre)"},
+    ),
+    "starter-sounds": Card(
+        "sounds",
+        "50 everyday sounds, speech, music and quiet.",
+        "Trained on ESC-50 (Piczak 2015, CC BY-NC 3.0), on voices and music from Debian's "
+        "packages, and on the 4Q songs, also with synthetic rooms and noise.",
+        _NON_COMMERCIAL,
+        "It names the one main sound in five seconds, not the place, and only from its list. "
+        "Quiet means silence or featureless hiss and hum, however loud the recording is.",
+    ),
+    "starter-birds": Card(
+        "birds",
+        "Calls and songs of 51 birds, 9 insects and a frog of France and Spain.",
+        "Trained on the NIPS4B 2013 bird challenge (Glotin and others; recordings by Biotope).",
+        _NON_COMMERCIAL,
+        "Most species have under twenty examples, from one kind of recorder. A species that it "
+        "does not know can be mistaken for one that it does, so its thresholds are high. Do not "
+        "use it outside western Europe.",
+    ),
+    "musicnn": Card(
+        "music",
+        "50 Last.fm tags: genres, moods, decades and voices.",
+        "By Pons and Serra, trained on the Million Song Dataset, and issued by Alonso-Jiménez and "
+        "others at the Music Technology Group.",
+        "CC BY-NC-SA 4.0",
+        "Western popular music. It has no tag for classical music.",
+    ),
+    "yamnet": Card(
+        "sounds",
+        "521 kinds of sound, from speech and instruments to engines and weather.",
+        "By Google, trained on AudioSet.",
+        "Apache 2.0",
+        "It names sounds, not places or species, and its scores are not calibrated.",
+    ),
+    "birdnet": Card(
+        "birds",
+        "About 6,500 species worldwide, mostly birds.",
+        "BirdNET 2.4, by Kahl, Wood, Eibl and Klinck (Cornell Lab of Ornithology and Chemnitz "
+        "University of Technology).",
+        "CC BY-NC-SA 4.0",
+        "Its scores are not probabilities, and differ in meaning between species. Without a "
+        "species list or a place it also names birds of other continents.",
+    ),
+}

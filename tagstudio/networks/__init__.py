@@ -1,0 +1,1 @@
+"""Pretrained networks: where their files are, and how each is run."""

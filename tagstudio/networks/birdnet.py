@@ -1,0 +1,86 @@
+"""BirdNET 2.4, and its model of which species occur where and when."""
+
+import shutil
+import zipfile
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.downloads import Download
+from tagstudio.errors import FileError, NotInstalledError
+from tagstudio.networks.network import Network
+from tagstudio.networks.runtimes import interpreter, invoke
+from tagstudio.parts import Array
+from tagstudio.predictors.base import sigmoid
+
+_AUDIO, _RANGES, _LABELS = "audio-model.tflite", "meta-model.tflite", "labels.txt"
+_IN_ARCHIVE = {_AUDIO: _AUDIO, _RANGES: _RANGES, _LABELS: "labels/en_us.txt"}
+_BESIDE_MODEL = {
+    _LABELS: ("*[Ll]abels.txt", "labels/en_us.txt"),
+    _RANGES: (_RANGES, "*MData*.tflite"),
+}
+_LEAST_OCCURRENCE = 0.03
+"""BirdNET's own default"""
+
+
+def species_near(position: tuple[float, float], day: date | None) -> Array:
+    """bool (species,): those to be expected at a latitude and longitude, then or all year."""
+    path = BIRDNET.path.with_name(_RANGES)
+    if not path.is_file():
+        raise NotInstalledError(
+            f"BirdNET was installed without its {_RANGES}, so it cannot tell which species occur "
+            "at a place. Give a species list, or download BirdNET."
+        )
+    # It counts four weeks to each month.
+    week = 4 * (day.month - 1) + min((day.day - 1) // 7, 3) + 1 if day else -1
+    with interpreter(path) as lent:
+        return invoke(lent, np.array([[*position, week]], np.float32)).ravel() >= _LEAST_OCCURRENCE
+
+
+def _run(path: Path, samples: Array) -> Array:
+    with interpreter(path, inner_tensors=True) as lent:
+        logits = invoke(lent, samples[None]).ravel()
+        embedding = lent.get_tensor(lent.get_output_details()[0]["index"] - 1).ravel()
+    return np.concatenate([sigmoid(np.clip(logits, -15, 15)), embedding])
+
+
+def _labels(path: Path) -> tuple[str, ...]:
+    """`Common Chaffinch (Fringilla coelebs)` for its `Fringilla coelebs_Common Chaffinch`."""
+    lines = path.with_name(_LABELS).read_text("utf-8").splitlines()
+    names = (line.split("_") for line in lines if line)
+    return tuple(common if common == latin else f"{common} ({latin})" for latin, common in names)
+
+
+def _unpack(source: Path, folder: Path) -> None:
+    if source.suffix.lower() != ".tflite":
+        with zipfile.ZipFile(source) as archive:
+            for name, member in _IN_ARCHIVE.items():
+                with archive.open(member) as packed, (folder / name).open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+        return
+    shutil.copyfile(source, folder / _AUDIO)
+    for name, patterns in _BESIDE_MODEL.items():
+        if found := [path for pattern in patterns for path in sorted(source.parent.glob(pattern))]:
+            shutil.copyfile(found[0], folder / name)
+        elif name == _LABELS:
+            raise FileError(source, "Put BirdNET's list of labels beside it, named labels.txt.")
+
+
+BIRDNET = Network(
+    "birdnet",
+    Download(
+        "https://zenodo.org/records/15050749/files/BirdNET_v2.4_tflite.zip",
+        "md5:c13f7fd28a5f7a3b092cd993087f93f7",
+        76_822_925,
+    ),
+    _AUDIO,
+    48_000,
+    15_000,
+    144_000,
+    6522,
+    1024,
+    _run,
+    _labels,
+    _unpack,
+)

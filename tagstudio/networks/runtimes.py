@@ -1,0 +1,76 @@
+"""ONNX Runtime and LiteRT. Each call uses one core, as callers spread their work over threads."""
+
+import importlib
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tagstudio.errors import NotInstalledError
+
+_Version = tuple[Path, int]
+
+_idle: defaultdict[_Version, list[Any]] = defaultdict(list)
+
+
+def onnx_session(path: Path) -> Any:
+    return _onnx_session(_version(path))
+
+
+@contextmanager
+def interpreter(path: Path, *, inner_tensors: bool = False) -> Iterator[Any]:
+    """One that no other thread uses meanwhile."""
+    idle = _idle[_version(path)]
+    try:
+        lent = idle.pop()
+    except IndexError:
+        litert = _runtime("ai_edge_litert.interpreter")
+        warnings.filterwarnings("ignore", ".*experimental_preserve_all_tensors")
+        # From bytes, so that the file is not held open and can be replaced.
+        lent = litert.Interpreter(
+            model_content=path.read_bytes(),
+            num_threads=1,
+            experimental_preserve_all_tensors=inner_tensors,
+        )
+        lent.allocate_tensors()
+    yield lent
+    idle.append(lent)
+
+
+def invoke(lent: Any, values: Any) -> Any:
+    """The first output, for the only input."""
+    lent.set_tensor(lent.get_input_details()[0]["index"], values)
+    lent.invoke()
+    return lent.get_tensor(lent.get_output_details()[0]["index"])
+
+
+def release(folder: Path) -> None:
+    """Free the interpreters of a folder's files."""
+    for version in [version for version in _idle if version[0].parent == folder]:
+        del _idle[version]
+
+
+def _version(path: Path) -> _Version:
+    return path, path.stat().st_mtime_ns
+
+
+@lru_cache(maxsize=2)
+def _onnx_session(version: _Version) -> Any:
+    onnxruntime = _runtime("onnxruntime")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(version[0].read_bytes(), options, ["CPUExecutionProvider"])
+
+
+def _runtime(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise NotInstalledError(
+            f"Pretrained networks need {module.partition('.')[0]}, which is missing. In "
+            'TagStudio\'s folder, run: pip install ".[pretrained]"'
+        ) from error

@@ -1,0 +1,64 @@
+"""Predictors that build on other predictors, or on a network's own scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.parts import Array
+from tagstudio.predictors.base import Predictor, link, logit, sigmoid
+from tagstudio.predictors.fusion import RidgeScores
+
+_NEW_LABEL_LOGIT = -3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(Predictor, kind="columns"):
+    """For features that are probabilities already."""
+
+    columns: Array
+
+    def probabilities(self, vectors: Array) -> Array:
+        return vectors[:, self.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Committee(Predictor, kind="committee"):
+    """One predictor for the first `width` features and one for the rest, averaged in log-odds."""
+
+    first: Predictor
+    rest: Predictor
+    width: int
+    single_label: bool
+
+    def probabilities(self, vectors: Array) -> Array:
+        one = self.first.probabilities(vectors[:, : self.width])
+        other = self.rest.probabilities(vectors[:, self.width :])
+        return link((logit(one) + logit(other)) / 2, single_label=self.single_label)
+
+
+@dataclass(frozen=True, eq=False)
+class Adapted(Predictor, kind="adapted"):
+    """A fixed predictor, with the log-odds of some labels moved near the corrected examples."""
+
+    base: Predictor
+    base_labels: int
+    """Any further labels are the user's own."""
+    columns: Array
+    """The labels that are moved"""
+    offsets: RidgeScores
+    """From the features, and the base's log-odds after them"""
+    single_label: bool
+
+    def probabilities(self, vectors: Array) -> Array:
+        base = self.base.probabilities(vectors)
+        added = max(int(self.columns.max()) + 1 - self.base_labels, 0)
+        result = with_new_labels(base, added)
+        moves = self.offsets.apply(np.hstack([vectors, logit(base)]))
+        result[:, self.columns] = sigmoid(logit(result[:, self.columns]) + moves)
+        return result / result.sum(axis=1, keepdims=True) if self.single_label else result
+
+
+def with_new_labels(probabilities: Array, count: int) -> Array:
+    """With columns for labels of which nothing is known but that most sounds lack them."""
+    unlikely = float(sigmoid(np.array(_NEW_LABEL_LOGIT)))
+    return np.pad(probabilities, ((0, 0), (0, count)), constant_values=unlikely)

@@ -1,0 +1,55 @@
+"""Labels from the nearest recordings that have them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.parts import Array
+from tagstudio.predictors.base import Predictor, link
+from tagstudio.predictors.familiarity import Familiar, squared_distances
+from tagstudio.predictors.network import Projection
+
+_STEEPNESS = 5
+"""A squared distance of 70% of the next class's gives odds of six to one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest(Predictor, kind="nearest"):
+    """Only ratios of distances count, since a voice or a room lengthens them all."""
+
+    whitening: Projection
+    points: Array
+    targets: Array
+    """int8 (points, labels)"""
+    single_label: bool
+
+    def distances(self, vectors: Array, verdict: int) -> Array:
+        """(rows, labels): squared, to the nearest point with that verdict on each label."""
+        distances = squared_distances(self.whitening.apply(vectors), self.points) + 1e-3
+        columns = (
+            distances[:, chosen].min(axis=1, initial=1e9)
+            for chosen in np.equal(self.targets.T, verdict)
+        )
+        return np.column_stack(list(columns))
+
+    def probabilities(self, vectors: Array) -> Array:
+        rival = 1 if self.single_label else self.distances(vectors, ABSENT)
+        logits = _STEEPNESS * np.log(rival / self.distances(vectors, PRESENT))
+        return link(logits, single_label=self.single_label)
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct(Familiar, kind="distinct"):
+    """A sound is strange if no class is clearly nearer than the next. `limit` is their ratio."""
+
+    classes: Array
+    """(points,)"""
+
+    def strangeness(self, vectors: Array) -> Array:
+        distances = squared_distances(self.sketch.apply(vectors), self.points) + 1e-3
+        others = self.classes != self.classes[distances.argmin(axis=1), None]
+        return distances.min(axis=1) / np.where(others, distances, np.inf).min(axis=1) / self.limit
+
+    def knowing(self, vectors: Array) -> "Distinct":
+        return self

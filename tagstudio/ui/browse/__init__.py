@@ -1,0 +1,1 @@
+"""The tabs under the spectrogram in the Browse workspace."""

@@ -1,0 +1,38 @@
+"""The tabs under the spectrogram in the Browse workspace."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QTabWidget
+
+from tagstudio.ui.browse.chroma import Chromagram
+from tagstudio.ui.browse.compare import ComparePane
+from tagstudio.ui.browse.map import CollectionMap
+from tagstudio.ui.browse.taggram import Taggram
+from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.viewer.spectrogram import Spectrogram
+
+
+class BrowseTabs(QTabWidget):
+    def __init__(
+        self,
+        session: Session,
+        actions: Mapping[str, QAction],
+        picture: Spectrogram,
+        rows: LibraryModel,
+    ) -> None:
+        super().__init__(documentMode=True)
+        self.setAccessibleName("Taggram, chroma, map and comparison")
+        self.taggram, self.chroma = (
+            Taggram(session, actions, picture),
+            Chromagram(session, actions, picture),
+        )
+        self.map, self.compare = (
+            CollectionMap(session, actions),
+            ComparePane(session, actions, rows),
+        )
+        self.addTab(self.taggram, "Tags over Time")
+        self.addTab(self.chroma, "Chroma")
+        self.addTab(self.map, "Map")
+        self.addTab(self.compare, "Compare")

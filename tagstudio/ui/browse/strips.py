@@ -1,0 +1,202 @@
+"""Rows of values over time, on the spectrogram's own time axis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from tagstudio.parts import Array
+from tagstudio.ui.state.player import Player
+from tagstudio.ui.theme import PLAYHEAD, colours, tint
+from tagstudio.ui.viewer.display import colour_ramp
+from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.widgets.export import offer_picture
+from tagstudio.ui.widgets.table import LEFT, RIGHT
+from tagstudio.ui.wording import clock
+
+_DRAG_PX = 4
+_TALLEST_ROW_PX = 34
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    name: str
+    """Written over its start"""
+    margin_text: str
+    edges_s: Array
+    values: Array
+    """From 0 to 1, between neighbouring edges. It may end before the edges do."""
+
+
+class Strips(QWidget):
+    """A click plays from there, a drag marks a range, and a row's name is a button."""
+
+    row_chosen = Signal(int)
+    pointed = Signal(str)
+
+    def __init__(self, name: str, picture: Spectrogram, player: Player) -> None:
+        super().__init__(mouseTracking=True)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._picture, self._player = picture, player
+        self.strips: list[Strip] = []
+        self.current = 0
+        self._pressed_x: float | None = None
+        self._drag_s: tuple[float, float] | None = None
+        picture.view.sigRangeChanged.connect(self._repaint)
+        picture.view.sigResized.connect(self._repaint)
+        player.moved.connect(self._repaint)
+        player.state_changed.connect(self._repaint)
+        offer_picture(self, name)
+
+    @property
+    def room(self) -> int:
+        """How many rows fit with their names."""
+        return max(self.height() // (self.fontMetrics().height() + 4), 1)
+
+    def show_strips(self, strips: list[Strip]) -> None:
+        self.strips, self.current = strips, min(self.current, max(len(strips) - 1, 0))
+        self.setAccessibleDescription(", ".join(f"{s.name} {s.margin_text}" for s in strips))
+        self.update()
+
+    def x_of(self, at_s: float) -> float:
+        (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
+        return left + (at_s - start_s) / (end_s - start_s) * (right - left)
+
+    def row_area(self, row: int) -> QRectF:
+        (left, right), height = self._sides(), self._row_height
+        return QRectF(left, row * height, right - left, height - 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), tint(colours().base, 1))
+            for row, strip in enumerate(self.strips):
+                self._paint_strip(painter, row, strip)
+            left, right = self._sides()
+            painter.setClipRect(QRectF(left, 0, right - left, len(self.strips) * self._row_height))
+            if range_s := self._drag_s or self._player.range_s:
+                start, end = map(self.x_of, range_s)
+                painter.setPen(tint(PLAYHEAD, 1))
+                painter.setBrush(tint(PLAYHEAD, 0.2))
+                painter.drawRect(QRectF(start, -1, end - start, self.height() + 2).normalized())
+            at = self.x_of(self._player.position_s)
+            painter.fillRect(QRectF(at - 1, 0, 2, self.height()), tint(PLAYHEAD, 1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_x = event.position().x()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, row = event.position(), self._row_at(event.position())
+        if self._pressed_x is not None and (
+            self._drag_s or abs(point.x() - self._pressed_x) > _DRAG_PX
+        ):
+            self._drag_s = (self._time_at(self._pressed_x), self._time_at(point.x()))
+            self.update()
+        on_name = row is not None and self._is_on_name(row, point)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if on_name else Qt.CursorShape.ArrowCursor)
+        self.pointed.emit("" if row is None else self._reading(self.strips[row], point.x()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, dragged, row = self._pressed_x, self._drag_s, self._row_at(event.position())
+        self._pressed_x = self._drag_s = None
+        if dragged:
+            self._player.mark(dragged)
+        elif pressed is not None and row is not None:
+            self.current = row
+            if self._is_on_name(row, event.position()):
+                self.row_chosen.emit(row)
+            else:
+                self._player.seek(at_s := self._time_at(pressed))
+                self._player.play(at_s)
+
+    def leaveEvent(self, event: object) -> None:
+        self.pointed.emit("")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._picture.zoom(
+            0.8 ** (event.angleDelta().y() / 120), 1, self._time_at(event.position().x())
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.strips and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self.current = (self.current + step) % len(self.strips)
+            self.update()
+        elif self.strips and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.row_chosen.emit(self.current)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _row_height(self) -> float:
+        return min(self.height() / max(len(self.strips), 1), _TALLEST_ROW_PX)
+
+    def _repaint(self) -> None:
+        self.update()
+
+    def _sides(self) -> tuple[float, float]:
+        area, picture = self._picture.view.sceneBoundingRect(), self._picture
+        left = self.mapFromGlobal(
+            picture.viewport().mapToGlobal(picture.mapFromScene(area.topLeft()))
+        )
+        return left.x(), left.x() + max(area.width(), 1)
+
+    def _time_at(self, x: float) -> float:
+        (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
+        return start_s + min(max((x - left) / (right - left), 0), 1) * (end_s - start_s)
+
+    def _row_at(self, point: QPointF) -> int | None:
+        row = int(point.y() // self._row_height)
+        return row if 0 <= row < len(self.strips) else None
+
+    def _name_area(self, row: int) -> QRectF:
+        area, name = self.row_area(row), self.strips[row].name
+        area.setWidth(
+            min(self.fontMetrics().horizontalAdvance(name) + 12, area.width() / 2) if name else 0
+        )
+        return area
+
+    def _is_on_name(self, row: int, point: QPointF) -> bool:
+        return point.x() <= self._name_area(row).right()
+
+    def _reading(self, strip: Strip, x: float) -> str:
+        step = int(np.searchsorted(strip.edges_s, at_s := self._time_at(x), "right")) - 1
+        known = 0 <= step < len(strip.values)
+        return (
+            f"{strip.name or strip.margin_text}: {strip.values[step]:.2f} at {clock(at_s, 1)}"
+            if known
+            else ""
+        )
+
+    def _paint_strip(self, painter: QPainter, row: int, strip: Strip) -> None:
+        area, now = self.row_area(row), colours()
+        times_s = np.linspace(*self._picture.span_s, max(round(area.width()), 1) + 1)
+        # Each pixel shows the mean of what it covers, from the differences of a running sum.
+        edges_s = strip.edges_s[: len(strip.values) + 1]
+        sums = np.interp(times_s, edges_s, np.append(0, np.cumsum(strip.values * np.diff(edges_s))))
+        covered_s = np.diff(np.clip(times_s, edges_s[0], edges_s[-1]))
+        steps = np.clip(255 * np.diff(sums) / np.maximum(covered_s, 1e-12), 0, 255).astype(int)
+        pixels = np.full((len(steps), 4), 255, np.uint8)
+        pixels[:, :3] = colour_ramp("viridis")[steps] // np.where(covered_s > 0, 1, 2)[:, None]
+        painter.drawImage(area, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
+        painter.setPen(
+            tint(now.accent if self.hasFocus() and row == self.current else now.quiet, 1)
+        )
+        font = self.font()
+        font.setPixelSize(max(min(self.fontInfo().pixelSize(), round(area.height())), 7))
+        font.setBold(self.hasFocus() and row == self.current)
+        painter.setFont(font)
+        painter.drawText(
+            QRectF(0, area.top(), area.left() - 6, area.height()), RIGHT, strip.margin_text
+        )
+        if strip.name:
+            painter.setFont(self.font())
+            painter.fillRect(name_area := self._name_area(row), tint("black", 0.45))
+            painter.setPen(tint("white", 1))
+            name = self.fontMetrics().elidedText(
+                strip.name, Qt.TextElideMode.ElideRight, round(name_area.width()) - 8
+            )
+            painter.drawText(name_area.adjusted(5, 0, 0, 0), LEFT, name)

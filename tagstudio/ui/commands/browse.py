@@ -1,0 +1,106 @@
+"""The Browse menu."""
+
+from typing import TYPE_CHECKING
+
+from tagstudio.ui import dialogs
+from tagstudio.ui.commands.command import (
+    SEPARATOR,
+    Command,
+    Menu,
+    has_audio_model,
+    has_collection,
+    has_scores,
+    has_selection,
+)
+from tagstudio.ui.dialogs import ask_files, ask_folder
+from tagstudio.ui.widgets.export import ask_where
+from tagstudio.workflows.tag_export import LAYOUTS
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+def _import_catalogue(w: "MainWindow") -> None:
+    for table in ask_files(w, "Import Catalogue", dialogs.TABLES):
+        w.session.library.import_catalogue(table)
+
+
+def _export(layout: str) -> Command:
+    def run(w: "MainWindow") -> None:
+        if layout == "jams":
+            target = next(iter(ask_folder(w, "Folder for the Files")), None)
+        else:
+            target = ask_where(w, "Export Tags", "Tags", "CSV", ".csv")
+        if target:
+            w.session.explorer.export_predictions(w.library.model.ids, layout, target)
+
+    return Command(
+        f"export_{layout}", f"Export Tags as {LAYOUTS[layout]}…", run, enabled=has_scores
+    )
+
+
+def _export_playlist(w: "MainWindow") -> None:
+    listed, selection = w.library.model.ids, set(w.session.library.selection)
+    ids = [id_ for id_ in listed if id_ in selection] if len(selection) > 1 else listed
+    if path := ask_where(
+        w, "Export Playlist", w.library.filter.text() or "Playlist", "M3U", ".m3u"
+    ):
+        w.session.explorer.export_playlist(ids, path)
+
+
+BROWSE: Menu = (
+    Command(
+        "like_selection",
+        "&More Like This",
+        lambda w: w.session.explorer.show_like_selection(),
+        ("Ctrl+K",),
+        lambda w: has_selection(w) and has_scores(w),
+        tip="Rank the collection by likeness to the selected recordings",
+    ),
+    Command(
+        "like_passage",
+        "More Like This &Passage",
+        lambda w: w.session.explorer.show_like_passage(),
+        ("Ctrl+Shift+K",),
+        lambda w: w.session.player.range_s and has_audio_model(w) and has_scores(w),
+        tip="Rank the collection by likeness to the marked range",
+    ),
+    Command(
+        "queue",
+        "&What to Label Next",
+        lambda w: w.session.explorer.show_queue(),
+        enabled=has_scores,
+        tip="List the recordings whose labels would teach the model the most",
+    ),
+    SEPARATOR,
+    Command(
+        "tempo_and_key",
+        "Estimate &Tempo and Key",
+        lambda w: w.session.analysis.measure_collection(),
+        enabled=has_collection,
+        tip="Fill the library's Tempo and Key columns",
+    ),
+    Command(
+        "import_genres",
+        "Import &Genres from the Files",
+        lambda w: w.session.library.import_genres(w.session.boxes.known_labels()),
+        enabled=has_collection,
+        tip="Label each recording with the genres in its own tags",
+    ),
+    Command(
+        "import_catalogue",
+        "Import &Catalogue…",
+        _import_catalogue,
+        enabled=has_collection,
+        tip="Add the columns of a table that has a column named file",
+    ),
+    SEPARATOR,
+    *map(_export, LAYOUTS),
+    Command(
+        "export_playlist",
+        "Export Play&list…",
+        _export_playlist,
+        enabled=has_selection,
+        tip="The listed recordings in their order, or the selected ones if there are several",
+    ),
+)

@@ -1,0 +1,79 @@
+"""The Live menu."""
+
+from typing import TYPE_CHECKING
+
+from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.ui import dialogs
+from tagstudio.ui.commands.command import SEPARATOR, Command, Menu
+from tagstudio.ui.widgets.export import ask_where
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+def _listen(w: "MainWindow") -> None:
+    if not w.session.live.listening:
+        w.show_workspace("live")
+    w.session.live.toggle()
+
+
+def _listen_to_file(w: "MainWindow") -> None:
+    for path in dialogs.ask_files(w, "Listen to a File", dialogs.RECORDINGS)[:1]:
+        w.show_workspace("live")
+        w.session.live.start(path)
+
+
+def _teach(w: "MainWindow") -> None:
+    w.show_workspace("live")
+    w.side.focus_scene_name()
+
+
+def _present(w: "MainWindow") -> None:
+    w.show_workspace("live")
+    w.live.present()
+
+
+def _export(kind: str) -> Command:
+    title, suffix = FORMATS[kind].title, FORMATS[kind].suffix
+
+    def run(w: "MainWindow") -> None:
+        if path := ask_where(w, "Export What Was Heard", "Heard", title, suffix):
+            w.session.teacher.export_ribbon(kind, path)
+
+    return Command(
+        f"ribbon_{kind}",
+        f"Export What Was Heard as {title}…",
+        run,
+        enabled=lambda w: w.session.live.feed,
+    )
+
+
+LIVE: Menu = (
+    Command("listen", "&Listen or Stop", _listen, ("F5",)),
+    Command(
+        "listen_to_file",
+        "Listen to a &File…",
+        _listen_to_file,
+        tip="A recording stands in for the microphone",
+    ),
+    Command(
+        "rescan",
+        "Look for &Microphones",
+        lambda w: w.session.live.rescan(),
+        enabled=lambda w: not (w.session.teacher.recording or w.session.teacher.take),
+        icon="refresh",
+    ),
+    SEPARATOR,
+    Command("teach", "&Teach a Scene", _teach),
+    Command(
+        "record",
+        "&Record or Stop Recording",
+        lambda w: w.session.teacher.toggle_recording(),
+        ("F6",),
+        lambda w: w.workspace == "live" or w.session.teacher.recording,
+        tip="Keep what is heard, as a WAV file beside the project",
+    ),
+    Command("present", "&Present", _present, ("F11",), tip="Full screen, for an audience"),
+    SEPARATOR,
+    *map(_export, ("csv", "audacity")),
+)

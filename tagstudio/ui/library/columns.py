@@ -1,0 +1,117 @@
+"""The library's columns, and the indexes by which they are searched and sorted."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tagstudio.browse.text_index import TextIndex
+from tagstudio.parts import Array
+from tagstudio.project.recordings import Recording
+from tagstudio.ui.wording import clock
+
+_MOST_CATALOGUE_COLUMNS = 40
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: int
+    text: Callable[[Recording], str]
+    number: Callable[[Recording], float | None] | None = None
+    """What it is sorted by, if not by its text. Such a column is not searched."""
+    groups: bool = False
+    """Whether recordings can be compared by it"""
+
+
+def _length(recording: Recording) -> str:
+    return clock(recording.seconds, 2 * (recording.seconds < 1)) if recording.seconds else ""
+
+
+COLUMNS = (
+    Column("Title", 150, lambda r: r.display_name),
+    Column("Top tags", 170, lambda r: r.error),
+    Column("Labels", 105, lambda r: "; ".join(sorted(r.labels.present))),
+    Column("Length", 62, _length, lambda r: r.seconds),
+    Column("Artist", 120, lambda r: r.artist, groups=True),
+    Column("Composer", 120, lambda r: r.composer, groups=True),
+    Column("Album", 120, lambda r: r.album, groups=True),
+    Column("Year", 52, lambda r: r.year, groups=True),
+    Column(
+        "Tempo", 62, lambda r: f"{r.tempo_bpm:.0f}" if r.tempo_bpm else "", lambda r: r.tempo_bpm
+    ),
+    Column("Key", 76, lambda r: r.key, groups=True),
+    Column("Group", 120, lambda r: r.group, groups=True),
+    Column("Site", 90, lambda r: r.place.site, groups=True),
+    Column("Recorded", 150, lambda r: str(r.place.started or "")),
+    Column("Folder", 120, lambda r: r.folder_name, groups=True),
+    Column("File", 220, lambda r: r.name),
+)
+TITLE, TAGS, LABELS, LENGTH = range(4)
+EDITED_DETAILS = [
+    n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Recorded")
+]
+
+
+def catalogue_columns(known: Iterable[Recording]) -> list[Column]:
+    titles = dict.fromkeys(title for recording in known for title in recording.catalogue)
+    columns = (Column(title, 110, partial(_cell, title), groups=True) for title in titles)
+    return list(columns)[:_MOST_CATALOGUE_COLUMNS]
+
+
+def _cell(title: str, recording: Recording) -> str:
+    return recording.catalogue.get(title, "")
+
+
+class Indexes:
+    """Of one state of the library. Each is built when first asked for, on any thread."""
+
+    def __init__(self, known: Sequence[Recording], columns: Sequence[Column]) -> None:
+        self._known, self.columns = known, columns
+        self.ids = np.array([recording.id for recording in known], np.int64)
+        self._built: dict[int, TextIndex | Array] = {}
+        self._verdicts: dict[tuple[str, bool], list[int]] | None = None
+
+    def renewed(self, known: Sequence[Recording], changed: Sequence[int]) -> "Indexes":
+        """For the same rows, after an edit to some columns."""
+        new = Indexes(known, self.columns)
+        new._built = {
+            number: each for number, each in self._built.copy().items() if number not in changed
+        }
+        new._verdicts = None if LABELS in changed else self._verdicts
+        return new
+
+    def build(self, check: Callable[[], None]) -> None:
+        for number in range(len(self.columns)):
+            check()
+            self._index(number)
+        self.verdicts()
+
+    def ranks(self, number: int) -> Array:
+        """(rows,), NaN for an empty cell."""
+        index = self._index(number)
+        return index.ranks if isinstance(index, TextIndex) else index
+
+    def contains(self, needle: str) -> Array:
+        indexes = map(self._index, range(len(self.columns)))
+        return np.any([i.contains(needle) for i in indexes if isinstance(i, TextIndex)], axis=0)
+
+    def verdicts(self) -> dict[tuple[str, bool], list[int]]:
+        """The rows on which a person confirmed, or rejected, each label."""
+        if self._verdicts is None:
+            found: dict[tuple[str, bool], list[int]] = {}
+            for row, recording in enumerate(self._known):
+                for name in recording.labels.present | recording.labels.absent:
+                    found.setdefault((name, name in recording.labels.present), []).append(row)
+            self._verdicts = found
+        return self._verdicts
+
+    def _index(self, number: int) -> TextIndex | Array:
+        if number not in self._built:
+            column = self.columns[number]
+            if value := column.number:
+                self._built[number] = np.array([value(r) or np.nan for r in self._known], float)
+            else:
+                self._built[number] = TextIndex(map(column.text, self._known))
+        return self._built[number]

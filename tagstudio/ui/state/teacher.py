@@ -1,0 +1,233 @@
+"""What the user chooses to keep of what Live hears: takes of scenes, and whole recordings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from tagstudio.audio.capture import Feed
+from tagstudio.audio.record import MOST_FRAMES, record
+from tagstudio.dataset import Spellings
+from tagstudio.formats.annotations.annotated import Annotated
+from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.progress import Progress
+from tagstudio.project.recordings import Recording
+from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.experiments import Experiments
+from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.live import SCENE, SLOTS, Live
+from tagstudio.ui.wording import clock
+from tagstudio.workflows import takes
+from tagstudio.workflows.corpus import a_few
+
+TAKE_S, CORRECTION_S = 10, 5
+
+_LEAST_TAKE_S = 2
+
+
+@dataclass
+class Stretch:
+    """Frames of a feed that go to a file. `stop` comes forward when the user ends it."""
+
+    feed: Feed
+    path: Path
+    start: int
+    stop: int
+    scene: str = ""
+
+    @property
+    def seconds(self) -> float:
+        """So far"""
+        return (min(self.feed.frames, self.stop) - self.start) / self.feed.rate_hz
+
+
+class Teacher(QObject):
+    changed = Signal()
+
+    scenes: dict[str, list[Recording]]
+    take: Stretch | None
+    recording: Stretch | None
+    _recorded: Stretch | None
+    _kept: list[tuple[Stretch, str]]
+    """This listening's takes, with their groups"""
+
+    def __init__(
+        self, context: Context, library: Library, live: Live, experiments: Experiments
+    ) -> None:
+        super().__init__(context)
+        self._context, self._library, self._live, self._experiments = (
+            context,
+            library,
+            live,
+            experiments,
+        )
+        self._clear()
+        context.project_changed.connect(self._clear)
+        library.labels_changed.connect(self.refresh)
+        library.recordings_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self.scenes = takes.takes_by_scene(self._context.project)
+        self.changed.emit()
+
+    def record_take(self, scene: str) -> None:
+        """The next ten seconds. It starts listening if need be."""
+
+        def begin(feed: Feed) -> None:
+            self.take = self._keep(
+                feed, feed.frames, feed.frames + TAKE_S * feed.rate_hz, scene, lambda: None
+            )
+            self.changed.emit()
+
+        if scene.strip() and not self.take:
+            self._with_feed(begin)
+
+    def correct(self, scene: str) -> None:
+        """Keep the last seconds as a take of `scene`, and train again."""
+        if scene.strip() and self._live.listening and (feed := self._live.feed):
+            self._keep(
+                feed,
+                max(feed.frames - CORRECTION_S * feed.rate_hz, 0),
+                feed.frames,
+                scene,
+                self.train,
+            )
+
+    def end_take(self) -> None:
+        if self.take:
+            self.take.stop = self.take.feed.frames
+
+    def forget_last(self, scene: str) -> None:
+        """Undoably. Its file stays."""
+        if scene in self.scenes:
+            self._context.remove(
+                "Remove Take", "recordings", [self.scenes[scene][-1].id], self._library.reload
+            )
+
+    def train(self) -> None:
+        collection = takes.taught_collection(self._context.project)
+        if len(self.scenes) < 2 or collection is None:
+            self._context.say(
+                "Record at least two scenes, so that there is something to tell apart."
+            )
+            return
+        self._experiments.train(
+            [takes.TEACHING_PLAN],
+            evaluate=not takes.lone_scenes(self.scenes),
+            collection=collection,
+            then=partial(self._live.choose, SCENE),
+        )
+
+    def score(self) -> str:
+        """What can honestly be said of how well the scene model does."""
+        if lone := takes.lone_scenes(self.scenes):
+            return (
+                f"A score needs a second take of each scene, to test on. {a_few(lone)}: one so far."
+            )
+        model = self._live.models.get(SCENE)
+        if model and self.scenes and "accuracy" in model.scores:
+            return f"Right on {model.scores['accuracy']:.0%} of the recordings that were held out."
+        return ""
+
+    def toggle_recording(self) -> None:
+        if self.recording:
+            self.recording.stop = self.recording.feed.frames
+        else:
+            self._with_feed(self._record)
+
+    def export_ribbon(self, kind: str, path: Path) -> None:
+        """Timed by the last recording of this listening if there is one, else from its start."""
+        if not (feed := self._live.feed):
+            return
+        kept = self._recorded if self._recorded and self._recorded.feed is feed else None
+        start_s = kept.start / feed.rate_hz if kept else 0.0
+        end_s = start_s + kept.seconds if kept else feed.frames / feed.rate_hz
+        segments = tuple(
+            replace(segment, extra={"model": slot})
+            for slot in SLOTS
+            for segment in self._live.ribbons[slot].between(start_s, end_s)
+        )
+        FORMATS[kind].write(path, [Annotated(str(kept.path) if kept else feed.name, segments)])
+        origin = kept.path.name if kept else "the start of listening"
+        self._context.say(
+            f"Wrote {path}. Its times count from {'the start of ' if kept else ''}{origin}."
+        )
+
+    def _show_in_library(self) -> None:
+        shown = self._library.collection
+        self._library.show_collection(shown.id if shown else None)
+
+    def _with_feed(self, use: Callable[[Feed], None]) -> None:
+        def now() -> None:
+            if self._live.feed:
+                use(self._live.feed)
+
+        if self._live.listening and self._live.feed and self._live.feed.running:
+            now()
+        else:
+            self._live.start(then=now)
+
+    def _record(self, feed: Feed) -> None:
+        project = self._context.project
+        stretch = Stretch(
+            feed, takes.new_path(project, "Live"), feed.frames, feed.frames + MOST_FRAMES
+        )
+        takes.add_recording(project, stretch.path)  # first, so that it is listed after a crash
+
+        def ended(error: Exception | None) -> None:
+            self.recording = None
+            self.changed.emit()
+            self._show_in_library()
+            if error:
+                self._context.report(error)
+            elif feed.running and stretch.stop - stretch.start == MOST_FRAMES:
+                self._record(feed)
+            else:
+                self._context.say(f"Recorded {clock(stretch.seconds)} to {stretch.path}.")
+
+        self.recording = self._recorded = stretch
+        self._context.jobs.start(
+            lambda _: _write(stretch), lambda _: ended(None), lane=Lane.LIVE, on_error=ended
+        )
+        self.changed.emit()
+
+    def _keep(
+        self, feed: Feed, start: int, stop: int, scene: str, then: Callable[[], object]
+    ) -> Stretch:
+        project, name = self._context.project, Spellings(self.scenes)(scene.replace(";", ","))
+        stretch = Stretch(feed, takes.new_path(project, name), start, stop, name)
+        shared = (group for old, group in self._kept if old.feed is feed and old.stop > start)
+        self._kept = [(old, g) for old, g in self._kept if old.feed is feed]
+        self._kept.append((stretch, group := next(shared, stretch.path.stem)))
+
+        def work(_progress: Progress) -> bool:
+            if long_enough := _write(stretch) >= _LEAST_TAKE_S * feed.rate_hz:
+                takes.add_take(project, stretch.path, name, group)
+            else:
+                stretch.path.unlink()
+            return long_enough
+
+        def ended(outcome: bool | Exception) -> None:
+            self.take = None if self.take is stretch else self.take
+            self.refresh()
+            self._show_in_library()
+            if isinstance(outcome, Exception):
+                self._context.report(outcome)
+            elif outcome:
+                then()
+            else:
+                self._context.say(f"That was under {_LEAST_TAKE_S} s, so it was not kept.")
+
+        self._context.jobs.start(work, ended, lane=Lane.LIVE, on_error=ended)
+        return stretch
+
+    def _clear(self) -> None:
+        self.scenes, self._kept = {}, []
+        self.take = self.recording = self._recorded = None
+
+
+def _write(stretch: Stretch) -> int:
+    return record(stretch.feed, stretch.path, stretch.start, lambda: stretch.stop)

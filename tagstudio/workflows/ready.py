@@ -1,0 +1,84 @@
+"""Ready models: which starter suits some audio, a project's copy of one, and BirdNET's lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.errors import FileError, SettingError
+from tagstudio.features.windows import spread
+from tagstudio.formats.species_list import read_species_list
+from tagstudio.models.catalogue import narrowed, ready_model
+from tagstudio.models.model import Model
+from tagstudio.networks.birdnet import BIRDNET, species_near
+from tagstudio.parallel import thread_map
+from tagstudio.predictors.combined import Columns
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import results
+from tagstudio.project.store import Project
+from tagstudio.workflows.predict import Scorer
+
+MUSIC, SOUNDS = "starter-music", "starter-sounds"
+
+_FILES_HEARD = 6
+_WINDOWS_HEARD = 8
+_MUSICAL = 0.25
+"""The mean probability of `music`, among 53 sounds, from which audio counts as music"""
+
+
+def suitable_starter(paths: Sequence[Path], progress: Progress = SILENT) -> str | None:
+    """Listens to a few seconds of a few files. `None` if none of them can be read."""
+    model = ready_model(SOUNDS)
+    scorer, column, sample = (
+        Scorer(model, progress),
+        model.labels.index("music"),
+        spread(list(paths), _FILES_HEARD),
+    )
+
+    def musicality(path: Path) -> float | None:
+        try:
+            source = scorer.source(path)
+            spans = spread(source.spans(model.window_s), _WINDOWS_HEARD // len(sample))
+            return float(scorer.score(source, spans).by_window[:, column].mean())
+        except FileError:
+            return None
+
+    heard = [value for value in thread_map(musicality, sample) if value is not None]
+    return (MUSIC if np.mean(heard) >= _MUSICAL else SOUNDS) if heard else None
+
+
+def project_copy(project: Project, name: str) -> int:
+    """A project keeps its own copy, so that its stored scores outlive a new release."""
+    copies = (entry.id for entry in results.list_models(project) if entry.origin == name)
+    return next(copies, None) or results.add_model(project, name, ready_model(name), name)
+
+
+@dataclass(frozen=True)
+class Range:
+    """Which species to expect: those of a list, or those of a place, on a day or all year."""
+
+    species_list: Path | None = None
+    position: tuple[float, float] | None = None
+    day: date | None = None
+
+    def __str__(self) -> str:
+        if self.position is None:
+            return f"of {self.species_list.stem if self.species_list else 'the world'}"
+        when = f" on {self.day:%d %b}" if self.day else ""
+        return f"near {self.position[0]:g}, {self.position[1]:g}{when}"
+
+
+def within_range(model: Model, where: Range) -> tuple[Model, list[str]]:
+    """BirdNET with fewer species, and the lines of the list that it does not know."""
+    if model.recipe != BIRDNET.name or not isinstance(model.predictor, Columns):
+        raise SettingError("Only birdnet takes a species list or a place.")
+    kept, unknown = np.ones(len(model.labels), bool), list[str]()
+    if where.species_list:
+        kept, unknown = read_species_list(where.species_list, model.labels)
+    if where.position:
+        kept &= species_near(where.position, where.day)[model.predictor.columns]
+    if not kept.any():
+        raise SettingError(f"BirdNET expects none of these species {where}.")
+    return narrowed(model, kept), unknown

@@ -1,0 +1,54 @@
+"""Recordings made in Live: where they go, and how they join the project."""
+
+from datetime import datetime
+from pathlib import Path
+
+from tagstudio.dataset import Example, Labels
+from tagstudio.formats.names import numbered, safe_name
+from tagstudio.models.recipes.scenes import QUICK_SCENES
+from tagstudio.project import recordings
+from tagstudio.project.recordings import Collection
+from tagstudio.project.store import Project
+from tagstudio.workflows.train import Plan
+
+TEACHING_PLAN = Plan(QUICK_SCENES.name)
+
+_TAUGHT, _RECORDED = "Taught scenes", "Live recordings"
+
+
+def new_path(project: Project, name: str) -> Path:
+    """In a folder beside the project, and named as a field recorder would."""
+    folder = project.path.with_name(f"{project.path.stem} recordings")
+    ending = f"_{datetime.now():%Y%m%d_%H%M%S}.wav"
+    paths = (folder / f"{stem}{ending}" for stem in numbered(safe_name(name)))
+    return next(path for path in paths if not path.exists())
+
+
+def add_take(project: Project, path: Path, scene: str, group: str) -> None:
+    """Takes that share samples share a `group`, which keeps them on one side of any split."""
+    example = Example(path, path.name, Labels(frozenset({scene}), complete=True), group)
+    recordings.add_examples(
+        project, recordings.ensure_collection(project, _TAUGHT, _TAUGHT), [example]
+    )
+
+
+def add_recording(project: Project, path: Path) -> None:
+    collection_id = recordings.ensure_collection(project, _RECORDED, _RECORDED)
+    recordings.add_examples(project, collection_id, [Example(path, path.name)])
+
+
+def taught_collection(project: Project) -> Collection | None:
+    return next((c for c in recordings.list_collections(project) if c.source == _TAUGHT), None)
+
+
+def takes_by_scene(project: Project) -> dict[str, list[recordings.Recording]]:
+    collection, scenes = taught_collection(project), dict[str, list[recordings.Recording]]()
+    for take in recordings.list_recordings(project, collection.id) if collection else ():
+        for scene in take.labels.present:
+            scenes.setdefault(scene, []).append(take)
+    return scenes
+
+
+def lone_scenes(scenes: dict[str, list[recordings.Recording]]) -> list[str]:
+    """Those without a second, separate take to be tested on."""
+    return [name for name, takes in scenes.items() if len({t.group or t.file for t in takes}) < 2]

@@ -1,0 +1,82 @@
+"""The windows of recordings that are trained on, and their vectors."""
+
+from collections.abc import Sequence
+from typing import overload
+
+import numpy as np
+
+from tagstudio.features.base import Encoder
+from tagstudio.features.windows import spread
+from tagstudio.models.model import Stream
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array, digest
+from tagstudio.progress import Progress
+from tagstudio.project.cache import Cache
+from tagstudio.workflows.sources import FrameLoader, Source, Span
+
+_WINDOWS_PER_RECORDING = 8
+"""A symphony gives this many examples, spread over it, rather than outweigh every song."""
+
+
+def encode_windows(
+    streams: Sequence[Stream], sources: Sequence[Source], window_s: float, progress: Progress
+) -> tuple[Array, Array, tuple[int, ...]]:
+    """(vectors, features) of every view of every window, each one's recording, and the blocks."""
+    encoded = []
+    blocks: list[int] = []
+    for index, stream in enumerate(streams):
+        windows = Windows(FrameLoader(stream.front_end, Cache(), progress.check), sources, window_s)
+        share = progress.part(index / len(streams), (index + 1) / len(streams))
+        encoded.append(windows.encode(stream.encoder, share))
+        blocks += stream.encoder.blocks or encoded[-1][0].shape[1:]
+    # Only a recipe's own encoder gives several views of a window.
+    views = [len(each) for each in encoded[0]]
+    parts = [np.concatenate(encoded[0])]
+    parts += [np.repeat(np.concatenate(other), views, axis=0) for other in encoded[1:]]
+    vectors = np.hstack(parts) if encoded[1:] else parts[0]
+    return vectors, np.repeat(windows.rows, views), tuple(blocks)
+
+
+def training_spans(source: Source, window_s: float) -> list[Span]:
+    spans = source.spans(window_s)
+    if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
+        spans.pop()  # nearly the same audio as the window before
+    return spread(spans, _WINDOWS_PER_RECORDING)
+
+
+class Windows(Sequence[Array]):
+    """The training windows of some recordings. Each is loaded when it is asked for."""
+
+    def __init__(self, loader: FrameLoader, sources: Sequence[Source], window_s: float) -> None:
+        self._loader = loader
+        self._items = [
+            (row, source, span)
+            for row, source in enumerate(sources)
+            for span in training_spans(source, window_s)
+        ]
+        self.rows = [row for row, _source, _span in self._items]
+        self.keys = [loader.key(source, span) for _row, source, span in self._items]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Array: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Array]: ...
+    def __getitem__(self, index: int | slice) -> Array | list[Array]:
+        if isinstance(index, slice):
+            return [self[item] for item in range(len(self))[index]]
+        _row, source, span = self._items[index]
+        (frames,) = self._loader.load(source, [span])
+        return frames
+
+    def encode(self, encoder: Encoder, progress: Progress) -> list[Array]:
+        """(views, features) for each window."""
+        name = digest(encoder)
+
+        def views(index: int) -> Array:
+            key = (name, *self.keys[index])
+            return self._loader.cache.fetch(key, lambda: encoder.views(self[index]))
+
+        return list(progress.track(thread_map(views, range(len(self))), len(self)))

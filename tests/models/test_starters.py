@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tagstudio.dataset import Dataset, Example, Labels
+from tagstudio.errors import DataError
+from tagstudio.formats.datasets import read_dataset
+from tagstudio.models.cards import CARDS
+from tagstudio.models.catalogue import ready_model, size_bytes
+from tagstudio.models.model_file import load_model, save_model
+from tagstudio.workflows.adapt import adapt
+from tagstudio.workflows.predict import predict
+from tagstudio.workflows.ready import suitable_starter
+from tests.support import hiss, sine, write_wav
+
+
+def top(model, path):
+    (heard,) = predict(model, [path])
+    return model.labels[heard.pooled.argmax()]
+
+
+@pytest.mark.parametrize("name", [name for name in CARDS if name.startswith("starter-")])
+def test_each_is_small_scored_and_credited(name):
+    model = ready_model(name)
+    assert size_bytes(name) <= 6_000_000
+    assert model.scores["macro_auc"] > 0.8
+    assert model.card.credit
+
+
+def test_silence_and_faint_hiss_are_quiet_and_loud_hiss_is_not(tmp_path):
+    model = ready_model("starter-sounds")
+    heard = [top(model, write_wav(tmp_path / f"{x}.wav", hiss(5, level=x))) for x in (0, 3e-4, 0.1)]
+    assert heard[:2] == ["quiet", "quiet"] != heard[1:]
+
+
+def test_a_strange_sound_is_flagged_and_never_sure(tmp_path, music_model, music_table):
+    strange = write_wav(tmp_path / "a.wav", np.sign(sine(3, 10)) * sine(5000, 10))
+    for model in (music_model, ready_model("starter-music"), ready_model("starter-birds")):
+        (heard,) = predict(model, [strange])
+        assert heard.unfamiliar
+        assert heard.pooled.max() <= 0.5
+    own = predict(music_model, read_dataset(music_table).examples)
+    assert not any(heard.unfamiliar for heard in own)
+
+
+def test_real_songs_scenes_and_foreign_birds(real_data):
+    songs, scenes = (
+        sorted((real_data / "songs").glob("*.ogg")),
+        sorted((real_data / "scenes").iterdir()),
+    )
+    sounds, music, birds = map(ready_model, ("starter-sounds", "starter-music", "starter-birds"))
+    assert [top(sounds, path) for path in songs] == ["music", "music"]
+    assert "quiet" not in [top(sounds, path) for path in scenes]
+    assert (suitable_starter(songs), suitable_starter(scenes)) == (
+        "starter-music",
+        "starter-sounds",
+    )
+    assert [heard.unfamiliar for heard in predict(music, [*songs, *scenes])] == [False] * 2 + [
+        True
+    ] * 10
+    for heard in predict(birds, (real_data / "boxes").glob("*.flac")):
+        assert (heard.pooled < birds.thresholds).all()
+
+
+def test_corrections_are_learnt_and_other_labels_keep_their_scores(music_table, tmp_path):
+    base, paths = (
+        ready_model("starter-music"),
+        [e.path for e in read_dataset(music_table).examples[:12]],
+    )
+    before = np.array([heard.pooled for heard in predict(base, paths)])
+    wrong = base.labels[before[0].argmax()]
+    said = {
+        0: Labels(absent=frozenset({wrong})),
+        1: Labels(frozenset({"GENRE: reggae", "mine"}), complete=True),
+    }
+    dataset = Dataset(
+        "songs", tuple(Example(p, p.name, said.get(n, Labels())) for n, p in enumerate(paths))
+    )
+    save_model(adapt(base, dataset).model, tmp_path / "a.tsmodel")
+    model = load_model(tmp_path / "a.tsmodel")
+    assert model.labels == (*base.labels, "mine")
+    after = np.array([heard.pooled for heard in predict(model, paths)])
+    above = dict(zip(model.labels, (after >= model.thresholds).T, strict=True))
+    assert not above[wrong][0]
+    assert above["mine"][1]
+    assert above["genre: Reggae"][1]
+    assert above["mine"].sum() <= 4
+    others = [n for n, name in enumerate(base.labels) if name not in (wrong, "genre: Reggae")]
+    raw = [replace(each, familiar=None) for each in (base, model)]
+    one, other = (
+        np.array([heard.pooled for heard in predict(each, paths)])[:, others] for each in raw
+    )
+    np.testing.assert_array_equal(one, other)
+
+    again = adapt(model, replace(dataset, examples=dataset.examples[:1])).model
+    assert again.labels == base.labels
+    with pytest.raises(DataError, match="Confirm or reject"):
+        adapt(base, replace(dataset, examples=dataset.examples[2:]))
+
+
+def test_a_corrected_class_wins_and_classes_still_sum_to_one(scenes_table):
+    examples = read_dataset(scenes_table).examples
+    taught = (
+        replace(examples[0], labels=Labels(frozenset({"my fridge"}))),
+        replace(examples[1], labels=Labels()),
+    )
+    model = adapt(ready_model("starter-sounds"), Dataset("home", taught)).model
+    first, second = predict(model, taught)
+    assert (
+        model.labels[first.pooled.argmax()] == "my fridge" != model.labels[second.pooled.argmax()]
+    )
+    assert first.pooled.sum() == pytest.approx(1, abs=1e-4)

@@ -1,0 +1,316 @@
+import csv
+import io
+import zipfile
+from dataclasses import replace
+
+import jams
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+
+from tagstudio.formats.datasets import read_dataset
+from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
+from tagstudio.ui.library.model import UNFAMILIAR
+from tagstudio.ui.models.ready_dialog import ReadyDialog
+from tagstudio.ui.state.live import SCENE
+from tagstudio.workflows.samples import SAMPLES
+from tests.support import encode, hiss, sine, write_wav
+from tests.ui.driving import (
+    LEFT,
+    PLAIN,
+    banners,
+    cells,
+    choose,
+    click,
+    click_button,
+    click_plot,
+    click_row,
+    drop,
+    press,
+    settle,
+)
+
+FLUTE = "instrument: flute"
+
+
+def scores_of(window, label):
+    tagger = window.session.tagger
+    return np.array(
+        [tagger.scores[id_][tagger.labels.index(label)] for id_ in window.library.model.ids]
+    )
+
+
+@pytest.fixture
+def medley(qtbot, trained, music_table, tmp_path):
+    """Eight pieces end to end, of which only the sixth has the flute. Returns its span."""
+    examples = read_dataset(music_table).examples
+    pieces = [e for e in examples if FLUTE not in e.labels.present][:8]
+    pieces[5] = next(e for e in examples if FLUTE in e.labels.present)
+    parts = [soundfile.read(e.path) for e in pieces]
+    path = write_wav(tmp_path / "medley.wav", np.concatenate([p[0] for p in parts]), parts[0][1])
+    trained.session.open([path], into_current=True)
+    settle(qtbot, trained)
+    length_s = len(parts[0][0]) / parts[0][1]
+    return 5 * length_s, 6 * length_s
+
+
+def test_dropped_audio_is_tagged_by_a_starter_that_the_user_can_change(qtbot, window, tmp_path):
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", hiss(6, level=1e-4)))
+    assert window.top_bar.models.currentText() == "starter-sounds"
+    assert cells(window.library.table, TAGS) == ["quiet"]
+    assert "picked" in window.tags.note.text()
+    assert not window.session.tagger.names_calls
+    choose(window.top_bar.models, "starter-music")
+    settle(qtbot, window)
+    drop(qtbot, window, write_wav(tmp_path / "b.wav", hiss(6)))
+    assert window.top_bar.models.currentText() == "starter-music"
+    assert cells(window.library.table, TAGS) == [UNFAMILIAR] * 2
+    assert "unlike" in window.tags.note.text()
+    assert not window.tags.bars.bar_model.bars
+    click(window.tags.whole)
+    bars = {bar.label: bar for bar in window.tags.bars.bar_model.bars}
+    assert [name for name, bar in bars.items() if bar.heading] == ["Genre", "Mood", "Voice"]
+    assert "genre" in bars["genre: Vocal"].shown_as
+    assert "non-commercial" in window.side.model_card.facts.text()
+
+
+def test_the_distinctive_order_discounts_common_tags(qtbot, window, music_table):
+    drop(qtbot, window, music_table.parent / "synthetic-music-001.wav")
+    choose(window.top_bar.models, "starter-music")
+    settle(qtbot, window)
+    click(window.tags.whole)
+    model = window.session.tagger.model
+    priors = dict(zip(model.labels, model.trained_on.priors, strict=True))
+    for order, factor in (("Most distinctive", 1.25), ("Most probable", 0)):
+        choose(window.tags.order, order)
+        genres = [bar for bar in window.tags.bars.bar_model.bars if bar.label.startswith("genre")]
+        values = [bar.probability - factor * priors[bar.label] for bar in genres]
+        assert len(values) == 16
+        assert values == sorted(values, reverse=True)
+
+
+def test_words_rank_the_library_and_none_is_ignored(qtbot, trained):
+    field = trained.library.filter
+    press(trained, "Ctrl+F")
+    qtbot.keyClicks(field, "calm -dru")
+    assert field.offers.model().stringList() == ["drums"]
+    qtbot.keyClick(field.offers.popup(), Qt.Key.Key_Down)
+    qtbot.keyClick(field.offers.popup(), Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: field.text() == "calm -drums ")
+    assert trained.library.understood.text() == "calm → mood: calm\nnot drums → instrument: drums"
+    known, ids = trained.session.library.recordings, trained.library.model.ids
+    fits = [
+        "mood: calm" in known[i].labels.present
+        and "instrument: drums" not in known[i].labels.present
+        for i in ids
+    ]
+    assert len(ids) == 30
+    assert 0 < sum(fits) < 30
+    assert fits == sorted(fits, reverse=True)
+    qtbot.keyClicks(field, "zither")
+    assert not trained.library.model.ids
+    assert "No tag or text matches “zither”" in trained.library.understood.text()
+
+
+def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
+    strips = trained.browse.taggram.strips
+    row = [strip.name for strip in strips.strips].index("flute")
+    QTest.mouseClick(strips, LEFT, PLAIN, strips.row_area(row).topLeft().toPoint() + QPoint(9, 5))
+    player = trained.session.player
+    assert player.playing
+    assert medley[0] <= np.mean(player.range_s) <= medley[1]
+    picture = trained.viewer.spectrogram
+    above = picture.mapToGlobal(picture.mapFromScene(picture.view.mapViewToScene(QPointF(10, 0))))
+    assert strips.mapToGlobal(QPoint(round(strips.x_of(10)), 0)).x() == pytest.approx(
+        above.x(), abs=2
+    )
+
+
+def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained, medley):
+    taggram, session = trained.browse.taggram, trained.session
+    start, end = (QPoint(round(taggram.strips.x_of(s)), 10) for s in medley)
+    QTest.mousePress(taggram.strips, LEFT, PLAIN, start)
+    QTest.mouseMove(taggram.strips, end)
+    QTest.mouseRelease(taggram.strips, LEFT, PLAIN, end)
+    assert session.player.range_s == pytest.approx(medley, abs=0.2)
+    qtbot.keyClicks(taggram.entry, "solo")
+    qtbot.keyClick(taggram.entry, Qt.Key.Key_Return)
+    settle(qtbot, trained)
+    assert taggram.strips.strips[0].name == "solo"
+    click_button(taggram, "Find Similar")
+    settle(qtbot, trained)
+    assert FLUTE in session.library.recordings[trained.library.model.ids[0]].labels.present
+
+    choose(trained.top_bar.models, "starter-music")
+    settle(qtbot, trained)
+    click_button(trained.tags, "Retrain")
+    settle(qtbot, trained)
+    assert [entry.name for entry in session.tagger.entries][-2:] == [
+        "starter-music",
+        "starter-music, corrected",
+    ]
+    assert "solo" in session.tagger.labels
+
+
+def test_more_like_this_the_queue_and_retraining_an_own_model(qtbot, trained, medley):
+    library = trained.session.library
+    click_button(trained.tags, "What to Label")
+    settle(qtbot, trained)
+    assert cells(trained.library.table, TITLE) == ["medley.wav"]
+    click(trained.library.show_all)
+    click_row(trained.library.table, 3)
+    example = library.current
+    press(trained, "Ctrl+K")
+    settle(qtbot, trained)
+    shared = [
+        len(library.recordings[i].labels.present ^ example.labels.present)
+        for i in trained.library.model.ids
+    ]
+    assert trained.library.model.ids[0] == example.id
+    assert np.mean(shared[1:6]) < np.mean(shared[-5:])
+    library.add_labels("mine", [])
+    press(trained, "Ctrl+Shift+T")
+    settle(qtbot, trained)
+    assert "mine" in trained.session.tagger.labels
+    assert trained.session.tagger.model.settings["words"] == 32
+
+
+def test_the_map_plays_and_lassoes_and_the_chroma_tab_fills_tempo_and_key(qtbot, trained):
+    chart, library = trained.browse.map, trained.session.library
+    trained.browse.setCurrentWidget(chart)
+    settle(qtbot, trained)
+    click_plot(chart.canvas, chart.view, *chart.places[7])
+    assert library.selection == [chart.ids[7]]
+    assert library.current.display_name in chart.hint.text()
+    qtbot.waitUntil(lambda: trained.session.player.playing)
+    choose(chart.colour_by, FLUTE)
+    chart.view.encircled.emit(np.array([(-1, -1), (0.5, -1), (0.5, 2), (-1, 2), (-1, -1)]))
+    assert (
+        set(library.selection)
+        == set(chart.ids[chart.places[:, 0] < 0.5])
+        == set(trained.library.model.ids)
+    )
+
+    trained.browse.setCurrentWidget(trained.browse.chroma)
+    settle(qtbot, trained)
+    assert [strip.margin_text for strip in trained.browse.chroma.strips.strips][::11] == ["B", "C"]
+    assert library.current.key.endswith(("major", "minor"))
+    assert library.current.key in cells(
+        trained.library.table, trained.library.model.titles().index("Key")
+    )
+
+
+def test_groups_of_a_catalogue_and_two_models_are_compared(qtbot, trained, tmp_path):
+    known = list(trained.session.library.recordings.values())
+    rows = [f"{r.path.stem}.mp3;{'Wind' if FLUTE in r.labels.present else 'Other'}" for r in known]
+    (tmp_path / "a.csv").write_text(
+        "\n".join(["My catalogue", "File;Ensemble", *rows, "lost.wav;Wind"])
+    )
+    trained.session.library.import_catalogue(tmp_path / "a.csv")
+    settle(qtbot, trained)
+    assert "Line 33: no recordings are named “lost.wav”" in banners(trained)
+    trained.browse.setCurrentWidget(pane := trained.browse.compare)
+    choose(pane.what, "By Ensemble")
+    settle(qtbot, trained)
+    sheet, has_flute = (
+        pane.table.sheet_model.sheet,
+        np.array([FLUTE in r.labels.present for r in known]),
+    )
+    column, wind = sheet.header.index("flute"), [row[0] for row in sheet.rows].index("Wind")
+    assert sheet.rows[wind][column] == pytest.approx(scores_of(trained, FLUTE)[has_flute].mean())
+    click_row(pane.table, wind, column)
+    assert len(trained.library.model.ids) == has_flute.sum()
+    choose(pane.what, "This recording, also by Synthetic scenes")
+    settle(qtbot, trained)
+    assert [name[:16] for name in cells(pane.table, 0)] == ["Synthetic music:", "Synthetic scenes"]
+
+
+def test_genres_come_from_the_files_own_tags_undoably(qtbot, window, tmp_path):
+    for name, genre in (("a", "Jazz; Pop/Rock"), ("b", "JAZZ"), ("c", "Other")):
+        encode(tmp_path / f"{name}.mp3", sine(440, 1, 44100), 44100, tags={"genre": genre})
+    drop(qtbot, window, tmp_path)
+    window.commands["import_genres"].trigger()
+    settle(qtbot, window)
+    assert cells(window.library.table, LABELS) == [
+        "genre: Jazz; genre: Pop/Rock",
+        "genre: Jazz",
+        "",
+    ]
+    window.session.context.undo_stack.undo()
+    assert not any(cells(window.library.table, LABELS))
+
+
+def test_the_listed_recordings_are_exported_in_their_order(qtbot, trained, tmp_path):
+    trained.library.filter.setText('flute "piece 0"')
+    explorer, ids, expected = (
+        trained.session.explorer,
+        trained.library.model.ids,
+        scores_of(trained, FLUTE),
+    )
+    for layout in ("long", "wide", "jams"):
+        explorer.export_predictions(ids, layout, tmp_path / layout)
+    explorer.export_playlist(ids, tmp_path / "a.m3u")
+    settle(qtbot, trained)
+    long, wide = (
+        list(csv.DictReader((tmp_path / n).read_text("utf-8-sig").splitlines()))
+        for n in ("long", "wide")
+    )
+    assert [float(row[FLUTE]) for row in wide] == pytest.approx(expected, abs=1e-5)
+    assert [row["probability"] for row in long if row["label"] == FLUTE] == [
+        row[FLUTE] for row in wide
+    ]
+    assert (tmp_path / "a.m3u").read_text().splitlines()[2::2] == [row["file"] for row in wide]
+    first = trained.session.library.recordings[ids[0]].path
+    tags = jams.load(str(tmp_path / "jams" / f"{first.stem}.jams")).annotations[0]
+    assert {tag.value: tag.confidence for tag in tags.data}[FLUTE] == pytest.approx(
+        expected[0], abs=1e-5
+    )
+
+
+def test_the_dialog_downloads_on_request_and_explains_a_failure(
+    qtbot, window, tiny, server, tmp_path
+):
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(2500, 3)))
+    window.show_ready_models("yamnet")
+    dialog = window.findChild(ReadyDialog)
+    assert "Apache 2.0" in dialog.text.text()
+    assert "127.0.0.1" in dialog.state.text()
+    assert not server.asked
+    server.fault = "corrupt"
+    click_button(dialog, "Download")
+    settle(qtbot, window)
+    assert "checksum" in dialog.problem.text()
+    server.fault = ""
+    click_button(dialog, "Download")
+    settle(qtbot, window)
+    click_button(dialog, "Use")
+    settle(qtbot, window)
+    assert cells(window.library.table, TAGS) == ["2 to 3 kHz"]
+    window.session.supplies.uninstall("yamnet")
+    drop(qtbot, window, write_wav(tmp_path / "b.wav", sine(500, 3)))
+    assert "yamnet is not installed" in banners(window)
+
+
+def test_a_scene_sample_goes_from_download_to_lives_model_in_one_step(
+    qtbot, window, server, monkeypatch
+):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, hz in (("bus", 100), ("park", 3000), ("office", 700)):
+            for number in range(1, 5):
+                with archive.open(f"scenes_stereo/{name}{number:02}.wav", "w") as member:
+                    soundfile.write(
+                        wav := io.BytesIO(),
+                        sine(hz + number, 4) + hiss(4, seed=number),
+                        16000,
+                        format="WAV",
+                    )
+                    member.write(wav.getvalue())
+    download = server.offer("scenes_stereo.zip", content.getvalue())
+    monkeypatch.setitem(SAMPLES, "dcase2013", replace(SAMPLES["dcase2013"], downloads=(download,)))
+    press(window, "Ctrl+3")
+    click_button(window.live, "Download DCASE 2013…")
+    click_button(window.findChild(ReadyDialog), "Download and Train")
+    settle(qtbot, window)
+    assert window.session.live.models[SCENE].labels == ("bus", "office", "park")
