@@ -39,4 +39,7 @@ def main(recipes: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [name for name in RECIPES if not name.startswith(("segments-", "miml-"))])
+    main(
+        sys.argv[1:]
+        or [name for name in RECIPES if not name.startswith(("segments-", "miml-", "quick-"))]
+    )

@@ -1,4 +1,4 @@
-"""The encoders of the automatic recipe: texture vectors as they are, and ready matrices."""
+"""Encoders that sum frames up in statistics, most of them for the automatic recipe."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -91,6 +91,14 @@ class FrameSummary(Encoder, kind="frame-summary"):
             succession(main),
             fluctuation_spectrum(main),
         ]
+
+
+@dataclass(frozen=True)
+class Moments(Encoder, kind="moments"):
+    """The mean and spread of each value: enough to tell music from rain, whatever the recipe."""
+
+    def encode(self, frames: Array) -> Array:
+        return np.concatenate([frames.mean(axis=0), log_deviation(frames)], dtype=np.float32)
 
 
 def fit_summary(

@@ -72,6 +72,9 @@ class Model(Part, kind="model"):
     networks: tuple[Stream, ...] = ()
     """Pretrained networks, whose features follow the recipe's own"""
     familiar: Familiar | None = None
+    gist: Encoder | None = None
+    """What `familiar` judges, if not the whole vector. A histogram of words, for one, looks much
+    the same however ill the words fit."""
     card: Card | None = None
 
     @property
@@ -103,17 +106,19 @@ class Model(Part, kind="model"):
         """A label as it is shown beside its category."""
         return (self.card.readings.get(label) if self.card else None) or split_category(label)[1]
 
-    def vector(self, frames: Sequence[Array]) -> Array:
-        """(features,) for one window, from the frames of each of `streams`."""
+    def describe(self, frames: Sequence[Array]) -> tuple[Array, Array]:
+        """One window's vector and its gist, from the frames of each of `streams`."""
         pairs = zip(self.streams, frames, strict=True)
-        return np.concatenate([stream.encoder.encode(each) for stream, each in pairs])
+        vector = np.concatenate([stream.encoder.encode(each) for stream, each in pairs])
+        return vector, self.gist.encode(frames[0]) if self.gist else vector
 
-    def score(self, vectors: Array) -> tuple[Array, Array]:
+    def score(self, described: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Probabilities (windows, labels), and how strange each window is; see `Familiar`."""
+        vectors, gists = map(np.stack, zip(*described, strict=True))
         probabilities = self.predictor.probabilities(vectors)
         strangeness = np.zeros(len(vectors), np.float32)
         if self.familiar:
-            strangeness = self.familiar.strangeness(vectors)
+            strangeness = self.familiar.strangeness(gists)
             probabilities = tempered(probabilities, strangeness, single_label=self.single_label)
         return probabilities.astype(np.float32), strangeness
 

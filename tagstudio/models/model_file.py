@@ -73,7 +73,7 @@ def _try_out(model: Model) -> None:
     if any(not (1000 <= f.rate_hz <= 768_000 and 0 < model.window_s <= 600) for f in front_ends):
         raise ValueError("an impossible sample rate or window")
     frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
-    probabilities, _ = model.score(model.vector(frames)[None])
+    probabilities, _ = model.score([model.describe(frames)])
     shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
     if shapes != {(len(model.labels),)} or not np.isfinite(probabilities).all():
         raise ValueError("its arrays do not match its labels")

@@ -28,7 +28,9 @@ _LABELS = tuple(_TAGS.split("; "))
 
 def mel_patch(samples: Array) -> Array:
     """float32 (187, 96)"""
-    return np.log10(1 + 10_000 * band_power(samples, _FILTERS, _HOP)[:_FRAMES])
+    # In a whole recording the first frame would reach into the patch before, not into silence.
+    power = band_power(np.pad(samples, (_HOP, 0), "reflect"), _FILTERS, _HOP)
+    return np.log10(1 + 10_000 * power[1 : _FRAMES + 1])
 
 
 def run_patch(path: Path, patch: Array) -> Array:

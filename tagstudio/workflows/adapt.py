@@ -16,7 +16,7 @@ from tagstudio.dataset import (
 )
 from tagstudio.errors import DataError, FileError
 from tagstudio.features.windows import spread
-from tagstudio.models.model import Model, TrainingData
+from tagstudio.models.model import Model, Stream, TrainingData
 from tagstudio.parts import Array
 from tagstudio.predictors.combined import Adapted
 from tagstudio.progress import SILENT, Progress
@@ -61,6 +61,9 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
         blocks=blocks,
         progress=progress.part(0.8, 1, "Adapting the model"),
     )
+    if model.gist:
+        gists = [Stream(model.front_end, model.gist)]
+        vectors, rows, _ = encode_windows(gists, sources, model.window_s, progress.muted())
     added, known = (0, len(labels) - len(model.labels)), model.trained_on
     fingerprints = np.array([source.content.fingerprint for _, source in taught], np.uint64)
     adapted = replace(
@@ -73,7 +76,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
             np.union1d(known.fingerprints, fingerprints),
             np.pad(known.priors, added, constant_values=_NEW_PRIOR),
         ),
-        familiar=model.familiar and model.familiar.knowing(vectors[labelled]),
+        familiar=model.familiar and model.familiar.knowing(vectors[rows < len(taught)]),
         scores={},
         site_prior=None if added[1] else model.site_prior,
     )

@@ -72,7 +72,7 @@ def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, fl
     for front_end in filter(None, (stream.front_end for stream in model.streams)):
         mono = read_mono(reader, 0, reader.info.frames, front_end.rate_hz)
         frames.append(front_end.expand(front_end.frames(mono)))
-    probabilities, strangeness = model.score(model.vector(frames)[None])
+    probabilities, strangeness = model.score([model.describe(frames)])
     return probabilities[0], float(strangeness[0])
 
 
@@ -102,9 +102,9 @@ class Scorer:
 
     def _batches(self, source: Source, spans: Sequence[Span]) -> Iterator[tuple[Array, Array]]:
         frames = zip(*(loader.load(source, spans) for loader in self._loaders), strict=True)
-        vectors = map(self._model.vector, frames)
-        while batch := list(islice(vectors, _WINDOWS_AT_ONCE)):
-            yield self._model.score(np.stack(batch))
+        described = map(self._model.describe, frames)
+        while batch := list(islice(described, _WINDOWS_AT_ONCE)):
+            yield self._model.score(batch)
 
 
 def _check_kind(model: Model, source: Source) -> None:

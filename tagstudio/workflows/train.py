@@ -9,6 +9,7 @@ from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.pretrained import as_features
+from tagstudio.features.summaries import Moments
 from tagstudio.features.windows import typical_window_s
 from tagstudio.learners.site_prior import fit_site_prior
 from tagstudio.models.model import Model, Stream, TrainingData, default_thresholds, label_priors
@@ -173,6 +174,14 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         blocks=blocks,
         progress=progress.part(0.7, 1, "Fitting the model"),
     )
+    familiar, gist = getattr(learner, "familiar_", None), None
+    if familiar is None:
+        if not encoder.blocks:
+            gists = [Stream(front_end, gist := Moments())]
+            vectors, rows, blocks = encode_windows(
+                gists, corpus.sources, window_s, progress.muted()
+            )
+        familiar = fit_familiar(vectors, blocks, corpus.groups[rows], plan.seed)
     pooling = str(settings["pooling"])
     if pooling == "auto":
         pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
@@ -202,8 +211,8 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         trained_on=TrainingData(corpus.name, corpus.fingerprints, priors),
         site_prior=site_prior,
         networks=networks,
-        familiar=getattr(learner, "familiar_", None)
-        or fit_familiar(vectors, blocks, corpus.groups[rows], plan.seed),
+        familiar=familiar,
+        gist=gist,
     )
 
 

@@ -181,6 +181,7 @@ def test_the_map_plays_and_lassoes_and_the_chroma_tab_fills_tempo_and_key(qtbot,
     chart, library = trained.browse.map, trained.session.library
     trained.browse.setCurrentWidget(chart)
     settle(qtbot, trained)
+    qtbot.wait(50)
     click_plot(chart.canvas, chart.view, *chart.places[7])
     assert library.selection == [chart.ids[7]]
     assert library.current.display_name in chart.hint.text()
