@@ -3,12 +3,16 @@
 python -m benchmarks.screenshots        needs a display
 """
 
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
+from tagstudio.formats.datasets import read_dataset
+from tagstudio.formats.tables import text_file, write_rows
 from tagstudio.ui.application import create_application
 from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.state.live import SOUNDS
 from tagstudio.ui.state.session import Session, default_project
 from tagstudio.workflows.train import Plan
 
@@ -31,8 +35,33 @@ def select(window: MainWindow, name: str) -> None:
     wait_for_jobs(window)
 
 
+def titles(folder: Path) -> Path:
+    rows = [
+        (e.path.name, e.details["title"], e.group)
+        for e in read_dataset(data_folder() / "music-4q").examples
+    ]
+    with text_file(path := folder / "titles.csv") as file:
+        write_rows(file, [("file", "title", "artist"), *rows])
+    return path
+
+
+def teach(window: MainWindow) -> None:
+    """Files stand in for the microphone."""
+    live, teacher = window.session.live, window.session.teacher
+    window.show_workspace("live")
+    wait_for_jobs(window)
+    scenes = {name: data_folder() / f"scenes/{name}.opus" for name in ("bus", "airport", "park")}
+    for name, path in scenes.items():
+        live.start(path, then=partial(teacher.record_take, name))
+        wait_for_jobs(window)
+    teacher.train()
+    wait_for_jobs(window)
+    live.start(scenes["park"])
+    wait_until(lambda: live.heard and live.heard[SOUNDS].span_s[1] > 9)
+
+
 def main() -> None:
-    with fresh_home():
+    with fresh_home() as folder:
         _application = create_application()
         window = MainWindow(session := Session(default_project()))
         window.showNormal()
@@ -47,13 +76,23 @@ def main() -> None:
         save(window, "evaluate")
 
         window.show_workspace("browse")
-        session.open([data_folder() / "songs"], into_current=True)
+        session.tagger.remove()
+        songs = sorted((data_folder() / "music-4q/audio").iterdir())[::30]
+        session.open([data_folder() / "songs", *songs])
+        wait_for_jobs(window)
+        session.library.import_catalogue(titles(folder))
         wait_for_jobs(window)
         select(window, "Vibe_Ace")
+        window.library.filter.setText("jazz instrumental -electronic")
         session.player.seek(11.2)
         save(window, "browse")
 
-        session.tagger.remove()
+        window.library.filter.clear()
+        teach(window)
+        window.grab().save(str(IMAGES / "live.png"))
+        session.live.stop()
+
+        session.tagger.choose(None)
         session.open([data_folder() / "boxes"])
         wait_for_jobs(window)
         window.set_appearance("dark")

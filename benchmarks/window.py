@@ -35,8 +35,8 @@ def write_wav(path: Path, minutes: int) -> Path:
     return path
 
 
-def wait_until(done: Callable[[], object]) -> None:
-    loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+def wait_until(done: Callable[[], object], every_ms: int = 2) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=every_ms, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: loop.quit() if done() else None)
     timer.start()
     loop.exec()

@@ -58,6 +58,10 @@ class Example:
     """The passage that the labels speak of, if not the whole recording"""
     position: tuple[float, float] | None = None
     """Latitude and longitude, in degrees"""
+    line: int = field(default=0, compare=False)
+    """Of the table that it came from, if any"""
+    problem: str = ""
+    """Why the file that the table names was not found"""
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,9 @@ class Spellings:
         self._first = {label_key(name): name for name in known}
 
     def __call__(self, text: str) -> str:
-        return self._first.setdefault(label_key(text), " ".join(text.split()))
+        return self._first.setdefault(
+            label_key(text), " ".join(text.split()).encode(errors="replace").decode()
+        )
 
     def split(self, text: str) -> frozenset[str]:
         """The labels of a `;`-separated list."""

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+NOT_FOUND = "Not found. It may have been moved, renamed or deleted."
+
 
 class TagStudioError(Exception):
     """The root of every expected failure. Anything else is a fault in the program."""
@@ -21,6 +23,10 @@ class FileError(TagStudioError):
 
 class WrongKindError(FileError):
     """The file is sound, but is not what this model or dataset takes."""
+
+
+class ColumnsError(FileError):
+    """A table was read, but which column holds the labels is not plain."""
 
 
 class DataError(TagStudioError):
@@ -49,5 +55,5 @@ class Cancelled(Exception):
 
 def _explain(error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
-        return "Not found. It may have been moved, renamed or deleted."
+        return NOT_FOUND
     return f"{error.strerror or error}."

@@ -32,8 +32,20 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
+            if path.exists():  # a power cut must not leave an empty file in place of a good one
+                with scratch.open("r+b") as file:
+                    os.fsync(file.fileno())
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"Could not be written: {error.strerror or error}.") from error
+
+
+def stamp_of(path: Path) -> str:
+    """Changes whenever the file does. Empty if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"

@@ -8,7 +8,9 @@ import hashlib
 import io
 import json
 import math
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import IO, Any, ClassVar
@@ -20,6 +22,8 @@ Array = npt.NDArray[Any]
 
 MANIFEST = "manifest.json"
 LARGEST_ARCHIVE_BYTES = 4 << 30
+_LARGEST_MANIFEST_BYTES = 256 << 20
+_MOST_PACKING = 20
 
 _KINDS: dict[str, type["Part"]] = {}
 
@@ -82,13 +86,29 @@ def read_archive(file: IO[bytes]) -> Any:
         return _rebuild(json.loads(archive.read(MANIFEST))["content"], archive)
 
 
-ARCHIVE_ERRORS = (zipfile.BadZipFile, LookupError, ValueError, TypeError, EOFError, RuntimeError)
+ARCHIVE_ERRORS = (
+    zipfile.BadZipFile,
+    LookupError,
+    ValueError,
+    TypeError,
+    EOFError,
+    RuntimeError,
+    zlib.error,
+    tokenize.TokenError,
+    SyntaxError,
+)
 
 
 def _open(file: IO[bytes]) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(file)
-    if sum(member.file_size for member in archive.infolist()) > LARGEST_ARCHIVE_BYTES:
+    unpacked_bytes = sum(member.file_size for member in archive.infolist())
+    if unpacked_bytes > LARGEST_ARCHIVE_BYTES:
         raise ValueError("it unpacks to more than 4 GiB")
+    # TagStudio does not compress, and a person who zips the files anew gains little.
+    if unpacked_bytes > _MOST_PACKING * file.seek(0, io.SEEK_END) + (1 << 20):
+        raise ValueError(f"it unpacks to more than {_MOST_PACKING} times its size")
+    if archive.getinfo(MANIFEST).file_size > _LARGEST_MANIFEST_BYTES:
+        raise ValueError("its manifest is larger than 256 MB")
     return archive
 
 
@@ -112,7 +132,8 @@ def _rebuild(node: Any, archive: zipfile.ZipFile) -> Any:
     if not isinstance(node, dict):
         return node
     if "$array" in node:
-        return _read_array(archive.read(node["$array"]))
+        # Taken from the index, or a small file could name one large array a million times.
+        return _read_array(archive.read(archive.NameToInfo.pop(node["$array"])))
     if "$dict" in node:
         return {key: _rebuild(item, archive) for key, item in dict(node["$dict"]).items()}
     part = _KINDS[node["$part"]]

@@ -1,5 +1,6 @@
 """Open audio files, and read stretches of them as one channel at any rate."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,6 +52,10 @@ _BLOCK_FRAMES = 1 << 17
 
 def open_audio(path: Path) -> Reader:
     try:
+        if path.is_dir():
+            os.listdir(path)  # noqa: PTH208 (says why a folder could not be searched)
+        if path.exists() and not path.is_file():  # opening a pipe would wait for ever
+            raise FileError(path, "Not a file.")
         with path.open("rb") as file:
             signature = file.read(4)
     except OSError as error:
@@ -62,10 +67,22 @@ def open_audio(path: Path) -> Reader:
         from tagstudio.audio.ffmpeg import FfmpegReader  # slow to import, and WAV does without
 
         reader = FfmpegReader(path)
-    if reader.info.frames == 0:
+    if cause := _beyond_limits(reader.info):
         reader.close()
-        raise FileError(path, "The file holds no audio.")
+        raise FileError(path, cause)
     return reader
+
+
+def _beyond_limits(info: AudioInfo) -> str:
+    if info.frames == 0:
+        return "The file holds no audio."
+    if not 1000 <= info.rate_hz <= 1_536_000:
+        return f"Its sample rate is {info.rate_hz:,} Hz. It must be from 1 to 1,536 kHz."
+    if info.channels > 256:
+        return f"It has {info.channels} channels. 256 is the most."
+    if info.seconds > 31 * 86_400:
+        return "It is longer than 31 days. Split it into shorter files."
+    return ""
 
 
 def probe(path: Path) -> AudioInfo:

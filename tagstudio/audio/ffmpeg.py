@@ -42,7 +42,12 @@ class FfmpegReader(Reader):
             self._channels = stream.channels
             self._origin = stream.start_time or 0
             codec = stream.codec_context.codec.canonical_name
-            super().__init__(path, AudioInfo(stream.rate, stream.channels, self._length(), codec))
+            promised = self._promised_frames()
+            frames = self._length(promised)
+            cut_short = promised is not None and not 0 < promised < frames + self._rate_hz // 4
+            super().__init__(
+                path, AudioInfo(self._rate_hz, self._channels, frames, codec, cut_short)
+            )
         except av.FFmpegError as error:
             self.close()
             raise FileError(path, "Not an audio file, or too damaged to read.") from error
@@ -149,13 +154,21 @@ class FfmpegReader(Reader):
     def _to_frames(self, ticks: int) -> int:
         return round(ticks * self._stream.time_base * self._rate_hz)
 
-    def _length(self) -> int:
-        """The header's length where it is exact. Elsewhere FFmpeg guesses from the bit rate."""
+    def _promised_frames(self) -> int | None:
+        """The header's length, where it has one. Elsewhere FFmpeg guesses from the bit rate."""
+        name, stream = self._container.format.name, self._stream
+        if name == "wav" and stream.codec_context.name.startswith("pcm"):
+            return 0  # libsndfile passes on only those whose header was never finished
+        # An MP3 starts late only if it has a LAME header, which also counts its frames.
+        exact = "mp4" in name or name == "flac" or (name == "mp3" and self._origin)
+        return self._to_frames(stream.duration) if exact and stream.duration else None
+
+    def _length(self, promised: int | None) -> int:
         name, stream = self._container.format.name, self._stream
         if self._container.size > _SMALL_BYTES and name != "asf":
-            # An MP3 starts late only if it has a LAME header, which also counts its frames.
-            if stream.duration and ("mp4" in name or (name == "mp3" and self._origin)):
-                return self._to_frames(stream.duration)
+            needed_bytes = (promised or 0) / self._rate_hz * (stream.bit_rate or 0) / 8
+            if 0 < needed_bytes <= self._container.size:
+                return promised or 0
             self._at_start = False
             packets = self._container.demux(stream)
             end = max((p.pts + p.duration for p in packets if p.duration and p.pts), default=0)

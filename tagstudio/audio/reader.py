@@ -9,6 +9,8 @@ import numpy as np
 
 from tagstudio.parts import Array
 
+CUT_SHORT = "The file was cut short. What it holds is used."
+
 
 @dataclass(frozen=True)
 class AudioInfo:
@@ -16,6 +18,8 @@ class AudioInfo:
     channels: int
     frames: int
     codec: str
+    cut_short: bool = False
+    """The header promised other than the file holds, as after a flat battery."""
 
     @property
     def seconds(self) -> float:

@@ -9,11 +9,18 @@ from typing import IO
 import click
 
 from tagstudio.errors import FileError
-from tagstudio.formats.tables import text_file
+from tagstudio.formats.tables import spreadsheet_file
 from tagstudio.progress import SILENT, Progress, Step
 
 INPUT = click.Path(path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+resume_option = click.option(
+    "--resume", is_flag=True, help="Skip what an interrupted run with these settings finished."
+)
+scheduler_option = click.option(
+    "--scheduler", default="", metavar="ADDRESS", help="Run on this Dask cluster."
+)
 
 
 @contextmanager
@@ -42,7 +49,7 @@ def output(path: Path | None) -> Iterator[IO[str]]:
     if path is None:
         yield sys.stdout
         return
-    with text_file(path) as file:
+    with spreadsheet_file(path) as file:
         yield file
 
 

@@ -1,20 +1,32 @@
 """`tagstudio predict`"""
 
+import sys
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, progress_bar, say
+from tagstudio.audio.reader import CUT_SHORT
+from tagstudio.cli.console import (
+    INPUT,
+    OUTPUT,
+    check_outputs,
+    finish,
+    progress_bar,
+    resume_option,
+    say,
+    scheduler_option,
+)
+from tagstudio.cli.growing_table import GrowingTable
 from tagstudio.dataset import Example
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import AUDIO_SUFFIXES, find_recordings
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
 from tagstudio.formats.scores import HEADER, detection_rows, score_rows
-from tagstudio.formats.tables import write_rows
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
+from tagstudio.parts import digest
 from tagstudio.survey.detections import merge as merged
 from tagstudio.workflows import predict as prediction
 from tagstudio.workflows.corpus import a_few
@@ -51,6 +63,8 @@ from tagstudio.workflows.surveys import windows_of
     "--date", type=click.DateTime(["%Y-%m-%d"]), help="With --place: only those of that season."
 )
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
+@resume_option
+@scheduler_option
 def predict(
     model_path: Path,
     paths: tuple[Path, ...],
@@ -63,6 +77,8 @@ def predict(
     place: tuple[float, float] | None,
     date: datetime | None,
     out: Path | None,
+    resume: bool,
+    scheduler: str,
 ) -> None:
     """Tag files and folders: file,start,end,label,probability.
 
@@ -70,6 +86,8 @@ def predict(
     """
     if sum(map(bool, (top, everything, merge))) > 1:
         raise click.UsageError("Give only one of --top, --all and --merge.")
+    if resume and not out:
+        raise click.UsageError("--resume needs --out.")
     if date and not place:
         raise click.UsageError("--date needs --place.")
     model, top = open_model(model_path), None if everything else top or 5
@@ -93,31 +111,41 @@ def predict(
             failures.append(FileError(path, "The folder holds no recordings for this model."))
     check_outputs([out], [model_path, *files])
 
-    def rows(result: prediction.Prediction) -> Iterator[tuple[str, ...]]:
+    def rows(name: str, result: prediction.Prediction) -> Iterator[tuple[str, ...]]:
         source, rate_hz = result.source, result.source.content.rate_hz
         if merge:
-            yield from detection_rows(
-                str(source.path), merged(windows_of(model, result, model.thresholds))
-            )
+            yield from detection_rows(name, merged(windows_of(model, result, model.thresholds)))
             return
         scored = [((0, source.content.frames), result.pooled)]
         if window_s:
             scored = list(zip(result.spans, result.by_window, strict=True))
         for (start, stop), probabilities in scored:
             span_s = (start / rate_hz, stop / rate_hz) if rate_hz else None
-            yield from score_rows(str(source.path), span_s, model.labels, probabilities, top)
+            yield from score_rows(name, span_s, model.labels, probabilities, top)
 
-    with output(out) as file, progress_bar(not file.isatty()) as progress:
-        write_rows(file, [HEADER])
-        tagging = progress.part(0, 1, "Tagging")
-        examples = [Example(path, path.name, site=site) for path in files]
-        for result in prediction.predict(model, examples, window_s=window_s, progress=tagging):
+    table = GrowingTable(
+        out, HEADER, files, out and (digest(model), top, window_s, merge, site), resume=resume
+    )
+    with table, progress_bar(bool(out) or not sys.stdout.isatty()) as progress:
+        examples = [Example(path, path.name, site=site) for path in table.left]
+        results = prediction.predict(
+            model,
+            examples,
+            window_s=window_s,
+            scheduler=scheduler,
+            progress=progress.part(0, 1, "Tagging"),
+        )
+        for result, path in zip(results, table.left, strict=True):
             if isinstance(result, FileError):
                 failures.append(result)
                 continue
-            write_rows(file, rows(result))
-            if caveat := model.caveat(result.source.content.rate_hz, result.unfamiliar):
-                say(f"{result.source.path}: {caveat}")
+            table.add(path, rows(str(path), result))
+            content = result.source.content
+            for caveat in filter(
+                None,
+                (CUT_SHORT * content.cut_short, model.caveat(content.rate_hz, result.unfamiliar)),
+            ):
+                say(f"{path}: {caveat}")
     finish(failures)
 
 

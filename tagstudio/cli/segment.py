@@ -1,13 +1,24 @@
 """`tagstudio segment`"""
 
+from dataclasses import astuple
 from pathlib import Path
 
 import click
 
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
-from tagstudio.cli.console import INPUT, check_outputs, finish, progress_bar, say
+from tagstudio.cli.console import (
+    INPUT,
+    check_outputs,
+    finish,
+    progress_bar,
+    resume_option,
+    say,
+    scheduler_option,
+)
 from tagstudio.errors import FileError
+from tagstudio.files import stamp_of
 from tagstudio.formats.folders import find_recordings
+from tagstudio.workflows.journal import Journal
 from tagstudio.workflows.segment import segment_files, table_paths
 
 _DEFAULT = FindSettings()
@@ -36,6 +47,8 @@ _GAPS = ", ".join(f"{name.lower()} {gap_s:g}" for name, gap_s in GAP_PRESETS.ite
     metavar="SECONDS",
     help=f"Join sounds this close: {_GAPS}.",
 )
+@resume_option
+@scheduler_option
 def segment(
     paths: tuple[Path, ...],
     out: Path,
@@ -44,6 +57,8 @@ def segment(
     high_hz: float | None,
     least_s: float,
     gap_s: float,
+    resume: bool,
+    scheduler: str,
 ) -> None:
     """Box and measure the calls in files and folders, as Raven tables."""
     settings = FindSettings(sensitivity, low_hz, high_hz, least_s, gap_s)
@@ -55,9 +70,26 @@ def segment(
             failures.append(FileError(path, "The folder holds no recordings."))
     tables = table_paths(recordings, out)
     check_outputs(tables.values(), tables)
+    journal = Journal(out, astuple(settings))
+    before = {(entry.file, entry.stamp): entry for entry in journal.read()} if resume else {}
+    known = {
+        path: before.get((str(path), stamp_of(path))) for path in tables if tables[path].exists()
+    }
+    done = {path: entry for path, entry in known.items() if entry}
+    journal.begin(list(done.values()))
+    counts, left = (
+        [entry.value for entry in done.values()],
+        {p: t for p, t in tables.items() if p not in done},
+    )
     with progress_bar() as progress:
         finding = progress.part(0, 1, "Finding calls")
-        results = list(segment_files(tables, settings, progress=finding))
-    counts = [result for result in results if isinstance(result, int)]
-    say(f"Calls: {sum(counts):,}. Tables written to {out}: {len(counts):,}.")
-    finish(failures + [result for result in results if isinstance(result, FileError)])
+        results = segment_files(left, settings, scheduler=scheduler, progress=finding)
+        for result, path in zip(results, left, strict=True):
+            if isinstance(result, FileError):
+                failures.append(result)
+            else:
+                counts.append(result)
+                journal.add(path, result)
+    earlier = f", {len(done):,} of them earlier" if done else ""
+    say(f"Calls: {sum(counts):,}. Tables written to {out}: {len(counts):,}{earlier}.")
+    finish(failures)

@@ -25,7 +25,7 @@ class FrontEnd(Part):
 
     def sample(self) -> Array:
         """Expanded frames of the right shape, to try a model out on."""
-        return self.expand(self.frames(np.ones(64, np.float32)))
+        return self.expand(self.frames(np.random.default_rng(0).standard_normal(4096, np.float32)))
 
     def cache_key(self) -> str:
         """Changes whenever `frames` would."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.files import stamp_of
 from tagstudio.networks.install import NETWORKS
 from tagstudio.networks.network import Network
 from tagstudio.parts import Array, digest
@@ -28,8 +29,7 @@ class Pretrained(FrontEnd, kind="pretrained"):
         return np.zeros((1, self.network.scores + self.network.embedding), np.float32)
 
     def cache_key(self) -> str:
-        status = self.network.path.stat()
-        return digest((self, status.st_size, status.st_mtime_ns))
+        return digest((self, stamp_of(self.network.path)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import find_recordings
-from tagstudio.formats.label_table import assemble, is_decoration
+from tagstudio.formats.label_columns import is_decoration
+from tagstudio.formats.label_table import assemble
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import (
     Row,

@@ -9,6 +9,8 @@ from tagstudio.formats.label_table import read_label_table
 from tagstudio.formats.published import read_published
 from tagstudio.formats.tables import TABLE_SUFFIXES
 
+_OWN_TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
+
 
 def read_dataset(path: Path) -> Dataset:
     """A label table, a published set, or a folder with one subfolder per class."""
@@ -24,7 +26,7 @@ def read_labelled(path: Path) -> Dataset | None:
     """The dataset at `path` if its labels are written down, rather than implied by subfolders."""
     if path.is_dir():
         try:
-            table = next((p for p in path.iterdir() if p.name.lower() == "labels.csv"), None)
+            table = next((p for p in sorted(path.iterdir()) if p.name.lower() in _OWN_TABLES), None)
         except OSError as error:
             raise FileError(path, error) from error
         return read_label_table(table) if table else read_published(path)

@@ -15,13 +15,17 @@ RECORDING_SUFFIXES = AUDIO_SUFFIXES | MATRIX_SUFFIXES
 def find_recordings(
     paths: Iterable[Path], suffixes: frozenset[str] = AUDIO_SUFFIXES
 ) -> Iterator[Path]:
-    """The files among `paths`, and the recordings anywhere below the folders, in name order."""
+    """The files among `paths`, and the recordings anywhere below the folders, in name order.
+
+    A folder that cannot be read is among them, so that opening it fails and names the cause.
+    """
     visited: set[Path] = set()
     for path in paths:
         if not path.is_dir():
             yield path
             continue
-        for folder, folders, names in os.walk(path, followlinks=True):
+        closed: list[OSError] = []
+        for folder, folders, names in os.walk(path, onerror=closed.append, followlinks=True):
             if (real := Path(folder).resolve()) in visited:  # links can form a loop
                 folders.clear()
                 continue
@@ -29,6 +33,7 @@ def find_recordings(
             folders[:] = sorted(filter(_is_visible, folders))
             files = (Path(folder, name) for name in sorted(filter(_is_visible, names)))
             yield from (file for file in files if file.suffix.lower() in suffixes)
+        yield from (Path(error.filename) for error in closed)
 
 
 def read_class_folders(folder: Path) -> Dataset:

@@ -6,54 +6,70 @@ from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import Dataset, Example, Labels, Spellings
-from tagstudio.errors import FileError
-from tagstudio.formats.folders import RECORDING_SUFFIXES
+from tagstudio.errors import ColumnsError, FileError
+from tagstudio.formats.label_columns import (
+    PLACEMENT,
+    Columns,
+    guess_columns,
+    is_decoration,
+    mark,
+    mark_columns,
+    parse_any_table,
+)
 from tagstudio.formats.matching import match_files, resolve
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
     Row,
     Table,
-    column_name,
-    is_remark,
     read_table,
+    read_text,
+    split_lines,
     whole_number,
 )
 
-LABEL_COLUMNS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
-_PLACEMENT = ("group", "fold", "site")
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 
 
 def read_label_table(path: Path, root: Path | None = None, group_column: str = "group") -> Dataset:
-    """Rows are complete: a label that a row does not list is absent from its recording.
+    """Files are named from `root`, or from the table's folder."""
+    table = read_any_table(path)
+    return dataset_of(path, table, guess_columns(table, group_column), root)
 
-    Files are named from `root`, or from the table's folder.
-    """
-    root = root or path.parent
-    table = read_table(path, FILE_COLUMNS, LABEL_COLUMNS)
-    columns = {name: index for index, name in reversed(list(enumerate(table.header)))}
-    file_column = next(columns[name] for name in FILE_COLUMNS if name in columns)
-    label_column = next(columns[name] for name in LABEL_COLUMNS if name in columns)
-    used = {file_column, label_column, *(columns.get(name, -1) for name in _PLACEMENT)}
-    spell = Spellings()
-    examples = []
+
+def read_any_table(path: Path) -> Table:
+    return parse_any_table(path, split_lines(read_text(path)))
+
+
+def dataset_of(
+    path: Path, table: Table, columns: Columns, root: Path | None = None, *, complete: bool = True
+) -> Dataset:
+    """If `complete`, a label that a row does not list is absent from its recording."""
+    root, spell, examples = root or path.parent, Spellings(), []
+    marks = mark_columns(path, table, columns) if columns.labels is None else []
+    if columns.labels is None and not marks:
+        raise ColumnsError(
+            path,
+            "No header row names the columns “file” and “labels”, and no column holds only ones "
+            f"and zeros. Its columns are: {', '.join(table.titles[:12])}.",
+        )
+    used = columns.used | set(marks)
     for row in table.rows:
-        cells = _fit_to_header(path, table, row, label_column)
-        name = cells[file_column]
-        if is_decoration(name, cells, table):
+        cells = _fit_to_header(path, table, row, columns.labels)
+        if is_decoration(name := cells[columns.file], cells, table):
             continue
         if not name:
             raise FileError(path, f"Line {row.line} names no file.")
-        values = {key: cells[index] for key, index in columns.items()}
+        if columns.labels is None:
+            labels = _marked({spell(table.titles[n]): mark(cells[n]) for n in marks}, complete)
+        else:
+            labels = Labels(spell.split(cells[columns.labels]), complete=complete)
+        group, fold, site = (
+            "" if n is None else cells[n] for n in (columns.group, columns.fold, columns.site)
+        )
+        details = details_of(table, cells, used)
         examples.append(
             Example(
-                resolve(root, name),
-                name,
-                Labels(spell.split(cells[label_column]), complete=True),
-                group=values.get("group", values.get(group_column, "")),
-                fold=_fold(values.get("fold", "")),
-                site=values.get("site", ""),
-                details=details_of(table, cells, used),
+                resolve(root, name), name, labels, group, _fold(fold), site, details, line=row.line
             )
         )
     if not examples:
@@ -61,11 +77,22 @@ def read_label_table(path: Path, root: Path | None = None, group_column: str = "
     return assemble(dataset_name(path), path, root, examples)
 
 
+def _marked(marks: dict[str, bool | None], complete: bool) -> Labels:
+    present, absent = (
+        frozenset(n for n, each in marks.items() if each is v) for v in (True, False)
+    )
+    return (
+        Labels(present, complete=True)
+        if complete and None not in marks.values()
+        else Labels(present, absent)
+    )
+
+
 def read_catalogue(path: Path) -> list[tuple[int, str, dict[str, str]]]:
     """The line, the file and the other columns of each row of a table that has a `file` column."""
     table = read_table(path, FILE_COLUMNS)
     column = next(table.header.index(name) for name in FILE_COLUMNS if name in table.header)
-    rows = ((row.line, _fit_to_header(path, table, row, -1)) for row in table.rows)
+    rows = ((row.line, _fit_to_header(path, table, row, None)) for row in table.rows)
     return [
         (line, cells[column], details_of(table, cells, {column}))
         for line, cells in rows
@@ -101,7 +128,7 @@ def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...
         first = merged.setdefault(example.path, example)
         if first is example:
             continue
-        for key in _PLACEMENT:
+        for key in PLACEMENT:
             one, other = getattr(first, key), getattr(example, key)
             if one and other and one != other:
                 cause = f"{example.name} has two values of {key}: {one} and {other}. Keep one."
@@ -112,7 +139,7 @@ def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...
     return tuple(merged.values())
 
 
-def _fit_to_header(path: Path, table: Table, row: Row, label_column: int) -> list[str]:
+def _fit_to_header(path: Path, table: Table, row: Row, label_column: int | None) -> list[str]:
     """The row's cells, one per column. Further cells can only be an unquoted list of labels."""
     width = len(table.header)
     if not any(row.cells[width:]):
@@ -124,13 +151,6 @@ def _fit_to_header(path: Path, table: Table, row: Row, label_column: int) -> lis
         f"Line {row.line} has {len(row.cells)} cells, but the header has {width}. "
         f"Put quotes around a cell that contains “{table.separator}”.",
     )
-
-
-def is_decoration(name: str, cells: list[str], table: Table) -> bool:
-    """A repeated header, a total or a footnote, rather than a recording."""
-    if Path(name).suffix.lower() in RECORDING_SUFFIXES:
-        return False
-    return is_remark(cells) or list(map(column_name, cells[: len(table.header)])) == table.header
 
 
 def _fold(text: str) -> str:

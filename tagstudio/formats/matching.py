@@ -31,21 +31,28 @@ def match_files(root: Path, examples: Sequence[Example]) -> list[Example]:
     for path in find_recordings([root], RECORDING_SUFFIXES):
         if path not in named:
             by_stem[_stem(path)].append(path)
-    found = {}
+    found: dict[Path, list[Path]] = {}
     for path in missing:
         candidates = by_stem[_stem(path)]
         beside = [other for other in candidates if _fold(other.parent) == _fold(path.parent)]
         if beside or (path.parent != root and os.path.isdir(path.parent)):  # noqa: PTH112
             candidates = beside
-        if len(candidates) == 1:
-            found[path] = candidates[0]
-    claims = Counter(found.values())
-    return [
-        replace(example, path=match)
-        if (match := found.get(example.path)) and claims[match] == 1
-        else example
-        for example in examples
-    ]
+        found[path] = candidates
+    claims = Counter(candidates[0] for candidates in found.values() if len(candidates) == 1)
+
+    def matched(example: Example) -> Example:
+        if (candidates := found.get(example.path)) is None:
+            return example
+        if len(candidates) == 1 and claims[candidates[0]] == 1:
+            return replace(example, path=candidates[0])
+        names = " and ".join(str(each.relative_to(root)) for each in candidates[:2])
+        cause = f"could be {names}" if candidates[1:] else f"and another row could both be {names}"
+        where = f"Line {example.line}: " if example.line else ""
+        return replace(
+            example, problem=f"{where}“{example.name}” {cause if names else 'was not found'}."
+        )
+
+    return list(map(matched, examples))
 
 
 def _stem(path: Path) -> str:

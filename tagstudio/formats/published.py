@@ -8,8 +8,9 @@ from pathlib import Path
 from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
 from tagstudio.formats.bird_challenges import read_mlsp, read_nips4b
-from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
-from tagstudio.formats.label_table import LABEL_COLUMNS, assemble, dataset_name, read_label_table
+from tagstudio.formats.folders import find_recordings
+from tagstudio.formats.label_columns import LABEL_COLUMNS, is_recording
+from tagstudio.formats.label_table import assemble, dataset_name, read_label_table
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
@@ -106,7 +107,7 @@ def _scene_list(path: Path) -> Dataset | None:
     spell, examples = Spellings(), []
     for row in split_rows(path, lines[before:], separator, before, width=3):
         file, scene, location = row.cells[:3]
-        if not _is_recording(file) and is_remark(row.cells):
+        if not is_recording(file) and is_remark(row.cells):
             continue
         if not file or not scene:
             lacking = "scene after the file name" if file else "file name"
@@ -120,15 +121,13 @@ def _first_scene(lines: list[str], separators: str) -> tuple[int, str] | None:
     """How many titles come before the first line that begins with a file, and its separator."""
     for before, line in enumerate(lines[:HEADER_WITHIN_LINES]):
         cells = re.split(f"([{separators}])", line, maxsplit=1)
-        if len(cells) > 1 and _is_recording(cells[0].strip('" \xa0')):
+        if len(cells) > 1 and is_recording(cells[0].strip('" \xa0')):
             return before, cells[1]
-        if column_name(cells[0].strip('"')) in FILE_COLUMNS:  # a header, so not such a list
+        titles = [cell for cell in re.split(f"[{separators}]", line) if cell.strip('" \n')]
+        is_header = len(titles) > 1 and not is_remark(titles) and len(titles[0].split()) < 3
+        if is_header or column_name(cells[0].strip('"')) in FILE_COLUMNS:
             break
     return None
-
-
-def _is_recording(name: str) -> bool:
-    return Path(name).suffix.lower() in RECORDING_SUFFIXES
 
 
 def _dcase2013(path: Path) -> Dataset | None:

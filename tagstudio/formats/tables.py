@@ -4,21 +4,23 @@ import csv
 import io
 import math
 import re
+import shutil
 import unicodedata
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 from charset_normalizer import from_bytes
 
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
+from tagstudio.formats.workbooks import is_workbook, sheet_text
 
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx"})
 LARGEST_TABLE_BYTES = 256 << 20
 FILE_COLUMNS = (
     "file",
@@ -63,7 +65,7 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_TABLE_BYTES:
             raise FileError(path, "A table can be 256 MB at most.")
-        return _decode(path, path.read_bytes())
+        return sheet_text(path) if is_workbook(path) else _decode(path, path.read_bytes())
     except OSError as error:
         raise FileError(path, error) from error
 
@@ -71,6 +73,8 @@ def read_text(path: Path) -> str:
 def read_head(path: Path) -> str:
     """Enough of the text to tell what it is."""
     try:
+        if is_workbook(path):
+            return sheet_text(path, HEADER_WITHIN_LINES + 10)
         with path.open("rb") as file:
             return _decode(path, _whole_lines(file.read(_HEAD_BYTES)))
     except OSError as error:
@@ -194,18 +198,33 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 @contextmanager
-def text_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
-    """A file that appears only once it is whole."""
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding=encoding, errors="surrogateescape", newline="") as file,
-    ):
+def text_file(path: Path) -> Iterator[IO[str]]:
+    """A UTF-8 file that appears only once it is whole."""
+    with replacing(path) as scratch, open_text(scratch, "w") as file:
         yield file
 
 
-def spreadsheet_file(path: Path) -> AbstractContextManager[IO[str]]:
-    """With the byte order mark, without which Excel misreads anything but ASCII."""
-    return text_file(path, "utf-8-sig")
+@contextmanager
+def spreadsheet_file(path: Path) -> Iterator[IO[str]]:
+    """As `text_file`, for CSV."""
+    with replacing(path) as scratch:
+        with open_text(scratch, "w") as file:
+            yield file
+        mark_for_excel(scratch)
+
+
+def open_text(path: Path, mode: Literal["w", "a"]) -> IO[str]:
+    return path.open(mode, encoding="utf-8", errors="surrogateescape", newline="")
+
+
+def mark_for_excel(path: Path) -> None:
+    """Excel needs a byte order mark for anything but ASCII. Scripts are better off without."""
+    with path.open("rb") as file:
+        if all(block.isascii() for block in iter(partial(file.read, 1 << 20), b"")):
+            return
+    with replacing(path) as scratch, scratch.open("wb") as marked, path.open("rb") as file:
+        marked.write(BOM_UTF8)
+        shutil.copyfileobj(file, marked)
 
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:

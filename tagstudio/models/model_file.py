@@ -7,11 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from tagstudio import __version__, features, predictors
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
+from tagstudio.models.checks import check_model
 from tagstudio.models.model import Model
 from tagstudio.parts import ARCHIVE_ERRORS, read_archive, read_header, write_archive
 
@@ -59,24 +58,10 @@ def _read(file: IO[bytes], path: Path) -> Model:
                 f"reads up to format {FORMAT_VERSION}. Update TagStudio to use it.",
             )
         model = read_archive(file)
-        _try_out(model)
-    except (*ARCHIVE_ERRORS, AttributeError, ArithmeticError) as error:
+        check_model(model)
+    except (*ARCHIVE_ERRORS, AttributeError, ArithmeticError, MemoryError) as error:
         raise FileError(path, f"Not a TagStudio model, or damaged ({error}).") from error
     return model
-
-
-def _try_out(model: Model) -> None:
-    """Parts that do not fit each other should fail now, not in the middle of a batch."""
-    if not isinstance(model, Model) or not 0 < model.frame_values <= 1_000_000:
-        raise ValueError("no model inside")
-    front_ends = [stream.front_end for stream in model.streams if stream.front_end]
-    if any(not (1000 <= f.rate_hz <= 768_000 and 0 < model.window_s <= 600) for f in front_ends):
-        raise ValueError("an impossible sample rate or window")
-    frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
-    probabilities, _ = model.score([model.describe(frames)])
-    shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
-    if shapes != {(len(model.labels),)} or not np.isfinite(probabilities).all():
-        raise ValueError("its arrays do not match its labels")
 
 
 @cache

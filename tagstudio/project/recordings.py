@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.dataset import PRESENT, UNKNOWN, Example, Labels, Spellings
-from tagstudio.project.store import Project, free_name
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Example, Labels, Spellings
+from tagstudio.project.store import Project, free_name, readable, storable
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Recording:
 
     @property
     def folder_name(self) -> str:
-        return self.file.rpartition(os.sep)[0].rpartition(os.sep)[2]
+        return readable(self.file.rpartition(os.sep)[0].rpartition(os.sep)[2])
 
     def example(self) -> Example:
         details = {"artist": self.artist} if self.artist else {}
@@ -100,7 +100,7 @@ def list_collections(project: Project) -> list[Collection]:
         " (SELECT count(*) FROM recordings WHERE collection_id = c.id AND NOT removed)"
         " FROM collections c WHERE NOT removed ORDER BY id"
     )
-    return [Collection(*row) for row in rows]
+    return [Collection(id_, name, os.fsdecode(source), size) for id_, name, source, size in rows]
 
 
 def ensure_collection(project: Project, name: str, source: str) -> int:
@@ -110,7 +110,7 @@ def ensure_collection(project: Project, name: str, source: str) -> int:
             db.execute(
                 "INSERT INTO collections (name, source) VALUES (?, ?)"
                 " ON CONFLICT (source) DO UPDATE SET removed = 0 RETURNING id",
-                (free_name(db, "collections", name), source),
+                (free_name(db, "collections", readable(name)), storable(source)),
             ).fetchall()[0][0]
         )
 
@@ -134,6 +134,7 @@ def list_recordings(project: Project, collection_id: int) -> list[Recording]:
         ).fetchall()
     recordings = []
     for complete, catalogue, site, started, latitude, longitude, *values in rows:
+        values[1] = os.fsdecode(values[1])
         position = None if latitude is None else (latitude, longitude)
         values.append(Place(site, started and datetime.fromisoformat(started), position))
         absent, present = said.get(values[0], ((), ()))
@@ -144,7 +145,8 @@ def list_recordings(project: Project, collection_id: int) -> list[Recording]:
 
 
 def path_of(project: Project, recording_id: int) -> Path:
-    return Path(project.query("SELECT path FROM recordings WHERE id = ?", recording_id)[0][0])
+    ((path,),) = project.query("SELECT path FROM recordings WHERE id = ?", recording_id)
+    return Path(os.fsdecode(path))
 
 
 def add_examples(project: Project, collection_id: int, examples: Sequence[Example]) -> None:
@@ -159,9 +161,9 @@ def add_examples(project: Project, collection_id: int, examples: Sequence[Exampl
             ((id_, before, complete),) = db.execute(
                 "INSERT INTO recordings (collection_id, path, name) VALUES (?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET removed = 0 RETURNING id, imported_labels, complete",
-                (collection_id, str(example.path), example.name),
+                (collection_id, storable(str(example.path)), readable(example.name)),
             ).fetchall()
-            if example.labels:
+            if example.labels or example.line:
                 _import_row(db, id_, example, spell, before, bool(complete))
 
 
@@ -176,6 +178,15 @@ def set_places(project: Project, places: Mapping[int, Place]) -> None:
         db.executemany(
             "UPDATE recordings SET site = ?, started = ?, latitude = ?, longitude = ? WHERE id = ?",
             ((*place.columns(), id_) for id_, place in places.items()),
+        )
+
+
+def set_paths(project: Project, paths: Mapping[int, Path]) -> None:
+    """A path that another recording of the collection has is left as it was."""
+    with project.writing() as db:
+        db.executemany(
+            "UPDATE OR IGNORE recordings SET path = ? WHERE id = ?",
+            ((storable(str(path)), id_) for id_, path in paths.items()),
         )
 
 
@@ -253,12 +264,16 @@ def _import_row(
     before, now = set(json.loads(imported or "[]")), set(map(spell, example.labels.present))
     for label in before ^ now:
         labels = labels.with_verdict(label, PRESENT if label in now else UNKNOWN)
+    for label in (
+        set(map(spell, example.labels.absent)) - labels.present if imported is None else ()
+    ):
+        labels = labels.with_verdict(label, ABSENT)
     _write_labels(db, id_, labels)
     _write_details(db, id_, example.details)
     columns = {"group": example.group, "fold": example.fold}
     if example.site and imported is None:  # later, a person may have corrected it
         columns["site"] = example.site
-    columns |= {"name": example.name, "imported_labels": json.dumps(sorted(now))}
+    columns |= {"name": readable(example.name), "imported_labels": json.dumps(sorted(now))}
     assignments = ", ".join(f'"{name}" = ?' for name in columns)
     db.execute(f"UPDATE recordings SET {assignments} WHERE id = ?", (*columns.values(), id_))
 

@@ -1,5 +1,6 @@
 """An open project. There is no Save: each change is one transaction, from any thread."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,15 @@ from tagstudio.errors import FileError
 from tagstudio.project.schema import check_format, connect
 
 Removable = Literal["collections", "recordings", "models", "evaluations"]
+
+_LOCKED_OUT = "The project or its folder is read-only. Copy it to a folder that you can write to"
+_CAUSES = {
+    "FULL": "The disk is full, so this change was not kept. Free some space and make it again",
+    "IOERR": "The disk is full or failing, so this change was not kept. Check it and try again",
+    "READONLY": _LOCKED_OUT,
+    "CANTOPEN": _LOCKED_OUT,
+    "BUSY": "Another program is writing to the project. Try again when it has finished",
+}
 
 
 class Project:
@@ -38,7 +48,7 @@ class Project:
         except sqlite3.DatabaseError as error:
             if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise  # a fault in the program, not in the file
-            raise FileError(self.path, f"The project cannot be used: {error}.") from error
+            raise FileError(self.path, _explain(error)) from error
         finally:
             if db:
                 self._idle.append(db)
@@ -86,6 +96,20 @@ class Project:
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+
+def _explain(error: sqlite3.DatabaseError) -> str:
+    kind = getattr(error, "sqlite_errorname", "").partition("_")[2].partition("_")[0]
+    return _CAUSES.get(kind, "The project cannot be used") + f" ({error})."
+
+
+def storable(path: str) -> str | bytes:
+    """SQLite's text is UTF-8, which a file's name need not be. `os.fsdecode` reads either back."""
+    return path if path == readable(path) else os.fsencode(path)
+
+
+def readable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def free_name(db: sqlite3.Connection, table: Removable, name: str) -> str:

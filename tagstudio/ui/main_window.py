@@ -18,6 +18,7 @@ from tagstudio.ui.calls.pane import CallsTabs
 from tagstudio.ui.commands.actions import Actions
 from tagstudio.ui.evaluate.pane import EvaluatePane
 from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
+from tagstudio.ui.library.import_dialog import ImportDialog
 from tagstudio.ui.library.pane import LibraryPane
 from tagstudio.ui.live.pane import LivePane
 from tagstudio.ui.models.ready_dialog import ReadyDialog
@@ -136,6 +137,9 @@ class MainWindow(QMainWindow):
         self._ready_dialog = self._ready_dialog or ReadyDialog(self, self.session)
         self._ready_dialog.show_at(name)
 
+    def preview_table(self, path: Path) -> None:
+        ImportDialog(self, self.session, path).open()
+
     def sweep(self) -> None:
         dialog = SweepDialog(self, self.train.plan, self.train.recipe.currentData())
         if dialog.exec():
@@ -195,6 +199,8 @@ class MainWindow(QMainWindow):
             lambda: self.browse.taggram.show_labels(self.tags.bars.selected_labels())
         )
         session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
+        session.library.preview_wanted.connect(self.preview_table)
+        session.library.relink_wanted.connect(self.commands["relink"].trigger)
         session.library.subset_shown.connect(self.library_dock.show)
         session.exchange.imported.connect(lambda: self.show_workspace("calls"))
         self.side.box_labels.labelled.connect(self.calls.focus_boxes)

@@ -65,7 +65,7 @@ def read_sources(
         try:
             return replace(identify(example.path, cache), span_s=example.span_s)
         except FileError as error:
-            return error
+            return FileError(example.path, example.problem) if example.problem else error
 
     results = list(progress.track(thread_map(attempt, examples), len(examples)))
     readable = [(e, s) for e, s in zip(examples, results, strict=True) if isinstance(s, Source)]

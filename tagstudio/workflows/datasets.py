@@ -5,6 +5,7 @@ from pathlib import Path
 from tagstudio.dataset import Dataset
 from tagstudio.errors import DataError, FileError, SettingError
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.project.moving import follow_move
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.recordings import list_collections
 from tagstudio.project.schema import PROJECT_SUFFIX
@@ -20,6 +21,7 @@ def load_dataset(path: Path, collection: str | None = None) -> Dataset:
             raise SettingError("--collection applies only to a project.")
         return read_dataset(path)
     with Project(path) as project:
+        follow_move(project)
         collections = list_collections(project)
         if not collections:
             raise DataError(f"{path} holds no recordings.")

@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from statistics import median
 
@@ -28,6 +27,7 @@ from tagstudio.formats.annotations.files import (
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, recordings, scans
 from tagstudio.project.boxes import Box
+from tagstudio.project.moving import folders_in_common
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
@@ -188,12 +188,7 @@ def _stem(file: str) -> str:
 def _match(file: str, table: Path, candidates: Sequence[Recording]) -> int | None:
     """Recorders at several sites write the same names. The folders decide, or nothing does."""
     named = PureWindowsPath(file).parent.parts or table.absolute().parent.parts
-
-    def folders_in_common(recording: Recording) -> int:
-        pairs = zip(named[::-1], recording.path.parent.parts[::-1], strict=False)
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-
-    shared = Counter({recording.id: folders_in_common(recording) for recording in candidates})
+    shared = Counter({r.id: folders_in_common(named, r.path.parent.parts) for r in candidates})
     best = shared.most_common(2)
     return best[0][0] if len(best) == 1 or (best and best[0][1] > best[1][1]) else None
 

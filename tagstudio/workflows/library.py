@@ -8,6 +8,7 @@ from tagstudio.audio.decode import probe
 from tagstudio.audio.tags import read_tags
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import FileError, WrongKindError
+from tagstudio.files import stamp_of
 from tagstudio.formats.annotations.files import is_annotation_file
 from tagstudio.formats.datasets import read_labelled
 from tagstudio.formats.folders import find_recordings, read_class_folders
@@ -20,12 +21,13 @@ from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import recordings, results
 from tagstudio.project.recordings import FileFacts, Place, Recording
-from tagstudio.project.store import Project
+from tagstudio.project.store import Project, readable
 from tagstudio.workflows.batches import batches
 from tagstudio.workflows.exchange import tables_beside
 from tagstudio.workflows.predict import predict
 
 OWN_COLLECTION = "My recordings"
+MOST_RECORDINGS = 1_000_000
 _ROWS_PER_TRANSACTION = 1000
 
 
@@ -37,6 +39,8 @@ class Opened:
     """The plain audio files among what was opened"""
     tables: Sequence[Path] = ()
     """Annotation files that were given, or that lie beside newly added audio"""
+    unmatched: Sequence[str] = ()
+    """Why rows of a label table name no recording"""
     class_folders: Path | None = None
     """A folder that was added without labels, but whose subfolders might be classes"""
 
@@ -56,7 +60,7 @@ def open_paths(
     """Each dataset becomes a collection. Plain audio joins `into`, or the user's own collection."""
     collection_id, failures, class_folders = None, [], None
     loose: list[Path] = []
-    tables = []
+    tables, unmatched = [], list[str]()
     for path in (resolve(Path(), str(path)) for path in paths):
         if path.is_file() and is_annotation_file(path):
             tables.append(path)
@@ -64,6 +68,7 @@ def open_paths(
         try:
             if dataset := read_labelled(path):
                 collection_id = import_dataset(project, dataset, progress)
+                unmatched += [example.problem for example in dataset.examples if example.problem]
                 continue
         except FileError as error:
             failures.append(error)
@@ -72,6 +77,10 @@ def open_paths(
         for file in find_recordings([path]):
             progress.check()
             found.append(file)
+            if len(found) > MOST_RECORDINGS:
+                raise FileError(
+                    path, f"It holds over {MOST_RECORDINGS:,} recordings. Open a part of it."
+                )
         if not found:
             failures.append(FileError(path, "The folder holds no audio."))
         elif len({file.parent for file in found if file.parent.parent == path}) > 1:
@@ -87,7 +96,9 @@ def open_paths(
         collection_id = into or project.recall("collection")
         if collection_id not in [item.id for item in recordings.list_collections(project)]:
             collection_id = recordings.ensure_collection(project, OWN_COLLECTION, "")
-    return Opened(collection_id, failures, loose, list(dict.fromkeys(tables)), class_folders)
+    return Opened(
+        collection_id, failures, loose, list(dict.fromkeys(tables)), unmatched, class_folders
+    )
 
 
 def import_class_folders(project: Project, folder: Path, progress: Progress = SILENT) -> Opened:
@@ -155,12 +166,10 @@ def _add(
 
 def _facts(recording: Recording) -> FileFacts | None:
     """`None` if the file is as it was when it was last read."""
-    path, stamp = recording.path, ""
+    path, stamp = recording.path, stamp_of(recording.path)
+    if stamp and stamp == recording.stamp and not recording.error:
+        return None
     try:
-        status = path.stat()
-        stamp = f"{status.st_size} {status.st_mtime_ns}"
-        if stamp == recording.stamp and not recording.error:
-            return None
         if is_matrix(path):
             read_matrix(path)
             return FileFacts(stamp)
@@ -168,8 +177,6 @@ def _facts(recording: Recording) -> FileFacts | None:
         return FileFacts(
             stamp, info.seconds, info.rate_hz, tags=read_tags(path), place=_place(path)
         )
-    except OSError as error:
-        return FileFacts(stamp, error=FileError(path, error).cause)
     except FileError as error:
         return FileFacts(stamp, error=error.cause)
 
@@ -178,4 +185,4 @@ def _place(path: Path) -> Place:
     facts = read_recorder(path)
     known = facts.latitude is not None and facts.longitude is not None
     position = (facts.latitude or 0.0, facts.longitude or 0.0) if known else None
-    return Place(facts.site, facts.started, position)
+    return Place(readable(facts.site), facts.started, position)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.cache import Cache
 from tagstudio.workflows.batches import each_file
+from tagstudio.workflows.cluster import on_cluster
 from tagstudio.workflows.sources import FrameLoader, Source, Span, identify
 
 _WINDOWS_AT_ONCE = 64
@@ -45,14 +47,18 @@ def predict(
     recordings: Iterable[Path | Example],
     *,
     window_s: float | None = None,
+    scheduler: str = "",
     progress: Progress = SILENT,
 ) -> Iterator[Prediction | FileError]:
-    """One result for each, in order, on all cores. A file that fails yields its error.
+    """One result for each, in order, on all cores or a cluster. A file that fails yields its error.
 
     An `Example` can limit the scoring to a passage, and give a site and a position. Its labels
     are not looked at.
     """
     examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
+    if scheduler:
+        absolute = [replace(example, path=example.path.absolute()) for example in examples]
+        return on_cluster(scheduler, partial(_predict_one, model, window_s), absolute, progress)
     scorer = Scorer(model, progress)
 
     def score(example: Example, share: Progress) -> Prediction:
@@ -64,6 +70,10 @@ def predict(
         return replace(heard, pooled=pooled)
 
     return each_file(score, examples, progress)
+
+
+def _predict_one(model: Model, window_s: float | None, example: Example) -> Prediction | FileError:
+    return next(predict(model, [example], window_s=window_s))
 
 
 def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, float]:

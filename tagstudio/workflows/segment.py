@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.annotations.raven import write_raven
 from tagstudio.progress import SILENT, Progress
 from tagstudio.workflows.batches import each_file
+from tagstudio.workflows.cluster import on_cluster
 
 TABLE_SUFFIX = ".Table.1.selections.txt"
 
@@ -47,15 +49,22 @@ def table_paths(recordings: Iterable[tuple[Path, Path]], out: Path) -> dict[Path
 
 
 def segment_files(
-    tables: Mapping[Path, Path], settings: FindSettings, *, progress: Progress = SILENT
+    tables: Mapping[Path, Path],
+    settings: FindSettings,
+    *,
+    scheduler: str = "",
+    progress: Progress = SILENT,
 ) -> Iterator[int | FileError]:
-    """Write each recording's table, on all cores. Yields its number of calls, or its error."""
+    """Write each recording's table, on all cores or a cluster. Yields its calls, or its error."""
+    if scheduler:
+        pairs = [(path.absolute(), table.absolute()) for path, table in tables.items()]
+        return on_cluster(scheduler, partial(_segment, settings), pairs, progress)
+    return each_file(partial(_segment, settings), list(tables.items()), progress)
 
-    def write(path: Path, share: Progress) -> int:
-        _protect(tables[path])
-        return write_table(path, tables[path], settings, share)
 
-    return each_file(write, list(tables), progress)
+def _segment(settings: FindSettings, pair: tuple[Path, Path], progress: Progress = SILENT) -> int:
+    _protect(pair[1])
+    return write_table(*pair, settings, progress)
 
 
 def _protect(table: Path) -> None:

@@ -32,6 +32,7 @@ class Content(Part, kind="content"):
     frames: int
     values: int
     artist: str
+    cut_short: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,9 @@ def _examine(path: Path, modified_ns: int) -> Content:
         if file.read(1):  # too long to read: any later edit shows in the date
             hashed.update(f"{info.frames} {modified_ns}".encode())
     artist = read_tags(path).get("artist", "")
-    return Content(int(hashed.hexdigest()[:16], 16), info.rate_hz, info.frames, 0, artist)
+    return Content(
+        int(hashed.hexdigest()[:16], 16), info.rate_hz, info.frames, 0, artist, info.cut_short
+    )
 
 
 class FrameLoader:

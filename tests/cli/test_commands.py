@@ -103,7 +103,7 @@ def test_evaluate_prints_what_its_scores_give(scenes_table, tmp_path):
     arguments = ("evaluate", scenes_table, *QUICK, "--seed", 3)
     printed = json.loads(run(*arguments, "--json", "--scores", tmp_path / "s.csv").stdout)
     truth = {e.name: e.labels.present for e in read_dataset(scenes_table).examples}
-    found = rows((tmp_path / "s.csv").read_text("utf-8"))
+    found = rows((tmp_path / "s.csv").read_text("utf-8-sig"))
     auc = roc_auc_score(
         [r["label"] in truth[r["file"]] for r in found], [float(r["probability"]) for r in found]
     )

@@ -7,7 +7,7 @@ from tagstudio.formats.annotations.annotated import Annotated, by_recording
 from tagstudio.formats.annotations.cells import Cells, number_text
 from tagstudio.formats.annotations.columns import Columns, cell, check_width, data_rows, distinct
 from tagstudio.formats.annotations.derived import current, titles_of
-from tagstudio.formats.tables import FILE_COLUMNS, Row, parse_table, text_file, write_rows
+from tagstudio.formats.tables import FILE_COLUMNS, Row, parse_table, spreadsheet_file, write_rows
 from tagstudio.segments import Segment
 
 HEADER = ("file", "channel", "start", "end", "low_hz", "high_hz", "label")
@@ -59,5 +59,5 @@ def write_csv(path: Path, files: Sequence[Annotated]) -> None:
         channel = "" if segment.channel is None else str(segment.channel + 1)
         edges = map(number_text, (segment.start_s, segment.end_s, segment.low_hz, segment.high_hz))
         rows.append([file, channel, *edges, segment.label, *(extra.get(t, "") for t in further)])
-    with text_file(path) as output:
+    with spreadsheet_file(path) as output:
         write_rows(output, rows)

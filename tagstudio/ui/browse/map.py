@@ -37,7 +37,6 @@ _SHADES = 16
 
 
 class _LassoView(pg.ViewBox):
-    clicked = Signal(QPointF)
     encircled = Signal(object)
 
     def __init__(self) -> None:
@@ -45,11 +44,6 @@ class _LassoView(pg.ViewBox):
         self._corners: list[tuple[float, float]] = []
         self.rope = pg.PlotCurveItem()
         self.addItem(self.rope, ignoreBounds=True)
-
-    def mouseClickEvent(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            event.accept()
-            self.clicked.emit(event.scenePos())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -100,7 +94,7 @@ class CollectionMap(QWidget):
         )
         self.setLayout(column(self._placeholder, margin=GAP // 2))
 
-        self.view.clicked.connect(self._play)
+        self.canvas.scene().sigMouseClicked.connect(self._play)
         self.view.encircled.connect(self._select)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.colour_by.activated.connect(self._draw)
@@ -208,8 +202,10 @@ class CollectionMap(QWidget):
         names = (recording.display_name, recording.artist) if recording else (_HINT,)
         self.hint.setText(" — ".join(filter(None, names)))
 
-    def _play(self, point: QPointF) -> None:
-        if id_ := self._recording_at(point):
+    def _play(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (
+            id_ := self._recording_at(event.scenePos())
+        ):
             self._library.select([id_])
             self._session.player.play(0.0)
 

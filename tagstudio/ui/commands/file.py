@@ -1,13 +1,30 @@
 """The File menu."""
 
+from typing import TYPE_CHECKING
+
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import (
     RECENT_PROJECTS,
     SEPARATOR,
     Command,
     Menu,
+    has_collection,
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
+
+if TYPE_CHECKING:
+    from tagstudio.ui.main_window import MainWindow
+
+
+def _import_table(w: "MainWindow") -> None:
+    for path in ask_files(w, "Import Label Table", dialogs.TABLES):
+        w.preview_table(path)
+
+
+def _relink(w: "MainWindow") -> None:
+    for folder in ask_folder(w, "Where the Audio Is"):
+        w.session.library.relink(folder)
+
 
 FILE: Menu = (
     Command(
@@ -40,14 +57,21 @@ FILE: Menu = (
     Command(
         "import_table",
         "Import Label &Table…",
-        lambda w: w.session.open(ask_files(w, "Import Label Table", dialogs.TABLES)),
-        tip="A table with the columns file and labels",
+        _import_table,
+        tip="Preview a CSV, TSV or xlsx table, and choose its columns",
     ),
     Command(
         "import_folders",
         "Import &Class Folders…",
         lambda w: w.session.library.import_class_folders(*ask_folder(w, "Class Folders")),
         tip="A folder with one subfolder per class",
+    ),
+    Command(
+        "relink",
+        "Find &Missing Audio…",
+        _relink,
+        enabled=has_collection,
+        tip="Look in a folder for recordings that have moved",
     ),
     SEPARATOR,
     Command(

@@ -9,9 +9,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from tagstudio.browse.music import TempoAndKey
-from tagstudio.dataset import PRESENT, Labels, Spellings
+from tagstudio.dataset import PRESENT, Dataset, Labels, Spellings
+from tagstudio.errors import NOT_FOUND, ColumnsError
+from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
 from tagstudio.progress import Progress
 from tagstudio.project import recordings
+from tagstudio.project.moving import relinks
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
 from tagstudio.ui.state.context import Context, Notice
@@ -42,6 +45,9 @@ class Library(QObject):
     """Annotation files to import, and the collection that they are for."""
     audio_opened = Signal(list, int)
     """Plain audio files, and the collection that they have joined."""
+    relink_wanted = Signal()
+    preview_wanted = Signal(Path)
+    """A label table needs the user to choose its columns."""
     selection_changed = Signal()
     subset_shown = Signal(Subset)
 
@@ -96,6 +102,35 @@ class Library(QObject):
     def import_class_folders(self, *folders: Path) -> None:
         for folder in folders:
             self._import(partial(library.import_class_folders, self._context.project, folder))
+
+    def import_dataset(self, dataset: Dataset) -> None:
+        project = self._context.project
+        self._import(
+            lambda progress: Opened(library.import_dataset(project, dataset, progress), [])
+        )
+
+    def relink(self, folder: Path) -> None:
+        """Look below a folder for the recordings that are missing. They keep their labels."""
+        known, collection_id = list(self.recordings.values()), self._wanted_id
+
+        def search(progress: Progress) -> dict[int, Path]:
+            files = find_recordings([folder], RECORDING_SUFFIXES)
+            return relinks(known, (file for file in files if not progress.is_cancelled()))
+
+        def found(paths: dict[int, Path]) -> None:
+            before = {r.id: r.path for r in known if r.id in paths}
+
+            def apply(forwards: bool) -> None:
+                recordings.set_paths(self._context.project, paths if forwards else before)
+                self.show_collection(collection_id)
+
+            if paths:
+                self._context.edit("Relink", apply)
+            left = sum(r.error == NOT_FOUND for r in known if r.id not in paths)
+            rest = f" {left:,} are not there, or not just once." if left else ""
+            self._context.say(f"Found {count(len(paths), 'missing recording')} in {folder}.{rest}")
+
+        self._context.jobs.start(search, found, title="Looking for the audio", lane=Lane.BATCH)
 
     def import_catalogue(self, table: Path) -> None:
         project, known = self._context.project, list(self.recordings.values())
@@ -253,11 +288,21 @@ class Library(QObject):
     def _read_files(self, rows: list[Recording]) -> None:
         self._reading = self._context.jobs.start(
             partial(library.read_files, self._context.project, rows),
-            lambda changed: self.reload() if changed else None,
+            self._files_read,
             title="Reading files",
             lane=Lane.BATCH,
             replacing=self._reading,
         )
+
+    def _files_read(self, changed: bool) -> None:
+        if changed:
+            self._then = self._then or self._mention_missing
+            self.reload()
+
+    def _mention_missing(self) -> None:
+        if missing := sum(recording.error == NOT_FOUND for recording in self.recordings.values()):
+            text = f"The audio of {count(missing, 'recording')} was not found. No label is lost."
+            self._context.say(text, ("Find in a Folder…", self.relink_wanted.emit))
 
     def _import(self, work: Callable[[Progress], Opened]) -> None:
         def done(opened: Opened) -> None:
@@ -268,7 +313,15 @@ class Library(QObject):
                 self.show_collection(opened.collection_id, partial(self._select_file, first))
             if opened.collection_id and opened.tables:
                 self.tables_found.emit(list(opened.tables), opened.collection_id)
-            self._context.report_failures(opened.failures)
+            self._context.report_failures(
+                [e for e in opened.failures if not isinstance(e, ColumnsError)]
+            )
+            for error in opened.failures:
+                if isinstance(error, ColumnsError):
+                    self.preview_wanted.emit(error.path)
+            if lines := opened.unmatched:
+                text = f"{count(len(lines), 'row')} could not be matched to a file. {lines[0]}"
+                self._context.noticed.emit(Notice(text, True, "\n".join(lines)))
             if folder := opened.class_folders:
                 self._context.say(
                     f"“{folder.name}” has subfolders. If each is one class, their names can be "

@@ -10,6 +10,7 @@ from tagstudio.errors import FileError, TagStudioError
 from tagstudio.files import data_folder
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.parts import digest
+from tagstudio.project.moving import follow_move
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
 from tagstudio.ui.state.analysis import Analysis
@@ -53,7 +54,7 @@ def recent_projects() -> list[Path]:
 class Session(QObject):
     def __init__(self, project_path: Path) -> None:
         super().__init__()
-        project, self._lock = _claim(project_path)
+        project, self._lock = claim(project_path)
         self.context = context = Context(project, self)
         self.library = Library(context)
         self.player = Player(context, self.library)
@@ -99,7 +100,7 @@ class Session(QObject):
         if path.resolve() == self.context.project.path.resolve():
             return True
         try:
-            project, lock = _claim(path)
+            project, lock = claim(path)
         except TagStudioError as error:
             self.context.report(error)
             return False
@@ -130,7 +131,7 @@ class Session(QObject):
         self._lock.unlock()
 
 
-def _claim(path: Path) -> tuple[Project, QLockFile]:
+def claim(path: Path) -> tuple[Project, QLockFile]:
     """Open a project for this window alone: another would show, and then save, stale labels."""
     locks = data_folder() / "locks"
     try:
@@ -144,6 +145,7 @@ def _claim(path: Path) -> tuple[Project, QLockFile]:
     try:
         project = Project(path)
         project.purge()
+        follow_move(project)
     except TagStudioError:
         lock.unlock()
         raise

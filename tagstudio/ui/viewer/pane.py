@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.segments import Segment
 from tagstudio.spectra.tiles import Picture
 from tagstudio.ui.calls.overlay import BoxOverlay
@@ -129,7 +130,10 @@ class ViewerPane(QWidget):
         self.placeholder.say(player.file_problem if player.path else "Select a recording.")
         if info:
             kind = {1: "mono", 2: "stereo"}.get(info.channels, f"{info.channels} channels")
-            self.facts.setText(f"{info.rate_hz / 1000:g} kHz, {kind}")
+            self.facts.setText(
+                f"{info.rate_hz / 1000:g} kHz, {kind}" + ", cut short" * info.cut_short
+            )
+            self.facts.setToolTip(CUT_SHORT * info.cut_short)
             choices = [("Mix", None), *((f"Channel {n + 1}", n) for n in range(info.channels))]
             basics.fill(self.channel, choices, player.channel)
             self.channel.setVisible(info.channels > 1)

@@ -1,0 +1,104 @@
+"""Live in the real window, on the system's microphone.
+
+python -m benchmarks.live [MINUTES]        needs a display, and sound in the room
+
+It listens with starter-sounds. From half-way on, `auto` is trained and cross-validated on ESC-50.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import data_folder, fresh_home, print_table
+from benchmarks.window import wait_for_jobs, wait_until
+from tagstudio.ui.application import create_application
+from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.state.live import SOUNDS
+from tagstudio.ui.state.session import Session, default_project
+from tagstudio.workflows.listen import Update
+from tagstudio.workflows.train import Plan
+
+
+def resident_mb() -> float:
+    """Linux only."""
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+
+
+def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[str]:
+    live, delays_s = window.session.live, []
+
+    def painted(update: Update) -> None:
+        window.live.verdicts[SOUNDS].repaint()
+        delays_s.append(time.monotonic() - update.arrived_at)
+
+    assert live.feed
+    live.updated.connect(painted)
+    start, cpu, drawn, frames, memory = (
+        time.monotonic(),
+        time.process_time(),
+        window.live.spectrogram.frames_drawn,
+        live.feed.frames,
+        resident_mb(),
+    )
+    wait_until(done, 100)
+    live.updated.disconnect(painted)
+    seconds, heard_s = time.monotonic() - start, (live.feed.frames - frames) / live.feed.rate_hz
+    return [
+        title,
+        f"{seconds:.0f} s",
+        f"{len(delays_s) / seconds:.1f}",
+        f"{1000 * np.median(delays_s):.0f} / {1000 * max(delays_s):.0f} ms",
+        f"{(window.live.spectrogram.frames_drawn - drawn) / seconds:.0f}",
+        f"{(time.process_time() - cpu) / seconds:.0%}",
+        f"{live.feed.overflows}, {heard_s - seconds:+.2f} s",
+        f"{memory:.0f} to {resident_mb():.0f} MB",
+    ]
+
+
+def main(minutes: float) -> None:
+    with fresh_home():
+        _application = create_application()
+        (window := MainWindow(session := Session(default_project()))).show()
+        session.open([data_folder() / "esc50/labels.csv"])
+        window.show_workspace("live")
+        wait_for_jobs(window)
+        session.live.start()
+        wait_until(
+            lambda: (
+                session.live.problem
+                or (session.live.feed and session.live.feed.frames > 5 * session.live.feed.rate_hz)
+            )
+        )
+        if session.live.problem:
+            sys.exit(session.live.problem)
+        start = time.monotonic()
+        rows = [watch(window, "Alone", lambda: time.monotonic() > start + 30 * minutes)]
+        session.experiments.train([Plan("auto")], evaluate=True)
+        rows.append(
+            watch(
+                window,
+                "While training, tagging and evaluating",
+                lambda: not session.context.jobs.shown(),
+            )
+        )
+        end = max(start + 60 * minutes, time.monotonic() + 5)
+        rows.append(watch(window, "Afterwards", lambda: time.monotonic() > end))
+        header = [
+            "Listening",
+            "For",
+            "Updates a second",
+            "Samples to bars, median / worst",
+            "Frames a second",
+            "Of one core",
+            "Overflows, audio less clock",
+            "Memory",
+        ]
+        print_table(header, rows)
+        window.close()
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if sys.argv[1:] else 10)

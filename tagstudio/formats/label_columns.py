@@ -1,0 +1,128 @@
+"""Which columns of a label table hold the file and the labels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagstudio.audio.tags import DETAILS
+from tagstudio.errors import FileError
+from tagstudio.formats.folders import RECORDING_SUFFIXES
+from tagstudio.formats.tables import (
+    FILE_COLUMNS,
+    HEADER_WITHIN_LINES,
+    SEPARATORS,
+    Table,
+    beginning,
+    column_name,
+    find_header,
+    is_remark,
+    parse_table,
+    split_rows,
+    whole_number,
+)
+
+LABEL_COLUMNS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
+PLACEMENT = ("group", "fold", "site")
+
+_MARKS = {
+    **dict.fromkeys(("1", "true", "yes", "y", "x", "wahr", "vrai", "✓", "✔"), True),
+    **dict.fromkeys(("0", "false", "no", "n", "falsch", "faux", ""), False),
+    **dict.fromkeys(("na", "nan", "n/a", "?"), None),
+}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Indices into a table's header."""
+
+    file: int
+    labels: int | None
+    """`None` if each label has a column of its own"""
+    group: int | None = None
+    fold: int | None = None
+    site: int | None = None
+
+    @property
+    def used(self) -> set[int]:
+        return {index for index in vars(self).values() if index is not None}
+
+
+def guess_columns(table: Table, group_column: str = "group") -> Columns:
+    """By their names. Failing that, the file is the first column that names recordings."""
+
+    def find(*names: str) -> int | None:
+        return next((table.header.index(name) for name in names if name in table.header), None)
+
+    file = find(*FILE_COLUMNS)
+    if file is None:
+        naming = (
+            n for row in table.rows[:5] for n, cell in enumerate(row.cells) if is_recording(cell)
+        )
+        file = next(naming, 0)
+    return Columns(
+        file, find(*LABEL_COLUMNS), find("group", group_column), find("fold"), find("site")
+    )
+
+
+def mark_columns(path: Path, table: Table, columns: Columns) -> list[int]:
+    """Those that are one label each: nothing but ones and zeros, or the like."""
+    rows = [
+        row for row in table.rows if not is_decoration(row.cells[columns.file], row.cells, table)
+    ]
+    found = []
+    for index, name in enumerate(table.header):
+        if not name or index in columns.used or name in DETAILS:
+            continue
+        odd = [row for row in rows if _mark_key(row.cells[index]) not in _MARKS]
+        if not odd and any(row.cells[index] for row in rows):
+            found.append(index)
+        elif odd and len(odd) <= len(rows) / 10:
+            cell, title = odd[0].cells[index], table.titles[index]
+            if sum(_mark_key(row.cells[index]) in ("0", "1") for row in rows) > len(rows) / 2:
+                raise FileError(
+                    path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0."
+                )
+    return found
+
+
+def mark(cell: str) -> bool | None:
+    """Whether the label applies; `None` if that is unknown."""
+    return _MARKS[_mark_key(cell)]
+
+
+def _mark_key(cell: str) -> str:
+    return whole_number(cell).casefold()
+
+
+def parse_any_table(path: Path, lines: list[str]) -> Table:
+    """Its header names a file column, or else is the row above the first that names a recording."""
+    for needed in ((FILE_COLUMNS, LABEL_COLUMNS), (FILE_COLUMNS,)):
+        if (found := find_header(lines, *needed)) and len(found[0].cells) > 1:
+            return parse_table(path, lines, *needed)
+    head = lines[:HEADER_WITHIN_LINES]
+    separator = max(SEPARATORS, key="".join(head).count)
+    rows = split_rows(path, lines, separator)
+    first = next(
+        (
+            n
+            for n, row in enumerate(rows[:HEADER_WITHIN_LINES])
+            if any(map(is_recording, row.cells))
+        ),
+        None,
+    )
+    if not first or len(titles := rows[first - 1].cells) < 2:
+        raise FileError(
+            path, f"No header row names the columns “file” and “labels”. {beginning(lines)}"
+        )
+    rows = split_rows(path, lines, separator, width=len(titles))[first:]
+    return Table([column_name(title) for title in titles], rows, separator, titles)
+
+
+def is_recording(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in RECORDING_SUFFIXES
+
+
+def is_decoration(name: str, cells: list[str], table: Table) -> bool:
+    """A repeated header, a total or a footnote, rather than a recording."""
+    if is_recording(name):
+        return False
+    return is_remark(cells) or list(map(column_name, cells[: len(table.header)])) == table.header
