@@ -73,14 +73,12 @@ def mark_columns(path: Path, table: Table, columns: Columns) -> list[int]:
         if not name or index in columns.used or name in DETAILS:
             continue
         odd = [row for row in rows if _mark_key(row.cells[index]) not in _MARKS]
-        if not odd and any(row.cells[index] for row in rows):
-            found.append(index)
-        elif odd and len(odd) <= len(rows) / 10:
+        marked = sum(bool(row.cells[index]) for row in rows) - len(odd)
+        if odd and marked >= len(odd):
             cell, title = odd[0].cells[index], table.titles[index]
-            if sum(_mark_key(row.cells[index]) in ("0", "1") for row in rows) > len(rows) / 2:
-                raise FileError(
-                    path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0."
-                )
+            raise FileError(path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0.")
+        if marked and not odd:
+            found.append(index)
     return found
 
 

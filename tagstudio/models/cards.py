@@ -26,12 +26,12 @@ CARDS = {
         "packages, and on the 4Q songs, also with synthetic rooms and noise.",
         _NON_COMMERCIAL,
         "It names the one main sound in five seconds, not the place, and only from its list. "
-        "Quiet means silence or featureless hiss and hum, however loud the recording is.",
+        "Quiet is anything under about -60 dB of full scale.",
     ),
     "starter-birds": Card(
         "birds",
-        "Calls and songs of 51 birds, 9 insects and a frog of France and Spain.",
-        "Trained on the NIPS4B 2013 bird challenge (Glotin and others; recordings by Biotope).",
+        "Calls and songs of 51 birds, 9 insects and a frog of western Europe.",
+        "Trained on the NIPS4B 2013 bird challenge.",
         _NON_COMMERCIAL,
         "Most species have under twenty examples, from one kind of recorder. A species that it "
         "does not know can be mistaken for one that it does, so its thresholds are high. Do not "

@@ -55,7 +55,7 @@ def test_every_sample_file_has_the_expected_rate_channels_and_length(real_data):
                 float(row["channels"]),
             ), row
             assert found["seconds"] == pytest.approx(float(row["seconds"]), abs=0.03), row
-        assert not said, row
+        assert bool(said) == row["file"].endswith("test.opus"), row  # it lacks its last page
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,8 @@ def test_marks_can_be_unknown_and_a_stray_one_is_not_guessed(tmp_path):
     assert (example.labels.verdict("owl"), example.labels.present) == (UNKNOWN, {"wren"})
     with pytest.raises(FileError, match="Line 22 has “2” under “owl”"):
         read_dataset(save(tmp_path / "a.xlsx", [*rows, ("x.wav", 2, 1)], "xlsx"))
+    with pytest.raises(FileError, match="Line 4 has “#N/A!”"):
+        read_dataset(save(tmp_path / "a.xlsx", [*rows[:3], ("x.wav", "#N/A!", 1)], "xlsx"))
     with pytest.raises(ColumnsError, match="Datei, Art"):
         read_dataset(save(tmp_path / "a.xlsx", [("Datei", "Art"), ("a.wav", "Amsel")], "xlsx"))
 
