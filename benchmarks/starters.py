@@ -1,12 +1,11 @@
 """The starter models on audio that they were not trained on.
 
-python -m benchmarks.starters MUSIC VOICE...
+python -m benchmarks.starters MUSIC
 
-MUSIC is a folder of whole songs, and each VOICE a recording of speech.
+MUSIC is a folder of whole songs. For starter-sounds, see also `benchmarks.teaching`.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -117,19 +116,6 @@ def contrary(folder: str, name: str) -> tuple[str, str]:
     return corrections(name, replace(dataset, examples=tuple(examples)), wrong)
 
 
-def sounds(voices: Sequence[Path]) -> list[tuple[str, str]]:
-    model, rows = ready_model("starter-sounds"), []
-    for title, paths in (
-        ("Unseen voices", voices),
-        ("The two songs", sorted((data_folder() / "songs").glob("*.ogg"))),
-        ("The ten scenes", sorted((data_folder() / "scenes").iterdir())),
-    ):
-        tops = Counter(model.labels[n] for r in heard(model, paths) for n in r.by_window.argmax(1))
-        counts = ", ".join(f"{tops[label]} {label}" for label in ("speech", "music", "quiet"))
-        rows.append((f"`starter-sounds`: {title}, {tops.total()} windows", counts))
-    return rows
-
-
 def birds() -> tuple[str, str]:
     model = ready_model("starter-birds")
     scores = pooled(model, (data_folder() / "boxes").glob("*.flac"))
@@ -138,14 +124,13 @@ def birds() -> tuple[str, str]:
     return "`starter-birds`: species named in five American recordings", named
 
 
-def main(folder: Path, voices: list[Path]) -> None:
+def main(folder: Path) -> None:
     with fresh_home() as scratch:
         rows = [
             (f"`starter-music`: {title}", value)
             for title, value in music(list(find_recordings([folder])), scratch)
         ]
         rows += [
-            *sounds(voices),
             birds(),
             contrary("music-4q", "starter-music"),
             contrary("esc50", "starter-sounds"),
@@ -154,6 +139,6 @@ def main(folder: Path, voices: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
+    if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), [Path(name) for name in sys.argv[2:]])
+    main(Path(sys.argv[1]))

@@ -1,24 +1,33 @@
 """Teach five scenes from 6 s each, and listen to the other 4 s, also in worse conditions.
 
-python -m benchmarks.teaching VOICE...
+python -m benchmarks.teaching [--microphone] VOICE...
 
-VOICE is a recording of speech. This checks robustness within one take. It is not scene accuracy.
+VOICE is a recording of speech. With --microphone, all audio is played and heard through PortAudio,
+whose input must hear its output. This checks robustness within one take. It is not scene accuracy.
 """
 
 import sys
-from collections import defaultdict
+import tempfile
+import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import soundfile
+import soxr
 from scipy.signal import fftconvolve
 
 from benchmarks.harness import data_folder, fresh_home, print_table, timed
+from tagstudio.audio.capture import Microphone
 from tagstudio.audio.decode import open_audio, read_mono
+from tagstudio.audio.devices import find_input
+from tagstudio.audio.playback import Playback
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.live.opinion import NOT_SURE, Opinion
+from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.synthetic.rooms import mixed
@@ -86,32 +95,96 @@ def conditions(
     }
 
 
-def main(voices: list[Path]) -> None:
-    scenes = {path.stem: read(path) for path in sorted((data_folder() / "scenes").glob("*.opus"))}
-    rng = np.random.default_rng(0)
-    changes = conditions([read(path) for path in voices], rng)
-    shares, seconds = defaultdict(list), []
+def seconds_to_switch(model: Model, before: Array, after: Array, label: str) -> float:
+    """As Live shows it, smoothing and all."""
+    samples, size = np.concatenate([before, after]), round(model.window_s * RATE_HZ)
+    opinion = Opinion(model.labels, None)
+    for stop in range(size, len(samples), RATE_HZ // 5):
+        opinion.update(
+            stop / RATE_HZ, *score_samples(model, samples[None, stop - size : stop], RATE_HZ), 0
+        )
+        if stop > len(before) and opinion.label == label:
+            return (stop - len(before)) / RATE_HZ
+    return np.inf
+
+
+def through_microphone(samples: Array) -> Array:
+    """Played to the default output, and heard from the default input."""
+    with tempfile.TemporaryDirectory() as folder:
+        soundfile.write(
+            played := Path(folder, "a.wav"), np.pad(samples, RATE_HZ // 4), RATE_HZ, "FLOAT"
+        )
+        (feed := Microphone(find_input())).start()
+        Playback(played, 0, (0, len(samples) / RATE_HZ + 0.5)).join()
+        time.sleep(0.3)
+        feed.stop()
+        feed.join()
+    heard = soxr.resample(feed.read(0, feed.frames).mean(axis=0), feed.rate_hz, RATE_HZ)
+    heard = np.pad(heard, (0, max(len(samples) - len(heard), 0)))
+    start = int(fftconvolve(heard, samples[::-1], "valid").argmax())
+    return heard[start : start + len(samples)]
+
+
+def name_sounds(
+    scenes: dict[str, Array], voices: Sequence[Array], hear: Callable[[Array], Array]
+) -> None:
+    model, rows = ready_model("starter-sounds"), []
+    songs = [read(path)[10 * RATE_HZ :] for path in sorted((data_folder() / "songs").glob("*.ogg"))]
+    for title, pieces in (
+        ("Unseen voices", [hear(voice[: 10 * RATE_HZ]) for voice in voices]),
+        ("The two songs", [hear(song[: 10 * RATE_HZ]) for song in songs]),
+        ("Silence", [hear(np.zeros(6 * RATE_HZ, np.float32))]),
+        ("The ten scenes", list(scenes.values())),
+    ):
+        tops = Counter(label for piece in pieces for label in labels_heard(model, piece))
+        rows.append(
+            [
+                title,
+                tops.total(),
+                *(tops[label] for label in ("speech", "music", "quiet", NOT_SURE)),
+            ]
+        )
+    print_table(["`starter-sounds`", "Windows", "speech", "music", "quiet", "not sure"], rows)
+
+
+def main(voice_files: list[Path], *, microphone: bool) -> None:
+    hear: Callable[[Array], Array] = through_microphone if microphone else np.asarray
+    originals = {
+        path.stem: read(path) for path in sorted((data_folder() / "scenes").glob("*.opus"))
+    }
+    scenes = {name: hear(samples) for name, samples in originals.items()}
+    rng, voices = np.random.default_rng(0), [read(path) for path in voice_files]
+    rests = {
+        title: {
+            name: hear(change(each)[TAUGHT:].astype(np.float32)) for name, each in originals.items()
+        }
+        for title, change in conditions(voices, rng).items()
+    }
+    shares, seconds, switches_s = defaultdict(list), [], []
     for _ in range(CHOICES):
         taught = {name: scenes[name] for name in rng.permutation(list(scenes))[:5].tolist()}
         with fresh_home() as folder:
             took_s, model = timed(partial(teach, folder, taught))
         seconds.append(took_s)
-        for title, change in changes.items():
-            heard = {
-                name: labels_heard(model, change(each)[TAUGHT:].astype(np.float32))
-                for name, each in taught.items()
-            }
-            shares[f"Right: {title}"].append(
-                np.mean([h == name for name in heard for h in heard[name]])
-            )
+        for title, rest in rests.items():
+            right = [label == name for name in taught for label in labels_heard(model, rest[name])]
+            shares[f"Right: {title}"].append(np.mean(right))
         others = (labels_heard(model, each) for name, each in scenes.items() if name not in taught)
         shares["Not sure: the five untaught scenes"].append(
             np.mean([h == NOT_SURE for each in others for h in each])
         )
+        switches_s += [
+            seconds_to_switch(model, taught[a], taught[b], b) for a, b in pairwise(taught)
+        ]
     rows = [(title, f"{np.mean(each):.0%}", f"{min(each):.0%}") for title, each in shares.items()]
     print_table(["Windows", f"Mean of {CHOICES} choices of scenes", "Worst choice"], rows)
     print(f"Training: {np.median(seconds):.2f} s, and {seconds[0]:.2f} s with its imports.")
+    print(
+        f"A change of scene shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.\n"
+    )
+    name_sounds(scenes, voices, hear)
 
 
 if __name__ == "__main__":
-    main([Path(name) for name in sys.argv[1:]] or sys.exit(__doc__))
+    files = [Path(name) for name in sys.argv[1:] if name != "--microphone"]
+    main(files or sys.exit(__doc__), microphone="--microphone" in sys.argv)

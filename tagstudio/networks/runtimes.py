@@ -1,6 +1,7 @@
 """ONNX Runtime and LiteRT. Each call uses one core, as callers spread their work over threads."""
 
 import importlib
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -59,7 +60,9 @@ def _version(path: Path) -> _Version:
 
 @lru_cache(maxsize=2)
 def _onnx_session(version: _Version) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     onnxruntime = _runtime("onnxruntime")
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3

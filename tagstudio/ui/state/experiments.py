@@ -15,6 +15,7 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import experiments
 from tagstudio.workflows.experiments import Stored
+from tagstudio.workflows.takes import TEACHING_PLAN
 from tagstudio.workflows.train import Plan
 from tagstudio.workflows.worker import Worker
 
@@ -58,7 +59,7 @@ class Experiments(QObject):
         together: list[int] = []
 
         def trained(plan: Plan, stored: Stored) -> None:
-            self._tagger.choose(stored.id, chosen.id)
+            self._tagger.choose(stored.id, chosen.id, handed_on=plan != TEACHING_PLAN)
             self._mention(stored)
             if then:
                 then(stored.id)

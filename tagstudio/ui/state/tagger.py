@@ -77,12 +77,17 @@ class Tagger(QObject):
         self._context.project.remember("most probable first", not distinctive)
         self.scores_changed.emit()
 
-    def choose(self, model_id: int | None, collection_id: int | None = None) -> None:
-        """Each collection keeps its own choice. By default this is for the one in view."""
+    def choose(
+        self, model_id: int | None, collection_id: int | None = None, *, handed_on: bool = True
+    ) -> None:
+        """Each collection keeps its own choice. By default this is for the one in view.
+
+        If `handed_on`, it also tags plain audio for which no model has been chosen.
+        """
         project, key = self._context.project, collection_id or self._collection_id
         project.remember(f"model {key}", model_id or 0)
         project.remember(f"picked {key}", False)
-        if model_id:
+        if model_id and handed_on:
             project.remember("model", model_id)
         self.refresh()
 
