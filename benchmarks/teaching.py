@@ -179,9 +179,7 @@ def main(voice_files: list[Path], *, microphone: bool) -> None:
     rows = [(title, f"{np.mean(each):.0%}", f"{min(each):.0%}") for title, each in shares.items()]
     print_table(["Windows", f"Mean of {CHOICES} choices of scenes", "Worst choice"], rows)
     print(f"Training: {np.median(seconds):.2f} s, and {seconds[0]:.2f} s with its imports.")
-    print(
-        f"A change of scene shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.\n"
-    )
+    print(f"A change shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.\n")
     name_sounds(scenes, voices, hear)
 
 
