@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.call_data import TRAINING_FOLDS, nips4b_events, weather_clips
 from tagstudio.audio.decode import open_audio, read_mono
-from tagstudio.calls.describe import MemoryReader
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.detector import Detector
 from tagstudio.calls.fit import fit_detector, untrained_detector
 from tagstudio.calls.targets import Lesson, draw_lesson, join_lessons
@@ -45,7 +45,7 @@ def synthetic_lessons(data: Path) -> Iterator[Lesson]:
             rate_hz = int(rng.choice(RATES_HZ))
             track = synthetic_noise(rng, rate_hz)
         boxes = add_calls(rng, track, rate_hz) if rng.random() < 0.55 else []
-        yield draw_lesson(MemoryReader(track, rate_hz), boxes, complete=True, frames=100, rng=rng)
+        yield draw_lesson(ArrayReader(track, rate_hz), boxes, complete=True, frames=100, rng=rng)
 
 
 def synthetic_noise(rng: np.random.Generator, rate_hz: int) -> Array:

@@ -98,11 +98,11 @@ def _check(project: Project, kind: str, shown: list[Any]) -> None:
 
 def work_until_killed(kind: str, path: Path) -> None:
     from benchmarks.window import wait_for_jobs, wait_until
-    from tagstudio.ui.application import create_application
+    from tagstudio.ui.application import Application
     from tagstudio.ui.main_window import MainWindow
     from tagstudio.ui.state.session import Session
 
-    _application, folder = create_application(), path.parent
+    _application, folder = Application(), path.parent
     (window := MainWindow(session := Session(path))).show()
     wait_for_jobs(window)
     library, ids = session.library, list(session.library.recordings)

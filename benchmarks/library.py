@@ -22,7 +22,7 @@ from tagstudio.dataset import Example, Labels
 from tagstudio.files import stamp_of
 from tagstudio.project import recordings, results
 from tagstudio.project.store import Project
-from tagstudio.ui.application import create_application
+from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.ready import MUSIC, project_copy
@@ -62,7 +62,7 @@ def fill(folder: Path, count: int) -> Path:
 
 def main(count: int) -> None:
     with fresh_home() as folder:
-        _application, path = create_application(), fill(folder, count)
+        _application, path = Application(), fill(folder, count)
 
         def open_() -> MainWindow:
             (window := MainWindow(Session(path))).show()

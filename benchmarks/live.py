@@ -14,10 +14,11 @@ import numpy as np
 
 from benchmarks.harness import data_folder, fresh_home, print_table
 from benchmarks.window import wait_for_jobs, wait_until
-from tagstudio.ui.application import create_application
+from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.live import SOUNDS
-from tagstudio.ui.state.session import Session, default_project
+from tagstudio.ui.state.session import Session
 from tagstudio.workflows.listen import Update
 from tagstudio.workflows.train import Plan
 
@@ -31,7 +32,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
     live, delays_s = window.session.live, []
 
     def painted(update: Update) -> None:
-        window.live.verdicts[SOUNDS].repaint()
+        window.panes.live.verdicts[SOUNDS].repaint()
         delays_s.append(time.monotonic() - update.arrived_at)
 
     assert live.feed
@@ -39,7 +40,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
     start, cpu, drawn, frames, memory = (
         time.monotonic(),
         time.process_time(),
-        window.live.spectrogram.frames_drawn,
+        window.panes.live.spectrogram.frames_drawn,
         live.feed.frames,
         resident_mb(),
     )
@@ -51,7 +52,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
         f"{seconds:.0f} s",
         f"{len(delays_s) / seconds:.1f}",
         f"{1000 * np.median(delays_s):.0f} / {1000 * max(delays_s):.0f} ms",
-        f"{(window.live.spectrogram.frames_drawn - drawn) / seconds:.0f}",
+        f"{(window.panes.live.spectrogram.frames_drawn - drawn) / seconds:.0f}",
         f"{(time.process_time() - cpu) / seconds:.0%}",
         f"{live.feed.overflows}, {heard_s - seconds:+.2f} s",
         f"{memory:.0f} to {resident_mb():.0f} MB",
@@ -60,7 +61,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
 
 def main(minutes: float) -> None:
     with fresh_home():
-        _application = create_application()
+        _application = Application()
         (window := MainWindow(session := Session(default_project()))).show()
         session.open([data_folder() / "esc50/labels.csv"])
         window.show_workspace("live")

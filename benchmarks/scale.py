@@ -68,10 +68,10 @@ def boxed_project(folder: Path, count: float) -> Path:
 _VIEW = """
 import sys; from pathlib import Path
 from benchmarks.window import *
-application, path = create_application(), Path(sys.argv[1])
+application, path = Application(), Path(sys.argv[1])
 (window := MainWindow(Session(default_project()))).show()
 window.session.context.project.remember("model 1", 0)
-window.session.open([path]); view = window.viewer.spectrogram
+window.session.open([path]); view = window.panes.viewer.spectrogram
 wait_until(lambda: view.mosaic and not view.mosaic.missing)
 view.show_span(view.info.seconds - 30, view.info.seconds)
 wait_until(lambda: view.mosaic.start and not view.mosaic.missing)

@@ -10,10 +10,11 @@ from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.formats.tables import text_file, write_rows
-from tagstudio.ui.application import create_application
+from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.settings import Preferences, default_project
 from tagstudio.ui.state.live import SOUNDS
-from tagstudio.ui.state.session import Session, default_project
+from tagstudio.ui.state.session import Session
 from tagstudio.workflows.train import Plan
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
@@ -62,7 +63,7 @@ def teach(window: MainWindow) -> None:
 
 def main() -> None:
     with fresh_home() as folder:
-        _application = create_application()
+        _application = Application()
         window = MainWindow(session := Session(default_project()))
         window.showNormal()
         window.resize(1360, 800)
@@ -72,7 +73,7 @@ def main() -> None:
         session.experiments.train([Plan("auto")], evaluate=True)
         wait_for_jobs(window)
         window.show_workspace("evaluate")
-        window.evaluate.tabs.setCurrentWidget(window.evaluate.curves)
+        window.panes.evaluate.tabs.setCurrentWidget(window.panes.evaluate.curves)
         save(window, "evaluate")
 
         window.show_workspace("browse")
@@ -80,7 +81,7 @@ def main() -> None:
         songs = sorted((data_folder() / "music-4q/audio").iterdir())[::30]
         session.open([data_folder() / "songs", *songs])
         wait_for_jobs(window)
-        session.library.import_catalogue(titles(folder))
+        session.importer.import_catalogue(titles(folder))
         wait_for_jobs(window)
         select(window, "Vibe_Ace")
         window.library.filter.setText("jazz instrumental -electronic")
@@ -95,10 +96,11 @@ def main() -> None:
         session.tagger.choose(None)
         session.open([data_folder() / "boxes"])
         wait_for_jobs(window)
-        window.set_appearance("dark")
+        Preferences("dark").save()
+        window.follow_preferences()
         select(window, "spinetail")
         session.finder.run(session.library.selected)
-        window.viewer.spectrogram.show_span(0, 10)
+        window.panes.viewer.spectrogram.show_span(0, 10)
         save(window, "calls")
         window.close()
 

@@ -17,9 +17,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
 from tagstudio.project.boxes import Described, boxes_in, fingerprints_in, replace_found
-from tagstudio.ui.application import create_application
+from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
-from tagstudio.ui.state.session import Session, default_project
+from tagstudio.ui.settings import default_project
+from tagstudio.ui.state.session import Session
 from tagstudio.workflows.train import Plan
 
 RATE_HZ = 44100
@@ -48,7 +49,7 @@ def wait_for_jobs(window: MainWindow) -> None:
 
 
 def wait_for_picture(window: MainWindow, path: Path, at_s: float = 0) -> None:
-    view = window.viewer.spectrogram
+    view = window.panes.viewer.spectrogram
 
     def whole() -> bool:
         if not (view.picture and view.mosaic) or view.picture.path != path:
@@ -70,7 +71,7 @@ def long_audio(window: MainWindow, folder: Path) -> None:
         path.touch()  # a changed file has no cached tiles
         seconds[path].append(timed(lambda: open_(path))[0])  # noqa: B023
         wait_for_jobs(window)
-    view = window.viewer.spectrogram
+    view = window.panes.viewer.spectrogram
     for start_s in range(0, 3600, 30):
         view.show_span(start_s, start_s + 30)
         wait_for_picture(window, long, start_s)
@@ -153,7 +154,7 @@ def gallery(window: MainWindow) -> None:
         ]
         replace_found(project, recording.id, copies)
     window.show_workspace("calls")
-    pane, bar = window.calls.gallery, window.calls.gallery.view.verticalScrollBar()
+    pane, bar = window.panes.calls.gallery, window.panes.calls.gallery.view.verticalScrollBar()
 
     def row(name: str, start: Callable[[], object]) -> list[str]:
         QTimer.singleShot(20, start)
@@ -161,7 +162,7 @@ def gallery(window: MainWindow) -> None:
         idle = lambda: time.perf_counter() > begun and not session.context.jobs.active  # noqa: E731
         return [name, *lateness_ms(window, idle, browse=False)]
 
-    rows = [row("Open", lambda: window.calls.setCurrentWidget(pane))]
+    rows = [row("Open", lambda: window.panes.calls.setCurrentWidget(pane))]
     scroller, end = QTimer(), time.perf_counter() + 10
     scroller.timeout.connect(lambda: bar.setValue(bar.value() + bar.maximum() // 300))
     scroller.start(33)
@@ -182,7 +183,7 @@ def gallery(window: MainWindow) -> None:
 
 def main(parts: list[str]) -> None:
     with fresh_home() as folder:
-        _application = create_application()
+        _application = Application()
         window = MainWindow(Session(default_project()))
         window.show()
         wait_for_jobs(window)

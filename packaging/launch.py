@@ -3,6 +3,7 @@
     python3 packaging/launch.py [ARGUMENT...]          the window, or any `tagstudio` command
     python3 packaging/launch.py --test [ARGUMENT...]   the tests; arguments go to pytest
     python3 packaging/launch.py --check                ruff, mypy and the import contracts
+    python3 packaging/launch.py --build                the desktop application, in dist/
 
 The first run makes `.venv` from the pinned versions. Later runs reuse it until those change.
 """
@@ -92,6 +93,9 @@ def prepare_environment(*, development: bool) -> None:
     # The runtimes of the pretrained networks are not built for every system.
     if not install(*extras, "pretrained") and not install(*extras):
         sys.exit("pip could not install the packages; its reason is above.")
+    run(
+        PYTHON, "-m", "compileall", "-q", "tagstudio"
+    )  # which pip leaves out of an editable install
     stamp.write_text(wanted)
 
 
@@ -109,13 +113,15 @@ def run(*command: str | Path) -> int:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before anything is installed)
         sys.exit("TagStudio needs Python 3.11 or later.")
-    mode = arguments[0] if arguments[:1] in (["--test"], ["--check"]) else ""
+    mode = arguments[0] if arguments[:1] in (["--test"], ["--check"], ["--build"]) else ""
     if packages := missing_system_packages():
         install_system_packages(packages)
     prepare_environment(development=bool(mode))
     if mode == "--check":
         checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
         return max(run(PROGRAMS / program, *rest) for program, *rest in checks)
+    if mode == "--build":
+        return run(PROGRAMS / "pyinstaller", "--noconfirm", "packaging/desktop/tagstudio.spec")
     if mode == "--test":
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     # -P keeps a folder named tagstudio in the user's directory from being imported.

@@ -1,7 +1,6 @@
 """Where the program keeps its own files, and how it replaces a file safely."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +26,7 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only once it is wholly written."""
-    scratch = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    scratch = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -42,10 +41,10 @@ def replacing(path: Path) -> Iterator[Path]:
         raise FileError(path, f"Could not be written: {error.strerror or error}.") from error
 
 
-def stamp_of(path: Path) -> str:
+def stamp_of(path: Path | str) -> str:
     """Changes whenever the file does. Empty if it is not there."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than this)
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"

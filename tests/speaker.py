@@ -27,7 +27,9 @@ class Speaker:
 
     @property
     def default(self):
-        return SimpleNamespace(device=(0 if self.microphones else -1, 0))
+        return SimpleNamespace(
+            device=(0 if self.microphones else -1, len(self.microphones) if self.present else -1)
+        )
 
     @property
     def open_inputs(self):
@@ -50,14 +52,19 @@ class Speaker:
         return np.concatenate([block for block in self.blocks if block.any()])
 
     def query_devices(self, kind=None):
-        if kind is None:
-            facts = {"hostapi": 0, "default_samplerate": 16000.0, "max_input_channels": 1}
-            return [{"index": n, "name": name, **facts} for n, name in enumerate(self.microphones)]
-        if not self.present:
+        microphones = [(name, 16000.0, 1, 0) for name in self.microphones]
+        speakers = [(name, 8000.0, 0, 2) for name in ("Test speaker", "Headphones") if self.present]
+        keys = ("name", "default_samplerate", "max_input_channels", "max_output_channels")
+        listed = [
+            {"index": n, "hostapi": 0, **dict(zip(keys, facts, strict=True))}
+            for n, facts in enumerate(microphones + speakers)
+        ]
+        if kind and not self.present:
             raise self.PortAudioError("Error querying device -1")
-        return {"name": "Test speaker", "default_samplerate": 8000.0, "max_output_channels": 2}
+        return listed[len(microphones)] if kind else listed
 
-    def OutputStream(self, rate_hz, block_frames, *, channels, latency, callback):
+    def OutputStream(self, rate_hz, block_frames, device, *, channels, latency, callback):
+        self.played_on = self.query_devices()[device]["name"]
         return _Stream(self, rate_hz, (block_frames, channels), callback)
 
 

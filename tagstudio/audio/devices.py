@@ -3,9 +3,9 @@
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from tagstudio.errors import SettingError, TagStudioError
 
@@ -35,34 +35,45 @@ def sound_system() -> Any:
     return sounddevice
 
 
-def output_device() -> dict[str, Any]:
-    """The default output. Raises with the reason if there is none."""
+def output_device(wanted: str = "") -> dict[str, Any]:
+    """The output of that name if it is there, or else the default. Raises if there is none."""
     sounddevice = sound_system()
-    try:
-        with _lock:
-            return dict(sounddevice.query_devices(kind="output"))
-    except sounddevice.PortAudioError as error:
-        raise TagStudioError(
-            "No sound: there is no audio output. Connect one, then restart TagStudio."
-        ) from error
+    with _lock:
+        for rescan in (False, True):  # it may have been connected since the last look
+            with suppress(sounddevice.PortAudioError):
+                named = (d for d in _listed("output", rescan) if d["name"] == wanted)
+                return dict(next(named, None) or sounddevice.query_devices(kind="output"))
+    raise TagStudioError("No sound: there is no audio output. Connect one, and play again.")
+
+
+def output_names() -> list[str]:
+    return [device["name"] for device in _listed("output", rescan=True)]
 
 
 def input_devices(*, rescan: bool = False) -> list[Input]:
-    """The default first. Only while no stream is open can a rescan find new ones."""
+    """The default first."""
+    return [
+        Input(d["index"], d["name"], int(d["default_samplerate"]), min(d["max_input_channels"], 2))
+        for d in _listed("input", rescan)
+    ]
+
+
+def _listed(kind: Literal["input", "output"], rescan: bool) -> list[dict[str, Any]]:
+    """Only while no stream is open can a rescan find new ones."""
     sounddevice = sound_system()
     with _lock:
         if rescan and not _open_streams:  # PortAudio lists devices only as it starts
             sounddevice._terminate()
             sounddevice._initialize()
-        listed, default = sounddevice.query_devices(), sounddevice.default.device[0]
+        listed, default = sounddevice.query_devices(), sounddevice.default.device[kind == "output"]
     # Windows lists each device once for each of its sound systems.
     system = listed[default]["hostapi"] if default >= 0 else None
-    inputs = (
-        Input(d["index"], d["name"], int(d["default_samplerate"]), min(d["max_input_channels"], 2))
+    devices = (
+        d
         for d in listed
-        if d["max_input_channels"] and (d["hostapi"] == system or sys.platform != "win32")
+        if d[f"max_{kind}_channels"] and (d["hostapi"] == system or sys.platform != "win32")
     )
-    return sorted(inputs, key=lambda device: device.index != default)
+    return sorted(devices, key=lambda device: device["index"] != default)
 
 
 def find_input(wanted: str = "") -> Input:

@@ -26,6 +26,11 @@ _OPEN_OPTIONS: dict[str, Any] = (
 )
 
 
+def open_container(path: Path) -> Any:
+    # The prefix keeps a file name from being taken for a protocol.
+    return av.open(f"file:{path.absolute()}", **_OPEN_OPTIONS)
+
+
 class FfmpegReader(Reader):
     _kept: Array
     """The last frames decoded, from `_kept_start` up to `_position`"""
@@ -82,8 +87,7 @@ class FfmpegReader(Reader):
     def _open(self) -> None:
         if self._container:
             self._container.close()
-        # The prefix keeps a file name from being taken for a protocol.
-        self._container = av.open(f"file:{self.path.absolute()}", **_OPEN_OPTIONS)
+        self._container = open_container(self.path)
         self._at_start = True
         if not self._container.streams.audio:
             raise FileError(self.path, "The file has no sound track.")

@@ -39,8 +39,9 @@ class Playback:
         channel: int | None = None,
         speed: float = 1.0,
         band_hz: tuple[float, float] | None = None,
+        loudspeaker: str = "",
     ) -> None:
-        self.error = ""
+        self.error, self._loudspeaker = "", loudspeaker
         self._path, self._from_s, self._span_s = path, from_s, span_s
         self._loop, self._channel, self._speed, self._band_hz = loop, channel, speed, band_hz
         self._blocks: queue.Queue[Array | None] = queue.Queue(_QUEUED_BLOCKS)
@@ -77,7 +78,7 @@ class Playback:
 
     def _run(self) -> None:
         try:
-            device = output_device()
+            device = output_device(self._loudspeaker)
             try:
                 with _DEVICE_LOCK, open_audio(self._path) as reader:
                     self._play(reader, device)
@@ -106,7 +107,9 @@ class Playback:
             self._clock = (self._clock[1], self._clock[1] + frames / rate_hz, heard_at)
 
         options = {"channels": channels, "latency": _LATENCY_S, "callback": fill}
-        with opened(sounddevice.OutputStream, rate_hz, _BLOCK_FRAMES, **options) as stream:
+        with opened(
+            sounddevice.OutputStream, rate_hz, _BLOCK_FRAMES, device["index"], **options
+        ) as stream:
             blocks = self._device_blocks(reader, rate_hz, channels)
             self._blocks.put(next(blocks))
             stream.start()

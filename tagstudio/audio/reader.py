@@ -62,11 +62,13 @@ class Reader(ABC):
 
 
 class ArrayReader(Reader):
-    """Samples (channels, frames) in memory, such as the last seconds from a microphone."""
+    """Samples in memory, (channels, frames) or mono, such as the last seconds of a microphone."""
 
     def __init__(self, samples: Array, rate_hz: int) -> None:
-        super().__init__(Path(), AudioInfo(rate_hz, len(samples), samples.shape[1], "memory"))
-        self._samples = samples
+        self._samples = np.atleast_2d(np.asarray(samples, np.float32))
+        super().__init__(
+            Path(), AudioInfo(rate_hz, len(self._samples), samples.shape[-1], "memory")
+        )
 
     def _decode(self, start: int, count: int) -> Array:
         return self._samples[:, start : start + count]

@@ -1,10 +1,8 @@
 """A box as numbers and as a picture: Briggs's descriptors, a fingerprint and a thumbnail."""
 
-from pathlib import Path
-
 import numpy as np
 
-from tagstudio.audio.reader import AudioInfo, Reader
+from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
 from tagstudio.calls.detector import Detector
 from tagstudio.calls.excerpt import cut_excerpt
@@ -57,21 +55,7 @@ def find_bag(
     detector: Detector | None = None,
 ) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
-    reader = MemoryReader(samples, rate_hz)
+    reader = ArrayReader(samples, rate_hz)
     boxes = find_boxes(reader, settings or FindSettings(), detector)
     rows = [descriptors(reader, box.segment) for box in boxes]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)
-
-
-class MemoryReader(Reader):
-    """Mono samples that are in no file."""
-
-    def __init__(self, samples: Array, rate_hz: int) -> None:
-        super().__init__(Path(), AudioInfo(rate_hz, 1, len(samples), "memory"))
-        self._samples = np.asarray(samples, np.float32)
-
-    def _decode(self, start: int, count: int) -> Array:
-        return self._samples[None, start : start + count]
-
-    def close(self) -> None:
-        pass

@@ -69,10 +69,8 @@ def _root_shares(energies: Array) -> Array:
 
 
 def _modulations(amplitudes: Array, column_s: float) -> Array:
-    from scipy.fft import rfft  # slow to import
-
     size = max(256, len(amplitudes))
-    power = np.square(np.abs(rfft(amplitudes[:, amplitudes.any(axis=0)], size, axis=0)))
+    power = np.square(np.abs(np.fft.rfft(amplitudes[:, amplitudes.any(axis=0)], size, axis=0)))
     places = 2.7 * np.log2(1 + np.fft.rfftfreq(size, column_s) / 4)
     return power.sum(axis=1) @ _triangles(places, _MODULATIONS)
 

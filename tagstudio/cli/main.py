@@ -1,7 +1,7 @@
 """The `tagstudio` command. Subcommands import what they need when they run, and never Qt."""
 
+import gc
 import io
-import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -69,13 +69,13 @@ def open_window(paths: tuple[Path, ...], demo: bool) -> None:
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise TagStudioError("There is no display. `tagstudio --help` lists what works without.")
+    gc.disable()  # imports make no garbage, and the window collects its own
     from tagstudio.ui.application import run
 
     sys.exit(run(list(paths), demo=demo))
 
 
 def main() -> None:
-    multiprocessing.freeze_support()
     if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     cli(prog_name="tagstudio")

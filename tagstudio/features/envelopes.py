@@ -11,7 +11,7 @@ from tagstudio.parts import Array
 _QUANTILES = np.array([0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
 _SPECTRUM_FRAMES = 1024
 _RATE_EDGES = np.array([1, 3, 5, 8, 12, 18, 27, 41, 62, 94, 143, 218, 333, 513])
-_LAG_EDGES = np.unique(np.geomspace(4, 400, 24).astype(int))
+_LAG_EDGES = np.array(sorted(set(np.geomspace(4, 400, 24).astype(int))))
 
 
 def changes(frames: Array, lag: int) -> Array:
@@ -59,9 +59,7 @@ def periodicity(frames: Array) -> Array:
 
     A steady beat has tall peaks whatever its exact tempo.
     """
-    from scipy.fft import irfft
-
-    correlation = irfft(_mean_power(frames, 2 * _SPECTRUM_FRAMES))[:, : _LAG_EDGES[-1]]
+    correlation = np.fft.irfft(_mean_power(frames, 2 * _SPECTRUM_FRAMES))[:, : _LAG_EDGES[-1]]
     correlation /= correlation[:, :1] + 1e-4
     extremes = [f.reduceat(correlation, _LAG_EDGES[:-1], axis=1) for f in (np.maximum, np.minimum)]
     return np.ravel(extremes)
@@ -69,7 +67,6 @@ def periodicity(frames: Array) -> Array:
 
 def _mean_power(frames: Array, size: int) -> Array:
     """(values, size // 2 + 1): the power spectrum per frame, over runs of up to 1,024 frames."""
-    from scipy.fft import rfft
-
     runs = np.array_split((frames - frames.mean(axis=0)).T, -(-len(frames) // _SPECTRUM_FRAMES), 1)
-    return np.sum([np.abs(rfft(run, size)) ** 2 for run in runs], axis=0) / len(frames)
+    spectra = (np.fft.rfft(run, size, norm="forward") for run in runs)  # stays in float32
+    return np.sum([np.abs(each) ** 2 for each in spectra], axis=0) * (size**2 / len(frames))

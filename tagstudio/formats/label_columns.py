@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.errors import FileError
+from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
@@ -76,7 +76,9 @@ def mark_columns(path: Path, table: Table, columns: Columns) -> list[int]:
         marked = sum(bool(row.cells[index]) for row in rows) - len(odd)
         if odd and marked >= len(odd):
             cell, title = odd[0].cells[index], table.titles[index]
-            raise FileError(path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0.")
+            raise ColumnsError(
+                path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0."
+            )
         if marked and not odd:
             found.append(index)
     return found

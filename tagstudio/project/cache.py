@@ -38,21 +38,23 @@ class Cache:
             # its size. That needs no counter shared between threads and processes.
             chance = max(path.stat().st_size, 4096) * _TRIMS_PER_FILLING / self.limit_bytes
             if int(name[-8:], 16) < chance * 16**8:
-                self.trim()
+                self.trim(int(0.8 * self.limit_bytes))
         return value
 
-    def trim(self) -> None:
-        """Delete the least recently used entries until a margin below the limit is free."""
+    def trim(self, most_bytes: int) -> int:
+        """Delete the least recently used entries beyond a size. Returns the bytes kept."""
         entries = []
         for path in self.folder.glob("*/*"):
             with contextlib.suppress(OSError):
                 status = path.stat()
                 entries.append((status.st_mtime, max(status.st_size, 4096), path))
-        kept_bytes = 0
+        total_bytes = kept_bytes = 0
         for _used, size, path in sorted(entries, reverse=True):
-            kept_bytes += size
-            if kept_bytes > 0.8 * self.limit_bytes:
+            if (total_bytes := total_bytes + size) > most_bytes:
                 path.unlink(missing_ok=True)
+            else:
+                kept_bytes = total_bytes
+        return kept_bytes
 
 
 def _load(path: Path) -> Any:

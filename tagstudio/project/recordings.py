@@ -3,11 +3,12 @@
 import json
 import os
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Example, Labels, Spellings
@@ -21,7 +22,6 @@ class Collection:
     id: int
     name: str
     source: str
-    size: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +38,9 @@ class Place:
         return (self.site, started, *(self.position or (None, None)))
 
 
-@dataclass(frozen=True, slots=True)
-class Recording:
+class Recording(NamedTuple):
+    """A tuple, since 100,000 frozen dataclasses take five times as long to make."""
+
     id: int
     file: str
     name: str
@@ -95,12 +96,8 @@ class FileFacts:
 
 
 def list_collections(project: Project) -> list[Collection]:
-    rows = project.query(
-        "SELECT id, name, source,"
-        " (SELECT count(*) FROM recordings WHERE collection_id = c.id AND NOT removed)"
-        " FROM collections c WHERE NOT removed ORDER BY id"
-    )
-    return [Collection(id_, name, os.fsdecode(source), size) for id_, name, source, size in rows]
+    rows = project.query("SELECT id, name, source FROM collections WHERE NOT removed ORDER BY id")
+    return [Collection(id_, name, os.fsdecode(source)) for id_, name, source in rows]
 
 
 def ensure_collection(project: Project, name: str, source: str) -> int:
@@ -115,33 +112,43 @@ def ensure_collection(project: Project, name: str, source: str) -> int:
         )
 
 
-def list_recordings(project: Project, collection_id: int) -> list[Recording]:
-    said: defaultdict[int, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    with project.reading() as db, db:
-        db.execute("BEGIN")  # both queries see one moment
-        for id_, label, present in db.execute(
-            "SELECT id, label, present FROM labels JOIN recordings ON id = recording_id"
-            " WHERE collection_id = ?",
-            (collection_id,),
-        ):
-            said[id_][present].append(label)
+def list_recordings(project: Project, collection_id: int, most: int = -1) -> list[Recording]:
+    """In the order in which they were added. Equal labels and places are one object."""
+    labels, places, catalogues = cache(_labels), cache(_place), cache(json.loads)
+    with project.reading() as db:
         rows = db.execute(
-            "SELECT complete, catalogue, site, started, latitude, longitude,"
-            " id, path, name, title, artist, composer, album, year, tempo_bpm, key, seconds,"
-            ' rate_hz, stamp, error, "group", fold, boxed'
-            " FROM recordings WHERE collection_id = ? AND NOT removed ORDER BY id",
-            (collection_id,),
-        ).fetchall()
-    recordings = []
-    for complete, catalogue, site, started, latitude, longitude, *values in rows:
-        values[1] = os.fsdecode(values[1])
-        position = None if latitude is None else (latitude, longitude)
-        values.append(Place(site, started and datetime.fromisoformat(started), position))
-        absent, present = said.get(values[0], ((), ()))
-        values.append(Labels(frozenset(present), frozenset(absent), bool(complete)))
-        values.append({} if catalogue == "{}" else json.loads(catalogue))
-        recordings.append(Recording(*values))
-    return recordings
+            "SELECT id, path, name, title, artist, composer, album, year, tempo_bpm, key, seconds,"
+            ' rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'
+            " (SELECT json_group_object(label, present) FROM labels WHERE recording_id = id),"
+            # With the plus, SQLite walks the table in order and need not sort it first.
+            " complete, catalogue FROM recordings WHERE +collection_id = ? AND NOT removed"
+            " ORDER BY id LIMIT ?",
+            (collection_id, most),
+        )
+        return [
+            Recording._make(
+                (
+                    id_,
+                    os.fsdecode(path),
+                    *row[:15],
+                    places(*row[15:19]),
+                    labels(*row[19:21]),
+                    catalogues(row[21]),
+                )
+            )
+            for id_, path, *row in rows
+        ]
+
+
+def _labels(verdicts: str, complete: int) -> Labels:
+    said = json.loads(verdicts)
+    present = frozenset(label for label in said if said[label])
+    return Labels(present, frozenset(said) - present, bool(complete))
+
+
+def _place(site: str, started: str | None, latitude: float | None, longitude: float) -> Place:
+    moment = datetime.fromisoformat(started) if started else None
+    return Place(site, moment, None if latitude is None else (latitude, longitude))
 
 
 def path_of(project: Project, recording_id: int) -> Path:

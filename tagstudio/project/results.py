@@ -83,13 +83,15 @@ def read_predictions(
     rows = project.query(
         "SELECT id, unfamiliar, scores FROM recordings"
         " LEFT JOIN predictions ON id = recording_id AND model_id = ?"
-        " WHERE collection_id = ? AND NOT removed",
+        " WHERE +collection_id = ? AND NOT removed ORDER BY id",
         model_id,
         collection_id,
     )
     table = ScoreTable((id_ for id_, _, _ in rows), labels)
-    scores = {id_: np.frombuffer(blob, "<f4") for id_, _, blob in rows if blob}
-    table.update(scores, (id_ for id_, unfamiliar, _ in rows if unfamiliar))
+    table.scored[:] = [blob is not None for _, _, blob in rows]
+    scores = np.frombuffer(b"".join(blob for _, _, blob in rows if blob), "<f4")
+    table.matrix[table.scored] = scores.reshape(-1, labels)
+    table.unfamiliar.update(id_ for id_, unfamiliar, _ in rows if unfamiliar)
     return table
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.parts import Array
-from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Picture, TileCache, TileKey
+from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Picture, Tile, TileCache, TileKey
 
 BACKGROUND_DB = -90.0
 _STRETCHES = 6
@@ -23,16 +23,33 @@ class Mosaic:
     low: Array
     high: Array
     missing: tuple[TileKey, ...]
+    covered: bool
+    """Whether something stands in for every missing tile"""
 
     @property
     def column_samples(self) -> int:
         return (self.stop - self.start) // len(self.low)
 
 
-def assemble(cache: TileCache, picture: Picture, start: int, stop: int, pixels: int) -> Mosaic:
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A coarse picture of a recording of so many frames."""
+
+    tile: Tile
+    frames: int
+
+
+def assemble(
+    cache: TileCache,
+    picture: Picture,
+    start: int,
+    stop: int,
+    pixels: int,
+    sketch: Sketch | None = None,
+) -> Mosaic:
     """At the finest level that needs no more than about `pixels` columns.
 
-    Until a tile is computed, cached tiles of other levels stand in for it.
+    Until a tile is computed, cached tiles of other levels stand in for it, or else the sketch.
     """
     level = max(0, math.ceil(math.log2(max(stop - start, 1) / max(pixels, 1))))
     first, last = start >> level, max(-(-stop >> level), (start >> level) + 1)
@@ -59,14 +76,23 @@ def assemble(cache: TileCache, picture: Picture, start: int, stop: int, pixels: 
             for i in range(begin // width, (end - 1) // width + 1)
         ]
 
-    missing = []
+    missing, covered = [], True
     for key, begin, end in cover(level, first, last):
         if not paste(key, begin, end):
             missing.append(key)
+            if sketch:
+                tile, target = sketch.tile, slice(begin - first, end - first)
+                source = (np.arange(begin, end) << level) * len(tile.low) // sketch.frames
+                steps[:, target] = tile.steps[:, source]
+                waveform[:, target] = tile.low[source], tile.high[source]
             for other in (level + step for step in _STAND_IN_LEVELS if level + step >= 0):
                 if sum(not paste(*piece) for piece in cover(other, begin, end)) == 0:
                     break
-    return Mosaic(first << level, last << level, steps, waveform[0], waveform[1], tuple(missing))
+            else:
+                covered = sketch is not None
+    return Mosaic(
+        first << level, last << level, steps, waveform[0], waveform[1], tuple(missing), covered
+    )
 
 
 def to_rows(steps: Array, edges: Array) -> Array:

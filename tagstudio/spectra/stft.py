@@ -24,12 +24,11 @@ def power_blocks(samples: Array, size: int, hop: int) -> Iterator[Array]:
 
     Frame `i` covers `samples[i * hop : i * hop + size]` under a Hann window.
     """
-    from scipy.fft import rfft  # a tenth of a second that the window's start-up can do without
-
     frames = sliding_window_view(samples, size)[::hop]
-    block = max(16, _BLOCK_SAMPLES // size)
+    block, window = max(16, _BLOCK_SAMPLES // size), hann(size) * np.float32(size)
     for start in range(0, len(frames), block):
-        parts = rfft(frames[start : start + block] * hann(size)).view(np.float32)
+        # With its default scaling numpy computes in float64, which takes four times as long.
+        parts = np.fft.rfft(frames[start : start + block] * window, norm="forward").view(np.float32)
         np.square(parts, out=parts)
         yield parts[:, ::2] + parts[:, 1::2]
 

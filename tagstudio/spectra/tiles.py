@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tagstudio.audio.decode import mix
-from tagstudio.audio.reader import Reader
+from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.parts import Array
 from tagstudio.spectra.stft import decibels, power_blocks
 
@@ -23,6 +23,9 @@ STEP_DB = 0.6
 """A tile's bytes are steps above the floor. A full-scale sine is 0 dB."""
 
 _BLOCK_FRAMES = 1 << 18
+_SKETCH_COLUMNS = 128
+_POOLING_GAIN = 8
+"""About how much louder the maximum of many frames is than one of them"""
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,24 @@ def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambd
         continued = (start - origin) % column
         low[here] = np.minimum(low[here], lowest) if continued else lowest
         high[here] = np.maximum(high[here], highest) if continued else highest
+    return Tile(_steps(power, size), low, high)
+
+
+def compute_sketch(picture: Picture, info: AudioInfo, check: Callable[[], None]) -> Tile:
+    """The whole recording from one frame here and there, to show until its tiles are computed."""
+    from tagstudio.audio.sampling import excerpts  # slow to import, and short files do without
+
+    pieces = excerpts(picture.path, info, _SKETCH_COLUMNS, picture.size, check)
+    samples = pieces.mean(axis=1) if picture.channel is None else pieces[:, picture.channel]
+    power = np.concatenate(list(power_blocks(samples.ravel(), picture.size, picture.size)))
+    steps = _steps(_POOLING_GAIN * power, picture.size)
+    return Tile(steps, samples.min(axis=1), samples.max(axis=1))
+
+
+def _steps(power: Array, size: int) -> Array:
     level_db = decibels(power * (4 / size) ** 2, 10 ** (FLOOR_DB / 10))
     steps = np.clip(np.rint((level_db - FLOOR_DB) / STEP_DB), 0, 255).astype(np.uint8)
-    return Tile(np.ascontiguousarray(steps.T), low, high)
+    return np.ascontiguousarray(steps.T)
 
 
 class TileCache:

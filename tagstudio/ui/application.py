@@ -8,9 +8,8 @@ from importlib.resources import as_file, files
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tagstudio.errors import TagStudioError
@@ -18,13 +17,14 @@ from tagstudio.files import data_folder
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui import dialogs
 from tagstudio.ui.main_window import MainWindow
-from tagstudio.ui.state.session import Session, default_project, demo_project, recent_projects
+from tagstudio.ui.settings import default_project, demo_project, recent_projects
+from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_where
 
 
 def run(paths: list[Path], *, demo: bool = False) -> int:
     """Returns the exit status once the window has closed."""
-    application = create_application()
+    application = Application()
     session = _first_session(first_project(paths, demo=demo))
     if session is None:
         return 1
@@ -36,23 +36,45 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
     if demo:
         session.open_demo()
     session.open(paths)
+    application.file_opened.connect(lambda path: session.open([path]))
+    # While the user reads the welcome, so that the first file does not wait for it.
+    QTimer.singleShot(300, window, lambda: window.panes.browse)
     QTimer.singleShot(300, window, session.player.look_for_device)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     gc.freeze()  # what was imported never becomes garbage, and need not be searched for it
     return application.exec()
 
 
-def create_application() -> QApplication:
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("TagStudio")
-    application.setStyle("Fusion")
-    with as_file(files("tagstudio.resources") / "icon.svg") as path:
-        application.setWindowIcon(QIcon(QPixmap(str(path))))
-    # Python would otherwise collect on any thread, and destroy Qt objects on the wrong one.
-    application.setProperty("collector", GarbageCollector(interval=0.5))
-    # The window's thread asks for the interpreter lock hundreds of times in one repaint.
-    sys.setswitchinterval(0.0005)
-    return application
+class Application(QApplication):
+    file_opened = Signal(Path)
+    """macOS sends a double-clicked file this way, and not on the command line."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("TagStudio")
+        self.setDesktopFileName("tagstudio")
+        self.setStyle("Fusion")
+        with as_file(files("tagstudio.resources") / "icon.svg") as path:
+            self.setWindowIcon(QIcon(QPixmap(str(path))))
+        # Python would otherwise collect on any thread, and destroy Qt objects on the wrong one.
+        gc.disable()
+        self._collecting = QTimer(self, interval=200)
+        self._collecting.timeout.connect(_collect_garbage)
+        self._collecting.start()
+        # The window's thread asks for the interpreter lock hundreds of times in one repaint.
+        sys.setswitchinterval(0.0005)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
+def _collect_garbage() -> None:
+    """As the interpreter would: each generation once the younger has been collected enough."""
+    due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if all(due) else int(due[1]))
 
 
 def first_project(paths: list[Path], *, demo: bool) -> Path:

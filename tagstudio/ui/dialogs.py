@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from tagstudio import __version__
 from tagstudio.formats.annotations.files import ANNOTATION_SUFFIXES
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import TABLE_SUFFIXES
@@ -58,11 +57,6 @@ def export_report(parent: QWidget, session: Session) -> None:
     name = session.evaluations.chosen[0].name
     if path := ask_where(parent, "Export Report", name, "Web page", ".html"):
         session.evaluations.export_report(path)
-
-
-def about(parent: QWidget) -> None:
-    text = f"TagStudio {__version__}\n\nTags for music and field recordings. MIT licence."
-    QMessageBox.about(parent, "About TagStudio", text)
 
 
 def _remembered(names: list[str]) -> list[Path]:

@@ -1,13 +1,15 @@
 """One palette, in light and dark, one spacing scale and one icon set."""
 
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-APPEARANCES = ("system", "light", "dark")
+APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 GAP = 8
 """Pixels. Margins and spacings are halves and multiples of this."""
 PLAYHEAD = "#33bbee"
@@ -69,7 +71,15 @@ def tint(colour: str, opacity: float) -> QColor:
 def icon(name: str, colour: str = "") -> QIcon:
     """From Material Design Icons, in the present palette."""
     now = colours()
-    return qtawesome.icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.line)
+    return _icon_font().icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.line)
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """`qtawesome.icon` would first check and load all twelve of its fonts."""
+    folder = Path(qtawesome.get_fonts_info()[0])
+    font, names = (next(folder.glob(f"materialdesignicons6*.{kind}")) for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font.name, names.name))
 
 
 def apply_appearance(appearance: str) -> None:

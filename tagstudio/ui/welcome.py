@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.ui.state.session import Session, recent_projects
+from tagstudio.ui.settings import recent_projects
+from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets.basics import STRETCH, action_button, button, column, label, row
 from tagstudio.ui.wording import menu_text

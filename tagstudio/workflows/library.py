@@ -115,13 +115,13 @@ def read_files(project: Project, known: Sequence[Recording], progress: Progress 
     """Read the length and tags of new and changed files. Returns whether anything changed."""
 
     def examine(recording: Recording) -> tuple[int, FileFacts] | None:
-        facts = _facts(recording)
-        if facts is None or (facts.error and facts.error == recording.error):
-            return None
-        return recording.id, facts
+        facts = _facts(recording.path)
+        return None if facts.error and facts.error == recording.error else (recording.id, facts)
 
-    changed = False
-    for batch in batches(progress.track(thread_map(examine, known), len(known))):
+    looking = progress.part(0, 0.05).track(known, len(known))
+    stale = [r for r in looking if r.error or not r.stamp or r.stamp != stamp_of(r.file)]
+    changed, reading = False, progress.part(0.05, 1)
+    for batch in batches(reading.track(thread_map(examine, stale), len(stale))):
         if news := list(filter(None, batch)):
             recordings.set_facts(project, news)
             changed = True
@@ -164,11 +164,8 @@ def _add(
         recordings.add_examples(project, collection, batch)
 
 
-def _facts(recording: Recording) -> FileFacts | None:
-    """`None` if the file is as it was when it was last read."""
-    path, stamp = recording.path, stamp_of(recording.path)
-    if stamp and stamp == recording.stamp and not recording.error:
-        return None
+def _facts(path: Path) -> FileFacts:
+    stamp = stamp_of(path)
     try:
         if is_matrix(path):
             read_matrix(path)

@@ -21,7 +21,7 @@ from tagstudio.progress import Progress, Step
 
 T = TypeVar("T")
 
-TRAINING_MODULES = ("tagstudio.workflows.evaluate", "tagstudio.learners.fusion", "scipy.fft")
+TRAINING_MODULES = ("tagstudio.workflows.evaluate", "tagstudio.learners.fusion")
 
 _POLL_S = 0.05
 

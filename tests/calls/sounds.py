@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagstudio.calls.describe import MemoryReader
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.find import find_calls
 from tagstudio.calls.settings import FindSettings
 from tests.support import hiss
@@ -28,6 +28,6 @@ def scene(seconds, calls, rate_hz=RATE_HZ, noise=0.005, seed=0):
 
 
 def boxes_in(track, rate_hz=RATE_HZ, detector=None, span_s=None, **settings):
-    reader = MemoryReader(track, rate_hz)
+    reader = ArrayReader(track, rate_hz)
     calls = find_calls(reader, FindSettings(**settings), detector, span_s=span_s)
     return [call.segment for call in calls]

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from tagstudio.calls.describe import MemoryReader, descriptors, find_bag, fingerprint, thumbnail
+from tagstudio.audio.reader import ArrayReader
+from tagstudio.calls.describe import descriptors, find_bag, fingerprint, thumbnail
 from tagstudio.calls.likeness import FINGERPRINT_VALUES
 from tagstudio.calls.measure import measure
 from tagstudio.segments import Segment
@@ -18,7 +19,7 @@ BOX = Segment(0.95, 1.35, 2000, 6000)
 
 def recording(from_hz=3000, to_hz=5000, rate_hz=RATE_HZ, gain=1.0):
     call = sweep(from_hz, to_hz, 0.3, rate_hz)
-    return MemoryReader(gain * scene(2, [(1, call)], rate_hz, 0.002), rate_hz)
+    return ArrayReader(gain * scene(2, [(1, call)], rate_hz, 0.002), rate_hz)
 
 
 def test_descriptors_describe_the_mask_and_not_the_box():
@@ -46,7 +47,7 @@ def test_the_nearest_fingerprint_is_of_the_same_synthetic_species():
     species, prints = np.repeat(birds.SPECIES, 4), []
     for seed, name in enumerate(species):
         call = 0.02 * (1 + seed % 3) * birds.call(name, 0.94 + 0.04 * (seed % 4))
-        reader = MemoryReader(scene(2, [(1, call)], seed=seed), RATE_HZ)
+        reader = ArrayReader(scene(2, [(1, call)], seed=seed), RATE_HZ)
         prints.append(fingerprint(reader, Segment(1, 1 + len(call) / RATE_HZ)))
     assert (species[cdist(prints, prints).argsort(axis=1)[:, 1]] == species).all()
 
@@ -73,7 +74,7 @@ def test_a_bag_has_a_row_for_each_call():
     height_hz=st.sampled_from([0, 1, 2000, 1e6]),
 )
 def test_any_box_gives_finite_values(count, gain, start_s, seconds, low_hz, height_hz):
-    reader = MemoryReader(recording(gain=gain).read(0, count)[0], RATE_HZ)
+    reader = ArrayReader(recording(gain=gain).read(0, count)[0], RATE_HZ)
     high_hz = None if low_hz is None else low_hz + height_hz
     box = Segment(start_s, start_s + seconds, low_hz, high_hz)
     for values, size in (

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchmarks.call_data import drawn_boxes
 from benchmarks.call_scores import box_counts, f_score
 from tagstudio.audio.decode import open_audio
-from tagstudio.calls.describe import MemoryReader
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.detector import default_detector
 from tagstudio.calls.find import find_calls
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
@@ -119,7 +119,7 @@ def test_a_faint_call_beside_a_close_one_needs_more_sensitivity():
 
 
 def test_the_outline_lies_in_its_box():
-    (call,) = find_calls(MemoryReader(scene(3, [(1, CALL)]), RATE_HZ), FindSettings())
+    (call,) = find_calls(ArrayReader(scene(3, [(1, CALL)]), RATE_HZ), FindSettings())
     box = call.segment
     assert call.outline.dtype == np.float32
     assert 0.5 < call.score <= 1
@@ -138,7 +138,7 @@ def test_one_channel_is_searched_alone(tmp_path):
 
 
 def test_the_search_can_be_cancelled():
-    reader, cancelled = MemoryReader(scene(1, []), RATE_HZ), Progress(is_cancelled=lambda: True)
+    reader, cancelled = ArrayReader(scene(1, []), RATE_HZ), Progress(is_cancelled=lambda: True)
     with pytest.raises(Cancelled):
         list(find_calls(reader, FindSettings(), progress=cancelled))
 

@@ -4,7 +4,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from tagstudio.calls.describe import MemoryReader
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.measure import COLUMNS, measure, measurement_columns
 from tagstudio.segments import Segment
 from tests.calls.sounds import scene, sweep
@@ -12,7 +12,7 @@ from tests.support import sine
 
 
 def measured(call, box, rate_hz=44100, noise=1e-5):
-    return measure(MemoryReader(scene(3, [(1, call)], rate_hz, noise), rate_hz), box)
+    return measure(ArrayReader(scene(3, [(1, call)], rate_hz, noise), rate_hz), box)
 
 
 @pytest.mark.parametrize(("rate_hz", "hz"), [(8000, 1000), (44100, 4000), (384000, 60000)])
@@ -48,7 +48,7 @@ def test_signal_to_noise_ratio(level):
 
 
 def test_a_long_box_is_measured_in_little_memory():
-    reader = MemoryReader(np.tile(sine(1000, 1, 16000), 600), 16000)
+    reader = ArrayReader(np.tile(sine(1000, 1, 16000), 600), 16000)
     measure(reader, Segment(0, 1))
     tracemalloc.start()
     result = measure(reader, Segment(0, 600))

@@ -10,7 +10,8 @@ from tagstudio.progress import SILENT
 from tagstudio.project import recordings
 from tagstudio.project.store import Project
 from tagstudio.ui.main_window import MainWindow
-from tagstudio.ui.state.session import Session, default_project
+from tagstudio.ui.settings import default_project
+from tagstudio.ui.state.session import Session
 from tagstudio.workflows.experiments import evaluate_collection, train_collection
 from tagstudio.workflows.library import open_paths
 from tests.support import QUICK

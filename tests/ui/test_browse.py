@@ -60,32 +60,34 @@ def test_dropped_audio_is_tagged_by_a_starter_that_the_user_can_change(qtbot, wi
     drop(qtbot, window, write_wav(tmp_path / "a.wav", hiss(6, level=1e-4)))
     assert window.top_bar.models.currentText() == "starter-sounds"
     assert cells(window.library.table, TAGS) == ["quiet"]
-    assert "picked" in window.tags.note.text()
+    assert "picked" in window.panes.tags.note.text()
     assert not window.session.tagger.names_calls
     choose(window.top_bar.models, "starter-music")
     settle(qtbot, window)
     drop(qtbot, window, write_wav(tmp_path / "b.wav", hiss(6)))
     assert window.top_bar.models.currentText() == "starter-music"
     assert cells(window.library.table, TAGS) == [UNFAMILIAR] * 2
-    assert "unlike" in window.tags.note.text()
-    assert not window.tags.bars.bar_model.bars
-    click(window.tags.whole)
-    bars = {bar.label: bar for bar in window.tags.bars.bar_model.bars}
+    assert "unlike" in window.panes.tags.note.text()
+    assert not window.panes.tags.bars.bar_model.bars
+    click(window.panes.tags.whole)
+    bars = {bar.label: bar for bar in window.panes.tags.bars.bar_model.bars}
     assert [name for name, bar in bars.items() if bar.heading] == ["Genre", "Mood", "Voice"]
     assert "genre" in bars["genre: Vocal"].shown_as
-    assert "non-commercial" in window.side.model_card.facts.text()
+    assert "non-commercial" in window.panes.model_card.facts.text()
 
 
 def test_the_distinctive_order_discounts_common_tags(qtbot, window, music_table):
     drop(qtbot, window, music_table.parent / "synthetic-music-001.wav")
     choose(window.top_bar.models, "starter-music")
     settle(qtbot, window)
-    click(window.tags.whole)
+    click(window.panes.tags.whole)
     model = window.session.tagger.model
     priors = dict(zip(model.labels, model.trained_on.priors, strict=True))
     for order, factor in (("Most distinctive", 1.25), ("Most probable", 0)):
-        choose(window.tags.order, order)
-        genres = [bar for bar in window.tags.bars.bar_model.bars if bar.label.startswith("genre")]
+        choose(window.panes.tags.order, order)
+        genres = [
+            bar for bar in window.panes.tags.bars.bar_model.bars if bar.label.startswith("genre")
+        ]
         values = [bar.probability - factor * priors[bar.label] for bar in genres]
         assert len(values) == 16
         assert values == sorted(values, reverse=True)
@@ -115,13 +117,13 @@ def test_words_rank_the_library_and_none_is_ignored(qtbot, trained):
 
 
 def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
-    strips = trained.browse.taggram.strips
+    strips = trained.panes.browse.taggram.strips
     row = [strip.name for strip in strips.strips].index("flute")
     QTest.mouseClick(strips, LEFT, PLAIN, strips.row_area(row).topLeft().toPoint() + QPoint(9, 5))
     player = trained.session.player
     assert player.playing
     assert medley[0] <= np.mean(player.range_s) <= medley[1]
-    picture = trained.viewer.spectrogram
+    picture = trained.panes.viewer.spectrogram
     above = picture.mapToGlobal(picture.mapFromScene(picture.view.mapViewToScene(QPointF(10, 0))))
     assert strips.mapToGlobal(QPoint(round(strips.x_of(10)), 0)).x() == pytest.approx(
         above.x(), abs=2
@@ -129,7 +131,7 @@ def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
 
 
 def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained, medley):
-    taggram, session = trained.browse.taggram, trained.session
+    taggram, session = trained.panes.browse.taggram, trained.session
     start, end = (QPoint(round(taggram.strips.x_of(s)), 10) for s in medley)
     QTest.mousePress(taggram.strips, LEFT, PLAIN, start)
     QTest.mouseMove(taggram.strips, end)
@@ -145,7 +147,7 @@ def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained,
 
     choose(trained.top_bar.models, "starter-music")
     settle(qtbot, trained)
-    click_button(trained.tags, "Retrain")
+    click_button(trained.panes.tags, "Retrain")
     settle(qtbot, trained)
     assert [entry.name for entry in session.tagger.entries][-2:] == [
         "starter-music",
@@ -156,7 +158,7 @@ def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained,
 
 def test_more_like_this_the_queue_and_retraining_an_own_model(qtbot, trained, medley):
     library = trained.session.library
-    click_button(trained.tags, "What to Label")
+    click_button(trained.panes.tags, "What to Label")
     settle(qtbot, trained)
     assert cells(trained.library.table, TITLE) == ["medley.wav"]
     click(trained.library.show_all)
@@ -178,8 +180,8 @@ def test_more_like_this_the_queue_and_retraining_an_own_model(qtbot, trained, me
 
 
 def test_the_map_plays_and_lassoes_and_the_chroma_tab_fills_tempo_and_key(qtbot, trained):
-    chart, library = trained.browse.map, trained.session.library
-    trained.browse.setCurrentWidget(chart)
+    chart, library = trained.panes.browse.map, trained.session.library
+    trained.panes.browse.setCurrentWidget(chart)
     settle(qtbot, trained)
     qtbot.wait(50)
     click_plot(chart.canvas, chart.view, *chart.places[7])
@@ -194,9 +196,12 @@ def test_the_map_plays_and_lassoes_and_the_chroma_tab_fills_tempo_and_key(qtbot,
         == set(trained.library.model.ids)
     )
 
-    trained.browse.setCurrentWidget(trained.browse.chroma)
+    trained.panes.browse.setCurrentWidget(trained.panes.browse.chroma)
     settle(qtbot, trained)
-    assert [strip.margin_text for strip in trained.browse.chroma.strips.strips][::11] == ["B", "C"]
+    assert [strip.margin_text for strip in trained.panes.browse.chroma.strips.strips][::11] == [
+        "B",
+        "C",
+    ]
     assert library.current.key.endswith(("major", "minor"))
     assert library.current.key in cells(
         trained.library.table, trained.library.model.titles().index("Key")
@@ -209,10 +214,10 @@ def test_groups_of_a_catalogue_and_two_models_are_compared(qtbot, trained, tmp_p
     (tmp_path / "a.csv").write_text(
         "\n".join(["My catalogue", "File;Ensemble", *rows, "lost.wav;Wind"])
     )
-    trained.session.library.import_catalogue(tmp_path / "a.csv")
+    trained.session.importer.import_catalogue(tmp_path / "a.csv")
     settle(qtbot, trained)
     assert "Line 33: no recordings are named “lost.wav”" in banners(trained)
-    trained.browse.setCurrentWidget(pane := trained.browse.compare)
+    trained.panes.browse.setCurrentWidget(pane := trained.panes.browse.compare)
     choose(pane.what, "By Ensemble")
     settle(qtbot, trained)
     sheet, has_flute = (
@@ -274,7 +279,7 @@ def test_the_dialog_downloads_on_request_and_explains_a_failure(
     qtbot, window, tiny, server, tmp_path
 ):
     drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(2500, 3)))
-    window.show_ready_models("yamnet")
+    window.session.context.models_wanted.emit("yamnet")
     dialog = window.findChild(ReadyDialog)
     assert "Apache 2.0" in dialog.text.text()
     assert "127.0.0.1" in dialog.state.text()
@@ -311,7 +316,7 @@ def test_a_scene_sample_goes_from_download_to_lives_model_in_one_step(
     download = server.offer("scenes_stereo.zip", content.getvalue())
     monkeypatch.setitem(SAMPLES, "dcase2013", replace(SAMPLES["dcase2013"], downloads=(download,)))
     press(window, "Ctrl+3")
-    click_button(window.live, "Download DCASE 2013…")
+    click_button(window.panes.live, "Download DCASE 2013…")
     click_button(window.findChild(ReadyDialog), "Download and Train")
     settle(qtbot, window)
     assert window.session.live.models[SCENE].labels == ("bus", "office", "park")

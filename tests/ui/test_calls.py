@@ -48,7 +48,7 @@ def calls(qtbot, window, card):
 
 @pytest.fixture
 def found(qtbot, calls):
-    click_button(calls.side, "Find in Whole Collection")
+    click_button(calls.panes.side, "Find in Whole Collection")
     settle(qtbot, calls)
     return calls
 
@@ -59,7 +59,7 @@ def segments(window):
 
 def drag_between(qtbot, window, start, end):
     """Points in seconds and hertz."""
-    picture = window.viewer.spectrogram
+    picture = window.panes.viewer.spectrogram
     drag(picture, picture.view, *((s, float(picture.axis.height(hz))) for s, hz in (start, end)))
     settle(qtbot, window)
 
@@ -70,14 +70,14 @@ def key(qtbot, window, keys):
 
 
 def label_chosen(qtbot, window, text):
-    qtbot.keyClicks(entry := window.side.box_labels.entry, text)
+    qtbot.keyClicks(entry := window.panes.box_labels.entry, text)
     entry.completer().popup().hide()
     qtbot.keyClick(entry, Qt.Key.Key_Return)
     settle(qtbot, window)
 
 
 def test_the_preview_follows_the_controls_and_a_run_equals_the_command_line(qtbot, calls, card):
-    finder, panel = calls.session.finder, calls.side.finder
+    finder, panel = calls.session.finder, calls.panes.finder
     panel.low.setValue(2)
     qtbot.waitUntil(lambda: len(finder.preview) == 4)
     assert not segments(calls)
@@ -106,7 +106,7 @@ def test_boxes_are_drawn_moved_resized_split_merged_and_deleted_one_undo_each(qt
     np.testing.assert_allclose(step(), [(3, 6, 3, 7)], atol=0.15)
     drag_between(qtbot, calls, (states[-1][0].end_s, states[-1][0].high_hz), (8, 9000))
     np.testing.assert_allclose(step(), [(3, 8, 3, 9)], atol=0.15)
-    click_plot(calls.viewer.spectrogram, calls.viewer.spectrogram.view, 4, 0.5)
+    click_plot(calls.panes.viewer.spectrogram, calls.panes.viewer.spectrogram.view, 4, 0.5)
     key(qtbot, calls, "S")
     np.testing.assert_allclose(step(), [(3, 4, 3, 9), (4, 8, 3, 9)], atol=0.15)
     key(qtbot, calls, "M")
@@ -161,7 +161,7 @@ def test_a_second_run_never_touches_what_a_person_did(qtbot, found, open_window)
     window = open_window()
     key(qtbot, window, "Ctrl+D")
     assert segments(window) == before
-    window.side.finder.low.setValue(9)
+    window.panes.finder.low.setValue(9)
     key(qtbot, window, "Ctrl+D")
     assert segments(window) == [before[index] for index in (0, 2, 4, 5)]
 
@@ -208,8 +208,8 @@ def test_labelled_boxes_teach_the_detector_and_a_model_that_guesses_the_rest(qtb
 
 
 def test_the_recorders_place_and_clock_are_shown_and_editable(qtbot, calls):
-    panel, axis = calls.side.place, calls.viewer.spectrogram.time_axis
-    calls.side.setCurrentWidget(panel)
+    panel, axis = calls.panes.place, calls.panes.viewer.spectrogram.time_axis
+    calls.panes.side.setCurrentWidget(panel)
     assert (panel.site.text(), panel.zone.text()) == ("NORTH", "Zone unknown.")
     assert axis.tickStrings([4, 6], 1, 2) == ["23:59:59", "00:00:01"]
     for field, text in (
@@ -229,15 +229,15 @@ def test_the_recorders_place_and_clock_are_shown_and_editable(qtbot, calls):
 
 def test_the_denoised_view_flattens_a_sloping_background(qtbot, window, tmp_path):
     drop(qtbot, window, write_wav(tmp_path / "a.wav", np.convolve(hiss(8), [1, 0.8], "same")))
-    choose(window.viewer.controls.scale, "Linear")
+    choose(window.panes.viewer.controls.scale, "Linear")
     settle(qtbot, window)
 
     def slope():
-        image = window.viewer.spectrogram.image.image.astype(float)
+        image = window.panes.viewer.spectrogram.image.image.astype(float)
         return image[: len(image) // 2].mean() - image[-len(image) // 5 :].mean()
 
     before = slope()
-    click(window.viewer.controls.denoise)
+    click(window.panes.viewer.controls.denoise)
     settle(qtbot, window)
     assert abs(slope()) < before / 10
 
@@ -266,7 +266,7 @@ def test_a_raven_table_beside_its_audio_comes_in_and_goes_out_whole(
     assert (written.start_s, written.label, written.extra["Notes"]) == (1, "Grünspecht", "faint")
     assert 2400 < float(written.extra["Center Freq (Hz)"]) < 4000
 
-    click_row(window.calls.boxes.table, 0)
+    click_row(window.panes.calls.boxes.table, 0)
     window.session.exchange.export_clips(tmp_path / "clips")
     settle(qtbot, window)
     assert [path.parent.name for path in (tmp_path / "clips").rglob("*.wav")] == ["Grünspecht"]

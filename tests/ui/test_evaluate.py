@@ -32,7 +32,7 @@ FLUTE = "instrument: flute"
 
 def show_tab(qtbot, window, title):
     press(window, "Ctrl+5")
-    tabs = window.evaluate.tabs
+    tabs = window.panes.evaluate.tabs
     tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
     settle(qtbot, window)
     return window.session.evaluations.summaries[0].evaluation
@@ -45,12 +45,12 @@ def stored_threshold(window, label):
 
 def test_curves_show_each_label_and_both_averages(qtbot, trained):
     show_tab(qtbot, trained, "Curves")
-    names = [line.name.partition(" (")[0] for line in trained.evaluate.curves.roc.chart.lines]
+    names = [line.name.partition(" (")[0] for line in trained.panes.evaluate.curves.roc.chart.lines]
     assert names == [*trained.session.tagger.model.labels, "macro average", "micro average"]
 
 
 def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, trained):
-    evaluation, curves = show_tab(qtbot, trained, "Curves"), trained.evaluate.curves
+    evaluation, curves = show_tab(qtbot, trained, "Curves"), trained.panes.evaluate.curves
     column, default = evaluation.labels.index(FLUTE), stored_threshold(trained, FLUTE)
     truth, scores = evaluation.truth[:, column], evaluation.scores[:, column]
     choose(curves.label, FLUTE)
@@ -72,7 +72,7 @@ def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, tra
 
 def test_a_point_of_a_curve_leads_to_its_recordings(qtbot, trained):
     show_tab(qtbot, trained, "Curves")
-    curves = trained.evaluate.curves
+    curves = trained.panes.evaluate.curves
     choose(curves.label, FLUTE)
     settle(qtbot, trained)
     click_plot(curves.roc, curves.roc.plot.vb, 1, 1)
@@ -86,7 +86,7 @@ def test_a_confusion_cell_lists_and_plays_its_recordings(qtbot, trained, speaker
     evaluation = show_tab(qtbot, trained, "Confusion")
     counts = evaluation.confusion() * (1 - np.eye(5, dtype=int))
     true, said = np.unravel_index(counts.argmax(), counts.shape)
-    click_row(trained.evaluate.confusion.classes, true, said)
+    click_row(trained.panes.evaluate.confusion.classes, true, said)
     assert cells(trained.library.table, LABELS) == [evaluation.labels[true]] * counts.max()
     qtbot.waitUntil(lambda: bool(speaker.blocks))
     click(trained.library.show_all)
@@ -94,7 +94,7 @@ def test_a_confusion_cell_lists_and_plays_its_recordings(qtbot, trained, speaker
 
 
 def test_a_tags_cell_lists_its_recordings(qtbot, trained):
-    evaluation, view = show_tab(qtbot, trained, "Confusion"), trained.evaluate.confusion.tags
+    evaluation, view = show_tab(qtbot, trained, "Confusion"), trained.panes.evaluate.confusion.tags
     qtbot.mouseClick(view.viewport(), LEFT, pos=view.cell_area(2, 3).center())
     labels = cells(trained.library.table, LABELS)
     assert len(labels) == evaluation.outcomes()[2, 1, 1] > 0
@@ -103,13 +103,13 @@ def test_a_tags_cell_lists_its_recordings(qtbot, trained):
 
 def test_labels_sort_and_mistakes_lead_to_their_recording(qtbot, trained):
     show_tab(qtbot, trained, "Labels")
-    trained.evaluate.labels.sortByColumn(2, Qt.SortOrder.DescendingOrder)
-    assert cells(trained.evaluate.labels, 2) == sorted(
-        cells(trained.evaluate.labels, 2), reverse=True
+    trained.panes.evaluate.labels.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    assert cells(trained.panes.evaluate.labels, 2) == sorted(
+        cells(trained.panes.evaluate.labels, 2), reverse=True
     )
     show_tab(qtbot, trained, "Mistakes")
-    click_row(trained.evaluate.mistakes, 3)
-    assert trained.session.library.current.name == cells(trained.evaluate.mistakes, 0)[3]
+    click_row(trained.panes.evaluate.mistakes, 3)
+    assert trained.session.library.current.name == cells(trained.panes.evaluate.mistakes, 0)[3]
 
 
 @pytest.mark.parametrize("collection", ["Synthetic music", "Synthetic scenes"])
@@ -122,8 +122,8 @@ def test_every_plot_and_table_exports(qtbot, trained, tmp_path, monkeypatch, col
     )
     for title in ("Summary", "Curves", "Confusion", "Labels", "Mistakes", "Calibration"):
         show_tab(qtbot, trained, title)
-        trained.evaluate.export_menu.aboutToShow.emit()
-        for action in trained.evaluate.export_menu.actions()[:-2]:
+        trained.panes.evaluate.export_menu.aboutToShow.emit()
+        for action in trained.panes.evaluate.export_menu.actions()[:-2]:
             action.trigger()
     assert [len(list(out.glob(f"*.{kind}"))) for kind in ("png", "svg", "csv")] == [4, 4, 4]
     for path in out.glob("*.png"):
@@ -145,25 +145,25 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
 
     press(trained, "Ctrl+5")
     QTimer.singleShot(0, answer)
-    click_button(trained.side.chooser, "Sweep a Setting…")
+    click_button(trained.panes.chooser, "Sweep a Setting…")
     settle(qtbot, trained)
-    line = trained.evaluate.sweep.chart.lines[0]
+    line = trained.panes.evaluate.sweep.chart.lines[0]
     assert line.x.tolist() == [4, 16]
     assert line.y.tolist() == [
         s.measures["macro_auc"] for s in trained.session.evaluations.summaries
     ]
     trained.activateWindow()
-    trained.evaluate.tabs.setCurrentWidget(trained.evaluate.curves)
-    assert len(trained.evaluate.curves.roc.chart.lines) == 2
+    trained.panes.evaluate.tabs.setCurrentWidget(trained.panes.evaluate.curves)
+    assert len(trained.panes.evaluate.curves.roc.chart.lines) == 2
 
 
 def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):
     press(trained, "Ctrl+5")
-    click_button(trained.side.chooser, "Test Model on This Data")
+    click_button(trained.panes.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert "trained on all of these" in banners(trained)
     drop(qtbot, trained, write_collection(tmp_path, "music", 38))
     choose(trained.top_bar.models, "Synthetic music")
-    click_button(trained.side.chooser, "Test Model on This Data")
+    click_button(trained.panes.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert len(trained.session.evaluations.summaries[0].evaluation.names) == 8

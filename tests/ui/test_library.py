@@ -22,9 +22,9 @@ def folder(tmp_path):
 
 def type_label(qtbot, window, text):
     press(window, "Ctrl+L")
-    qtbot.keyClicks(window.tags.entry, text)
-    qtbot.keyClick(window.tags.entry, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: not window.tags.entry.text())
+    qtbot.keyClicks(window.panes.tags.entry, text)
+    qtbot.keyClick(window.panes.tags.entry, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: not window.panes.tags.entry.text())
 
 
 def stored(window):
@@ -38,7 +38,7 @@ def test_a_dropped_folder_replaces_the_welcome_and_bad_files_are_marked(qtbot, w
     (folder / "broken.mp3").write_text("not sound")
     tags = {"title": "Dance", "artist": "A", "composer": "Brahms", "album": "B", "date": "1869"}
     encode(folder / "dance.mp3", sine(440, 4, 44100), 44100, tags=tags)
-    assert window.welcome.isVisible()
+    assert window.panes.welcome.isVisible()
     drop(qtbot, window, folder)
     table = window.library.table
     dance = {column.title: cells(table, n)[1] for n, column in enumerate(COLUMNS)}
@@ -47,7 +47,7 @@ def test_a_dropped_folder_replaces_the_welcome_and_bad_files_are_marked(qtbot, w
     } == tags
     assert cells(table, LENGTH) == ["", "0:04", "0:02", "0:01", "0:03"]
     assert "Not an audio file" in cells(table, TAGS)[0]
-    assert "Not an audio file" in window.viewer.placeholder.message.text()
+    assert "Not an audio file" in window.panes.viewer.placeholder.message.text()
     assert window.library.summary.text() == "5 recordings · 1 unreadable"
 
 
@@ -72,7 +72,7 @@ def test_labels_are_edited_for_many_and_undone_one_step_at_a_time(qtbot, window,
     click_row(table, 2)
     type_label(qtbot, window, "jazz")
     assert cells(table, LABELS) == ["<b>; Jazz", "<b>; Jazz", "Jazz"]
-    click(window.tags.complete)
+    click(window.panes.tags.complete)
     assert [labels.complete for labels in stored(window)] == [False, False, True]
     table.setFocus()
     press(window, "Ctrl+Z")
@@ -85,9 +85,9 @@ def test_labels_are_edited_for_many_and_undone_one_step_at_a_time(qtbot, window,
 
 def test_labels_complete_from_the_vocabulary(qtbot, trained):
     press(trained, "Ctrl+L")
-    qtbot.keyClicks(trained.tags.entry, "FLU")
-    assert trained.tags.entry.completer().currentCompletion() == "instrument: flute"
-    trained.tags.entry.completer().popup().hide()
+    qtbot.keyClicks(trained.panes.tags.entry, "FLU")
+    assert trained.panes.tags.entry.completer().currentCompletion() == "instrument: flute"
+    trained.panes.tags.entry.completer().popup().hide()
 
 
 def test_an_edit_does_not_reach_rows_that_are_filtered_out(qtbot, window, folder):
@@ -132,6 +132,6 @@ def test_projects_are_switched_from_the_welcome_and_held_by_one_window(qtbot, tr
     trained.session.switch_project(tmp_path / "new.tagstudio")
     settle(qtbot, trained)
     assert (trained.library.model.rowCount(), trained.session.tagger.model) == (0, None)
-    click_button(trained.welcome, "trained")
+    click_button(trained.panes.welcome, "trained")
     settle(qtbot, trained)
     assert trained.library.model.rowCount() == 30

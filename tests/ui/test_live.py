@@ -20,7 +20,7 @@ def live(qtbot, window, speaker):
     speaker.pace = 8
     press(window, "Ctrl+3")
     settle(qtbot, window)
-    return window.live
+    return window.panes.live
 
 
 def wait_for(qtbot, condition):
@@ -50,7 +50,7 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
-    teach, teacher = window.side.teach, window.session.teacher
+    teach, teacher = window.panes.teach, window.session.teacher
     click_button(live, "Teach It This Place")
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)

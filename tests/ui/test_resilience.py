@@ -82,7 +82,7 @@ def test_missing_audio_keeps_its_labels_and_is_relinked_by_folder(qtbot, window,
     known = list(library.recordings.values())
     assert not relinks(known, [Path("/east/0400.wav"), Path("/west/0400.wav")])
     assert not relinks(known, [Path("/east/0400.flac")])
-    library.relink(moved)
+    window.session.importer.relink(moved)
     settle(qtbot, window)
     assert (errors(window), cells(window.library.table, LENGTH)) == (["", ""], ["0:01", "0:02"])
 
@@ -130,7 +130,7 @@ def test_closing_during_every_kind_of_job_is_clean(qtbot, trained, speaker, tmp_
     session.review.scan()
     session.analysis.measure_collection()
     session.explorer.export_predictions([r.id for r in known] * 5000, "long", tmp_path / "tags.csv")
-    trained.browse.setCurrentWidget(trained.browse.map)
+    trained.panes.browse.setCurrentWidget(trained.panes.browse.map)
     session.player.play()
     qtbot.wait(300)
     assert len(session.context.jobs.active) >= 4

@@ -22,7 +22,7 @@ def birdnet(qtbot, window, tmp_path):
         "\n".join([header, *lines, "6,9,Parus major,Tit,0.5"])
     )
     drop(qtbot, window, audio)
-    choose(window.calls.review.species, "Wren")
+    choose(window.panes.calls.review.species, "Wren")
     settle(qtbot, window)
     return window
 
@@ -36,7 +36,7 @@ def answer(qtbot, window, *keys):
 def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     qtbot, birdnet, open_window, speaker
 ):
-    table = birdnet.calls.review.table
+    table = birdnet.panes.calls.review.table
     assert cells(table, 1) == ["0.90", "0.80", "0.70", "0.30"]
     answer(qtbot, birdnet, "Y")
     assert cells(table, 0) == [""] * 4  # the first key only shows and plays the detection
@@ -46,8 +46,8 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     birdnet.close()
 
     window = open_window()
-    review = window.calls.review
-    window.calls.setCurrentWidget(review)
+    review = window.panes.calls.review
+    window.panes.calls.setCurrentWidget(review)
     assert (window.session.review.current.start_s, review.tally.text()) == (
         33,
         "1 yes · 1 no · 0 unsure · 2 left",
@@ -59,8 +59,8 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     qtbot.keyClick(review.other, Qt.Key.Key_Return)
     settle(qtbot, window)
 
-    summary = window.calls.summary
-    window.calls.setCurrentWidget(summary)
+    summary = window.panes.calls.summary
+    window.panes.calls.setCurrentWidget(summary)
     choose(summary.grouping, "Hour")
     settle(qtbot, window)
     rows = {row[:2]: row[3:5] for row in summary.table.sheet_model.sheet.rows}
@@ -85,8 +85,8 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     drop(qtbot, window, birds_table)
     drop(qtbot, window, tmp_path / "birds.tsmodel")
     answer(qtbot, window, "Ctrl+2")
-    pane, review, session = window.calls.review, window.session.review, window.session
-    window.calls.setCurrentWidget(pane)
+    pane, review, session = window.panes.calls.review, window.session.review, window.session
+    window.panes.calls.setCurrentWidget(pane)
     click_button(pane, "Scan for Species")
     settle(qtbot, window)
     choose(pane.species, "triller")

@@ -7,6 +7,7 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model
 from tagstudio.parts import digest
 from tagstudio.ui.library.columns import TAGS
+from tagstudio.ui.settings import Preferences
 from tagstudio.ui.theme import colours
 from tagstudio.workflows.evaluate import cross_validate
 from tagstudio.workflows.predict import predict
@@ -26,35 +27,35 @@ from tests.ui.driving import (
 
 def fill_in_form(window):
     press(window, "Ctrl+4")
-    choose(window.train.recipe, "Bag of audio words")
-    click(window.train.advanced)
+    choose(window.panes.train.recipe, "Bag of audio words")
+    click(window.panes.train.advanced)
     for name, value in QUICK.changes.items():
-        window.train.forms[QUICK.recipe].fields[name].setValue(value)
+        window.panes.train.forms[QUICK.recipe].fields[name].setValue(value)
 
 
 def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table, music_model):
     window = open_window()
     drop(qtbot, window, music_table)
     fill_in_form(window)
-    click(window.train.train_button)
-    assert window.train.progress.isVisible()
+    click(window.panes.train.train_button)
+    assert window.panes.train.progress.isVisible()
     click_row(window.library.table, 5)  # browsing goes on meanwhile
     settle(qtbot, window)
-    qtbot.waitUntil(lambda: window.train.losses.chart is not None)
-    assert np.diff(window.train.losses.chart.lines[0].y).max() <= 0
-    assert "Macro AUC" in window.side.model_card.scores.text()
+    qtbot.waitUntil(lambda: window.panes.train.losses.chart is not None)
+    assert np.diff(window.panes.train.losses.chart.lines[0].y).max() <= 0
+    assert "Macro AUC" in window.panes.model_card.scores.text()
     window.close()
 
     window = open_window()
     current = window.session.library.current
     (expected,) = predict(music_model, [current.path])
-    bars = [bar for bar in window.tags.bars.bar_model.bars if not bar.heading]
+    bars = [bar for bar in window.panes.tags.bars.bar_model.bars if not bar.heading]
     assert current.title == "Synthetic piece 06"
     assert {bar.label: bar.probability for bar in bars} == dict(
         zip(music_model.labels, expected.pooled.tolist(), strict=True)
     )
     assert {bar.label for bar in bars if bar.verdict == PRESENT} == current.labels.present
-    assert "trained on this recording" in window.tags.note.text()
+    assert "trained on this recording" in window.panes.tags.note.text()
     assert all(cells(window.library.table, TAGS))
     same = measures(cross_validate(read_dataset(music_table), QUICK).evaluation)
     assert window.session.evaluations.summaries[0].measures == same
@@ -63,27 +64,27 @@ def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table
 def test_cancel_ends_the_queue_and_keeps_nothing(qtbot, window, music_table):
     drop(qtbot, window, music_table)
     fill_in_form(window)
-    window.train.also["sae-svm"].setChecked(True)
-    assert window.train.train_button.text() == "Train 2 Recipes"
-    click(window.train.train_button)
-    qtbot.waitUntil(lambda: window.train.progress.bar.value() > 0, timeout=60_000)
-    click(window.train.progress.cancel_button)
+    window.panes.train.also["sae-svm"].setChecked(True)
+    assert window.panes.train.train_button.text() == "Train 2 Recipes"
+    click(window.panes.train.train_button)
+    qtbot.waitUntil(lambda: window.panes.train.progress.bar.value() > 0, timeout=60_000)
+    click(window.panes.train.progress.cancel_button)
     settle(qtbot, window)
-    assert not window.train.progress.isVisible()
+    assert not window.panes.train.progress.isVisible()
     assert not window.session.tagger.entries
 
 
 def test_queued_recipes_are_compared_and_show_layers_and_kernels(qtbot, window, scenes_table):
     drop(qtbot, window, scenes_table)
     fill_in_form(window)
-    window.train.also["sae-multikernel"].setChecked(True)
-    window.train.forms["sae-multikernel"].fields["iterations"].setValue(5)
-    click(window.train.train_button)
+    window.panes.train.also["sae-multikernel"].setChecked(True)
+    window.panes.train.forms["sae-multikernel"].fields["iterations"].setValue(5)
+    click(window.panes.train.train_button)
     settle(qtbot, window)
     assert sum("layer" in curve for curve in window.session.experiments.losses) == 3
-    assert len(window.side.model_card.kernel_weights.bar_model.bars) == 5
+    assert len(window.panes.model_card.kernel_weights.bar_model.bars) == 5
     press(window, "Ctrl+5")
-    assert cells(window.evaluate.overview.table, 0) == [
+    assert cells(window.panes.evaluate.overview.table, 0) == [
         "bow-logistic",
         "sae-multikernel",
         "Frequency only",
@@ -94,12 +95,12 @@ def test_a_bad_setting_and_missing_absences_are_explained(qtbot, trained):
     library = trained.session.library
     library.mark_complete(list(library.recordings.values()), False)
     fill_in_form(trained)
-    strength = trained.train.forms[QUICK.recipe].fields["strength"]
+    strength = trained.panes.train.forms[QUICK.recipe].fields["strength"]
     strength.setText("much")
-    click(trained.train.train_button)
+    click(trained.panes.train.train_button)
     assert "strength must be auto or a number" in banners(trained)
     strength.setText("0.1")
-    click(trained.train.train_button)
+    click(trained.panes.train.train_button)
     settle(qtbot, trained)
     assert "Too few examples" in banners(trained)
     click_button(trained.banners, "Mark Labelled Recordings Complete")
@@ -114,13 +115,13 @@ def test_a_saved_model_loads_into_another_project_and_tags_new_audio(qtbot, trai
     drop(qtbot, trained, tmp_path / "new.tagstudio", tmp_path / "m.tsmodel")
     drop(qtbot, trained, song)
     assert trained.top_bar.models.currentText() == "m"
-    assert sum(not bar.heading for bar in trained.tags.bars.bar_model.bars) == 7
+    assert sum(not bar.heading for bar in trained.panes.tags.bars.bar_model.bars) == 7
 
 
 def test_one_key_rejects_a_tag_and_a_bar_leads_to_its_recordings(qtbot, trained):
-    click_row(trained.tags.bars, 1)
+    click_row(trained.panes.tags.bars, 1)
     press(trained, "N")
-    bar, tagger = trained.tags.bars.bar_model.bars[1], trained.session.tagger
+    bar, tagger = trained.panes.tags.bars.bar_model.bars[1], trained.session.tagger
     assert bar.verdict == trained.session.library.current.labels.verdict(bar.label) == ABSENT
     press(trained, "Return")
     column = tagger.model.labels.index(bar.label)
@@ -130,7 +131,7 @@ def test_one_key_rejects_a_tag_and_a_bar_leads_to_its_recordings(qtbot, trained)
 
 
 def test_the_demo_fills_every_pane(qtbot, window):
-    click(window.welcome.demo_button)
+    click(window.panes.welcome.demo_button)
     settle(qtbot, window)
     session = window.session
     assert [c.name for c in session.library.collections] == [
@@ -139,8 +140,8 @@ def test_the_demo_fills_every_pane(qtbot, window):
     for collection in session.library.collections:
         choose(window.library.collections, collection.name)
         settle(qtbot, window)
-        assert len(session.tagger.scores) == collection.size
-        assert window.viewer.spectrogram.mosaic.steps.any()
+        assert len(session.tagger.scores) == len(session.library.recordings) == 60
+        assert window.panes.viewer.spectrogram.mosaic.steps.any()
         assert session.evaluations.summaries[0].evaluation.data == collection.name
         assert 0.7 < session.evaluations.summaries[0].measures["macro_auc"] < 0.999
         if "birds" in collection.name:
@@ -150,7 +151,8 @@ def test_the_demo_fills_every_pane(qtbot, window):
 
 def test_every_workspace_fits_a_small_screen_and_names_its_controls(qtbot, trained):
     for appearance, text in (("dark", "#e6e9ed"), ("light", "#1c2024")):
-        trained.commands[f"appearance_{appearance}"].trigger()
+        Preferences(appearance).save()
+        trained.follow_preferences()
         assert colours().text == text
     assert trained.minimumSizeHint().width() <= 1200
     assert trained.minimumSizeHint().height() <= 660

@@ -14,10 +14,10 @@ def viewer(qtbot, window, tmp_path):
     samples = np.column_stack([hiss(100, level=1e-3), hiss(100, level=1e-3, seed=1)])
     samples[160_000:192_000, 1] += sine(2000, 2)
     drop(qtbot, window, write_wav(tmp_path / "a.wav", samples))
-    assert window.viewer.spectrogram.span_s == (0, 100)
-    window.viewer.spectrogram.show_span(0, 30)
+    assert window.panes.viewer.spectrogram.span_s == (0, 100)
+    window.panes.viewer.spectrogram.show_span(0, 30)
     settle(qtbot, window)
-    return window.viewer
+    return window.panes.viewer
 
 
 def spot(picture, at_s, hz):

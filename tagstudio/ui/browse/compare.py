@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QWidget
 
 from tagstudio.browse.profiles import MOST_ROWS, largest_groups, profile_table
 from tagstudio.dataset import label_key, split_category
-from tagstudio.errors import FileError, TagStudioError
+from tagstudio.errors import FileError
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.progress import Progress
 from tagstudio.project import results
@@ -164,9 +164,7 @@ class ComparePane(QWidget):
             self.table.setColumnWidth(0, min(self.table.columnWidth(0), 200))
 
     def _failed(self, error: Exception) -> None:
-        if not isinstance(error, TagStudioError):
-            self._session.context.report(error)
-        self._show(str(error))
+        self._show(self._session.context.explain(error))
 
     def _show_recordings(self, index: Index) -> None:
         """A group's recordings, those most like the cell's tag first."""

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.errors import TagStudioError
 from tagstudio.project.boxes import Box
 from tagstudio.ui.browse.strips import Strip, Strips
 from tagstudio.ui.state.jobs import Job
@@ -108,9 +107,7 @@ class Taggram(QWidget):
         self._refresh()
 
     def _failed(self, error: Exception) -> None:
-        if not isinstance(error, TagStudioError):
-            self._session.context.report(error)
-        self._problem = str(error)
+        self._problem = self._session.context.explain(error)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -87,6 +87,7 @@ class FindPanel(QWidget):
         self._finder.settings_changed.connect(self._show_settings)
         self._finder.preview_changed.connect(self._count)
         self._finder.finished.connect(lambda: self.previewing.setChecked(False))
+        self._show_settings()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._schedule()

@@ -43,6 +43,7 @@ class LabelPanel(QWidget):
         self.setLayout(column(basics.scrolling(content)))
         self._boxes.hotkeys_changed.connect(self._show_keys)
         self._boxes.selection_changed.connect(self._show_selection)
+        self._show_keys()
         self._show_selection()
 
     def _rename(self, index: int) -> None:

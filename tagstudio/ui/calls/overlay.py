@@ -144,6 +144,7 @@ class BoxOverlay(QObject):
         self._boxes.selection_changed.connect(self._show_selection)
         self._finder.preview_changed.connect(self._show_preview)
         self.set_active(False)
+        self._show_boxes()
 
     def set_active(self, active: bool) -> None:
         self._picture.view.drawing = active

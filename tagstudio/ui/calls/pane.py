@@ -27,9 +27,6 @@ class CallsTabs(QTabWidget):
         ):
             self.addTab(pane, title)
         self.setCornerWidget(action_button(actions["export_annotations"], "Export…"))
-        session.exchange.imported.connect(
-            lambda result: self.setCurrentWidget(self.review if result.detections else self.boxes)
-        )
 
     def find_similar(self) -> None:
         self.gallery.find_similar()

@@ -46,6 +46,7 @@ class PlacePanel(QWidget):
         )
         self._library.selection_changed.connect(self._refresh)
         self._library.details_changed.connect(self._refresh)
+        self._refresh()
 
     def _edited(self, field: QLineEdit) -> None:
         if not field.isModified():

@@ -44,6 +44,7 @@ class BoxModel(RowModel):
         self._boxes.changed.connect(self._arrange)
         self._library.details_changed.connect(self._arrange)
         self._boxes.guesses_changed.connect(self.repaint_all)
+        self._arrange()
 
     def sheet(self) -> Sheet:
         rows = (self._boxes.in_view[id_] for id_ in self.ids)

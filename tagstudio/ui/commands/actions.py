@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
 from tagstudio.ui.commands.calls import KEYS_ONLY
 from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, UNDO_AND_REDO, Command
 from tagstudio.ui.commands.menus import MENUS
-from tagstudio.ui.state.session import recent_projects
+from tagstudio.ui.settings import recent_projects
 from tagstudio.ui.theme import colours, icon
 from tagstudio.ui.wording import menu_text
 
@@ -70,6 +70,7 @@ class Actions(Mapping[str, QAction]):
     def _action(self, command: Command) -> QAction:
         action = QAction(command.title, self._window, checkable=command.checked is not None)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        action.setData(action.shortcut())  # for the shortcut sheet, as Space comes and goes
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
         action.triggered.connect(lambda: command.run(self._window))

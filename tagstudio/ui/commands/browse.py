@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def _import_catalogue(w: "MainWindow") -> None:
     for table in ask_files(w, "Import Catalogue", dialogs.TABLES):
-        w.session.library.import_catalogue(table)
+        w.session.importer.import_catalogue(table)
 
 
 def _export(layout: str) -> Command:
@@ -83,7 +83,7 @@ BROWSE: Menu = (
     Command(
         "import_genres",
         "Import &Genres from the Files",
-        lambda w: w.session.library.import_genres(w.session.boxes.known_labels()),
+        lambda w: w.session.importer.import_genres(w.session.boxes.known_labels()),
         enabled=has_collection,
         tip="Label each recording with the genres in its own tags",
     ),

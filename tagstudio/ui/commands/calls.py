@@ -26,7 +26,7 @@ def _chosen(w: "MainWindow") -> int:
 
 
 def _reviewing(w: "MainWindow") -> object:
-    return w.calls.review.isVisible() and w.session.review.current
+    return w.panes.reviewing and w.session.review.current
 
 
 def _hotkey(index: int) -> Command:
@@ -43,7 +43,7 @@ def _verdict(title: str, verdict: int) -> Command:
     return Command(
         f"review_{title.lower()}",
         f"{title} ({title[0]})",
-        lambda w: w.calls.review.give(verdict),
+        lambda w: w.panes.calls.review.give(verdict),
         (title[0],),
         _reviewing,
     )
@@ -60,7 +60,11 @@ KEYS_ONLY = (
     _verdict("No", ABSENT),
     _verdict("Unsure", UNKNOWN),
     Command(
-        "review_relabel", "Relabel", lambda w: w.calls.review.other.setFocus(), ("R",), _reviewing
+        "review_relabel",
+        "Relabel",
+        lambda w: w.panes.calls.review.other.setFocus(),
+        ("R",),
+        _reviewing,
     ),
 )
 """These have buttons in their panes, and would only crowd the menu."""
@@ -96,7 +100,13 @@ CALLS: Menu = (
         ("B",),
         _chosen,
     ),
-    Command("label_boxes", "&Label…", lambda w: w.side.focus_box_label(), ("L",), _chosen),
+    Command(
+        "label_boxes",
+        "&Label…",
+        lambda w: w.panes.focus_side(w.panes.box_labels, w.panes.box_labels.entry),
+        ("L",),
+        _chosen,
+    ),
     Command("unlabel_boxes", "Clear La&bel", lambda w: w.session.boxes.label(""), ("0",), _chosen),
     Command(
         "accept_guess",
@@ -108,7 +118,7 @@ CALLS: Menu = (
     Command(
         "find_similar",
         "Find S&imilar",
-        lambda w: w.calls.find_similar(),
+        lambda w: w.panes.calls.find_similar(),
         ("F",),
         _chosen,
         tip="Rank all boxes of the collection by likeness to the chosen ones",
@@ -129,7 +139,7 @@ CALLS: Menu = (
     Command(
         "box_range",
         "Box the Mar&ked Range",
-        lambda w: w.viewer.box_marked_range(),
+        lambda w: w.panes.viewer.box_marked_range(),
         ("Ctrl+B",),
         lambda w: w.workspace == "calls" and w.session.player.range_s,
         tip="A box over the marked range and the visible band",

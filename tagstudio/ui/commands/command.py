@@ -32,7 +32,7 @@ def has_audio(w: "MainWindow") -> object:
 
 
 def has_collection(w: "MainWindow") -> object:
-    return w.session.library.collection
+    return w.session.library.whole and w.session.library.collection
 
 
 def has_selection(w: "MainWindow") -> object:
@@ -48,4 +48,4 @@ def has_audio_model(w: "MainWindow") -> object:
 
 
 def has_scores(w: "MainWindow") -> object:
-    return w.session.tagger.scores.scored.any()
+    return w.session.library.whole and w.session.tagger.scores.scored.any()

@@ -11,17 +11,28 @@ from tagstudio.ui.commands.command import (
     has_collection,
     has_selection,
 )
+from tagstudio.ui.help.preferences import PreferencesDialog
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
 
 
+def _preferences(w: "MainWindow") -> None:
+    dialog = PreferencesDialog(w, w.session.context)
+    dialog.changed.connect(w.follow_preferences)
+    dialog.open()
+
+
 def _has_tag(w: "MainWindow") -> object:
-    return w.tags.isVisible() and not w.calls.review.isVisible() and w.tags.bars.selected_labels()
+    return (
+        w.panes.tags.isVisible() and not w.panes.reviewing and w.panes.tags.bars.selected_labels()
+    )
 
 
 def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
-    return Command(id_, title, lambda w: w.tags.give_verdict(verdict), (key,), _has_tag, tip=tip)
+    return Command(
+        id_, title, lambda w: w.panes.tags.give_verdict(verdict), (key,), _has_tag, tip=tip
+    )
 
 
 EDIT: Menu = (
@@ -41,7 +52,7 @@ EDIT: Menu = (
     Command(
         "show_like_label",
         "&Show Recordings with This Tag",
-        lambda w: w.tags.show_recordings(),
+        lambda w: w.panes.tags.show_recordings(),
         enabled=_has_tag,
     ),
     SEPARATOR,
@@ -58,4 +69,6 @@ EDIT: Menu = (
         lambda w: w.session.library.remove_collection(),
         enabled=has_collection,
     ),
+    SEPARATOR,
+    Command("preferences", "&Preferences…", _preferences, ("Ctrl+,",)),
 )

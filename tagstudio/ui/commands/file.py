@@ -23,7 +23,7 @@ def _import_table(w: "MainWindow") -> None:
 
 def _relink(w: "MainWindow") -> None:
     for folder in ask_folder(w, "Where the Audio Is"):
-        w.session.library.relink(folder)
+        w.session.importer.relink(folder)
 
 
 FILE: Menu = (
@@ -63,7 +63,7 @@ FILE: Menu = (
     Command(
         "import_folders",
         "Import &Class Folders…",
-        lambda w: w.session.library.import_class_folders(*ask_folder(w, "Class Folders")),
+        lambda w: w.session.importer.import_class_folders(*ask_folder(w, "Class Folders")),
         tip="A folder with one subfolder per class",
     ),
     Command(

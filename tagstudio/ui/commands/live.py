@@ -25,12 +25,12 @@ def _listen_to_file(w: "MainWindow") -> None:
 
 def _teach(w: "MainWindow") -> None:
     w.show_workspace("live")
-    w.side.focus_scene_name()
+    w.panes.focus_side(w.panes.teach, w.panes.teach.name)
 
 
 def _present(w: "MainWindow") -> None:
     w.show_workspace("live")
-    w.live.present()
+    w.panes.live.present()
 
 
 def _export(kind: str) -> Command:

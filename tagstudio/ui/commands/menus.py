@@ -1,6 +1,5 @@
 """The menu bar."""
 
-from tagstudio.ui import dialogs
 from tagstudio.ui.commands.browse import BROWSE
 from tagstudio.ui.commands.calls import CALLS
 from tagstudio.ui.commands.command import Command, Menu
@@ -9,6 +8,8 @@ from tagstudio.ui.commands.file import FILE
 from tagstudio.ui.commands.live import LIVE
 from tagstudio.ui.commands.model import MODEL
 from tagstudio.ui.commands.view import PLAY, VIEW
+from tagstudio.ui.help.about import about
+from tagstudio.ui.help.shortcuts import ShortcutSheet
 
 MENUS: dict[str, Menu] = {
     "&File": FILE,
@@ -19,5 +20,8 @@ MENUS: dict[str, Menu] = {
     "&Calls": CALLS,
     "&Live": LIVE,
     "&Model": MODEL,
-    "&Help": (Command("about", "&About TagStudio", dialogs.about),),
+    "&Help": (
+        Command("shortcuts", "&Shortcuts", lambda w: ShortcutSheet(w).show(), ("F1",)),
+        Command("about", "&About TagStudio", about),
+    ),
 }

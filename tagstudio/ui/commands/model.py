@@ -11,9 +11,18 @@ from tagstudio.ui.commands.command import (
     has_model,
 )
 from tagstudio.ui.dialogs import ask_files
+from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
+
+
+def _sweep(w: "MainWindow") -> None:
+    dialog = SweepDialog(w, w.panes.train.plan, w.panes.train.recipe.currentData())
+    if dialog.exec():
+        w.session.experiments.cross_validate(dialog.plans)
+        w.show_workspace("evaluate")
+        w.panes.evaluate.show_sweep_tab()
 
 
 def _has_evaluation(w: "MainWindow") -> object:
@@ -40,7 +49,7 @@ MODEL: Menu = (
     Command(
         "train",
         "&Train",
-        lambda w: w.train.train(),
+        lambda w: w.panes.train.train(),
         ("Ctrl+T",),
         has_collection,
         tip="Train in the background",
@@ -48,7 +57,7 @@ MODEL: Menu = (
     Command(
         "cross_validate",
         "&Cross-validate",
-        lambda w: w.session.experiments.cross_validate(w.train.plans()),
+        lambda w: w.session.experiments.cross_validate(w.panes.train.plans()),
         ("Ctrl+E",),
         has_collection,
         tip="Test the recipes chosen in Train on this collection",
@@ -60,7 +69,7 @@ MODEL: Menu = (
         enabled=lambda w: has_model(w) and has_collection(w),
         tip="Score the chosen model on the recordings of this collection that it has not seen",
     ),
-    Command("sweep", "S&weep a Setting…", lambda w: w.sweep(), enabled=has_collection),
+    Command("sweep", "S&weep a Setting…", _sweep, enabled=has_collection),
     SEPARATOR,
     Command(
         "load_model",

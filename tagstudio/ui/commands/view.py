@@ -9,7 +9,6 @@ from tagstudio.ui.commands.command import (
     Menu,
     has_audio,
 )
-from tagstudio.ui.theme import APPEARANCES
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
@@ -27,15 +26,6 @@ def _workspace(number: int, name: str) -> Command:
     )
 
 
-def _appearance(name: str) -> Command:
-    return Command(
-        f"appearance_{name}",
-        "Follow the System" if name == "system" else name.title(),
-        lambda w: w.set_appearance(name),
-        checked=lambda w: w.appearance == name,
-    )
-
-
 def _skip(id_: str, title: str, key: str, seconds: float) -> Command:
     def run(w: "MainWindow") -> None:
         w.session.player.seek(w.session.player.position_s + seconds)
@@ -46,7 +36,9 @@ def _skip(id_: str, title: str, key: str, seconds: float) -> Command:
 def _zoom(
     id_: str, title: str, keys: tuple[str, ...], time: float, pitch: float, icon: str = ""
 ) -> Command:
-    return Command(id_, title, lambda w: w.viewer.zoom(time, pitch), keys, has_audio, icon=icon)
+    return Command(
+        id_, title, lambda w: w.panes.viewer.zoom(time, pitch), keys, has_audio, icon=icon
+    )
 
 
 VIEW: Menu = (
@@ -59,13 +51,11 @@ VIEW: Menu = (
     Command(
         "zoom_all",
         "Show the &Whole Recording",
-        lambda w: w.viewer.spectrogram.show_all(),
+        lambda w: w.panes.viewer.spectrogram.show_all(),
         ("Ctrl+0",),
         has_audio,
         icon="arrow-expand-horizontal",
     ),
-    SEPARATOR,
-    *map(_appearance, APPEARANCES),
     SEPARATOR,
     PANES,
     Command("reset_layout", "&Reset Layout", lambda w: w.reset_layout()),
@@ -109,7 +99,7 @@ PLAY: Menu = (
     Command(
         "mark_view",
         "&Mark the Visible Range",
-        lambda w: w.session.player.mark(w.viewer.spectrogram.span_s),
+        lambda w: w.session.player.mark(w.panes.viewer.spectrogram.span_s),
         ("Ctrl+M",),
         has_audio,
     ),

@@ -50,6 +50,7 @@ class EvaluationChooser(QWidget):
             self.list, lambda: [e.id for e in self._model.entries], self._chosen
         )
         self._evaluations.entries_changed.connect(self._follow)
+        self._follow()
 
     def _chosen(self, ids: list[int]) -> None:
         """Those chosen earlier stay first, as views of one evaluation show the first."""

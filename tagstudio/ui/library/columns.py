@@ -70,6 +70,7 @@ class Indexes:
     def __init__(self, known: Sequence[Recording], columns: Sequence[Column]) -> None:
         self._known, self.columns = known, columns
         self.ids = np.array([recording.id for recording in known], np.int64)
+        self.unreadable = sum(1 for recording in known if recording.error)
         self._built: dict[int, TextIndex | Array] = {}
         self._verdicts: dict[tuple[str, bool], list[int]] | None = None
 

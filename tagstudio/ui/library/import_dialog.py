@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QTabWidget, QWidget
 
 from tagstudio.dataset import Dataset, vocabulary
-from tagstudio.errors import TagStudioError
 from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.formats.label_columns import Columns, guess_columns
 from tagstudio.formats.label_table import dataset_of, read_any_table
@@ -69,7 +68,7 @@ class ImportDialog(QDialog):
     def done(self, result: int) -> None:
         self._reading.cancel()
         if result == QDialog.DialogCode.Accepted and self._dataset:
-            self._session.library.import_dataset(self._dataset)
+            self._session.importer.import_dataset(self._dataset)
         super().done(result)
 
     def _ask_root(self) -> None:
@@ -120,9 +119,7 @@ class ImportDialog(QDialog):
         self.import_button.setEnabled(True)
 
     def _failed(self, error: Exception) -> None:
-        if not isinstance(error, TagStudioError):
-            self._session.context.report(error)
-        self.summary.setText(str(error))
+        self.summary.setText(self._session.context.explain(error))
         if table := self._table:  # as it is, to help with the choice of columns
             cells = (tuple(r.cells[: len(table.titles)]) for r in table.rows[:_PREVIEWED_ROWS])
             self.preview.show_sheet(Sheet(tuple(table.titles), list(cells)))

@@ -122,9 +122,11 @@ class LibraryPane(QWidget):
     def _summarise(self) -> None:
         shown, total = len(self.model.ids), len(self._library.recordings)
         parts = [("" if shown == total else f"{shown:,} of ") + count(total, "recording")]
+        if not self._library.whole:
+            parts.append("loading the rest…")
         if len(self._library.selection) > 1:
             parts.append(f"{len(self._library.selection):,} selected")
-        if unreadable := sum(bool(r.error) for r in self._library.recordings.values()):
+        if unreadable := self.model.indexes.unreadable:
             parts.append(f"{unreadable:,} unreadable")
         self.summary.setText(" · ".join(parts))
         terms = self.model.terms

@@ -61,6 +61,7 @@ class ModelCard(QWidget):
         )
         self.setLayout(column(self._placeholder, margin=GAP))
         self._tagger.models_changed.connect(self._refresh)
+        self._refresh()
 
     def _refresh(self) -> None:
         entry, model = self._tagger.entry, self._tagger.model

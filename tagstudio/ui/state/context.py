@@ -49,6 +49,12 @@ class Context(QObject):
         text = f"Something went wrong inside TagStudio: {type(error).__name__}: {error}"
         self.noticed.emit(Notice(text, True, "".join(traceback.format_exception(error))))
 
+    def explain(self, error: Exception) -> str:
+        """Its text, for a pane to show. An unexpected error also gets its banner."""
+        if not isinstance(error, TagStudioError):
+            self.report(error)
+        return str(error)
+
     def report_failures(self, failures: Sequence[FileError]) -> None:
         if len(failures) == 1:
             self.report(failures[0])

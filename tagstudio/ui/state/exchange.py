@@ -27,7 +27,6 @@ class Exchange(QObject):
     def __init__(self, context: Context, library: Library, boxes: Boxes) -> None:
         super().__init__(context)
         self._context, self._library, self._boxes = context, library, boxes
-        library.tables_found.connect(self.import_tables)
 
     def import_tables(
         self, tables: Sequence[Path], collection_id: int, onto: int | None = None

@@ -3,25 +3,24 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from tagstudio.browse.music import TempoAndKey
-from tagstudio.dataset import PRESENT, Dataset, Labels, Spellings
-from tagstudio.errors import NOT_FOUND, ColumnsError
-from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
+from tagstudio.dataset import PRESENT, Labels, Spellings
+from tagstudio.errors import NOT_FOUND
 from tagstudio.progress import Progress
 from tagstudio.project import recordings
-from tagstudio.project.moving import relinks
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
-from tagstudio.ui.state.context import Context, Notice
+from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.wording import count
-from tagstudio.workflows import catalogues, library
-from tagstudio.workflows.library import Opened
+from tagstudio.workflows import library
+
+_FIRST_ROWS = 2000
+_Loaded = tuple[list[Collection], Collection | None, list[Recording]]
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,7 @@ class Library(QObject):
     labels_changed = Signal()
     details_changed = Signal()
     """Some recordings' place, tempo or key, or whether they are fully boxed."""
-    tables_found = Signal(list, int)
-    """Annotation files to import, and the collection that they are for."""
-    audio_opened = Signal(list, int)
-    """Plain audio files, and the collection that they have joined."""
     relink_wanted = Signal()
-    preview_wanted = Signal(Path)
-    """A label table needs the user to choose its columns."""
     selection_changed = Signal()
     subset_shown = Signal(Subset)
 
@@ -95,81 +88,9 @@ class Library(QObject):
         if self.current:
             self._context.project.remember("recording", self.current.id)
 
-    def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
-        into = self.collection.id if into_current and self.collection else None
-        self._import(partial(library.open_paths, self._context.project, paths, into))
-
-    def import_class_folders(self, *folders: Path) -> None:
-        for folder in folders:
-            self._import(partial(library.import_class_folders, self._context.project, folder))
-
-    def import_dataset(self, dataset: Dataset) -> None:
-        project = self._context.project
-        self._import(
-            lambda progress: Opened(library.import_dataset(project, dataset, progress), [])
-        )
-
-    def relink(self, folder: Path) -> None:
-        """Look below a folder for the recordings that are missing. They keep their labels."""
-        known, collection_id = list(self.recordings.values()), self._wanted_id
-
-        def search(progress: Progress) -> dict[int, Path]:
-            files = find_recordings([folder], RECORDING_SUFFIXES)
-            return relinks(known, (file for file in files if not progress.is_cancelled()))
-
-        def found(paths: dict[int, Path]) -> None:
-            before = {r.id: r.path for r in known if r.id in paths}
-
-            def apply(forwards: bool) -> None:
-                recordings.set_paths(self._context.project, paths if forwards else before)
-                self.show_collection(collection_id)
-
-            if paths:
-                self._context.edit("Relink", apply)
-            left = sum(r.error == NOT_FOUND for r in known if r.id not in paths)
-            rest = f" {left:,} are not there, or not just once." if left else ""
-            self._context.say(f"Found {count(len(paths), 'missing recording')} in {folder}.{rest}")
-
-        self._context.jobs.start(search, found, title="Looking for the audio", lane=Lane.BATCH)
-
-    def import_catalogue(self, table: Path) -> None:
-        project, known = self._context.project, list(self.recordings.values())
-
-        def done(outcome: tuple[int, list[str]]) -> None:
-            matched, unmatched = outcome
-            text = f"Added the columns of {table.name} to {count(matched, 'recording')}."
-            if unmatched:
-                text += f" {count(len(unmatched), 'row')} could not be matched. {unmatched[0]}"
-            self._context.noticed.emit(Notice(text, bool(unmatched), "\n".join(unmatched)))
-            self.reload()
-
-        self._context.jobs.start(
-            lambda _progress: catalogues.import_catalogue(project, known, table),
-            done,
-            title="Importing the catalogue",
-            lane=Lane.BATCH,
-        )
-
-    def import_genres(self, known_labels: Sequence[str]) -> None:
-        """A genre that a person has rejected stays rejected."""
-
-        def done(genres: dict[int, list[str]]) -> None:
-            spell, values = Spellings(known_labels), {}
-            for id_ in genres.keys() & self.recordings.keys():
-                labels = self.recordings[id_].labels
-                stated = frozenset(map(spell, genres[id_])) - labels.absent
-                values[id_] = replace(labels, present=labels.present | stated)
-            self._edit(
-                "Import Genres", "labels", values, recordings.set_labels, self.labels_changed
-            )
-            self._context.say(f"{count(len(values), 'file')} of this collection state a genre.")
-
-        work = partial(catalogues.genres_of, list(self.recordings.values()))
-        self._context.jobs.start(work, done, title="Reading genres", lane=Lane.BATCH)
-
     def show_tempo_and_key(self, id_: int, found: TempoAndKey) -> None:
         if recording := self.recordings.get(id_):
-            self.recordings[id_] = replace(recording, tempo_bpm=found.tempo_bpm, key=found.key)
+            self.recordings[id_] = recording._replace(tempo_bpm=found.tempo_bpm, key=found.key)
             self.details_changed.emit()
 
     def remove_selected(self) -> None:
@@ -197,6 +118,9 @@ class Library(QObject):
         title = "Mark Labels Complete" if complete else "Mark Labels Incomplete"
         self._edit_labels(title, chosen, lambda labels: replace(labels, complete=complete))
 
+    def set_labels(self, title: str, labels: Mapping[int, Labels]) -> None:
+        self._edit(title, "labels", labels, recordings.set_labels, self.labels_changed)
+
     def mark_boxed(self, chosen: Sequence[Recording], boxed: bool) -> None:
         values = {recording.id: boxed for recording in chosen}
         self._edit(
@@ -210,8 +134,7 @@ class Library(QObject):
     def _edit_labels(
         self, title: str, chosen: Sequence[Recording], change: Callable[[Labels], Labels]
     ) -> None:
-        values = {recording.id: change(recording.labels) for recording in chosen}
-        self._edit(title, "labels", values, recordings.set_labels, self.labels_changed)
+        self.set_labels(title, {recording.id: change(recording.labels) for recording in chosen})
 
     def _edit(
         self,
@@ -230,7 +153,7 @@ class Library(QObject):
             store(self._context.project, now)
             self._edits += 1
             for id_ in now.keys() & self.recordings.keys():
-                self.recordings[id_] = replace(self.recordings[id_], **{field: now[id_]})
+                self.recordings[id_] = self.recordings[id_]._replace(**{field: now[id_]})
             changed.emit()
 
         if after:
@@ -240,6 +163,8 @@ class Library(QObject):
         self.collections: list[Collection] = []
         self.collection: Collection | None = None
         self.recordings: dict[int, Recording] = {}
+        self.whole = True
+        """False while only the first rows of a large collection are there"""
         self.selection = []
         self._wanted_id: int | None = None
 
@@ -255,35 +180,47 @@ class Library(QObject):
         self.selection_changed.emit()
 
     def _load(self, wanted_id: int | None, *, check_files: bool) -> None:
-        project, edits = self._context.project, self._edits
+        project, edits, shown = self._context.project, self._edits, self.collection
         self._wanted_id = wanted_id
 
-        def read(
-            _progress: Progress,
-        ) -> tuple[list[Collection], Collection | None, list[Recording]]:
+        def read(progress: Progress) -> _Loaded:
             known = recordings.list_collections(project)
-            chosen = next((c for c in known if c.id == wanted_id), next(iter(known), None))
-            return known, chosen, recordings.list_recordings(project, chosen.id) if chosen else []
+            if not (
+                chosen := next((c for c in known if c.id == wanted_id), next(iter(known), None))
+            ):
+                return known, None, []
+            if chosen != shown:
+                first = recordings.list_recordings(project, chosen.id, _FIRST_ROWS)
+                if len(first) < _FIRST_ROWS:
+                    return known, chosen, first
+                progress.send((known, chosen, first))
+            return known, chosen, recordings.list_recordings(project, chosen.id)
 
-        def show(result: tuple[list[Collection], Collection | None, list[Recording]]) -> None:
+        def done(loaded: _Loaded) -> None:
             if edits != self._edits:  # a label was typed meanwhile, which this reading may lack
                 self._load(wanted_id, check_files=check_files)
                 return
-            self.collections, self.collection, rows = result
-            self.recordings = {recording.id: recording for recording in rows}
-            kept = [id_ for id_ in self.selection if id_ in self.recordings]
-            fallback = (project.recall("recording"), next(iter(self.recordings), None))
-            self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
-            self._announce()
+            self._show(loaded, whole=True)
             if check_files and self.collection:
                 self._wanted_id = self.collection.id
                 project.remember("collection", self.collection.id)
-                self._read_files(rows)
+                self._read_files(loaded[2])
             if then := self._then:
                 self._then = None
                 then()
 
-        self._loading = self._context.jobs.start(read, show, replacing=self._loading)
+        self._loading = self._context.jobs.start(
+            read, done, on_event=partial(self._show, whole=False), replacing=self._loading
+        )
+
+    def _show(self, loaded: _Loaded, *, whole: bool) -> None:
+        """The user's last recording may be among those still to come, so it is waited for."""
+        (self.collections, self.collection, rows), self.whole = loaded, whole
+        self.recordings = {recording.id: recording for recording in rows}
+        kept = [id_ for id_ in self.selection if id_ in self.recordings]
+        fallback = [self._context.project.recall("recording"), rows[0].id if rows and whole else 0]
+        self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
+        self._announce()
 
     def _read_files(self, rows: list[Recording]) -> None:
         self._reading = self._context.jobs.start(
@@ -303,35 +240,3 @@ class Library(QObject):
         if missing := sum(recording.error == NOT_FOUND for recording in self.recordings.values()):
             text = f"The audio of {count(missing, 'recording')} was not found. No label is lost."
             self._context.say(text, ("Find in a Folder…", self.relink_wanted.emit))
-
-    def _import(self, work: Callable[[Progress], Opened]) -> None:
-        def done(opened: Opened) -> None:
-            if opened.collection_id:
-                if opened.audio:
-                    self.audio_opened.emit(list(opened.audio), opened.collection_id)
-                first = next(iter(opened.audio), None)
-                self.show_collection(opened.collection_id, partial(self._select_file, first))
-            if opened.collection_id and opened.tables:
-                self.tables_found.emit(list(opened.tables), opened.collection_id)
-            self._context.report_failures(
-                [e for e in opened.failures if not isinstance(e, ColumnsError)]
-            )
-            for error in opened.failures:
-                if isinstance(error, ColumnsError):
-                    self.preview_wanted.emit(error.path)
-            if lines := opened.unmatched:
-                text = f"{count(len(lines), 'row')} could not be matched to a file. {lines[0]}"
-                self._context.noticed.emit(Notice(text, True, "\n".join(lines)))
-            if folder := opened.class_folders:
-                self._context.say(
-                    f"“{folder.name}” has subfolders. If each is one class, their names can be "
-                    "the labels.",
-                    ("Use as Labels", partial(self.import_class_folders, folder)),
-                )
-
-        self._context.jobs.start(work, done, title="Importing", lane=Lane.BATCH)
-
-    def _select_file(self, path: Path | None) -> None:
-        file = str(path)
-        if path and (ids := [r.id for r in self.recordings.values() if r.file == file]):
-            self.select(ids)

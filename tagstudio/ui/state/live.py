@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.audio.capture import Feed, FileFeed, Microphone
 from tagstudio.audio.decode import probe
 from tagstudio.audio.devices import NO_MICROPHONE, Input, find_input, input_devices
-from tagstudio.errors import SettingError, TagStudioError
+from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
@@ -209,10 +209,7 @@ class Live(QObject):
         self._explain(error)
 
     def _explain(self, error: Exception) -> None:
-        if isinstance(error, TagStudioError):
-            self._say(str(error))
-        else:
-            self._context.report(error)
+        self._say(self._context.explain(error))
 
     def _say(self, problem: str) -> None:
         self.problem = problem

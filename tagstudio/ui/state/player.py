@@ -10,9 +10,10 @@ from tagstudio.audio.decode import probe
 from tagstudio.audio.devices import output_device
 from tagstudio.audio.playback import Playback
 from tagstudio.audio.reader import AudioInfo
-from tagstudio.errors import FileError, TagStudioError
+from tagstudio.errors import FileError
 from tagstudio.formats.matrices import is_matrix
 from tagstudio.segments import Segment
+from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library
@@ -108,6 +109,7 @@ class Player(QObject):
             channel=self.channel if channel is None else channel,
             speed=speed or self.speed,
             band_hz=band_hz,
+            loudspeaker=Preferences.load().loudspeaker,
         )
         self._timer.start()
         self.state_changed.emit()
@@ -225,9 +227,6 @@ class Player(QObject):
             self._when_open()
 
     def _unreadable(self, error: Exception) -> None:
-        if not isinstance(error, TagStudioError):
-            self._context.report(error)
-        self.file_problem = (
-            f"{error.path}\n{error.cause}" if isinstance(error, FileError) else str(error)
-        )
+        text = self._context.explain(error)
+        self.file_problem = f"{error.path}\n{error.cause}" if isinstance(error, FileError) else text
         self.audio_changed.emit()

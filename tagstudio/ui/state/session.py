@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QSettings
+from PySide6.QtCore import QLockFile, QObject
 
 from tagstudio.errors import FileError, TagStudioError
 from tagstudio.files import data_folder
@@ -13,6 +13,7 @@ from tagstudio.parts import digest
 from tagstudio.project.moving import follow_move
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
+from tagstudio.ui.settings import demo_project, remember_project
 from tagstudio.ui.state.analysis import Analysis
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
@@ -22,6 +23,7 @@ from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.explorer import Explorer
 from tagstudio.ui.state.finder import Finder
+from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, Live
 from tagstudio.ui.state.player import Player
@@ -31,25 +33,6 @@ from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.state.teacher import Teacher
 from tagstudio.workflows.worker import TRAINING_MODULES, Worker
 
-_MOST_RECENT = 8
-
-
-def user_settings() -> QSettings:
-    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
-
-
-def default_project() -> Path:
-    return data_folder() / f"My library{PROJECT_SUFFIX}"
-
-
-def demo_project() -> Path:
-    return data_folder() / "demo" / f"Demo (synthetic audio){PROJECT_SUFFIX}"
-
-
-def recent_projects() -> list[Path]:
-    text = str(user_settings().value("recent", ""))
-    return [Path(line) for line in text.splitlines() if Path(line).is_file()]
-
 
 class Session(QObject):
     def __init__(self, project_path: Path) -> None:
@@ -57,6 +40,7 @@ class Session(QObject):
         project, self._lock = claim(project_path)
         self.context = context = Context(project, self)
         self.library = Library(context)
+        self.importer = Importer(context, self.library)
         self.player = Player(context, self.library)
         self.tagger = Tagger(context, self.library)
         self.evaluations = Evaluations(context, self.library, self.tagger, self.player)
@@ -73,13 +57,14 @@ class Session(QObject):
         self.supplies = Supplies(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
         self.teacher = Teacher(context, self.library, self.live, self.experiments)
+        self.importer.audio_opened.connect(self.tagger.pick_starter)
+        self.importer.tables_found.connect(self.exchange.import_tables)
+        self.supplies.sample_fetched.connect(lambda folder: self.open([folder]))
         self.supplies.sample_trained.connect(partial(self.live.choose, SCENE))
 
     def start(self) -> None:
         """Show the project, once the panes are listening."""
-        path = self.context.project.path
-        recent = [path, *(other for other in recent_projects() if other != path)]
-        user_settings().setValue("recent", "\n".join(map(str, recent[:_MOST_RECENT])))
+        remember_project(self.context.project.path)
         self.context.project_changed.emit()
 
     def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
@@ -93,7 +78,7 @@ class Session(QObject):
             else:
                 rest.append(path)
         if rest:
-            self.library.open(rest, into_current=into_current)
+            self.importer.open(rest, into_current=into_current)
 
     def switch_project(self, path: Path) -> bool:
         """Returns whether `path` is now open. If not, the user was told why."""

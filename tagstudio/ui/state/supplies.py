@@ -27,6 +27,7 @@ from tagstudio.workflows.samples import SAMPLES, get_sample
 
 class Supplies(QObject):
     changed = Signal()
+    sample_fetched = Signal(Path)
     sample_trained = Signal(int)
     """The id of a model that was trained on sample data."""
 
@@ -59,9 +60,7 @@ class Supplies(QObject):
         sample, project = SAMPLES[name], self._context.project
         if sample.plan is None:
             work = partial(get_sample, sample)
-            self._start(
-                name, f"Fetching {sample.title}", work, lambda path: self._library.open([path])
-            )
+            self._start(name, f"Fetching {sample.title}", work, self.sample_fetched.emit)
             return
 
         def fetch(progress: Progress) -> Collection:

@@ -18,6 +18,7 @@ from tagstudio.progress import Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
 from tagstudio.project.results import ModelEntry
+from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
@@ -51,7 +52,6 @@ class Tagger(QObject):
         self._tagging_current: Job | None = None
         context.project_changed.connect(self._open_project)
         library.recordings_changed.connect(self.refresh)
-        library.audio_opened.connect(self._pick_starter)
         library.selection_changed.connect(self._tag_current)
 
     @property
@@ -114,7 +114,7 @@ class Tagger(QObject):
             self.scores_settled.emit()
         self._outdated |= reread
         self.models_changed.emit()
-        if entry is None:
+        if entry is None or not self._library.whole:
             return
         loaded, collection_id = None if self._outdated else self.model, self._collection_id
 
@@ -166,7 +166,7 @@ class Tagger(QObject):
         choose = partial(self.choose, collection_id=self._collection_id)
         self._context.jobs.start(lambda _progress: add(), choose, title=f"Loading {name}")
 
-    def _pick_starter(self, paths: Sequence[Path], collection_id: int) -> None:
+    def pick_starter(self, paths: Sequence[Path], collection_id: int) -> None:
         """Only where the user has not chosen a model, or none, for this audio."""
         project, key = self._context.project, f"model {collection_id}"
 
@@ -185,7 +185,7 @@ class Tagger(QObject):
                 project.remember(f"picked {collection_id}", True)
                 self.refresh()
 
-        if left_to_us():
+        if Preferences.load().tag_new_audio and left_to_us():
             self._picking = self._context.jobs.start(pick, picked, replacing=self._picking)
 
     @property

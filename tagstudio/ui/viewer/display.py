@@ -13,7 +13,7 @@ from superqt import QRangeSlider
 from tagstudio.parts import Array
 from tagstudio.spectra.scales import SCALES
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
-from tagstudio.ui.state.session import user_settings
+from tagstudio.ui.settings import user_settings
 from tagstudio.ui.widgets import basics
 
 WINDOW_SIZES = (128, 256, 512, 1024, 2048, 4096, 8192)

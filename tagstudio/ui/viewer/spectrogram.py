@@ -11,14 +11,16 @@ from tagstudio.audio.reader import AudioInfo
 from tagstudio.spectra.mosaic import (
     BACKGROUND_DB,
     Mosaic,
+    Sketch,
     assemble,
     automatic_range_db,
     denoised,
     to_rows,
 )
 from tagstudio.spectra.scales import FrequencyAxis
-from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache
+from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache, compute_sketch
 from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.viewer.axes import HertzAxis, TimeAxis
 from tagstudio.ui.viewer.display import Display, colour_table
@@ -29,6 +31,7 @@ from tagstudio.ui.widgets.plot import Canvas
 
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
+_SKETCHED_FROM_S = 45.0
 _AXIS_WIDTH_PX = 54
 _WAVEFORM_PX = 40
 
@@ -49,7 +52,9 @@ class Spectrogram(Canvas):
         self._range_db = (-100.0, -20.0)
         self._range_fitted_at = 0
         """The samples per column at which the automatic contrast was last fitted"""
-        self._cache = TileCache()
+        self._cache, self._jobs = TileCache(), context.jobs
+        self._sketch: Sketch | None = None
+        self._sketching: Job | None = None
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._draw)
         self._feed = TileFeed(context.jobs, self._cache, self._redraw.start, context.report)
@@ -100,6 +105,7 @@ class Spectrogram(Canvas):
         same = self.picture and picture and (self.picture.path, self.info) == (picture.path, info)
         self.picture, self.info, self.mosaic = picture, info, None
         self._range_fitted_at, self._overview_drawn = 0, False
+        self._start_sketch()
         if not same:
             for feed in (self._feed, self._overview_feed):
                 feed.release()
@@ -171,6 +177,20 @@ class Spectrogram(Canvas):
         super().restyle()
         self._wave.setPen(tint(colours().accent, 1))
 
+    def _start_sketch(self) -> None:
+        self._sketch, picture, info = None, self.picture, self.info
+        if self._sketching:
+            self._sketching.cancel()
+        if picture and info and info.seconds > _SKETCHED_FROM_S:
+            self._sketching = self._jobs.start(
+                lambda progress: Sketch(compute_sketch(picture, info, progress.check), info.frames),
+                self._show_sketch,
+            )
+
+    def _show_sketch(self, sketch: Sketch) -> None:
+        self._sketch, self._overview_drawn = sketch, False
+        self._redraw.start()
+
     def _strip(self, row: int, height_px: int, view: Any) -> Any:
         plot = self.new_plot(row, viewBox=view)
         plot.hideAxis("bottom")
@@ -208,7 +228,10 @@ class Spectrogram(Canvas):
         rate_hz, (start_s, end_s) = self.info.rate_hz, self.span_s
         start, stop = max(int(start_s * rate_hz), 0), int(np.ceil(end_s * rate_hz))
         stop = min(stop, self.info.frames)
-        mosaic = assemble(self._cache, self.picture, start, stop, self._pixels(self.view.width()))
+        # Stretched over a small part of the recording, a sketch would only be stripes.
+        sketch = self._sketch if 4 * (stop - start) > self.info.frames else None
+        pixels = self._pixels(self.view.width())
+        mosaic = assemble(self._cache, self.picture, start, stop, pixels, sketch)
         self.mosaic = mosaic
         self._feed.want(mosaic.missing)
         if self.display.denoised:
@@ -243,7 +266,9 @@ class Spectrogram(Canvas):
         if self.picture and self.info:
             self._overview_drawn = True
             view = self.overview.vb
-            whole = assemble(self._cache, self.picture, 0, self.info.frames, int(view.width()))
+            whole = assemble(
+                self._cache, self.picture, 0, self.info.frames, int(view.width()), self._sketch
+            )
             self._overview_feed.want(whole.missing)
             self._paint(self._overview_image, whole, view, automatic_range_db(whole.steps))
 

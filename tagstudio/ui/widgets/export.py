@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QGraphicsView, QWidget
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
 from tagstudio.formats.tables import spreadsheet_file, write_rows
-from tagstudio.ui.state.session import user_settings
+from tagstudio.ui.settings import user_settings
 
 _PNG_SCALE = 2
 

@@ -32,6 +32,7 @@ class JobProgress(QWidget):
         self._timer.timeout.connect(self._refresh)
         jobs.changed.connect(self._refresh)
         self.hide()
+        QTimer.singleShot(0, self, self._refresh)  # by then it has its parent
 
     def _cancel(self) -> None:
         jobs = self._jobs.shown(self._lane)

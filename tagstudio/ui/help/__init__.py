@@ -1,0 +1,1 @@
+"""Preferences, the shortcut sheet and the About box."""

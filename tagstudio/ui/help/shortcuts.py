@@ -1,0 +1,55 @@
+"""A sheet of every key, taken from the window's own actions, and of the mouse's gestures."""
+
+from collections.abc import Iterator
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu
+
+from tagstudio.evaluation.tables import Sheet
+from tagstudio.ui.theme import GAP
+from tagstudio.ui.widgets.basics import column, named
+from tagstudio.ui.widgets.table import SheetView
+
+_NOT_ACTIONS = (
+    ("Spectrogram", "Wheel", "Zoom in time"),
+    ("Spectrogram", "Ctrl+wheel", "Zoom in frequency"),
+    ("Spectrogram", "Shift+wheel, arrows", "Scroll"),
+    ("Spectrogram", "Click", "Move the playhead"),
+    ("Spectrogram", "Drag", "Pan in Browse, draw a box in Calls"),
+    ("Spectrogram", "Shift+drag", "Mark a range"),
+    ("Spectrogram", "Ctrl+click", "Choose several boxes"),
+    ("Lists", "Enter, double click", "Play the recording, box or detection"),
+    ("Plots and tables", "Right click", "Export as PNG, SVG or CSV"),
+)
+
+
+class ShortcutSheet(QDialog):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Shortcuts")
+        self.resize(620, 600)
+        self._rows = [*_keys(window), *_NOT_ACTIONS]
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
+        self.table = SheetView("Shortcuts")
+        self.setLayout(column(self.search, self.table, margin=GAP))
+        self.search.textChanged.connect(self._show)
+        self._show("")
+
+    def _show(self, text: str) -> None:
+        found = [row for row in self._rows if text.casefold() in " ".join(row).casefold()]
+        self.table.show_sheet(Sheet(("Where", "Keys", "Does"), list(found)))
+
+
+def _keys(window: QMainWindow) -> Iterator[tuple[str, str, str]]:
+    menus = [menu for menu in window.menuBar().findChildren(QMenu) if menu.title()]
+    places: list[tuple[str, list[QAction]]] = [
+        (menu.menuAction().iconText(), menu.actions()) for menu in menus
+    ]
+    for place, actions in (*places, ("Calls", window.actions())):
+        for action in actions:
+            if keys := action.data() or action.shortcut():
+                yield (
+                    place,
+                    keys.toString(QKeySequence.SequenceFormat.NativeText),
+                    action.iconText(),
+                )

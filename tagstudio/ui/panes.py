@@ -1,0 +1,188 @@
+"""Which panes each workspace has, in the middle of the window and in the dock beside it.
+
+A pane is imported and built when it is first asked for, which halves the time to the first window.
+It must therefore show the state that it finds, and not wait for a signal.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from tagstudio.ui.calls.label_panel import LabelPanel
+from tagstudio.ui.calls.place_panel import PlacePanel
+from tagstudio.ui.evaluate.chooser import EvaluationChooser
+from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.live.teach_panel import TeachPanel
+from tagstudio.ui.models.card import ModelCard
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.tags.pane import TagsPane
+from tagstudio.ui.welcome import WelcomePane
+from tagstudio.ui.widgets.basics import W, named
+
+if TYPE_CHECKING:
+    from tagstudio.ui.browse.pane import BrowseTabs
+    from tagstudio.ui.calls.find_panel import FindPanel
+    from tagstudio.ui.calls.pane import CallsTabs
+    from tagstudio.ui.evaluate.pane import EvaluatePane
+    from tagstudio.ui.live.pane import LivePane
+    from tagstudio.ui.train.pane import TrainPane
+    from tagstudio.ui.viewer.pane import ViewerPane
+
+
+class Panes(QStackedWidget):
+    tab_changed = Signal()
+
+    def __init__(
+        self, session: Session, actions: Mapping[str, QAction], rows: LibraryModel
+    ) -> None:
+        super().__init__()
+        self._session, self._actions, self._rows = session, actions, rows
+        self.welcome = _held(self, WelcomePane(session, actions))
+        self._listening = _held(self, QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False))
+        self._above, self._below = QStackedWidget(), QStackedWidget()
+        self._listening.addWidget(self._above)
+        self._listening.addWidget(self._below)
+        self.side = named(QTabWidget(documentMode=True, tabBarAutoHide=True), "Side panels")
+        self.side.currentChanged.connect(self.tab_changed)
+        self.tags = TagsPane(session, actions)
+        self.side.addTab(self.tags, "Tags")
+        self._workspace = "browse"
+        self.reset_sizes()
+
+    def show_workspace(self, name: str) -> str:
+        """Returns the title of the dock at the side."""
+        if name not in ("browse", "calls"):
+            self.setCurrentWidget(getattr(self, name))
+        elif self._session.library.collections:
+            self.viewer.show_calls(name == "calls")
+            self._below.setCurrentWidget(getattr(self, name))
+            self.setCurrentWidget(self._listening)
+        else:
+            self.setCurrentWidget(self.welcome)
+        panels = self._side_panels(name)
+        if name != self._workspace:
+            self._workspace = name
+            self.side.clear()
+            for title, panel in panels.items():
+                self.side.addTab(panel, title)
+        return next(iter(panels)) if len(panels) == 1 else name.title()
+
+    def focus_side(self, panel: QWidget, field: QWidget) -> None:
+        if dock := self.side.parentWidget():
+            dock.show()
+        self.side.setCurrentWidget(panel)
+        field.setFocus()
+
+    @property
+    def reviewing(self) -> bool:
+        return "calls" in vars(self) and self.calls.review.isVisible()
+
+    def reset_sizes(self) -> None:
+        self._listening.setSizes([600, 400])
+
+    def release(self) -> None:
+        """Close the presentation, and the recording in view."""
+        if "live" in vars(self) and self.live.stage:
+            self.live.stage.close()
+        if "viewer" in vars(self):
+            self.viewer.spectrogram.show_audio(None, None)
+
+    @cached_property
+    def viewer(self) -> "ViewerPane":
+        from tagstudio.ui.viewer.pane import ViewerPane
+
+        return _held(self._above, ViewerPane(self._session, self._actions))
+
+    @cached_property
+    def browse(self) -> "BrowseTabs":
+        from tagstudio.ui.browse.pane import BrowseTabs
+
+        pane = _held(
+            self._below,
+            BrowseTabs(self._session, self._actions, self.viewer.spectrogram, self._rows),
+        )
+        bars = self.tags.bars
+        bars.selectionModel().selectionChanged.connect(
+            lambda: pane.taggram.show_labels(bars.selected_labels())
+        )
+        return pane
+
+    @cached_property
+    def calls(self) -> "CallsTabs":
+        from tagstudio.ui.calls.pane import CallsTabs
+
+        pane = _held(self._below, CallsTabs(self._session, self._actions))
+        pane.currentChanged.connect(self.tab_changed)
+        return pane
+
+    @cached_property
+    def live(self) -> "LivePane":
+        from tagstudio.ui.live.pane import LivePane
+
+        return _held(self, LivePane(self._session, self._actions))
+
+    @cached_property
+    def train(self) -> "TrainPane":
+        from tagstudio.ui.train.pane import TrainPane
+
+        return _held(self, TrainPane(self._session, self._actions))
+
+    @cached_property
+    def evaluate(self) -> "EvaluatePane":
+        from tagstudio.ui.evaluate.pane import EvaluatePane
+
+        return _held(self, EvaluatePane(self._session, self._actions))
+
+    @cached_property
+    def finder(self) -> "FindPanel":
+        from tagstudio.ui.calls.find_panel import FindPanel
+
+        return FindPanel(self._session, self._actions, self.viewer.spectrogram)
+
+    @cached_property
+    def box_labels(self) -> LabelPanel:
+        panel = LabelPanel(self._session, self._actions)
+        panel.labelled.connect(self.calls.focus_boxes)
+        return panel
+
+    @cached_property
+    def place(self) -> PlacePanel:
+        return PlacePanel(self._session)
+
+    @cached_property
+    def teach(self) -> TeachPanel:
+        return TeachPanel(self._session)
+
+    @cached_property
+    def model_card(self) -> ModelCard:
+        return ModelCard(self._session, self._actions)
+
+    @cached_property
+    def chooser(self) -> EvaluationChooser:
+        return EvaluationChooser(self._session, self._actions)
+
+    def _side_panels(self, workspace: str) -> dict[str, QWidget]:
+        match workspace:
+            case "calls":
+                return {
+                    "Find": self.finder,
+                    "Label": self.box_labels,
+                    "Species": self.tags,
+                    "Place": self.place,
+                }
+            case "live":
+                return {"Teach": self.teach}
+            case "train":
+                return {"Model": self.model_card}
+            case "evaluate":
+                return {"Evaluations": self.chooser}
+        return {"Tags": self.tags}
+
+
+def _held(stack: QStackedWidget, pane: W) -> W:
+    stack.addWidget(pane)
+    return pane
