@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -11,8 +12,9 @@ from tagstudio.audio.ffmpeg import open_container
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.parts import Array
 
-_SETTLING_FRAMES = 2304
-"""After a seek, an MP3 needs the two packets before it sounds right."""
+_SETTLING_BYTES = 511
+"""An MP3 packet may draw on so much of those before it."""
+_SETTLING_FRAMES = 576
 
 
 def excerpts(
@@ -27,13 +29,20 @@ def excerpts(
             check()
             at_s = (index + 0.5) / count * info.seconds
             container.seek((stream.start_time or 0) + int(at_s / stream.time_base), stream=stream)
-            queue = av.AudioFifo()
             with suppress(av.FFmpegError, ValueError):
-                for frame in container.decode(stream):
-                    frame.pts = None
-                    for converted in converter.resample(frame):
-                        queue.write(converted)
-                    if queue.samples >= _SETTLING_FRAMES + size and (block := queue.read()):
-                        found[index] = block.to_ndarray()[:, -size:]
-                        break
+                found[index] = _read_on(container, stream, converter, size)
     return np.nan_to_num(found, copy=False).clip(-1e6, 1e6)
+
+
+def _read_on(container: Any, stream: Any, converter: Any, size: int) -> Array | int:
+    queue: Any = av.AudioFifo()
+    passed_bytes = 0
+    for packet in container.demux(stream):
+        for frame in packet.decode():
+            frame.pts = None
+            for converted in converter.resample(frame) if passed_bytes >= _SETTLING_BYTES else ():
+                queue.write(converted)
+        if queue.samples >= _SETTLING_FRAMES + size:
+            return queue.read().to_ndarray()[:, -size:]
+        passed_bytes += packet.size
+    return 0

@@ -1,13 +1,22 @@
 import librosa
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagstudio.audio.decode import open_audio
-from tagstudio.spectra.mosaic import assemble, automatic_range_db, to_rows
+from tagstudio.audio.decode import open_audio, probe
+from tagstudio.spectra.mosaic import Sketch, assemble, automatic_range_db, to_rows
 from tagstudio.spectra.scales import SCALES, FrequencyAxis
-from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache, TileKey, compute_tile
+from tagstudio.spectra.tiles import (
+    FLOOR_DB,
+    STEP_DB,
+    Picture,
+    TileCache,
+    TileKey,
+    compute_sketch,
+    compute_tile,
+)
 from tests.support import hiss, sine, write_wav
 
 
@@ -88,3 +97,17 @@ def test_automatic_contrast_follows_a_quiet_recording(tmp_path):
     )
     assert loud[1] == pytest.approx(-6, abs=1)
     np.testing.assert_allclose(np.subtract(loud, quiet), 40, atol=1)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "mp3"])
+def test_a_sketch_shows_when_and_how_high_until_the_tiles_are_there(tmp_path, suffix):
+    samples = np.concatenate([sine(1000, 10), sine(3000, 10)]) + hiss(20, level=0.02)
+    soundfile.write(path := tmp_path / f"a.{suffix}", samples, 16000)
+    picture, info = Picture(path, None, 512), probe(path)
+    sketch = Sketch(compute_sketch(picture, info, lambda: None), info.frames)
+    assert not assemble(TileCache(), picture, 0, info.frames, 200).covered
+    mosaic = assemble(TileCache(), picture, 0, info.frames, 200, sketch)
+    assert mosaic.covered
+    assert mosaic.missing
+    peaks_hz = mosaic.steps.argmax(axis=0) * 16000 / 512
+    assert (set(peaks_hz[5:55]), set(peaks_hz[100:140])) == ({1000}, {3000})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu
 
@@ -27,7 +28,8 @@ class ShortcutSheet(QDialog):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.setWindowTitle("Shortcuts")
-        self.resize(620, 600)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(620, 560)
         self._rows = [*_keys(window), *_NOT_ACTIONS]
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.table = SheetView("Shortcuts")
@@ -47,9 +49,6 @@ def _keys(window: QMainWindow) -> Iterator[tuple[str, str, str]]:
     ]
     for place, actions in (*places, ("Calls", window.actions())):
         for action in actions:
-            if keys := action.data() or action.shortcut():
-                yield (
-                    place,
-                    keys.toString(QKeySequence.SequenceFormat.NativeText),
-                    action.iconText(),
-                )
+            sequence = action.data() or action.shortcut()
+            if keys := sequence.toString(QKeySequence.SequenceFormat.NativeText):
+                yield place, keys, action.iconText()

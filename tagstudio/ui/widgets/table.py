@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from tagstudio.evaluation.measures import TOO_FEW
 from tagstudio.evaluation.tables import Cell, Estimate, Sheet, cell_text
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_table
@@ -96,7 +97,7 @@ class SheetModel(RowModel):
         cell = self.sheet.rows[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
             return cell_text(cell)
-        if role == Role.ForegroundRole and isinstance(cell, str) and index.column():
+        if role == Role.ForegroundRole and cell == TOO_FEW:
             return tint(colours().quiet, 1)
         return None
 

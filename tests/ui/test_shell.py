@@ -1,0 +1,101 @@
+"""What surrounds the panes: start-up, preferences, help and large collections."""
+
+import subprocess
+import sys
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from tagstudio import __version__
+from tagstudio.dataset import Example
+from tagstudio.files import cache_folder
+from tagstudio.project import recordings
+from tagstudio.project.store import Project
+from tagstudio.ui.help.preferences import PreferencesDialog
+from tagstudio.ui.help.shortcuts import ShortcutSheet
+from tagstudio.ui.settings import Preferences
+from tagstudio.ui.state import library
+from tagstudio.ui.theme import colours
+from tests.support import sine, write_wav
+from tests.ui.driving import cells, choose, click, click_button, drop, press, settle
+
+
+def test_the_welcome_needs_no_plotting_or_learning_library():
+    script = (
+        "import sys; from tagstudio.ui.application import *; a = Application();"
+        "MainWindow(s := Session(default_project())).close(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "tagstudio.ui.welcome" in loaded
+    assert not {"pyqtgraph", "scipy", "sklearn", "librosa", "av"} & set(loaded)
+
+
+def test_preferences_take_effect_at_once_and_last(qtbot, window, speaker, tmp_path):
+    press(window, "Ctrl+,")
+    settle(qtbot, window)
+    dialog = window.findChild(PreferencesDialog)
+    choose(dialog.appearance, "Dark")
+    choose(dialog.loudspeaker, "Headphones")
+    click(dialog.tag_new_audio)
+    assert colours().base == "#17191d"
+    assert Preferences.load() == Preferences("dark", "Headphones", False)
+    dialog.close()
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(440, 0.3)))
+    assert window.session.tagger.entry is None
+    window.session.player.play()
+    qtbot.waitUntil(lambda: not window.session.player.playing)
+    assert speaker.played_on == "Headphones"
+
+
+def test_an_unplugged_loudspeaker_gives_way_to_the_systems(qtbot, window, speaker, tmp_path):
+    Preferences(loudspeaker="Gone", tag_new_audio=False).save()
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(440, 0.3)))
+    window.session.player.play()
+    qtbot.waitUntil(lambda: not window.session.player.playing)
+    assert speaker.played_on == "Test speaker"
+
+
+def test_clearing_the_cache_keeps_the_tags(qtbot, trained):
+    assert list(cache_folder().glob("features/*/*"))
+    press(trained, "Ctrl+,")
+    click_button(dialog := trained.findChild(PreferencesDialog), "Clear")
+    settle(qtbot, trained)
+    assert not list(cache_folder().glob("features/*/*"))
+    assert dialog.cache.text().startswith("0 MB")
+    assert len(trained.session.tagger.scores) == 30
+
+
+def test_the_shortcut_sheet_has_every_key_and_can_be_searched(window):
+    press(window, "F1")
+    sheet = window.findChild(ShortcutSheet)
+    keys = {action.data().toString() for action in window.commands.values()} - {""}
+    assert keys | {"Ctrl+Z", "Space", "Shift+drag"} <= set(cells(sheet.table, 1))
+    assert "" not in cells(sheet.table, 1)
+    QTest.keyClicks(sheet.search, "merge")
+    assert [cells(sheet.table, n) for n in range(3)] == [["Calls"], ["M"], ["Merge"]]
+
+
+def test_the_about_box_has_the_version(window, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "about", lambda *given: shown.append(given[2]))
+    shown = []
+    window.commands["about"].trigger()
+    assert shown[0].startswith(f"TagStudio {__version__}\n")
+
+
+def test_a_large_collection_shows_its_first_rows_but_offers_no_work_on_them_alone(
+    qtbot, window, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(library, "_FIRST_ROWS", 10)
+    with Project(tmp_path / "large.tagstudio") as project:
+        examples = [Example(tmp_path / f"{n}.wav", f"{n}.wav") for n in range(25)]
+        recordings.add_examples(project, recordings.ensure_collection(project, "A", "a"), examples)
+        project.remember("recording", 20)
+    seen, state = [], window.session.library
+    state.selection_changed.connect(
+        lambda: seen.append(
+            (len(window.library.model.ids), window.commands["train"].isEnabled(), state.selection)
+        )
+    )
+    drop(qtbot, window, project.path)
+    assert (10, False, []) in seen
+    assert seen[-1] == (25, True, [20])
