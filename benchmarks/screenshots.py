@@ -9,7 +9,8 @@ from pathlib import Path
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.formats.tables import text_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import text_file
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import Preferences, default_project

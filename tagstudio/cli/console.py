@@ -9,7 +9,7 @@ from typing import IO
 import click
 
 from tagstudio.errors import FileError
-from tagstudio.formats.tables import spreadsheet_file
+from tagstudio.formats.text import spreadsheet_file
 from tagstudio.progress import SILENT, Progress, Step
 
 INPUT = click.Path(path_type=Path)

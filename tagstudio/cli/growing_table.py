@@ -8,7 +8,8 @@ from typing import IO, Self
 
 from tagstudio.errors import FileError
 from tagstudio.files import stamp_of
-from tagstudio.formats.tables import mark_for_excel, open_text, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import mark_for_excel, open_text
 from tagstudio.workflows.journal import Done, Journal
 
 

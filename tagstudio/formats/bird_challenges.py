@@ -14,11 +14,10 @@ from tagstudio.formats.tables import (
     column_name,
     parse_table,
     read_table,
-    read_text,
-    split_lines,
     split_rows,
     whole_number,
 )
+from tagstudio.formats.text import read_text, split_lines
 
 _MLSP_LABELS, _MLSP_BAGS = "rec_labels_test_hidden.txt", "bag_labels.txt"
 _MLSP_NAMES, _MLSP_FOLDS, _MLSP_SPECIES = "rec_id2filename.txt", "CVfolds_2.txt", "species_list.txt"

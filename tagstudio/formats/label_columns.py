@@ -8,7 +8,6 @@ from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
-    HEADER_WITHIN_LINES,
     SEPARATORS,
     Table,
     beginning,
@@ -19,6 +18,7 @@ from tagstudio.formats.tables import (
     split_rows,
     whole_number,
 )
+from tagstudio.formats.text import HEADER_WITHIN_LINES
 
 LABEL_COLUMNS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
 PLACEMENT = ("group", "fold", "site")

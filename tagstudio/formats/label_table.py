@@ -17,15 +17,8 @@ from tagstudio.formats.label_columns import (
     parse_any_table,
 )
 from tagstudio.formats.matching import match_files, resolve
-from tagstudio.formats.tables import (
-    FILE_COLUMNS,
-    Row,
-    Table,
-    read_table,
-    read_text,
-    split_lines,
-    whole_number,
-)
+from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, read_table, whole_number
+from tagstudio.formats.text import read_text, split_lines
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 

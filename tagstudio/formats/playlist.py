@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from tagstudio.formats.tables import text_file
+from tagstudio.formats.text import text_file
 
 
 def write_playlist(path: Path, entries: Iterable[tuple[Path, float, str]]) -> None:

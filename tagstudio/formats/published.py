@@ -14,16 +14,14 @@ from tagstudio.formats.label_table import assemble, dataset_name, read_label_tab
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
-    HEADER_WITHIN_LINES,
     SEPARATORS,
     column_name,
     find_header,
     is_remark,
-    read_text,
-    split_lines,
     split_rows,
     whole_number,
 )
+from tagstudio.formats.text import HEADER_WITHIN_LINES, read_text, split_lines
 
 DCASE_2013_SCENES = frozenset(
     [

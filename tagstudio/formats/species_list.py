@@ -8,7 +8,8 @@ import numpy as np
 
 from tagstudio.dataset import label_key
 from tagstudio.errors import FileError
-from tagstudio.formats.tables import is_remark, read_text, split_lines
+from tagstudio.formats.tables import is_remark
+from tagstudio.formats.text import read_text, split_lines
 from tagstudio.parts import Array
 
 _BETWEEN_NAMES = re.compile(r'[_(),;\t"]')

@@ -1,27 +1,19 @@
 """Delimited text as people and spreadsheets save it."""
 
 import csv
-import io
-import math
 import re
-import shutil
 import unicodedata
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import IO, Literal
-
-from charset_normalizer import from_bytes
+from typing import IO
 
 from tagstudio.errors import FileError
-from tagstudio.files import replacing
-from tagstudio.formats.workbooks import is_workbook, sheet_text
+from tagstudio.formats.text import HEADER_WITHIN_LINES, read_text, split_lines
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx"})
-LARGEST_TABLE_BYTES = 256 << 20
 FILE_COLUMNS = (
     "file",
     "filename",
@@ -34,9 +26,6 @@ FILE_COLUMNS = (
 )
 
 SEPARATORS = ",\t;|"
-HEADER_WITHIN_LINES = 50
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_HEAD_BYTES = 1 << 15
 # Text that already begins with the guard is guarded too, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
@@ -61,52 +50,10 @@ class Table:
     """The header as typed"""
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > LARGEST_TABLE_BYTES:
-            raise FileError(path, "A table can be 256 MB at most.")
-        return sheet_text(path) if is_workbook(path) else _decode(path, path.read_bytes())
-    except OSError as error:
-        raise FileError(path, error) from error
-
-
-def read_head(path: Path) -> str:
-    """Enough of the text to tell what it is."""
-    try:
-        if is_workbook(path):
-            return sheet_text(path, HEADER_WITHIN_LINES + 10)
-        with path.open("rb") as file:
-            return _decode(path, _whole_lines(file.read(_HEAD_BYTES)))
-    except OSError as error:
-        raise FileError(path, error) from error
-
-
-def _whole_lines(head: bytes) -> bytes:
-    """Cut at a line break rather than within a character, also in UTF-16."""
-    end = head.rfind(b"\n") + 1 if len(head) == _HEAD_BYTES else 0
-    in_pairs = head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    return head[: end + end % 2 if in_pairs else end] or head
-
-
-def _decode(path: Path, data: bytes) -> str:
-    # With no sample to judge, the first encoding that fits wins. Judging garbles valid UTF-8.
-    text = from_bytes(
-        data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
-    ).best()
-    if text is None or "\0" in str(text):
-        raise FileError(path, "Not a text table. Save it as CSV in UTF-8.")
-    return str(text)
-
-
 @lru_cache(maxsize=1024)
 def column_name(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold()
     return " ".join(plain.replace("_", " ").replace("-", " ").split())
-
-
-def split_lines(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this does not break a label at a Unicode separator."""
-    return io.StringIO(text, newline=None).readlines()
 
 
 def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
@@ -195,36 +142,6 @@ def is_remark(cells: Sequence[str]) -> bool:
         or names[0].startswith(("#", "```", "sep="))
         or (" " in names[0] and len(names) == 1)
     )
-
-
-@contextmanager
-def text_file(path: Path) -> Iterator[IO[str]]:
-    """A UTF-8 file that appears only once it is whole."""
-    with replacing(path) as scratch, open_text(scratch, "w") as file:
-        yield file
-
-
-@contextmanager
-def spreadsheet_file(path: Path) -> Iterator[IO[str]]:
-    """As `text_file`, for CSV."""
-    with replacing(path) as scratch:
-        with open_text(scratch, "w") as file:
-            yield file
-        mark_for_excel(scratch)
-
-
-def open_text(path: Path, mode: Literal["w", "a"]) -> IO[str]:
-    return path.open(mode, encoding="utf-8", errors="surrogateescape", newline="")
-
-
-def mark_for_excel(path: Path) -> None:
-    """Excel needs a byte order mark for anything but ASCII. Scripts are better off without."""
-    with path.open("rb") as file:
-        if all(block.isascii() for block in iter(partial(file.read, 1 << 20), b"")):
-            return
-    with replacing(path) as scratch, scratch.open("wb") as marked, path.open("rb") as file:
-        marked.write(BOM_UTF8)
-        shutil.copyfileobj(file, marked)
 
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 import soundfile
 
 from tagstudio.files import replacing
-from tagstudio.formats.tables import text_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import text_file
 from tagstudio.parallel import thread_map
 from tagstudio.progress import SILENT, Progress
 from tagstudio.synthetic.birds import dawn

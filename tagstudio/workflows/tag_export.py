@@ -6,7 +6,8 @@ from pathlib import Path
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.formats.scores import HEADER, score_rows
-from tagstudio.formats.tables import spreadsheet_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import spreadsheet_file
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.recordings import Recording

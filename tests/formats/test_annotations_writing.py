@@ -9,7 +9,8 @@ from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import Annotated, confidence_of
 from tagstudio.formats.annotations.files import FORMATS, read_annotations
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.formats.tables import text_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
 RATE_HZ = 32_000

@@ -10,7 +10,8 @@ from tagstudio.dataset import UNKNOWN
 from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.annotations.files import is_annotation_file, read_annotations
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.formats.tables import spreadsheet_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import spreadsheet_file
 
 ODD = ("NA", "007", "R&B", "<b>", "鳥")
 EXPECTED = {"a.wav": set(ODD[:3]), "b.wav": set(ODD[3:]), "c.wav": set()}

@@ -76,7 +76,7 @@ def test_any_recipe_takes_a_network_and_then_needs_it(tiny, tmp_path, scenes_tab
     np.save(tmp_path / "other.npy", np.eye(8, dtype=np.float32)[::-1])
     install(tiny, tmp_path / "other.npy")
     (after,) = predict(model, [path])
-    assert np.abs(before.pooled - after.pooled).max() > 0.01
+    assert np.abs(np.log(before.pooled / after.pooled)).max() > 0.1
     uninstall(tiny)
     with pytest.raises(NotInstalledError):
         predict(load_model(tmp_path / "a.tsmodel"), [path])

@@ -120,16 +120,16 @@ def test_boxes_are_drawn_moved_resized_split_merged_and_deleted_one_undo_each(qt
 
 def test_table_and_spectrogram_are_linked_both_ways(qtbot, found, speaker):
     table, picture, model = (
-        found.calls.boxes.table,
-        found.viewer.spectrogram,
-        found.calls.boxes.model,
+        found.panes.calls.boxes.table,
+        found.panes.viewer.spectrogram,
+        found.panes.calls.boxes.model,
     )
     click_plot(picture, picture.view, 4.15, float(picture.axis.height(3000)))
     assert [index.row() for index in table.selectionModel().selectedRows()] == [2]
     picture.show_span(0, 3)
     click_row(table, 7)
     assert picture.span_s[0] < 11.5 < 11.8 < picture.span_s[1]
-    assert found.viewer.overlay.layer.chosen == {7}
+    assert found.panes.viewer.overlay.layer.chosen == {7}
     row = dict(
         zip(
             model.columns,
@@ -145,7 +145,7 @@ def test_table_and_spectrogram_are_linked_both_ways(qtbot, found, speaker):
 
 
 def test_a_second_run_never_touches_what_a_person_did(qtbot, found, open_window):
-    table = found.calls.boxes.table
+    table = found.panes.calls.boxes.table
     click_row(table, 0)
     key(qtbot, found, "L")
     label_chosen(qtbot, found, "Wren")
@@ -167,8 +167,8 @@ def test_a_second_run_never_touches_what_a_person_did(qtbot, found, open_window)
 
 
 def test_the_gallery_clusters_labels_a_cluster_and_finds_similar_calls(qtbot, found):
-    gallery = found.calls.gallery
-    found.calls.setCurrentWidget(gallery)
+    gallery = found.panes.calls.gallery
+    found.panes.calls.setCurrentWidget(gallery)
     settle(qtbot, found)
     assert gallery.model.rowCount() == 16
     qtbot.waitUntil(lambda: gallery.model.picture(15) is not None)
@@ -190,19 +190,19 @@ def test_labelled_boxes_teach_the_detector_and_a_model_that_guesses_the_rest(qtb
     for offset, name in enumerate(SPECIES):
         boxes.select(list(boxes.in_view)[offset::2])
         boxes.label(name)
-    found.side.setCurrentWidget(found.side.place)
-    click(found.side.place.boxed)
+    found.panes.side.setCurrentWidget(found.panes.place)
+    click(found.panes.place.boxed)
     found.commands["learn_detector"].trigger()
     found.commands["train"].trigger()
     settle(qtbot, found)
-    assert found.side.finder.detector.currentText() == "Learned from my boxes"
+    assert found.panes.finder.detector.currentText() == "Learned from my boxes"
     library.select(list(library.recordings)[1:])
     settle(qtbot, found)
     key(qtbot, found, "Ctrl+D")
-    assert cells(found.calls.boxes.table, 1) == list(SPECIES) * 4
+    assert cells(found.panes.calls.boxes.table, 1) == list(SPECIES) * 4
     assert {bar.label for bar in found.tags.bars.bar_model.bars if bar.predicted} == set(SPECIES)
-    found.calls.boxes.table.selectAll()
-    found.calls.focus_boxes()
+    found.panes.calls.boxes.table.selectAll()
+    found.panes.calls.focus_boxes()
     key(qtbot, found, "G")
     assert [segment.label for segment in segments(found)] == list(SPECIES) * 4
 

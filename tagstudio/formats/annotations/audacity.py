@@ -12,14 +12,8 @@ from tagstudio.formats.annotations.annotated import (
     only_recording,
 )
 from tagstudio.formats.annotations.cells import Cells, number_text
-from tagstudio.formats.tables import (
-    HEADER_WITHIN_LINES,
-    Row,
-    is_remark,
-    split_tabs,
-    text_file,
-    write_tabs,
-)
+from tagstudio.formats.tables import Row, is_remark, split_tabs, write_tabs
+from tagstudio.formats.text import HEADER_WITHIN_LINES, text_file
 from tagstudio.segments import Segment
 
 _BAND = "\\"

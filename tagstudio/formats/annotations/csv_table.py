@@ -7,7 +7,8 @@ from tagstudio.formats.annotations.annotated import Annotated, by_recording
 from tagstudio.formats.annotations.cells import Cells, number_text
 from tagstudio.formats.annotations.columns import Columns, cell, check_width, data_rows, distinct
 from tagstudio.formats.annotations.derived import current, titles_of
-from tagstudio.formats.tables import FILE_COLUMNS, Row, parse_table, spreadsheet_file, write_rows
+from tagstudio.formats.tables import FILE_COLUMNS, Row, parse_table, write_rows
+from tagstudio.formats.text import spreadsheet_file
 from tagstudio.segments import Segment
 
 HEADER = ("file", "channel", "start", "end", "low_hz", "high_hz", "label")

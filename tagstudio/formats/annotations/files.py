@@ -7,15 +7,8 @@ from pathlib import Path
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations import audacity, csv_table, jams, raven, svl
 from tagstudio.formats.annotations.annotated import Annotated, implied_name
-from tagstudio.formats.tables import (
-    FILE_COLUMNS,
-    TABLE_SUFFIXES,
-    beginning,
-    find_header,
-    read_head,
-    read_text,
-    split_lines,
-)
+from tagstudio.formats.tables import FILE_COLUMNS, TABLE_SUFFIXES, beginning, find_header
+from tagstudio.formats.text import read_head, read_text, split_lines
 
 ANNOTATION_SUFFIXES = TABLE_SUFFIXES | {".jams", ".json", ".svl", ".xml"}
 

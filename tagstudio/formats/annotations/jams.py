@@ -18,7 +18,7 @@ from tagstudio.formats.annotations.annotated import (
     recording_stem,
 )
 from tagstudio.formats.annotations.derived import current
-from tagstudio.formats.tables import text_file
+from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
 _TAGS, _NAMESPACE, _OURS = "tag_open", "Namespace", "tagstudio"

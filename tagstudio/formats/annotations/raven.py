@@ -17,7 +17,8 @@ from tagstudio.formats.annotations.annotated import (
 from tagstudio.formats.annotations.cells import Cells, number_text
 from tagstudio.formats.annotations.columns import Columns, cell, check_width, data_rows, distinct
 from tagstudio.formats.annotations.derived import OFFSET, anchored, current, titles_of
-from tagstudio.formats.tables import Row, parse_table, text_file, whole_number, write_tabs
+from tagstudio.formats.tables import Row, parse_table, whole_number, write_tabs
+from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
 NEEDED = (("begin time (s)", "begin time"), ("end time (s)", "end time"))

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QFileDialog, QGraphicsView, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
-from tagstudio.formats.tables import spreadsheet_file, write_rows
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import spreadsheet_file
 from tagstudio.ui.settings import user_settings
 
 _PNG_SCALE = 2
