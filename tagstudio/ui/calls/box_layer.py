@@ -1,0 +1,128 @@
+"""Paints any number of boxes over the spectrogram."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from tagstudio.calls.editing import corners
+from tagstudio.parts import Array
+from tagstudio.segments import Segment
+from tagstudio.spectra.scales import FrequencyAxis
+from tagstudio.ui.viewer.spectrogram import Spectrogram
+
+# Light enough to stand out on every colour map but the grey one, which gets them darkened.
+_LABEL_COLOURS = ("#4dd2ff", "#7dff8a", "#ffe14d", "#ff9de1", "#5cffe1", "#b9b3ff", "#ffb366")
+_UNLABELLED, _PREVIEW = "#e8edf2", "#4dffd2"
+_MOST_DETAILED = 300
+_CAPTIONED_FROM_PX = 8
+
+
+def label_colour(label: str) -> str:
+    index = zlib.crc32(label.encode()) % len(_LABEL_COLOURS)
+    return _LABEL_COLOURS[index] if label else _UNLABELLED
+
+
+class BoxLayer(pg.GraphicsObject):
+    """One item paints them all: an item for each would make ten thousand boxes crawl."""
+
+    def __init__(self, picture: Spectrogram, *, provisional: bool = False) -> None:
+        super().__init__()
+        self._picture, self._provisional = picture, provisional
+        self.segments: Sequence[Segment] = ()
+        self.outlines: Sequence[Array | None] = ()
+        self.captions: Sequence[str] = ()
+        self.chosen: set[int] = set()
+        self._corners, self._colours = corners([]), np.zeros(0, str)
+        self._areas: tuple[FrequencyAxis, Array] | None = None
+        self._rectangles = PrimitiveArray(QRectF, 4)
+        self.setZValue(9 if provisional else 10)
+        picture.main.addItem(self, ignoreBounds=True)
+
+    def show_segments(self, segments: Sequence[Segment], outlines: Sequence[Array | None]) -> None:
+        self.segments, self.outlines, self._corners = segments, outlines, corners(segments)
+        colours = {label: label_colour(label) for label in {each.label for each in segments}}
+        self._colours, self._areas = np.array([colours[each.label] for each in segments]), None
+        self.update()
+
+    def areas(self) -> Array:
+        """(segments, 4): left, right, bottom and top, in the view's own units."""
+        axis = self._picture.axis
+        if self._areas is None or self._areas[0] != axis:
+            heights = axis.height(np.minimum(self._corners[:, 2:], axis.top_hz))
+            self._areas = axis, np.hstack([self._corners[:, :2], heights])
+        return self._areas[1]
+
+    def index_at(self, point: QPointF) -> int | None:
+        """The smallest box under the point, or within a few pixels of it."""
+        left, right, bottom, top = self.areas().T
+        across, up = (3 * size for size in self._picture.view.viewPixelSize())
+        x, y = point.x(), point.y()
+        hits = np.flatnonzero(
+            (left - across <= x) & (x <= right + across) & (bottom - up <= y) & (y <= top + up)
+        )
+        return int(hits[((right - left) * (top - bottom))[hits].argmin()]) if len(hits) else None
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e7, 1)
+
+    def paint(self, painter: QPainter, *_options: Any) -> None:
+        (start_s, end_s), to_pixels = self._picture.span_s, painter.transform()
+        areas = self.areas()
+        visible = np.flatnonzero((areas[:, 1] >= start_s) & (areas[:, 0] <= end_s))
+        scale, shift = (
+            np.repeat([to_pixels.m11(), to_pixels.m22()], 2),
+            np.repeat([to_pixels.dx(), to_pixels.dy()], 2),
+        )
+        left, right, bottom, top = np.clip(areas[visible] * scale + shift, -1e4, 2e4).round().T
+        pixels = np.column_stack([left, top, np.maximum(right - left, 1), bottom - top])
+        chosen = np.isin(visible, list(self.chosen))
+        drawn = np.arange(len(visible))
+        if len(visible) > _MOST_DETAILED:  # far out, many boxes fall on the same few pixels
+            cells = (left // 3 * 1e4 + top // 24) * 2 + chosen
+            _, drawn = np.unique(cells, return_index=True)
+        painter.setTransform(QTransform())
+        for bold in (False, True):
+            rows = drawn[chosen[drawn] == bold]
+            colours = self._colours[visible[rows]]
+            for colour in sorted(set(colours.tolist())):
+                painter.setPen(self._pen(colour, 3 if bold else 1))
+                self._rectangles.resize(len(alike := pixels[rows[colours == colour]]))
+                self._rectangles.ndarray()[:] = alike
+                painter.drawRects(*self._rectangles.drawargs())
+        if len(visible) <= _MOST_DETAILED:
+            for row in np.flatnonzero(pixels[:, 2] >= _CAPTIONED_FROM_PX):
+                self._paint_details(painter, visible[row], QRectF(*pixels[row]), to_pixels)
+
+    def _pen(self, name: str, width_px: int = 1) -> QPen:
+        colour = QColor(_PREVIEW if self._provisional else name)
+        if self._picture.display.colour_map == "grey":
+            colour = colour.darker(200)
+        style = Qt.PenStyle.DashLine if self._provisional else Qt.PenStyle.SolidLine
+        return QPen(colour, width_px, style)
+
+    def _paint_details(
+        self, painter: QPainter, index: int, area: QRectF, to_pixels: QTransform
+    ) -> None:
+        colour = self._pen(self._colours[index]).color()
+        if (outline := self.outlines[index]) is not None:
+            path = pg.arrayToQPath(
+                outline[:, 0].astype(float), self._picture.axis.height(outline[:, 1]), "finite"
+            )
+            painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 120), 1))
+            painter.drawPath(to_pixels.map(path))
+        caption = self.captions[index] if self.captions else ""
+        metrics = painter.fontMetrics()
+        text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()) + 16)
+        if len(text) > 2 or (text and text == caption):
+            ceiling = to_pixels.map(QPointF(0, self._picture.view.viewRange()[1][1])).y()
+            top = max(area.top() - metrics.height(), ceiling)
+            plate = QRectF(area.left(), top, metrics.horizontalAdvance(text) + 4, metrics.height())
+            painter.fillRect(plate, QColor(0, 0, 0, 170))
+            painter.setPen(QColor(self._colours[index]))
+            painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
