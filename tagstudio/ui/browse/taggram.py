@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tagstudio.project.boxes import Box
 from tagstudio.ui.browse.strips import Strip, Strips
-from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.spectrogram import Spectrogram
@@ -99,7 +99,9 @@ class Taggram(QWidget):
                 self._hearing.cancel()
             if model and path and tagged:
                 work, jobs = partial(follow, model, path), self._session.context.jobs
-                self._hearing = jobs.start(work, on_event=self._arrived, on_error=self._failed)
+                self._hearing = jobs.start(
+                    work, lane=Lane.HEARING, on_event=self._arrived, on_error=self._failed
+                )
         self._refresh()
 
     def _arrived(self, timeline: Timeline) -> None:

@@ -17,15 +17,15 @@ from tagstudio.spectra.scales import FrequencyAxis
 from tagstudio.ui.viewer.spectrogram import Spectrogram
 
 # Light enough to stand out on every colour map but the grey one, which gets them darkened.
-_LABEL_COLOURS = ("#4dd2ff", "#7dff8a", "#ffe14d", "#ff9de1", "#5cffe1", "#b9b3ff", "#ffb366")
-_UNLABELLED, _PREVIEW = "#e8edf2", "#4dffd2"
+_COLOURS = ("#e8edf2", "#4dd2ff", "#7dff8a", "#ffe14d", "#ff9de1", "#5cffe1", "#b9b3ff", "#ffb366")
+_PREVIEW = "#4dffd2"
 _MOST_DETAILED = 300
 _CAPTIONED_FROM_PX = 8
 
 
-def label_colour(label: str) -> str:
-    index = zlib.crc32(label.encode()) % len(_LABEL_COLOURS)
-    return _LABEL_COLOURS[index] if label else _UNLABELLED
+def _shade(label: str) -> int:
+    """The first colour is for boxes without a label."""
+    return 1 + zlib.crc32(label.encode()) % (len(_COLOURS) - 1) if label else 0
 
 
 class BoxLayer(pg.GraphicsObject):
@@ -38,7 +38,9 @@ class BoxLayer(pg.GraphicsObject):
         self.outlines: Sequence[Array | None] = ()
         self.captions: Sequence[str] = ()
         self.chosen: set[int] = set()
-        self._corners, self._colours = corners([]), np.zeros(0, str)
+        self._corners = corners([])
+        self._shades = np.zeros(0, int)
+        """Each segment's place in `_COLOURS`"""
         self._areas: tuple[FrequencyAxis, Array] | None = None
         self._rectangles = PrimitiveArray(QRectF, 4)
         self.setZValue(9 if provisional else 10)
@@ -46,8 +48,7 @@ class BoxLayer(pg.GraphicsObject):
 
     def show_segments(self, segments: Sequence[Segment], outlines: Sequence[Array | None]) -> None:
         self.segments, self.outlines, self._corners = segments, outlines, corners(segments)
-        colours = {label: label_colour(label) for label in {each.label for each in segments}}
-        self._colours, self._areas = np.array([colours[each.label] for each in segments]), None
+        self._shades, self._areas = np.array([_shade(each.label) for each in segments], int), None
         self.update()
 
     def areas(self) -> Array:
@@ -81,7 +82,9 @@ class BoxLayer(pg.GraphicsObject):
         )
         left, right, bottom, top = np.clip(areas[visible] * scale + shift, -1e4, 2e4).round().T
         pixels = np.column_stack([left, top, np.maximum(right - left, 1), bottom - top])
-        chosen = np.isin(visible, list(self.chosen))
+        chosen = np.zeros(len(areas), bool)
+        chosen[list(self.chosen)] = True
+        chosen = chosen[visible]
         drawn = np.arange(len(visible))
         if len(visible) > _MOST_DETAILED:  # far out, many boxes fall on the same few pixels
             cells = (left // 3 * 1e4 + top // 24) * 2 + chosen
@@ -89,18 +92,18 @@ class BoxLayer(pg.GraphicsObject):
         painter.setTransform(QTransform())
         for bold in (False, True):
             rows = drawn[chosen[drawn] == bold]
-            colours = self._colours[visible[rows]]
-            for colour in sorted(set(colours.tolist())):
-                painter.setPen(self._pen(colour, 3 if bold else 1))
-                self._rectangles.resize(len(alike := pixels[rows[colours == colour]]))
+            shades = self._shades[visible[rows]]
+            for shade in np.flatnonzero(np.bincount(shades)):
+                painter.setPen(self._pen(shade, 3 if bold else 1))
+                self._rectangles.resize(len(alike := pixels[rows[shades == shade]]))
                 self._rectangles.ndarray()[:] = alike
                 painter.drawRects(*self._rectangles.drawargs())
         if len(visible) <= _MOST_DETAILED:
             for row in np.flatnonzero(pixels[:, 2] >= _CAPTIONED_FROM_PX):
                 self._paint_details(painter, visible[row], QRectF(*pixels[row]), to_pixels)
 
-    def _pen(self, name: str, width_px: int = 1) -> QPen:
-        colour = QColor(_PREVIEW if self._provisional else name)
+    def _pen(self, shade: int, width_px: int = 1) -> QPen:
+        colour = QColor(_PREVIEW if self._provisional else _COLOURS[shade])
         if self._picture.display.colour_map == "grey":
             colour = colour.darker(200)
         style = Qt.PenStyle.DashLine if self._provisional else Qt.PenStyle.SolidLine
@@ -109,7 +112,7 @@ class BoxLayer(pg.GraphicsObject):
     def _paint_details(
         self, painter: QPainter, index: int, area: QRectF, to_pixels: QTransform
     ) -> None:
-        colour = self._pen(self._colours[index]).color()
+        colour = self._pen(self._shades[index]).color()
         if (outline := self.outlines[index]) is not None:
             path = pg.arrayToQPath(
                 outline[:, 0].astype(float), self._picture.axis.height(outline[:, 1]), "finite"
@@ -124,5 +127,5 @@ class BoxLayer(pg.GraphicsObject):
             top = max(area.top() - metrics.height(), ceiling)
             plate = QRectF(area.left(), top, metrics.horizontalAdvance(text) + 4, metrics.height())
             painter.fillRect(plate, QColor(0, 0, 0, 170))
-            painter.setPen(QColor(self._colours[index]))
+            painter.setPen(QColor(_COLOURS[self._shades[index]]))
             painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)

@@ -18,13 +18,22 @@ class Lane(Enum):
     """A pool of threads, so that long work never stands in front of a picture."""
 
     VIEW = "what the user is looking at"
+    HEARING = "what a model makes of the recording in view, which lets its picture go first"
     BATCH = "importing, tagging and exporting"
     TRAINING = "one experiment after another"
     ANALYSIS = "pictures that the second worker process computes"
     LIVE = "listening and recording, which must never wait"
 
 
-_THREADS = {Lane.VIEW: 4, Lane.BATCH: 3, Lane.TRAINING: 1, Lane.ANALYSIS: 1, Lane.LIVE: 8}
+_THREADS = {
+    Lane.VIEW: 4,
+    Lane.HEARING: 3,
+    Lane.BATCH: 3,
+    Lane.TRAINING: 1,
+    Lane.ANALYSIS: 1,
+    Lane.LIVE: 8,
+}
+_HEAD_START_S = 0.09
 
 
 @dataclass(eq=False)
@@ -95,6 +104,7 @@ class Jobs(QObject):
             job.started_at = time.monotonic()
             progress = Progress(send, lambda: job.cancelled)
             try:
+                job._cancelled.wait(_HEAD_START_S if lane is Lane.HEARING else 0)
                 progress.check()
                 ending = partial(self._end, job, on_done, work(progress))
             except Cancelled:

@@ -255,5 +255,5 @@ class Tagger(QObject):
             elif title:
                 self.scores_settled.emit()
 
-        lane = Lane.BATCH if title else Lane.VIEW
+        lane = Lane.BATCH if title else Lane.HEARING
         return self._context.jobs.start(work, done, title=title, lane=lane, on_event=arrived)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording
-from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.arrangement import arranged, own_bars
 from tagstudio.ui.tags.bars import Bar, BarList
@@ -99,7 +99,9 @@ class TagsPane(QWidget):
             self._checking.cancel()
         if (current := self._library.current) and (model := self._tagger.model):
             self._checking = self._jobs.start(
-                lambda _progress: was_trained_on(model, current.path), self._checked
+                lambda _progress: was_trained_on(model, current.path),
+                self._checked,
+                lane=Lane.HEARING,
             )
         self._refresh()
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage
 
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.spectra.mosaic import (
@@ -31,7 +32,8 @@ from tagstudio.ui.widgets.plot import Canvas
 
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
-_SKETCHED_FROM_S = 45.0
+_SKETCHED_FROM_S = 15.0
+"""The tiles of less audio take no longer than a sketch."""
 _AXIS_WIDTH_PX = 54
 _WAVEFORM_PX = 40
 
@@ -55,9 +57,8 @@ class Spectrogram(Canvas):
         self._cache, self._jobs = TileCache(), context.jobs
         self._sketch: Sketch | None = None
         self._sketching: Job | None = None
-        self._redraw = QTimer(self, singleShot=True, interval=0)
-        self._redraw.timeout.connect(self._draw)
-        self._feed = TileFeed(context.jobs, self._cache, self._redraw.start, context.report)
+        self._draw_pending = False
+        self._feed = TileFeed(context.jobs, self._cache, self._draw_soon, context.report)
         self._overview_feed = TileFeed(context.jobs, self._cache, self._draw_overview, lambda _: 0)
         self._overview_drawn = False
 
@@ -75,6 +76,8 @@ class Spectrogram(Canvas):
         self.image, self._overview_image = _SmoothImage(), _SmoothImage()
         self.main.addItem(self.image)
         self.overview.addItem(self._overview_image)
+        for still in (self._overview_image, self._hertz):  # as long as only time moves
+            still.setCacheMode(still.CacheMode.DeviceCoordinateCache)
         self._wave = pg.PlotCurveItem(skipFiniteCheck=True)
         self.waveform.addItem(self._wave)
         self.window_region = pg.LinearRegionItem(
@@ -123,7 +126,7 @@ class Spectrogram(Canvas):
             self.view.setRange(xRange=(0, info.seconds if whole else _FIRST_VIEW_S), yRange=(0, 1))
             self._view_moved()
             self.axis_changed.emit()
-        self._redraw.start()
+        self._draw_soon()
 
     def set_display(self, display: Display) -> None:
         if display.scale != self.axis.scale:
@@ -133,7 +136,7 @@ class Spectrogram(Canvas):
             self.view.setYRange(*((0, 1) if whole else self.axis.height(band_hz)))
             self.axis_changed.emit()
         self.display, self._range_fitted_at, self._overview_drawn = display, 0, False
-        self._redraw.start()
+        self._draw_soon()
 
     def show_span(self, start_s: float, end_s: float) -> None:
         self.view.setXRange(start_s, end_s, padding=0)
@@ -150,6 +153,7 @@ class Spectrogram(Canvas):
     def show_waveform(self, shown: bool) -> None:
         self.waveform.setVisible(shown)
         self.ci.layout.setRowFixedHeight(1, _WAVEFORM_PX if shown else 0)
+        self._view_moved()
 
     def bring_into_view(self, start_s: float, end_s: float) -> None:
         """Moves and zooms no more than it must for the stretch to be whole, and large enough."""
@@ -177,19 +181,33 @@ class Spectrogram(Canvas):
         super().restyle()
         self._wave.setPen(tint(colours().accent, 1))
 
+    def customEvent(self, _event: QEvent) -> None:
+        self._draw_pending = False
+        self._draw()
+        self.scene().prepareForPaint()  # left to the repaint, this would ask for another
+
+    def _draw_soon(self) -> None:
+        """Ahead of the repaint that a move has queued, so that one repaint shows both."""
+        if not self._draw_pending:
+            self._draw_pending = True
+            urgent = Qt.EventPriority.HighEventPriority.value
+            QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), urgent)
+
     def _start_sketch(self) -> None:
         self._sketch, picture, info = None, self.picture, self.info
         if self._sketching:
             self._sketching.cancel()
+        self._sketching = None
         if picture and info and info.seconds > _SKETCHED_FROM_S:
             self._sketching = self._jobs.start(
                 lambda progress: Sketch(compute_sketch(picture, info, progress.check), info.frames),
                 self._show_sketch,
+                on_error=lambda _error: self._show_sketch(None),  # the tiles say what is wrong
             )
 
-    def _show_sketch(self, sketch: Sketch) -> None:
-        self._sketch, self._overview_drawn = sketch, False
-        self._redraw.start()
+    def _show_sketch(self, sketch: Sketch | None) -> None:
+        self._sketch, self._sketching, self._overview_drawn = sketch, None, False
+        self._draw_soon()
 
     def _strip(self, row: int, height_px: int, view: Any) -> Any:
         plot = self.new_plot(row, viewBox=view)
@@ -205,14 +223,15 @@ class Spectrogram(Canvas):
 
     def _view_moved(self) -> None:
         self._mirroring = True
-        self.wave_view.setXRange(*self.span_s, padding=0)
+        if self.waveform.isVisible():
+            self.wave_view.setXRange(*self.span_s, padding=0)
         self.window_region.setRegion(self.span_s)
         self._mirroring = False
-        self._redraw.start()
+        self._draw_soon()
 
     def _resized(self) -> None:
         self._overview_drawn = False
-        self._redraw.start()
+        self._draw_soon()
 
     def _jump(self, event: Any) -> None:
         if self.overview.vb.sceneBoundingRect().contains(event.scenePos()):
@@ -229,15 +248,23 @@ class Spectrogram(Canvas):
         start, stop = max(int(start_s * rate_hz), 0), int(np.ceil(end_s * rate_hz))
         stop = min(stop, self.info.frames)
         # Stretched over a small part of the recording, a sketch would only be stripes.
-        sketch = self._sketch if 4 * (stop - start) > self.info.frames else None
+        sketchy = 4 * (stop - start) > self.info.frames
+        sketch = self._sketch if sketchy else None
         pixels = self._pixels(self.view.width())
         mosaic = assemble(self._cache, self.picture, start, stop, pixels, sketch)
         self.mosaic = mosaic
-        self._feed.want(mosaic.missing)
+        # Side by side, the tiles would take the time that the sketch is meant to save.
+        self._feed.want(() if sketchy and self._sketching else mosaic.missing)
         if self.display.denoised:
             mosaic = replace(mosaic, steps=denoised(mosaic.steps))
         self._fit_contrast(mosaic)
         self._paint(self.image, mosaic, self.view, self._range_db)
+        if self.waveform.isVisible():
+            self._draw_waveform(mosaic, rate_hz)
+        if not (mosaic.missing or self._overview_drawn):  # it waits for what the user looks at
+            self._draw_overview()
+
+    def _draw_waveform(self, mosaic: Mosaic, rate_hz: int) -> None:
         columns = np.arange(len(mosaic.low)) + 0.5
         times_s = (mosaic.start + columns * mosaic.column_samples) / rate_hz
         self._wave.setData(
@@ -245,8 +272,6 @@ class Spectrogram(Canvas):
         )
         peak = max(float(mosaic.high.max()), -float(mosaic.low.min()), 1e-4)
         self.wave_view.setYRange(-peak, peak, padding=0.04)
-        if not (mosaic.missing or self._overview_drawn):  # it waits for what the user looks at
-            self._draw_overview()
 
     def _fit_contrast(self, mosaic: Mosaic) -> None:
         """Once per zoom level, since pooling raises the background. Panning leaves it alone."""
@@ -284,6 +309,13 @@ class Spectrogram(Canvas):
 
 
 class _SmoothImage(pg.ImageItem):
+    qimage: Any
+
+    def render(self) -> None:
+        super().render()
+        if self.qimage is not None:  # Qt stretches this format several times as fast
+            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_RGB32)
+
     def paint(self, painter: Any, *arguments: Any) -> None:
         painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
         super().paint(painter, *arguments)

@@ -25,15 +25,15 @@ class Canvas(pg.GraphicsLayoutWidget):
     def new_plot(self, row: int, **options: Any) -> Any:
         plot = self.addPlot(row, 0, enableMenu=False, **options)
         plot.hideButtons()
+        for side in plot.axes:  # even a hidden axis would lay its title out on every move
+            plot.getAxis(side).enableAutoSIPrefix(False)
         self.plots.append(plot)
         return plot
 
     def restyle(self) -> None:
         self.setBackground(colours().base)
         for plot in self.plots:
-            for side in ("left", "bottom"):
-                axis = plot.getAxis(side)
-                axis.enableAutoSIPrefix(False)
+            for axis in map(plot.getAxis, ("left", "bottom")):
                 axis.setPen(colours().line)
                 axis.setTextPen(colours().quiet)
 
