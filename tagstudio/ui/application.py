@@ -62,7 +62,7 @@ class Application(QApplication):
         self._collecting.timeout.connect(_collect_garbage)
         self._collecting.start()
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0001)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):

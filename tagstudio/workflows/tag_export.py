@@ -30,11 +30,12 @@ def export_predictions(
     progress: Progress = SILENT,
 ) -> int:
     """Returns how many of the recordings had scores. For JAMS, `target` is a folder."""
-    scored = [(recording, scores[recording.id]) for recording in known if recording.id in scores]
+    scored = [recording for recording in known if recording.id in scores]
 
     def rows() -> Iterator[Sequence[str]]:
         yield HEADER if layout == "long" else ("file", *labels)
-        for recording, row in progress.track(scored, len(scored)):
+        for recording in progress.track(scored, len(scored)):
+            row = scores[recording.id]
             if layout == "long":
                 span_s = (0.0, recording.seconds) if recording.seconds else None
                 yield from score_rows(recording.file, span_s, labels, row)
@@ -45,7 +46,8 @@ def export_predictions(
         with spreadsheet_file(target) as file:
             write_rows(file, rows())
     elif scored:
-        write_each(target, FORMATS["jams"], [_whole(*pair, labels) for pair in scored], progress)
+        files = [_whole(recording, scores[recording.id], labels) for recording in scored]
+        write_each(target, FORMATS["jams"], files, progress)
     return len(scored)
 
 

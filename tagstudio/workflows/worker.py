@@ -82,8 +82,9 @@ class Worker:
             return
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, self._modules), daemon=True)
-        self._process.start()
+        process = context.Process(target=_serve, args=(far_end, self._modules), daemon=True)
+        process.start()
+        self._process = process
         far_end.close()
 
     def _end(self) -> None:

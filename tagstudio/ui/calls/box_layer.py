@@ -93,7 +93,7 @@ class BoxLayer(pg.GraphicsObject):
         for bold in (False, True):
             rows = drawn[chosen[drawn] == bold]
             shades = self._shades[visible[rows]]
-            for shade in np.flatnonzero(np.bincount(shades)):
+            for shade in np.flatnonzero(np.bincount(shades)).tolist():
                 painter.setPen(self._pen(shade, 3 if bold else 1))
                 self._rectangles.resize(len(alike := pixels[rows[shades == shade]]))
                 self._rectangles.ndarray()[:] = alike

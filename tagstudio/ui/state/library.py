@@ -1,5 +1,6 @@
 """The collection in view, its recordings, the selection, and edits to them."""
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +21,7 @@ from tagstudio.ui.wording import count
 from tagstudio.workflows import library
 
 _FIRST_ROWS = 2000
+_LARGE = 10_000
 _Loaded = tuple[list[Collection], Collection | None, list[Recording]]
 
 
@@ -217,6 +219,8 @@ class Library(QObject):
         """The user's last recording may be among those still to come, so it is waited for."""
         (self.collections, self.collection, rows), self.whole = loaded, whole
         self.recordings = {recording.id: recording for recording in rows}
+        if len(rows) > _LARGE:
+            gc.freeze()  # they hold no cycles, and searching them for any would stall the window
         kept = [id_ for id_ in self.selection if id_ in self.recordings]
         fallback = [self._context.project.recall("recording"), rows[0].id if rows and whole else 0]
         self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]

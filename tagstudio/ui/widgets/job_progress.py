@@ -30,7 +30,8 @@ class JobProgress(QWidget):
             self.setLayout(row((self.title, 1), self.stage, self.bar, self.cancel_button))
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
-        jobs.changed.connect(self._refresh)
+        # A progress bar repaints the window at once, which would hold up whoever started the job.
+        jobs.changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self.hide()
         QTimer.singleShot(0, self, self._refresh)  # by then it has its parent
 
