@@ -180,7 +180,7 @@ class CollectionMap(QWidget):
         return kind_of[first], [*COLOURS, "#999999"], names
 
     def _ring_current(self) -> None:
-        current = np.isin(self.ids, self._library.selection[:1])
+        current = self.ids == next(iter(self._library.selection), 0)
         self._ring.setData(
             pos=self.places[: len(self.ids)][current], pen=pg.mkPen(colours().text, width=2)
         )

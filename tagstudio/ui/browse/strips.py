@@ -72,8 +72,9 @@ class Strips(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tint(colours().base, 1))
-            for row, strip in enumerate(self.strips):
-                self._paint_strip(painter, row, strip)
+            area, height = self.row_area(0), self._row_height
+            for row in range(len(self.strips)):
+                self._paint_strip(painter, row, area.translated(0, row * height))
             left, right = self._sides()
             painter.setClipRect(QRectF(left, 0, right - left, len(self.strips) * self._row_height))
             if range_s := self._drag_s or self._player.range_s:
@@ -152,15 +153,15 @@ class Strips(QWidget):
         row = int(point.y() // self._row_height)
         return row if 0 <= row < len(self.strips) else None
 
-    def _name_area(self, row: int) -> QRectF:
-        area, name = self.row_area(row), self.strips[row].name
+    def _name_area(self, row: int, whole: QRectF) -> QRectF:
+        area, name = QRectF(whole), self.strips[row].name
         area.setWidth(
             min(self.fontMetrics().horizontalAdvance(name) + 12, area.width() / 2) if name else 0
         )
         return area
 
     def _is_on_name(self, row: int, point: QPointF) -> bool:
-        return point.x() <= self._name_area(row).right()
+        return point.x() <= self._name_area(row, self.row_area(row)).right()
 
     def _reading(self, strip: Strip, x: float) -> str:
         step = int(np.searchsorted(strip.edges_s, at_s := self._time_at(x), "right")) - 1
@@ -171,8 +172,8 @@ class Strips(QWidget):
             else ""
         )
 
-    def _paint_strip(self, painter: QPainter, row: int, strip: Strip) -> None:
-        area, now = self.row_area(row), colours()
+    def _paint_strip(self, painter: QPainter, row: int, area: QRectF) -> None:
+        strip, now, focused = self.strips[row], colours(), row == self.current and self.hasFocus()
         times_s = np.linspace(*self._picture.span_s, max(round(area.width()), 1) + 1)
         # Each pixel shows the mean of what it covers, from the differences of a running sum.
         edges_s = strip.edges_s[: len(strip.values) + 1]
@@ -182,19 +183,17 @@ class Strips(QWidget):
         pixels = np.full((len(steps), 4), 255, np.uint8)
         pixels[:, :3] = colour_ramp("viridis")[steps] // np.where(covered_s > 0, 1, 2)[:, None]
         painter.drawImage(area, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
-        painter.setPen(
-            tint(now.accent if self.hasFocus() and row == self.current else now.quiet, 1)
-        )
+        painter.setPen(tint(now.accent if focused else now.quiet, 1))
         font = self.font()
         font.setPixelSize(max(min(self.fontInfo().pixelSize(), round(area.height())), 7))
-        font.setBold(self.hasFocus() and row == self.current)
+        font.setBold(focused)
         painter.setFont(font)
         painter.drawText(
             QRectF(0, area.top(), area.left() - 6, area.height()), RIGHT, strip.margin_text
         )
         if strip.name:
             painter.setFont(self.font())
-            painter.fillRect(name_area := self._name_area(row), tint("black", 0.45))
+            painter.fillRect(name_area := self._name_area(row, area), tint("black", 0.45))
             painter.setPen(tint("white", 1))
             name = self.fontMetrics().elidedText(
                 strip.name, Qt.TextElideMode.ElideRight, round(name_area.width()) - 8
