@@ -95,6 +95,8 @@ def main() -> None:
         session.live.stop()
 
         session.tagger.choose(None)
+        session.library.select(list(session.library.recordings))
+        session.library.remove_selected()
         session.open([data_folder() / "boxes"])
         wait_for_jobs(window)
         Preferences("dark").save()

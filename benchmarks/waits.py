@@ -98,12 +98,12 @@ def predict() -> Iterator[Row]:
 
 def features() -> Iterator[Row]:
     """Linux only."""
-    files, cores = sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:40], os.sched_getaffinity(0)
+    files, cores = sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:20], os.sched_getaffinity(0)
     with fresh_home():
         for count, words in ((1, "one core"), (2, "two cores")):
             os.sched_setaffinity(0, sorted(cores)[:count])
             title = f"MFCCs of {len(files)} MP3s of 4 min, decoded and cached, on {words}"
-            yield beside_librosa(title, ["-c", _FEATURES, *files], files, 1)
+            yield beside_librosa(title, ["-c", _FEATURES, *files], files, 3)
     os.sched_setaffinity(0, cores)
 
 

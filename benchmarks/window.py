@@ -5,10 +5,12 @@ python -m benchmarks.window [hour] [training] [gallery]
 It needs a display. On a server, put `xvfb-run` in front.
 """
 
+import math
 import resource
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,16 +69,18 @@ def long_audio(window: MainWindow, folder: Path) -> None:
         wait_for_picture(window, path)
 
     seconds: dict[Path, list[float]] = {short: [], long: []}
-    for path in [short, long] * 5:
-        path.touch()  # a changed file has no cached tiles
-        seconds[path].append(timed(lambda: open_(path))[0])  # noqa: B023
+    for number, path in enumerate([short, long] * 5):
+        window.session.library.remove_selected()
         wait_for_jobs(window)
+        (fresh := folder / f"{number}.wav").hardlink_to(path)  # which has no cached tiles
+        seconds[path].append(timed(partial(open_, fresh))[0])
     view = window.panes.viewer.spectrogram
     for start_s in range(0, 3600, 30):
         view.show_span(start_s, start_s + 30)
-        wait_for_picture(window, long, start_s)
+        wait_for_picture(window, fresh, start_s)
     view.show_all()
-    wait_for_picture(window, long)
+    wait_for_picture(window, fresh)
+    wait_for_jobs(window)
     peak_mb = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     peer = f"import librosa; librosa.stft(librosa.load({str(long)!r}, sr=None)[0], n_fft=1024)"
     peer_s, peer_mb = run_python("-c", peer)
@@ -90,7 +94,7 @@ def long_audio(window: MainWindow, folder: Path) -> None:
                 f"one minute: {minute_s * 1000:.0f} ms ({hour_s / minute_s:.2f}x)",
             ],
             [
-                "Peak memory, scrolling through all of it",
+                "Peak memory, scrolling through all of it while it is tagged",
                 f"{peak_mb:.0f} MB",
                 f"librosa load + STFT: {peer_mb:.0f} MB, {peer_s:.1f} s",
             ],
@@ -118,6 +122,25 @@ def lateness_ms(
         f"{np.quantile(late, 0.99):.0f} ms",
         f"{late.max():.0f} ms",
     ]
+
+
+def lateness_during(window: MainWindow, start: Callable[[], object]) -> list[str]:
+    """From `start` until its jobs, and those that follow from them, have ended."""
+    busy_at = math.inf
+
+    def begin() -> None:
+        nonlocal busy_at
+        start()
+        busy_at = time.perf_counter()
+
+    def idle() -> bool:
+        nonlocal busy_at
+        if window.session.context.jobs.active:
+            busy_at = max(busy_at, time.perf_counter())
+        return time.perf_counter() > busy_at + 0.1
+
+    QTimer.singleShot(30, begin)
+    return lateness_ms(window, idle, browse=False)
 
 
 def training(window: MainWindow) -> None:
@@ -154,13 +177,11 @@ def gallery(window: MainWindow) -> None:
         ]
         replace_found(project, recording.id, copies)
     window.show_workspace("calls")
+    wait_for_jobs(window)
     pane, bar = window.panes.calls.gallery, window.panes.calls.gallery.view.verticalScrollBar()
 
     def row(name: str, start: Callable[[], object]) -> list[str]:
-        QTimer.singleShot(20, start)
-        begun = time.perf_counter() + 0.05
-        idle = lambda: time.perf_counter() > begun and not session.context.jobs.active  # noqa: E731
-        return [name, *lateness_ms(window, idle, browse=False)]
+        return [name, *lateness_during(window, start)]
 
     rows = [row("Open", lambda: window.panes.calls.setCurrentWidget(pane))]
     scroller, end = QTimer(), time.perf_counter() + 10

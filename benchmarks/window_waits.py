@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.library import fill
 from benchmarks.scale import field_recording
 from benchmarks.training import mp3_folder
-from benchmarks.window import lateness_ms, wait_for_jobs, wait_until
+from benchmarks.window import lateness_during, wait_for_jobs, wait_until
 from tagstudio.dataset import PRESENT
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
@@ -121,15 +120,7 @@ def jobs(window: MainWindow, folder: Path) -> Iterator[Row]:
     session, data = window.session, data_folder()
 
     def late(title: str, start: Callable[[], object]) -> Row:
-        QTimer.singleShot(20, start)
-        busy_at = time.perf_counter() + 0.1
-
-        def idle() -> bool:
-            nonlocal busy_at
-            busy_at = time.perf_counter() if session.context.jobs.active else busy_at
-            return time.perf_counter() > busy_at + 0.1
-
-        seconds, _, worst = lateness_ms(window, idle, browse=False)
+        seconds, _, worst = lateness_during(window, start)
         return f"Event loop: {title} ({seconds})", f"at worst {worst} late", "limit 100 ms", ""
 
     songs = sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:20]

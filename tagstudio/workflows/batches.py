@@ -1,5 +1,6 @@
 """Run work over many files, and hand results on a few at a time."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -34,7 +35,7 @@ def each_file(
 
 def batches(items: Iterable[T], every_s: float = 0.25) -> Iterator[list[T]]:
     """Whatever has arrived, a few times a second: one transaction and one repaint for each."""
-    batch, due = [], time.monotonic() + every_s
+    batch, due = [], -math.inf  # the first may be what the user is waiting for
     for item in items:
         batch.append(item)
         if time.monotonic() > due:

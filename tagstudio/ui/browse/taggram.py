@@ -100,7 +100,7 @@ class Taggram(QWidget):
             if model and path and tagged:
                 work, jobs = partial(follow, model, path), self._session.context.jobs
                 self._hearing = jobs.start(
-                    work, lane=Lane.HEARING, on_event=self._arrived, on_error=self._failed
+                    work, lane=Lane.AFTER_VIEW, on_event=self._arrived, on_error=self._failed
                 )
         self._refresh()
 

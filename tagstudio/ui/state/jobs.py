@@ -18,7 +18,7 @@ class Lane(Enum):
     """A pool of threads, so that long work never stands in front of a picture."""
 
     VIEW = "what the user is looking at"
-    HEARING = "what a model makes of the recording in view, which lets its picture go first"
+    AFTER_VIEW = "more about the recording in view, which gives its picture a head start"
     BATCH = "importing, tagging and exporting"
     TRAINING = "one experiment after another"
     ANALYSIS = "pictures that the second worker process computes"
@@ -27,7 +27,7 @@ class Lane(Enum):
 
 _THREADS = {
     Lane.VIEW: 4,
-    Lane.HEARING: 3,
+    Lane.AFTER_VIEW: 3,
     Lane.BATCH: 3,
     Lane.TRAINING: 1,
     Lane.ANALYSIS: 1,
@@ -88,6 +88,7 @@ class Jobs(QObject):
         on_event: Callable[[Any], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
         replacing: Job | None = None,
+        delay_s: float = 0,
     ) -> Job:
         """`on_event` gets whatever the work sends besides its steps."""
         if replacing:
@@ -104,7 +105,7 @@ class Jobs(QObject):
             job.started_at = time.monotonic()
             progress = Progress(send, lambda: job.cancelled)
             try:
-                job._cancelled.wait(_HEAD_START_S if lane is Lane.HEARING else 0)
+                job._cancelled.wait(_HEAD_START_S if lane is Lane.AFTER_VIEW else delay_s)
                 progress.check()
                 ending = partial(self._end, job, on_done, work(progress))
             except Cancelled:

@@ -28,6 +28,9 @@ from tagstudio.workflows.library import Tagged, tag_recordings
 from tagstudio.workflows.predict import Prediction
 from tagstudio.workflows.timeline import glimpse
 
+_DELAY_S = 0.3
+"""Tagging a collection takes every core, so the first picture is drawn before it begins."""
+
 
 class Tagger(QObject):
     models_changed = Signal()
@@ -50,6 +53,8 @@ class Tagger(QObject):
         self._loading: Job | None = None
         self._tagging: Job | None = None
         self._tagging_current: Job | None = None
+        self._first_id = 0
+        """The recording that `_tagging` began with"""
         context.project_changed.connect(self._open_project)
         library.recordings_changed.connect(self.refresh)
         library.selection_changed.connect(self._tag_current)
@@ -186,7 +191,9 @@ class Tagger(QObject):
                 self.refresh()
 
         if Preferences.load().tag_new_audio and left_to_us():
-            self._picking = self._context.jobs.start(pick, picked, replacing=self._picking)
+            self._picking = self._context.jobs.start(
+                pick, picked, lane=Lane.AFTER_VIEW, replacing=self._picking
+            )
 
     @property
     def picked(self) -> bool:
@@ -212,10 +219,13 @@ class Tagger(QObject):
         self.models_changed.emit()
         self.scores_changed.emit()
         self.scores_settled.emit()
-        self._tag_current()
         unscored = map(self._library.recordings.get, self.scores.ids[~self.scores.scored].tolist())
+        current = self._library.current
         if wanted := [r for r in unscored if r and self._needs_tags(r)]:
+            wanted.sort(key=lambda recording: recording is not current)
+            self._first_id = wanted[0].id
             self._tagging = self._tag(wanted, f"Tagging {count(len(wanted), 'recording')}")
+        self._tag_current()
 
     def _needs_tags(self, recording: Recording) -> bool:
         return not (recording.error or recording.id in self.scores or recording.id in self.failures)
@@ -233,11 +243,15 @@ class Tagger(QObject):
         if not (entry and model):
             return None
 
+        jobs = self._context.jobs
+        under_way = not title and wanted[0].id == self._first_id and self._tagging in jobs.shown()
+
         def work(progress: Progress) -> None:
             with suppress(FileError):  # the full hearing reports it
                 if not title and (guess := glimpse(model, wanted[0].path, progress)):
                     progress.send(guess)
-            tag_recordings(project, entry.id, model, wanted, progress)
+            if not under_way:
+                tag_recordings(project, entry.id, model, wanted, progress)
 
         def arrived(news: Tagged | Prediction) -> None:
             nonlocal damaged
@@ -255,5 +269,5 @@ class Tagger(QObject):
             elif title:
                 self.scores_settled.emit()
 
-        lane = Lane.BATCH if title else Lane.HEARING
-        return self._context.jobs.start(work, done, title=title, lane=lane, on_event=arrived)
+        lane = Lane.BATCH if title else Lane.AFTER_VIEW
+        return jobs.start(work, done, title=title, lane=lane, on_event=arrived, delay_s=_DELAY_S)

@@ -101,7 +101,7 @@ class TagsPane(QWidget):
             self._checking = self._jobs.start(
                 lambda _progress: was_trained_on(model, current.path),
                 self._checked,
-                lane=Lane.HEARING,
+                lane=Lane.AFTER_VIEW,
             )
         self._refresh()
 

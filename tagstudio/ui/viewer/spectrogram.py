@@ -21,7 +21,7 @@ from tagstudio.spectra.mosaic import (
 from tagstudio.spectra.scales import FrequencyAxis
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache, compute_sketch
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.viewer.axes import HertzAxis, TimeAxis
 from tagstudio.ui.viewer.display import Display, colour_table
@@ -202,6 +202,7 @@ class Spectrogram(Canvas):
             self._sketching = self._jobs.start(
                 lambda progress: Sketch(compute_sketch(picture, info, progress.check), info.frames),
                 self._show_sketch,
+                lane=Lane.VIEW if info.seconds < self.whole_up_to_s else Lane.AFTER_VIEW,
                 on_error=lambda _error: self._show_sketch(None),  # the tiles say what is wrong
             )
 
