@@ -107,7 +107,7 @@ def _steps(power: Array, size: int) -> Array:
 class TileCache:
     """The most recently used tiles, up to a number of bytes."""
 
-    def __init__(self, limit_bytes: int = 64 << 20) -> None:
+    def __init__(self, limit_bytes: int = 40 << 20) -> None:
         self._tiles: OrderedDict[TileKey, Tile] = OrderedDict()
         self._spare_bytes = limit_bytes
 

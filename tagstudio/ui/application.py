@@ -1,5 +1,6 @@
 """Start the window."""
 
+import ctypes
 import gc
 import logging
 import signal
@@ -14,12 +15,15 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tagstudio.errors import TagStudioError
 from tagstudio.files import data_folder
+from tagstudio.parallel import CORES
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui import dialogs
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project, demo_project, recent_projects
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_where
+
+_M_ARENA_MAX = -8
 
 
 def run(paths: list[Path], *, demo: bool = False) -> int:
@@ -63,6 +67,8 @@ class Application(QApplication):
         self._collecting.start()
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
         sys.setswitchinterval(0.0001)
+        if sys.platform == "linux":  # or every job's thread keeps a heap of freed memory
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, CORES)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
