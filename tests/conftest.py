@@ -25,6 +25,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that play or listen share one process, or they would hear each other."""
+    for item in items:
+        if item.path.parent.name in ("ui", "live") or item.path.name == "test_playback.py":
+            item.add_marker(pytest.mark.xdist_group("sound"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _home_for_shared_fixtures(tmp_path_factory):
     os.environ["TAGSTUDIO_HOME"] = str(tmp_path_factory.mktemp("home"))

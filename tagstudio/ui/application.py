@@ -12,6 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QMessageBox
+from threadpoolctl import threadpool_limits
 
 from tagstudio.errors import TagStudioError
 from tagstudio.files import data_folder
@@ -67,6 +68,9 @@ class Application(QApplication):
         self._collecting.start()
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
         sys.setswitchinterval(0.0001)
+        # For good, since only the thread that set a limit may change it, and jobs overlap. Idle
+        # BLAS threads would spin on a core after every small product.
+        threadpool_limits(1, "blas")
         if sys.platform == "linux":  # or every job's thread keeps a heap of freed memory
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, CORES)
 

@@ -14,6 +14,7 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
 from tagstudio.ui.library.model import UNFAMILIAR
 from tagstudio.ui.models.ready_dialog import ReadyDialog
+from tagstudio.ui.state import tagger
 from tagstudio.ui.state.live import SCENE
 from tagstudio.workflows.samples import SAMPLES
 from tests.support import encode, hiss, sine, write_wav
@@ -320,3 +321,19 @@ def test_a_scene_sample_goes_from_download_to_lives_model_in_one_step(
     click_button(window.findChild(ReadyDialog), "Download and Train")
     settle(qtbot, window)
     assert window.session.live.models[SCENE].labels == ("bus", "office", "park")
+
+
+def test_the_recording_in_view_is_heard_once(qtbot, open_window, tmp_path, monkeypatch):
+    heard, tag = [], tagger.tag_recordings
+
+    def spy(project, model_id, model, wanted, progress):
+        heard.extend(recording.name for recording in wanted)
+        tag(project, model_id, model, wanted, progress)
+
+    window = open_window()
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(440, 2)))
+    monkeypatch.setattr(tagger, "tag_recordings", spy)
+    window.session.tagger.choose_ready("starter-birds")
+    settle(qtbot, window)
+    assert heard == ["a.wav"]
+    assert len(window.session.tagger.scores) == 1

@@ -200,7 +200,9 @@ def test_labelled_boxes_teach_the_detector_and_a_model_that_guesses_the_rest(qtb
     settle(qtbot, found)
     key(qtbot, found, "Ctrl+D")
     assert cells(found.panes.calls.boxes.table, 1) == list(SPECIES) * 4
-    assert {bar.label for bar in found.tags.bars.bar_model.bars if bar.predicted} == set(SPECIES)
+    assert {bar.label for bar in found.panes.tags.bars.bar_model.bars if bar.predicted} == set(
+        SPECIES
+    )
     found.panes.calls.boxes.table.selectAll()
     found.panes.calls.focus_boxes()
     key(qtbot, found, "G")

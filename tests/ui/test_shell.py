@@ -99,3 +99,20 @@ def test_a_large_collection_shows_its_first_rows_but_offers_no_work_on_them_alon
     drop(qtbot, window, project.path)
     assert (10, False, []) in seen
     assert seen[-1] == (25, True, [20])
+
+
+def test_blas_stays_on_one_thread_when_jobs_overlap():
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info
+from tagstudio.parallel import single_threaded_blas
+from tagstudio.ui.application import Application
+application, one, other = Application(), ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+first, second = single_threaded_blas(), single_threaded_blas()
+one.submit(first.__enter__).result()
+other.submit(second.__enter__).result()
+one.submit(first.__exit__, None, None, None).result()
+other.submit(second.__exit__, None, None, None).result()
+print(*{pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1"]

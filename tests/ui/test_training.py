@@ -38,7 +38,7 @@ def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table
     drop(qtbot, window, music_table)
     fill_in_form(window)
     click(window.panes.train.train_button)
-    assert window.panes.train.progress.isVisible()
+    qtbot.waitUntil(window.panes.train.progress.isVisible)
     click_row(window.library.table, 5)  # browsing goes on meanwhile
     settle(qtbot, window)
     qtbot.waitUntil(lambda: window.panes.train.losses.chart is not None)
