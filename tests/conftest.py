@@ -14,6 +14,7 @@ from tests.speaker import Speaker
 from tests.support import QUICK
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the test processes share the cores
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,14 +24,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that play or listen share one process, or they would hear each other."""
-    for item in items:
-        if item.path.parent.name in ("ui", "live") or item.path.name == "test_playback.py":
-            item.add_marker(pytest.mark.xdist_group("sound"))
 
 
 @pytest.fixture(scope="session", autouse=True)

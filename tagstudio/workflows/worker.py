@@ -98,7 +98,7 @@ class Worker:
 def _serve(pipe: Connection, modules: tuple[str, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(15)  # the window and the sound come first
+        os.nice(5)  # the window and the sound come first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for module in modules:
         importlib.import_module(module)

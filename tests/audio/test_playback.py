@@ -39,6 +39,7 @@ def test_one_channel_plays_alone_to_the_end(tmp_path, speaker):
     assert not sound.error
 
 
+@pytest.mark.xdist_group("one room, one sound at a time")
 @pytest.mark.skipif(
     not os.environ.get("TAGSTUDIO_TEST_LOOPBACK"), reason="needs an input that hears the output"
 )

@@ -169,6 +169,7 @@ def test_a_recording_survives_a_killed_process(tmp_path):
     np.testing.assert_allclose(kept, hiss(20)[: len(kept)], atol=1e-6)
 
 
+@pytest.mark.xdist_group("one room, one sound at a time")
 @pytest.mark.skipif(
     not os.environ.get("TAGSTUDIO_TEST_LOOPBACK"), reason="needs an input that hears the output"
 )

@@ -101,7 +101,8 @@ def test_a_large_collection_shows_its_first_rows_but_offers_no_work_on_them_alon
     assert seen[-1] == (25, True, [20])
 
 
-def test_blas_stays_on_one_thread_when_jobs_overlap():
+def test_blas_stays_on_one_thread_when_jobs_overlap(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     script = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
