@@ -122,7 +122,7 @@ class BoxLayer(pg.GraphicsObject):
         caption = self.captions[index] if self.captions else ""
         metrics = painter.fontMetrics()
         text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()) + 16)
-        if len(text) > 2 or (text and text == caption):
+        if len(text) > 3 or (text and text == caption):
             ceiling = to_pixels.map(QPointF(0, self._picture.view.viewRange()[1][1])).y()
             top = max(area.top() - metrics.height(), ceiling)
             plate = QRectF(area.left(), top, metrics.horizontalAdvance(text) + 4, metrics.height())

@@ -148,8 +148,8 @@ class BoxTable(QWidget):
         if self.model.ids and self._titles != list(self.model.columns):
             self._titles = list(self.model.columns)
             self.table.resizeColumnsToContents()
-            for number in (0, 1):
-                self.table.setColumnWidth(number, 110)
+            for number, width_px in enumerate((110, 170)):
+                self.table.setColumnWidth(number, width_px)
         for number in (1, 2):
             self.table.setColumnHidden(number, not self._tagger.names_calls)
         self._link.show(self._boxes.selection)

@@ -114,7 +114,7 @@ class ImportDialog(QDialog):
         self.tabs.setTabText(1, f"Unmatched Rows ({len(lost):,})")
         labels = vocabulary(example.labels for example in examples)
         text = f"{count(len(examples), 'recording')} with {count(len(labels), 'label')}."
-        missing = f" {len(lost):,} were not matched; they keep their labels, and can be relinked."
+        missing = f" No audio was found for {count(len(lost), 'row')}; the labels are kept."
         self.summary.setText(text + missing * bool(lost))
         self.import_button.setEnabled(True)
 

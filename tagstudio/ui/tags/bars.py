@@ -121,7 +121,7 @@ class _BarDelegate(QStyledItemDelegate):
         painter.drawText(
             text,
             LEFT,
-            metrics.elidedText(bar.shown_as or bar.label, Qt.TextElideMode.ElideRight, room),
+            metrics.elidedText(bar.shown_as or bar.label, Qt.TextElideMode.ElideMiddle, room),
         )
         if bar.probability is not None:
             painter.drawText(text, RIGHT, f"{bar.probability:.2f}")
