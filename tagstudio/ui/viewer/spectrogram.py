@@ -76,8 +76,7 @@ class Spectrogram(Canvas):
         self.image, self._overview_image = _SmoothImage(), _SmoothImage()
         self.main.addItem(self.image)
         self.overview.addItem(self._overview_image)
-        for still in (self._overview_image, self._hertz):  # as long as only time moves
-            still.setCacheMode(still.CacheMode.DeviceCoordinateCache)
+        self._overview_image.setCacheMode(self.image.CacheMode.DeviceCoordinateCache)
         self._wave = pg.PlotCurveItem(skipFiniteCheck=True)
         self.waveform.addItem(self._wave)
         self.window_region = pg.LinearRegionItem(
