@@ -1,6 +1,7 @@
 """MP3, AAC, ALAC, WMA, WebM and the sound of videos, through PyAV."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,14 @@ _OPEN_OPTIONS: dict[str, Any] = (
 def open_container(path: Path) -> Any:
     # The prefix keeps a file name from being taken for a protocol.
     return av.open(f"file:{path.absolute()}", **_OPEN_OPTIONS)
+
+
+@lru_cache(maxsize=256)
+def _last_tick(path: Path, _size: int, _modified_ns: int) -> int:
+    """Remembered, since it takes reading the whole file, and every job opens the file anew."""
+    with open_container(path) as container:
+        packets = container.demux(container.streams.audio[0])
+        return max((p.pts + p.duration for p in packets if p.duration and p.pts), default=0)
 
 
 class FfmpegReader(Reader):
@@ -173,10 +182,8 @@ class FfmpegReader(Reader):
             needed_bytes = (promised or 0) / self._rate_hz * (stream.bit_rate or 0) / 8
             if 0 < needed_bytes <= self._container.size:
                 return promised or 0
-            self._at_start = False
-            packets = self._container.demux(stream)
-            end = max((p.pts + p.duration for p in packets if p.duration and p.pts), default=0)
+            status = self.path.stat()
+            end = _last_tick(self.path.absolute(), status.st_size, status.st_mtime_ns)
             if end > self._origin:
                 return self._to_frames(end - self._origin)
-            self._open()
         return round(sum(frame.samples / frame.rate for frame in self._frames()) * self._rate_hz)

@@ -24,6 +24,8 @@ from tagstudio.workflows.sources import FrameLoader, Source, Span, identify
 _WINDOWS_AT_ONCE = 64
 _LONGEST_RUN_S = 600
 """Cores share a recording in runs of windows, each of which opens the file anew."""
+_MOST_RUNS = 4 * CORES
+"""Seeking in an MP3 without a header reads up to there, so longer recordings get longer runs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,7 @@ class Scorer:
     def score(self, source: Source, spans: list[Span], progress: Progress = SILENT) -> Prediction:
         longest = max(_LONGEST_RUN_S * source.content.rate_hz // (spans[0][1] - spans[0][0]), 1)
         size = min(-(-len(spans) // (1 if in_thread_map() else CORES)), longest)
+        size = max(size, -(-len(spans) // _MOST_RUNS))
         runs = [spans[start : start + size] for start in range(0, len(spans), size)]
         scored = thread_map(lambda run: list(self._batches(source, run)), runs)
         batches = [batch for run in progress.track(scored, len(runs)) for batch in run]
