@@ -57,6 +57,14 @@ def test_variable_rate_mp3_without_a_header_is_read_whole(tmp_path):
         assert reader.read(39 * RATE, 4000).std() == pytest.approx(0.354, abs=0.02)
 
 
+def test_a_remembered_length_follows_a_file_that_grows(tmp_path):
+    path = encode(tmp_path / "a.mp3", hiss(20, RATE), RATE, options={"write_xing": "0"}, quality=2)
+    assert path.stat().st_size > 100_000  # smaller files are simply decoded
+    assert probe(path).seconds == pytest.approx(20, abs=0.1)
+    path.write_bytes(path.read_bytes() * 2)
+    assert probe(path).seconds == pytest.approx(40, abs=0.2)
+
+
 def test_a_scratched_mp3_is_read_past_the_scratch(tmp_path, sweep):
     data = bytearray(encode(tmp_path / "a.mp3", sweep, RATE).read_bytes())
     data[100_000:101_000] = np.random.default_rng(0).bytes(1000)
