@@ -11,6 +11,7 @@ import numpy as np
 
 from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.errors import FileError
+from tagstudio.files import stamp_of
 from tagstudio.parts import Array
 
 _BLOCK_FRAMES = 1 << 15
@@ -33,7 +34,7 @@ def open_container(path: Path) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _last_tick(path: Path, _size: int, _modified_ns: int) -> int:
+def _last_tick(path: Path, _stamp: str) -> int:
     """Remembered, since it takes reading the whole file, and every job opens the file anew."""
     with open_container(path) as container:
         packets = container.demux(container.streams.audio[0])
@@ -182,8 +183,7 @@ class FfmpegReader(Reader):
             needed_bytes = (promised or 0) / self._rate_hz * (stream.bit_rate or 0) / 8
             if 0 < needed_bytes <= self._container.size:
                 return promised or 0
-            status = self.path.stat()
-            end = _last_tick(self.path.absolute(), status.st_size, status.st_mtime_ns)
+            end = _last_tick(self.path.absolute(), stamp_of(self.path))
             if end > self._origin:
                 return self._to_frames(end - self._origin)
         return round(sum(frame.samples / frame.rate for frame in self._frames()) * self._rate_hz)
