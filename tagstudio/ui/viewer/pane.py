@@ -20,7 +20,7 @@ from tagstudio.ui.widgets.basics import boxed, column, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
-_HINT = "Wheel zooms · Ctrl+wheel zooms frequency · Drag pans · Shift+drag marks a range"
+_HINT = "Wheel zooms time, with Ctrl frequency · Drag pans, with Shift marks"
 _CALLS_HINT = "Drag draws a box · Wheel zooms · Shift+wheel scrolls · Ctrl+click chooses several"
 _WHOLE_CALLS_S, _WHOLE_SONG_S = 45, 900
 _PANS = {
