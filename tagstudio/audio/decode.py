@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import soxr
 
-from tagstudio.audio.reader import AudioInfo, Reader
+from tagstudio.audio.reader import HIGHEST_RATE_HZ, LOWEST_RATE_HZ, AudioInfo, Reader
+from tagstudio.audio.real_time import RealTimeReader, real_rate_hz
 from tagstudio.audio.sndfile import SIGNATURES, open_sndfile
+from tagstudio.audio.triggered import NO_SILENCES, Silences, find_silences, may_be_triggered
+from tagstudio.audio.wav_header import WavHeader, read_wav_header
 from tagstudio.errors import FileError
+from tagstudio.files import stamp_of
 from tagstudio.parts import Array
 
 AUDIO_SUFFIXES = frozenset(
@@ -48,35 +53,71 @@ AUDIO_SUFFIXES = frozenset(
 """What a folder search picks up. The content, not the suffix, decides how a file is read."""
 
 _BLOCK_FRAMES = 1 << 17
+_LOSSLESS = (b"RIFF", b"RF64", b"fLaC")
 
 
 def open_audio(path: Path) -> Reader:
+    """In real seconds and hertz, also where the file is time-expanded or leaves silences out."""
+    signature, header = _read_header(path)
+    reader = _open_as_stored(path, signature)
     try:
-        if path.is_dir():
-            os.listdir(path)  # noqa: PTH208 (says why a folder could not be searched)
-        if path.exists() and not path.is_file():  # opening a pipe would wait for ever
-            raise FileError(path, "Not a file.")
+        silences = NO_SILENCES
+        if reader.info.frames and may_be_triggered(path, header):
+            silences = _silences(path.absolute(), signature, stamp_of(path))
+        rate_hz = real_rate_hz(reader.info.rate_hz, header)
+        if silences or rate_hz != reader.info.rate_hz:
+            reader = RealTimeReader(reader, rate_hz, silences)
+        if cause := _beyond_limits(reader.info):
+            raise FileError(path, cause)
+    except FileError:
+        reader.close()
+        raise
+    return reader
+
+
+def may_differ_from_real_time(path: Path) -> bool:
+    """From the header and the name alone."""
+    _, header = _read_header(path)
+    return header.time_expansion != 1 or may_be_triggered(path, header)
+
+
+def _read_header(path: Path) -> tuple[bytes, WavHeader]:
+    """With the file's first four bytes."""
+    try:
+        if not path.is_file():
+            if path.is_dir():
+                os.listdir(path)  # noqa: PTH208 (says why a folder could not be searched)
+            if path.exists():  # opening a pipe would wait for ever
+                raise FileError(path, "Not a file.")
         with path.open("rb") as file:
-            signature = file.read(4)
+            if not (signature := file.read(4)):
+                raise FileError(path, "The file is empty.")
+            return signature, read_wav_header(file)
     except OSError as error:
         raise FileError(path, error) from error
-    if not signature:
-        raise FileError(path, "The file is empty.")
-    reader: Reader | None = open_sndfile(path) if signature in SIGNATURES else None
-    if reader is None:
-        from tagstudio.audio.ffmpeg import FfmpegReader  # slow to import, and WAV does without
 
-        reader = FfmpegReader(path)
-    if cause := _beyond_limits(reader.info):
-        reader.close()
-        raise FileError(path, cause)
-    return reader
+
+def _open_as_stored(path: Path, signature: bytes) -> Reader:
+    if signature in SIGNATURES and (reader := open_sndfile(path)):
+        return reader
+    from tagstudio.audio.ffmpeg import FfmpegReader  # slow to import, and WAV does without
+
+    return FfmpegReader(path)
+
+
+@lru_cache(maxsize=256)
+def _silences(path: Path, signature: bytes, _stamp: str) -> Silences:
+    """Remembered, since it takes reading the whole file, and every job opens the file anew."""
+    if signature not in _LOSSLESS:
+        return NO_SILENCES
+    with _open_as_stored(path, signature) as reader:
+        return find_silences(reader)
 
 
 def _beyond_limits(info: AudioInfo) -> str:
     if info.frames == 0:
         return "The file holds no audio."
-    if not 1000 <= info.rate_hz <= 1_536_000:
+    if not LOWEST_RATE_HZ <= info.rate_hz <= HIGHEST_RATE_HZ:
         return f"Its sample rate is {info.rate_hz:,} Hz. It must be from 1 to 1,536 kHz."
     if info.channels > 256:
         return f"It has {info.channels} channels. 256 is the most."

@@ -1,7 +1,6 @@
 """MP3, AAC, ALAC, WMA, WebM and the sound of videos, through PyAV."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,9 +8,17 @@ from typing import Any
 import av
 import numpy as np
 
+from tagstudio.audio.packets import (
+    frames_of,
+    has_even_index,
+    landmarks_of,
+    last_tick,
+    open_container,
+    packets_of,
+    silence,
+)
 from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.errors import FileError
-from tagstudio.files import stamp_of
 from tagstudio.parts import Array
 
 _BLOCK_FRAMES = 1 << 15
@@ -22,26 +29,12 @@ _SKIP_S = 5.0
 _KEPT_FRAMES = 1 << 16
 """Consecutive reads may overlap by this much without a seek."""
 _SMALL_BYTES = 100_000
-# Before version 19, which Python 3.11 cannot have, PyAV refuses tags that are not UTF-8.
-_OPEN_OPTIONS: dict[str, Any] = (
-    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
-)
-
-
-def open_container(path: Path) -> Any:
-    # The prefix keeps a file name from being taken for a protocol.
-    return av.open(f"file:{path.absolute()}", **_OPEN_OPTIONS)
-
-
-@lru_cache(maxsize=256)
-def _last_tick(path: Path, _stamp: str) -> int:
-    """Remembered, since it takes reading the whole file, and every job opens the file anew."""
-    with open_container(path) as container:
-        packets = container.demux(container.streams.audio[0])
-        return max((p.pts + p.duration for p in packets if p.duration and p.pts), default=0)
+"""A file this small is decoded to find its length, which is exact and no slower."""
 
 
 class FfmpegReader(Reader):
+    """A frame's number is the count of those decoded before it, whatever the timestamps say."""
+
     _kept: Array
     """The last frames decoded, from `_kept_start` up to `_position`"""
     _kept_start: int
@@ -49,19 +42,20 @@ class FfmpegReader(Reader):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._trusts_timestamps = True
         self._container: Any = None
         try:
             self._open()
             stream = self._stream
             self._rate_hz, self._layout = stream.rate, stream.layout.name
-            self._channels = stream.channels
             self._origin = stream.start_time or 0
             codec = stream.codec_context.codec.canonical_name
             promised = self._promised_frames()
             frames = self._length(promised)
             cut_short = promised is not None and not 0 < promised < frames + self._rate_hz // 4
+            cut_short |= not self._trusts_timestamps and landmarks_of(path).broken_off
             super().__init__(
-                path, AudioInfo(self._rate_hz, self._channels, frames, codec, cut_short)
+                path, AudioInfo(self._rate_hz, stream.channels, frames, codec, cut_short)
             )
         except av.FFmpegError as error:
             self.close()
@@ -114,7 +108,8 @@ class FfmpegReader(Reader):
         """Blocks with the frame at which each begins, the first at or before `start`."""
         position, frames = self._seek(start)
         queue: Any = av.AudioFifo()
-        queue.write(self._silence(1))  # the first frame sets the one format that it accepts
+        # The first frame sets the one format that it accepts.
+        queue.write(silence(1, self._layout, self._rate_hz, self._stream.time_base))
         queue.read()
         converters: dict[object, Any] = {}
         for frame in frames:
@@ -136,54 +131,78 @@ class FfmpegReader(Reader):
 
     def _seek(self, start: int) -> tuple[int, Iterator[Any]]:
         """Where decoding resumes, and the frames from there."""
-        if (seek_s := start / self._rate_hz - _SETTLE_S) > 0:
-            ticks = self._origin + round(seek_s / self._stream.time_base)
-            self._container.seek(ticks, stream=self._stream)
-            first: Any = next(frames := self._frames(), None)
-            timed = first is not None and first.pts is not None
-            if timed and (position := self._to_frames(first.pts - self._origin)) <= start:
-                return position, chain([first], frames)
+        if start / self._rate_hz > _SETTLE_S:
+            self._at_start = False
+            seek = self._seek_by_timestamp if self._trusts_timestamps else self._seek_by_landmark
+            if found := seek(start):
+                return found
         # Near the start, or the file cannot say where a seek landed. Only opening it anew drops
         # the encoder's delay again.
         if not self._at_start:
             self._open()
-        return 0, self._frames()
-
-    def _frames(self) -> Iterator[Any]:
-        """Decoded frames, from where the file stands."""
         self._at_start = False
-        for packet in self._container.demux(self._stream):
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:  # a scratch or a stray tag: silence keeps the rest in time
-                if count := min(self._to_frames(packet.duration or 0), _BLOCK_FRAMES):
-                    yield self._silence(count, packet.pts)
+        return 0, _frames(packets_of(self._container))
 
-    def _silence(self, count: int, pts: int | None = None) -> Any:
-        zeros = np.zeros((self._channels, count), np.float32)
-        frame = av.AudioFrame.from_ndarray(zeros, "fltp", self._layout)
-        frame.sample_rate, frame.pts, frame.time_base = self._rate_hz, pts, self._stream.time_base
-        return frame
+    def _seek_by_timestamp(self, start: int) -> tuple[int, Iterator[Any]] | None:
+        ticks = self._origin + round((start / self._rate_hz - _SETTLE_S) / self._stream.time_base)
+        self._container.seek(ticks, stream=self._stream)
+        first: Any = next(frames := _frames(packets_of(self._container)), None)
+        timed = first is not None and first.pts is not None
+        if timed and (position := self._to_frames(first.pts - self._origin)) <= start:
+            return position, chain([first], frames)
+        return None
+
+    def _seek_by_landmark(self, start: int) -> tuple[int, Iterator[Any]] | None:
+        """Decodes from well before the last landmark ahead of `start`, until it meets that."""
+        marks = landmarks_of(self.path)
+        goal = marks.at_s.searchsorted(start / self._rate_hz, "right") - 1
+        for early_s in (_SETTLE_S, 8 * _SETTLE_S):
+            if goal < 1 or (earlier := marks.at_s.searchsorted(marks.at_s[goal] - early_s) - 1) < 0:
+                return None
+            try:
+                self._container.seek(int(marks.ticks[earlier]), stream=self._stream)
+            except av.FFmpegError:
+                return None
+            settled, packets = False, packets_of(self._container)
+            for packet in packets:
+                if packet.pos is not None and packet.pos >= marks.offsets[goal]:
+                    if settled and packet.pos == marks.offsets[goal]:
+                        position = round(marks.at_s[goal] * self._rate_hz)
+                        return position, _frames(chain([packet], packets))
+                    break
+                settled |= bool(frames_of(packet))
+        return None
 
     def _to_frames(self, ticks: int) -> int:
         return round(ticks * self._stream.time_base * self._rate_hz)
+
+    def _has_even_index(self) -> bool:
+        return "mp4" not in self._container.format.name or has_even_index(self._stream)
 
     def _promised_frames(self) -> int | None:
         """The header's length, where it has one. Elsewhere FFmpeg guesses from the bit rate."""
         name, stream = self._container.format.name, self._stream
         if name == "wav" and stream.codec_context.name.startswith("pcm"):
             return 0  # libsndfile passes on only those whose header was never finished
+        if not self._has_even_index() and stream.index_entries[-1].pos < self._container.size:
+            return None  # its length is that of the timestamps, and all of it is there
         # An MP3 starts late only if it has a LAME header, which also counts its frames.
         exact = "mp4" in name or name == "flac" or (name == "mp3" and self._origin)
         return self._to_frames(stream.duration) if exact and stream.duration else None
 
     def _length(self, promised: int | None) -> int:
+        """Also finds out whether the timestamps can be trusted. WMA's never count samples."""
         name, stream = self._container.format.name, self._stream
-        if self._container.size > _SMALL_BYTES and name != "asf":
+        is_small = self._container.size <= _SMALL_BYTES
+        if name not in ("asf", "ogg") and self._has_even_index():
             needed_bytes = (promised or 0) / self._rate_hz * (stream.bit_rate or 0) / 8
-            if 0 < needed_bytes <= self._container.size:
+            if not is_small and 0 < needed_bytes <= self._container.size:
                 return promised or 0
-            end = _last_tick(self.path.absolute(), stamp_of(self.path))
-            if end > self._origin:
+            if not is_small and (end := last_tick(self.path) or 0) > max(self._origin, 0):
                 return self._to_frames(end - self._origin)
-        return round(sum(frame.samples / frame.rate for frame in self._frames()) * self._rate_hz)
+        self._trusts_timestamps = False
+        return round(landmarks_of(self.path).seconds * self._rate_hz)
+
+
+def _frames(packets: Iterator[Any]) -> Iterator[Any]:
+    return chain.from_iterable(map(frames_of, packets))

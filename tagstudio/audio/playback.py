@@ -12,7 +12,7 @@ import soxr
 
 from tagstudio.audio.decode import mix, open_audio
 from tagstudio.audio.devices import opened, output_device, sound_system
-from tagstudio.audio.reader import Reader
+from tagstudio.audio.reader import AudioInfo, Reader
 from tagstudio.errors import TagStudioError
 from tagstudio.parts import Array
 
@@ -22,11 +22,18 @@ _LATENCY_S = 0.08
 _FILTER_REACH = 1024
 
 
+def audible_speed(speed: float, info: AudioInfo) -> float:
+    """The speed, against real time, at which a recording plays when `speed` is asked for."""
+    stored = 1 / info.time_expansion
+    return min(speed, stored) if stored < 1 else speed * stored
+
+
 class Playback:
     """One run of the sound, on its own thread, from `from_s` to the end of `span_s`.
 
     With `loop` it then repeats the whole span. `channel=None` plays all channels. A `speed`
     below one lowers the pitch with it, as a slowed tape does. `band_hz` filters out the rest.
+    A time-expanded recording plays no faster than it is stored, where it can be heard.
     """
 
     def __init__(
@@ -81,6 +88,7 @@ class Playback:
             device = output_device(self._loudspeaker)
             try:
                 with _DEVICE_LOCK, open_audio(self._path) as reader:
+                    self._speed = audible_speed(self._speed, reader.info)
                     self._play(reader, device)
             except sound_system().PortAudioError as error:
                 self.error = f"No sound: {device['name']} refused to play ({error.args[0]})."

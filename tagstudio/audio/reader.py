@@ -10,16 +10,21 @@ import numpy as np
 from tagstudio.parts import Array
 
 CUT_SHORT = "The file was cut short. What it holds is used."
+LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 1000, 1_536_000
 
 
 @dataclass(frozen=True)
 class AudioInfo:
+    """In real time, also where the file is time-expanded or leaves its silences out."""
+
     rate_hz: int
     channels: int
     frames: int
     codec: str
     cut_short: bool = False
     """The header promised other than the file holds, as after a flat battery."""
+    time_expansion: float = 1
+    """Other programs play the file this many times slower than it was recorded."""
 
     @property
     def seconds(self) -> float:
@@ -28,6 +33,9 @@ class AudioInfo:
 
 class Reader(ABC):
     """An open file. Reading on from where the last read ended is the quick case."""
+
+    gaps: Array = np.zeros((0, 2), np.int64)
+    """The first and last frame, exclusive, of each stretch that the recorder left out"""
 
     def __init__(self, path: Path, info: AudioInfo) -> None:
         self.path = path

@@ -8,7 +8,8 @@ from typing import Any
 import av
 import numpy as np
 
-from tagstudio.audio.ffmpeg import open_container
+from tagstudio.audio.decode import may_differ_from_real_time, open_audio
+from tagstudio.audio.packets import open_container
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.parts import Array
 
@@ -22,6 +23,12 @@ def excerpts(
 ) -> Array:
     """(count, channels, size), evenly spread and only roughly placed. Damage gives silence."""
     found = np.zeros((count, info.channels, size), np.float32)
+    if may_differ_from_real_time(path):
+        with open_audio(path) as reader:
+            for index in range(count):
+                check()
+                found[index] = reader.read(round((index + 0.5) / count * info.frames), size)
+        return found.clip(-1e6, 1e6)
     with suppress(av.FFmpegError, LookupError), open_container(path) as container:
         stream = container.streams.audio[0]
         converter = av.AudioResampler("fltp", stream.layout, info.rate_hz)

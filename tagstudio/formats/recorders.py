@@ -1,26 +1,38 @@
 """When, where and with what a field recording was made: from its header, or else its name."""
 
-import os
 import re
-import struct
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
-from typing import IO
 
-NAME_STAMP = re.compile(r"(?<!\d)(\d{8})[_$T](\d{6})(?:_(\d{3}))?(Z?)(?!\d)")
-"""The date, time, milliseconds and UTC mark in a recorder's file name."""
+from tagstudio.audio.wav_header import Wamd, WavHeader, read_wav_header
+
+_DATE = r"\d{8}|\d{4}-\d\d-\d\d"
+_TIME = r"\d{6}|\d\d[-:]\d\d[-:]\d\d"
+# After a minus, three digits or two are more often the number of a part than a zone.
+_NAME_ZONE = r"Z|\+(?:0?\d|1[0-4])(?::?(?:00|30|45))?|-(?:0\d|1[0-2]):?(?:00|30)"
+
+NAME_STAMP = re.compile(
+    r"(?:(?<![^\W_])S(?=[\dT.+-]{15,}Z?_E\d{8}T)|(?<!\d))"
+    rf"(?P<date>{_DATE})[-_$T ](?P<time>{_TIME})"
+    r"(?:\.(?P<fraction>\d{3}|\d{6})(?![^\W_Z])|_(?P<thousandths>\d{3})|(?P<joined>\d{3})(?=[-+Z]))?"
+    rf"(?P<zone>{_NAME_ZONE})?(?!\d|(?<=[-+]\d\d)\.\d)"
+    r"(?:_E\d{8}T[\d.]*\d(?:Z|[-+]\d{4})?)?"
+)
+"""The start in a recorder's file name, with its zone, and the end that Frontier Labs adds."""
 
 _CHANNEL_MARK = re.compile(r"_(?:0\+1|_[01]_|-[01]-)_$")
-_UNIX_NAME = re.compile(r"[5-7][0-9A-F]{7}")  # 2012 to 2038, so that no date passes for one
+_UNIX_NAME = re.compile(r"([5-7][0-9A-F]{7})T?")  # 2012 to 2038, so that no date passes for one
+_NAMED_POSITION = re.compile(
+    r"[_ ]([-+]\d\d?\.\d+)([-+]\d{1,3}\.\d+)|\[([-+]?\d\d?\.\d+) ([-+]?\d{1,3}\.\d+)\]"
+)
+_ZONE = r"Z|[-+]\d\d?(?::?\d\d)?"
+_TIMESTAMP = re.compile(rf"(\d{{4}}-?\d\d-?\d\d[T ][\d:.]+) ?({_ZONE})?")
 _COMMENT = re.compile(
-    r"Recorded at (\d\d:\d\d:\d\d \d\d/\d\d/\d{4})( \(UTC(?:([-+])(\d\d?)(?::(\d\d))?)?\))?"
+    rf"Recorded at (\d\d:\d\d:\d\d(?:\.\d+)?) (\d\d)/(\d\d)/(\d{{4}})( \(UTC({_ZONE})?\))?"
 )
 _AUDIOMOTH = re.compile(r"AudioMoth ([0-9A-F]{16})")
-_MOST_CHUNKS = 64
-_LARGEST_CHUNK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -31,99 +43,104 @@ class RecorderFacts:
     latitude: float | None = None
     longitude: float | None = None
     time_expansion: float = 1
-    """The true sample rate is this many times the file's."""
+    """As the header states it. `open_audio` has already applied it to times and frequencies."""
     device: str = ""
 
 
 def read_recorder(path: Path) -> RecorderFacts:
-    """Each fact from GUANO, else AudioMoth's comment, else the name. A broken file has fewer."""
-    texts = {b"guan": "", b"LIST": ""}
-    with suppress(OSError, struct.error), path.open("rb") as file:
-        for name, size in _chunks(file):
-            if name in texts:
-                texts[name] += file.read(min(size, _LARGEST_CHUNK_BYTES)).decode(errors="replace")
-    guano, comment = _guano_fields(texts[b"guan"]), texts[b"LIST"]
-    moth = _AUDIOMOTH.search(comment)
-    serial = guano.get("Serial", "")
-    moth_id = serial if guano.get("Model") == "AudioMoth" and serial else moth[1] if moth else ""
-    named_start, prefix = _from_name(path.stem)
-    latitude, longitude = _position(guano.get("Loc Position", ""))
-    device = " ".join(filter(None, (guano.get("Model") or guano.get("Make"), serial)))
+    """Each fact from GUANO, else `wamd`, else AudioMoth's comment, else the name.
+
+    A broken file has fewer.
+    """
+    header = WavHeader()
+    with suppress(OSError), path.open("rb") as file:
+        header = read_wav_header(file)
+    guano, wamd = header.guano, header.wamd
+    moth = _AUDIOMOTH.search(header.comment)
+    model = guano.get("Model") or wamd.get(Wamd.MODEL) or guano.get("Make")
+    serial = guano.get("Serial") or wamd.get(Wamd.SERIAL, "")
+    moth_id = serial if model == "AudioMoth" and serial else moth[1] if moth else ""
+    named_start, named_prefix = _from_name(path.stem)
+    prefix = guano.get("WA|Song Meter|Prefix") or wamd.get(Wamd.PREFIX, "").rstrip("_")
+    latitude, longitude = (
+        _position(guano.get("Loc Position", "").replace(",", " ").split())
+        or _wamd_position(wamd.get(Wamd.GPS_POSITION, ""))
+        or _wamd_position(wamd.get(Wamd.LAST_POSITION, ""))
+        or _named_position(path.stem)
+        or (None, None)
+    )
     return RecorderFacts(
-        started=_from_guano(guano.get("Timestamp", "")) or _from_comment(comment) or named_start,
-        site=guano.get("Site Name") or guano.get("WA|Song Meter|Prefix") or moth_id or prefix,
+        started=_from_timestamp(guano.get("Timestamp", ""))
+        or _from_timestamp(wamd.get(Wamd.STARTED, ""))
+        or _from_comment(header.comment)
+        or named_start,
+        site=guano.get("Site Name") or prefix or moth_id or named_prefix,
         latitude=latitude,
         longitude=longitude,
-        time_expansion=_expansion(guano.get("TE", "")),
-        device=device or (moth[0] if moth else ""),
+        time_expansion=header.time_expansion,
+        device=" ".join(filter(None, (model, serial))) or (moth[0] if moth else ""),
     )
 
 
-def _chunks(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
-    """The name and size of each chunk of a WAV, with the file at its content.
-
-    The guano library refuses float and RF64 files, and those cut short by a flat battery.
-    """
-    if file.read(12)[8:] != b"WAVE":
-        return
-    long_data_bytes = None
-    for _ in range(_MOST_CHUNKS):  # behind a wrong length, silence reads as endless empty chunks
-        name, size = struct.unpack("<4sI", file.read(8))
-        start = file.tell()
-        if name == b"ds64":
-            long_data_bytes = struct.unpack("<8xQ", file.read(16))[0]
-        elif name == b"data" and long_data_bytes is not None:
-            size = min(long_data_bytes, os.fstat(file.fileno()).st_size)
-        yield name, size
-        file.seek(start + size + size % 2)
-
-
-def _guano_fields(text: str) -> dict[str, str]:
-    pairs = (line.partition(":") for line in text.replace("\0", "").split("\n"))
-    return {key.strip(): value.strip() for key, _, value in pairs}
-
-
-def _from_guano(timestamp: str) -> datetime | None:
-    # Song Meters write the zone's hours with one digit.
-    padded = re.sub(r"([-+])(\d:\d\d)$", r"\g<1>0\2", timestamp)
+def _moment(clock: str, zone: str | None) -> datetime | None:
+    """`clock` is in ISO 8601. Recorders write one zone as +1, +01, +100, +0100, +1:00 or +01:00."""
     with suppress(ValueError):
-        return datetime.fromisoformat(padded)
+        moment = datetime.fromisoformat(clock)
+        if not zone:
+            return moment
+        digits = zone[1:].replace(":", "") or "0"
+        hours, minutes = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
+        offset = timedelta(hours=hours, minutes=minutes)
+        return moment.replace(tzinfo=timezone(-offset if zone[0] == "-" else offset))
     return None
+
+
+def _from_timestamp(text: str) -> datetime | None:
+    found = _TIMESTAMP.fullmatch(text)
+    return _moment(*found.groups()) if found else None
 
 
 def _from_comment(comment: str) -> datetime | None:
     if found := _COMMENT.search(comment):
-        clock, zoned, sign, hours, minutes = found.groups("")
-        offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
-        with suppress(ValueError):
-            zone = timezone(-offset if sign == "-" else offset) if zoned else None
-            return datetime.strptime(clock, "%H:%M:%S %d/%m/%Y").replace(tzinfo=zone)
+        time, day, month, year, zoned, zone = found.groups()
+        return _moment(f"{year}-{month}-{day}T{time}", zoned and (zone or "Z"))
     return None
 
 
 def _from_name(stem: str) -> tuple[datetime | None, str]:
     """The start and the prefix before it."""
-    if _UNIX_NAME.fullmatch(stem):
-        return datetime.fromtimestamp(int(stem, 16), UTC), ""
+    if found := _UNIX_NAME.fullmatch(stem):
+        return datetime.fromtimestamp(int(found[1], 16), UTC), ""
     if found := NAME_STAMP.search(stem):
-        date, time, milliseconds, utc = found.groups("0")
-        with suppress(ValueError):
-            started = datetime.fromisoformat(f"{date}T{time}.{milliseconds}{utc}")
+        date, time = (re.sub("[-:]", "", part) for part in found.group("date", "time"))
+        fraction = found["fraction"] or found["thousandths"] or found["joined"] or "0"
+        if started := _moment(f"{date}T{time}.{fraction}", found["zone"]):
             return started, _CHANNEL_MARK.sub("", stem[: found.start()]).rstrip("_-. ")
     return None, ""
 
 
-def _position(text: str) -> tuple[float | None, float | None]:
+def _named_position(stem: str) -> tuple[float, float] | None:
+    """Frontier Labs recorders put it after the time."""
+    stamp = NAME_STAMP.search(stem)
+    found = _NAMED_POSITION.search(stem, stamp.end()) if stamp else None
+    return _position([text for text in found.groups() if text]) if found else None
+
+
+def _wamd_position(text: str) -> tuple[float, float] | None:
+    """`WGS84,51.4,N,0.1,W` from a Song Meter, `WGS84,51.4,-0.1` from an Echo Meter."""
+    values = [value.strip() for value in text.split(",")[1:]]
+    if len(values) >= 4 and values[1] in ("N", "S"):
+        sides = (values[0:2], values[2:4])
+        values = [
+            "-" + value.lstrip("+-") if side in ("S", "W") else value for value, side in sides
+        ]
+    return _position(values[:2])
+
+
+def _position(texts: list[str]) -> tuple[float, float] | None:
     with suppress(ValueError):
-        latitude, longitude = map(float, text.split())
+        latitude, longitude = map(float, texts)
         # A recorder whose position was never set reports 0 0.
         if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
             return latitude, longitude
-    return None, None
-
-
-def _expansion(text: str) -> float:
-    with suppress(ValueError):
-        if 0.001 <= float(text) <= 1000:
-            return float(text)
-    return 1
+    return None
