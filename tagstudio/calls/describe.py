@@ -5,7 +5,7 @@ import numpy as np
 from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
 from tagstudio.calls.detector import Detector
-from tagstudio.calls.excerpt import cut_excerpt
+from tagstudio.calls.excerpt import band_of, common_window_size, cut_excerpt, fitting_window_size
 from tagstudio.calls.find import find_boxes
 from tagstudio.calls.likeness import likeness, resampling
 from tagstudio.calls.settings import FindSettings
@@ -15,6 +15,7 @@ from tagstudio.spectra.stft import decibels
 
 _MARGIN = 0.15
 _SHORTEST_PICTURE_S = 0.02
+_LEAST_PICTURE_BINS = 6
 _DARKEST_DB = 3.0
 _LEAST_CONTRAST_DB = 12.0
 _MOST_CONTRAST_DB = 45.0
@@ -35,7 +36,10 @@ def thumbnail(reader: Reader, segment: Segment, size: int = 64) -> Array:
     more_s = max(_SHORTEST_PICTURE_S - segment.seconds, 0) / 2
     start_s, end_s = segment.start_s - more_s, segment.end_s + more_s
     box = Segment(start_s, end_s, segment.low_hz, segment.high_hz, channel=segment.channel)
-    excerpt = cut_excerpt(reader, box, _MARGIN)
+    low_hz, high_hz = band_of(box, reader.info.rate_hz)
+    common_bins = (high_hz - low_hz) * common_window_size(reader, box) / reader.info.rate_hz
+    window_size = fitting_window_size(reader, box) if common_bins < _LEAST_PICTURE_BINS else None
+    excerpt = cut_excerpt(reader, box, _MARGIN, window_size)
     band = excerpt.band
     more = max(round(_MARGIN * (band.stop - band.start)), 4)
     shown = slice(max(band.start - more, 0), band.stop + more)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.excerpt import cut_excerpt
+from tagstudio.calls.excerpt import band_of, cut_excerpt, fitting_window_size
+from tagstudio.calls.settings import check_window_size
 from tagstudio.parts import Array
 from tagstudio.segments import Segment
 
@@ -41,10 +42,14 @@ class Measurements:
     window_size: int
 
 
-def measure(reader: Reader, segment: Segment) -> Measurements:
-    excerpt = cut_excerpt(reader, segment)
+def measure(reader: Reader, segment: Segment, window_size: int | None = None) -> Measurements:
+    """Under a window of `window_size` samples, or else under the one that suits the box."""
+    check_window_size(window_size)
+    excerpt = cut_excerpt(reader, segment, size=window_size or fitting_window_size(reader, segment))
     band = excerpt.band
-    power, hz = excerpt.power[:, band], excerpt.hz[band]
+    # Under a short fixed window the box may lie within one bin, whose centre is outside it.
+    hz = excerpt.hz[band].clip(*band_of(segment, reader.info.rate_hz))
+    power = excerpt.power[:, band]
     low_hz, centre_hz, high_hz = hz[energy_quantiles(power.sum(axis=0))].tolist()
     first, _, last = energy_quantiles(power.sum(axis=1)).tolist()
     ratio = float(power.mean()) / float(excerpt.noise[band].mean()) - 1

@@ -16,6 +16,7 @@ TILE_FRAMES = 1000
 
 _LEVEL_TILE_FRAMES = 350
 _KEPT_FRAMES = 24_000
+_BACKGROUND_SHARE = 0.35
 
 Span = tuple[int, int]
 
@@ -57,6 +58,7 @@ class Scan:
     def __init__(self, reader: Reader, channel: int | None, check: Callable[[], None]) -> None:
         self.grid = grid = grid_for(reader.info.rate_hz)
         self.frames = grid.frames(reader)
+        self._gaps = reader.gaps
 
         def samples(spans: list[Span]) -> Iterator[Array]:
             for first, last in spans:
@@ -93,4 +95,21 @@ class Scan:
         start, stop = self._widen(first, last)
         before = MARGIN_FRAMES - (first - start)
         after = MARGIN_FRAMES - (stop - last) + (first - last) % STEP_FRAMES
-        return np.pad(self._levels.read(start, stop), ((0, 0), (before, after)), "symmetric")
+        levels = self._levels.read(start, stop)
+        if len(self._gaps):
+            levels = self._with_gaps_filled(levels, start)
+        return np.pad(levels, ((0, 0), (before, after)), "symmetric")
+
+    def _with_gaps_filled(self, levels: Array, first: int) -> Array:
+        """Background where the recorder wrote nothing, or all that it did write would stand out."""
+        centres = (first + np.arange(levels.shape[1]) + 0.5) * self.grid.hop
+        starts, stops = self._gaps.T
+
+        def near_gap(reach: int) -> Array:
+            return starts.searchsorted(centres + reach) > stops.searchsorted(centres - reach)
+
+        if (unrecorded := near_gap(0)).all():
+            return levels
+        background = np.quantile(levels[:, ~unrecorded], _BACKGROUND_SHARE, axis=1, keepdims=True)
+        filled = np.maximum(levels, background, dtype=np.float32)
+        return np.where(near_gap(self.grid.size // 2), filled, levels)

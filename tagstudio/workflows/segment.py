@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from tagstudio.audio.decode import open_audio
+from tagstudio.audio.file_time import clock_of
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.find import Found, find_boxes
 from tagstudio.calls.measure import measure, measurement_columns
@@ -99,15 +100,16 @@ def write_table(path: Path, table: Path, settings: FindSettings, progress: Progr
     return count
 
 
-def _append(table: Path, reader: Reader, batch: list[tuple[int, Found]]) -> None:
-    segments = []
+def _append(
+    table: Path, reader: Reader, batch: list[tuple[int, Found]], window_size: int | None = None
+) -> None:
+    clock, segments = clock_of(reader), []
     for number, box in batch:
         columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
-        columns |= measurement_columns(measure(reader, box.segment))
-        segments.append(replace(box.segment, extra=columns))
-    info, part = reader.info, table.with_suffix(".part")
-    file = str(reader.path.absolute())
-    write_raven(part, [Annotated(file, tuple(segments), info.seconds, info.rate_hz)])
+        columns |= measurement_columns(measure(reader, box.segment, window_size))
+        segments.append(clock.to_file(replace(box.segment, extra=columns)))
+    file, part = str(reader.path.absolute()), table.with_suffix(".part")
+    write_raven(part, [Annotated(file, tuple(segments), clock.seconds, clock.rate_hz)])
     header, _, rows = part.read_bytes().partition(b"\n")
     part.unlink()
     with table.open("ab") as output:

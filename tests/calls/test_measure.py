@@ -3,12 +3,19 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import spectrogram
 
+from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import ArrayReader
+from tagstudio.calls.describe import thumbnail
 from tagstudio.calls.measure import COLUMNS, measure, measurement_columns
+from tagstudio.calls.settings import FindSettings
+from tagstudio.errors import SettingError
 from tagstudio.segments import Segment
 from tests.calls.sounds import scene, sweep
-from tests.support import sine
+from tests.support import hiss, sine
 
 
 def measured(call, box, rate_hz=44100, noise=1e-5):
@@ -22,7 +29,98 @@ def test_a_tone(rate_hz, hz):
     assert (result.peak_hz, result.centre_hz) == pytest.approx((hz, hz), abs=bin_hz / 2)
     assert result.low_5_hz <= hz <= result.high_95_hz
     assert result.bandwidth_90_hz <= 2.001 * bin_hz
-    assert result.duration_90_s == pytest.approx(0.9, abs=0.01)
+    assert result.duration_90_s == pytest.approx(0.9, abs=0.02)
+
+
+SCALES = [
+    (1000, 10, 8),
+    (48_000, 10, 8),
+    (2000, 30, 3),
+    (44_100, 130, 1),
+    (44_100, 4000, 0.1),
+    (384_000, 4000, 0.1),
+    (384_000, 45_000, 0.005),
+    (500_000, 200_000, 0.002),
+]
+"""A sample rate, and a call's frequency and seconds"""
+
+
+def alone(call, rate_hz):
+    """Synthetic: the call, with as long a stretch of faint noise on each side."""
+    seconds = len(call) / rate_hz
+    return ArrayReader(scene(3 * seconds, [(seconds, call)], rate_hz, 1e-4), rate_hz)
+
+
+@pytest.mark.parametrize(("rate_hz", "hz", "seconds"), SCALES)
+def test_a_tone_is_measured_at_its_own_scale(rate_hz, hz, seconds):
+    box = Segment(seconds, 2 * seconds, 0.7 * hz, 1.2 * hz)
+    result = measure(alone(sine(hz, seconds, rate_hz), rate_hz), box)
+    assert (result.peak_hz, result.centre_hz) == pytest.approx((hz, hz), rel=0.04)
+    assert result.bandwidth_90_hz < 0.15 * hz
+    assert result.duration_90_s == pytest.approx(0.9 * seconds, rel=0.15)
+
+
+@pytest.mark.parametrize(("rate_hz", "hz", "seconds"), SCALES)
+def test_a_sweep_is_measured_at_its_own_scale(rate_hz, hz, seconds):
+    low_hz, height_hz = 0.6 * hz, 0.6 * hz
+    t = np.arange(round(seconds * rate_hz)) / rate_hz
+    call = np.sin(2 * np.pi * (low_hz * t + height_hz * t**2 / (2 * seconds)))
+    result = measure(alone(call, rate_hz), Segment(seconds, 2 * seconds, low_hz, 2 * low_hz))
+    expected_hz = low_hz + height_hz * np.array([0.05, 0.5, 0.95])
+    found_hz = (result.low_5_hz, result.centre_hz, result.high_95_hz)
+    assert found_hz == pytest.approx(expected_hz, abs=0.07 * height_hz)
+    assert result.duration_90_s == pytest.approx(0.9 * seconds, rel=0.15)
+
+
+@given(
+    low_hz=st.floats(0, 4000),
+    height_hz=st.floats(0, 5000),
+    seconds=st.floats(0, 2),
+    size=st.sampled_from([None, 16, 512]),
+)
+def test_every_frequency_lies_inside_its_box(low_hz, height_hz, seconds, size):
+    box = Segment(0.2, 0.2 + seconds, low_hz, low_hz + height_hz)
+    result = measure(ArrayReader(hiss(1, 8000), 8000), box, size)
+    for hz in astuple(result)[:4]:
+        assert box.low_hz <= hz <= box.high_hz
+    assert np.isfinite(astuple(result)).all()
+
+
+@pytest.mark.parametrize("size", [128, 1000])
+def test_a_fixed_window_gives_the_values_of_scipys_spectrogram(size):
+    samples = sweep(1000, 3000, 1, 8000) * np.hanning(8000) + hiss(1, 8000, 1e-4)
+    samples = samples[: len(samples) // size * size]
+    box = Segment(size / 32_000, len(samples) / 8000 - size / 32_000, 1500, 3500)
+    result = measure(ArrayReader(samples, 8000), box, size)
+    hz, _, power = spectrogram(samples, 8000, "hann", size, size // 2, detrend=False)
+    inside = (hz >= 1500) & (hz <= 3500)
+    hz, power = hz[inside], power[inside]
+    shares = np.cumsum(power.sum(axis=1)) / power.sum()
+    expected = [hz[power.max(axis=1).argmax()], *(hz[shares >= q][0] for q in (0.5, 0.05, 0.95))]
+    assert astuple(result)[:4] == pytest.approx(expected)
+    assert measurement_columns(result)["Window Size (samples)"] == str(size)
+
+
+@pytest.mark.parametrize("size", [0, 8, 511, 1 << 21])
+def test_an_impossible_window_is_refused(size):
+    with pytest.raises(SettingError, match="even number of samples"):
+        FindSettings(window_size=size)
+    with pytest.raises(SettingError, match="even number of samples"):
+        measure(ArrayReader(hiss(1), 16000), Segment(0, 1), size)
+
+
+def test_a_low_call_rises_in_its_thumbnail():
+    picture = thumbnail(alone(sweep(20, 45, 3, 2000), 2000), Segment(3, 6, 18, 47))
+    assert picture[:, 16].argmax() > picture[:, 48].argmax() + 15
+
+
+@pytest.mark.parametrize(("low_hz", "high_hz"), [(18, 45), (110, 157)])
+def test_real_whale_calls_are_resolved(real_data, low_hz, high_hz):
+    with open_audio(real_data / "soundscapes/bowhead-array.flac") as reader:
+        for start_s in range(0, 96, 4):
+            result = measure(reader, Segment(start_s, start_s + 1.5, low_hz, high_hz, channel=0))
+            assert low_hz <= result.peak_hz <= high_hz
+            assert result.bandwidth_90_hz > 0
 
 
 def test_an_even_sweep_spreads_its_energy_evenly():
@@ -59,7 +157,7 @@ def test_a_long_box_is_measured_in_little_memory():
 
 
 def test_columns_hold_every_value_and_the_window():
-    result = measured(sweep(2000, 3000, 0.5, 44100), Segment(1, 1.5))
+    result = measured(sweep(2000, 3000, 0.5, 44100), Segment(1, 2))
     columns = measurement_columns(result)
     values = [float(columns[title]) for title in COLUMNS.values()]
     assert values == pytest.approx(astuple(result), abs=0.051)
