@@ -1,11 +1,12 @@
 """Evaluations as line charts: numbers and titles, which the window and the report each draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagstudio.evaluation.curves import Curve, calibration, mean_precision_recall, mean_roc
+from tagstudio.evaluation.averages import MeanCurve
+from tagstudio.evaluation.curves import Curve, calibration
 from tagstudio.evaluation.measures import MEASURES, TOO_FEW
 from tagstudio.evaluation.summary import Summary
 from tagstudio.evaluation.tables import titles
@@ -94,34 +95,42 @@ def points(curve: Curve, *, roc: bool) -> tuple[Array, Array]:
     return (curve.false_alarm_rate, curve.recall) if roc else (curve.recall, curve.precision)
 
 
+def threshold_track(curve: Curve, *, roc: bool) -> Line:
+    """A faint line through the points that a threshold can be set to."""
+    x, y = points(curve, roc=roc)
+    kept = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS, dtype=int))
+    return Line("thresholds", x[kept], y[kept], None)
+
+
 def _curve_lines(summaries: Sequence[Summary], label: str | None, *, roc: bool) -> list[Line]:
     """One label's curves. Without a label, the averages, and for one evaluation every label too."""
-    measure = "AUC" if roc else "AP"
 
-    def line(name: str, curve: Curve | None, colour: int | None, dashed: bool = False) -> Line:
-        if curve is None:
+    def line(
+        name: str, measure: str, value: float | None, curve: MeanCurve | None, colour: int | None
+    ) -> Line:
+        if curve is None or value is None:
             return Line(f"{name}: {TOO_FEW}", np.empty(0), np.empty(0), colour)
-        x, y = curve.roc if roc else points(curve, roc=False)
-        kept = np.unique(
-            np.linspace(0, len(x) - 1, _MOST_POINTS if colour is not None else 200, dtype=int)
-        )
-        value = curve.auc if roc else curve.average_precision
-        return Line(f"{name} ({measure} {value:.3f})", x[kept], y[kept], colour, dashed)
+        x, y = curve.roc if roc else curve.precision_recall
+        return Line(f"{name} ({measure} {value:.3f})", x, y, colour)
 
+    measure = "AUC" if roc else "AP"
     lines = []
     alone = len(summaries) == 1
     for colour, (title, summary) in enumerate(zip(titles(summaries), summaries, strict=True)):
-        by_label = dict(zip(summary.evaluation.labels, summary.curves, strict=True))
+        for score, curve in zip(summary.labels, summary.curves, strict=True):
+            value = score.auc if roc else score.average_precision
+            if score.label == label:
+                lines.append(line(title, measure, value, curve, colour))
+            elif label is None and alone and curve:
+                lines.append(line(score.label, measure, value, curve, None))
         if label is not None:
-            lines += [line(title, by_label[label], colour)] if label in by_label else []
             continue
+        name = "macro average" if alone else f"{title}, macro average"
+        macro = summary.measures["macro_auc" if roc else "map"]
+        lines.append(line(name, "AUC" if roc else "MAP", macro, summary.macro, colour))
         if alone:
-            lines += [line(name, curve, None) for name, curve in by_label.items() if curve]
-        prefix = "" if alone else f"{title}, "
-        if curves := list(filter(None, summary.curves)):
-            value = np.mean([c.auc if roc else c.average_precision for c in curves])
-            x, y = mean_roc(curves) if roc else mean_precision_recall(curves)
-            lines.append(Line(f"{prefix}macro average ({measure} {value:.3f})", x, y, colour))
-        if alone:
-            lines.append(line("micro average", summary.micro, 1, dashed=True))
+            micro = summary.measures["micro_auc"] if roc else summary.micro_average_precision
+            lines.append(
+                replace(line("micro average", measure, micro, summary.micro, 1), dashed=True)
+            )
     return lines

@@ -57,10 +57,6 @@ class Curve:
         reached = np.flatnonzero(self.precision >= wanted)
         return float(self.thresholds[reached[-1]]) if len(reached) else None
 
-    def index_at(self, threshold: float) -> int:
-        """The point that accepts scores from `threshold` up, or the first if none is that high."""
-        return max(int(np.searchsorted(-self.thresholds, -np.float32(threshold), "right")) - 1, 0)
-
 
 def curve(truth: Array, scores: Array) -> Curve | None:
     """Over the known entries of two arrays of one shape. `None` without both kinds of example."""
@@ -73,20 +69,6 @@ def curve(truth: Array, scores: Array) -> Curve | None:
     ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
     hits = np.cumsum(present[order])[ends]
     return Curve(ranked[ends], hits, ends + 1 - hits)
-
-
-def mean_roc(curves: list[Curve], points: int = 501) -> tuple[Array, Array]:
-    """The macro average: mean recall at evenly spaced false-alarm rates."""
-    rates = np.linspace(0, 1, points)
-    recall = np.mean([np.interp(rates, *item.roc) for item in curves], axis=0)
-    return np.append(0, rates), np.append(0, recall)
-
-
-def mean_precision_recall(curves: list[Curve], points: int = 200) -> tuple[Array, Array]:
-    """The macro average: mean precision where each curve first reaches a recall."""
-    recalls = np.linspace(1 / points, 1, points)
-    precisions = [item.precision[np.searchsorted(item.recall, recalls)] for item in curves]
-    return recalls, np.mean(precisions, axis=0)
 
 
 def calibration(truth: Array, scores: Array, bins: int = 10) -> tuple[Array, Array, Array]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.dataset import PRESENT, UNKNOWN
-from tagstudio.evaluation.curves import curve
+from tagstudio.evaluation.curves import Curve, curve
 from tagstudio.evaluation.result import Evaluation
 from tagstudio.parts import Array
 
@@ -28,6 +28,10 @@ MEASURES = {
     "annotation_f": ("Top-10 F", "The harmonic mean of top-10 precision and recall."),
 }
 """Each measure's title and meaning."""
+AVERAGING = (
+    "Ranking measures and their curves are averaged over labels within each fold, then over folds. "
+    "A label that only some folds can score weighs less."
+)
 RANKING = ("macro_auc", "map", "p_at_3", "p_at_5", "p_at_10")
 
 
@@ -42,6 +46,35 @@ class LabelScore:
     recall: float | None
     f: float | None
     threshold: float | None
+    weight: float | None
+    """In the macro averages. The mean is 1, and a label that some folds cannot score has less."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rankings:
+    """A curve for each label in each fold that has both kinds of example of it.
+
+    Every figure and line of a ranking measure is a mean of these, under these weights.
+    """
+
+    curves: list[Curve]
+    labels: Array
+    """(curves,): the column of each"""
+    weights: Array
+    """(curves,), summing to 1. The folds count equally, and so do the labels within a fold."""
+    values: Array
+    """(curves, `RANKING`)"""
+
+    def of_label(self, label: int) -> "Rankings":
+        own = np.flatnonzero(self.labels == label)
+        curves = [self.curves[index] for index in own]
+        return Rankings(curves, self.labels[own], self.weights[own], self.values[own])
+
+    def means(self) -> dict[str, float | None]:
+        if not self.curves:
+            return dict.fromkeys(RANKING)
+        means = np.average(self.values, axis=0, weights=self.weights)
+        return dict(zip(RANKING, np.minimum(means, 1).tolist(), strict=True))
 
 
 def measures(evaluation: Evaluation) -> dict[str, float | None]:
@@ -50,9 +83,7 @@ def measures(evaluation: Evaluation) -> dict[str, float | None]:
     result: dict[str, float | None] = {}
     if evaluation.single_label:
         result["accuracy"] = float(np.mean(truth.argmax(axis=1) == scores.argmax(axis=1)))
-    by_label = _ranking(evaluation)
-    for index, name in enumerate(RANKING):
-        result[name] = _mean(_mean(fold) for fold in by_label[:, :, index])
+    result |= rankings(evaluation).means()
     pooled = curve(truth, scores)
     result["micro_auc"] = pooled.auc if pooled else None
     # With ten labels or fewer every song would get them all.
@@ -67,11 +98,13 @@ def measures(evaluation: Evaluation) -> dict[str, float | None]:
 
 
 def label_scores(evaluation: Evaluation) -> list[LabelScore]:
-    by_label, scorable = _ranking(evaluation), scorable_labels(evaluation)
+    ranked, scorable = rankings(evaluation), scorable_labels(evaluation)
+    scored_labels = len(np.unique(ranked.labels))
     thresholds = evaluation.thresholds.mean(axis=0)
     rows = []
     for index, ((hits, misses), (false_alarms, _)) in enumerate(evaluation.outcomes().tolist()):
-        auc, average_precision, _, _, p_at_10 = (_mean(v) for v in by_label[:, index].T)
+        own = ranked.of_label(index)
+        auc, average_precision, _, _, p_at_10 = own.means().values()
         enough = scorable[index]
         rows.append(
             LabelScore(
@@ -84,6 +117,7 @@ def label_scores(evaluation: Evaluation) -> list[LabelScore]:
                 hits / (hits + misses) if enough else None,
                 2 * hits / (2 * hits + misses + false_alarms) if enough else None,
                 None if evaluation.single_label else float(thresholds[index]),
+                round(float(own.weights.sum()) * scored_labels, 12) if own.curves else None,
             )
         )
     return rows
@@ -114,17 +148,24 @@ def fold_rows(evaluation: Evaluation) -> list[Array]:
     return [np.flatnonzero(evaluation.folds == fold) for fold in range(len(evaluation.priors))]
 
 
-def _ranking(evaluation: Evaluation) -> Array:
-    """(folds, labels, `RANKING`), NaN where a fold lacks one kind of example."""
-    values = np.full((*evaluation.priors.shape, len(RANKING)), np.nan)
-    scorable = np.flatnonzero(scorable_labels(evaluation))
-    for fold, rows in enumerate(fold_rows(evaluation)):
+def rankings(evaluation: Evaluation) -> Rankings:
+    curves: list[Curve] = []
+    labels: list[int] = []
+    weights: list[float] = []
+    scorable = np.flatnonzero(scorable_labels(evaluation)).tolist()
+    for rows in fold_rows(evaluation):
         truth, scores = evaluation.truth[rows].T, evaluation.scores[rows].T
-        for label in scorable:
-            if ranked := curve(truth[label], scores[label]):
-                tops = map(ranked.precision_at, (3, 5, 10))
-                values[fold, label] = ranked.auc, ranked.average_precision, *tops
-    return values
+        found = {label: one for label in scorable if (one := curve(truth[label], scores[label]))}
+        curves += found.values()
+        labels += found
+        weights += [1 / len(found) for _ in found]
+    values = [(c.auc, c.average_precision, *map(c.precision_at, (3, 5, 10))) for c in curves]
+    return Rankings(
+        curves,
+        np.array(labels, int),
+        np.array(weights) / (sum(weights) or 1),
+        np.array(values).reshape(-1, len(RANKING)),
+    )
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -2,11 +2,24 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from tagstudio.evaluation.averages import MeanCurve, mean_curve
 from tagstudio.evaluation.bootstrap import intervals
 from tagstudio.evaluation.curves import Curve, curve
-from tagstudio.evaluation.measures import LabelScore, label_scores, measures, scorable_labels
+from tagstudio.evaluation.measures import (
+    LabelScore,
+    Rankings,
+    label_scores,
+    measures,
+    rankings,
+    scorable_labels,
+)
 from tagstudio.evaluation.result import Evaluation
 from tagstudio.progress import SILENT, Progress
+
+_LABEL_POINTS = 250
+_AVERAGE_POINTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,9 +29,14 @@ class Summary:
     intervals: dict[str, tuple[float, float]]
     baseline: dict[str, float | None]
     labels: list[LabelScore]
-    curves: list[Curve | None]
-    """For each label, over the held-out scores of all folds together"""
-    micro: Curve | None
+    pooled: list[Curve | None]
+    """For each label, what one threshold for all folds would accept. No area is taken from it."""
+    curves: list[MeanCurve | None]
+    """For each label, the curves whose areas are its AUC and average precision"""
+    macro: MeanCurve | None
+    """Its areas are the macro AUC and MAP."""
+    micro: MeanCurve | None
+    micro_average_precision: float | None
     site_checks: dict[str, dict[str, float | None]]
     """The measures of each of the evaluation's"""
 
@@ -30,6 +48,7 @@ class Summary:
 def summarise(evaluation: Evaluation, progress: Progress = SILENT) -> Summary:
     point = measures(evaluation)
     columns = zip(evaluation.truth.T, evaluation.scores.T, scorable_labels(evaluation), strict=True)
+    ranked, micro = rankings(evaluation), curve(evaluation.truth, evaluation.scores)
     return Summary(
         evaluation,
         point,
@@ -37,6 +56,13 @@ def summarise(evaluation: Evaluation, progress: Progress = SILENT) -> Summary:
         measures(evaluation.baseline()),
         label_scores(evaluation),
         [curve(truth, scores) if enough else None for truth, scores, enough in columns],
-        curve(evaluation.truth, evaluation.scores),
+        [_drawn(ranked.of_label(index), _LABEL_POINTS) for index in range(len(evaluation.labels))],
+        _drawn(ranked, _AVERAGE_POINTS),
+        mean_curve([micro], np.ones(1), _AVERAGE_POINTS) if micro else None,
+        micro.average_precision if micro else None,
         {name: measures(check) for name, check in evaluation.site_checks.items()},
     )
+
+
+def _drawn(ranked: Rankings, most_points: int) -> MeanCurve | None:
+    return mean_curve(ranked.curves, ranked.weights, most_points) if ranked.curves else None

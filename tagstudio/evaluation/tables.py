@@ -10,6 +10,7 @@ from tagstudio.evaluation.result import SITE_CHECKS, Evaluation
 from tagstudio.evaluation.summary import Summary
 
 PUBLISHED = "Published: "
+MACRO_AVERAGE = "Macro average"
 
 
 @dataclass(frozen=True)
@@ -130,8 +131,12 @@ def comparison_table(summaries: Sequence[Summary]) -> Sheet:
 
 
 def label_table(summary: Summary) -> Sheet:
-    header = ("Label", "Examples", "AUC", "Average precision", "P@10", "Precision", "Recall", "F")
-    rows = []
+    """A row for each label and one for their average, with the weights if those differ."""
+    header = ["Label", "Examples", "AUC", "Average precision", "P@10", "Precision", "Recall", "F"]
+    header += [] if summary.evaluation.single_label else ["Threshold"]
+    weighted = any(score.weight not in (None, 1) for score in summary.labels)
+    header += ["Weight"] if weighted else []
+    rows: list[tuple[Cell, ...]] = []
     for score in summary.labels:
         unused = "never predicted" if score.recall is not None else None
         precision = unused if score.precision is None else score.precision
@@ -144,8 +149,11 @@ def label_table(summary: Summary) -> Sheet:
             score.f,
         )
         threshold = () if score.threshold is None else (score.threshold,)
-        rows.append((score.label, score.examples, *map(_number, values), *threshold))
-    return Sheet(header if summary.evaluation.single_label else (*header, "Threshold"), rows)
+        weight = (score.weight or 0.0,) if weighted else ()
+        rows.append((score.label, score.examples, *map(_number, values), *threshold, *weight))
+    means = [_number(summary.measures[name]) for name in ("macro_auc", "map", "p_at_10")]
+    rows.append((MACRO_AVERAGE, "", *means, *[""] * (len(header) - 2 - len(means))))
+    return Sheet(tuple(header), rows)
 
 
 def confusion_table(evaluation: Evaluation) -> Sheet:

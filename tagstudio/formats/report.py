@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tagstudio import __version__
 from tagstudio.evaluation import charts, tables
-from tagstudio.evaluation.measures import MEASURES
+from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
 from tagstudio.files import replacing
 from tagstudio.formats.svg import chart_svg
@@ -25,8 +25,7 @@ def write_report(path: Path, summaries: Sequence[Summary]) -> None:
     body = [
         f"<h1>Evaluation on {title}</h1>",
         _table(tables.comparison_table(summaries)),
-        "<p>Brackets hold 95% bootstrap intervals. Ranking measures are averaged over labels, "
-        "then over folds; the curves pool the folds, so their areas differ slightly.</p>",
+        f"<p>Brackets hold 95% bootstrap intervals. {AVERAGING}</p>",
         _definitions([MEASURES[name] for name in shown]),
         *(chart_svg(chart) for chart in plots if chart),
     ]

@@ -95,7 +95,7 @@ def test_a_rare_label_reads_too_few_examples_and_never_nan():
     truth, scores = scored(5, labels=3)
     truth[:, 1], truth[:, 2] = 0, np.arange(90) == 7
     summary = summarise(evaluation_of(truth, scores, np.arange(90) % 3))
-    for row in tables.label_table(summary).text()[2:]:
+    for row in tables.label_table(summary).text()[2:4]:
         assert set(row[2:8]) == {"too few examples"}
     assert summary.measures["macro_auc"] == summary.labels[0].auc
     assert "too few examples" in charts.roc_chart([summary], "label 2").lines[0].name

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 from sklearn.metrics import f1_score, precision_score
 
 from tagstudio.project.results import read_model
@@ -68,6 +68,59 @@ def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, tra
     for _ in range(3):
         trained.session.context.undo_stack.undo()
     assert stored_threshold(trained, FLUTE) == default
+
+
+def test_the_tabs_give_one_number_for_one_name(qtbot, trained):
+    pane = trained.panes.evaluate
+    show_tab(qtbot, trained, "Summary")
+    header = pane.overview.table.sheet_model.titles()
+    auc, mean_ap = (
+        cells(pane.overview.table, header.index(n))[0][:5] for n in ("Macro AUC", "MAP")
+    )
+    show_tab(qtbot, trained, "Labels")
+    rows = {row[0]: row for row in zip(*(cells(pane.labels, c) for c in range(7)), strict=True)}
+    assert rows["Macro average"][2:4] == (auc, mean_ap)
+    click_row(pane.labels, list(rows).index("Macro average"))
+    assert pane.curves.roc.chart.lines[-2].name == f"macro average (AUC {auc})"
+    assert pane.curves.precision_recall.chart.lines[-2].name == f"macro average (MAP {mean_ap})"
+    for label in trained.session.tagger.model.labels:
+        choose(pane.curves.label, label)
+        _, _, auc, average_precision, _, precision, recall = rows[label]
+        assert pane.curves.roc.chart.lines[0].name.endswith(f"(AUC {auc})")
+        assert pane.curves.precision_recall.chart.lines[0].name.endswith(f"{average_precision})")
+        assert f"recall {recall}" in pane.curves.reading.text()
+        if precision != "never predicted":
+            assert f"precision {precision}" in pane.curves.reading.text()
+
+
+def test_a_click_on_a_faint_line_picks_its_label(qtbot, trained):
+    show_tab(qtbot, trained, "Curves")
+    curves = trained.panes.evaluate.curves
+    lowest = min(curves.roc.chart.lines[:-2], key=lambda line: np.interp(0.1, line.x, line.y))
+    click_plot(curves.roc, curves.roc.plot.vb, 0.1, np.interp(0.1, lowest.x, lowest.y))
+    assert lowest.name.startswith(f"{curves.label.currentText()} (")
+
+
+def test_the_export_menu_keeps_its_entries_when_it_is_opened_again(
+    qtbot, trained, tmp_path, monkeypatch
+):
+    show_tab(qtbot, trained, "Curves")
+    pane, seen = trained.panes.evaluate, []
+    button = next(b for b in pane.findChildren(QPushButton) if b.text() == "Export")
+
+    def escape():
+        seen.append([action.text() for action in pane.export_menu.actions()])
+        qtbot.keyClick(pane.export_menu, Qt.Key.Key_Escape)
+
+    for opened in range(1, 4):
+        QTimer.singleShot(0, escape)
+        click(button)
+        qtbot.waitUntil(lambda opened=opened: len(seen) == opened)
+    assert "Export ROC as PNG…" in seen[0]
+    assert seen[0] == seen[1] == seen[2]
+    monkeypatch.setattr(export, "ask_where", lambda *_: tmp_path / "roc.png")
+    pane.curves.roc.actions()[0].trigger()  # as a right-click offers it
+    assert (tmp_path / "roc.png").exists()
 
 
 def test_a_point_of_a_curve_leads_to_its_recordings(qtbot, trained):

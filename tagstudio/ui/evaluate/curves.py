@@ -1,6 +1,7 @@
 """ROC and precision-recall curves, with a threshold that can be dragged along them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -84,8 +85,9 @@ class Curves(QWidget):
         basics.fill(self.label, choices, self.label.currentData())
         self._draw()
 
-    def show_label(self, name: str) -> None:
-        self.label.setCurrentIndex(self.label.findData(name))
+    def show_label(self, name: str | None) -> None:
+        """`None` is all labels."""
+        self.label.setCurrentIndex(0 if name is None else self.label.findData(name))
         if self._summaries:
             self._draw()
 
@@ -93,60 +95,80 @@ class Curves(QWidget):
         return self.label.currentIndex() - 1 if self.label.currentIndex() > 0 else None
 
     def _curve(self) -> Curve | None:
-        return None if (index := self._column()) is None else self._summaries[0].curves[index]
+        return None if (index := self._column()) is None else self._summaries[0].pooled[index]
 
     def _draw(self) -> None:
         name, evaluation = self.label.currentData(), self._summaries[0].evaluation
-        self.roc.show_chart(charts.roc_chart(self._summaries, name))
-        self.precision_recall.show_chart(charts.precision_recall_chart(self._summaries, name))
-        adjustable = self._curve() is not None and not evaluation.single_label
+        pooled = self._curve()
+        adjustable = pooled is not None and not evaluation.single_label
+        for view, draw in (
+            (self.roc, charts.roc_chart),
+            (self.precision_recall, charts.precision_recall_chart),
+        ):
+            chart = draw(self._summaries, name)
+            if pooled and adjustable and len(evaluation.priors) > 1:
+                track = charts.threshold_track(pooled, roc=view is self.roc)
+                chart = replace(chart, lines=[*chart.lines, track])
+            view.show_chart(chart)
         self._controls.setVisible(not evaluation.single_label)
         self._controls.setEnabled(name is None or adjustable)
         self._one_label.setVisible(name is not None)
         for handle in self.handles.values():
             handle.setVisible(adjustable)
-        if adjustable:
-            self._show_threshold(float(evaluation.thresholds[:, self._column()].mean()))
+        if adjustable and (index := self._column()) is not None:
+            # Until a person sets one for all, each fold has its own model's threshold.
+            (hits, _), (wrong, _) = evaluation.outcomes()[index].tolist()
+            self._show_outcome(self._summaries[0].labels[index].threshold or 0.0, hits, wrong)
         elif name is None:
             buttons = "" if evaluation.single_label else " The buttons set every label's threshold."
-            self.reading.setText(
-                "Curves pool the folds, so areas differ from the summary's. "
-                f"Click a faint line to pick its label.{buttons}"
-            )
+            self.reading.setText(f"Click a faint line to pick its label.{buttons}")
         else:
             hint = "Click a point of a curve to hear the recordings there."
             self.reading.setText(hint if self._curve() else f"{name}: {TOO_FEW}.")
 
-    def _show_threshold(self, threshold: float) -> None:
+    def _show_outcome(self, threshold: float, hits: int, wrong: int) -> None:
         curve = self._curve()
         assert curve
-        index, self._dragged_to = curve.index_at(threshold), threshold
-        for view, handle in self.handles.items():
-            x, y = charts.points(curve, roc=view is self.roc)
-            with QSignalBlocker(handle):
-                handle.setPos(float(x[index]), float(y[index]))
+        self._dragged_to, examples = threshold, int(curve.hits[-1])
+        recall, precision = hits / examples, hits / (hits + wrong) if hits + wrong else None
+        for view, point in (
+            (self.roc, (wrong / int(curve.false_alarms[-1]), recall)),
+            (self.precision_recall, (recall, 1.0 if precision is None else precision)),
+        ):
+            with QSignalBlocker(self.handles[view]):
+                self.handles[view].setPos(*point)
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(threshold)
-        reached = np.float32(threshold) <= curve.thresholds[0]
-        hits, wrong = (curve.hits[index], curve.false_alarms[index]) if reached else (0, 0)
-        precision = f"precision {hits / (hits + wrong):.2f}, " if reached else ""
         stored = self._evaluations.chosen[0].model_id is not None
+        folded = len(self._summaries[0].evaluation.priors) > 1
         self.reading.setText(
-            f"Finds {hits} of {curve.hits[-1]}, with {count(int(wrong), 'false alarm')}: "
-            f"{precision}recall {hits / curve.hits[-1]:.2f}. Click a curve to hear them. "
+            f"Finds {hits} of {examples}, with {count(wrong, 'false alarm')}: "
+            + ("" if precision is None else f"precision {precision:.3f}, ")
+            + f"recall {recall:.3f}. Click a curve to hear them. "
+            + ("The faint line shows one threshold for all folds. " if folded else "")
             + ("" if stored else "This evaluation has no model to store thresholds in.")
         )
 
     def _nearest(self, view: ChartView, curve: Curve, point: QPointF) -> tuple[float, int]:
+        """The distance to the nearest threshold, and its index."""
         x, y = charts.points(curve, roc=view is self.roc)
         distances = np.hypot(x - point.x(), y - point.y())
         return float(distances.min()), int(distances.argmin())
 
+    def _distance(self, view: ChartView, label: int, point: QPointF) -> float:
+        """To the line that is drawn for a label."""
+        if (curve := self._summaries[0].curves[label]) is None:
+            return np.inf
+        corners = np.column_stack(curve.roc if view is self.roc else curve.precision_recall)
+        sides, offsets = np.diff(corners, axis=0), (point.x(), point.y()) - corners[:-1]
+        along = (sides * offsets).sum(axis=1) / np.maximum(np.square(sides).sum(axis=1), 1e-12)
+        return float(np.hypot(*(offsets - along.clip(0, 1)[:, None] * sides).T).min())
+
     def _dragging(self, view: ChartView, handle: Any) -> None:
         if curve := self._curve():
-            self._show_threshold(
-                float(curve.thresholds[self._nearest(view, curve, handle.pos())[1]])
-            )
+            _, index = self._nearest(view, curve, handle.pos())
+            hits, wrong = int(curve.hits[index]), int(curve.false_alarms[index])
+            self._show_outcome(float(curve.thresholds[index]), hits, wrong)
 
     def _store_shown(self) -> None:
         self._choose(lambda _curve: self._dragged_to)
@@ -154,7 +176,7 @@ class Curves(QWidget):
     def _affected(self) -> dict[str, Curve]:
         """The chosen label, or all that can be scored."""
         summary, name = self._summaries[0], self.label.currentData()
-        pairs = zip(summary.evaluation.labels, summary.curves, strict=True)
+        pairs = zip(summary.evaluation.labels, summary.pooled, strict=True)
         return {label: curve for label, curve in pairs if curve and name in (None, label)}
 
     def _choose(self, rule: Callable[[Curve], float | None]) -> None:
@@ -172,18 +194,19 @@ class Curves(QWidget):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         point = view.plot.vb.mapSceneToView(event.scenePos())
-        near = {label: self._nearest(view, c, point) for label, c in self._affected().items()}
-        name = min(near, key=lambda label: near[label][0], default=None)
-        if name is None or near[name][0] > _CLICK_REACH:
+        evaluation, index, curve = self._summaries[0].evaluation, self._column(), self._curve()
+        if index is None:
+            distances = [self._distance(view, i, point) for i in range(len(evaluation.labels))]
+            if min(distances) <= _CLICK_REACH:
+                self.show_label(evaluation.labels[int(np.argmin(distances))])
             return
-        if self._column() is None:
-            self.show_label(name)
+        if curve is None:
             return
-        evaluation, threshold = (
-            self._summaries[0].evaluation,
-            self._affected()[name].thresholds[near[name][1]],
-        )
-        scores, truth = evaluation.scores[:, self._column()], evaluation.truth[:, self._column()]
+        distance, nearest = self._nearest(view, curve, point)
+        if min(distance, self._distance(view, index, point)) > _CLICK_REACH:
+            return
+        name, threshold = evaluation.labels[index], curve.thresholds[nearest]
+        scores, truth = evaluation.scores[:, index], evaluation.truth[:, index]
         rows = np.flatnonzero((scores >= threshold) & (truth != UNKNOWN))
         title = f"{name} at {threshold:.2f} or more, least sure first"
         self._evaluations.hear(title, rows[np.argsort(scores[rows])].tolist())

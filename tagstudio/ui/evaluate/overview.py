@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter
 
-from tagstudio.evaluation.measures import MEASURES
+from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
 from tagstudio.evaluation.tables import comparison_table, description, titles
 from tagstudio.ui.widgets.basics import named
@@ -29,5 +29,5 @@ class Overview(QSplitter):
         meanings = [
             f"{title}: {text}" for title, text in MEASURES.values() if title in sheet.header
         ]
-        blocks.append("\n".join(["Brackets hold 95% bootstrap intervals.", *meanings]))
+        blocks.append("\n".join(["Brackets hold 95% bootstrap intervals.", AVERAGING, *meanings]))
         self.text.setPlainText("\n\n".join(blocks))

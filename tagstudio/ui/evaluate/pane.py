@@ -45,6 +45,7 @@ class EvaluatePane(QWidget):
         self._drawn: set[int] = set()
         self.title = yielding(label(scale=1.15))
         self.export_menu = QMenu(self)
+        self._separator = self.export_menu.addSeparator()
         self.export_menu.aboutToShow.connect(self._fill_export_menu)
         export = QPushButton("Export")
         export.setMenu(self.export_menu)
@@ -102,7 +103,8 @@ class EvaluatePane(QWidget):
 
     def _show_curves_of(self, label_index: int) -> None:
         self.tabs.setCurrentWidget(self.curves)
-        self.curves.show_label(self._evaluations.summaries[0].evaluation.labels[label_index])
+        labels = self._evaluations.summaries[0].evaluation.labels
+        self.curves.show_label(labels[label_index] if label_index < len(labels) else None)
 
     def _hear_mistake(self, number: int) -> None:
         rows = [mistake.row for mistake in self._evaluations.summaries[0].evaluation.mistakes()]
@@ -111,10 +113,11 @@ class EvaluatePane(QWidget):
 
     def _fill_export_menu(self) -> None:
         """Whatever the visible plots and tables offer in their own menus."""
-        self.export_menu.clear()
+        # PySide's `clear` would destroy the actions, which belong to those widgets.
+        for action in self.export_menu.actions():
+            self.export_menu.removeAction(action)
         tab = self.tabs.currentWidget()
         for widget in (tab, *tab.findChildren(QWidget)):
             if widget.isVisible():
                 self.export_menu.addActions(widget.actions())
-        self.export_menu.addSeparator()
-        self.export_menu.addAction(self._report_action)
+        self.export_menu.addActions([self._separator, self._report_action])
