@@ -219,3 +219,8 @@ def test_the_clock_of_an_ordinary_or_missing_file_changes_nothing(tmp_path):
     for path in (tmp_path / "20240601_000000T.WAV", tmp_path):
         clock = file_clock(path)
         assert (clock.differs, clock.seconds, clock.from_file(box)) == (False, None, box)
+
+
+def test_a_real_triggered_file_lasts_a_whole_ten_seconds(real_data):
+    path = real_data / "formats/recorder-wav/guano/AudiomothNoBatCalls.WAV"
+    assert (probe(path).seconds, file_clock(path).seconds) == (10, soundfile.info(path).duration)
