@@ -73,12 +73,17 @@ def fitting_window_size(reader: Reader, segment: Segment) -> int:
     return int(min(max(size, SMALLEST_WINDOW), LARGEST_WINDOW))
 
 
+def is_ultrasound(segment: Segment, rate_hz: int) -> bool:
+    low_hz = segment.low_hz or 0.0
+    high_hz = rate_hz / 2 if segment.high_hz is None else segment.high_hz
+    return low_hz > _ULTRASOUND_HZ / 2 and (low_hz + high_hz) / 2 > _ULTRASOUND_HZ
+
+
 def common_window_size(reader: Reader, segment: Segment) -> int:
     """One for all audible boxes and one for ultrasound, so that their descriptions compare."""
-    rate_hz, low_hz = reader.info.rate_hz, segment.low_hz or 0.0
-    high_hz = rate_hz / 2 if segment.high_hz is None else segment.high_hz
-    is_ultrasound = low_hz > _ULTRASOUND_HZ / 2 and (low_hz + high_hz) / 2 > _ULTRASOUND_HZ
-    return _window_size(_ULTRASOUND_WINDOW_S if is_ultrasound else _WINDOW_S, rate_hz)
+    rate_hz = reader.info.rate_hz
+    seconds = _ULTRASOUND_WINDOW_S if is_ultrasound(segment, rate_hz) else _WINDOW_S
+    return _window_size(seconds, rate_hz)
 
 
 def cut_excerpt(
@@ -91,7 +96,7 @@ def cut_excerpt(
     rate_hz, total = reader.info.rate_hz, reader.info.frames
     is_common, size = size is None, size or common_window_size(reader, segment)
     hz = np.fft.rfftfreq(size, 1 / rate_hz)
-    band = _bins(hz, *band_of(segment, rate_hz))
+    band = bins_in(hz, *band_of(segment, rate_hz))
     spare = len(hz) if is_common else round(margin * (band.stop - band.start)) + _SPARE_BINS
     kept = slice(max(band.start - spare, 0), band.stop + spare)
     hz, band = hz[kept], slice(band.start - kept.start, band.stop - kept.start)
@@ -131,12 +136,12 @@ def cut_excerpt(
     around = np.concatenate(flanks) if lead + trail >= flank // 2 else power
     if len(reader.gaps) and (recorded := around.any(axis=1)).any() and not recorded.all():
         around = around[recorded]
-    noise = _background(around, is_averaged=around is power and pooled > 1)
+    noise = background(around, is_averaged=around is power and pooled > 1)
     noise = np.maximum(noise, max(float(strongest.max()) * 1e-9, SILENCE))
     return Excerpt(power, strongest, noise, hz, band, pooled * hop / rate_hz, size)
 
 
-def _background(power: Array, *, is_averaged: bool) -> Array:
+def background(power: Array, *, is_averaged: bool) -> Array:
     """Each bin's mean power without calls, from a low quantile that other calls hardly move."""
     quiet = np.sort(power, axis=0)[int(_QUIET_SHARE * len(power))]
     quiet[1:-1] = (quiet[:-2] + quiet[1:-1] + quiet[2:]) / 3
@@ -144,7 +149,7 @@ def _background(power: Array, *, is_averaged: bool) -> Array:
     return quiet if is_averaged else quiet / -math.log1p(-_QUIET_SHARE)
 
 
-def _bins(hz: Array, low_hz: float, high_hz: float) -> slice:
+def bins_in(hz: Array, low_hz: float, high_hz: float) -> slice:
     first, last = int(np.searchsorted(hz, low_hz)), int(np.searchsorted(hz, high_hz, "right"))
     if first >= last:
         first = int(np.abs(hz - (low_hz + high_hz) / 2).argmin())

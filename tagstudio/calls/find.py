@@ -1,18 +1,21 @@
 """Find the calls in a recording of any length."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.detector import Detector, default_detector
+from tagstudio.calls.excerpt import is_ultrasound
 from tagstudio.calls.outline import trace
+from tagstudio.calls.pulses import pulses_in
 from tagstudio.calls.regions import LONGEST_FRAMES, Region, find_regions
 from tagstudio.calls.scan import Scan
-from tagstudio.calls.settings import FindSettings
+from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tagstudio.calls.shadows import FAR_FRAMES, NEAR_FRAMES, dimmed_logits, lost_logits
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
@@ -71,6 +74,47 @@ def find_boxes(
     progress: Progress = SILENT,
 ) -> Iterator[Found]:
     """`find_calls` for those who need no outlines."""
+    from_s, to_s = span_s or (0, math.inf)
+    waiting: list[Found] = []
+    for box in _on_the_grid(reader, settings, detector, span_s, channel, progress):
+        # The pulses of one box may lie after the start of the next.
+        due = bisect_right(waiting, box.segment.start_s, key=_start_s)
+        yield from waiting[:due]
+        parts = [box]
+        if settings.gap_s <= GAP_PRESETS["Calls"] and is_ultrasound(
+            box.segment, reader.info.rate_hz
+        ):
+            progress.check()
+            parts = _pulses(reader, box) or parts
+        inside = (
+            part for part in parts if part.segment.start_s < to_s and part.segment.end_s > from_s
+        )
+        waiting = sorted([*waiting[due:], *inside], key=_start_s)
+    yield from waiting
+
+
+def _start_s(box: Found) -> float:
+    return box.segment.start_s
+
+
+def _pulses(reader: Reader, box: Found) -> list[Found]:
+    found = []
+    for pulse in pulses_in(reader, box.segment):
+        times_s = pulse.times_s.clip(box.segment.start_s, box.segment.end_s)
+        start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *pulse.edges_hz[[0, -1]]))
+        segment = replace(box.segment, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz)
+        found.append(Found(segment, box.score, pulse.mask, times_s, pulse.edges_hz))
+    return found
+
+
+def _on_the_grid(
+    reader: Reader,
+    settings: FindSettings,
+    detector: Detector | None,
+    span_s: tuple[float, float] | None,
+    channel: int | None,
+    progress: Progress,
+) -> Iterator[Found]:
     scan, detector = Scan(reader, channel, progress.check), detector or default_detector()
     grid, tiles = scan.grid, scan.verdicts(detector)
     bands = grid.bands(settings.low_hz, settings.high_hz)
