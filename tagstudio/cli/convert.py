@@ -8,14 +8,17 @@ from pathlib import Path
 import click
 
 from tagstudio.audio.decode import AUDIO_SUFFIXES, probe
+from tagstudio.cli.columns import columns_option, with_option_named
 from tagstudio.cli.console import INPUT, check_outputs, finish, say
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import (
+    WHOLE_FILE,
     Annotated,
     UnknownAudioError,
     base_name,
     recording_stem,
 )
+from tagstudio.formats.annotations.columns import AnnotationColumnsError, Choices
 from tagstudio.formats.annotations.files import (
     ANNOTATION_SUFFIXES,
     FORMATS,
@@ -25,6 +28,9 @@ from tagstudio.formats.annotations.files import (
 from tagstudio.formats.annotations.raven import ASSUMED_NYQUIST_HZ
 from tagstudio.formats.annotations.recordings import find_audio
 from tagstudio.formats.names import distinct_names
+from tagstudio.segments import Segment
+
+_MOST_PROBLEMS_NAMED = 20
 
 
 @click.command()
@@ -45,14 +51,25 @@ from tagstudio.formats.names import distinct_names
     metavar="S",
     help="Length of each recording that is not found.",
 )
+@columns_option
 def convert(
-    source: Path, out: str, to: str, audio: Path | None, rate: int | None, seconds: float | None
+    source: Path,
+    out: str,
+    to: str,
+    audio: Path | None,
+    rate: int | None,
+    seconds: float | None,
+    columns: Choices,
 ) -> None:
-    """Convert annotations: Raven, Audacity, CSV, JAMS, Sonic Visualiser, or BirdNET results.
+    """Convert annotations: Raven, Audacity, CSV, JAMS or Sonic Visualiser.
 
+    IN may also come from BirdNET, warbleR, OpenSoundscape, batdetect2, Kaleidoscope or Chirpity.
     OUT is a file, or a folder that gets one file per recording.
     """
-    files = read_annotations(source)
+    try:
+        files = read_annotations(source, columns)
+    except AnnotationColumnsError as error:
+        raise with_option_named(error) from error
     targets = _targets(out, files, FORMATS[to])
     paths = _audio_paths(source, audio, files)
     check_outputs(targets, [source, *filter(None, paths)])
@@ -60,6 +77,7 @@ def convert(
         _measured(replace(f, seconds=f.seconds or seconds, rate_hz=f.rate_hz or rate), path)
         for f, path in zip(files, paths, strict=True)
     ]
+    files = [replace(f, segments=tuple(_with_end(s, f.seconds) for s in f.segments)) for f in files]
     groups = [files] if len(targets) == 1 else [[file] for file in files]
     failures = []
     for target, group in zip(targets, groups, strict=True):
@@ -75,7 +93,7 @@ def convert(
             say(note)
         if len(targets) > 1:
             say(f"Wrote {len(targets) - len(failures)} files to {out}, one per recording.")
-    finish(failures)
+    finish([*_rows_left_out(source, files), *failures])
 
 
 def _targets(out: str, files: Sequence[Annotated], format: Format) -> list[Path]:
@@ -112,7 +130,26 @@ def _measured(file: Annotated, path: Path | None) -> Annotated:
         return file
     only_implied = recording_stem(file.file) == file.file
     name = path.name if only_implied else file.file
-    return Annotated(name, file.segments, info.seconds, info.rate_hz)
+    return replace(file, file=name, seconds=info.seconds, rate_hz=info.rate_hz)
+
+
+def _with_end(segment: Segment, seconds: float | None) -> Segment:
+    """A result for a whole recording spans it, once its length is known."""
+    if not (seconds and _has_no_end(segment)):
+        return segment
+    extra = {title: text for title, text in segment.extra.items() if title != WHOLE_FILE}
+    return replace(segment, end_s=seconds, extra=extra)
+
+
+def _has_no_end(segment: Segment) -> bool:
+    return segment.extra.get(WHOLE_FILE) == "yes" and not segment.end_s
+
+
+def _rows_left_out(source: Path, files: Sequence[Annotated]) -> list[FileError]:
+    causes = [problem for file in files for problem in file.problems]
+    if (more := len(causes) - _MOST_PROBLEMS_NAMED) > 1:
+        causes[_MOST_PROBLEMS_NAMED:] = [f"{more:,} more rows cannot be read."]
+    return [FileError(source, cause) for cause in causes]
 
 
 def _notes(to: str, files: Sequence[Annotated]) -> list[str]:
@@ -136,6 +173,11 @@ def _notes(to: str, files: Sequence[Annotated]) -> list[str]:
         notes.append(
             f"No audio found for {_some(unmeasured)}, so the duration is where the last segment "
             "ends. Give --audio PATH or --seconds S."
+        )
+    if unmeasured := [file for file in files if any(map(_has_no_end, file.segments))]:
+        notes.append(
+            f"No audio found for {_some(unmeasured)}, so results for a whole recording run from "
+            "0 to 0. Give --audio PATH or --seconds S."
         )
     if late := [f for f in files if f.seconds and any(s.start_s > f.seconds for s in f.segments)]:
         notes.append(f"Segments begin after the end of {_some(late)}. Is it the right audio?")

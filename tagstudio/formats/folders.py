@@ -10,6 +10,8 @@ from tagstudio.errors import FileError
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
 
 RECORDING_SUFFIXES = AUDIO_SUFFIXES | MATRIX_SUFFIXES
+PACKED_SUFFIXES = frozenset({".w4v", ".wac"})
+"""Wildlife Acoustics' compressed recordings, which FFmpeg cannot decode"""
 
 
 def find_recordings(
@@ -18,6 +20,7 @@ def find_recordings(
     """The files among `paths`, and the recordings anywhere below the folders, in name order.
 
     A folder that cannot be read is among them, so that opening it fails and names the cause.
+    So is a packed recording in a search for audio, unless its unpacked copy lies beside it.
     """
     visited: set[Path] = set()
     for path in paths:
@@ -31,8 +34,9 @@ def find_recordings(
                 continue
             visited.add(real)
             folders[:] = sorted(filter(_is_visible, folders))
-            files = (Path(folder, name) for name in sorted(filter(_is_visible, names)))
-            yield from (file for file in files if file.suffix.lower() in suffixes)
+            files = [Path(folder, name) for name in sorted(filter(_is_visible, names))]
+            packed = _still_packed(files) if suffixes == AUDIO_SUFFIXES else set()
+            yield from (file for file in files if file.suffix.lower() in suffixes or file in packed)
         yield from (Path(error.filename) for error in closed)
 
 
@@ -54,6 +58,12 @@ def read_class_folders(folder: Path) -> Dataset:
             "labels.csv with the columns file and labels.",
         )
     return Dataset(folder.name, tuple(examples), str(folder.resolve()))
+
+
+def _still_packed(files: list[Path]) -> set[Path]:
+    packed = [file for file in files if file.suffix.lower() in PACKED_SUFFIXES]
+    audio = {file.stem for file in files if packed and file.suffix.lower() in AUDIO_SUFFIXES}
+    return {file for file in packed if file.stem not in audio}
 
 
 def _is_visible(name: str) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,6 +26,7 @@ FILE_COLUMNS = (
 )
 
 SEPARATORS = ",\t;|"
+_LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
 # Text that already begins with the guard is guarded too, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
@@ -56,14 +57,23 @@ def column_name(text: str) -> str:
     return " ".join(plain.replace("_", " ").replace("-", " ").split())
 
 
-def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
-    """The first line that has a column of one name from each of `needed`, and its separator."""
+def possible_headers(lines: list[str]) -> Iterator[tuple[Row, str]]:
+    """Each of the first lines, split at each separator."""
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
         for separator in SEPARATORS:
-            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            header = {column_name(cell) for cell in cells}
-            if all(header.intersection(names) for names in needed):
-                return Row(number, [_unguard(cell.strip()) for cell in cells]), separator
+            reader = csv.reader(
+                [line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True
+            )
+            with suppress(csv.Error):  # a cell too long to be a title
+                yield Row(number, [_unguard(cell.strip()) for cell in next(reader)]), separator
+
+
+def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
+    """The first line that has a column of one name from each of `needed`, and its separator."""
+    for top, separator in possible_headers(lines):
+        header = set(map(column_name, top.cells))
+        if all(header.intersection(names) for names in needed):
+            return top, separator
     return None
 
 
@@ -71,15 +81,18 @@ def read_table(path: Path, *needed: Sequence[str]) -> Table:
     return parse_table(path, split_lines(read_text(path)), *needed)
 
 
-def parse_table(
-    path: Path, lines: list[str], *needed: Sequence[str], plain_tabs: bool = False
-) -> Table:
-    """The rows below the header. With `plain_tabs`, tab-separated text goes to `split_tabs`."""
+def parse_table(path: Path, lines: list[str], *needed: Sequence[str]) -> Table:
     found = find_header(lines, *needed)
     if found is None:
         wanted = " and ".join(f"“{names[0]}”" for names in needed)
         raise FileError(path, f"No header row names the columns {wanted}. {beginning(lines)}")
-    top, separator = found
+    return table_below(path, lines, *found)
+
+
+def table_below(
+    path: Path, lines: list[str], top: Row, separator: str, *, plain_tabs: bool = False
+) -> Table:
+    """The rows below a header. With `plain_tabs`, tab-separated text goes to `split_tabs`."""
     if plain_tabs and separator == "\t":
         rows = split_tabs(path, lines[top.line :], top.line, len(top.cells))
     else:

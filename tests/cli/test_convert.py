@@ -98,3 +98,40 @@ def test_bad_input_is_named():
     Path("a.txt").write_text("1.0\t2.0\n3.0\t2.0\n")
     result = convert("a.txt a.csv --to csv")
     assert (result.exit_code, "a.txt: Line 2" in result.stderr) == (1, True)
+    assert Path("a.csv").read_text().splitlines()[1:] == ["a,,1.0,2.0,,,"]
+
+
+def test_a_flood_of_bad_rows_is_counted():
+    record("a.wav")
+    Path("a.txt").write_text("1.0\t2.0\n" + "-1.0\t2.0\n" * 50)
+    result = convert("a.txt a.csv --to csv")
+    assert (result.exit_code, len(result.stderr.splitlines())) == (1, 21)
+    assert "30 more rows" in result.stderr
+
+
+def test_unknown_columns_are_named_and_can_be_given():
+    Path("t.csv").write_text("Datei;Von;Bis;Art, Name\nb.wav;500;1250;Amsel\n")
+    result = convert("t.csv out.csv --to csv")
+    assert (result.exit_code, Path("out.csv").exists()) == (1, False)
+    assert "“Datei”, “Von”, “Bis”, “Art, Name”" in result.stderr
+    assert "--columns start=TITLE,end=TITLE,file=TITLE,label=TITLE" in result.stderr
+    options = ["--columns", "label=Art, Name,file=datei", "--columns", "start=Von:ms,end=Bis:ms"]
+    result = CliRunner().invoke(cli, ["convert", "t.csv", "out.csv", "--to", "csv", *options])
+    assert result.exit_code == 0
+    assert Path("out.csv").read_text().splitlines()[1:] == ["b.wav,,0.5,1.25,,,Amsel"]
+
+
+@pytest.mark.parametrize("columns", ["label", "label=", "colour=Notes", "end=start,end=end"])
+def test_a_malformed_columns_option_is_wrong_usage(columns):
+    assert convert(f"two.csv out.csv --to csv --columns {columns}").exit_code == 2
+
+
+def test_a_result_for_a_whole_recording_spans_it():
+    record("a.wav", seconds=3)
+    Path("t.csv").write_text("file,species,Confidence\na.wav,owl,0.75\nb.wav,owl,0.50\n")
+    result = convert("t.csv out.csv --to csv")
+    assert Path("out.csv").read_text().splitlines()[1:] == [
+        "a.wav,,0.0,3.0,,,owl,0.75,",
+        "b.wav,,0.0,0.0,,,owl,0.50,yes",
+    ]
+    assert "No audio found for b.wav" in result.stderr

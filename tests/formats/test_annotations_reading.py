@@ -34,7 +34,10 @@ def segments(path):
 
 @pytest.mark.parametrize(
     "ending",
-    [".Table.1.selections.txt", ".BirdNET.selection.table.txt", ".BirdNET.results.csv", ".txt"],
+    [
+        *(".Table.1.selections.txt", ".selections.txt", ".txt", ".BirdNET.selection.table.txt"),
+        *(".BirdNET.results.csv", ".BirdNET.results.kaleidoscope.csv", ".BirdNET.results.r.csv"),
+    ],
 )
 def test_a_table_is_named_after_its_recording(ending):
     assert implied_name(Path(f"7817.2308{ending}")) == "7817.2308"
@@ -54,7 +57,7 @@ def test_raven_columns_are_found_by_name_and_short_rows_are_filled(write):
     [
         ("Annotation|Species", "|wren", "wren"),
         ("Species|Annotation", "wren|song", "song"),
-        ("Peak Freq (Hz)|Notes|Vogelart", "3100|windy|Amsel", "Amsel"),
+        ("Peak Freq (Hz)|Notes", "3100|windy", ""),
         ("Annotation|Observer", "|Ada", ""),
         ("Annotation", '"chip" call', '"chip" call'),
     ],
@@ -179,7 +182,6 @@ def test_tables_as_spreadsheets_save_them(write, lines, encoding):
         ([CSV, "", "a.wav,1,3,2,,,x"], "Line 3: the end, 2, is before the start, 3"),
         ([CSV, "a.wav,1,1,2,900,100,x"], "high frequency, 100, is below"),
         ([CSV, "a.wav,0,1,2,,,x"], "Line 2: the channel is 0"),
-        ([CSV, "a.wav,1,1,2,,,x", ",1,1,2,,,y"], "Line 3: it names no file"),
         ([CSV, "a.wav,1,1,2,,,wren, song"], "Line 2: it has 8 cells"),
         ([RAVEN, "1|Spectrogram 1|1|1|2|1,250|3000"], "could be 1.250 or 1250"),
         ([f"{RAVEN}|Begin File", "1||1|1|2|0|9|a.wav", "2||1|9|10|0|9|b.wav"], "File Offset"),
@@ -191,7 +193,8 @@ def test_tables_as_spreadsheets_save_them(write, lines, encoding):
         (['{"annotations": [', "oops"], "Line 2 is not valid JSON"),
         (['{"annotations": [{"namespace": "beat", "data": [{"time": "x"}]}]}'], 'time is "x"'),
         (['{"annotations": ' + "[" * 100_000], "not valid JAMS"),
-        (["file,labels", "a.wav,wren"], "Not a Raven table"),
+        (["file,labels", "a.wav,wren"], "No columns are known as start and end"),
+        (["Notes from the field."], "Not a table of times"),
     ],
 )
 def test_bad_input_is_explained(write, lines, message):

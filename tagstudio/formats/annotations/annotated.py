@@ -8,15 +8,22 @@ from pathlib import Path, PureWindowsPath
 
 from tagstudio.audio.decode import AUDIO_SUFFIXES
 from tagstudio.errors import FileError
+from tagstudio.formats.folders import PACKED_SUFFIXES
 from tagstudio.segments import Segment
 
 CONFIDENCE = "Confidence"
 """The further column that holds a model's probability."""
+SCIENTIFIC_NAME = "Scientific name"
+"""The further column that holds it where the label is the common name."""
+WHOLE_FILE = "Whole file"
+"""The further column that is `yes` where a segment from 0 to 0 stands for all of its recording."""
 
 _TABLE_ENDING = re.compile(
-    r"(\.table\.\d+|\.birdnet|\.audacity|\.labels)?(\.selections?(\.table)?|\.results)?\.[^.]*$",
+    r"(\.table\.\d+|\.birdnet|\.audacity|\.labels)?"
+    r"(\.selections?(\.table)?|\.results(\.r)?)?(\.kaleidoscope)?\.[^.]*$",
     re.IGNORECASE,
 )
+_SOUND_SUFFIXES = AUDIO_SUFFIXES | PACKED_SUFFIXES
 
 
 class UnknownAudioError(FileError):
@@ -32,6 +39,8 @@ class Annotated:
     segments: tuple[Segment, ...]
     seconds: float | None = None
     rate_hz: int | None = None
+    problems: tuple[str, ...] = ()
+    """For each row that was left out, its place and the cause"""
 
 
 def confidence_of(segment: Segment) -> float | None:
@@ -48,7 +57,10 @@ def confidence_of(segment: Segment) -> float | None:
 
 
 def implied_name(table: Path) -> str:
-    """`dawn` for `dawn.Table.1.selections.txt`, `dawn.BirdNET.results.csv` or `dawn.txt`."""
+    """`dawn` for `dawn.Table.1.selections.txt`, `dawn.BirdNET.results.csv` or `dawn.txt`.
+
+    batdetect2 keeps the audio's suffix: `dawn.wav.csv` gives `dawn.wav`.
+    """
     return _TABLE_ENDING.sub("", table.name)
 
 
@@ -60,16 +72,50 @@ def base_name(file: str) -> str:
 def recording_stem(file: str) -> str:
     """`base_name` without an audio suffix. Recorders put dots in names, so others stay."""
     name = PureWindowsPath(file)
-    return name.stem if name.suffix.lower() in AUDIO_SUFFIXES else name.name
+    return name.stem if name.suffix.lower() in _SOUND_SUFFIXES else name.name
 
 
-def by_recording(table: Path, rows: Iterable[tuple[str, Segment | None]]) -> list[Annotated]:
-    """Group (file, segment) pairs. No segment stands for a recording in which nothing is marked."""
+def is_audio_name(text: str) -> bool:
+    return text[text.rfind(".") :].lower() in _SOUND_SUFFIXES
+
+
+def joined_path(*parts: str) -> str:
+    """Folders and a name as one path, with the slashes of the system that wrote them."""
+    *folders, name = parts
+    slash = "\\" if any("\\" in part for part in parts) else "/"
+    kept = [folder for folder in folders if folder not in ("", ".")]
+    return slash.join([*(folder.rstrip("\\/") for folder in kept), name])
+
+
+def by_recording(
+    table: Path,
+    rows: Iterable[tuple[str, Sequence[Segment]]],
+    problems: Sequence[tuple[str, str]] = (),
+) -> list[Annotated]:
+    """Group (file, segments) and (file, cause) pairs. With problems alone, the first is raised.
+
+    A recording that has only bad rows is not listed, since it would read as one in which nothing
+    was found. Its problems go with the first recording.
+    """
     groups: dict[str, list[Segment]] = defaultdict(list)
-    for file, segment in rows:
-        groups[file].extend([segment] if segment else [])
-    files = [Annotated(file or implied_name(table), tuple(found)) for file, found in groups.items()]
-    return files or [Annotated(implied_name(table), ())]
+    for file, segments in rows:
+        groups[file].extend(segments)
+    if problems and not groups:
+        raise FileError(table, problems[0][1])
+    causes = defaultdict(list)
+    for file, cause in problems:
+        causes[file if file in groups else next(iter(groups))].append(cause)
+    return [
+        Annotated(file or implied_name(table), tuple(found), problems=tuple(causes[file]))
+        for file, found in (groups or {"": []}).items()
+    ]
+
+
+def one_recording(table: Path, segments: Sequence[Segment], problems: Sequence[str]) -> Annotated:
+    """For formats that name no recording. With problems alone, the first is raised."""
+    if problems and not segments:
+        raise FileError(table, problems[0])
+    return Annotated(implied_name(table), tuple(segments), problems=tuple(problems))
 
 
 def only_recording(path: Path, files: Sequence[Annotated]) -> Annotated:

@@ -8,10 +8,12 @@ from pathlib import Path
 from tagstudio.formats.annotations.annotated import (
     CONFIDENCE,
     Annotated,
-    implied_name,
+    is_audio_name,
+    one_recording,
     only_recording,
 )
-from tagstudio.formats.annotations.cells import Cells, number_text
+from tagstudio.formats.annotations.cells import Cells, RowError, number_text
+from tagstudio.formats.annotations.chirpity import with_scores_apart
 from tagstudio.formats.tables import Row, is_remark, split_tabs, write_tabs
 from tagstudio.formats.text import HEADER_WITHIN_LINES, text_file
 from tagstudio.segments import Segment
@@ -27,7 +29,9 @@ def is_audacity(path: Path, lines: list[str]) -> bool:
     rows = _without_remarks(split_tabs(path, lines[:HEADER_WITHIN_LINES], width=2))
     if not rows or not _TIME.fullmatch(rows[0].cells[0]):
         return False
-    start, end = rows[0].cells[:2]
+    start, end, *rest = rows[0].cells
+    if _has_more_columns(list(filter(None, rest))):
+        return False
     return bool(_TIME.fullmatch(end)) or ("." in start and "," not in start)
 
 
@@ -35,16 +39,23 @@ def read_audacity(path: Path, lines: list[str]) -> list[Annotated]:
     rows = _without_remarks(split_tabs(path, lines, width=4))
     times = (text for row in rows for text in row.cells[: 3 if row.cells[0] == _BAND else 2])
     cells = Cells(path, filter(_TIME.fullmatch, times))
-    segments: list[Segment] = []
+    labels: list[list[Row]] = []
     for row in rows:
-        if row.cells[0] != _BAND:
-            segments.append(_label(row, cells))
-        elif segments:
-            low_hz, high_hz = cells.band(row.line, *row.cells[1:3])
-            segments[-1] = replace(segments[-1], low_hz=low_hz, high_hz=high_hz)
+        if labels and row.cells[0] == _BAND:
+            labels[-1].append(row)
         else:
-            raise cells.error(row.line, "a band comes before any label. Put it below its label.")
-    return [Annotated(implied_name(path), tuple(segments))]
+            labels.append([row])
+    segments, problems = [], []
+    for label, *bands in labels:
+        try:
+            segment = _label(label, cells)
+            for band in bands:
+                low_hz, high_hz = cells.band(band.line, band.cells[1], band.cells[2])
+                segment = replace(segment, low_hz=low_hz, high_hz=high_hz)
+            segments.append(segment)
+        except RowError as error:
+            problems.append(error.cause)
+    return [one_recording(path, with_scores_apart(segments), problems)]
 
 
 def write_audacity(path: Path, files: Sequence[Annotated]) -> None:
@@ -60,6 +71,8 @@ def write_audacity(path: Path, files: Sequence[Annotated]) -> None:
 
 def _label(row: Row, cells: Cells) -> Segment:
     start, end, *words = row.cells
+    if start == _BAND:
+        raise cells.error(row.line, "a band comes before any label. Put it below its label.")
     if not end or not (_TIME.fullmatch(end) or any(words)):  # a point, with no end of its own
         end, words = start, [end, *words]
     extra = {}
@@ -67,6 +80,13 @@ def _label(row: Row, cells: Cells) -> Segment:
         extra[CONFIDENCE] = words.pop(1).replace(",", ".")
     label = " ".join(filter(None, words))
     return Segment(*cells.span(row.line, start, end), label=label, extra=extra)
+
+
+def _has_more_columns(words: list[str]) -> bool:
+    """A band or a file after the times makes a table without a header, and no label."""
+    if len(words) > 1 and _PROBABILITY.fullmatch(words[1]):
+        words = [words[0], *words[2:]]
+    return len(words) > 1 and any(_TIME.fullmatch(word) or is_audio_name(word) for word in words)
 
 
 def _without_remarks(rows: list[Row]) -> list[Row]:

@@ -12,9 +12,14 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _SPACER = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d|[0-5]?\d[.,]\d+)")
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,\s'’]*|[.,]\d+)([eE][-+]?\d+)?")
 _WITH_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _LARGEST = 1e12
+
+
+class RowError(FileError):
+    """One row cannot be read. The others may be sound."""
 
 
 class Cells:
@@ -26,8 +31,8 @@ class Cells:
         self._decimal_mark = marks.pop() if len(marks) == 1 else ""
         self._semicolons = separator == ";"
 
-    def error(self, line: int, cause: str) -> FileError:
-        return FileError(self._path, f"Line {line}: {cause}")
+    def error(self, line: int, cause: str) -> RowError:
+        return RowError(self._path, f"Line {line}: {cause}")
 
     def number(self, line: int, title: str, text: str) -> float:
         plain = _SPACER.sub("", unicodedata.normalize("NFKC", text)).replace("−", "-")
@@ -45,48 +50,62 @@ class Cells:
             raise self.error(line, f"{title} is {found}. Write a number such as 12.5.")
         return value
 
-    def seconds(self, line: int, title: str, text: str) -> float:
-        """Seconds, `m:ss` or `h:mm:ss`."""
+    def seconds(self, line: int, title: str, text: str, unit_s: float = 1) -> float:
+        """From a number of units, `m:ss` or `h:mm:ss`."""
         if clock := _CLOCK.fullmatch(text):
-            hours, minutes, seconds = clock.groups("0")
-            return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))
+            return _clock_seconds(clock)
         value = self.number(line, title, text)
         if value < 0:
             raise self.error(line, f"{title} is {text}, before the recording. Write 0 or more.")
-        return value
+        return _scaled(value, unit_s)
 
-    def span(self, line: int, start: str, end: str) -> tuple[float, float]:
-        start_s, end_s = self.seconds(line, "the start", start), self.seconds(line, "the end", end)
+    def span(
+        self, line: int, start: str, end: str, units_s: tuple[float, float] = (1, 1)
+    ) -> tuple[float, float]:
+        start_s = self.seconds(line, "the start", start, units_s[0])
+        end_s = self.seconds(line, "the end", end, units_s[1])
         if end_s < start_s:
             cause = f"the end, {end}, is before the start, {start}. Correct or swap them."
             raise self.error(line, cause)
         return start_s, end_s
 
-    def band(self, line: int, low: str, high: str) -> tuple[float | None, float | None]:
+    def band(
+        self, line: int, low: str, high: str, units_hz: tuple[float, float] = (1, 1)
+    ) -> tuple[float | None, float | None]:
         """A negative frequency is Audacity's "undefined", and 0 to 0 is no band at all."""
-        low_hz = self._frequency(line, "the low frequency", low)
-        high_hz = self._frequency(line, "the high frequency", high)
+        low_hz = self._frequency(line, "the low frequency", low, units_hz[0])
+        high_hz = self._frequency(line, "the high frequency", high, units_hz[1])
         if low_hz is not None and high_hz is not None and high_hz < low_hz:
             cause = f"the high frequency, {high}, is below the low one, {low}. Swap them."
             raise self.error(line, cause)
         return (None, None) if low_hz == high_hz == 0 else (low_hz, high_hz)
 
-    def channel(self, line: int, text: str) -> int | None:
+    def channel(self, line: int, text: str, first: int = 1) -> int | None:
         if text.casefold() in MISSING:
             return None
         value = self.number(line, "the channel", text)
-        if value < 1 or not value.is_integer():
-            raise self.error(line, f"the channel is {text}. Number channels 1, 2 and so on.")
-        return int(value) - 1
+        if value < first or not value.is_integer():
+            fix = f"Number channels {first}, {first + 1} and so on."
+            raise self.error(line, f"the channel is {text}. {fix}")
+        return int(value) - first
+
+    def probability(self, line: int, text: str, unit: float = 1) -> float | None:
+        if text.casefold() in MISSING:
+            return None
+        unit = 0.01 if text.endswith("%") else unit
+        value = _scaled(self.number(line, "the score", text.rstrip("% ")), unit)
+        if not 0 <= value <= 1:
+            raise self.error(line, f"the score is {text}. Write 0 to 1, or a percentage with %.")
+        return value
 
     def with_point(self, text: str) -> str:
         """A further cell, so that no export mixes the two decimal marks."""
         commas = self._decimal_mark == "," or (self._semicolons and not self._decimal_mark)
         return text.replace(",", ".") if commas and _WITH_COMMA.fullmatch(text) else text
 
-    def _frequency(self, line: int, title: str, text: str) -> float | None:
+    def _frequency(self, line: int, title: str, text: str, unit_hz: float) -> float | None:
         value = -1 if text.casefold() in MISSING else self.number(line, title, text)
-        return value if value >= 0 else None
+        return _scaled(value, unit_hz) if value >= 0 else None
 
     def _groups_thousands(self, line: int, title: str, text: str) -> bool:
         mark = _last_mark(text)
@@ -94,7 +113,8 @@ class Cells:
             return mark != self._decimal_mark
         if mark == "," and not self._semicolons:
             readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
-            raise self.error(line, f"{title} is {text}, which could be {readings}. Write which.")
+            cause = f"{title} is {text}, which could be {readings}. Write which."
+            raise FileError(self._path, f"Line {line}: {cause}")  # a doubt about every row
         return False
 
 
@@ -104,6 +124,37 @@ def number_text(value: float | None) -> str:
         return ""
     text = f"{value:.9f}".rstrip("0")
     return f"{text}0" if text.endswith(".") else text
+
+
+def score_text(probability: float) -> str:
+    """At least two decimals, which tell a model's 1.00 from a person's rating of 1."""
+    text = f"{probability:.6f}"
+    return text[:4] + text[4:].rstrip("0")
+
+
+def is_number(text: str) -> bool:
+    """Whether a cell is meant as a number or a time."""
+    return bool(_NUMBER.fullmatch(text) or _CLOCK.fullmatch(text))
+
+
+def rough_number(text: str) -> float | None:
+    """A cell's value where a misread thousands mark does no harm: to tell what a column holds."""
+    if clock := _CLOCK.fullmatch(text):
+        return _clock_seconds(clock)
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in text else None
+
+
+def _clock_seconds(clock: re.Match[str]) -> float:
+    hours, minutes, seconds = clock.groups("0")
+    return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))
+
+
+def _scaled(value: float, unit: float) -> float:
+    return value if unit == 1 else round(value * unit, 9)
 
 
 def _last_mark(text: str) -> str:

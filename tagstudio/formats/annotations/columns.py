@@ -1,98 +1,150 @@
-"""What Raven tables and CSV share: named columns, of which one is the label."""
+"""Which column of a table has which role: as the user chose, or else by its title."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
-from tagstudio.formats.annotations.cells import Cells
-from tagstudio.formats.tables import Row, Table, column_name, is_remark
+from tagstudio.errors import ColumnsError, SettingError
+from tagstudio.formats.annotations.annotated import is_audio_name
+from tagstudio.formats.annotations.cells import MISSING, rough_number
+from tagstudio.formats.annotations.rows import cell
+from tagstudio.formats.annotations.titles import (
+    NO_COLUMN,
+    ROLES,
+    UNITS,
+    distinct,
+    spellings,
+    title_key,
+    unit_in,
+)
+from tagstudio.formats.tables import Row, Table
 
-_LABELS = ("annotation", "label", "labels", "species", "common name", "species name", "class")
-_LESSER_LABELS = ("event label", "scientific name", "species code", "tag", "tags", "sound type")
-_NOT_A_LABEL = re.compile(r"\(.*\)$|^(begin|end) |^(notes?|comments?|remarks?|confidence)$")
+Choices = Mapping[str, str]
+"""From a role to a column's title, to a title with its unit such as `Fmin:kHz`, or to `none`"""
+
+_MOST_TITLES_NAMED = 40
+
+
+class AnnotationColumnsError(ColumnsError):
+    """A table of times was read, but what some of its columns mean is not plain."""
+
+    roles: tuple[str, ...] = ()
+    """Those that the user has to choose a column or a unit for"""
+    doubt = ""
+    """The cause without the list of columns"""
 
 
 class Columns:
-    """Hands out a table's columns by name. Those that nobody takes are the further columns."""
+    """Hands out a table's columns. Those that nobody takes are the further columns."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._titles = distinct(table.titles)
-        self._left = {
-            index: name
-            for index, name in enumerate(table.header)
-            if name or any(row.cells[index] for row in table.rows)
-        }
+    def __init__(self, path: Path, table: Table, choices: Choices) -> None:
+        self.path = path
+        self.rows = table.rows
+        self.titles = distinct(table.titles)
+        self.keys = [title_key(title) for title in table.titles]
+        self.left = [n for n, title in enumerate(table.titles) if title or self.filled(n)]
+        self.roles: dict[str, int | None] = {}
+        """`None` where the user said that there is no such column"""
+        self.units: dict[str, str] = {}
+        self._ignored: set[str] = set()
+        check_roles(choices)
+        for role, text in choices.items():
+            self._choose(role, text.strip())
 
-    def take(self, names: Iterable[str]) -> int | None:
+    def assign(self, role: str, names: Sequence[str], unit: str = "") -> None:
+        """Give an open role the first column of these names, in `unit` unless it states its own."""
+        known = spellings(role, names)
+        if self.is_open(role) and (index := self.take(*known)) is not None:
+            self.roles[role] = index
+        if (index := self.roles.get(role)) is not None and not self.units.get(role):
+            default = unit if self.keys[index] in known else ""
+            self.units[role] = unit_in(self.titles[index], role) or default
+
+    def give(self, role: str, index: int) -> None:
+        self.left.remove(index)
+        self.roles[role] = index
+
+    def ignore(self, role: str) -> None:
+        """Take no column for this role by its title."""
+        self._ignored.add(role)
+
+    def is_open(self, role: str) -> bool:
+        return role not in self.roles and role not in self._ignored
+
+    def has(self, role: str) -> bool:
+        return self.roles.get(role) is not None
+
+    def take(self, *names: str) -> int | None:
         """The column with the first of these names that there is."""
-        index = next(iter(self._named(names)), None)
+        index = next(iter(self.named(names)), None)
         if index is not None:
-            del self._left[index]
+            self.left.remove(index)
         return index
 
-    def take_label(self, rows: Sequence[Row], preferred: Sequence[str] = ()) -> int | None:
-        """The first column with a usual name that is filled in, or else the first with words."""
-        if (index := self.take(preferred)) is not None:
-            return index
-        usual = self._named(_LABELS) or self._named(_LESSER_LABELS)
-        for index in usual:
-            del self._left[index]
-            if any(row.cells[index] for row in rows):
-                return index
-        for index, name in () if usual else self._left.items():
-            if not _NOT_A_LABEL.search(name) and any(_is_word(row.cells[index]) for row in rows):
-                del self._left[index]
-                return index
-        return None
+    def named(self, names: Iterable[str]) -> list[int]:
+        there = set(self.keys)
+        wanted = [name for name in names if name in there]
+        return [index for name in wanted for index in self.left if self.keys[index] == name]
 
-    def further(self, row: Row, cells: Cells) -> dict[str, str]:
-        return {self._titles[index]: cells.with_point(row.cells[index]) for index in self._left}
+    def text(self, row: Row, role: str) -> str:
+        return cell(row, self.roles.get(role))
 
-    def _named(self, names: Iterable[str]) -> list[int]:
-        return [index for name in names for index, left in self._left.items() if left == name]
+    def scale(self, role: str) -> float:
+        return UNITS[role].get(self.units.get(role, ""), 1.0)
+
+    def filled(self, index: int | None) -> bool:
+        return index is not None and any(row.cells[index] for row in self.rows)
+
+    def values(self, index: int | None) -> list[str]:
+        texts = (cell(row, index) for row in self.rows)
+        return [text for text in texts if text.casefold() not in MISSING]
+
+    def numbers(self, index: int | None) -> list[float]:
+        return [value for value in map(rough_number, self.values(index)) if value is not None]
+
+    def names_audio(self, index: int) -> bool:
+        values = self.values(index)
+        return 2 * sum(map(is_audio_name, values)) > len(values)
+
+    def holds_probabilities(self, index: int) -> bool:
+        numbers = self.numbers(index)
+        within = len(numbers) == len(self.values(index)) and all(0 <= n <= 1 for n in numbers)
+        return within and any(0 < n < 1 for n in numbers)
+
+    def error(self, doubts: Mapping[str, str]) -> AnnotationColumnsError:
+        """From a sentence for each role that is in doubt."""
+        seen = ", ".join(f"“{title[:60]}”" for title in self.titles[:_MOST_TITLES_NAMED])
+        more = len(self.titles) - _MOST_TITLES_NAMED
+        seen += f" and {more:,} more" if more > 0 else ""
+        cause = " ".join(dict.fromkeys(doubts.values()))
+        error = AnnotationColumnsError(self.path, f"{cause} The columns are {seen}.")
+        error.roles, error.doubt = tuple(doubts), cause
+        return error
+
+    def _choose(self, role: str, text: str) -> None:
+        if text == NO_COLUMN or (text.casefold() == NO_COLUMN and text not in self.titles):
+            self.roles[role] = None
+            return
+        title, _, word = text.rpartition(":")
+        units = {unit.casefold(): unit for unit in UNITS.get(role, ())}
+        unit = "" if text in self.titles else units.get(word.strip().casefold(), "")
+        index = self._titled(title.strip() if unit else text)
+        if index is None:
+            hint = f" Its units are {', '.join(units.values())}." if units and title else ""
+            cause = f"There is no column “{text}” for the {ROLES[role]}.{hint * (not unit)}"
+            raise self.error({role: cause})
+        if other := next((other for other, taken in self.roles.items() if taken == index), None):
+            both = f"both the {ROLES[other]} and the {ROLES[role]}"
+            raise self.error({role: f"“{self.titles[index]}” cannot be {both}."})
+        self.left = [left for left in self.left if left != index]
+        self.roles[role], self.units[role] = index, unit or unit_in(self.titles[index], role)
+
+    def _titled(self, title: str) -> int | None:
+        if title in self.titles:
+            return self.titles.index(title)
+        alike = [n for n, other in enumerate(self.titles) if title_key(other) == title_key(title)]
+        return alike[0] if len(alike) == 1 else None
 
 
-def cell(row: Row, column: int | None) -> str:
-    return "" if column is None else row.cells[column]
-
-
-def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
-    """The rows without repeated headers, titles, footnotes and a closing total."""
-
-    def is_data(row: Row) -> bool:
-        if all(cell(row, column)[:1].isdecimal() for column in time_columns):
-            return True
-        repeated = list(map(column_name, row.cells[: len(table.header)])) == table.header
-        # A numbered row typed with the wrong separator is an error, not a footnote.
-        return row.cells[0][:1].isdecimal() or not (repeated or is_remark(row.cells))
-
-    rows = list(filter(is_data, table.rows))
-    if rows and not rows[-1].cells[0].startswith("#") and is_remark(rows[-1].cells):
-        first = rows[-1].cells[0]
-        if len(rows) > 1 and first and all(row.cells[0] != first for row in rows[:-1]):
-            rows.pop()
-    return rows
-
-
-def check_width(table: Table, row: Row, cells: Cells) -> None:
-    if any(row.cells[len(table.header) :]):
-        cause = f"it has {len(row.cells)} cells, but the header has {len(table.header)}."
-        fix = "Name every column, and put quotes around a cell that contains the separator."
-        raise cells.error(row.line, f"{cause} {fix}")
-
-
-def distinct(titles: Iterable[str], reserved: Collection[str] = ()) -> list[str]:
-    """Titles that differ from each other and from `reserved`: a second `Notes` is `Notes 2`."""
-    seen, result = {column_name(title) for title in reserved}, []
-    for title in titles:
-        candidate, count = title or "Column", 1
-        while column_name(candidate) in seen:
-            count += 1
-            candidate = f"{title or 'Column'} {count}"
-        seen.add(column_name(candidate))
-        result.append(candidate)
-    return result
-
-
-def _is_word(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not re.fullmatch(r"[-+\d.,]+[eE][-+]?\d+", text)
+def check_roles(choices: Choices) -> None:
+    if unknown := [role for role in choices if role not in ROLES]:
+        raise SettingError(f"“{unknown[0]}” is no role. The roles are {', '.join(ROLES)}.")

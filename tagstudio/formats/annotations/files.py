@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagstudio.errors import FileError
-from tagstudio.formats.annotations import audacity, csv_table, jams, raven, svl
+from tagstudio.formats.annotations import audacity, batdetect2, csv_table, jams, raven, svl
 from tagstudio.formats.annotations.annotated import Annotated, implied_name
-from tagstudio.formats.tables import FILE_COLUMNS, TABLE_SUFFIXES, beginning, find_header
+from tagstudio.formats.annotations.columns import Choices
+from tagstudio.formats.annotations.table_files import is_annotation_table, open_table
+from tagstudio.formats.tables import TABLE_SUFFIXES
 from tagstudio.formats.text import read_head, read_text, split_lines
 
 ANNOTATION_SUFFIXES = TABLE_SUFFIXES | {".jams", ".json", ".svl", ".xml"}
@@ -32,41 +34,38 @@ FORMATS = {
 }
 
 
-def read_annotations(path: Path) -> list[Annotated]:
-    """One entry per recording, in the file's order, and at least one."""
+def read_annotations(path: Path, columns: Choices | None = None) -> list[Annotated]:
+    """One entry per recording, in the file's order, and at least one.
+
+    `columns` overrides what a table's titles say, and settles an `AnnotationColumnsError`.
+    Formats that have no columns ignore it.
+    """
     lines = split_lines(read_text(path))
     if not any(line.strip() for line in lines):  # what Audacity writes for an empty track
         return [Annotated(implied_name(path), ())]
-    reader = _reader(path, lines)
-    if reader is None:
-        raise FileError(
-            path,
-            "Not a Raven table, Audacity labels, a Sonic Visualiser layer, JAMS, or a CSV with "
-            f"the columns “start” and “end”. {beginning(lines)}",
-        )
-    return reader(path, lines)
+    if reader := _reader_without_columns(path, lines):
+        return reader(path, lines)
+    return open_table(path, lines, columns or {}).read()
 
 
 def is_annotation_file(path: Path) -> bool:
-    """Judged from the suffix and the first lines alone."""
+    """Judged from the suffix and the first lines alone. Its columns may have to be chosen."""
     try:
         lines = split_lines(read_head(path)) if path.suffix.lower() in ANNOTATION_SUFFIXES else []
     except FileError:
         return False
-    reader = _reader(path, lines)
-    if reader is csv_table.read_csv:  # a label table may have times among its other columns
-        return not find_header(lines, FILE_COLUMNS, ["labels"])
-    return reader is not None
+    return bool(_reader_without_columns(path, lines)) or is_annotation_table(path, lines)
 
 
-def _reader(path: Path, lines: list[str]) -> Callable[[Path, list[str]], list[Annotated]] | None:
+def _reader_without_columns(
+    path: Path, lines: list[str]
+) -> Callable[[Path, list[str]], list[Annotated]] | None:
     text = "".join(lines)
     if svl.is_svl(text):
         return svl.read_svl
     if jams.is_jams(text):
         return jams.read_jams
-    if audacity.is_audacity(path, lines):  # before the tables, as a label can read as a header
-        return audacity.read_audacity
-    if find_header(lines, *raven.NEEDED):
-        return raven.read_raven
-    return csv_table.read_csv if find_header(lines, *csv_table.NEEDED) else None
+    if batdetect2.is_batdetect2(text):
+        return batdetect2.read_batdetect2
+    # Before the tables, as a label can read as a header.
+    return audacity.read_audacity if audacity.is_audacity(path, lines) else None

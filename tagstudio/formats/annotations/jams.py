@@ -14,10 +14,12 @@ from tagstudio.formats.annotations.annotated import (
     Annotated,
     confidence_of,
     implied_name,
+    one_recording,
     only_recording,
     recording_stem,
 )
 from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
@@ -32,32 +34,30 @@ def is_jams(text: str) -> bool:
 
 
 def read_jams(path: Path, lines: list[str]) -> list[Annotated]:
-    place = "The file"
-    try:
-        jam = json.loads("".join(lines))
+    segments, problems = [], []
+    with reading(path, "The file", "JAMS"):
+        jam = parse_json(path, lines)
         sandbox = jam.get("sandbox") or {}
         ours = sandbox.get(_OURS, {})
         file = str(ours.get("file") or sandbox.get("content_path") or implied_name(path))
-        seconds = _optional(jam.get("file_metadata", {}), "duration")
-        rate_hz = round(_optional(ours, "rate_hz") or 0) or None
-        segments = []
-        for number, annotation in enumerate(jam["annotations"], 1):
-            place = f"Annotation {number}"
-            boxes = _boxes(annotation)
-            for index, observation in enumerate(_observations(annotation), 1):
-                place = f"Observation {index} of annotation {number}"
-                segment = _segment(observation, annotation["namespace"])
-                if waiting := boxes.get((observation["time"], segment.label)):
-                    segment = _with_box(segment, waiting.pop(0))
+        seconds = optional_amount(jam.get("file_metadata", {}), "duration")
+        rate_hz = round(optional_amount(ours, "rate_hz") or 0) or None
+        annotations = list(jam["annotations"])
+    for number, annotation in enumerate(annotations, 1):
+        with reading(path, f"Annotation {number}", "JAMS"):
+            boxes, namespace = _boxes(annotation), annotation["namespace"]
+            observations = list(_observations(annotation))
+        for index, observation in enumerate(observations, 1):
+            try:
+                with reading(path, f"Observation {index} of annotation {number}", "JAMS"):
+                    segment = _segment(observation, namespace)
+                    if waiting := boxes.get((observation["time"], segment.label)):
+                        segment = _with_box(segment, waiting.pop(0))
                 segments.append(segment)
-    except json.JSONDecodeError as error:
-        cause = f"Line {error.lineno} is not valid JSON ({error.msg}). Export the file again."
-        raise FileError(path, cause) from error
-    except KeyError as error:
-        raise FileError(path, f"{place} has no {error}. Add it, or export again.") from error
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise FileError(path, f"{place} is not valid JAMS: {error}. Correct it.") from error
-    return [Annotated(file, tuple(segments), seconds or None, rate_hz)]
+            except FileError as error:
+                problems.append(error.cause)
+    found = one_recording(path, segments, problems)
+    return [replace(found, file=file, seconds=seconds or None, rate_hz=rate_hz)]
 
 
 def write_jams(path: Path, files: Sequence[Annotated]) -> None:
@@ -111,8 +111,8 @@ def _boxes(annotation: dict[str, Any]) -> dict[tuple[float, str], list[dict[str,
 
 
 def _segment(observation: dict[str, Any], namespace: str) -> Segment:
-    start_s, value = _amount(observation, "time"), observation.get("value")
-    end_s = max(start_s, round(start_s + _amount(observation, "duration"), 9))
+    start_s, value = amount(observation, "time"), observation.get("value")
+    end_s = max(start_s, round(start_s + amount(observation, "duration"), 9))
     label = value if isinstance(value, str) else "" if value is None else json.dumps(value)
     extra = {} if namespace == _TAGS else {_NAMESPACE: str(namespace)}
     confidence = observation.get("confidence")
@@ -122,24 +122,13 @@ def _segment(observation: dict[str, Any], namespace: str) -> Segment:
 
 
 def _with_box(segment: Segment, box: dict[str, Any]) -> Segment:
-    channel = round(_optional(box, "channel") or 0)
+    channel = round(optional_amount(box, "channel") or 0)
     boxed = replace(
         segment,
-        low_hz=_optional(box, "low_hz"),
-        high_hz=_optional(box, "high_hz"),
+        low_hz=optional_amount(box, "low_hz"),
+        high_hz=optional_amount(box, "high_hz"),
         channel=channel - 1 if channel else None,
         extra={title: str(text) for title, text in box.get("columns", {}).items()},
     )
     unchanged = confidence_of(boxed) == confidence_of(segment)
     return boxed if unchanged else replace(boxed, extra={**boxed.extra, **segment.extra})
-
-
-def _optional(fields: dict[str, Any], key: str) -> float | None:
-    return None if fields.get(key) is None else _amount(fields, key)
-
-
-def _amount(fields: dict[str, Any], key: str) -> float:
-    value = fields[key]
-    if not isinstance(value, int | float) or not 0 <= value < 1e12:
-        raise ValueError(f"{key} is {json.dumps(value)[:40]}, not a number of 0 or more")
-    return float(value)

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 from tagstudio.formats.annotations.annotated import (
     Annotated,
     UnknownAudioError,
     base_name,
-    by_recording,
     confidence_of,
     implied_name,
     recording_stem,
 )
-from tagstudio.formats.annotations.cells import Cells, number_text
-from tagstudio.formats.annotations.columns import Columns, cell, check_width, data_rows, distinct
+from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.derived import OFFSET, anchored, current, titles_of
-from tagstudio.formats.tables import Row, parse_table, whole_number, write_tabs
+from tagstudio.formats.annotations.rows import cell
+from tagstudio.formats.annotations.table_reader import TableReader
+from tagstudio.formats.annotations.titles import NAMES, distinct, has_role
+from tagstudio.formats.tables import Row, whole_number, write_tabs
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
-NEEDED = (("begin time (s)", "begin time"), ("end time (s)", "end time"))
 ASSUMED_NYQUIST_HZ = 22_050
 """The top of a segment that has no band, in a recording of unknown rate. Raven needs one."""
 
@@ -33,48 +33,65 @@ _HEADER = (
 _OFFSET_ROUNDING_S = 0.00051
 
 
-def read_raven(path: Path, lines: list[str]) -> list[Annotated]:
-    table = parse_table(path, lines, *NEEDED, plain_tabs=True)
-    columns = Columns(table)
-    begin, end = map(columns.take, NEEDED)
-    low, high = (columns.take([f"{edge} freq (hz)", f"{edge} freq"]) for edge in ("low", "high"))
-    number, view, channel, folder, name, offset = (
-        columns.take([title])
-        for title in ("selection", "view", "channel", "begin path", "begin file", "file offset (s)")
-    )
-    rows = data_rows(table, begin, end)
-    numbers = (cell(row, column) for row in rows for column in (begin, end, low, high, offset))
-    cells = Cells(path, numbers, table.separator)
-    for row in rows:
-        check_width(table, row, cells)
-    rows = _merge_views(rows, view, [number, channel, begin, end])
-    label = columns.take_label(rows)
-    files = [cell(row, folder) or cell(row, name) for row in rows]
-    several = len(set(files)) > 1
-    in_order = all(whole_number(cell(row, number)) in (str(n), "") for n, row in enumerate(rows, 1))
+class RavenReader(TableReader):
+    PLAIN_TABS = True
 
-    def segment_of(row: Row, file: str) -> Segment | None:
-        begin_s, end_s = cells.span(row.line, cell(row, begin), cell(row, end))
-        if several and not (file and cell(row, offset)):
+    @staticmethod
+    def fits(keys: Sequence[str]) -> bool:
+        return has_role(keys, "start", ["begintime"]) and (
+            has_role(keys, "end", ["endtime"]) or has_role(keys, "duration", ["deltatime"])
+        )
+
+    def assign_times(self) -> None:
+        self.columns.assign("start", ["begintime"])
+        self.columns.assign("end", ["endtime"])
+        super().assign_times()
+
+    def assign_others(self) -> None:
+        columns = self.columns
+        self._number, view = columns.take("selection"), columns.take("view")
+        self._offset = columns.take("fileoffsets", "fileoffset")
+        self._places = [columns.take("beginpath"), columns.take("beginfile")]
+        columns.assign("channel", ["channel"])
+        identity = [self._number, *map(columns.roles.get, ("channel", "start", "end"))]
+        columns.rows = rows = _merge_views(columns.rows, view, identity)
+        if "file" not in columns.roles:
+            if filled := [index for index in self._places if columns.filled(index)]:
+                columns.roles["file"] = filled[0]
+            elif not any(columns.names_audio(index) for index in columns.named(NAMES["file"])):
+                columns.ignore("file")
+        # Raven's Max Freq is where the power peaks, and no edge of the box.
+        columns.assign("low_hz", ["lowfreq"], "Hz")
+        columns.assign("high_hz", ["highfreq"], "Hz")
+        super().assign_others()
+        file = columns.roles.get("file")
+        self._in_sequence = file is not None and columns.keys[file] in ("beginpath", "beginfile")
+        self._several = self._in_sequence and len(set(map(self.file, rows))) > 1
+        self._in_order = all(
+            whole_number(cell(row, self._number)) in (str(n), "") for n, row in enumerate(rows, 1)
+        )
+
+    def file(self, row: Row) -> str:
+        return super().file(row) or (cell(row, self._places[1]) if self._in_sequence else "")
+
+    def segments(self, row: Row) -> list[Segment]:
+        segment = self.segment(row)
+        begin_s, end_s, offset = segment.start_s, segment.end_s, cell(row, self._offset)
+        if self._several and not offset:
             cause = "the table spans several recordings, but this row does not say where it is."
-            raise cells.error(row.line, f"{cause} In Raven, add Begin File and {OFFSET}.")
-        start_s = cells.seconds(row.line, OFFSET, cell(row, offset) or cell(row, begin))
+            raise self.cells.error(row.line, f"{cause} In Raven, add Begin File and {OFFSET}.")
+        start_s = self.cells.seconds(row.line, OFFSET, offset) if offset else begin_s
         if abs(begin_s - start_s) <= _OFFSET_ROUNDING_S:  # Begin Time has more decimals
             start_s = begin_s
-        lead_s = begin_s - start_s
-        span_s = (start_s, max(start_s, round(end_s - lead_s, 9)) if lead_s else end_s)
-        extra = anchored(columns.further(row, cells), span_s, lead_s)
-        segment = Segment(
-            *span_s,
-            *cells.band(row.line, cell(row, low), cell(row, high)),
-            label=cell(row, label),
-            channel=cells.channel(row.line, cell(row, channel)),
-            extra=extra if in_order else {_NUMBER: whole_number(cell(row, number))} | extra,
-        )
+        if lead_s := begin_s - start_s:
+            end_s = max(start_s, round(end_s - lead_s, 9))
+        extra = anchored(segment.extra, (start_s, end_s), lead_s)
+        if not self._in_order:
+            extra = {_NUMBER: whole_number(cell(row, self._number))} | extra
         # BirdNET's row for a recording in which it found nothing.
-        return None if segment.label == "nocall" and confidence_of(segment) == 1 else segment
-
-    return by_recording(path, zip(files, map(segment_of, rows, files), strict=True))
+        if segment.label == "nocall" and confidence_of(segment) == 1:
+            return []
+        return [replace(segment, start_s=start_s, end_s=end_s, extra=extra)]
 
 
 def write_raven(path: Path, files: Sequence[Annotated]) -> None:
@@ -118,7 +135,9 @@ def _merge_views(rows: list[Row], view: int | None, identity: list[int | None]) 
         index, views = seen[key]
         views.add(shown)
         first, second = (row, merged[index])[:: 1 if shown == "spectrogram 1" else -1]
-        cells = [one or other for one, other in zip(first.cells, second.cells, strict=False)]
+        cells = [
+            one or other for one, other in zip_longest(first.cells, second.cells, fillvalue="")
+        ]
         merged[index] = replace(first, cells=cells)
     return merged
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -11,10 +12,10 @@ from tagstudio.files import replacing
 from tagstudio.formats.annotations.annotated import (
     Annotated,
     UnknownAudioError,
-    implied_name,
+    one_recording,
     only_recording,
 )
-from tagstudio.formats.annotations.cells import Cells, number_text
+from tagstudio.formats.annotations.cells import Cells, RowError, number_text
 from tagstudio.segments import Segment
 
 _PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE sonic-visualiser>\n'
@@ -35,15 +36,18 @@ def read_svl(path: Path, lines: list[str]) -> list[Annotated]:
     if not models:
         raise FileError(path, "It has no layer. Use Export Annotation Layer in Sonic Visualiser.")
     cells = Cells(path, ["0.0"])
-    segments, rate_hz = [], 0.0
+    segments, problems, rate_hz = [], [], 0.0
     for line, model in models:
         rate_hz = cells.number(line, "sampleRate", model.get("sampleRate", ""))
         if rate_hz < 1:
             raise cells.error(line, f"sampleRate is {rate_hz:g}. Give the recording's rate in Hz.")
         boxes = model.get("subtype") == "box"
         for point_line, point in points.pop(model["dataset"], []):
-            segments.append(_segment(cells, point_line, point, rate_hz, boxes))
-    return [Annotated(implied_name(path), tuple(segments), rate_hz=round(rate_hz))]
+            try:
+                segments.append(_segment(cells, point_line, point, rate_hz, boxes))
+            except RowError as error:
+                problems.append(error.cause)
+    return [replace(one_recording(path, segments, problems), rate_hz=round(rate_hz))]
 
 
 def write_svl(path: Path, files: Sequence[Annotated]) -> None:

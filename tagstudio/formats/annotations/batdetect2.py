@@ -1,0 +1,102 @@
+"""batdetect2's results as CSV and JSON, and the JSON that it is trained on.
+
+It gives real seconds and Hz. For a time-expanded recording they are turned into the file's own.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tagstudio.errors import FileError
+from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated, implied_name
+from tagstudio.formats.annotations.cells import score_text
+from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
+from tagstudio.formats.annotations.table_reader import TableReader
+from tagstudio.formats.text import read_text
+from tagstudio.segments import Segment
+
+_FORMAT = "batdetect2 output"
+_TAKEN = ("start_time", "end_time", "low_freq", "high_freq", "class", "class_prob")
+_CALLS = re.compile(r'"annotation"\s*:\s*\[')
+_OWN_KEYS = re.compile(r'"(annotated|time_exp|class_prob|low_freq)"\s*:')
+
+
+class Batdetect2Reader(TableReader):
+    @staticmethod
+    def fits(keys: Sequence[str]) -> bool:
+        return {"starttime", "endtime", "class", "classprob"} <= set(keys)
+
+    def assign_others(self) -> None:
+        self.columns.assign("low_hz", ["lowfreq"], "Hz")
+        self.columns.assign("high_hz", ["highfreq"], "Hz")
+        self.columns.assign("label", ["class"])
+        self.columns.assign("score", ["classprob"])
+        super().assign_others()
+
+    def read(self) -> list[Annotated]:
+        """Only the JSON that is written beside the table has the time expansion."""
+        factor, twin = 1.0, self.path.with_suffix(".json")
+        with suppress(FileError), reading(twin, "The file", _FORMAT):
+            factor = _expansion(parse_json(twin, [read_text(twin)]))
+        return [
+            replace(file, segments=tuple(_in_the_file(call, factor) for call in file.segments))
+            for file in super().read()
+        ]
+
+
+def is_batdetect2(text: str) -> bool:
+    begins = text.lstrip().startswith(("{", "["))
+    return begins and bool(_CALLS.search(text) and _OWN_KEYS.search(text))
+
+
+def read_batdetect2(path: Path, lines: list[str]) -> list[Annotated]:
+    """The file holds one recording, or a list of them."""
+    with reading(path, "The file", _FORMAT):
+        data = parse_json(path, lines)
+        files = [_recording(path, entry) for entry in (data if isinstance(data, list) else [data])]
+    kept = [file for file in files if file.segments or not file.problems]
+    lost = tuple(p for file in files if not file.segments for p in file.problems)
+    if not kept:
+        raise FileError(path, lost[0] if lost else "It lists no recordings.")
+    return [replace(kept[0], problems=kept[0].problems + lost), *kept[1:]]
+
+
+def _recording(path: Path, entry: dict[str, Any]) -> Annotated:
+    file, factor = str(entry.get("id") or implied_name(path)), _expansion(entry)
+    segments, problems = [], []
+    for number, call in enumerate(entry["annotation"], 1):
+        try:
+            with reading(path, f"Call {number} of {file}", _FORMAT):
+                segments.append(_in_the_file(_call(call, entry.get("annotated") is True), factor))
+        except FileError as error:
+            problems.append(error.cause)
+    seconds = (optional_amount(entry, "duration") or 0) * factor
+    return Annotated(file, tuple(segments), seconds or None, problems=tuple(problems))
+
+
+def _call(call: dict[str, Any], by_a_person: bool) -> Segment:
+    start_s, end_s = amount(call, "start_time"), amount(call, "end_time")
+    low_hz, high_hz = optional_amount(call, "low_freq"), optional_amount(call, "high_freq")
+    if end_s < start_s or (low_hz is not None and high_hz is not None and high_hz < low_hz):
+        raise ValueError("its times or its frequencies are the wrong way round")
+    extra = {key: "" if call[key] is None else str(call[key]) for key in call if key not in _TAKEN}
+    if by_a_person:
+        extra.pop("det_prob", None)
+    elif (score := optional_amount(call, "class_prob")) is not None:
+        extra = {CONFIDENCE: score_text(min(score, 1))} | extra
+    return Segment(start_s, end_s, low_hz, high_hz, str(call["class"] or ""), extra=extra)
+
+
+def _expansion(entry: dict[str, Any]) -> float:
+    return optional_amount(entry, "time_exp") or 1.0
+
+
+def _in_the_file(call: Segment, factor: float) -> Segment:
+    if factor == 1:
+        return call
+    low_hz, high_hz = (None if hz is None else hz / factor for hz in (call.low_hz, call.high_hz))
+    start_s, end_s = round(call.start_s * factor, 9), round(call.end_s * factor, 9)
+    return replace(call, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz)

@@ -1,0 +1,47 @@
+"""Which rows of an annotation table hold data."""
+
+from dataclasses import replace
+
+from tagstudio.formats.annotations.cells import Cells
+from tagstudio.formats.tables import Row, Table, column_name, is_remark
+
+
+def cell(row: Row, column: int | None) -> str:
+    return "" if column is None else row.cells[column]
+
+
+def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
+    """The rows without repeated headers, titles, footnotes and a closing total."""
+
+    def is_data(row: Row) -> bool:
+        if all(cell(row, column)[:1].isdecimal() for column in time_columns):
+            return True
+        repeated = list(map(column_name, row.cells[: len(table.header)])) == table.header
+        # A numbered row typed with the wrong separator is an error, not a footnote.
+        return row.cells[0][:1].isdecimal() or not (repeated or is_remark(row.cells))
+
+    rows = list(filter(is_data, table.rows))
+    if rows and not rows[-1].cells[0].startswith("#") and is_remark(rows[-1].cells):
+        first = rows[-1].cells[0]
+        if len(rows) > 1 and first and all(row.cells[0] != first for row in rows[:-1]):
+            rows.pop()
+    return rows
+
+
+def without_row_names(table: Table) -> Table:
+    """R's `write.table` numbers the rows in a first column that the header leaves out."""
+    width = len(table.header) + 1
+    named = all(
+        len(row.cells) == width and row.cells[0] == str(number) and row.cells[-1]
+        for number, row in enumerate(table.rows, 1)
+    )
+    if not named or table.header[0] in ("", "selection", "id") or len(table.rows) < 2:
+        return table
+    return replace(table, rows=[Row(row.line, row.cells[1:]) for row in table.rows])
+
+
+def check_width(table: Table, row: Row, cells: Cells) -> None:
+    if any(row.cells[len(table.header) :]):
+        cause = f"it has {len(row.cells)} cells, but the header has {len(table.header)}."
+        fix = "Name every column, and put quotes around a cell that contains the separator."
+        raise cells.error(row.line, f"{cause} {fix}")
