@@ -103,7 +103,7 @@ def test_bad_input_is_named():
 
 def test_a_flood_of_bad_rows_is_counted():
     record("a.wav")
-    Path("a.txt").write_text("1.0\t2.0\n" + "-1.0\t2.0\n" * 50)
+    Path("a.txt").write_text("1.0\t2.0\n" * 50 + "-1.0\t2.0\n" * 50)
     result = convert("a.txt a.csv --to csv")
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 21)
     assert "30 more rows" in result.stderr

@@ -11,6 +11,7 @@ from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.columns import AnnotationColumnsError
 from tagstudio.formats.annotations.files import is_annotation_file, read_annotations
+from tagstudio.formats.annotations.table_files import preview_table
 from tagstudio.segments import Segment
 
 WREN = [Annotated("a.wav", (Segment(0.5, 1.25, 2200, 8600, "wren"),))]
@@ -32,6 +33,8 @@ def write(tmp_path):
     [
         ["audio_file,start_ms,end_ms,fmin_khz,fmax_khz,class", "a.wav,500,1250,2.2,8.6,wren"],
         ["File,Offset (s),Duration (ms),Min Freq,Max Freq,Tag", "a.wav,.5,750,2200,8600,wren"],
+        ["file,start,end,low,high,label", ",ms,(ms),kHz,[khz],", "a.wav,500,1250,2.2,8.6,wren"],
+        ["file,start,end,low,high,label", "a.wav,500 ms,1.25s,2.2 kHz,8600 hz,wren"],
         ["fileName,onset,offset,lowFreqKHz,highFreqKHz,label", "a.wav,0.5,1.25,2.2,8.6,wren"],
         [
             "Begin.File,Begin.Time..s.,Delta.Time..s.,Low.Freq..kHz.,High.Freq..kHz.,Species",
@@ -197,6 +200,17 @@ def test_one_bad_row_is_named_and_the_rest_is_read(write, lines, cause):
     assert file.segments == (Segment(3, 4, label="owl"),)
     assert len(file.problems) == 1
     assert file.problems[0].startswith(cause)
+
+
+def test_a_file_of_mostly_bad_rows_is_refused(write):
+    beats = write("0.5|1", "1.0|2", "3.5|3", "4.5|4", "5.0|1", "5.5|2")
+    with pytest.raises(FileError, match=r"Most rows cannot be read\. Line 3"):
+        read_annotations(beats)
+
+
+def test_the_folder_is_offered_while_the_file_is_in_doubt(write):
+    known = preview_table(write("folder,Datei,start,end", "north,a.wav,1,2")).known
+    assert (known["folder"], "file" in known) == (("folder", ""), False)
 
 
 TITLES = [

@@ -192,6 +192,12 @@ def test_batdetect2_training_data_has_no_scores(write):
     ]
 
 
+def test_a_call_of_batdetect2_without_a_class_score_is_still_a_detection(write):
+    data = bat_json()
+    data["annotation"][0]["class_prob"] = None
+    assert facts(write(json.dumps(data), name="a.json"))[0][6] == "0.70"
+
+
 def test_one_bad_call_of_batdetect2_leaves_the_rest(write):
     data = bat_json()
     data["annotation"].append(data["annotation"][0] | {"start_time": -1})

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -89,10 +89,10 @@ def joined_path(*parts: str) -> str:
 
 def by_recording(
     table: Path,
-    rows: Iterable[tuple[str, Sequence[Segment]]],
+    rows: Sequence[tuple[str, Sequence[Segment]]],
     problems: Sequence[tuple[str, str]] = (),
 ) -> list[Annotated]:
-    """Group (file, segments) and (file, cause) pairs. With problems alone, the first is raised.
+    """Group (file, segments) and (file, cause) pairs.
 
     A recording that has only bad rows is not listed, since it would read as one in which nothing
     was found. Its problems go with the first recording.
@@ -100,8 +100,7 @@ def by_recording(
     groups: dict[str, list[Segment]] = defaultdict(list)
     for file, segments in rows:
         groups[file].extend(segments)
-    if problems and not groups:
-        raise FileError(table, problems[0][1])
+    _check_mostly_sound(table, len(rows), [cause for _, cause in problems])
     causes = defaultdict(list)
     for file, cause in problems:
         causes[file if file in groups else next(iter(groups))].append(cause)
@@ -112,9 +111,8 @@ def by_recording(
 
 
 def one_recording(table: Path, segments: Sequence[Segment], problems: Sequence[str]) -> Annotated:
-    """For formats that name no recording. With problems alone, the first is raised."""
-    if problems and not segments:
-        raise FileError(table, problems[0])
+    """For formats that name no recording."""
+    _check_mostly_sound(table, len(segments), problems)
     return Annotated(implied_name(table), tuple(segments), problems=tuple(problems))
 
 
@@ -124,3 +122,10 @@ def only_recording(path: Path, files: Sequence[Annotated]) -> Annotated:
         cause = f"This format holds one recording, not {len(files)}. Write one file for each."
         raise FileError(path, cause)
     return files[0]
+
+
+def _check_mostly_sound(table: Path, sound_rows: int, problems: Sequence[str]) -> None:
+    """Where most rows fail, the columns mean something else, and the rest pass only by chance."""
+    if len(problems) > sound_rows:
+        lead = "Most rows cannot be read. " if len(problems) > 1 else ""
+        raise FileError(table, lead + problems[0])

@@ -27,7 +27,7 @@ _OWN_KEYS = re.compile(r'"(annotated|time_exp|class_prob|low_freq)"\s*:')
 class Batdetect2Reader(TableReader):
     @staticmethod
     def fits(keys: Sequence[str]) -> bool:
-        return {"starttime", "endtime", "class", "classprob"} <= set(keys)
+        return {"starttime", "endtime", "detprob", "classprob"} <= set(keys)
 
     def assign_others(self) -> None:
         self.columns.assign("low_hz", ["lowfreq"], "Hz")
@@ -85,7 +85,8 @@ def _call(call: dict[str, Any], by_a_person: bool) -> Segment:
     extra = {key: "" if call[key] is None else str(call[key]) for key in call if key not in _TAKEN}
     if by_a_person:
         extra.pop("det_prob", None)
-    elif (score := optional_amount(call, "class_prob")) is not None:
+    elif scored := [key for key in ("class_prob", "det_prob") if call.get(key) is not None]:
+        score = amount(call, scored[0])
         extra = {CONFIDENCE: score_text(min(score, 1))} | extra
     return Segment(start_s, end_s, low_hz, high_hz, str(call["class"] or ""), extra=extra)
 

@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tagstudio.errors import FileError
+from tagstudio.formats.annotations.titles import FREQUENCY_UNITS, TIME_UNITS, unit_named
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
@@ -14,7 +15,9 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _SPACER = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d|[0-5]?\d[.,]\d+)")
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,\s'’]*|[.,]\d+)([eE][-+]?\d+)?")
+_WITH_UNIT = re.compile(r"(.*\d)\s*([a-zA-Z]+)")
 _WITH_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_ANY_UNITS = TIME_UNITS | FREQUENCY_UNITS
 _LARGEST = 1e12
 
 
@@ -27,7 +30,8 @@ class Cells:
 
     def __init__(self, path: Path, numbers: Iterable[str] = (), separator: str = "\t") -> None:
         self._path = path
-        marks = {_last_mark(text) for text in numbers if not _GROUPED.fullmatch(text)} - {""}
+        bare = (_without_unit(text, _ANY_UNITS, 1)[0] for text in numbers)
+        marks = {_last_mark(text) for text in bare if not _GROUPED.fullmatch(text)} - {""}
         self._decimal_mark = marks.pop() if len(marks) == 1 else ""
         self._semicolons = separator == ";"
 
@@ -54,7 +58,8 @@ class Cells:
         """From a number of units, `m:ss` or `h:mm:ss`."""
         if clock := _CLOCK.fullmatch(text):
             return _clock_seconds(clock)
-        value = self.number(line, title, text)
+        number, unit_s = _without_unit(text, TIME_UNITS, unit_s)
+        value = self.number(line, title, number)
         if value < 0:
             raise self.error(line, f"{title} is {text}, before the recording. Write 0 or more.")
         return _scaled(value, unit_s)
@@ -104,6 +109,7 @@ class Cells:
         return text.replace(",", ".") if commas and _WITH_COMMA.fullmatch(text) else text
 
     def _frequency(self, line: int, title: str, text: str, unit_hz: float) -> float | None:
+        text, unit_hz = _without_unit(text, FREQUENCY_UNITS, unit_hz)
         value = -1 if text.casefold() in MISSING else self.number(line, title, text)
         return _scaled(value, unit_hz) if value >= 0 else None
 
@@ -134,7 +140,8 @@ def score_text(probability: float) -> str:
 
 def is_number(text: str) -> bool:
     """Whether a cell is meant as a number or a time."""
-    return bool(_NUMBER.fullmatch(text) or _CLOCK.fullmatch(text))
+    number, _ = _without_unit(text, _ANY_UNITS, 1)
+    return bool(_NUMBER.fullmatch(number) or _CLOCK.fullmatch(text))
 
 
 def rough_number(text: str) -> float | None:
@@ -146,6 +153,14 @@ def rough_number(text: str) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) and "_" not in text else None
+
+
+def _without_unit(text: str, units: Mapping[str, float], unit: float) -> tuple[str, float]:
+    """A unit in the cell itself wins over its column's."""
+    match = _WITH_UNIT.fullmatch(text) if text[-1:].isalpha() else None
+    if match and (own := units.get(unit_named(match[2]))):
+        return match[1], own
+    return text, unit
 
 
 def _clock_seconds(clock: re.Match[str]) -> float:

@@ -1,8 +1,9 @@
-"""Which rows of an annotation table hold data."""
+"""Which rows and cells of an annotation table hold data."""
 
 from dataclasses import replace
 
-from tagstudio.formats.annotations.cells import Cells
+from tagstudio.formats.annotations.cells import Cells, is_number
+from tagstudio.formats.annotations.titles import title_words, unit_named
 from tagstudio.formats.tables import Row, Table, column_name, is_remark
 
 
@@ -38,6 +39,21 @@ def without_row_names(table: Table) -> Table:
     if not named or table.header[0] in ("", "selection", "id") or len(table.rows) < 2:
         return table
     return replace(table, rows=[Row(row.line, row.cells[1:]) for row in table.rows])
+
+
+def with_units_in_titles(table: Table) -> Table:
+    """A row of units below the header becomes part of it."""
+    if len(table.rows) < 2 or any(map(is_number, table.rows[0].cells)):
+        return table
+    top, first = (row.cells for row in table.rows[:2])
+    units = [unit_named(word) * is_number(text) for word, text in zip(top, first, strict=False)]
+    if not any(units):
+        return table
+    titles = [
+        f"{title} ({unit})" if unit and unit.casefold() not in title_words(title)[1:] else title
+        for title, unit in zip(table.titles, units, strict=False)
+    ]
+    return replace(table, titles=titles, rows=table.rows[1:])
 
 
 def check_width(table: Table, row: Row, cells: Cells) -> None:

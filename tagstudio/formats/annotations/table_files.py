@@ -10,9 +10,9 @@ from tagstudio.formats.annotations.columns import Choices
 from tagstudio.formats.annotations.kaleidoscope import KaleidoscopeReader
 from tagstudio.formats.annotations.opensoundscape import BoxesReader, ClipsReader
 from tagstudio.formats.annotations.raven import RavenReader
-from tagstudio.formats.annotations.rows import without_row_names
+from tagstudio.formats.annotations.rows import with_units_in_titles, without_row_names
 from tagstudio.formats.annotations.table_reader import OwnReader, TableReader
-from tagstudio.formats.annotations.titles import NO_COLUMN, ROLES, has_role, title_key
+from tagstudio.formats.annotations.titles import NAMES, NO_COLUMN, ROLES, has_role, title_key
 from tagstudio.formats.annotations.unknown_tables import find_any_header, has_times
 from tagstudio.formats.annotations.warbler import WarblerReader
 from tagstudio.formats.tables import Row, beginning, possible_headers, table_below
@@ -57,7 +57,7 @@ def open_table(path: Path, lines: list[str], choices: Choices) -> TableReader:
             f"JSON. {beginning(lines)}",
         )
     table = table_below(path, lines, top, separator, plain_tabs=reader.PLAIN_TABS)
-    opened = reader(path, without_row_names(table), choices)
+    opened = reader(path, with_units_in_titles(without_row_names(table)), choices)
     if not known and reader is ClipsReader and not opened.is_of_whole_files():
         return TableReader(path, opened.table, choices)
     return opened
@@ -93,6 +93,8 @@ def preview_table(path: Path) -> Preview:
             known[role] = (columns.titles[index], unit)
         elif role not in doubts:
             known[role] = (NO_COLUMN, "")
+    if "file" in doubts and (folders := columns.named(NAMES["folder"])):
+        known["folder"] = (columns.titles[folders[0]], "")
     rows = [row.cells[: len(columns.titles)] for row in columns.rows[:_PREVIEWED_ROWS]]
     return Preview(columns.titles, rows, known)
 

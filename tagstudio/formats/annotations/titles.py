@@ -22,11 +22,11 @@ ROLES = {
 """Each with the words for it in a sentence"""
 NO_COLUMN = "none"
 
-_TIME = {"s": 1.0, "ms": 0.001, "min": 60.0}
-_FREQUENCY = {"Hz": 1.0, "kHz": 1000.0}
+TIME_UNITS = {"s": 1.0, "ms": 0.001, "min": 60.0}
+FREQUENCY_UNITS = {"Hz": 1.0, "kHz": 1000.0}
 UNITS = {
-    **dict.fromkeys(("start", "end", "duration"), _TIME),
-    **dict.fromkeys(("low_hz", "high_hz"), _FREQUENCY),
+    **dict.fromkeys(("start", "end", "duration"), TIME_UNITS),
+    **dict.fromkeys(("low_hz", "high_hz"), FREQUENCY_UNITS),
     "score": {"%": 0.01},
 }
 """For each role, what one of each unit is in seconds, in Hz or as a probability"""
@@ -108,6 +108,11 @@ def unit_in(title: str, role: str) -> str:
     last = [] if words == ["t", "min"] else words[1:][-1:]
     units = (_UNIT_WORDS.get(word, "") for word in (*after_name, *last))
     return next((unit for unit in units if unit in UNITS.get(role, ())), "")
+
+
+def unit_named(text: str) -> str:
+    """`kHz` for `khz` or `(kHz)`, and nothing for text that is no unit."""
+    return _UNIT_WORDS.get(title_key(text), "")
 
 
 def is_score_title(title: str) -> bool:
