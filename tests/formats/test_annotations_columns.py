@@ -35,6 +35,7 @@ def write(tmp_path):
         ["File,Offset (s),Duration (ms),Min Freq,Max Freq,Tag", "a.wav,.5,750,2200,8600,wren"],
         ["file,start,end,low,high,label", ",ms,(ms),kHz,[khz],", "a.wav,500,1250,2.2,8.6,wren"],
         ["file,start,end,low,high,label", "a.wav,500 ms,1.25s,2.2 kHz,8600 hz,wren"],
+        ["file,start,end,low,high,label", ",-,-,---,-,", "a.wav,0.5,1.25,2200,8600,wren"],
         ["fileName,onset,offset,lowFreqKHz,highFreqKHz,label", "a.wav,0.5,1.25,2.2,8.6,wren"],
         [
             "Begin.File,Begin.Time..s.,Delta.Time..s.,Low.Freq..kHz.,High.Freq..kHz.,Species",

@@ -12,11 +12,13 @@ def cell(row: Row, column: int | None) -> str:
 
 
 def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
-    """The rows without repeated headers, titles, footnotes and a closing total."""
+    """The rows without repeated headers, titles, rules of dashes, footnotes and a closing total."""
 
     def is_data(row: Row) -> bool:
         if all(cell(row, column)[:1].isdecimal() for column in time_columns):
             return True
+        if not "".join(row.cells).strip("-"):
+            return False
         repeated = list(map(column_name, row.cells[: len(table.header)])) == table.header
         # A numbered row typed with the wrong separator is an error, not a footnote.
         return row.cells[0][:1].isdecimal() or not (repeated or is_remark(row.cells))
