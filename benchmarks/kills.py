@@ -21,12 +21,13 @@ import soundfile
 from benchmarks.harness import fresh_home, print_table
 from tagstudio.audio.decode import probe
 from tagstudio.models.model_file import load_model, save_model
+from tagstudio.outputs import claim_output
 from tagstudio.progress import SILENT
 from tagstudio.project import recordings, results
 from tagstudio.project.store import Project
+from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.demo import DEMO_PLAN, write_collection
 from tagstudio.workflows.experiments import train_collection
-from tagstudio.workflows.library import open_paths
 
 KINDS = ("labelling", "import", "training", "recording", "export")
 
@@ -38,9 +39,9 @@ _RECORDING_LAG_S = 0.5
 def prepare(folder: Path) -> None:
     """A project with a model, which each trial copies."""
     with Project(folder / "start.tagstudio") as project:
-        open_paths(project, [write_collection(folder, "music", _SONGS)])
+        add_paths(project, [write_collection(folder, "music", _SONGS)])
         stored = train_collection(
-            project.path, recordings.list_collections(project)[0], DEMO_PLAN, SILENT
+            project, recordings.list_collections(project)[0], DEMO_PLAN, SILENT
         )
         project.remember("model 1", stored.id)
         save_model(results.read_model(project, stored.id), folder / "model.tsmodel")
@@ -65,13 +66,9 @@ def trial(folder: Path, kind: str, delay_s: float, number: int) -> int:
         lines = [first, *victim.stdout]
     assert victim.returncode == -9, "it ended before it was killed"
     shown = [json.loads(line) for line in lines if line.endswith("\n")]
-    from tagstudio.ui.state.session import claim
-
-    project, lock = claim(path)
-    with project:
+    with Project(path) as project:
         assert project.query("PRAGMA integrity_check") == [("ok",)]
         _check(project, kind, shown)
-    lock.unlock()
     return len(shown)
 
 
@@ -122,7 +119,7 @@ def work_until_killed(kind: str, path: Path) -> None:
     def train(_number: int) -> object:
         session.experiments.train([DEMO_PLAN], evaluate=False)
         wait_for_jobs(window)
-        session.tagger.save_file(folder / "model.tsmodel")
+        session.tagger.save_file(claim_output(folder / "model.tsmodel", "model", overwrite=True))
         return session.tagger.entries[-1].id
 
     def record(number: int) -> object:
@@ -133,7 +130,9 @@ def work_until_killed(kind: str, path: Path) -> None:
         return teacher.recording and teacher.recording.seconds
 
     def export(_number: int) -> object:
-        session.explorer.export_predictions(ids * 100, "wide", folder / "tags.csv")
+        session.explorer.export_tags(
+            ids * 100, "wide", claim_output(folder / "tags.csv", "tags", overwrite=True)
+        )
         wait_for_jobs(window)
         return None
 

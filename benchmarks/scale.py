@@ -16,8 +16,7 @@ import soundfile
 
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
 from benchmarks.training import mp3_folder
-from tagstudio.dataset import Example
-from tagstudio.project import boxes, recordings
+from tagstudio.project import boxes, facts, recordings
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 
@@ -51,17 +50,16 @@ def boxed_project(folder: Path, count: float) -> Path:
     with Project(folder / "boxes.tagstudio") as project:
         collection = recordings.ensure_collection(project, "Boxes", "boxes")
         for number in range(int(count) // _BOXES_EACH):
-            recordings.add_examples(
-                project, collection, [Example(folder / f"{number}.wav", f"{number}.wav")]
+            (id_,) = recordings.add_files(
+                project, collection, [(str(folder / f"{number}.wav"), "")]
             )
-            recordings.set_facts(project, [(number + 1, recordings.FileFacts("-", 3600, 48_000))])
+            (recording,) = recordings.recordings_by_id(project, [id_])
+            facts.set_facts(project, [(recording, facts.FileFacts("-", 3600, 48_000, "-"))])
             drawn = (
-                Segment(3 * n, 3 * n + 1, 2000, 6000, f"species {n % 30}")
+                (id_, Segment(3 * n, 3 * n + 1, 2000, 6000, f"species {n % 30}"))
                 for n in range(_BOXES_EACH)
             )
-            boxes.swap_boxes(
-                project, [], boxes.add_boxes(project, [(number + 1, box) for box in drawn])
-            )
+            boxes.change_boxes(project, [], drawn)
     return project.path
 
 
@@ -81,8 +79,8 @@ _EXPORT = """
 import sys; from pathlib import Path
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.project import boxes, recordings, store
-from tagstudio.workflows.exchange import boxes_to_export
-project = store.Project(Path(sys.argv[1]))
+from tagstudio.workflows.annotation_export import boxes_to_export
+project = store.Project(Path(sys.argv[1]), scratch=True)
 files = boxes_to_export(recordings.list_recordings(project, 1), boxes.boxes_in(project, 1))
 FORMATS["raven"].write(project.path.with_name("all.txt"), files)
 """

@@ -14,6 +14,7 @@ from benchmarks.scale import field_recording
 from benchmarks.training import mp3_folder
 from benchmarks.window import lateness_during, wait_for_jobs, wait_until
 from tagstudio.dataset import PRESENT
+from tagstudio.outputs import claim_output
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
 from tagstudio.ui.application import Application
@@ -92,7 +93,7 @@ def pan(window: MainWindow, folder: Path) -> Iterator[Row]:
         (1, Segment(at_s, at_s + 0.3, hz, hz + 2000, f"species {round(hz) % 7}"))
         for at_s, hz in zip(starts_s.tolist(), lows_hz.tolist(), strict=True)
     ]
-    session.boxes.show_imported(boxes.add_boxes(session.context.project, drawn))
+    boxes.change_boxes(session.context.project, [], drawn)
     wait_for_jobs(window)
     view, frames_ms = window.panes.viewer.spectrogram, []
     view.show_span(1800, 1805)
@@ -136,10 +137,8 @@ def jobs(window: MainWindow, folder: Path) -> Iterator[Row]:
     window.show_workspace("browse")
     large = fill(folder, 100_000)
     yield late("open 100,000 recordings", lambda: session.open([large]))
-    export = session.explorer.export_predictions
-    yield late(
-        "export their tags", lambda: export(window.library.model.ids, "wide", folder / "a.csv")
-    )
+    export, output = session.explorer.export_tags, claim_output(folder / "a.csv", "tags")
+    yield late("export their tags", lambda: export(window.library.model.ids, "wide", output))
 
 
 def retrain(window: MainWindow, _folder: Path) -> Iterator[Row]:

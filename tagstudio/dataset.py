@@ -1,13 +1,16 @@
 """Recordings with what people said about them."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from tagstudio.parts import Array
+from tagstudio.species import is_species, name_key, species_names
 
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
 """The values of a target matrix."""
@@ -62,6 +65,9 @@ class Example:
     """Of the table that it came from, if any"""
     problem: str = ""
     """Why the file that the table names was not found"""
+    audio_id: str = ""
+    """What the file must hold, if the table says"""
+    started: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -97,15 +103,62 @@ def is_single_label(targets: Array) -> bool:
 
 
 class Spellings:
-    """Maps labels that differ only in case or spacing to the first spelling seen."""
+    """Maps each way of writing a label to the first spelling seen.
 
-    def __init__(self, known: Iterable[str] = ()) -> None:
+    Case and spacing do not count, and a species is the same under either of its names or both.
+    """
+
+    def __init__(self, known: Iterable[str] = (), species: Iterable[tuple[str, str]] = ()) -> None:
+        """`species` are earlier `pairs`."""
+        self.pairs = set(species)
+        """The keys of a common and a scientific name that were seen together"""
         self._first = {label_key(name): name for name in known}
+        self._by_name: dict[str, str] = {}
+        self._scientific: defaultdict[str, set[str]] = defaultdict(set)
+        self._latin: set[str] = set()
+        for pair in self.pairs:
+            self._pair(*pair)
+        for label in self._first.values():
+            self._learn(label, self._names_of(label))
 
-    def __call__(self, text: str) -> str:
-        return self._first.setdefault(
-            label_key(text), " ".join(text.split()).encode(errors="replace").decode()
-        )
+    def __call__(self, text: str, scientific: str = "") -> str:
+        """`scientific` is the species' other name, where a table has a column for it."""
+        key = label_key(text)
+        if key in self._first and not scientific:
+            return self._first[key]
+        text = " ".join(text.split()).encode(errors="replace").decode()
+        names = self._names_of(text, scientific)
+        same = (self._by_name[name] for name in names if name in self._by_name)
+        label = self._first.setdefault(key, next(same, text))
+        self._learn(label, names)
+        return label
+
+    def link(self, old: str, new: str) -> None:
+        """A species that is renamed or merged keeps its scientific name."""
+        common = name_key((species_names(new) or (new,))[0])
+        self.pairs |= {(common, name) for name in self._names_of(old) if name in self._latin}
+
+    def _names_of(self, text: str, scientific: str = "") -> list[str]:
+        """The keys under which it is a species, the scientific ones first."""
+        both = species_names(text)
+        if not both and scientific and text and is_species(text):
+            both = (text, scientific)
+        common = name_key(both[0] if both else text)
+        if both and (latin := name_key(both[1])):
+            self.pairs.add((common, latin))
+            self._pair(common, latin)
+            # One common name can stand for two species, in different parts of the world.
+            return [latin, common] if len(self._scientific[common]) == 1 else [latin]
+        return [*sorted(self._scientific[common]), common] if common in self._scientific else []
+
+    def _pair(self, common: str, latin: str) -> None:
+        self._latin.add(latin)
+        self._scientific[common].add(latin)
+        self._scientific[latin].add(latin)
+
+    def _learn(self, label: str, names: list[str]) -> None:
+        for name in (*names, name_key(label)):
+            self._by_name.setdefault(name, label)
 
     def split(self, text: str) -> frozenset[str]:
         """The labels of a `;`-separated list."""

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 NOT_FOUND = "Not found. It may have been moved, renamed or deleted."
+REPLACED = "Not found. Another recording has taken its place."
 
 
 class TagStudioError(Exception):
@@ -23,6 +24,14 @@ class FileError(TagStudioError):
 
 class WrongKindError(FileError):
     """The file is sound, but is not what this model or dataset takes."""
+
+
+class DamagedError(FileError):
+    """A project cannot be trusted as it is. It can be recovered into a new one."""
+
+
+class KeptError(FileError):
+    """A result was not written, since the file in its place may hold someone's work."""
 
 
 class ColumnsError(FileError):

@@ -24,14 +24,18 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only once it is wholly written."""
+def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only once it is wholly written.
+
+    If `durable`, or if it replaces a file, it is on the disk by then: a power cut must not leave
+    an empty file in place of a good one.
+    """
     scratch = path.with_name(f".{os.urandom(6).hex()}.partial{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            if path.exists():  # a power cut must not leave an empty file in place of a good one
+            if durable or path.exists():
                 with scratch.open("r+b") as file:
                     os.fsync(file.fileno())
             scratch.replace(path)

@@ -20,8 +20,9 @@ from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.spectra.mosaic import assemble
 from tagstudio.spectra.tiles import Picture, TileCache, compute_tile
-from tagstudio.workflows import library
+from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.predict import predict
+from tagstudio.workflows.tagging import tag_recordings
 from tests.support import sine
 
 
@@ -75,11 +76,9 @@ def test_9_batch_single_file_window_and_command_line_agree(
         next(predict(music_model, examples[3:4])).pooled, batch[3], atol=1e-6
     )
     with Project(tmp_path / "a.tagstudio") as project:
-        library.open_paths(project, [example.path for example in examples])
+        add_paths(project, [example.path for example in examples])
         model_id = results.add_model(project, "a", music_model)
-        library.tag_recordings(
-            project, model_id, music_model, recordings.list_recordings(project, 1)
-        )
+        tag_recordings(project, model_id, music_model, recordings.list_recordings(project, 1))
         np.testing.assert_allclose(
             results.read_predictions(project, model_id, batch.shape[1], 1).matrix, batch, atol=1e-6
         )

@@ -37,6 +37,7 @@ def test_a_full_disk_is_named_and_the_good_file_stays(folder, tmp_path):
         *files,
         "--out",
         out,
+        "--overwrite",
     ]
     full = subprocess.run(
         command,
@@ -47,4 +48,4 @@ def test_a_full_disk_is_named_and_the_good_file_stays(folder, tmp_path):
     assert (full.returncode, out.read_text()) == (1, "good")
     assert "tags.csv: Could not be written: File too large" in full.stderr
     subprocess.run([*command, "--resume"], check=True)
-    assert out.read_text() == subprocess.check_output(command[:-2], text=True)
+    assert out.read_text() == subprocess.check_output(command[:-3], text=True)

@@ -51,6 +51,8 @@ AUDIO_SUFFIXES = frozenset(
     ]
 )
 """What a folder search picks up. The content, not the suffix, decides how a file is read."""
+PACKED_SUFFIXES = frozenset({".w4v", ".wac"})
+"""Wildlife Acoustics' compressed recordings, which FFmpeg cannot decode"""
 
 _BLOCK_FRAMES = 1 << 17
 _LOSSLESS = (b"RIFF", b"RF64", b"fLaC")
@@ -100,6 +102,9 @@ def _read_header(path: Path) -> tuple[bytes, WavHeader]:
 def _open_as_stored(path: Path, signature: bytes) -> Reader:
     if signature in SIGNATURES and (reader := open_sndfile(path)):
         return reader
+    if path.suffix.lower() in PACKED_SUFFIXES:
+        cause = "Wildlife Acoustics' compressed audio cannot be read."
+        raise FileError(path, f"{cause} Convert it to WAV with Kaleidoscope.")
     from tagstudio.audio.ffmpeg import FfmpegReader  # slow to import, and WAV does without
 
     return FfmpegReader(path)

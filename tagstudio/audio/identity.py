@@ -17,8 +17,8 @@ from tagstudio.errors import FileError
 _LOSSLESS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"caff", b".snd")
 _EXACT_SUBTYPES = ("PCM", "FLOAT", "DOUBLE", "ALAC", "ULAW", "ALAW")
 _BLOCK_FRAMES, _BLOCK_BYTES = 2048, 8192
-_BLOCKS, _BLOCKS_OF_SILENCE = 3, 4096
-_OPENING_DIGITS = 8
+_BLOCK_COUNTS = (3, 32, 4096)
+_OPENING_DIGITS, _SILENT_OPENING, _ALL_SILENT = 8, "00000001", "00000000"
 _OGG_END_BYTES = 1 << 17
 _PACKET_BYTES = 1 << 18
 
@@ -38,14 +38,21 @@ def audio_id(path: Path) -> str:
     except OSError as error:
         raise FileError(path, error) from error
     whole = hashlib.sha256(extent.encode() + b"".join(blocks)).hexdigest()[:16]
-    opening = hashlib.sha256(blocks[0]).hexdigest() if blocks and not _is_flat(blocks[0]) else ""
-    return whole + opening[:_OPENING_DIGITS].ljust(_OPENING_DIGITS, "0")
+    if all(map(_is_flat, filter(None, blocks))):
+        return whole + _ALL_SILENT
+    opening = hashlib.sha256(blocks[0]).hexdigest()[:_OPENING_DIGITS]
+    return whole + (_SILENT_OPENING if _is_flat(blocks[0]) else opening)
+
+
+def is_silence(audio_id: str) -> bool:
+    """Such an id says only how long the file is, and many recordings can share it."""
+    return audio_id.endswith(_ALL_SILENT)
 
 
 def begin_alike(one: str, other: str) -> bool:
     """Whether two ids are of audio with the same opening, as is a file that is still growing."""
     opening = one[-_OPENING_DIGITS:]
-    return opening == other[-_OPENING_DIGITS:] and bool(opening.strip("0"))
+    return opening == other[-_OPENING_DIGITS:] and opening not in (_SILENT_OPENING, _ALL_SILENT)
 
 
 def _sample(path: Path, file: IO[bytes]) -> _Sample:
@@ -65,20 +72,20 @@ def _sample(path: Path, file: IO[bytes]) -> _Sample:
 
 
 def _spread(read: Callable[[int, int], bytes], length: int, block: int) -> list[bytes]:
-    """Digital silence is the same in every file, so where it turns up, much more is read."""
-    for count in (_BLOCKS, _BLOCKS_OF_SILENCE):
+    """Digital silence is the same in every file, so more is read until two blocks have sound."""
+    for count in _BLOCK_COUNTS:
         if length <= max(count, 8) * block:
             whole = read(0, length)
             first = len(whole) * min(block, length) // max(length, 1)
             return [whole[:first], whole[first:]]
         blocks = [read((length - block) * n // (count - 1), block) for n in range(count)]
-        if not any(map(_is_flat, blocks)):
+        if count - sum(map(_is_flat, blocks)) >= 2:
             break
     return blocks
 
 
 def _is_flat(block: bytes) -> bool:
-    return 2 * max(block.count(0), block.count(block[-1:] or b"\0")) > 1.8 * len(block)
+    return block[8:] == block[:-8] or block.count(block[-1:]) > 0.9 * len(block)
 
 
 def _of_samples(path: Path) -> _Sample | None:

@@ -4,8 +4,8 @@ import re
 
 import click
 
-from tagstudio.errors import FileError, SettingError
-from tagstudio.formats.annotations.columns import AnnotationColumnsError, Choices, check_roles
+from tagstudio.errors import SettingError
+from tagstudio.formats.annotations.columns import Choices, check_roles
 from tagstudio.formats.annotations.titles import ROLES
 
 _NEXT_PAIR = re.compile(r",(?=\s*\w+\s*=)")  # so that a title may have a comma
@@ -35,10 +35,3 @@ columns_option = click.option(
     help="What a table's columns mean, such as file=Datei,start=Von:ms,low_hz=Unten:kHz,"
     f"label=none. The roles are {', '.join(ROLES)}.",
 )
-
-
-def with_option_named(error: AnnotationColumnsError) -> FileError:
-    """The same error, ending with the `--columns` that settles it."""
-    pairs = ",".join(f"{role}=TITLE" for role in error.roles)
-    remedy = f"Give --columns {pairs}. TITLE may be none, or end in a unit such as :kHz or :ms."
-    return FileError(error.path, f"{error.cause} {remedy}")

@@ -8,8 +8,10 @@ from typing import IO
 
 import click
 
+from tagstudio.cli.remedies import explain
 from tagstudio.errors import FileError
 from tagstudio.formats.text import spreadsheet_file
+from tagstudio.outputs import Output
 from tagstudio.progress import SILENT, Progress, Step
 
 INPUT = click.Path(path_type=Path)
@@ -18,6 +20,10 @@ OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 resume_option = click.option(
     "--resume", is_flag=True, help="Skip what an interrupted run with these settings finished."
 )
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Also replace a file that is not this command's own result."
+)
+collection_option = click.option("--collection", metavar="NAME", help="Only this collection.")
 scheduler_option = click.option(
     "--scheduler", default="", metavar="ADDRESS", help="Run on this Dask cluster."
 )
@@ -44,12 +50,12 @@ def progress_bar(shown: bool = True) -> Iterator[Progress]:
 
 
 @contextmanager
-def output(path: Path | None) -> Iterator[IO[str]]:
+def output(target: Output | None) -> Iterator[IO[str]]:
     """Standard output, or a file that appears only once it is whole."""
-    if path is None:
+    if target is None:
         yield sys.stdout
         return
-    with spreadsheet_file(path) as file:
+    with target.writing() as path, spreadsheet_file(path) as file:
         yield file
 
 
@@ -68,5 +74,5 @@ def finish(failures: Iterable[FileError]) -> None:
     """Name each input that failed, and exit with 1 if any did."""
     failures = list(failures)
     for failure in failures:
-        say(f"Skipped {failure}")
+        say(f"Skipped {explain(failure)}")
     sys.exit(1 if failures else 0)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
-from tagstudio.audio.decode import AUDIO_SUFFIXES, probe
-from tagstudio.cli.columns import columns_option, with_option_named
-from tagstudio.cli.console import INPUT, check_outputs, finish, say
+from tagstudio.audio.decode import AUDIO_SUFFIXES, open_audio
+from tagstudio.audio.file_time import clock_of
+from tagstudio.cli.columns import columns_option
+from tagstudio.cli.console import INPUT, check_outputs, finish, overwrite_option, say
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import (
     WHOLE_FILE,
@@ -18,16 +19,18 @@ from tagstudio.formats.annotations.annotated import (
     base_name,
     recording_stem,
 )
-from tagstudio.formats.annotations.columns import AnnotationColumnsError, Choices
+from tagstudio.formats.annotations.columns import Choices
 from tagstudio.formats.annotations.files import (
     ANNOTATION_SUFFIXES,
     FORMATS,
     Format,
     read_annotations,
 )
+from tagstudio.formats.annotations.own import is_in_real_time, without_real_time_marks
 from tagstudio.formats.annotations.raven import ASSUMED_NYQUIST_HZ
 from tagstudio.formats.annotations.recordings import find_audio
 from tagstudio.formats.names import distinct_names
+from tagstudio.outputs import claim_output
 from tagstudio.segments import Segment
 
 _MOST_PROBLEMS_NAMED = 20
@@ -52,6 +55,7 @@ _MOST_PROBLEMS_NAMED = 20
     help="Length of each recording that is not found.",
 )
 @columns_option
+@overwrite_option
 def convert(
     source: Path,
     out: str,
@@ -60,16 +64,14 @@ def convert(
     rate: int | None,
     seconds: float | None,
     columns: Choices,
+    overwrite: bool,
 ) -> None:
     """Convert annotations: Raven, Audacity, CSV, JAMS or Sonic Visualiser.
 
     IN may also come from BirdNET, warbleR, OpenSoundscape, batdetect2, Kaleidoscope or Chirpity.
     OUT is a file, or a folder that gets one file per recording.
     """
-    try:
-        files = read_annotations(source, columns)
-    except AnnotationColumnsError as error:
-        raise with_option_named(error) from error
+    files = read_annotations(source, columns)
     targets = _targets(out, files, FORMATS[to])
     paths = _audio_paths(source, audio, files)
     check_outputs(targets, [source, *filter(None, paths)])
@@ -82,7 +84,8 @@ def convert(
     failures = []
     for target, group in zip(targets, groups, strict=True):
         try:
-            FORMATS[to].write(target, group)
+            with claim_output(target, f"converted to {to}", overwrite=overwrite).writing():
+                FORMATS[to].write(target, group)
         except UnknownAudioError as error:
             option = "--rate HZ" if to == "svl" else "--seconds S"
             failures.append(FileError(target, f"{error.cause} Give --audio PATH or {option}."))
@@ -124,13 +127,17 @@ def _measured(file: Annotated, path: Path | None) -> Annotated:
     if path is None:
         return file
     try:
-        info = probe(path)
+        with open_audio(path) as reader:
+            clock = clock_of(reader)
     except FileError as error:
         say(f"Not used: {error}")
         return file
     only_implied = recording_stem(file.file) == file.file
     name = path.name if only_implied else file.file
-    return replace(file, file=name, seconds=info.seconds, rate_hz=info.rate_hz)
+    segments = tuple(map(clock.to_file, file.segments)) if is_in_real_time(file) else file.segments
+    if segments != file.segments:  # and they must not be taken for real times again
+        segments = tuple(map(without_real_time_marks, segments))
+    return replace(file, file=name, segments=segments, seconds=clock.seconds, rate_hz=clock.rate_hz)
 
 
 def _with_end(segment: Segment, seconds: float | None) -> Segment:

@@ -7,8 +7,17 @@ from typing import Any
 
 import click
 
-from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, output, progress_bar
+from tagstudio.cli.console import (
+    INPUT,
+    OUTPUT,
+    check_outputs,
+    finish,
+    output,
+    overwrite_option,
+    progress_bar,
+)
 from tagstudio.cli.options import plan_options, read_plan
+from tagstudio.errors import FileError
 from tagstudio.evaluation.literature import published_for
 from tagstudio.evaluation.summary import Summary, summarise
 from tagstudio.evaluation.tables import PUBLISHED, comparison_table, description, label_table
@@ -16,6 +25,7 @@ from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows
 from tagstudio.formats.tables import write_rows
 from tagstudio.models.catalogue import open_model
+from tagstudio.outputs import Output, claim_output
 from tagstudio.workflows.datasets import load_dataset
 from tagstudio.workflows.evaluate import cross_validate, score_model
 
@@ -28,6 +38,7 @@ from tagstudio.workflows.evaluate import cross_validate, score_model
 @click.option("--scores", type=OUTPUT, metavar="CSV", help="Write every held-out probability.")
 @click.option("--report", type=OUTPUT, metavar="HTML", help="Write a self-contained report.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@overwrite_option
 def evaluate(
     dataset: Path,
     recipe: str | None,
@@ -39,6 +50,7 @@ def evaluate(
     scores: Path | None,
     report: Path | None,
     as_json: bool,
+    overwrite: bool,
 ) -> None:
     """Cross-validate a recipe, or score a model on recordings that it has not seen."""
     if model and (recipe or networks or changes):
@@ -55,12 +67,24 @@ def evaluate(
             result = cross_validate(data, plan, progress)
     summary = summarise(result.evaluation)
     click.echo(json.dumps(_plain(summary), indent=2) if as_json else _text(summary))
-    if scores:
-        with output(scores) as file:
-            write_rows(file, held_out_rows(result.evaluation))
-    if report:
-        write_report(report, [summary])
-    finish(result.failures)
+    kept = []
+    for path, kind, write in ((scores, "scores", _write_scores), (report, "report", _write_report)):
+        try:
+            if path:
+                write(claim_output(path, kind, overwrite=overwrite), summary)
+        except FileError as error:
+            kept.append(error)
+    finish([*result.failures, *kept])
+
+
+def _write_scores(target: Output, summary: Summary) -> None:
+    with output(target) as file:
+        write_rows(file, held_out_rows(summary.evaluation))
+
+
+def _write_report(target: Output, summary: Summary) -> None:
+    with target.writing() as path:
+        write_report(path, [summary])
 
 
 def _plain(summary: Summary) -> dict[str, Any]:

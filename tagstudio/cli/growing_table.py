@@ -10,6 +10,7 @@ from tagstudio.errors import FileError
 from tagstudio.files import stamp_of
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import mark_for_excel, open_text
+from tagstudio.outputs import Output
 from tagstudio.workflows.journal import Done, Journal
 
 
@@ -18,7 +19,7 @@ class GrowingTable:
 
     def __init__(
         self,
-        out: Path | None,
+        target: Output | None,
         header: Sequence[str],
         files: Sequence[Path],
         settings: object,
@@ -27,7 +28,8 @@ class GrowingTable:
     ) -> None:
         self.left = list(files)
         """The files that still need their rows"""
-        self._out, self._header = out, header
+        self._target, self._header = target, header
+        self._out = out = target.path if target else None
         self._file: IO[str] = sys.stdout
         self._kept: list[Done] = []
         if out:
@@ -58,16 +60,17 @@ class GrowingTable:
             self._journal.add(path, os.fstat(self._file.fileno()).st_size)
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        if not self._out:
+        if not (self._out and self._target):
             return
         try:
             with self._file:
                 self._file.flush()
                 os.fsync(self._file.fileno())
             if error is None:
-                self._journal.begin([])
-                mark_for_excel(self._partial)
-                self._partial.replace(self._out)
+                with self._target.writing():
+                    self._journal.begin([])
+                    mark_for_excel(self._partial)
+                    self._partial.replace(self._out)
             elif not self._journal.read():  # nothing to take up
                 self._partial.unlink()
         except OSError as failure:

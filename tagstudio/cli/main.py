@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from tagstudio import __version__
+from tagstudio.cli.remedies import explain
 from tagstudio.errors import SettingError, TagStudioError
 
 _COMMANDS = (
@@ -23,6 +24,10 @@ _COMMANDS = (
     "listen",
     "models",
     "recipes",
+    "add",
+    "scan",
+    "export",
+    "check",
 )
 
 
@@ -47,7 +52,7 @@ class _Commands(click.Group):
         except SettingError as error:
             raise click.UsageError(str(error)) from error
         except TagStudioError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(explain(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

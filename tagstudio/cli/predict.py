@@ -13,6 +13,7 @@ from tagstudio.cli.console import (
     OUTPUT,
     check_outputs,
     finish,
+    overwrite_option,
     progress_bar,
     resume_option,
     say,
@@ -26,6 +27,7 @@ from tagstudio.formats.matrices import MATRIX_SUFFIXES
 from tagstudio.formats.scores import HEADER, detection_rows, score_rows
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
+from tagstudio.outputs import claim_output
 from tagstudio.parts import digest
 from tagstudio.survey.detections import merge as merged
 from tagstudio.workflows import predict as prediction
@@ -63,6 +65,7 @@ from tagstudio.workflows.surveys import windows_of
     "--date", type=click.DateTime(["%Y-%m-%d"]), help="With --place: only those of that season."
 )
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
+@overwrite_option
 @resume_option
 @scheduler_option
 def predict(
@@ -77,6 +80,7 @@ def predict(
     place: tuple[float, float] | None,
     date: datetime | None,
     out: Path | None,
+    overwrite: bool,
     resume: bool,
     scheduler: str,
 ) -> None:
@@ -123,8 +127,9 @@ def predict(
             span_s = (start / rate_hz, stop / rate_hz) if rate_hz else None
             yield from score_rows(name, span_s, model.labels, probabilities, top)
 
+    target = claim_output(out, "predictions", overwrite=overwrite) if out else None
     table = GrowingTable(
-        out, HEADER, files, out and (digest(model), top, window_s, merge, site), resume=resume
+        target, HEADER, files, out and (digest(model), top, window_s, merge, site), resume=resume
     )
     with table, progress_bar(bool(out) or not sys.stdout.isatty()) as progress:
         examples = [Example(path, path.name, site=site) for path in table.left]

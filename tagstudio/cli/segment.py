@@ -10,6 +10,7 @@ from tagstudio.cli.console import (
     INPUT,
     check_outputs,
     finish,
+    overwrite_option,
     progress_bar,
     resume_option,
     say,
@@ -47,6 +48,13 @@ _GAPS = ", ".join(f"{name.lower()} {gap_s:g}" for name, gap_s in GAP_PRESETS.ite
     metavar="SECONDS",
     help=f"Join sounds this close: {_GAPS}.",
 )
+@click.option(
+    "--window-size",
+    type=int,
+    metavar="SAMPLES",
+    help="Measure every box under this window, instead of one that suits it.",
+)
+@overwrite_option
 @resume_option
 @scheduler_option
 def segment(
@@ -57,11 +65,13 @@ def segment(
     high_hz: float | None,
     least_s: float,
     gap_s: float,
+    window_size: int | None,
+    overwrite: bool,
     resume: bool,
     scheduler: str,
 ) -> None:
     """Box and measure the calls in files and folders, as Raven tables."""
-    settings = FindSettings(sensitivity, low_hz, high_hz, least_s, gap_s)
+    settings = FindSettings(sensitivity, low_hz, high_hz, least_s, gap_s, window_size)
     recordings, failures = [], []
     for path in paths:
         found = [(path, file) for file in find_recordings([path])]
@@ -83,7 +93,9 @@ def segment(
     )
     with progress_bar() as progress:
         finding = progress.part(0, 1, "Finding calls")
-        results = segment_files(left, settings, scheduler=scheduler, progress=finding)
+        results = segment_files(
+            left, settings, scheduler=scheduler, overwrite=overwrite, progress=finding
+        )
         for result, path in zip(results, left, strict=True):
             if isinstance(result, FileError):
                 failures.append(result)

@@ -4,10 +4,19 @@ from pathlib import Path
 
 import click
 
-from tagstudio.cli.console import INPUT, OUTPUT, check_outputs, finish, progress_bar, say
+from tagstudio.cli.console import (
+    INPUT,
+    OUTPUT,
+    check_outputs,
+    finish,
+    overwrite_option,
+    progress_bar,
+    say,
+)
 from tagstudio.cli.options import plan_options, read_plan
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model_file import save_model
+from tagstudio.outputs import claim_output
 from tagstudio.workflows import train as training
 from tagstudio.workflows.adapt import adapt
 from tagstudio.workflows.datasets import load_dataset
@@ -21,6 +30,7 @@ from tagstudio.workflows.evaluate import cross_validate, with_scores
 @click.option("--evaluate", is_flag=True, help="Also cross-validate, and store the scores.")
 @click.option("--adapt", "base", type=INPUT, metavar="MODEL", help="Correct this model instead.")
 @click.option("--out", required=True, type=OUTPUT, metavar="MODEL", help="The .tsmodel to write.")
+@overwrite_option
 def train(
     dataset: Path,
     recipe: str | None,
@@ -31,6 +41,7 @@ def train(
     evaluate: bool,
     base: Path | None,
     out: Path,
+    overwrite: bool,
 ) -> None:
     """Train a model on a label table, class folders, a project or a published set."""
     if base and (recipe or networks or changes or evaluate):
@@ -40,16 +51,19 @@ def train(
         [out],
         [dataset, base or dataset, Path(data.source), *(example.path for example in data.examples)],
     )
+    target = claim_output(out, "model", overwrite=overwrite)
     with progress_bar() as progress:
         share = progress.part(0, 0.3 if evaluate else 1)
         trained = (
             adapt(open_model(base), data, share) if base else training.train(data, plan, share)
         )
         model = trained.model
-        save_model(model, out)
+        with target.writing():
+            save_model(model, out)
         if evaluate:
             model = with_scores(model, cross_validate(data, plan, progress.part(0.3, 1)).evaluation)
-            save_model(model, out)
+            with claim_output(out, "model", overwrite=overwrite).writing():
+                save_model(model, out)
     for note in trained.notes:
         say(note)
     say(

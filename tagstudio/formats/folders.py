@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tagstudio.audio.decode import AUDIO_SUFFIXES
+from tagstudio.audio.decode import AUDIO_SUFFIXES, PACKED_SUFFIXES
 from tagstudio.dataset import Dataset, Example, Labels, Spellings
 from tagstudio.errors import FileError
 from tagstudio.formats.matrices import MATRIX_SUFFIXES
 
 RECORDING_SUFFIXES = AUDIO_SUFFIXES | MATRIX_SUFFIXES
-PACKED_SUFFIXES = frozenset({".w4v", ".wac"})
-"""Wildlife Acoustics' compressed recordings, which FFmpeg cannot decode"""
 
 
 def find_recordings(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
@@ -21,6 +22,10 @@ from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, read_table, whole
 from tagstudio.formats.text import read_text, split_lines
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
+_EXPORTED = (
+    *("rejected", "complete", "source", "collection", "audio id", "started", "latitude"),
+    *("longitude", "tempo bpm", "key", "seconds", "boxed", "problem"),
+)
 
 
 def read_label_table(path: Path, root: Path | None = None, group_column: str = "group") -> Dataset:
@@ -45,7 +50,8 @@ def dataset_of(
             "No header row names the columns “file” and “labels”, and no column holds only ones "
             f"and zeros. Its columns are: {', '.join(table.titles[:12])}.",
         )
-    used = columns.used | set(marks)
+    own = _exported_columns(table) if columns.labels is not None else {}
+    used = columns.used | set(marks) | set(own.values())
     for row in table.rows:
         cells = _fit_to_header(path, table, row, columns.labels)
         if is_decoration(name := cells[columns.file], cells, table):
@@ -60,14 +66,44 @@ def dataset_of(
             "" if n is None else cells[n] for n in (columns.group, columns.fold, columns.site)
         )
         details = details_of(table, cells, used)
-        examples.append(
-            Example(
-                resolve(root, name), name, labels, group, _fold(fold), site, details, line=row.line
-            )
+        example = Example(
+            resolve(root, name), name, labels, group, _fold(fold), site, details, line=row.line
         )
+        exported = {title: cells[index] for title, index in own.items()}
+        examples.append(_with_exported(path, example, exported, spell) if own else example)
     if not examples:
         raise FileError(path, "The table has a header but no rows.")
     return assemble(dataset_name(path), path, root, examples)
+
+
+def _exported_columns(table: Table) -> dict[str, int]:
+    """`rejected` and `complete`, and in an exported library also those that are no catalogue."""
+    names = _EXPORTED if "audio id" in table.header else _EXPORTED[:2]
+    return {name: table.header.index(name) for name in names if name in table.header}
+
+
+def _with_exported(
+    path: Path, example: Example, cells: dict[str, str], spell: Spellings
+) -> Example:
+    labels, where = example.labels, (cells.get("latitude"), cells.get("longitude"))
+    try:
+        complete = bool(mark(cells["complete"])) if "complete" in cells else labels.complete
+        started = datetime.fromisoformat(cells["started"]) if cells.get("started") else None
+        latitude, longitude = (float((text or "0").replace(",", ".")) for text in where)
+    except (KeyError, ValueError) as error:
+        raise FileError(
+            path,
+            f"Line {example.line} cannot be read ({error}). Write complete as yes or no, started "
+            "as 2026-05-01T04:30:00, and a position in degrees.",
+        ) from error
+    absent = spell.split(cells.get("rejected", "")) - labels.present
+    return replace(
+        example,
+        labels=Labels(labels.present, absent, complete),
+        started=started,
+        position=(latitude, longitude) if all(where) else None,
+        audio_id=cells.get("audio id", ""),
+    )
 
 
 def _marked(marks: dict[str, bool | None], complete: bool) -> Labels:
@@ -116,9 +152,9 @@ def dataset_name(table: Path) -> str:
 
 def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...]:
     """One example per file: a file on several rows has the labels of them all."""
-    merged: dict[Path, Example] = {}
+    merged: dict[tuple[Path, str], Example] = {}
     for example in examples:
-        first = merged.setdefault(example.path, example)
+        first = merged.setdefault((example.path, example.audio_id), example)
         if first is example:
             continue
         for key in PLACEMENT:
@@ -127,8 +163,10 @@ def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...
                 cause = f"{example.name} has two values of {key}: {one} and {other}. Keep one."
                 raise FileError(source, cause)
             first = replace(first, **{key: one or other})
-        labels = replace(first.labels, present=first.labels.present | example.labels.present)
-        merged[example.path] = replace(first, labels=labels)
+        present = first.labels.present | example.labels.present
+        absent = (first.labels.absent | example.labels.absent) - present
+        labels = Labels(present, absent, first.labels.complete or example.labels.complete)
+        merged[example.path, example.audio_id] = replace(first, labels=labels)
     return tuple(merged.values())
 
 

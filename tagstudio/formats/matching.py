@@ -1,14 +1,36 @@
-"""Find the files that a table names, also after they were converted or moved."""
+"""The one matcher from a table's name for a file to a recording. It never guesses."""
 
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
+from tagstudio.audio.decode import PACKED_SUFFIXES
 from tagstudio.dataset import Example
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
+
+_ABSOLUTE = re.compile(r"([A-Za-z]:)?[\\/]")
+_COMMON_FOLDER = re.compile(r"data\d*|audio|wavs?|recordings?|sounds?|files?|clips?|[\d_ -]+")
+_SUFFIXES = RECORDING_SUFFIXES | PACKED_SUFFIXES
+_EXACT = 1_000_000
+"""The fit of a path that is the file's own. Others count the folders that they share with it."""
+
+_Folders = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    index: int | None
+    """Among the matcher's `files`"""
+    problem: str = ""
+    """Why there is none, to follow the name in a sentence"""
+    namesake: int | None = None
+    """The only file of that name, where its folder ruled it out"""
 
 
 def resolve(folder: Path, name: str) -> Path:
@@ -16,48 +38,159 @@ def resolve(folder: Path, name: str) -> Path:
     return Path(os.path.normpath(folder.absolute() / name.replace("\\", "/")))
 
 
-def match_files(root: Path, examples: Sequence[Example]) -> list[Example]:
-    """Give each missing file the one recording below `root` that has its name, suffix aside.
+class Matcher:
+    """Letter case, composed or decomposed accents, separators and audio suffixes do not count."""
 
-    It is looked for in the folder that the row names, and elsewhere only if the row names no
-    folder that exists. With two candidates, or two rows that want one, the file stays missing.
-    """
+    def __init__(self, files: Iterable[str] = ()) -> None:
+        self.files: list[str] = []
+        self._exact: dict[str, int] = {}
+        self._by_stem: defaultdict[str, list[tuple[int, _Folders]]] = defaultdict(list)
+        self._folder_names: set[str] = set()
+        self.extend(files)
+
+    def extend(self, files: Iterable[str]) -> None:
+        for file in files:
+            if file not in self._exact:
+                self._exact[file] = index = len(self.files)
+                self.files.append(file)
+                folders = _folders_of(file.rpartition(os.sep)[0])
+                self._by_stem[stem_key(file)].append((index, folders))
+                self._folder_names.update(folders)
+
+    def match(self, names: Sequence[str], folder: Path) -> list[Match]:
+        """For the names in one table, which lies in `folder`. Only one of them gets each file."""
+        folder, once = resolve(folder, "."), dict.fromkeys(names)
+        found = {name: self._match(name, folder) for name in once}
+        claims = defaultdict(list)
+        for name, (match, fit) in found.items():
+            claims[match.index].append((fit, name))
+
+        def settled(name: str) -> Match:
+            match, fit = found[name]
+            if match.index is None or len(claims[match.index]) == 1:
+                return match
+            rivals = (each for each, other in claims[match.index] if _parts(other) != _parts(name))
+            if fit < _EXACT and fit <= max(rivals, default=-1):
+                return Match(None, f"and another row could both be {self.files[match.index]}")
+            return match
+
+        return list(map(settled, names))
+
+    def _match(self, name: str, folder: Path) -> tuple[Match, int]:
+        """With how well it fits."""
+        path = resolve(folder, name)
+        if (index := self._exact.get(str(path))) is not None:
+            return Match(index), _EXACT
+        namesakes = self._by_stem.get(stem_key(name), [])
+        place, table = _parts(str(path))[:-1], _parts(str(folder))
+        fits = {index: _EXACT - 2 for index, folders in namesakes if folders == place}
+        is_there = os.path.isfile(path)  # noqa: PTH113 (never raises)
+        named, is_absolute = _parts(name)[:-1], bool(_ABSOLUTE.match(name))
+        if is_there and not fits:  # that file is meant, even if by another way to it
+            fits = {i: _EXACT for i, _ in namesakes if _is_same_file(path, self.files[i])}
+        elif not fits and not (named and os.path.isdir(path.parent) and not is_absolute):  # noqa: PTH112
+            for index, folders in namesakes:
+                if (fit := self._fit(named, is_absolute, table, folders)) is not None:
+                    fits[index] = 2 * fit
+        for index in fits:
+            fits[index] += (
+                _parts(self.files[index])[-1] == _parts(name)[-1] and fits[index] < _EXACT
+            )
+        best = Counter(fits).most_common(2)
+        if len(best) == 1 or (best and best[0][1] > best[1][1]):
+            return Match(best[0][0]), best[0][1]
+        if best:
+            return Match(None, f"could be {' or '.join(self.files[i] for i, _ in best)}"), 0
+        if not namesakes:
+            return Match(None, "was not found"), 0
+        only = namesakes[0][0] if len(namesakes) == 1 and not is_there else None
+        return Match(None, f"is in another folder than {self.files[namesakes[0][0]]}", only), 0
+
+    def _fit(
+        self, named: _Folders, is_absolute: bool, table: _Folders, own: _Folders
+    ) -> int | None:
+        """How many folders speak for the file in `own`; `None` if any speaks against it."""
+        if not named:  # then the table's own folder is all there is to go by
+            inside = own[: len(table)] == table
+            shared = folders_in_common(table, own)
+            if not inside and table[: len(own)] != own and self._are_rivals(table, own, shared):
+                return None
+            return 1000 * (inside or table[: len(own)] == own) + shared
+        shared = folders_in_common(named, own)
+        if shared == len(named):
+            return shared
+        if self._are_rivals(named, own, shared):
+            return None
+        telling = any(not _COMMON_FOLDER.fullmatch(name) for name in named[len(named) - shared :])
+        # Folders above the table, or above one with a name of its own, may well have been renamed.
+        return shared if own[: len(own) - shared] == table or (telling and is_absolute) else None
+
+    def _are_rivals(self, one: _Folders, own: _Folders, shared: int) -> bool:
+        """Whether the first folders that differ are two sites, cards or years."""
+        if shared in (len(one), len(own)):
+            return False
+        first, second = one[-shared - 1], own[-shared - 1]
+        if _COMMON_FOLDER.fullmatch(first) and not first[:1].isdecimal():
+            return False
+        alike = re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)
+        lettered = len(first) > 1 and first[:-1] == second[:-1]
+        return alike or lettered or (first in self._folder_names and first not in own)
+
+
+def match_files(root: Path, examples: Sequence[Example]) -> list[Example]:
+    """Give each row whose file is missing the one recording below `root` that it can mean."""
     named = {example.path for example in examples}
     missing = {path for path in named if not os.path.isfile(path)}  # noqa: PTH113 (never raises)
     if not missing:
         return list(examples)
     root = resolve(root, ".")
-    by_stem = defaultdict(list)
-    for path in find_recordings([root], RECORDING_SUFFIXES):
-        if path not in named:
-            by_stem[_stem(path)].append(path)
-    found: dict[Path, list[Path]] = {}
-    for path in missing:
-        candidates = by_stem[_stem(path)]
-        beside = [other for other in candidates if _fold(other.parent) == _fold(path.parent)]
-        if beside or (path.parent != root and os.path.isdir(path.parent)):  # noqa: PTH112
-            candidates = beside
-        found[path] = candidates
-    claims = Counter(candidates[0] for candidates in found.values() if len(candidates) == 1)
+    files = [str(p) for p in find_recordings([root], RECORDING_SUFFIXES) if p not in named]
+    lost = {e.path: _name_from(root, e) for e in examples if e.path in missing}
+    matches = dict(zip(lost, Matcher(files).match(list(lost.values()), root), strict=True))
 
     def matched(example: Example) -> Example:
-        if (candidates := found.get(example.path)) is None:
+        if (match := matches.get(example.path)) is None:
             return example
-        if len(candidates) == 1 and claims[candidates[0]] == 1:
-            return replace(example, path=candidates[0])
-        names = " and ".join(str(each.relative_to(root)) for each in candidates[:2])
-        cause = f"could be {names}" if candidates[1:] else f"and another row could both be {names}"
+        if match.index is not None:
+            return replace(example, path=Path(files[match.index]))
         where = f"Line {example.line}: " if example.line else ""
-        return replace(
-            example, problem=f"{where}“{example.name}” {cause if names else 'was not found'}."
-        )
+        problem = match.problem.replace(f"{root}{os.sep}", "")
+        return replace(example, problem=f"{where}“{example.name}” {problem}.")
 
     return list(map(matched, examples))
 
 
-def _stem(path: Path) -> str:
-    return _fold(path.stem if path.suffix.lower() in RECORDING_SUFFIXES else path.name)
+def stem_key(file: str) -> str:
+    """What two names of one recording have in common. Recorders put dots in names; those stay."""
+    name = _fold(file).rpartition("/")[2]
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix in _SUFFIXES else name
 
 
-def _fold(name: str | Path) -> str:
-    return unicodedata.normalize("NFC", str(name)).casefold()
+def folders_in_common(one: Sequence[str], other: Sequence[str]) -> int:
+    """Counted from the end."""
+    pairs = zip(one[::-1], other[::-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _name_from(root: Path, example: Example) -> str:
+    return example.name if resolve(root, example.name) == example.path else str(example.path)
+
+
+def _parts(file: str) -> _Folders:
+    parts = (part for part in _fold(file).split("/") if part not in ("", ".", ".."))
+    return tuple(part for part in parts if part[1:] != ":") or ("",)
+
+
+_folders_of = lru_cache(maxsize=64)(_parts)
+
+
+def _fold(file: str) -> str:
+    return unicodedata.normalize("NFC", file).casefold().replace("\\", "/")
+
+
+def _is_same_file(path: Path, other: str) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:
+        return False

@@ -1,13 +1,13 @@
 """The boxes on recordings: found by a detector, drawn, or imported.
 
-A box's place never changes. Moving one removes it and adds another, so that undo only flips
-flags, and what was measured or guessed for the old place cannot go stale.
+A box's place never changes. Moving one removes it and adds another, so that what was measured or
+guessed for the old place cannot go stale. A box that the person labels becomes the person's.
 """
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,25 +15,48 @@ import numpy as np
 from tagstudio.calls.editing import corners, is_covered
 from tagstudio.calls.measure import Measurements
 from tagstudio.parts import Array
+from tagstudio.project.schema import DETECTOR, DISMISSED, DUPLICATE, PERSON, REMOVED
 from tagstudio.project.store import Project
+from tagstudio.project.vocabulary import spelling
 from tagstudio.segments import Segment
 
+_PLACE = "start_s, end_s, low_hz, high_hz"
 _COLUMNS = (
-    "b.id, recording_id, score, measures, start_s, end_s, low_hz, high_hz, label, channel, extra"
+    f"b.id, recording_id, source_id, vouched, score, measures, {_PLACE}, label, channel, extra"
 )
+# A cross join keeps the boxes in the outer loop, where they can be read in order of their ids.
 _LIVE = (
-    "FROM boxes b JOIN recordings r ON r.id = recording_id WHERE NOT b.removed AND NOT r.removed"
+    "FROM boxes b CROSS JOIN recordings r ON r.id = recording_id"
+    " WHERE NOT b.removed AND NOT r.removed"
 )
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_VERIFIED = f"(source_id = {PERSON} OR score IS NULL OR label != '' OR vouched)"
+_WHICH = {
+    "all": "1",
+    "labelled": "label != ''",
+    "verified": _VERIFIED,
+    "for training": "(label != '' OR r.boxed)",
+    "unmeasured": "measures IS NULL AND r.error = ''",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Box:
     id: int
     recording_id: int
-    segment: Segment
+    source_id: int
+    vouched: bool
+    """It was there when the person marked its recording as fully boxed."""
     score: float | None
-    """The detector's; `None` for a person's box"""
+    """A detector's, if one found it"""
     measurements: Measurements | None
+    segment: Segment
+
+    @property
+    def verified(self) -> bool:
+        """Whether someone drew, labelled or vouched for it."""
+        by_hand = self.source_id == PERSON or self.score is None
+        return by_hand or self.vouched or bool(self.segment.label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,30 +75,25 @@ def boxes_of(project: Project, recording_id: int) -> list[Box]:
 
 
 def boxes_by_id(project: Project, ids: Sequence[int]) -> list[Box]:
-    found = _select(project, "b.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
-    by_id = {box.id: box for box in found}
+    by_id = {box.id: box for box in _select(project, f"b.id {_IN_LIST}", json.dumps(list(ids)))}
     return [by_id[id_] for id_ in ids if id_ in by_id]
 
 
-def labels_by_id(project: Project, ids: Sequence[int]) -> dict[int, str]:
-    sql = "SELECT id, label FROM boxes WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(project.query(sql, json.dumps(list(ids))))
-
-
-def boxes_in(project: Project, collection_id: int, condition: str = "1") -> list[Box]:
-    """`condition` is SQL, such as `label != ''`."""
-    order = "ORDER BY recording_id, start_s"
-    return _select(project, f"collection_id = ? AND {condition} {order}", collection_id)
+def boxes_in(project: Project, collection_id: int, which: str = "all") -> list[Box]:
+    """In order of recording and time. `which` is all, labelled, verified, for training or
+    unmeasured."""
+    found = [_box(*row) for row in _rows(project, _COLUMNS, collection_id, _WHICH[which])]
+    return sorted(found, key=lambda box: (box.recording_id, box.segment.start_s))
 
 
 def box_labels(project: Project, collection_id: int) -> dict[int, str]:
     """The label of every box of a collection, in order of recording and time."""
-    sql = f"SELECT b.id, label {_LIVE} AND collection_id = ? ORDER BY recording_id, start_s"
-    return dict(project.query(sql, collection_id))
+    rows = _rows(project, "b.id, recording_id, start_s, label", collection_id)
+    return {row[0]: row[3] for row in sorted(rows, key=lambda row: row[1:3])}
 
 
 def label_counts(project: Project, collection_id: int) -> dict[str, int]:
-    sql = f"SELECT label, count(*) {_LIVE} AND collection_id = ? AND label != '' GROUP BY label"
+    sql = f"SELECT label, count(*) {_LIVE} AND collection_id = ? AND label > '' GROUP BY label"
     return dict(project.query(sql, collection_id))
 
 
@@ -86,56 +104,128 @@ def outlines_of(project: Project, recording_id: int) -> dict[int, Array]:
 
 
 def fingerprints_in(project: Project, collection_id: int) -> tuple[list[int], Array]:
-    sql = f"SELECT b.id, fingerprint {_LIVE} AND collection_id = ? AND fingerprint NOT NULL"
-    rows = project.query(sql, collection_id)
+    rows = list(_rows(project, "b.id, fingerprint", collection_id, "fingerprint NOT NULL"))
     values = np.frombuffer(b"".join(blob for _, blob in rows), "<f2").astype(np.float32)
     return [id_ for id_, _ in rows], values.reshape(len(rows), -1 if rows else 0)
 
 
-def add_boxes(project: Project, segments: Iterable[tuple[int, Segment]]) -> list[int]:
-    """A person's boxes, by recording. They stay hidden until `swap_boxes` shows them."""
-    with project.writing() as db:
-        return [_insert(db, id_, segment, None, removed=True) for id_, segment in segments]
+def edited_by_hand(project: Project, recording_id: int) -> bool:
+    """Whether the person has drawn, labelled or deleted any box of it."""
+    mine = f"(source_id = {PERSON} OR removed = {DISMISSED})"
+    sql = f"SELECT 1 FROM boxes WHERE recording_id = ? AND {mine} LIMIT 1"
+    return bool(project.query(sql, recording_id))
 
 
-def swap_boxes(project: Project, old: Sequence[int], new: Sequence[int]) -> None:
-    with project.writing() as db:
-        flags = [*((True, id_) for id_ in old), *((False, id_) for id_ in new)]
-        db.executemany("UPDATE boxes SET removed = ? WHERE id = ?", flags)
+def change_boxes(
+    project: Project, old: Sequence[int], new: Iterable[tuple[int, Segment]]
+) -> list[int]:
+    """The person takes some boxes away, and draws others on recordings. Returns the new ids."""
+    with project.editing("Change Boxes") as db, spelling(db) as spell:
+        db.execute(
+            f"UPDATE boxes SET removed = iif(made_by = {PERSON}, {REMOVED}, {DISMISSED})"
+            f" WHERE id {_IN_LIST} AND NOT removed",
+            (json.dumps(list(old)),),
+        )
+        return [_insert(db, id_, PERSON, replace(s, label=spell(s.label)), None) for id_, s in new]
 
 
 def set_box_labels(project: Project, labels: Mapping[int, str]) -> None:
-    with project.writing() as db:
-        db.executemany("UPDATE boxes SET label = ?2 WHERE id = ?1", labels.items())
+    with project.editing("Label Boxes") as db, spelling(db) as spell:
+        db.executemany(
+            f"UPDATE boxes SET label = ?2, source_id = {PERSON} WHERE id = ?1 AND label != ?2",
+            ((id_, spell(label)) for id_, label in labels.items()),
+        )
+
+
+def set_boxed(project: Project, recording_ids: Iterable[int], boxed: bool) -> None:
+    """To say that every call has a box is to vouch for the boxes that are there."""
+    rows = [(boxed, id_) for id_ in recording_ids]
+    with project.editing("Every Call Is Boxed") as db:
+        db.executemany("UPDATE recordings SET boxed = ? WHERE id = ?", rows)
+        db.executemany("UPDATE boxes SET vouched = ? WHERE recording_id = ? AND NOT removed", rows)
 
 
 def replace_found(project: Project, recording_id: int, calls: Sequence[Described]) -> int:
-    """Put a detector's calls in place of its earlier ones. Returns how many were added.
+    """Put the detector's calls in place of its earlier ones. Returns how many were added.
 
-    Whatever a person drew, changed, labelled or deleted stays so, and gets no second box.
+    Whatever a person drew, changed, labelled, deleted or vouched for stays so, and gets no second
+    box.
     """
-    with project.writing() as db:
+    with project.editing("Find Calls") as db:
         db.execute(
-            "DELETE FROM boxes WHERE recording_id = ? AND score NOT NULL AND label = ''"
-            " AND NOT removed",
+            f"UPDATE boxes SET removed = {REMOVED} WHERE recording_id = ?"
+            f" AND source_id = {DETECTOR} AND NOT vouched AND NOT removed",
             (recording_id,),
         )
         kept = db.execute(
-            "SELECT start_s, end_s, low_hz, high_hz FROM boxes"
-            " WHERE recording_id = ? AND (score NOT NULL OR NOT removed)",
+            f"SELECT {_PLACE} FROM boxes WHERE recording_id = ?"
+            f" AND (NOT removed OR (removed = {DISMISSED} AND made_by = {DETECTOR}))",
             (recording_id,),
         )
         taken = corners([Segment(*row) for row in kept])
         fresh = [call for call in calls if not (len(taken) and is_covered(call.segment, taken))]
         for call in fresh:
-            _describe(db, _insert(db, recording_id, call.segment, call.score, removed=False), call)
+            _describe(db, _insert(db, recording_id, DETECTOR, call.segment, call.score), call)
     return len(fresh)
+
+
+def replace_imported(
+    db: sqlite3.Connection,
+    source_id: int,
+    recording_id: int,
+    given: Sequence[tuple[Segment, float | None]],
+) -> int:
+    """Put a file's boxes, with any scores, in place of its earlier ones. Returns how many are new.
+
+    One that the person has changed or deleted does not come back, and one that another source has
+    given already does not show twice.
+    """
+    rows = db.execute(
+        f"SELECT id, source_id, made_by, vouched, removed, extra, label, {_PLACE}, channel"
+        f" FROM boxes WHERE recording_id = ? AND removed != {REMOVED}",
+        (recording_id,),
+    )
+    settled, shown = set(), set()
+    own: dict[tuple[object, ...], list[int]] = {}
+    for id_, source, made_by, vouched, removed, extra, label, *edges in rows.fetchall():
+        place = _place_key(*edges)
+        if made_by == source_id and (source != source_id or removed == DISMISSED):
+            settled.add(place)
+        elif source == source_id:
+            own.setdefault((place, label, "" if vouched else extra), []).append(id_)
+        elif not removed:
+            shown.add((place, label))
+    added = 0
+    for box, score in given:
+        place = _place_key(box.start_s, box.end_s, box.low_hz, box.high_hz, box.channel)
+        if same := own.get((place, box.label, _extra(box))) or own.get((place, box.label, "")):
+            same.pop()
+        elif place not in settled:
+            twice = (place, box.label) in shown
+            _insert(db, recording_id, source_id, box, score, DUPLICATE * twice)
+            added += not twice
+    if gone := [id_ for ids in own.values() for id_ in ids]:
+        _withdraw(db, recording_id, gone)
+    return added
+
+
+def withdraw_boxes(db: sqlite3.Connection, source_id: int, recording_id: int) -> None:
+    sql = f"SELECT id FROM boxes WHERE recording_id = ? AND source_id = ? AND removed != {REMOVED}"
+    _withdraw(db, recording_id, [id_ for (id_,) in db.execute(sql, (recording_id, source_id))])
 
 
 def set_descriptions(project: Project, descriptions: Mapping[int, Described]) -> None:
     with project.writing() as db:
         for id_, described in descriptions.items():
             _describe(db, id_, described)
+
+
+def forget_measurements(project: Project, collection_id: int) -> None:
+    with project.writing() as db:
+        ids = "SELECT id FROM recordings WHERE collection_id = ?"
+        db.execute(
+            f"UPDATE boxes SET measures = NULL WHERE recording_id IN ({ids})", (collection_id,)
+        )
 
 
 def guesses_of(project: Project, model_id: int, recording_id: int) -> dict[int, tuple[str, float]]:
@@ -157,33 +247,70 @@ def add_guesses(project: Project, model_id: int, guesses: Mapping[int, tuple[str
         )
 
 
+def _withdraw(db: sqlite3.Connection, recording_id: int, ids: list[int]) -> None:
+    """Those that were vouched for become the person's. Another source's duplicates take over."""
+    db.execute(
+        f"UPDATE boxes SET source_id = iif(vouched AND NOT removed, {PERSON}, source_id),"
+        f" removed = iif(vouched AND NOT removed, 0, {REMOVED}) WHERE id {_IN_LIST}",
+        (json.dumps(ids),),
+    )
+    rows = db.execute(
+        f"SELECT id, removed, source_id, label, {_PLACE}, channel FROM boxes"
+        f" WHERE recording_id = ? AND removed != {REMOVED} ORDER BY removed, id",
+        (recording_id,),
+    )
+    taken: set[tuple[object, str | None]] = set()
+    for id_, removed, source_id, label, *edges in rows.fetchall():
+        place = _place_key(*edges)
+        if removed == DUPLICATE and not taken & {(place, label), (place, None)}:
+            db.execute("UPDATE boxes SET removed = 0 WHERE id = ?", (id_,))
+        taken.add((place, None if source_id == PERSON or removed == DISMISSED else label))
+
+
+def _place_key(
+    start_s: float, end_s: float, low_hz: float | None, high_hz: float | None, channel: int | None
+) -> tuple[float, ...]:
+    """The same after a round trip through Raven, which always has a band and a channel."""
+    band = (round(low_hz), round(high_hz or 0)) if low_hz else (0, 0)
+    return (round(start_s, 4), round(end_s, 4), *band, channel or 0)
+
+
+def _rows(
+    project: Project, columns: str, collection_id: int, condition: str = "1"
+) -> Iterator[Any]:
+    sql = f"SELECT {columns} {_LIVE} AND collection_id = ? AND {condition}"
+    return project.rows(sql, "b.id", collection_id)
+
+
 def _select(project: Project, condition: str, *values: object) -> list[Box]:
-    return [
-        _box(*row) for row in project.query(f"SELECT {_COLUMNS} {_LIVE} AND {condition}", *values)
-    ]
+    sql = f"SELECT {_COLUMNS} {_LIVE} AND {condition}"
+    return [_box(*row) for row in project.query(sql, *values)]
 
 
-def _box(id_: int, recording_id: int, score: float | None, measures: str | None, *rest: Any) -> Box:
-    fields: list[Any] = [*rest[:-1], json.loads(rest[-1]) if rest[-1] else {}]
+def _box(*row: Any) -> Box:
+    id_, recording_id, source_id, vouched, score, measures, *fields, extra = row
     measurements = Measurements(*json.loads(measures)) if measures else None
-    return Box(id_, recording_id, Segment(*fields), score, measurements)
+    fields.append(json.loads(extra) if extra else {})
+    return Box(id_, recording_id, source_id, bool(vouched), score, measurements, Segment(*fields))
+
+
+def _extra(box: Segment) -> str:
+    return json.dumps(dict(box.extra)) if box.extra else ""
 
 
 def _insert(
-    db: sqlite3.Connection, recording_id: int, box: Segment, score: float | None, *, removed: bool
+    db: sqlite3.Connection,
+    recording_id: int,
+    source_id: int,
+    box: Segment,
+    score: float | None,
+    removed: int = 0,
 ) -> int:
     place = (box.start_s, box.end_s, box.low_hz, box.high_hz, box.channel)
     cursor = db.execute(
-        "INSERT INTO boxes (recording_id, start_s, end_s, low_hz, high_hz, channel, label, extra,"
-        " score, removed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            recording_id,
-            *place,
-            box.label,
-            json.dumps(dict(box.extra)) if box.extra else "",
-            score,
-            removed,
-        ),
+        f"INSERT INTO boxes (recording_id, source_id, made_by, {_PLACE}, channel, label, extra,"
+        " score, removed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (recording_id, source_id, source_id, *place, box.label, _extra(box), score, removed),
     )
     return int(cursor.lastrowid or 0)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from tagstudio.dataset import ABSENT, PRESENT, Dataset, Example, Labels, split_category
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Dataset, Example, Labels, split_category
 from tagstudio.features.windows import spread
 from tagstudio.project.boxes import boxes_in
 from tagstudio.project.recordings import Collection, Recording, list_recordings
@@ -21,8 +21,9 @@ _LEAST_BACKGROUNDS = 4
 
 
 def collection_dataset(project: Project, collection: Collection) -> Dataset:
+    """Where a box and a verdict speak of the same moment, what was heard is never also absent."""
     boxes, verdicts = defaultdict(list), defaultdict(list)
-    for box in boxes_in(project, collection.id, "(label != '' OR r.boxed)"):
+    for box in boxes_in(project, collection.id, "for training"):
         boxes[box.recording_id].append(box.segment)
     for verdict in read_verdicts(project, collection.id):
         verdicts[verdict.recording_id].append(verdict)
@@ -59,27 +60,55 @@ def _examples(
     # A species on the recording's list that has no box could be anywhere in it.
     placed = {box.label for box in named}
     anywhere = frozenset() if recording.boxed else labels.present - placed
-    longest_s = max((box.seconds for box in named), default=0.0)
-    starts_s = [box.start_s for box in named]
     rivals = cache(partial(_rivals, vocabulary))
+    confirmed = [
+        Segment(v.start_s, v.end_s, label=v.label) for v in verdicts if v.verdict == PRESENT
+    ]
+    unsure = [Segment(v.start_s, v.end_s, label=v.label) for v in verdicts if v.verdict == UNKNOWN]
+    calls, doubts = _Timeline([*named, *confirmed]), _Timeline(unsure)
     for box in named:
-        start_s, end_s = span_s = passage_of(box, recording.seconds)
-        near = named[bisect_left(starts_s, start_s - longest_s) : bisect_right(starts_s, end_s)]
-        touching = {other.label for other in near if other.end_s >= start_s}
-        inside = {o.label for o in near if start_s <= (o.start_s + o.end_s) / 2 <= end_s}
-        absent = rivals(split_category(box.label)[0]) - touching - anywhere - {box.label}
-        yield replace(whole, span_s=span_s, labels=Labels(frozenset({box.label, *inside}), absent))
+        span_s = passage_of(box, recording.seconds)
+        possible = calls.touching(span_s) | doubts.touching(span_s) | anywhere | {box.label}
+        absent = rivals(split_category(box.label)[0]) - possible
+        present = calls.inside(span_s) | {box.label}
+        yield replace(whole, span_s=span_s, labels=Labels(present, absent))
 
     if recording.boxed:
-        for span_s in _background(boxes, recording.seconds, max(len(named), _LEAST_BACKGROUNDS)):
+        busy = sorted([*boxes, *confirmed, *unsure], key=lambda segment: segment.start_s)
+        for span_s in _background(busy, recording.seconds, max(len(named), _LEAST_BACKGROUNDS)):
             yield replace(whole, span_s=span_s, labels=Labels(complete=True))
 
     by_span: defaultdict[tuple[float, float], Labels] = defaultdict(Labels)
     for item in verdicts:
-        if item.verdict in (PRESENT, ABSENT):
-            span_s = (item.start_s, item.end_s)
+        span_s = (item.start_s, item.end_s)
+        if item.verdict == PRESENT or (
+            item.verdict == ABSENT and item.label not in calls.inside(span_s)
+        ):
             by_span[span_s] = by_span[span_s].with_verdict(item.label, item.verdict)
     yield from (replace(whole, span_s=span_s, labels=said) for span_s, said in by_span.items())
+
+
+class _Timeline:
+    """The labels of the segments near a stretch of time."""
+
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = sorted(segments, key=lambda segment: segment.start_s)
+        self._starts_s = [segment.start_s for segment in self._segments]
+        self._longest_s = max((segment.seconds for segment in segments), default=0.0)
+
+    def touching(self, span_s: tuple[float, float]) -> frozenset[str]:
+        return frozenset(s.label for s in self._near(span_s) if s.end_s >= span_s[0])
+
+    def inside(self, span_s: tuple[float, float]) -> frozenset[str]:
+        """By their middles."""
+        near = self._near(span_s)
+        return frozenset(
+            s.label for s in near if span_s[0] <= s.start_s + s.seconds / 2 <= span_s[1]
+        )
+
+    def _near(self, span_s: tuple[float, float]) -> Sequence[Segment]:
+        first = bisect_left(self._starts_s, span_s[0] - self._longest_s)
+        return self._segments[first : bisect_right(self._starts_s, span_s[1])]
 
 
 def _rivals(vocabulary: frozenset[str], category: str) -> frozenset[str]:

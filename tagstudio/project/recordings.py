@@ -1,18 +1,23 @@
-"""Collections, their recordings, and the labels that people gave them."""
+"""Collections, their recordings, and what is known of each."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Example, Labels, Spellings
+from tagstudio.dataset import Example, Labels
+from tagstudio.errors import NOT_FOUND, REPLACED
+from tagstudio.project.labels import LABELS_SQL, replace_labels, standing_labels
+from tagstudio.project.sources import LABEL_TABLE, source_of_layout
 from tagstudio.project.store import Project, free_name, readable, storable
+from tagstudio.project.vocabulary import spelling
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,9 @@ class Recording(NamedTuple):
 
     id: int
     file: str
+    """Where it was last seen"""
+    audio_id: str
+    """What it is; empty until its file has been read"""
     name: str
     title: str
     artist: str
@@ -67,7 +75,12 @@ class Recording(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return Path(self.file)
+        """Where to read it. That is nowhere once other audio has taken its place."""
+        return _path(self.id, self.file, self.error)
+
+    @property
+    def missing(self) -> bool:
+        return self.error in (NOT_FOUND, REPLACED)
 
     @property
     def display_name(self) -> str:
@@ -83,18 +96,6 @@ class Recording(NamedTuple):
         return replace(whole, site=self.place.site, position=self.place.position)
 
 
-@dataclass(frozen=True)
-class FileFacts:
-    """What reading a recording's file showed. `stamp` changes whenever the file does."""
-
-    stamp: str
-    seconds: float = 0.0
-    rate_hz: int = 0
-    error: str = ""
-    tags: Mapping[str, str] | None = None
-    place: Place = Place()
-
-
 def list_collections(project: Project) -> list[Collection]:
     rows = project.query("SELECT id, name, source FROM collections WHERE NOT removed ORDER BY id")
     return [Collection(id_, name, os.fsdecode(source)) for id_, name, source in rows]
@@ -102,48 +103,48 @@ def list_collections(project: Project) -> list[Collection]:
 
 def ensure_collection(project: Project, name: str, source: str) -> int:
     """The collection that came from `source`, made if need be."""
+    with project.editing("Add Collection") as db:
+        sql = "SELECT id FROM collections WHERE source = ? ORDER BY removed, id DESC"
+        if row := db.execute(sql, (storable(source),)).fetchone():
+            db.execute("UPDATE collections SET removed = 0 WHERE id = ?", row)
+            return int(row[0])
+        cursor = db.execute(
+            "INSERT INTO collections (name, source) VALUES (?, ?)",
+            (free_name(db, "collections", readable(name)), storable(source)),
+        )
+        return int(cursor.lastrowid or 0)
+
+
+def set_collection_source(project: Project, collection_id: int, source: str) -> None:
     with project.writing() as db:
-        return int(
-            db.execute(
-                "INSERT INTO collections (name, source) VALUES (?, ?)"
-                " ON CONFLICT (source) DO UPDATE SET removed = 0 RETURNING id",
-                (free_name(db, "collections", readable(name)), storable(source)),
-            ).fetchall()[0][0]
-        )
+        sql = "UPDATE collections SET source = ? WHERE id = ?"
+        db.execute(sql, (storable(source), collection_id))
 
 
-def list_recordings(project: Project, collection_id: int, most: int = -1) -> list[Recording]:
-    """In the order in which they were added. Equal labels and places are one object."""
-    labels, places, catalogues = cache(_labels), cache(_place), cache(json.loads)
-    with project.reading() as db:
-        rows = db.execute(
-            "SELECT id, path, name, title, artist, composer, album, year, tempo_bpm, key, seconds,"
-            ' rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'
-            " (SELECT json_group_object(label, present) FROM labels WHERE recording_id = id),"
-            # With the plus, SQLite walks the table in order and need not sort it first.
-            " complete, catalogue FROM recordings WHERE +collection_id = ? AND NOT removed"
-            " ORDER BY id LIMIT ?",
-            (collection_id, most),
-        )
-        return [
-            Recording._make(
-                (
-                    id_,
-                    os.fsdecode(path),
-                    *row[:15],
-                    places(*row[15:19]),
-                    labels(*row[19:21]),
-                    catalogues(row[21]),
-                )
-            )
-            for id_, path, *row in rows
-        ]
+def list_recordings(
+    project: Project, collection_id: int, most: int | None = None
+) -> list[Recording]:
+    """In the order in which they were added."""
+    # With the plus, SQLite walks the table in order and need not sort it first.
+    return list(islice(_read(project, "+collection_id = ?", collection_id), most))
 
 
-def _labels(verdicts: str, complete: int) -> Labels:
-    said = json.loads(verdicts)
-    present = frozenset(label for label in said if said[label])
-    return Labels(present, frozenset(said) - present, bool(complete))
+def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
+    return list(_read(project, "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))))
+
+
+def _read(project: Project, condition: str, value: object) -> Iterator[Recording]:
+    """Equal labels and places are one object."""
+    labels, places, catalogues = cache(standing_labels), cache(_place), cache(json.loads)
+    for id_, path, *row in project.rows(
+        "SELECT id, path, audio_id, name, title, artist, composer, album, year, tempo_bpm, key,"
+        ' seconds, rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'
+        f" {LABELS_SQL}, catalogue FROM recordings WHERE {condition} AND NOT removed",
+        "id",
+        value,
+    ):
+        further = (places(*row[16:20]), labels(row[20]), catalogues(row[21]))
+        yield Recording._make((id_, os.fsdecode(path), *row[:16], *further))
 
 
 def _place(site: str, started: str | None, latitude: float | None, longitude: float) -> Place:
@@ -152,53 +153,101 @@ def _place(site: str, started: str | None, latitude: float | None, longitude: fl
 
 
 def path_of(project: Project, recording_id: int) -> Path:
-    ((path,),) = project.query("SELECT path FROM recordings WHERE id = ?", recording_id)
-    return Path(os.fsdecode(path))
+    sql = "SELECT path, error FROM recordings WHERE id = ?"
+    ((file, error),) = project.query(sql, recording_id)
+    return _path(recording_id, os.fsdecode(file), error)
 
 
-def add_examples(project: Project, collection_id: int, examples: Sequence[Example]) -> None:
-    """Add recordings, or update those that are there.
+def _path(id_: int, file: str, error: str) -> Path:
+    path = Path(file)
+    return path.parent / f"replaced {id_}" / path.name if error == REPLACED else path
 
-    Only what changed in the dataset since it was last imported is applied, so importing it
-    again keeps the corrections made here.
+
+def add_files(project: Project, collection_id: int, files: Sequence[tuple[str, str]]) -> list[int]:
+    """The recording at each path, added under the name beside it if there is none."""
+    with project.editing("Add Recordings") as db:
+        return [_recording_at(db, collection_id, file, name) for file, name in files]
+
+
+def add_examples(
+    project: Project, collection_id: int, examples: Sequence[Example], source: str = "Labels"
+) -> list[int]:
+    """Add a dataset's recordings, or update those that are there. Returns their ids.
+
+    Their labels are those of the `source` so named, which replaces only what it had said itself.
     """
-    with project.writing() as db:
-        spell = Spellings(row[0] for row in db.execute("SELECT DISTINCT label FROM labels"))
-        for example in examples:
-            ((id_, before, complete),) = db.execute(
-                "INSERT INTO recordings (collection_id, path, name) VALUES (?, ?, ?)"
-                " ON CONFLICT DO UPDATE SET removed = 0 RETURNING id, imported_labels, complete",
-                (collection_id, storable(str(example.path)), readable(example.name)),
-            ).fetchall()
-            if example.labels or example.line:
-                _import_row(db, id_, example, spell, before, bool(complete))
+    with project.editing("Add Recordings") as db:
+        ids = [_recording_at(db, collection_id, str(e.path), e.name, e.audio_id) for e in examples]
+        source_id = source_of_layout(db, collection_id, source, LABEL_TABLE)
+        seen_before = {
+            id_
+            for (id_,) in db.execute(
+                "SELECT recording_id FROM labels"
+                " WHERE recording_id IN (SELECT value FROM json_each(?)) AND source_id = ?",
+                (json.dumps(ids), source_id),
+            )
+        }
+        for id_, example in zip(ids, examples, strict=True):
+            _write_details(db, id_, example.details)
+            db.execute(
+                'UPDATE recordings SET name = ?, "group" = ?, fold = ? WHERE id = ?',
+                (readable(example.name), example.group, example.fold, id_),
+            )
+            place = Place(example.site, example.started, example.position)
+            if (
+                place != _NOWHERE and id_ not in seen_before
+            ):  # later, a person may have corrected it
+                db.execute(
+                    "UPDATE recordings SET site = coalesce(nullif(?, ''), site),"
+                    " started = coalesce(?, started), latitude = coalesce(?, latitude),"
+                    " longitude = coalesce(?, longitude) WHERE id = ?",
+                    (*place.columns(), id_),
+                )
+        with spelling(db, source_id) as spell:
+            labels = {id_: example.labels for id_, example in zip(ids, examples, strict=True)}
+            replace_labels(db, source_id, spell, labels)
+    return ids
 
 
-def set_labels(project: Project, labels: Mapping[int, Labels]) -> None:
-    with project.writing() as db:
-        for id_, item in labels.items():
-            _write_labels(db, id_, item)
+_NOWHERE = Place()
+
+
+def _recording_at(
+    db: sqlite3.Connection, collection_id: int, file: str, name: str, audio_id: str = ""
+) -> int:
+    """With an `audio_id`, only that recording will do, even if other audio is at its path."""
+    path = storable(file)
+    row = db.execute(
+        "SELECT id, removed FROM recordings WHERE collection_id = ?1 AND path = ?2"
+        " AND iif(?3 = '', error != ?4, audio_id IN ('', ?3)) ORDER BY removed, id DESC",
+        (collection_id, path, audio_id, REPLACED),
+    ).fetchone()
+    if row is None:
+        cursor = db.execute(
+            "INSERT INTO recordings (collection_id, path, name, audio_id) VALUES (?, ?, ?, ?)",
+            (collection_id, path, readable(name), audio_id),
+        )
+        return int(cursor.lastrowid or 0)
+    if row[1]:
+        db.execute("UPDATE recordings SET removed = 0 WHERE id = ?", row[:1])
+    return int(row[0])
 
 
 def set_places(project: Project, places: Mapping[int, Place]) -> None:
-    with project.writing() as db:
+    with project.editing("Change Place") as db:
         db.executemany(
             "UPDATE recordings SET site = ?, started = ?, latitude = ?, longitude = ? WHERE id = ?",
             ((*place.columns(), id_) for id_, place in places.items()),
         )
 
 
-def set_paths(project: Project, paths: Mapping[int, Path]) -> None:
-    """A path that another recording of the collection has is left as it was."""
-    with project.writing() as db:
-        db.executemany(
-            "UPDATE OR IGNORE recordings SET path = ? WHERE id = ?",
-            ((storable(str(path)), id_) for id_, path in paths.items()),
-        )
+def set_group(project: Project, id_: int, group: str) -> None:
+    with project.editing("Change Group") as db:
+        db.execute('UPDATE recordings SET "group" = ? WHERE id = ?', (readable(group), id_))
 
 
 def set_details(project: Project, details: Mapping[int, Mapping[str, str]]) -> None:
-    with project.writing() as db:
+    with project.editing("Change Details") as db:
         for id_, columns in details.items():
             _write_details(db, id_, columns)
 
@@ -210,81 +259,6 @@ def set_tempo_and_key(project: Project, id_: int, tempo_bpm: float, key: str) ->
         )
 
 
-def set_boxed(project: Project, boxed: Mapping[int, bool]) -> None:
-    with project.writing() as db:
-        db.executemany("UPDATE recordings SET boxed = ?2 WHERE id = ?1", boxed.items())
-
-
-def set_facts(project: Project, facts: Iterable[tuple[int, FileFacts]]) -> None:
-    """What a file says of itself fills only empty columns, and only when it is new or changed.
-
-    A changed file loses what models said of it.
-    """
-    fill = ", ".join(f"{name} = iif({name} = '', ?, {name})" for name in DETAILS)
-    with project.writing() as db:
-        for id_, item in facts:
-            (before,) = db.execute("SELECT stamp FROM recordings WHERE id = ?", (id_,)).fetchone()
-            if item.stamp and item.stamp != before:
-                db.execute(
-                    "UPDATE recordings SET site = iif(site = '', ?, site),"
-                    " started = coalesce(started, ?), latitude = coalesce(latitude, ?),"
-                    " longitude = coalesce(longitude, ?) WHERE id = ?",
-                    (*item.place.columns(), id_),
-                )
-                if before:
-                    _forget_results(db, id_)
-            tags = [(item.tags or {}).get(name, "") for name in DETAILS]
-            db.execute(
-                f"UPDATE recordings SET {fill}, error = ?, stamp = coalesce(nullif(?, ''), stamp),"
-                " seconds = coalesce(nullif(?, 0), seconds),"
-                " rate_hz = coalesce(nullif(?, 0), rate_hz) WHERE id = ?",
-                (*tags, item.error, item.stamp, item.seconds, item.rate_hz, id_),
-            )
-
-
-def _forget_results(db: sqlite3.Connection, id_: int) -> None:
-    for statement in (
-        "DELETE FROM predictions WHERE recording_id = ?",
-        "DELETE FROM scanned WHERE recording_id = ?"
-        " AND scan_id IN (SELECT id FROM scans WHERE model_id NOT NULL)",
-        "DELETE FROM guesses WHERE box_id IN (SELECT id FROM boxes WHERE recording_id = ?)",
-        "UPDATE recordings SET tempo_bpm = NULL, key = '' WHERE id = ?",
-        "UPDATE boxes SET measures = NULL WHERE recording_id = ?",
-    ):
-        db.execute(statement, (id_,))
-
-
-def _import_row(
-    db: sqlite3.Connection,
-    id_: int,
-    example: Example,
-    spell: Spellings,
-    imported: str | None,
-    complete: bool,
-) -> None:
-    rows = db.execute("SELECT label, present FROM labels WHERE recording_id = ?", (id_,)).fetchall()
-    labels = Labels(
-        frozenset(label for label, present in rows if present),
-        frozenset(label for label, present in rows if not present),
-        complete or (imported is None and example.labels.complete),
-    )
-    before, now = set(json.loads(imported or "[]")), set(map(spell, example.labels.present))
-    for label in before ^ now:
-        labels = labels.with_verdict(label, PRESENT if label in now else UNKNOWN)
-    for label in (
-        set(map(spell, example.labels.absent)) - labels.present if imported is None else ()
-    ):
-        labels = labels.with_verdict(label, ABSENT)
-    _write_labels(db, id_, labels)
-    _write_details(db, id_, example.details)
-    columns = {"group": example.group, "fold": example.fold}
-    if example.site and imported is None:  # later, a person may have corrected it
-        columns["site"] = example.site
-    columns |= {"name": readable(example.name), "imported_labels": json.dumps(sorted(now))}
-    assignments = ", ".join(f'"{name}" = ?' for name in columns)
-    db.execute(f"UPDATE recordings SET {assignments} WHERE id = ?", (*columns.values(), id_))
-
-
 def _write_details(db: sqlite3.Connection, id_: int, details: Mapping[str, str]) -> None:
     """Columns that are not given keep their values."""
     if details:
@@ -294,12 +268,3 @@ def _write_details(db: sqlite3.Connection, id_: int, details: Mapping[str, str])
             f"UPDATE recordings SET {own}, catalogue = json_patch(catalogue, ?) WHERE id = ?",
             (*map(details.get, DETAILS), others, id_),
         )
-
-
-def _write_labels(db: sqlite3.Connection, id_: int, labels: Labels) -> None:
-    db.execute("DELETE FROM labels WHERE recording_id = ?", (id_,))
-    db.executemany(
-        "INSERT INTO labels VALUES (?, ?, ?)",
-        [(id_, label, label in labels.present) for label in labels.present | labels.absent],
-    )
-    db.execute("UPDATE recordings SET complete = ? WHERE id = ?", (labels.complete, id_))

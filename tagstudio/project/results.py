@@ -1,7 +1,7 @@
 """What models said: the models themselves, their predictions and their evaluations."""
 
 import io
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,8 @@ from tagstudio.evaluation.result import Evaluation
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
 from tagstudio.parts import ARCHIVE_ERRORS, Array, read_archive, write_archive
-from tagstudio.project.store import Project, free_name
+from tagstudio.project.store import Project, free_name, readable
+from tagstudio.project.vocabulary import Speller
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class ModelEntry:
     name: str
     origin: str = ""
     """The ready model that it is an unchanged copy of"""
+    collection_id: int | None = None
+    """The collection that it was trained on from scratch, in this project"""
 
 
 @dataclass(frozen=True)
@@ -34,33 +37,63 @@ class EvaluationEntry:
 
 
 def list_models(project: Project) -> list[ModelEntry]:
-    rows = project.query("SELECT id, name, origin FROM models WHERE NOT removed ORDER BY id")
+    rows = project.query(
+        "SELECT id, name, origin, collection_id FROM models WHERE NOT removed ORDER BY id"
+    )
     return [ModelEntry(*row) for row in rows]
 
 
-def add_model(project: Project, name: str, model: Model, origin: str = "") -> int:
+def add_model(
+    project: Project, name: str, model: Model, origin: str = "", collection_id: int | None = None
+) -> int:
     content = model_to_bytes(model)
     with project.writing() as db:
-        name = free_name(db, "models", name)
         cursor = db.execute(
-            "INSERT INTO models (name, origin, content) VALUES (?, ?, ?)", (name, origin, content)
+            "INSERT INTO models (name, origin, collection_id, content) VALUES (?, ?, ?, ?)",
+            (free_name(db, "models", readable(name)), origin, collection_id, content),
         )
         return int(cursor.lastrowid or 0)
 
 
-def replace_model(project: Project, model_id: int, model: Model) -> None:
-    content = model_to_bytes(model)
+def ensure_model(project: Project, name: str, model: Model) -> int:
+    """The project's copy of this very model, added if it has none."""
+    sql = (
+        "SELECT id FROM models WHERE NOT removed AND length(content) = length(?1) AND content = ?1"
+    )
+    same = project.query(sql, model_to_bytes(model))
+    return int(same[0][0]) if same else add_model(project, name, model)
+
+
+def change_model(project: Project, model_id: int, change: Callable[[Model], Model]) -> None:
+    content = model_to_bytes(change(_stored_model(project, model_id)))
     with project.writing() as db:
         db.execute("UPDATE models SET content = ? WHERE id = ?", (content, model_id))
 
 
 def read_model(project: Project, model_id: int) -> Model:
-    """With the thresholds that a person has chosen."""
+    """With its labels as the project spells them, and the thresholds that a person has chosen."""
+    model = _stored_model(project, model_id)
+    labels = spelt_labels(project, model_id, model.labels)
+    chosen = chosen_thresholds(project, "models", model_id)
+    values = [chosen.get(*pair) for pair in zip(labels, model.thresholds, strict=True)]
+    # Of labels that were merged, the first takes the name: a model's labels must differ.
+    first = {label: index for index, label in reversed(list(enumerate(labels)))}
+    own = [
+        a if first[a] == n else b for n, (a, b) in enumerate(zip(labels, model.labels, strict=True))
+    ]
+    distinct = tuple(own) if len(set(own)) == len(own) else model.labels
+    return replace(model, labels=distinct, thresholds=np.array(values, np.float32))
+
+
+def spelt_labels(project: Project, model_id: int, labels: Sequence[str]) -> list[str]:
+    with project.reading() as db:
+        spell = Speller(db, model_id=model_id)
+    return list(map(spell, labels))
+
+
+def _stored_model(project: Project, model_id: int) -> Model:
     ((content,),) = project.query("SELECT content FROM models WHERE id = ?", model_id)
-    model = model_from_bytes(content, project.path)
-    chosen = chosen_thresholds(project, "model_id", model_id)
-    values = [chosen.get(*pair) for pair in zip(model.labels, model.thresholds, strict=True)]
-    return replace(model, thresholds=np.array(values, np.float32))
+    return model_from_bytes(content, project.path)
 
 
 def add_predictions(
@@ -80,13 +113,12 @@ def read_predictions(
     project: Project, model_id: int, labels: int, collection_id: int
 ) -> ScoreTable:
     """With a row for every recording of the collection."""
-    rows = project.query(
+    sql = (
         "SELECT id, unfamiliar, scores FROM recordings"
         " LEFT JOIN predictions ON id = recording_id AND model_id = ?"
-        " WHERE +collection_id = ? AND NOT removed ORDER BY id",
-        model_id,
-        collection_id,
+        " WHERE +collection_id = ? AND NOT removed"
     )
+    rows = list(project.rows(sql, "id", model_id, collection_id))
     table = ScoreTable((id_ for id_, _, _ in rows), labels)
     table.scored[:] = [blob is not None for _, _, blob in rows]
     scores = np.frombuffer(b"".join(blob for _, _, blob in rows if blob), "<f4")
@@ -122,29 +154,36 @@ def read_evaluation(project: Project, evaluation_id: int) -> Evaluation:
         evaluation: Evaluation = read_archive(io.BytesIO(content))
     except ARCHIVE_ERRORS as error:
         raise FileError(project.path, f"An evaluation is damaged ({error}).") from error
-    chosen = chosen_thresholds(project, "evaluation_id", evaluation_id)
+    chosen = evaluation_thresholds(project, evaluation_id, evaluation.labels)
     return replace(evaluation, chosen_thresholds=chosen)
+
+
+def evaluation_thresholds(project: Project, id_: int, labels: Sequence[str]) -> dict[str, float]:
+    """Those that a person has chosen, under the evaluation's own names for the labels."""
+    if not (chosen := chosen_thresholds(project, "evaluations", id_)):
+        return {}
+    ((model_id,),) = project.query("SELECT model_id FROM evaluations WHERE id = ?", id_)
+    spelt = zip(labels, spelt_labels(project, model_id or 0, labels), strict=True)
+    return {label: chosen[name] for label, name in spelt if name in chosen}
 
 
 def set_thresholds(
     project: Project, thresholds: Mapping[str, float | None], **owners: int | None
 ) -> None:
-    """For any of a `model_id`, an `evaluation_id` and a `scan_id`. `None` restores the default.
+    """For the ids of any of `models`, `evaluations` and `sources`. `None` restores the default.
 
     They lie beside the model rather than in it, so that a drag does not rewrite megabytes.
     """
-    with project.writing() as db:
-        for column, owner in owners.items():
-            for label, value in thresholds.items() if owner else ():
-                db.execute(
-                    f"DELETE FROM thresholds WHERE {column} = ? AND label = ?", (owner, label)
-                )
+    with project.editing("Set Threshold") as db:
+        spell = Speller(db, model_id=owners.get("models") or 0)
+        for owner, id_ in owners.items():
+            for label, value in thresholds.items() if id_ else ():
+                key = (owner, id_, spell(label))
+                db.execute("DELETE FROM thresholds WHERE (owner, owner_id, label) = (?, ?, ?)", key)
                 if value is not None:
-                    db.execute(
-                        f"INSERT INTO thresholds ({column}, label, value) VALUES (?, ?, ?)",
-                        (owner, label, value),
-                    )
+                    db.execute("INSERT INTO thresholds VALUES (?, ?, ?, ?)", (*key, value))
 
 
-def chosen_thresholds(project: Project, column: str, owner: int) -> dict[str, float]:
-    return dict(project.query(f"SELECT label, value FROM thresholds WHERE {column} = ?", owner))
+def chosen_thresholds(project: Project, owner: str, id_: int) -> dict[str, float]:
+    sql = "SELECT label, value FROM thresholds WHERE owner = ? AND owner_id = ?"
+    return dict(project.query(sql, owner, id_))

@@ -1,16 +1,24 @@
-"""A model's detections through a collection, and what people said of them."""
+"""A model's or a file's detections through a collection, and what people said of them."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from tagstudio.project.schema import PERSON
+from tagstudio.project.sources import add_source, begin_search
 from tagstudio.project.store import Project
+from tagstudio.project.vocabulary import Speller, spelling
 from tagstudio.survey.detections import Detection
 
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
+_SEARCHED = f"CROSS JOIN searches s ON s.id = search_id {_LIVE} AND NOT s.removed"
+_VERDICT = "(recording_id, label, start_s, end_s, source_id)"
 
 
 @dataclass(frozen=True)
 class Scan:
+    """A source that has detections."""
+
     id: int
     name: str
     model_id: int | None
@@ -20,81 +28,157 @@ class Scan:
 
 def list_scans(project: Project, collection_id: int) -> list[Scan]:
     sql = (
-        "SELECT s.id, s.name, model_id, window_s FROM scans s LEFT JOIN models m ON m.id = model_id"
-        " WHERE collection_id = ? AND m.removed IS NOT 1 ORDER BY s.id"
+        "SELECT s.id, s.name, model_id, window_s FROM sources s"
+        " LEFT JOIN models m ON m.id = model_id WHERE s.collection_id = ? AND window_s > 0"
+        " AND NOT s.removed AND m.removed IS NOT 1 ORDER BY s.id"
     )
     return [Scan(*row) for row in project.query(sql, collection_id)]
 
 
 def ensure_scan(
-    project: Project, collection_id: int, name: str, model_id: int | None, window_s: float
+    project: Project, collection_id: int, name: str, model_id: int, window_s: float
 ) -> Scan:
-    for scan in list_scans(project, collection_id):
-        if (scan.model_id, scan.name) == (model_id, name):
-            return scan
+    """A model has one scan of each collection."""
     with project.writing() as db:
-        cursor = db.execute(
-            "INSERT INTO scans (collection_id, name, model_id, window_s) VALUES (?, ?, ?, ?)",
-            (collection_id, name, model_id, window_s),
-        )
-        return Scan(int(cursor.lastrowid or 0), name, model_id, window_s)
+        if all(scan.model_id != model_id for scan in list_scans(project, collection_id)):
+            set_window(db, add_source(db, collection_id, name, "", model_id), window_s)
+        return next(s for s in list_scans(project, collection_id) if s.model_id == model_id)
+
+
+def set_window(db: sqlite3.Connection, source_id: int, window_s: float) -> None:
+    """The usual length of a source's detections. Zero keeps what is known, or assumes BirdNET's."""
+    sql = (
+        "UPDATE sources SET window_s = coalesce(nullif(?, 0), nullif(window_s, 0), 3) WHERE id = ?"
+    )
+    db.execute(sql, (window_s, source_id))
 
 
 def set_detections(
     project: Project, scan_id: int, found: Iterable[tuple[int, Sequence[Detection]]]
 ) -> None:
-    """By recording. One with none counts as searched, so that zero differs from not recorded."""
-    with project.writing() as db:
+    """A model's, by recording. One with none counts as searched, so that it reads as zero."""
+    with project.writing() as db, spelling(db, scan_id) as spell:
         for recording_id, detections in found:
-            key = (scan_id, recording_id)
-            db.execute("DELETE FROM scanned WHERE scan_id = ? AND recording_id = ?", key)
-            db.execute("INSERT INTO scanned VALUES (?, ?)", key)
-            db.executemany(
-                "INSERT INTO detections VALUES (?, ?, ?, ?, ?, ?)",
-                ((*key, d.start_s, d.end_s, d.label, d.probability) for d in detections),
-            )
+            add_detections(db, scan_id, begin_search(db, scan_id, recording_id), spell, detections)
+
+
+def add_detections(
+    db: sqlite3.Connection,
+    source_id: int,
+    search_id: int,
+    spell: Speller,
+    detections: Iterable[Detection],
+) -> None:
+    db.executemany(
+        f"INSERT INTO detections VALUES (NULL, {search_id}, {source_id}, ?, ?, ?, ?, ?, ?)",
+        (
+            (d.start_s, d.end_s, spell(d.label), d.probability, *(d.band_hz or (None, None)))
+            for d in detections
+        ),
+    )
 
 
 def scanned_ids(project: Project, scan_id: int) -> set[int]:
-    return {
-        row[0]
-        for row in project.query("SELECT recording_id FROM scanned WHERE scan_id = ?", scan_id)
-    }
+    sql = "SELECT recording_id FROM searches WHERE source_id = ? AND NOT removed"
+    return {row[0] for row in project.query(sql, scan_id)}
 
 
 def detected_labels(project: Project, scan_id: int) -> list[str]:
-    sql = "SELECT DISTINCT label FROM detections WHERE scan_id = ?"
+    """It hops from label to label in the index, rather than read every detection."""
+    following = "SELECT min(label) FROM detections WHERE label >"
+    sql = (
+        f"WITH RECURSIVE hop(name) AS ({following} '' UNION ALL"
+        f" SELECT ({following} name) FROM hop WHERE name NOT NULL)"
+        f" SELECT name FROM hop WHERE EXISTS (SELECT 1 FROM detections d {_SEARCHED}"
+        " AND label = hop.name AND d.source_id = ?)"
+    )
     return [row[0] for row in project.query(sql, scan_id)]
 
 
 def read_windows(project: Project, scan_id: int, label: str, least: float = 0.0) -> list[Detection]:
-    rows = project.query(
-        f"SELECT recording_id, start_s, end_s, label, probability FROM detections {_LIVE}"
-        " AND scan_id = ? AND label = ? AND probability >= ?",
-        scan_id,
+    rows = project.rows(
+        "SELECT d.id, recording_id, start_s, end_s, probability, low_hz, high_hz"
+        f" FROM detections d {_SEARCHED} AND label = ? AND d.source_id = ? AND probability >= ?",
+        "d.id",
         label,
+        scan_id,
         least,
     )
-    return [Detection(*row) for row in rows]
+    return [
+        Detection(id_, start_s, end_s, label, score, None, None if low is None else (low, high))
+        for _, id_, start_s, end_s, score, low, high in rows
+    ]
 
 
-def read_verdicts(project: Project, collection_id: int) -> list[Detection]:
+def was_detected(project: Project, scan_id: int, item: Detection) -> bool:
+    """Whether the source has a window of that label within that stretch."""
+    sql = (
+        "SELECT 1 FROM searches s CROSS JOIN detections ON search_id = s.id WHERE NOT removed"
+        " AND (recording_id, s.source_id, label) = (?, ?, ?) AND start_s < ? AND end_s > ?"
+    )
+    return bool(
+        project.query(sql, item.recording_id, scan_id, item.label, item.end_s, item.start_s)
+    )
+
+
+def read_verdicts(
+    project: Project, collection_id: int, recording_ids: Iterable[int] = ()
+) -> list[Detection]:
+    """Of the whole collection, or of some of its recordings."""
+    return list(verdict_sources(project, collection_id, recording_ids))
+
+
+def verdict_sources(
+    project: Project, collection_id: int, recording_ids: Iterable[int] = ()
+) -> dict[Detection, int]:
+    """The verdicts that stand, each with its source. The person's own wins over a file's."""
+    ids = ", ".join(map(str, recording_ids))
     rows = project.query(
-        f"SELECT recording_id, start_s, end_s, label, NULL, verdict FROM verdicts {_LIVE}"
-        " AND collection_id = ?",
+        f"SELECT recording_id, start_s, end_s, label, verdict, source_id FROM verdicts {_LIVE}"
+        f" AND collection_id = ? {f'AND recording_id IN ({ids})' if ids else ''}"
+        f" ORDER BY source_id = {PERSON}, source_id",
         collection_id,
     )
-    return [Detection(*row) for row in rows]
+    standing = {row[:4]: row[4:] for row in rows}
+    return {
+        Detection(id_, start_s, end_s, label, None, verdict): source_id
+        for (id_, start_s, end_s, label), (verdict, source_id) in standing.items()
+    }
 
 
-def set_verdicts(project: Project, verdicts: Iterable[Detection]) -> None:
-    """A verdict of `None` takes the earlier one back."""
-    with project.writing() as db:
-        for item in verdicts:
-            key = (item.recording_id, item.label, item.start_s, item.end_s)
-            db.execute(
-                "DELETE FROM verdicts WHERE (recording_id, label, start_s, end_s) = (?, ?, ?, ?)",
-                key,
-            )
-            if item.verdict is not None:
-                db.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", (*key, item.verdict))
+def judge(
+    project: Project, verdicts: Iterable[Detection], taken_back: Iterable[Detection] = ()
+) -> None:
+    """Store the person's verdicts."""
+    with project.editing("Verdict") as db, spelling(db) as spell:
+        db.executemany(
+            f"DELETE FROM verdicts WHERE {_VERDICT} = (?, ?, ?, ?, {PERSON})",
+            ((v.recording_id, v.label, v.start_s, v.end_s) for v in taken_back),
+        )
+        put_verdicts(db, PERSON, spell, verdicts)
+
+
+def replace_verdicts(
+    db: sqlite3.Connection,
+    source_id: int,
+    recording_id: int,
+    spell: Speller,
+    verdicts: Iterable[Detection],
+) -> None:
+    """Put a file's verdicts on a recording in place of its earlier ones."""
+    sql = "DELETE FROM verdicts WHERE recording_id = ? AND source_id = ?"
+    db.execute(sql, (recording_id, source_id))
+    put_verdicts(db, source_id, spell, verdicts)
+
+
+def put_verdicts(
+    db: sqlite3.Connection, source_id: int, spell: Speller, verdicts: Iterable[Detection]
+) -> None:
+    db.executemany(
+        "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)"
+        f" ON CONFLICT {_VERDICT} DO UPDATE SET verdict = excluded.verdict",
+        (
+            (v.recording_id, spell(v.label), v.start_s, v.end_s, source_id, v.verdict)
+            for v in verdicts
+        ),
+    )

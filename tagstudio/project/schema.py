@@ -1,36 +1,43 @@
-"""The tables of a `.tagstudio` file, and opening one."""
+"""The tables of a `.tagstudio` file."""
 
 import sqlite3
-from pathlib import Path
-
-from tagstudio.errors import FileError
 
 PROJECT_SUFFIX = ".tagstudio"
-FORMAT_VERSION = 1
-_APPLICATION_ID = 0x54616753  # "TagS"
+FORMAT_VERSION = 2
+APPLICATION_ID = 0x54616753  # "TagS"
 
-# A removed row stays until the project is next opened, so that removing can be undone.
-# `labels` and `verdicts` are what a person said; `predictions`, `guesses` and `detections` are
-# what a model said.
-_TABLES = """
+PERSON, DETECTOR = 0, -1
+"""The two sources that every project has: whoever uses it, and the call detector."""
+
+REMOVED, DISMISSED, DUPLICATE = 1, 2, 3
+"""Values of `removed`. Such a row stays until the project is next opened, so that removing can
+be undone. A box that a person dismissed stays for good, or its source would bring it back, and
+so does one that another source had given already."""
+
+OTHER_LABELS = ""
+"""In `labels`, this stands for every label that has no row. If it is absent, a list is complete."""
+
+TABLES = f"""
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE collections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
-    source TEXT NOT NULL UNIQUE,
+    source TEXT NOT NULL,
     removed INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE recordings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
     path TEXT NOT NULL,
+    audio_id TEXT NOT NULL DEFAULT '',
     name TEXT NOT NULL,
     title TEXT NOT NULL DEFAULT '',
     artist TEXT NOT NULL DEFAULT '',
     composer TEXT NOT NULL DEFAULT '',
     album TEXT NOT NULL DEFAULT '',
     year TEXT NOT NULL DEFAULT '',
-    catalogue TEXT NOT NULL DEFAULT '{}',
+    file_tags TEXT NOT NULL DEFAULT '{{}}',
+    catalogue TEXT NOT NULL DEFAULT '{{}}',
     tempo_bpm REAL,
     key TEXT NOT NULL DEFAULT '',
     seconds REAL NOT NULL DEFAULT 0,
@@ -43,47 +50,46 @@ CREATE TABLE recordings (
     started TEXT,
     latitude REAL,
     longitude REAL,
-    complete INTEGER NOT NULL DEFAULT 0,
     boxed INTEGER NOT NULL DEFAULT 0,
-    imported_labels TEXT,
-    removed INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (collection_id, path)
+    removed INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX recordings_at_path ON recordings (collection_id, path);
 CREATE INDEX removed_recordings ON recordings (removed) WHERE removed;
-CREATE TABLE labels (
-    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    label TEXT NOT NULL,
-    present INTEGER NOT NULL,
-    PRIMARY KEY (recording_id, label)
-) WITHOUT ROWID;
 CREATE TABLE models (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
     origin TEXT NOT NULL,
-    removed INTEGER NOT NULL DEFAULT 0,
-    content BLOB NOT NULL
-);
-CREATE TABLE predictions (
-    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
-    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    unfamiliar INTEGER NOT NULL,
-    scores BLOB NOT NULL,
-    PRIMARY KEY (model_id, recording_id)
-) WITHOUT ROWID;
-CREATE INDEX predictions_of_recording ON predictions (recording_id);
-CREATE TABLE evaluations (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,
     collection_id INTEGER REFERENCES collections ON DELETE SET NULL,
-    model_id INTEGER REFERENCES models ON DELETE SET NULL,
-    created TEXT NOT NULL DEFAULT (datetime('now')),
     removed INTEGER NOT NULL DEFAULT 0,
     content BLOB NOT NULL
 );
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL CHECK (kind IN ('person', 'model', 'file')),
+    name TEXT NOT NULL,
+    collection_id INTEGER REFERENCES collections ON DELETE CASCADE,
+    model_id INTEGER REFERENCES models ON DELETE CASCADE,
+    layout TEXT NOT NULL DEFAULT '',
+    window_s REAL NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO sources (id, kind, name)
+VALUES ({PERSON}, 'person', 'person'), ({DETECTOR}, 'model', 'call detector');
+CREATE TABLE labels (
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    verdict INTEGER NOT NULL CHECK (verdict IN (1, 0, -1)),
+    PRIMARY KEY (recording_id, label, source_id)
+) WITHOUT ROWID;
+CREATE INDEX labels_by_name ON labels (label);
 CREATE TABLE boxes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    removed INTEGER NOT NULL,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    made_by INTEGER NOT NULL,
+    vouched INTEGER NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0,
     start_s REAL NOT NULL,
     end_s REAL NOT NULL,
     low_hz REAL,
@@ -97,7 +103,49 @@ CREATE TABLE boxes (
     outline BLOB
 );
 CREATE INDEX boxes_of_recording ON boxes (recording_id, start_s, removed, label);
+CREATE INDEX boxes_by_label ON boxes (label) WHERE NOT removed;
 CREATE INDEX removed_boxes ON boxes (removed) WHERE removed;
+CREATE TABLE verdicts (
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    verdict INTEGER NOT NULL CHECK (verdict IN (1, 0, -1)),
+    PRIMARY KEY (recording_id, label, start_s, end_s, source_id)
+) WITHOUT ROWID;
+CREATE INDEX verdicts_by_label ON verdicts (label);
+CREATE TABLE searches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    file TEXT NOT NULL DEFAULT '',
+    digest TEXT NOT NULL DEFAULT '',
+    removed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX searches_of_recording ON searches (recording_id, source_id);
+CREATE INDEX searches_of_source ON searches (source_id, file);
+CREATE TABLE detections (
+    id INTEGER PRIMARY KEY,
+    search_id INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
+    source_id INTEGER NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    label TEXT NOT NULL,
+    probability REAL NOT NULL,
+    low_hz REAL,
+    high_hz REAL
+);
+CREATE INDEX detections_by_label ON detections (label, source_id);
+CREATE INDEX detections_of_search ON detections (search_id);
+CREATE TABLE predictions (
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    unfamiliar INTEGER NOT NULL,
+    scores BLOB NOT NULL,
+    PRIMARY KEY (model_id, recording_id)
+) WITHOUT ROWID;
+CREATE INDEX predictions_of_recording ON predictions (recording_id);
 CREATE TABLE guesses (
     box_id INTEGER NOT NULL REFERENCES boxes ON DELETE CASCADE,
     model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
@@ -105,70 +153,39 @@ CREATE TABLE guesses (
     probability REAL NOT NULL,
     PRIMARY KEY (box_id, model_id)
 ) WITHOUT ROWID;
-CREATE TABLE scans (
+CREATE TABLE evaluations (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
     name TEXT NOT NULL,
-    model_id INTEGER REFERENCES models ON DELETE CASCADE,
-    window_s REAL NOT NULL
+    collection_id INTEGER REFERENCES collections ON DELETE SET NULL,
+    model_id INTEGER REFERENCES models ON DELETE SET NULL,
+    created TEXT NOT NULL DEFAULT (datetime('now')),
+    removed INTEGER NOT NULL DEFAULT 0,
+    content BLOB NOT NULL
 );
-CREATE TABLE scanned (
-    scan_id INTEGER NOT NULL REFERENCES scans ON DELETE CASCADE,
-    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    PRIMARY KEY (recording_id, scan_id)
-) WITHOUT ROWID;
-CREATE TABLE detections (
-    scan_id INTEGER NOT NULL,
-    recording_id INTEGER NOT NULL,
-    start_s REAL NOT NULL,
-    end_s REAL NOT NULL,
-    label TEXT NOT NULL,
-    probability REAL NOT NULL,
-    FOREIGN KEY (recording_id, scan_id) REFERENCES scanned ON DELETE CASCADE
-);
-CREATE INDEX detections_of_label ON detections (scan_id, label);
-CREATE INDEX detections_of_recording ON detections (recording_id, scan_id);
-CREATE TABLE verdicts (
-    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    label TEXT NOT NULL,
-    start_s REAL NOT NULL,
-    end_s REAL NOT NULL,
-    verdict INTEGER NOT NULL,
-    PRIMARY KEY (recording_id, label, start_s, end_s)
-) WITHOUT ROWID;
 CREATE TABLE thresholds (
-    scan_id INTEGER REFERENCES scans ON DELETE CASCADE,
-    evaluation_id INTEGER REFERENCES evaluations ON DELETE CASCADE,
-    model_id INTEGER REFERENCES models ON DELETE CASCADE,
+    owner TEXT NOT NULL CHECK (owner IN ('models', 'evaluations', 'sources')),
+    owner_id INTEGER NOT NULL,
     label TEXT NOT NULL,
-    value REAL NOT NULL
+    value REAL NOT NULL,
+    PRIMARY KEY (label, owner, owner_id)
+) WITHOUT ROWID;
+CREATE TABLE species (
+    name TEXT NOT NULL,
+    scientific TEXT NOT NULL,
+    PRIMARY KEY (name, scientific)
+) WITHOUT ROWID;
+CREATE TABLE renames (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    old TEXT NOT NULL,
+    new TEXT NOT NULL,
+    last_source_id INTEGER NOT NULL,
+    last_model_id INTEGER NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0
 );
 """
 
-
-def connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
-    connection.execute("PRAGMA foreign_keys = ON")
-    # With write-ahead logging this survives a killed process without waiting for the disk.
-    connection.execute("PRAGMA synchronous = NORMAL")
-    return connection
+MARK = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
 
 
-def check_format(connection: sqlite3.Connection, path: Path) -> None:
-    """Create the tables in an empty file. Anything but a project of a known format is refused."""
-    (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if not connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.executescript(
-            f"BEGIN; {_TABLES} PRAGMA application_id = {_APPLICATION_ID};"
-            f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-        )
-    elif application != _APPLICATION_ID:
-        raise FileError(path, "Not a TagStudio project.")
-    elif version > FORMAT_VERSION:
-        raise FileError(
-            path,
-            f"This project has format {version}, from a newer TagStudio. This one reads up to "
-            f"format {FORMAT_VERSION}. Update TagStudio to open it.",
-        )
+def create_tables(db: sqlite3.Connection) -> None:
+    db.executescript(f"BEGIN; {TABLES} {MARK} COMMIT;")

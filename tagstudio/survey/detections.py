@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
@@ -25,6 +25,7 @@ class Detection:
     """`None` where no model proposed it"""
     verdict: int | None = None
     """`PRESENT`, `ABSENT`, `UNKNOWN` for unsure, or `None` until someone has listened"""
+    band_hz: tuple[float, float] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,8 @@ class Verdicts:
 
     def on(self, item: Detection) -> int | None:
         """A yes carries over to any stretch that holds its own, a no to any that its own holds."""
-        known = self._by_place.get((item.recording_id, item.label), [])
-        first = bisect_left(known, item.start_s - self._longest_s, key=lambda v: v.start_s)
-        last = bisect_left(known, item.end_s, first, key=lambda v: v.start_s)
         implied = None
-        for said in known[first:last]:
+        for said in self._near(item):
             within, around = _holds(item, said), _holds(said, item)
             if within and around:
                 return said.verdict
@@ -68,8 +66,18 @@ class Verdicts:
                 implied = ABSENT
         return implied
 
+    def around(self, item: Detection) -> list[Detection]:
+        """The verdicts whose intervals hold it."""
+        return [said for said in self._near(item) if _holds(said, item)]
+
     def apply(self, items: Iterable[Detection]) -> list[Detection]:
         return [replace(item, verdict=self.on(item)) for item in items]
+
+    def _near(self, item: Detection) -> list[Detection]:
+        known = self._by_place.get((item.recording_id, item.label), [])
+        earliest_s = item.start_s - self._longest_s - SLACK_S
+        first = bisect_left(known, earliest_s, key=lambda v: v.start_s)
+        return known[first : bisect_left(known, item.end_s + SLACK_S, key=lambda v: v.start_s)]
 
 
 def merge(items: Iterable[Detection]) -> list[Detection]:
@@ -85,6 +93,7 @@ def merge(items: Iterable[Detection]) -> list[Detection]:
                 end_s=max(last.end_s, item.end_s),
                 probability=max(known, default=None),
                 verdict=PRESENT if PRESENT in (last.verdict, item.verdict) else None,
+                band_hz=_joined(last.band_hz, item.band_hz),
             )
         else:
             merged.append(item)
@@ -110,7 +119,37 @@ def standing(
     return merge(kept)
 
 
+def as_reviewed(
+    windows: Iterable[Detection], threshold: float, verdicts: Sequence[Detection]
+) -> list[Detection]:
+    """One label's detections with their verdicts, the rejected too. No window counts twice.
+
+    Each verdict on any of the windows is one. Runs of the others that reach the threshold follow.
+    """
+    said, best, left = Verdicts(verdicts), defaultdict(list), []
+    for window in windows:
+        around = said.around(window)
+        for verdict in around:
+            best[verdict].append(window)
+        if not around and (window.probability or 0) >= threshold:
+            left.append(window)
+    judged = [
+        replace(verdict, probability=top.probability, band_hz=top.band_hz)
+        for verdict, held in best.items()
+        for top in [max(held, key=lambda window: window.probability or 0)]
+    ]
+    return [*judged, *merge(left)]
+
+
 VERDICT_WORDS = {PRESENT: "yes", ABSENT: "no", UNKNOWN: "unsure", None: ""}
+VERDICT_NAMES = {PRESENT: "confirmed", ABSENT: "rejected", UNKNOWN: "unsure", None: "unreviewed"}
+"""As exports write them"""
+
+
+def _joined(
+    one: tuple[float, float] | None, other: tuple[float, float] | None
+) -> tuple[float, float] | None:
+    return (min(one[0], other[0]), max(one[1], other[1])) if one and other else None
 
 
 def _holds(outer: Detection, inner: Detection) -> bool:

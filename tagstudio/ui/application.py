@@ -14,12 +14,13 @@ from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QMessageBox
 from threadpoolctl import threadpool_limits
 
-from tagstudio.errors import TagStudioError
+from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.files import data_folder
 from tagstudio.parallel import CORES
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui import dialogs
 from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.settings import default_project, demo_project, recent_projects
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_where
@@ -30,7 +31,7 @@ _M_ARENA_MAX = -8
 def run(paths: list[Path], *, demo: bool = False) -> int:
     """Returns the exit status once the window has closed."""
     application = Application()
-    session = _first_session(first_project(paths, demo=demo))
+    session, news = _first_session(first := first_project(paths, demo=demo))
     if session is None:
         return 1
     log = RotatingFileHandler(data_folder() / "errors.log", "a", 1 << 20, 1, "utf-8", delay=True)
@@ -40,7 +41,9 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
     window.show()
     if demo:
         session.open_demo()
-    session.open(paths)
+    if news:
+        session.context.say(news, lasting=True)
+    session.open([path for path in paths if path != first])
     application.file_opened.connect(lambda path: session.open([path]))
     # While the user reads the welcome, so that the first file does not wait for it.
     QTimer.singleShot(300, window, lambda: window.panes.browse)
@@ -94,12 +97,16 @@ def first_project(paths: list[Path], *, demo: bool) -> Path:
     return demo_project() if demo else next(iter(named + own), default_project())
 
 
-def _first_session(path: Path | None) -> Session | None:
-    """If the project cannot be opened, the user chooses another or gives up."""
+def _first_session(path: Path | None) -> tuple[Session | None, str]:
+    """If the project cannot be opened, the user recovers it, chooses another or gives up."""
+    news = ""
     while path:
         try:
-            return Session(path)
+            return Session(path), news
         except TagStudioError as error:
+            if isinstance(error, DamagedError) and (offer := RecoveryDialog(None, error)).exec():
+                path, news = offer.target, offer.outcome
+                continue
             box = QMessageBox(QMessageBox.Icon.Warning, "TagStudio", str(error))
         box.setTextFormat(Qt.TextFormat.PlainText)
         other = box.addButton("Open Another Project…", QMessageBox.ButtonRole.AcceptRole)
@@ -111,4 +118,4 @@ def _first_session(path: Path | None) -> Session | None:
             path = next(iter(dialogs.ask_files(box, "Open Project", dialogs.PROJECTS)), None)
         elif box.clickedButton() is new:
             path = ask_where(box, "New Project", "Untitled", "Projects", PROJECT_SUFFIX)
-    return None
+    return None, ""

@@ -10,7 +10,7 @@ from tagstudio.formats.tables import TABLE_SUFFIXES
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.widgets.export import ask_where, last_folder, remember_folder
+from tagstudio.ui.widgets.export import ask_output, ask_where, last_folder, remember_folder
 
 RECORDINGS = ("Recordings", RECORDING_SUFFIXES)
 TABLES = ("Label tables", TABLE_SUFFIXES)
@@ -49,14 +49,14 @@ def new_project(parent: QWidget, session: Session) -> None:
 
 def save_model(parent: QWidget, session: Session) -> None:
     name = session.tagger.entry.name if session.tagger.entry else ""
-    if path := ask_where(parent, "Save Model", name, MODELS[0], MODEL_SUFFIX):
-        session.tagger.save_file(path)
+    if output := ask_output(parent, "Save Model", name, MODELS[0], MODEL_SUFFIX, "model"):
+        session.tagger.save_file(output)
 
 
 def export_report(parent: QWidget, session: Session) -> None:
     name = session.evaluations.chosen[0].name
-    if path := ask_where(parent, "Export Report", name, "Web page", ".html"):
-        session.evaluations.export_report(path)
+    if output := ask_output(parent, "Export Report", name, "Web page", ".html", "report"):
+        session.evaluations.export_report(output)
 
 
 def _remembered(names: list[str]) -> list[Path]:

@@ -7,12 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from tagstudio.errors import DamagedError
+from tagstudio.ui.calls.columns_dialog import ColumnsDialog
 from tagstudio.ui.commands.actions import Actions
 from tagstudio.ui.docks import Docks
 from tagstudio.ui.library.import_dialog import ImportDialog
 from tagstudio.ui.library.pane import LibraryPane
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.panes import Panes
+from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.settings import Preferences, user_settings
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import apply_appearance
@@ -21,7 +24,7 @@ from tagstudio.ui.viewer.transport import Transport
 from tagstudio.ui.widgets.banners import Banners
 from tagstudio.ui.widgets.basics import boxed, column
 from tagstudio.ui.widgets.job_progress import JobProgress
-from tagstudio.workflows.exchange import Imported
+from tagstudio.workflows.annotation_import import Imported
 
 
 class MainWindow(QMainWindow):
@@ -115,8 +118,11 @@ class MainWindow(QMainWindow):
         session.importer.preview_wanted.connect(self.preview_table)
         session.library.relink_wanted.connect(self.commands["relink"].trigger)
         session.library.subset_shown.connect(self.docks.library.show)
-        session.exchange.imported.connect(self._show_imported)
+        session.importer.annotations_imported.connect(self._show_imported)
+        session.importer.columns_wanted.connect(self._ask_columns)
+        session.context.recovery_wanted.connect(self._offer_recovery)
         for signal in (
+            session.context.edited,
             session.library.selection_changed,
             session.player.audio_changed,
             session.player.state_changed,
@@ -135,11 +141,17 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh_commands)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
+        application.applicationStateChanged.connect(self._back_in_front)
         application.focusChanged.connect(self._focus_changed)
         application.styleHints().colorSchemeChanged.connect(self.follow_preferences)
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()
+
+    def _back_in_front(self, state: Qt.ApplicationState) -> None:
+        """A card may have been swapped meanwhile, under the recording in view."""
+        if state == Qt.ApplicationState.ApplicationActive and not self.session.closed:
+            self.session.player.check_file()
 
     def _focus_changed(self) -> None:
         self.commands.yield_space_to_buttons()
@@ -148,6 +160,21 @@ class MainWindow(QMainWindow):
         self.show_workspace("calls")
         calls = self.panes.calls
         calls.setCurrentWidget(calls.review if result.detections else calls.boxes)
+
+    def _ask_columns(self, path: Path) -> None:
+        dialog = ColumnsDialog(self, self.session.context.jobs, path)
+        dialog.chosen.connect(self.session.importer.import_with_columns)
+        dialog.open()
+
+    def _offer_recovery(self, error: DamagedError) -> None:
+        def recovered() -> None:
+            if self.session.switch_project(dialog.target):
+                self.session.context.say(dialog.outcome, lasting=True)
+
+        dialog = RecoveryDialog(self, error)
+        dialog.accepted.connect(recovered)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _show_project(self) -> None:
         self.banners.clear()

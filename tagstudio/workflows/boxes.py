@@ -1,8 +1,10 @@
 """Find, measure and name the boxes of a project's recordings."""
 
 import io
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -24,58 +26,89 @@ from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
+from tagstudio.workflows.audio_files import current_recordings, mark_unreadable, read_files
 from tagstudio.workflows.batches import batches, each_file
-from tagstudio.workflows.library import mark_unreadable
 from tagstudio.workflows.predict import predict
+from tagstudio.workflows.worker import Run, run_here
 
 
 @dataclass(frozen=True)
 class Found:
     boxes: int
+    recordings: int
     failures: list[FileError]
+
+
+def find_settings(project: Project, collection_id: int) -> tuple[FindSettings, bool]:
+    """A collection's own, and whether it uses the detector that has learned from its boxes."""
+    settings, use_learned = json.loads(project.recall(f"find {collection_id}") or "[{}, false]")
+    return FindSettings(**settings), use_learned
+
+
+def set_find_settings(
+    project: Project, collection_id: int, settings: FindSettings, *, use_learned: bool
+) -> None:
+    """With another window, every box has to be measured anew."""
+    if settings.window_size != find_settings(project, collection_id)[0].window_size:
+        boxes.forget_measurements(project, collection_id)
+    project.remember(f"find {collection_id}", json.dumps([asdict(settings), use_learned]))
 
 
 def find_boxes(
     project: Project,
-    wanted: Sequence[Recording],
+    collection_id: int,
+    chosen: Sequence[Recording],
     settings: FindSettings,
     detector: Detector | None,
     progress: Progress = SILENT,
 ) -> Found:
-    """Each recording's boxes are stored together, and its id is then sent as progress."""
+    """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
+    read_files(project, collection_id, progress.muted(), among=chosen)
+    checked = recordings.recordings_by_id(project, (recording.id for recording in chosen))
+    wanted = [recording for recording in checked if recording.seconds and not recording.error]
 
     def find(recording: Recording, share: Progress) -> list[Described]:
         # Measuring has its own reader, so that the search never has to seek.
         with open_audio(recording.path) as reader, open_audio(recording.path) as second:
             return [
-                replace(_described(second, call.segment), score=call.score, outline=call.outline)
+                replace(
+                    _described(second, call.segment, settings),
+                    score=call.score,
+                    outline=call.outline,
+                )
                 for call in find_calls(reader, settings, detector, progress=share)
             ]
 
-    added, errors = 0, {}
-    for outcome, recording in zip(each_file(find, wanted, progress), wanted, strict=True):
-        if isinstance(outcome, FileError):
-            errors[recording.id] = outcome
-        else:
-            added += boxes.replace_found(project, recording.id, outcome)
-            progress.send(recording.id)
+    added, errors = 0, dict[int, FileError]()
+    with project.step("Find Calls"):
+        for batch in batches(zip(each_file(find, wanted, progress), wanted, strict=True)):
+            errors |= {r.id: outcome for outcome, r in batch if isinstance(outcome, FileError)}
+            found = {r.id: outcome for outcome, r in batch if not isinstance(outcome, FileError)}
+            with project.editing("Find Calls"):
+                added += sum(boxes.replace_found(project, *item) for item in found.items())
+            for id_ in found:
+                progress.send(id_)
     mark_unreadable(project, errors)
-    return Found(added, list(errors.values()))
+    return Found(added, len(wanted), list(errors.values()))
 
 
 def measure_boxes(project: Project, collection_id: int, progress: Progress = SILENT) -> bool:
     """Measure those that a person has drawn or imported. Returns whether any was."""
-    waiting = boxes.boxes_in(project, collection_id, "measures IS NULL AND r.error = ''")
+    waiting = boxes.boxes_in(project, collection_id, "unmeasured")
+    settings, _ = find_settings(project, collection_id)
     groups = [list(each) for _, each in groupby(waiting, lambda box: box.recording_id)]
 
     def describe(group: list[Box], share: Progress) -> dict[int, Described]:
         with open_audio(recordings.path_of(project, group[0].recording_id)) as reader:
-            return {b.id: _described(reader, b.segment) for b in share.track(group, len(group))}
+            return {
+                b.id: _described(reader, b.segment, settings)
+                for b in share.track(group, len(group))
+            }
 
     measured = False
-    for outcome in each_file(describe, groups, progress):
-        if not isinstance(outcome, FileError):
-            boxes.set_descriptions(project, outcome)
+    for batch in batches(each_file(describe, groups, progress)):
+        if done := [outcome for outcome in batch if not isinstance(outcome, FileError)]:
+            boxes.set_descriptions(project, {k: v for each in done for k, v in each.items()})
             measured = True
     return measured
 
@@ -102,24 +135,35 @@ def guess_species(
         progress.send(guesses)
 
 
-def learn_from_boxes(path: Path, collection_id: int, progress: Progress = SILENT) -> int:
+def learn_from_boxes(
+    project: Project, collection_id: int, progress: Progress = SILENT, run: Run = run_here
+) -> int:
     """Teach the collection's own detector. Returns how many boxes it learned from.
 
     A found box counts only once a person has vouched for it, by a label or by marking its
     recording as fully boxed.
     """
-    with Project(path) as project:
-        known = {r.id: r for r in recordings.list_recordings(project, collection_id) if not r.error}
-        segments: dict[int, list[Segment]] = {r.id: [] for r in known.values() if r.boxed}
-        for box in boxes.boxes_in(
-            project, collection_id, "(score IS NULL OR label != '' OR r.boxed)"
-        ):
-            if box.recording_id in known:
-                segments.setdefault(box.recording_id, []).append(box.segment)
-        examples = [(known[id_].path, each, known[id_].boxed) for id_, each in segments.items()]
-        write_archive(content := io.BytesIO(), learn_detector(examples, progress=progress))
+    current = current_recordings(project, collection_id, progress.muted())
+    known = {r.id: r for r in current if not r.error}
+    segments: dict[int, list[Segment]] = {r.id: [] for r in known.values() if r.boxed}
+    doubtful = set()
+    for box in boxes.boxes_in(project, collection_id):
+        if not box.verified:  # found since, so what lies outside the others is not all background
+            doubtful.add(box.recording_id)
+        elif box.recording_id in known:
+            segments.setdefault(box.recording_id, []).append(box.segment)
+    examples = [
+        (known[id_].path, each, known[id_].boxed and id_ not in doubtful)
+        for id_, each in segments.items()
+    ]
+    write_archive(content := io.BytesIO(), run(partial(_learn, examples), progress))
+    with project.writing():
         project.remember(f"detector {collection_id}", content.getvalue())
-        return sum(map(len, segments.values()))
+    return sum(map(len, segments.values()))
+
+
+def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress) -> Detector:
+    return learn_detector(examples, progress=progress)
 
 
 def learned_detector(project: Project, collection_id: int) -> Detector | None:
@@ -127,5 +171,7 @@ def learned_detector(project: Project, collection_id: int) -> Detector | None:
     return read_archive(io.BytesIO(content)) if content else None
 
 
-def _described(reader: Reader, segment: Segment) -> Described:
-    return Described(segment, measure(reader, segment), fingerprint(reader, segment))
+def _described(reader: Reader, segment: Segment, settings: FindSettings) -> Described:
+    return Described(
+        segment, measure(reader, segment, settings.window_size), fingerprint(reader, segment)
+    )

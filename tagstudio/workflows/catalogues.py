@@ -1,47 +1,52 @@
 """Facts about a collection's recordings from elsewhere: a table, or the files' own tags."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 
 from tagstudio.audio.tags import read_genres
-from tagstudio.dataset import label_key
-from tagstudio.errors import FileError
-from tagstudio.formats.annotations.annotated import recording_stem
+from tagstudio.dataset import Labels
+from tagstudio.errors import REPLACED, FileError
 from tagstudio.formats.label_table import read_catalogue
-from tagstudio.formats.matching import resolve
+from tagstudio.formats.matching import Matcher
 from tagstudio.parallel import thread_map
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project.recordings import Recording, set_details
+from tagstudio.project import labels, sources
+from tagstudio.project.recordings import set_details
 from tagstudio.project.store import Project
+from tagstudio.project.vocabulary import spelling
+from tagstudio.workflows.audio_files import current_recordings
 
 
 def import_catalogue(
-    project: Project, known: Sequence[Recording], table: Path
+    project: Project, collection_id: int, table: Path, progress: Progress = SILENT
 ) -> tuple[int, list[str]]:
     """How many recordings got columns, and the rows that name no single recording."""
-    by_path, by_stem = {r.file: [r] for r in known}, defaultdict(list)
-    for recording in known:
-        by_stem[label_key(recording_stem(recording.file))].append(recording)
-    details, unmatched = {}, []
-    for line, name, columns in read_catalogue(table):
-        found = by_path.get(str(resolve(table.parent, name)))
-        found = found or by_stem[label_key(recording_stem(name))]
-        ending = "/" + name.replace("\\", "/")
-        if len(found) > 1:
-            found = [r for r in found if r.path.as_posix().endswith(ending)] or found
-        if len(found) == 1:
-            details[found[0].id] = columns
+    rows = read_catalogue(table)
+    known = current_recordings(project, collection_id, progress)
+    ids = {r.file: r.id for r in known if r.error != REPLACED}
+    matcher, details, unmatched = Matcher(ids), {}, []
+    matches = matcher.match([name for _, name, _ in rows], table.parent)
+    for (line, name, columns), match in zip(rows, matches, strict=True):
+        if match.index is None:
+            unmatched.append(f"Line {line}: “{name}” {match.problem}.")
         else:
-            unmatched.append(f"Line {line}: {len(found) or 'no'} recordings are named “{name}”.")
+            details[ids[matcher.files[match.index]]] = columns
     if not details:
         raise FileError(table, f"No row matches this collection. {next(iter(unmatched), '')}")
-    set_details(project, details)
+    with project.step(f"Import {table.name}"):
+        set_details(project, details)
     return len(details), unmatched
 
 
-def genres_of(known: Sequence[Recording], progress: Progress = SILENT) -> dict[int, list[str]]:
-    """As labels, for the recordings whose files state any."""
+def import_genres(project: Project, collection_id: int, progress: Progress = SILENT) -> int:
+    """The files' genres become labels of a source of their own. Returns how many state any."""
+    known = [r for r in current_recordings(project, collection_id) if not r.error]
     found = progress.track(thread_map(lambda r: read_genres(r.path), known), len(known))
-    pairs = zip(known, found, strict=True)
-    return {r.id: [f"genre: {name}" for name in names] for r, names in pairs if names}
+    stated = {
+        recording.id: Labels(frozenset(f"genre: {name}" for name in names))
+        for recording, names in zip(known, found, strict=True)
+    }
+    with project.editing("Import Genres") as db:
+        source_id = sources.source_of_layout(db, collection_id, "genre tags", "genre tags")
+        with spelling(db, source_id) as spell:
+            labels.replace_labels(db, source_id, spell, stated)
+    return sum(map(bool, stated.values()))

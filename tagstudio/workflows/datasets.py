@@ -1,15 +1,18 @@
 """A dataset from any path that the command line accepts."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from tagstudio.dataset import Dataset
-from tagstudio.errors import DataError, FileError, SettingError
+from tagstudio.audio.identity import audio_id
+from tagstudio.dataset import Dataset, Example
+from tagstudio.errors import REPLACED, FileError, SettingError
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.project.moving import follow_move
 from tagstudio.project.passages import collection_dataset
-from tagstudio.project.recordings import list_collections
+from tagstudio.project.recordings import Collection
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.project.store import Project
+from tagstudio.workflows.audio_files import read_files
+from tagstudio.workflows.projects import choose_collections, read_project
 
 
 def load_dataset(path: Path, collection: str | None = None) -> Dataset:
@@ -19,16 +22,22 @@ def load_dataset(path: Path, collection: str | None = None) -> Dataset:
     if path.suffix.lower() != PROJECT_SUFFIX:
         if collection:
             raise SettingError("--collection applies only to a project.")
-        return read_dataset(path)
-    with Project(path) as project:
-        follow_move(project)
-        collections = list_collections(project)
-        if not collections:
-            raise DataError(f"{path} holds no recordings.")
-        chosen = [item for item in collections if collection in (None, item.name)]
-        if len(chosen) != 1:
-            names = ", ".join(f"“{item.name}”" for item in collections)
-            raise SettingError(
-                f"Choose one of the project's collections with --collection: {names}."
-            )
-        return collection_dataset(project, chosen[0])
+        dataset = read_dataset(path)
+        return replace(dataset, examples=tuple(map(_checked, dataset.examples)))
+    with read_project(path) as project:
+        (chosen,) = choose_collections(project, collection, just_one=True)
+        return project_dataset(project, chosen)
+
+
+def project_dataset(project: Project, collection: Collection) -> Dataset:
+    """Labels go only with the audio that they were given for, so the files are checked first."""
+    read_files(project, collection.id, new_too=False)
+    return collection_dataset(project, collection)
+
+
+def _checked(example: Example) -> Example:
+    """An exported library says which audio each row is of."""
+    path = example.path
+    if example.audio_id and path.is_file() and audio_id(path) != example.audio_id:
+        return replace(example, path=path.parent / "replaced" / path.name, problem=REPLACED)
+    return example

@@ -1,24 +1,33 @@
 """Train and evaluate on a project's collection, and keep the results in the project.
 
-Each function takes the project's path, so that it can run in the worker process.
+The work can run in the worker process, which reads a copy of the project. Only the caller writes.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
+from tagstudio.dataset import Dataset
 from tagstudio.errors import FileError
+from tagstudio.models.model import Model
 from tagstudio.models.parameters import show
 from tagstudio.models.recipes import find_recipe
-from tagstudio.progress import Progress
+from tagstudio.progress import SILENT, Progress
 from tagstudio.project import recordings, results
-from tagstudio.project.passages import collection_dataset
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.workflows.adapt import adapt
+from tagstudio.workflows.audio_files import mark_unreadable
+from tagstudio.workflows.datasets import project_dataset
 from tagstudio.workflows.evaluate import cross_validate, score_model, with_scores
-from tagstudio.workflows.library import mark_unreadable
-from tagstudio.workflows.train import Plan, train
+from tagstudio.workflows.train import Plan, Trained, train
+from tagstudio.workflows.worker import Run, run_here
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _NUMBER = re.compile(r" \(\d+\)$")
 _CORRECTED = ", corrected"
@@ -33,59 +42,90 @@ class Stored:
     notes: list[str] = field(default_factory=list)
 
 
-def train_collection(path: Path, collection: Collection, plan: Plan, progress: Progress) -> Stored:
-    with Project(path) as project:
-        trained = train(collection_dataset(project, collection), plan, progress)
-        _mark(project, collection, trained.failures)
-        model_id = results.add_model(project, _name(collection, plan), trained.model)
-        return Stored(model_id, trained.failures, trained.notes)
+def train_collection(
+    project: Project,
+    collection: Collection,
+    plan: Plan,
+    progress: Progress = SILENT,
+    run: Run = run_here,
+) -> Stored:
+    trained = run(partial(_on_copy, train, project.path, collection, plan), progress)
+    return _keep(project, collection, _name(collection, plan), trained, from_scratch=True)
 
 
 def retrain_collection(
-    path: Path, collection: Collection, entry: results.ModelEntry, progress: Progress
+    project: Project,
+    collection: Collection,
+    entry: results.ModelEntry,
+    progress: Progress = SILENT,
+    run: Run = run_here,
 ) -> Stored:
-    """A new model that knows the corrections: trained anew if this is its data, else adapted."""
-    with Project(path) as project:
-        model, dataset = (
-            results.read_model(project, entry.id),
-            collection_dataset(project, collection),
-        )
-        if model.trained_on.name == collection.name and not model.card:
-            plan = Plan(model.recipe, model.settings, model.seed, model.network_names)
-            trained, name = train(dataset, plan, progress), _NUMBER.sub("", entry.name)
-        else:
-            trained = adapt(model, dataset, progress)
-            name = _NUMBER.sub("", entry.name).removesuffix(_CORRECTED) + _CORRECTED
-        _mark(project, collection, trained.failures)
-        return Stored(
-            results.add_model(project, name, trained.model), trained.failures, trained.notes
-        )
+    """A new model that knows the corrections: trained anew if it was trained here, else adapted."""
+    model, name = results.read_model(project, entry.id), _NUMBER.sub("", entry.name)
+    if from_scratch := entry.collection_id == collection.id:
+        plan = Plan(model.recipe, model.settings, model.seed, model.network_names)
+        trained = run(partial(_on_copy, train, project.path, collection, plan), progress)
+    else:
+        trained = run(partial(_on_copy, _adapt, project.path, collection, model), progress)
+        name = name.removesuffix(_CORRECTED) + _CORRECTED
+    return _keep(project, collection, name, trained, from_scratch=from_scratch)
 
 
 def evaluate_collection(
-    path: Path, collection: Collection, plan: Plan, model_id: int | None, progress: Progress
+    project: Project,
+    collection: Collection,
+    plan: Plan,
+    model_id: int | None,
+    progress: Progress = SILENT,
+    run: Run = run_here,
 ) -> Stored:
     """`model_id` is a model trained by the same plan, which then carries the scores."""
-    with Project(path) as project:
-        done = cross_validate(collection_dataset(project, collection), plan, progress)
-        _mark(project, collection, done.failures)
-        if model_id:
-            model = with_scores(results.read_model(project, model_id), done.evaluation)
-            results.replace_model(project, model_id, model)
-        name = _name(collection, plan)
-        stored = results.add_evaluation(project, name, done.evaluation, collection.id, model_id)
-        return Stored(stored, done.failures)
+    done = run(partial(_on_copy, cross_validate, project.path, collection, plan), progress)
+    _mark(project, collection, done.failures)
+    if model_id:
+        results.change_model(project, model_id, lambda model: with_scores(model, done.evaluation))
+    name = _name(collection, plan)
+    stored = results.add_evaluation(project, name, done.evaluation, collection.id, model_id)
+    return Stored(stored, done.failures)
 
 
 def score_collection(
-    path: Path, collection: Collection, model: results.ModelEntry, progress: Progress
+    project: Project,
+    collection: Collection,
+    entry: results.ModelEntry,
+    progress: Progress = SILENT,
+    run: Run = run_here,
 ) -> Stored:
-    with Project(path) as project:
-        dataset = collection_dataset(project, collection)
-        done = score_model(dataset, results.read_model(project, model.id), progress)
-        name = f"{model.name}, tested on {collection.name}"
-        stored = results.add_evaluation(project, name, done.evaluation, collection.id, model.id)
-        return Stored(stored, done.failures)
+    model = results.read_model(project, entry.id)
+    done = run(partial(_on_copy, score_model, project.path, collection, model), progress)
+    name = f"{entry.name}, tested on {collection.name}"
+    stored = results.add_evaluation(project, name, done.evaluation, collection.id, entry.id)
+    return Stored(stored, done.failures)
+
+
+def _on_copy(
+    work: Callable[[Dataset, T, Progress], R],
+    path: Path,
+    collection: Collection,
+    argument: T,
+    progress: Progress,
+) -> R:
+    with Project(path, scratch=True) as copy:
+        dataset = project_dataset(copy, collection)
+    return work(dataset, argument, progress)
+
+
+def _adapt(dataset: Dataset, model: Model, progress: Progress) -> Trained:
+    return adapt(model, dataset, progress)
+
+
+def _keep(
+    project: Project, collection: Collection, name: str, trained: Trained, *, from_scratch: bool
+) -> Stored:
+    _mark(project, collection, trained.failures)
+    origin = collection.id if from_scratch else None
+    model_id = results.add_model(project, name, trained.model, collection_id=origin)
+    return Stored(model_id, trained.failures, trained.notes)
 
 
 def _name(collection: Collection, plan: Plan) -> str:
@@ -97,4 +137,6 @@ def _name(collection: Collection, plan: Plan) -> str:
 def _mark(project: Project, collection: Collection, failures: list[FileError]) -> None:
     if errors := {str(failure.path): failure for failure in failures}:
         known = recordings.list_recordings(project, collection.id)
-        mark_unreadable(project, {r.id: errors[r.file] for r in known if r.file in errors})
+        mark_unreadable(
+            project, {r.id: errors[r.file] for r in known if r.file in errors and not r.error}
+        )

@@ -10,8 +10,10 @@ import numpy as np
 from tagstudio.errors import FileError, SettingError
 from tagstudio.features.windows import spread
 from tagstudio.formats.species_list import read_species_list
+from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import narrowed, ready_model
 from tagstudio.models.model import Model
+from tagstudio.models.model_file import load_model
 from tagstudio.networks.birdnet import BIRDNET, species_near
 from tagstudio.parallel import thread_map
 from tagstudio.predictors.combined import Columns
@@ -53,6 +55,19 @@ def project_copy(project: Project, name: str) -> int:
     """A project keeps its own copy, so that its stored scores outlive a new release."""
     copies = (entry.id for entry in results.list_models(project) if entry.origin == name)
     return next(copies, None) or results.add_model(project, name, ready_model(name), name)
+
+
+def project_model(project: Project, given: Path) -> int:
+    """The id of a model's file, of a ready model, or of the project's own model of that name."""
+    if given.is_file():
+        return results.ensure_model(project, given.stem, load_model(given))
+    if str(given) in CARDS:
+        return project_copy(project, str(given))
+    own = {entry.name: entry.id for entry in results.list_models(project)}
+    if str(given) not in own:
+        names = ", ".join(dict.fromkeys([*own, *CARDS]))
+        raise FileError(given, f"Not found. Give a model's file, or one of: {names}.")
+    return own[str(given)]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Find and measure the calls in many recordings, and write a Raven table for each."""
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,8 +18,8 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.formats.annotations.annotated import Annotated
-from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.annotations.raven import write_raven
+from tagstudio.outputs import Output, claim_output
 from tagstudio.progress import SILENT, Progress
 from tagstudio.workflows.batches import each_file
 from tagstudio.workflows.cluster import on_cluster
@@ -26,6 +27,7 @@ from tagstudio.workflows.cluster import on_cluster
 TABLE_SUFFIX = ".Table.1.selections.txt"
 
 _BATCH = 200
+_LONGEST_NAME_BYTES = 255 - len(TABLE_SUFFIX)
 
 
 def table_paths(recordings: Iterable[tuple[Path, Path]], out: Path) -> dict[Path, Path]:
@@ -40,13 +42,20 @@ def table_paths(recordings: Iterable[tuple[Path, Path]], out: Path) -> dict[Path
             continue
         seen.add(absolute)
         folder = out if path == given else out / path.parent.relative_to(given)
-        name, number = path.stem, 0
+        name, number = _shortened(path.stem), 0
         while str(folder / name).casefold() in taken:  # some file systems ignore case
             number += 1
-            name = path.name if number == 1 else f"{path.name}-{number}"
+            name = _shortened(path.name if number == 1 else f"{path.name}-{number}")
         taken.add(str(folder / name).casefold())
         tables[path] = folder / (name + TABLE_SUFFIX)
     return tables
+
+
+def _shortened(name: str) -> str:
+    """File systems allow 255 bytes. The table still names its recording in full, in a column."""
+    if len(encoded := os.fsencode(name)) <= _LONGEST_NAME_BYTES:
+        return name
+    return f"{encoded[: _LONGEST_NAME_BYTES - 9].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
 
 
 def segment_files(
@@ -54,39 +63,43 @@ def segment_files(
     settings: FindSettings,
     *,
     scheduler: str = "",
+    overwrite: bool = False,
     progress: Progress = SILENT,
 ) -> Iterator[int | FileError]:
     """Write each recording's table, on all cores or a cluster. Yields its calls, or its error."""
+    claims: list[Output | FileError] = []
+    for table in tables.values():
+        try:
+            claims.append(claim_output(table.absolute(), "calls", overwrite=overwrite))
+        except FileError as error:
+            claims.append(error)
+    pairs = [
+        (p, claim) for p, claim in zip(tables, claims, strict=True) if isinstance(claim, Output)
+    ]
     if scheduler:
-        pairs = [(path.absolute(), table.absolute()) for path, table in tables.items()]
-        return on_cluster(scheduler, partial(_segment, settings), pairs, progress)
-    return each_file(partial(_segment, settings), list(tables.items()), progress)
+        pairs = [(path.absolute(), claim) for path, claim in pairs]
+        results = on_cluster(scheduler, partial(_segment, settings), pairs, progress)
+    else:
+        results = each_file(partial(_segment, settings), pairs, progress)
+    for claim in claims:
+        result = next(results) if isinstance(claim, Output) else claim
+        if scheduler and isinstance(claim, Output) and not isinstance(result, FileError):
+            claim.note()  # on this machine too
+        yield result
+    yield from results  # none are left, but the run must end
 
 
-def _segment(settings: FindSettings, pair: tuple[Path, Path], progress: Progress = SILENT) -> int:
-    _protect(pair[1])
+def _segment(settings: FindSettings, pair: tuple[Path, Output], progress: Progress = SILENT) -> int:
     return write_table(*pair, settings, progress)
 
 
-def _protect(table: Path) -> None:
-    """An earlier run's table is replaced, but never one that a person has worked on."""
-    if table.exists():
-        segments = (segment for file in read_annotations(table) for segment in file.segments)
-        if any(segment.label or not segment.extra.get("Score") for segment in segments):
-            raise FileError(
-                table,
-                "This table has labels or drawn boxes, so it was left as it is. "
-                "Move it, or choose another folder.",
-            )
-
-
-def write_table(path: Path, table: Path, settings: FindSettings, progress: Progress) -> int:
+def write_table(path: Path, table: Output, settings: FindSettings, progress: Progress) -> int:
     """Returns the number of calls. They are written in batches, so that memory stays level."""
     # Measuring has its own thread and reader, so that the search neither waits nor seeks.
     with (
         open_audio(path) as reader,
         open_audio(path) as second,
-        replacing(table) as scratch,
+        replacing(table.path) as scratch,
         ThreadPoolExecutor(1) as measurer,
     ):
         boxes = enumerate(find_boxes(reader, settings, progress=progress), 1)
@@ -94,9 +107,11 @@ def write_table(path: Path, table: Path, settings: FindSettings, progress: Progr
         while (batch := list(islice(boxes, _BATCH))) or appending is None:
             if appending:
                 appending.result()
-            appending = measurer.submit(_append, scratch, second, batch)
+            appending = measurer.submit(_append, scratch, second, batch, settings.window_size)
             count += len(batch)
         appending.result()
+        table.check()
+        table.note(scratch)
     return count
 
 

@@ -1,12 +1,14 @@
 """Scan a collection for species, and gather what a review or a summary needs."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from tagstudio.dataset import PRESENT
-from tagstudio.errors import FileError
+from tagstudio.errors import DataError, FileError
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
@@ -14,10 +16,10 @@ from tagstudio.project import boxes, results, scans
 from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
-from tagstudio.survey.detections import Detection, Effort, species_of, standing
+from tagstudio.survey.detections import Detection, Effort, as_reviewed, species_of, standing
 from tagstudio.survey.queues import BAND_EDGES
+from tagstudio.workflows.audio_files import current_recordings, mark_unreadable
 from tagstudio.workflows.batches import batches
-from tagstudio.workflows.library import mark_unreadable
 from tagstudio.workflows.predict import Prediction, predict
 
 
@@ -66,14 +68,16 @@ def windows_of(
     ]
 
 
-def scan_recordings(
-    project: Project,
-    scan: Scan,
-    model: Model,
-    known: Iterable[Recording],
-    progress: Progress = SILENT,
-) -> list[FileError]:
-    """Those that this scan has not covered yet, so a cancelled one resumes."""
+def scan_collection(
+    project: Project, collection_id: int, model_id: int, progress: Progress = SILENT
+) -> tuple[Scan, list[FileError]]:
+    """The recordings that this model has not covered yet, so a cancelled scan resumes."""
+    model = results.read_model(project, model_id)
+    if model.front_end is None:
+        raise DataError("A scan needs a model of audio, but this one takes ready features.")
+    name = next(entry.name for entry in results.list_models(project) if entry.id == model_id)
+    scan = scans.ensure_scan(project, collection_id, name, model_id, model.window_s)
+    known = current_recordings(project, collection_id, progress.muted())
     done = scans.scanned_ids(project, scan.id)
     wanted = [r for r in known if r.id not in done and r.seconds and not r.error]
     outcomes = predict(model, [recording.path for recording in wanted], progress=progress)
@@ -87,7 +91,8 @@ def scan_recordings(
                 found.append((recording.id, windows_of(model, result, BAND_EDGES[0], recording.id)))
         scans.set_detections(project, scan.id, found)
     mark_unreadable(project, errors)
-    return list(errors.values())
+    unread = [FileError(Path(r.file), r.error) for r in known if r.error and r.id not in done]
+    return scan, [*unread, *errors.values()]
 
 
 def read_survey(
@@ -95,9 +100,7 @@ def read_survey(
 ) -> Survey:
     if scan is None:
         # Only where someone has looked does no box mean no call.
-        covered = {
-            box.recording_id for box in boxes.boxes_in(project, collection_id, "label != ''")
-        }
+        covered = {box.recording_id for box in boxes.boxes_in(project, collection_id, "labelled")}
         covered |= {recording.id for recording in known if recording.boxed}
         thresholds = dict.fromkeys(boxes.label_counts(project, collection_id), 0.0)
     else:
@@ -105,10 +108,11 @@ def read_survey(
         if scan.model_id:
             model = results.read_model(project, scan.model_id)
             stored = np.maximum(model.thresholds.astype(float).round(6), BAND_EDGES[0])
-            thresholds = dict(zip(model.labels, stored.tolist(), strict=True))
+            labels = results.spelt_labels(project, scan.model_id, model.labels)
+            thresholds = dict(zip(labels[::-1], stored[::-1].tolist(), strict=True))
         else:
             thresholds = dict.fromkeys(scans.detected_labels(project, scan.id), 0.0)
-            thresholds |= results.chosen_thresholds(project, "scan_id", scan.id)
+            thresholds |= results.chosen_thresholds(project, "sources", scan.id)
     efforts = [
         Effort(r.id, r.seconds, r.place.site, r.place.started) for r in known if r.id in covered
     ]
@@ -127,7 +131,7 @@ def standing_detections(project: Project, survey: Survey, *, by_species: bool) -
                 None,
                 PRESENT,
             )
-            for box in boxes.boxes_in(project, survey.collection_id, "label != ''")
+            for box in boxes.boxes_in(project, survey.collection_id, "labelled")
         ]
         found = [replace(d, label=species_of(d.label)) for d in found] if by_species else found
     else:
@@ -140,3 +144,24 @@ def standing_detections(project: Project, survey: Survey, *, by_species: bool) -
         found = standing(accepted, verdicts, by_species=by_species)
     covered = {effort.recording_id for effort in survey.efforts}
     return [detection for detection in found if detection.recording_id in covered]
+
+
+def reviewed_detections(project: Project, survey: Survey) -> list[Detection]:
+    """A source's detections with their verdicts, the rejected and the unsure too."""
+    assert survey.scan
+    verdicts = defaultdict(list)
+    for verdict in scans.read_verdicts(project, survey.collection_id):
+        verdicts[verdict.label].append(verdict)
+    found = []
+    for label, threshold in survey.thresholds.items():
+        windows = scans.read_windows(
+            project, survey.scan.id, label, 0 if verdicts[label] else threshold
+        )
+        found += as_reviewed(windows, threshold, verdicts[label])
+    return found
+
+
+def further_verdicts(verdicts: Iterable[Detection], found: Iterable[Detection]) -> list[Detection]:
+    """Those on none of these detections, such as the label that a person gave instead."""
+    judged = {replace(item, probability=None) for item in found}
+    return [verdict for verdict in verdicts if verdict not in judged]

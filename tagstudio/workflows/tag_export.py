@@ -1,18 +1,23 @@
-"""A collection's predictions as files."""
+"""A collection's tags as files: what the model says, and what people said."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS
-from tagstudio.formats.scores import HEADER, score_rows
+from tagstudio.formats.scores import HEADER
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.recordings import Recording
 from tagstudio.segments import Segment
-from tagstudio.workflows.exchange import write_each
+from tagstudio.survey.detections import VERDICT_NAMES
+from tagstudio.workflows.annotation_export import write_each
 
 LAYOUTS = {
     "long": "CSV, one row per recording and tag",
@@ -21,39 +26,62 @@ LAYOUTS = {
 }
 
 
-def export_predictions(
-    target: Path,
-    layout: str,
-    known: Sequence[Recording],
-    labels: Sequence[str],
-    scores: Mapping[int, Array],
-    progress: Progress = SILENT,
-) -> int:
-    """Returns how many of the recordings had scores. For JAMS, `target` is a folder."""
-    scored = [recording for recording in known if recording.id in scores]
+@dataclass(frozen=True)
+class Tags:
+    recordings: Sequence[Recording]
+    sources: Mapping[int, Mapping[str, str]]
+    """Of each recording's own labels"""
+    model: str
+    labels: Sequence[str]
+    scores: Mapping[int, Array]
 
+    def of(self, recording: Recording) -> Iterator[tuple[str, str, str, str]]:
+        """Label, probability, verdict and source. People's come first, then the most probable."""
+        own, row = recording.labels, self.scores.get(recording.id, np.zeros(0))
+        ranked = np.argsort(-row, kind="stable").tolist()
+        probabilities = {self.labels[index]: f"{row[index]:.6g}" for index in ranked}
+        for label in (*sorted(own.present), *sorted(own.absent)):
+            source = self.sources.get(recording.id, {}).get(label, "")
+            yield label, probabilities.pop(label, ""), VERDICT_NAMES[own.verdict(label)], source
+        for label, probability in probabilities.items():
+            yield label, probability, VERDICT_NAMES[None], self.model
+
+
+def write_tag_table(path: Path, layout: str, tags: Tags, progress: Progress = SILENT) -> None:
     def rows() -> Iterator[Sequence[str]]:
-        yield HEADER if layout == "long" else ("file", *labels)
-        for recording in progress.track(scored, len(scored)):
-            row = scores[recording.id]
-            if layout == "long":
-                span_s = (0.0, recording.seconds) if recording.seconds else None
-                yield from score_rows(recording.file, span_s, labels, row)
-            else:
-                yield (recording.file, *(f"{value:.6g}" for value in row.tolist()))
+        long = layout == "long"
+        yield (
+            (*HEADER, "verdict", "source") if long else ("file", *tags.labels, "labels", "rejected")
+        )
+        for recording in progress.track(tags.recordings, len(tags.recordings)):
+            if long:
+                times = ("0.000", f"{recording.seconds:.3f}") if recording.seconds else ("", "")
+                yield from ((recording.file, *times, *tag) for tag in tags.of(recording))
+                continue
+            row, own = tags.scores.get(recording.id), recording.labels
+            values = [""] * len(tags.labels) if row is None else [f"{v:.6g}" for v in row.tolist()]
+            yield (
+                recording.file,
+                *values,
+                *(";".join(sorted(e)) for e in (own.present, own.absent)),
+            )
 
-    if layout != "jams":
-        with spreadsheet_file(target) as file:
-            write_rows(file, rows())
-    elif scored:
-        files = [_whole(recording, scores[recording.id], labels) for recording in scored]
-        write_each(target, FORMATS["jams"], files, progress)
-    return len(scored)
+    with spreadsheet_file(path) as file:
+        write_rows(file, rows())
 
 
-def _whole(recording: Recording, scores: Array, labels: Sequence[str]) -> Annotated:
-    tags = (
-        Segment(0.0, recording.seconds, label=label, extra={CONFIDENCE: f"{value:.6g}"})
-        for label, value in zip(labels, scores.tolist(), strict=True)
-    )
-    return Annotated(recording.file, tuple(tags), recording.seconds, recording.rate_hz)
+def write_tag_files(
+    folder: Path, tags: Tags, progress: Progress = SILENT, *, overwrite: bool = False
+) -> list[FileError]:
+    """As JAMS, where a person's yes has a confidence of one, and a no of zero."""
+    files = []
+    for recording in tags.recordings:
+        segments = []
+        for label, probability, verdict, source in tags.of(recording):
+            confidence = {"confirmed": "1", "rejected": "0"}.get(verdict, probability)
+            extra = {CONFIDENCE: confidence, "Verdict": verdict, "Source": source}
+            segments.append(Segment(0.0, recording.seconds, label=label, extra=extra))
+        files.append(
+            Annotated(str(recording.path), tuple(segments), recording.seconds, recording.rate_hz)
+        )
+    return write_each(folder, FORMATS["jams"], "tags", files, progress, overwrite=overwrite)

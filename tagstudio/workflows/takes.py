@@ -3,10 +3,10 @@
 from datetime import datetime
 from pathlib import Path
 
-from tagstudio.dataset import Example, Labels
+from tagstudio.dataset import PRESENT
 from tagstudio.formats.names import numbered, safe_name
 from tagstudio.models.recipes.scenes import QUICK_SCENES
-from tagstudio.project import recordings
+from tagstudio.project import facts, labels, recordings
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.workflows.train import Plan
@@ -26,15 +26,23 @@ def new_path(project: Project, name: str) -> Path:
 
 def add_take(project: Project, path: Path, scene: str, group: str) -> None:
     """Takes that share samples share a `group`, which keeps them on one side of any split."""
-    example = Example(path, path.name, Labels(frozenset({scene}), complete=True), group)
-    recordings.add_examples(
-        project, recordings.ensure_collection(project, _TAUGHT, _TAUGHT), [example]
-    )
+    with project.editing(f"Take of “{scene}”"):
+        collection_id = recordings.ensure_collection(project, _TAUGHT, _TAUGHT)
+        ids = recordings.add_files(project, collection_id, [(str(path), path.name)])
+        recordings.set_group(project, ids[0], group)
+        labels.give_labels(project, ids, [scene], PRESENT)
+        labels.mark_complete(project, ids, True)
 
 
 def add_recording(project: Project, path: Path) -> None:
-    collection_id = recordings.ensure_collection(project, _RECORDED, _RECORDED)
-    recordings.add_examples(project, collection_id, [Example(path, path.name)])
+    with project.editing("Record"):
+        collection_id = recordings.ensure_collection(project, _RECORDED, _RECORDED)
+        recordings.add_files(project, collection_id, [(str(path), path.name)])
+
+
+def finish_recording(project: Project, path: Path) -> None:
+    """What was read of the file while it grew says nothing of what it is now."""
+    facts.forget_file(project, path)
 
 
 def taught_collection(project: Project) -> Collection | None:

@@ -14,7 +14,7 @@ import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from tagstudio.errors import Cancelled, TagStudioError
 from tagstudio.progress import Progress, Step
@@ -24,6 +24,16 @@ T = TypeVar("T")
 TRAINING_MODULES = ("tagstudio.workflows.evaluate", "tagstudio.learners.fusion")
 
 _POLL_S = 0.05
+
+
+class Run(Protocol):
+    """Where heavy work is done: `run_here`, or a worker's `run`."""
+
+    def __call__(self, function: Callable[[Progress], T], progress: Progress) -> T: ...
+
+
+def run_here(function: Callable[[Progress], T], progress: Progress) -> T:
+    return function(progress)
 
 
 class Worker:
@@ -57,6 +67,7 @@ class Worker:
                     continue
                 kind, value = self._pipe.recv()
                 if kind == "result":
+                    progress.check()
                     return value
                 if kind == "error":
                     raise value

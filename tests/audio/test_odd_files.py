@@ -17,7 +17,8 @@ from tagstudio.cli.main import cli
 from tagstudio.errors import FileError
 from tagstudio.project import recordings
 from tagstudio.project.store import Project
-from tagstudio.workflows.library import open_paths, read_files
+from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.predict import predict
 from tests.support import encode, hiss, sine, write_wav
 
@@ -159,8 +160,8 @@ def test_nothing_in_a_folder_stops_its_import(tmp_path, monkeypatch):
     for name in ("scandir", "listdir"):  # the tests may run as root, whom no folder refuses
         monkeypatch.setattr(os, name, refusing(getattr(os, name)))
     with Project(tmp_path / "a.tagstudio") as project:
-        open_paths(project, [folder])
-        read_files(project, recordings.list_recordings(project, 1))
+        add_paths(project, [folder])
+        read_files(project, 1)
         found = {
             r.name: r.error.split(".")[0] or round(r.seconds)
             for r in recordings.list_recordings(project, 1)

@@ -13,7 +13,7 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.parts import digest
 from tagstudio.project.store import Project
-from tagstudio.workflows.library import open_paths
+from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.predict import predict
 
 QUICK = ("--recipe", "bow-logistic", "--set", "words=32", "--set", "dictionary_frames=4000")
@@ -53,7 +53,7 @@ def test_info_goes_on_past_a_bad_file(song, tmp_path):
 
 def test_a_table_and_a_project_train_the_same_model(music_table, music_model, tmp_path):
     with Project(tmp_path / "a.tagstudio") as project:
-        open_paths(project, [music_table])
+        add_paths(project, [music_table])
     for dataset in (music_table, music_table.parent, project.path):
         assert run("train", dataset, *QUICK, "--out", tmp_path / "m.tsmodel").exit_code == 0
         assert digest(load_model(tmp_path / "m.tsmodel")) == digest(music_model)

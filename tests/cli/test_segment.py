@@ -83,4 +83,4 @@ def test_a_run_replaces_its_own_table_but_never_a_persons(tmp_path):
     write_raven(table, [Annotated("dawn.wav", (replace(first, label="wren"), second))])
     result = run(path, "--out", tmp_path)
     assert (result.exit_code, segments(table)[0].label) == (1, "wren")
-    assert "left as it is" in result.stderr
+    assert "It was kept" in result.stderr

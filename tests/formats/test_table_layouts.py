@@ -86,7 +86,7 @@ def test_an_unmatched_row_has_its_line_and_its_cause(tmp_path):
     first, second, third = (
         example.problem for example in read_dataset(tmp_path / "t.csv").examples
     )
-    assert first.replace("\\", "/") == "Line 2: “a.wav” could be x/a.flac and y/a.flac."
+    assert first.replace("\\", "/") == "Line 2: “a.wav” could be x/a.flac or y/a.flac."
     assert (second, third) == ("", "Line 5: “c.wav” was not found.")
 
 

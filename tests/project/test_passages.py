@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Example, Labels
-from tagstudio.project import boxes, recordings, scans
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Example
+from tagstudio.project import boxes, facts, labels, recordings, scans
 from tagstudio.project.passages import collection_dataset
-from tagstudio.project.recordings import FileFacts
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import Detection
@@ -17,9 +16,10 @@ def project(tmp_path):
     with Project(tmp_path / "a.tagstudio") as opened:
         recordings.ensure_collection(opened, "field", "")
         recordings.add_examples(opened, 1, [Example(Path("/a.wav"), "a.wav")])
-        recordings.set_facts(opened, [(1, FileFacts("stamp", 10, 16000))])
+        (recording,) = recordings.list_recordings(opened, 1)
+        facts.set_facts(opened, [(recording, facts.FileFacts("stamp", 10, 16000))])
         drawn = [Segment(0.1, 0.3, label="wren"), Segment(4, 6, label="tit"), Segment(8.2, 8.4)]
-        boxes.swap_boxes(opened, [], boxes.add_boxes(opened, [(1, box) for box in drawn]))
+        boxes.change_boxes(opened, [], [(1, box) for box in drawn])
         yield opened
 
 
@@ -32,7 +32,7 @@ def passages(project):
 def test_unboxed_audio_is_background_only_where_a_person_said_so(project):
     boxed = {(0, 1): (PRESENT, ABSENT, UNKNOWN), (4, 6): (ABSENT, PRESENT, UNKNOWN)}
     assert passages(project) == boxed
-    recordings.set_boxed(project, {1: True})
+    boxes.set_boxed(project, [1], True)
     background = passages(project).keys() - boxed.keys()
     assert {passages(project)[span] for span in background} == {(ABSENT,) * 3}
     assert len(background) == 4
@@ -41,7 +41,8 @@ def test_unboxed_audio_is_background_only_where_a_person_said_so(project):
 
 
 def test_a_listed_species_without_a_box_could_be_anywhere(project):
-    recordings.set_labels(project, {1: Labels(frozenset({"owl"}), complete=True)})
+    labels.give_labels(project, [1], ["owl"], PRESENT)
+    labels.mark_complete(project, [1], True)
     assert passages(project) == {
         None: (PRESENT, PRESENT, PRESENT),
         (0, 1): (PRESENT, ABSENT, UNKNOWN),
@@ -50,9 +51,22 @@ def test_a_listed_species_without_a_box_could_be_anywhere(project):
 
 
 def test_a_verdict_trains_only_its_own_label_and_interval(project):
-    scans.set_verdicts(
+    scans.judge(
         project,
         [Detection(1, 6, 9, "wren", None, ABSENT), Detection(1, 0, 3, "owl", None, UNKNOWN)],
     )
     assert passages(project)[6, 9] == (ABSENT, UNKNOWN, UNKNOWN)
     assert (0, 3) not in passages(project)
+
+
+def test_a_confirmed_species_is_never_also_an_example_against_itself(project):
+    boxes.set_boxed(project, [1], True)
+    heard = [Detection(1, at_s, at_s + 1, "owl", None, PRESENT) for at_s in (0, 2)]
+    scans.judge(project, [*heard, Detection(1, 4, 6, "tit", None, ABSENT)])
+    dataset = collection_dataset(project, recordings.list_collections(project)[0])
+    for example in (e for e in dataset.examples if e.span_s):
+        start_s, end_s = example.span_s
+        if any(d.start_s < end_s and start_s < d.end_s for d in heard):
+            assert example.labels.verdict("owl") == PRESENT
+        if example.span_s == (4, 6):
+            assert example.labels.verdict("tit") == PRESENT

@@ -13,21 +13,24 @@ from pathlib import Path
 
 import soundfile
 
-from tagstudio.dataset import ABSENT, Labels
+from tagstudio.dataset import ABSENT, PRESENT, Labels
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
 from tagstudio.models.recipes import RECIPES
 from tagstudio.progress import SILENT
-from tagstudio.project import boxes, recordings, results, scans
+from tagstudio.project import boxes, labels, recordings, results, scans
 from tagstudio.project.moving import follow_move
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import Detection
-from tagstudio.workflows import experiments, library
+from tagstudio.workflows import experiments
 from tagstudio.workflows.adapt import adapt
+from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.demo import write_collection
 from tagstudio.workflows.predict import predict
-from tagstudio.workflows.surveys import scan_recordings
+from tagstudio.workflows.surveys import scan_collection
+from tagstudio.workflows.tagging import tag_recordings
 from tagstudio.workflows.train import Plan, train
 
 SMALL = {
@@ -73,31 +76,28 @@ def main(target):
 
     with Project(scratch / "project.tagstudio") as project:
         follow_move(project)
-        library.open_paths(project, [table])
-        library.open_paths(project, [shutil.copy(sound, scratch)], into=1)
-        library.read_files(project, recordings.list_recordings(project, 1))
+        add_paths(project, [table])
+        add_paths(project, [shutil.copy(sound, scratch)], into=1)
+        read_files(project, 1)
         (collection,), known = (
             recordings.list_collections(project),
             recordings.list_recordings(project, 1),
         )
         model_id = experiments.train_collection(
-            project.path, collection, small("bow-logistic"), SILENT
+            project, collection, small("bow-logistic"), SILENT
         ).id
         experiments.evaluate_collection(
-            project.path, collection, small("bow-logistic"), model_id, SILENT
+            project, collection, small("bow-logistic"), model_id, SILENT
         )
         model = results.read_model(project, model_id)
-        library.tag_recordings(project, model_id, model, known)
-        scan_recordings(
-            project, scans.ensure_scan(project, 1, "Scan", model_id, model.window_s), model, known
-        )
-        results.set_thresholds(project, {model.labels[0]: 0.25}, model_id=model_id)
-        recordings.set_labels(project, {11: Labels(frozenset({"Grünfink"}), frozenset({"鳥"}))})
+        tag_recordings(project, model_id, model, known)
+        scan_collection(project, 1, model_id)
+        results.set_thresholds(project, {model.labels[0]: 0.25}, models=model_id)
+        labels.give_labels(project, [11], ["Grünfink"], PRESENT)
+        labels.give_labels(project, [11], ["鳥"], ABSENT)
         recordings.set_details(project, {11: {"composer": "Nobody", "Habitat": "Wood"}})
-        boxes.swap_boxes(
-            project, [], boxes.add_boxes(project, [(11, Segment(0.5, 1, 2000, 4000, "R&B"))])
-        )
-        scans.set_verdicts(project, [Detection(11, 0, 1, model.labels[0], None, ABSENT)])
+        boxes.change_boxes(project, [], [(11, Segment(0.5, 1, 2000, 4000, "R&B"))])
+        scans.judge(project, [Detection(11, 0, 1, model.labels[0], None, ABSENT)])
         project.remember("model 1", model_id)
     shutil.copy(project.path, target)
     shutil.rmtree(scratch)

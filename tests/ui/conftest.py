@@ -12,8 +12,8 @@ from tagstudio.project.store import Project
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.session import Session
+from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.experiments import evaluate_collection, train_collection
-from tagstudio.workflows.library import open_paths
 from tests.support import QUICK
 from tests.ui.driving import settle
 
@@ -65,10 +65,10 @@ def window(open_window):
 @pytest.fixture(scope="session")
 def _trained_project(tmp_path_factory, music_table, scenes_table):
     with Project(tmp_path_factory.mktemp("project") / "trained.tagstudio") as project:
-        open_paths(project, [music_table, scenes_table])
+        add_paths(project, [music_table, scenes_table])
         for collection in recordings.list_collections(project):
-            model = train_collection(project.path, collection, QUICK, SILENT)
-            evaluate_collection(project.path, collection, QUICK, model.id, SILENT)
+            model = train_collection(project, collection, QUICK, SILENT)
+            evaluate_collection(project, collection, QUICK, model.id, SILENT)
             project.remember(f"model {collection.id}", model.id)
     return project.path
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.outputs import claim_output
 from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
 from tagstudio.ui.library.model import UNFAMILIAR
 from tagstudio.ui.models.ready_dialog import ReadyDialog
@@ -217,7 +218,7 @@ def test_groups_of_a_catalogue_and_two_models_are_compared(qtbot, trained, tmp_p
     )
     trained.session.importer.import_catalogue(tmp_path / "a.csv")
     settle(qtbot, trained)
-    assert "Line 33: no recordings are named “lost.wav”" in banners(trained)
+    assert "Line 33: “lost.wav” was not found" in banners(trained)
     trained.panes.browse.setCurrentWidget(pane := trained.panes.browse.compare)
     choose(pane.what, "By Ensemble")
     settle(qtbot, trained)
@@ -245,7 +246,7 @@ def test_genres_come_from_the_files_own_tags_undoably(qtbot, window, tmp_path):
         "genre: Jazz",
         "",
     ]
-    window.session.context.undo_stack.undo()
+    window.commands["undo"].trigger()
     assert not any(cells(window.library.table, LABELS))
 
 
@@ -256,9 +257,10 @@ def test_the_listed_recordings_are_exported_in_their_order(qtbot, trained, tmp_p
         trained.library.model.ids,
         scores_of(trained, FLUTE),
     )
-    for layout in ("long", "wide", "jams"):
-        explorer.export_predictions(ids, layout, tmp_path / layout)
-    explorer.export_playlist(ids, tmp_path / "a.m3u")
+    for layout in ("long", "wide"):
+        explorer.export_tags(ids, layout, claim_output(tmp_path / layout, "tags"))
+    explorer.export_tag_files(ids, tmp_path / "jams")
+    explorer.export_playlist(ids, claim_output(tmp_path / "a.m3u", "test"))
     settle(qtbot, trained)
     long, wide = (
         list(csv.DictReader((tmp_path / n).read_text("utf-8-sig").splitlines()))
@@ -270,10 +272,11 @@ def test_the_listed_recordings_are_exported_in_their_order(qtbot, trained, tmp_p
     ]
     assert (tmp_path / "a.m3u").read_text().splitlines()[2::2] == [row["file"] for row in wide]
     first = trained.session.library.recordings[ids[0]].path
-    tags = jams.load(str(tmp_path / "jams" / f"{first.stem}.jams")).annotations[0]
-    assert {tag.value: tag.confidence for tag in tags.data}[FLUTE] == pytest.approx(
-        expected[0], abs=1e-5
-    )
+    people, model = jams.load(str(tmp_path / "jams" / f"{first.stem}.jams")).annotations
+    assert people.annotation_metadata.data_source == "labels.csv"
+    assert {tag.value: tag.confidence for tag in people.data}[FLUTE] == 1
+    for tag in model.data:
+        assert tag.confidence == pytest.approx(float(wide[0][tag.value]))
 
 
 def test_the_dialog_downloads_on_request_and_explains_a_failure(

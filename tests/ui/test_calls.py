@@ -263,7 +263,8 @@ def test_a_raven_table_beside_its_audio_comes_in_and_goes_out_whole(
         choose(dialog.scope, "All boxes")
         dialog.accept()
         settle(qtbot, window)
-    assert "exists already. Nothing was written" in banners(window)
+    assert "Kept 1 file that may hold someone's work" in banners(window)
+    assert "Center Freq" not in table.read_text("utf-8")
     ((written,),) = (file.segments for file in read_annotations(tmp_path / "out" / table.name))
     assert (written.start_s, written.label, written.extra["Notes"]) == (1, "Grünspecht", "faint")
     assert 2400 < float(written.extra["Center Freq (Hz)"]) < 4000

@@ -66,7 +66,7 @@ def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, tra
     settle(qtbot, trained)
     assert trained.session.tagger.model.thresholds[column] == scores.min()
     for _ in range(3):
-        trained.session.context.undo_stack.undo()
+        trained.commands["undo"].trigger()
     assert stored_threshold(trained, FLUTE) == default
 
 

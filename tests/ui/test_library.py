@@ -79,7 +79,7 @@ def test_labels_are_edited_for_many_and_undone_one_step_at_a_time(qtbot, window,
     press(window, "Ctrl+Z")
     assert [labels.present for labels in stored(window)] == [{"Jazz", "<b>"}] * 2 + [set()]
     assert not stored(window)[2]
-    window.session.context.undo_stack.redo()
+    window.commands["redo"].trigger()
     assert cells(table, LABELS)[2] == "Jazz"
 
 
@@ -104,7 +104,7 @@ def test_removing_is_undone_with_the_labels_and_leaves_the_files(qtbot, trained,
         trained.commands[command].trigger()
         settle(qtbot, trained)
         assert trained.library.model.rowCount() == left
-        trained.session.context.undo_stack.undo()
+        trained.commands["undo"].trigger()
         settle(qtbot, trained)
         assert stored(trained) == before
     assert len(list(music_table.parent.glob("*.wav"))) == 30
@@ -127,7 +127,7 @@ def test_a_bad_table_is_explained_in_a_banner(qtbot, window, tmp_path):
 
 def test_projects_are_switched_from_the_welcome_and_held_by_one_window(qtbot, trained, tmp_path):
     first = trained.session.context.project.path
-    with pytest.raises(FileError, match="open in another TagStudio window"):
+    with pytest.raises(FileError, match="open in a TagStudio window"):
         Session(first)
     trained.session.switch_project(tmp_path / "new.tagstudio")
     settle(qtbot, trained)

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tagstudio.formats.annotations.files import read_annotations
+from tagstudio.outputs import claim_output
 from tagstudio.ui.state.live import SCENE, SOUNDS
 from tests.support import hiss, sine, write_wav
 from tests.ui.driving import cells, click, click_button, press, settle
@@ -102,8 +103,8 @@ def test_a_recording_joins_the_project_and_the_ribbon_is_timed_by_it(
     settle(qtbot, window)
     (recording,) = window.session.library.recordings.values()
     assert recording.seconds > 8
-    teacher.export_ribbon("csv", tmp_path / "a.csv")
-    teacher.export_ribbon("audacity", tmp_path / "a.txt")
+    teacher.export_ribbon("csv", claim_output(tmp_path / "a.csv", "test"))
+    teacher.export_ribbon("audacity", claim_output(tmp_path / "a.txt", "test"))
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert (row["file"], row["label"], row["model"]) == (recording.file, "quiet", SOUNDS)
     assert read_annotations(tmp_path / "a.txt")[0].segments[0].label == "quiet"

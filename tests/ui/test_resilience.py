@@ -3,15 +3,14 @@ import os
 import shutil
 import sqlite3
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
 from tagstudio.errors import FileError
+from tagstudio.outputs import claim_output
 from tagstudio.project import recordings, store
-from tagstudio.project.moving import relinks
 from tagstudio.ui.library.columns import LABELS, LENGTH
 from tagstudio.ui.library.import_dialog import ImportDialog
 from tagstudio.ui.state.session import Session
@@ -79,33 +78,30 @@ def test_missing_audio_keeps_its_labels_and_is_relinked_by_folder(qtbot, window,
     settle(qtbot, window)
     assert "2 recordings was not found" in banners(window)
     assert cells(window.library.table, LABELS) == ["owl", "wren"]
-    known = list(library.recordings.values())
-    assert not relinks(known, [Path("/east/0400.wav"), Path("/west/0400.wav")])
-    assert not relinks(known, [Path("/east/0400.flac")])
     window.session.importer.relink(moved)
     settle(qtbot, window)
     assert (errors(window), cells(window.library.table, LENGTH)) == (["", ""], ["0:01", "0:02"])
 
 
-def test_changed_audio_is_heard_anew(qtbot, window, tmp_path):
+def test_other_audio_at_a_path_is_heard_anew(qtbot, window, tmp_path):
     drop(qtbot, window, write_wav(tmp_path / "a.wav", hiss(2)))
     before = window.session.tagger.scores[1].copy()
     write_wav(tmp_path / "a.wav", sine(900, 2))
     os.utime(tmp_path / "a.wav", (0, time.time() + 5))
     window.session.library.show_collection(1)
     settle(qtbot, window)
-    assert np.abs(window.session.tagger.scores[1] - before).max() > 0.1
+    assert np.abs(window.session.tagger.scores[2] - before).max() > 0.1
 
 
 def test_a_full_disk_refuses_the_edit_and_says_so(qtbot, trained):
     library, project = trained.session.library, trained.session.context.project
-    project.close()
-    project.query("PRAGMA max_page_count = 1")
+    with project.writing() as db:
+        db.execute("PRAGMA max_page_count = 1")
     before = library.current.labels
     library.add_labels("x" * 2_000_000, [])
     assert "The disk is full" in banners(trained)
     assert library.current.labels == recordings.list_recordings(project, 1)[0].labels == before
-    assert not trained.session.context.undo_stack.canUndo()
+    assert not trained.commands["undo"].isEnabled()
 
 
 def test_a_read_only_project_says_what_to_do(trained, tmp_path, monkeypatch):
@@ -129,7 +125,9 @@ def test_closing_during_every_kind_of_job_is_clean(qtbot, trained, speaker, tmp_
     session.finder.run(known)
     session.review.scan()
     session.analysis.measure_collection()
-    session.explorer.export_predictions([r.id for r in known] * 5000, "long", tmp_path / "tags.csv")
+    session.explorer.export_tags(
+        [r.id for r in known] * 5000, "long", claim_output(tmp_path / "tags.csv", "test")
+    )
     trained.panes.browse.setCurrentWidget(trained.panes.browse.map)
     session.player.play()
     qtbot.wait(300)

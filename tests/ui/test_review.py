@@ -55,7 +55,6 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     click_row(review.table, 2)
     answer(qtbot, window, "R")
     qtbot.keyClicks(review.other, "tit")
-    review.other.completer().popup().hide()
     qtbot.keyClick(review.other, Qt.Key.Key_Return)
     settle(qtbot, window)
 
@@ -72,7 +71,7 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     assert rows["Wren", "06:00"] == ("not recorded",) * 2
     choose(summary.species, "Wren")
     assert summary.plot.isVisible()
-    assert "Imported results, threshold" in summary.plot.shown[0]
+    assert "*.BirdNET.results.csv, threshold" in summary.plot.shown[0]
 
     dataset = collection_dataset(window.session.context.project, window.session.library.collection)
     taught = {e.span_s: e.labels.verdict("Wren") for e in dataset.examples if e.span_s}

@@ -5,6 +5,7 @@ from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.evaluation.measures import measures
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model
+from tagstudio.outputs import claim_output
 from tagstudio.parts import digest
 from tagstudio.ui.library.columns import TAGS
 from tagstudio.ui.settings import Preferences
@@ -67,8 +68,12 @@ def test_cancel_ends_the_queue_and_keeps_nothing(qtbot, window, music_table):
     window.panes.train.also["sae-svm"].setChecked(True)
     assert window.panes.train.train_button.text() == "Train 2 Recipes"
     click(window.panes.train.train_button)
-    qtbot.waitUntil(lambda: window.panes.train.progress.bar.value() > 0, timeout=60_000)
-    click(window.panes.train.progress.cancel_button)
+    (job, _), cancel = (
+        window.session.context.jobs.shown(),
+        window.panes.train.progress.cancel_button,
+    )
+    qtbot.waitUntil(lambda: job.step.stage != "" and cancel.isVisible(), timeout=60_000)
+    click(cancel)
     settle(qtbot, window)
     assert not window.panes.train.progress.isVisible()
     assert not window.session.tagger.entries
@@ -109,7 +114,7 @@ def test_a_bad_setting_and_missing_absences_are_explained(qtbot, trained):
 
 def test_a_saved_model_loads_into_another_project_and_tags_new_audio(qtbot, trained, tmp_path):
     song, model = trained.session.library.current.path, trained.session.tagger.model
-    trained.session.tagger.save_file(tmp_path / "m.tsmodel")
+    trained.session.tagger.save_file(claim_output(tmp_path / "m.tsmodel", "test"))
     settle(qtbot, trained)
     assert digest(load_model(tmp_path / "m.tsmodel")) == digest(model)
     drop(qtbot, trained, tmp_path / "new.tagstudio", tmp_path / "m.tsmodel")

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from tagstudio.audio.decode import AUDIO_SUFFIXES
+from tagstudio.audio.decode import AUDIO_SUFFIXES, PACKED_SUFFIXES
 from tagstudio.errors import FileError
-from tagstudio.formats.folders import PACKED_SUFFIXES
 from tagstudio.segments import Segment
 
 CONFIDENCE = "Confidence"

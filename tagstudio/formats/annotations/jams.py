@@ -63,21 +63,22 @@ def read_jams(path: Path, lines: list[str]) -> list[Annotated]:
 def write_jams(path: Path, files: Sequence[Annotated]) -> None:
     """The length is required. Where it is unknown, the end of the last segment stands in."""
     file = only_recording(path, files)
-    by_namespace: dict[str, list[Segment]] = {}
+    groups: dict[tuple[str, str], list[Segment]] = {}
     for segment in file.segments:
-        by_namespace.setdefault(segment.extra.get(_NAMESPACE) or _TAGS, []).append(segment)
+        key = (segment.extra.get(_NAMESPACE) or _TAGS, segment.extra.get("Source", ""))
+        groups.setdefault(key, []).append(segment)
     seconds = file.seconds or max((segment.end_s for segment in file.segments), default=0.0)
     jam = {
         "file_metadata": {"title": recording_stem(file.file), "duration": seconds},
-        "annotations": [_annotation(segments) for segments in by_namespace.values()]
-        or [_annotation([])],
+        "annotations": [_annotation(segments, source) for (_, source), segments in groups.items()]
+        or [_annotation([], "")],
         "sandbox": {_OURS: {"file": file.file, "rate_hz": file.rate_hz}},
     }
     with text_file(path) as output:
         output.write(json.dumps(jam, indent=2) + "\n")  # ASCII, as jams reads in the locale's code
 
 
-def _annotation(segments: Sequence[Segment]) -> dict[str, Any]:
+def _annotation(segments: Sequence[Segment], source: str) -> dict[str, Any]:
     data, boxes = [], []
     for segment in segments:
         values = (segment.start_s, round(segment.seconds, 9), segment.label, confidence_of(segment))
@@ -88,7 +89,10 @@ def _annotation(segments: Sequence[Segment]) -> dict[str, Any]:
         boxes.append(key | band | {"channel": channel, "columns": current(segment)})
     return {
         "namespace": _TAGS,
-        "annotation_metadata": {"annotation_tools": f"TagStudio {__version__}"},
+        "annotation_metadata": {
+            "annotation_tools": f"TagStudio {__version__}",
+            "data_source": source,
+        },
         "data": data,
         "sandbox": {_OURS: boxes},
     }

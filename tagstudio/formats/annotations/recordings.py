@@ -1,16 +1,25 @@
 """Find the audio that an annotation file is about."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from tagstudio.dataset import Example
 from tagstudio.formats.annotations.annotated import Annotated
-from tagstudio.formats.matching import match_files, resolve
+from tagstudio.formats.folders import find_recordings
+from tagstudio.formats.matching import Matcher, resolve
 
 
 def find_audio(folder: Path, files: Sequence[Annotated]) -> list[Path | None]:
-    """Where each recording is: at its path, or else under its name in or below `folder`."""
-    wanted = [Example(resolve(folder, file.file), file.file) for file in files]
-    found = (example.path for example in match_files(folder, wanted))
-    return [path if os.path.isfile(path) else None for path in found]  # noqa: PTH113 (never raises)
+    """Where each recording is: at its path, or else in or below `folder`."""
+    names = [file.file for file in files]
+    there = [path for name in names if _is_file(path := resolve(folder, name))]
+    below = find_recordings([resolve(folder, ".")]) if len(there) < len(names) else ()
+    matcher = Matcher(map(str, (*there, *below)))
+    indexes = (match.index for match in matcher.match(names, folder))
+    return [None if index is None else Path(matcher.files[index]) for index in indexes]
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):
+        return False

@@ -45,6 +45,7 @@ class BoxLayer(pg.GraphicsObject):
         self._rectangles = PrimitiveArray(QRectF, 4)
         self.setZValue(9 if provisional else 10)
         picture.main.addItem(self, ignoreBounds=True)
+        picture.view.sigRangeChanged.connect(lambda: self.prepareGeometryChange())
 
     def show_segments(self, segments: Sequence[Segment], outlines: Sequence[Array | None]) -> None:
         self.segments, self.outlines, self._corners = segments, outlines, corners(segments)
@@ -70,7 +71,8 @@ class BoxLayer(pg.GraphicsObject):
         return int(hits[((right - left) * (top - bottom))[hits].argmin()]) if len(hits) else None
 
     def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e7, 1)
+        """Only what is in view. Zoomed far in, a whole recording has more pixels than Qt counts."""
+        return QRectF(self._picture.view.viewRect())
 
     def paint(self, painter: QPainter, *_options: Any) -> None:
         (start_s, end_s), to_pixels = self._picture.span_s, painter.transform()

@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.project import boxes
+from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.dialogs import ask_folder
+from tagstudio.ui.state.exchange import Gather
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.export import ask_where
-from tagstudio.workflows.exchange import boxes_to_export, detections_to_export
-from tagstudio.workflows.surveys import standing_detections
-
-Gather = Callable[[], list[Annotated]]
+from tagstudio.ui.widgets.export import ask_output
+from tagstudio.workflows.annotation_export import boxes_to_export, survey_to_export
 
 
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export Annotations")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._scopes = session, _scopes(session)
         self.scope = basics.combo("What to export", ((title, title) for title in self._scopes))
         self.kind = basics.combo("Format", ((kind.title, key) for key, kind in FORMATS.items()))
@@ -44,16 +44,21 @@ class ExportDialog(QDialog):
         self._refresh()
 
     def accept(self) -> None:
-        known, gather = self._scopes[self.scope.currentData()]
+        (known, gather, what), exchange = (
+            self._scopes[self.scope.currentData()],
+            self._session.exchange,
+        )
         kind = FORMATS[self.kind.currentData()]
-        as_folder = len(known) > 1 and not (self.together.isEnabled() and self.together.isChecked())
-        if as_folder:
-            target = next(iter(ask_folder(self, "Folder for the Files")), None)
-        else:
-            name = known[0].path.stem if len(known) == 1 else "Selections"
-            target = ask_where(self, "Export", name, kind.title, kind.suffix)
-        if target:
-            self._session.exchange.export(gather, kind, target, as_folder=as_folder)
+        if len(known) != 1 and not (self.together.isEnabled() and self.together.isChecked()):
+            for folder in ask_folder(self, "Folder for the Files"):
+                exchange.export_each(gather, what, kind, folder)
+                super().accept()
+            return
+        name = known[0].path.stem if len(known) == 1 else "Selections"
+        if output := ask_output(
+            self, "Export", name, kind.title, kind.suffix, f"{what} as {kind.title}"
+        ):
+            exchange.export_together(gather, what, kind, output)
             super().accept()
 
     def _refresh(self) -> None:
@@ -61,38 +66,31 @@ class ExportDialog(QDialog):
         self.together.setEnabled(several and FORMATS[self.kind.currentData()].many_files)
 
 
-def _scopes(session: Session) -> dict[str, tuple[list[Recording], Gather]]:
-    """By title: the recordings concerned, and how to get their segments off the window's thread."""
+def _scopes(session: Session) -> dict[str, tuple[list[Recording], Gather, str]]:
+    """By title: the recordings concerned, how to get their segments, and what those are."""
     project, library, survey = session.context.project, session.library, session.review.queue.survey
-    everything, collection_id = (
-        list(library.recordings.values()),
-        library.collection.id if library.collection else 0,
-    )
-    scopes: dict[str, tuple[list[Recording], Gather]] = {}
+    everything = list(library.recordings.values())
+    collection_id = library.collection.id if library.collection else 0
+
+    def of_boxes(
+        known: list[Recording], read: Callable[[], list[Box]]
+    ) -> tuple[list[Recording], Gather, str]:
+        return known, lambda: boxes_to_export(known, read()), "boxes"
+
+    scopes = {}
     if current := library.current:
-        scopes["Boxes of this recording"] = (
-            [current],
-            lambda: boxes_to_export([current], boxes.boxes_of(project, current.id)),
-        )
+        read = partial(boxes.boxes_of, project, current.id)
+        scopes["Boxes of this recording"] = of_boxes([current], read)
     if chosen := session.boxes.selected:
         holders = {box.recording_id for box in chosen}
         known = [recording for recording in everything if recording.id in holders]
-        scopes["The chosen boxes"] = known, partial(boxes_to_export, known, chosen)
-    for title, condition in (("All boxes", "1"), ("Labelled boxes", "label != ''")):
-        read = partial(boxes.boxes_in, project, collection_id, condition)
-        scopes[f"{title} of the collection"] = (
-            everything,
-            partial(lambda read: boxes_to_export(everything, read()), read),
-        )
+        scopes["The chosen boxes"] = of_boxes(known, lambda: chosen)
+    for title, which in (("All boxes", "all"), ("Labelled boxes", "labelled")):
+        read = partial(boxes.boxes_in, project, collection_id, which)
+        scopes[f"{title} of the collection"] = of_boxes(everything, read)
     if survey:
-        searched = [
-            library.recordings[e.recording_id]
-            for e in survey.efforts
-            if e.recording_id in library.recordings
-        ]
-        found = partial(standing_detections, project, survey, by_species=False)
-        scopes[f"Detections of {survey.name}, as reviewed"] = (
-            searched,
-            lambda: detections_to_export(searched, found(), survey.name),
-        )
+        covered = {effort.recording_id for effort in survey.efforts}
+        searched = [recording for recording in everything if recording.id in covered]
+        gather = partial(survey_to_export, project, survey, searched)
+        scopes[f"Detections of {survey.name}, with verdicts"] = searched, gather, "detections"
     return scopes

@@ -1,6 +1,7 @@
 """The detector's controls. Moving one shows its effect on the visible range."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -28,13 +29,15 @@ class FindPanel(QWidget):
         self.sensitivity = QSlider(Qt.Orientation.Horizontal)
         self.sensitivity.setRange(0, 100)
         self.low, self.high = (
-            QDoubleSpinBox(maximum=192, singleStep=0.5, suffix=" kHz") for _ in "lh"
+            QDoubleSpinBox(maximum=768, singleStep=0.5, suffix=" kHz") for _ in "lh"
         )
         self.high.setSpecialValueText("No limit")
         self.least, self.gap = (QSpinBox(maximum=10_000, singleStep=10, suffix=" ms") for _ in "lg")
         self.joining = yielding(
             basics.combo("What one box holds", [*GAP_PRESETS.items(), ("Other", None)])
         )
+        sizes = ((f"{1 << n:,} samples", 1 << n) for n in range(5, 17))
+        self.window_size = yielding(basics.combo("Window", [("To suit each box", None), *sizes]))
         form = QFormLayout()
         for title, field, tip in (
             (
@@ -48,6 +51,7 @@ class FindPanel(QWidget):
             ("At least", self.least, "Shorter sounds get no box."),
             ("One box for", self.joining, "Sets the joining gap."),
             ("Joining gap", self.gap, "Sounds in one band no further apart than this share a box."),
+            ("Measure with", self.window_size, "The window under which every box is measured."),
         ):
             field.setToolTip(tooltip(tip))
             field.setMinimumWidth(70)
@@ -79,6 +83,7 @@ class FindPanel(QWidget):
         for field in self._fields:
             field.valueChanged.connect(self._configure)
         self.detector.activated.connect(self._configure)
+        self.window_size.activated.connect(self._choose_window)
         self.joining.activated.connect(self._choose_joining)
         self.previewing.toggled.connect(self._schedule)
         picture.view.sigXRangeChanged.connect(self._schedule)
@@ -99,6 +104,10 @@ class FindPanel(QWidget):
         if (gap_s := self.joining.currentData()) is not None:
             self.gap.setValue(round(1000 * gap_s))
 
+    def _choose_window(self) -> None:
+        settings = replace(self._finder.settings, window_size=self.window_size.currentData())
+        self._finder.configure(settings, use_learned=self._finder.use_learned)
+
     def _configure(self) -> None:
         try:
             settings = FindSettings(
@@ -107,6 +116,7 @@ class FindPanel(QWidget):
                 high_hz=1000 * self.high.value() or None,
                 least_s=self.least.value() / 1000,
                 gap_s=self.gap.value() / 1000,
+                window_size=self.window_size.currentData(),
             )
         except SettingError:  # half typed
             self.status.setText("“To” must be above “From”.")
@@ -127,6 +137,7 @@ class FindPanel(QWidget):
             if abs(field.value() - value) > 1e-6:  # rewriting an equal value would upset typing
                 with QSignalBlocker(field):
                     field.setValue(type(field.value())(round(value, 3)))
+        self.window_size.setCurrentIndex(max(self.window_size.findData(now.window_size), 0))
         preset = self.joining.findData(now.gap_s)
         self.joining.setCurrentIndex(preset if preset >= 0 else len(GAP_PRESETS))
         learned = [("Learned from my boxes", True)] if self._finder.learned else []

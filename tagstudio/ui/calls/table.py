@@ -113,6 +113,7 @@ class BoxModel(RowModel):
             **{title: measured(name) for name, title in COLUMNS.items()},
             "Clock": clock_time,
             "Score": lambda box: box.score,
+            "Source": lambda box: self._boxes.sources.get(box.source_id),
         }
         titles = (title for box in self._boxes.in_view.values() for title in box.segment.extra)
         return columns | {title: further(title) for title in titles if title not in columns}

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
 
 from tagstudio.ui.commands.calls import KEYS_ONLY
-from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, UNDO_AND_REDO, Command
+from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, Command
 from tagstudio.ui.commands.menus import MENUS
 from tagstudio.ui.settings import recent_projects
 from tagstudio.ui.theme import colours, icon
@@ -39,6 +39,8 @@ class Actions(Mapping[str, QAction]):
         for command in self._commands:
             action = self[command.id]
             action.setEnabled(bool(command.enabled(self._window)))
+            if command.retitled:
+                action.setText(command.retitled(self._window))
             if command.checked:
                 action.setChecked(bool(command.checked(self._window)))
             name = command.icon if isinstance(command.icon, str) else command.icon(self._window)
@@ -55,7 +57,6 @@ class Actions(Mapping[str, QAction]):
         special: dict[str, Callable[[QMenu], object]] = {
             SEPARATOR: QMenu.addSeparator,
             RECENT_PROJECTS: self._add_recent,
-            UNDO_AND_REDO: self._add_undo,
             PANES: lambda menu: menu.addActions(panes),
         }
         self._window.addActions([self[command.id] for command in KEYS_ONLY])
@@ -76,13 +77,6 @@ class Actions(Mapping[str, QAction]):
         action.triggered.connect(lambda: command.run(self._window))
         action.triggered.connect(lambda: self.refresh())
         return action
-
-    def _add_undo(self, menu: QMenu) -> None:
-        stack = self._window.session.context.undo_stack
-        undo, redo = stack.createUndoAction(menu), stack.createRedoAction(menu)
-        undo.setShortcuts(QKeySequence.StandardKey.Undo)
-        redo.setShortcuts(QKeySequence.StandardKey.Redo)
-        menu.addActions([undo, redo])
 
     def _add_recent(self, menu: QMenu) -> None:
         recent = menu.addMenu("&Recent Projects")

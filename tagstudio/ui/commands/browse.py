@@ -13,7 +13,7 @@ from tagstudio.ui.commands.command import (
     has_selection,
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
-from tagstudio.ui.widgets.export import ask_where
+from tagstudio.ui.widgets.export import ask_output
 from tagstudio.workflows.tag_export import LAYOUTS
 
 if TYPE_CHECKING:
@@ -27,25 +27,24 @@ def _import_catalogue(w: "MainWindow") -> None:
 
 def _export(layout: str) -> Command:
     def run(w: "MainWindow") -> None:
+        explorer, ids = w.session.explorer, w.library.model.ids
         if layout == "jams":
-            target = next(iter(ask_folder(w, "Folder for the Files")), None)
-        else:
-            target = ask_where(w, "Export Tags", "Tags", "CSV", ".csv")
-        if target:
-            w.session.explorer.export_predictions(w.library.model.ids, layout, target)
+            for folder in ask_folder(w, "Folder for the Files"):
+                explorer.export_tag_files(ids, folder)
+        elif output := ask_output(w, "Export Tags", "Tags", "CSV", ".csv", "tags"):
+            explorer.export_tags(ids, layout, output)
 
     return Command(
-        f"export_{layout}", f"Export Tags as {LAYOUTS[layout]}…", run, enabled=has_scores
+        f"export_{layout}", f"Export Tags as {LAYOUTS[layout]}…", run, enabled=has_collection
     )
 
 
 def _export_playlist(w: "MainWindow") -> None:
     listed, selection = w.library.model.ids, set(w.session.library.selection)
     ids = [id_ for id_ in listed if id_ in selection] if len(selection) > 1 else listed
-    if path := ask_where(
-        w, "Export Playlist", w.library.filter.text() or "Playlist", "M3U", ".m3u"
-    ):
-        w.session.explorer.export_playlist(ids, path)
+    name = w.library.filter.text() or "Playlist"
+    if output := ask_output(w, "Export Playlist", name, "M3U", ".m3u", "playlist"):
+        w.session.explorer.export_playlist(ids, output)
 
 
 BROWSE: Menu = (
@@ -83,7 +82,7 @@ BROWSE: Menu = (
     Command(
         "import_genres",
         "Import &Genres from the Files",
-        lambda w: w.session.importer.import_genres(w.session.boxes.known_labels()),
+        lambda w: w.session.importer.import_genres(),
         enabled=has_collection,
         tip="Label each recording with the genres in its own tags",
     ),

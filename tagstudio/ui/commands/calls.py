@@ -62,7 +62,7 @@ KEYS_ONLY = (
     Command(
         "review_relabel",
         "Relabel",
-        lambda w: w.panes.calls.review.other.setFocus(),
+        lambda w: w.panes.calls.review.ask_other_label(),
         ("R",),
         _reviewing,
     ),
@@ -165,7 +165,7 @@ CALLS: Menu = (
     Command(
         "export_annotations",
         "&Export Annotations…",
-        lambda w: ExportDialog(w, w.session).exec(),
+        lambda w: ExportDialog(w, w.session).open(),
         enabled=has_collection,
     ),
     Command("export_clips", "Export as &WAV Clips…", _export_clips, enabled=_chosen),

@@ -20,10 +20,12 @@ class Command:
     checked: Question | None = None
     icon: str | Callable[["MainWindow"], str] = ""
     tip: str = ""
+    retitled: Callable[["MainWindow"], str] | None = None
+    """Its title just now, where that changes"""
 
 
 Menu = tuple[Command | str, ...]
-SEPARATOR, RECENT_PROJECTS, UNDO_AND_REDO, PANES = "separator", "recent", "undo", "panes"
+SEPARATOR, RECENT_PROJECTS, PANES = "separator", "recent", "panes"
 """Places in a menu for what is not a command of this table."""
 
 

@@ -3,15 +3,18 @@
 from typing import TYPE_CHECKING
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.project.history import Step
 from tagstudio.ui.commands.command import (
     SEPARATOR,
-    UNDO_AND_REDO,
     Command,
     Menu,
     has_collection,
     has_selection,
 )
 from tagstudio.ui.help.preferences import PreferencesDialog
+from tagstudio.ui.project.labels_dialog import LabelsDialog
+from tagstudio.ui.project.sources_dialog import SourcesDialog
+from tagstudio.ui.wording import menu_text
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
@@ -35,8 +38,24 @@ def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
     )
 
 
+def _replay(title: str, keys: tuple[str, ...], *, forwards: bool) -> Command:
+    def steps(w: "MainWindow") -> list[Step]:
+        history = w.session.context.project.history
+        return history.undone if forwards else history.done
+
+    return Command(
+        title[1:].lower(),
+        title,
+        lambda w: w.session.context.replay(forwards=forwards),
+        keys,
+        steps,
+        retitled=lambda w: " ".join([title, *(menu_text(s.title[:60]) for s in steps(w)[-1:])]),
+    )
+
+
 EDIT: Menu = (
-    UNDO_AND_REDO,
+    _replay("&Undo", ("Ctrl+Z",), forwards=False),
+    _replay("&Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), forwards=True),
     SEPARATOR,
     Command("filter", "&Find Recordings", lambda w: w.focus_filter(), ("Ctrl+F",), has_collection),
     Command(
@@ -46,14 +65,29 @@ EDIT: Menu = (
         ("Ctrl+L",),
         has_selection,
     ),
-    _verdict("confirm", "&Confirm", PRESENT, "Y", "The chosen tag applies"),
-    _verdict("reject", "&Reject", ABSENT, "N", "The chosen tag does not apply"),
+    _verdict("confirm", "Conf&irm", PRESENT, "Y", "The chosen tag applies"),
+    _verdict("reject", "Re&ject", ABSENT, "N", "The chosen tag does not apply"),
     _verdict("clear_label", "Cl&ear", UNKNOWN, "U", "Take back your word on the chosen tag"),
     Command(
         "show_like_label",
         "&Show Recordings with This Tag",
         lambda w: w.panes.tags.show_recordings(),
         enabled=_has_tag,
+    ),
+    SEPARATOR,
+    Command(
+        "rename_labels",
+        "Re&name or Merge Labels…",
+        lambda w: LabelsDialog(w, w.session.context).open(),
+        enabled=has_collection,
+        tip="Across the whole project",
+    ),
+    Command(
+        "sources",
+        "Sour&ces…",
+        lambda w: SourcesDialog(w, w.session.context, w.session.library).open(),
+        enabled=has_collection,
+        tip="See whose labels, boxes and detections this collection has, and remove one source",
     ),
     SEPARATOR,
     Command(

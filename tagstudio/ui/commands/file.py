@@ -11,6 +11,7 @@ from tagstudio.ui.commands.command import (
     has_collection,
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
+from tagstudio.ui.project.export_dialog import TableExportDialog
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
@@ -24,6 +25,11 @@ def _import_table(w: "MainWindow") -> None:
 def _relink(w: "MainWindow") -> None:
     for folder in ask_folder(w, "Where the Audio Is"):
         w.session.importer.relink(folder)
+
+
+def _choose_audio(w: "MainWindow") -> None:
+    for path in ask_files(w, "Choose This Recording's Audio", dialogs.RECORDINGS)[:1]:
+        w.session.importer.choose_file(path)
 
 
 FILE: Menu = (
@@ -72,6 +78,21 @@ FILE: Menu = (
         _relink,
         enabled=has_collection,
         tip="Look in a folder for recordings that have moved",
+    ),
+    Command(
+        "choose_audio",
+        "C&hoose This Recording's Audio…",
+        _choose_audio,
+        enabled=lambda w: w.session.library.current and w.session.library.current.error,
+        tip="Put a missing recording's work on a file of your choice, such as an edited version",
+    ),
+    SEPARATOR,
+    Command(
+        "export_table",
+        "&Export Table…",
+        lambda w: TableExportDialog(w, w.session).open(),
+        enabled=has_collection,
+        tip="Recordings with their labels, boxes, or detections with their verdicts, as CSV",
     ),
     SEPARATOR,
     Command(

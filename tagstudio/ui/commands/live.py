@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import SEPARATOR, Command, Menu
-from tagstudio.ui.widgets.export import ask_where
+from tagstudio.ui.widgets.export import ask_output
 
 if TYPE_CHECKING:
     from tagstudio.ui.main_window import MainWindow
@@ -37,8 +37,10 @@ def _export(kind: str) -> Command:
     title, suffix = FORMATS[kind].title, FORMATS[kind].suffix
 
     def run(w: "MainWindow") -> None:
-        if path := ask_where(w, "Export What Was Heard", "Heard", title, suffix):
-            w.session.teacher.export_ribbon(kind, path)
+        if output := ask_output(
+            w, "Export What Was Heard", "Heard", title, suffix, f"heard {kind}"
+        ):
+            w.session.teacher.export_ribbon(kind, output)
 
     return Command(
         f"ribbon_{kind}",

@@ -58,15 +58,22 @@ class LibraryModel(RowModel):
         tagger.scores_settled.connect(self._rank_again)
 
     def top_tags(self, recording_id: int) -> str:
-        """The first of each category, and others that reach their thresholds."""
+        """Of the model's tags, the first of each category, and others that reach their thresholds.
+
+        A tag that a person rejected is left out.
+        """
         scores, model = self._tagger.scores.get(recording_id), self._tagger.model
         if scores is None or model is None:
             return ""
         if recording_id in self._tagger.scores.unfamiliar:
             return UNFAMILIAR
-        order = np.argsort(-self._tagger.prominence(scores))[:_CONSIDERED_TAGS].tolist()
+        own = self._library.recordings[recording_id].labels
+        order = np.argsort(-self._tagger.prominence(scores))[
+            : _CONSIDERED_TAGS + len(own.absent)
+        ].tolist()
+        order = [index for index in order if model.labels[index] not in own.absent]
         if model.single_label:
-            return model.reading(model.labels[order[0]])
+            return model.reading(model.labels[order[0]]) if order else "–"
         shown = [index for index in order if scores[index] >= model.thresholds[index]]
         firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
         shown = [*(firsts[category] for category in sorted(firsts)), *shown]

@@ -10,14 +10,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QDoubleSpinBox, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.survey.detections import VERDICT_WORDS
 from tagstudio.survey.queues import ORDERS
 from tagstudio.survey.thresholds import LEAST_PER_BAND
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, yielding
-from tagstudio.ui.widgets.label_entry import LabelEntry
+from tagstudio.ui.widgets.label_chooser import LabelChooser
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import Index, Role, RowModel, RowTable
@@ -50,7 +49,7 @@ class _QueueModel(RowModel):
             return None
         started = recording.place.started
         return (
-            VERDICT_WORDS[self._review.verdicts.on(item)],
+            self._review.verdict_text(item),
             "" if item.probability is None else f"{item.probability:.2f}",
             clock(item.start_s, 1),
             clock(item.end_s, 1),
@@ -88,8 +87,9 @@ class QueuePane(QWidget):
             lambda: range(len(self.model.items)),
             lambda rows: review.go_to(rows[0]) if rows else None,
         )
-        self.other = LabelEntry(
-            "It is… (R)", lambda: review.queue.survey.thresholds if review.queue.survey else ()
+        self.other = LabelChooser(
+            "It is… (R)",
+            lambda: dict.fromkeys((*review.known_labels(), *session.boxes.known_labels())),
         )
         self.other.entered.connect(self._relabel)
         self.tally = label(quiet=True)
@@ -133,12 +133,13 @@ class QueuePane(QWidget):
         self._show_queue()
 
     def give(self, verdict: int, other_label: str = "") -> None:
-        """A verdict is only ever on what the user has before them, so the first key shows it."""
         self.table.setFocus()
-        if self._link.chosen() and self._review.current_in_view:
-            self._review.give(verdict, other_label)
-        else:
+        self._review.give(verdict, other_label)
+
+    def ask_other_label(self) -> None:
+        if not self._review.current_in_view:
             self._review.go_to(self._review.position)
+        self.other.setFocus()
 
     def _relabel(self, text: str) -> None:
         self.give(ABSENT, text)
@@ -169,6 +170,7 @@ class QueuePane(QWidget):
                 self.threshold.setValue(queue.survey.thresholds.get(choice.label, 0))
         self._sampling.setVisible(choice.order == "sample")
         self.table.scrollTo(self.model.index(self._review.position, 0))
+        self._link.show([self._review.position] if self._review.current_in_view else [])
         self._show_verdicts()
         self._show_suggestion()
 
@@ -178,6 +180,7 @@ class QueuePane(QWidget):
             f"{said[PRESENT]} yes · {said[ABSENT]} no · {said[UNKNOWN]} unsure · "
             f"{said[None]:,} left"
         )
+        self.table.resizeColumnToContents(0)
         self.table.viewport().update()
 
     def _show_suggestion(self) -> None:

@@ -9,10 +9,10 @@ from tagstudio.calls import editing
 from tagstudio.dataset import Spellings
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
-from tagstudio.project import boxes
+from tagstudio.project import boxes, sources, vocabulary
 from tagstudio.project.boxes import Box
 from tagstudio.segments import Segment
-from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
@@ -21,7 +21,9 @@ from tagstudio.workflows.boxes import guess_species, measure_boxes
 
 HOTKEYS = 9
 
-_Loaded = tuple[list[Box], dict[int, Array], dict[int, tuple[str, float]], dict[str, int]]
+_Loaded = tuple[
+    list[Box], dict[int, Array], dict[int, tuple[str, float]], dict[str, int], dict[int, str]
+]
 
 
 class Boxes(QObject):
@@ -42,6 +44,8 @@ class Boxes(QObject):
         self.guesses: dict[int, tuple[str, float]] = {}
         self.label_counts: dict[str, int] = {}
         """Over the whole collection"""
+        self.sources: dict[int, str] = {}
+        """Their names"""
         self.selection: list[int] = []
         """May reach into other recordings, when it was made in the gallery"""
         self.hotkeys = [""] * HOTKEYS
@@ -54,6 +58,7 @@ class Boxes(QObject):
         library.recordings_changed.connect(self._follow_collection)
         library.selection_changed.connect(self._follow_recording)
         tagger.models_changed.connect(self._follow_model)
+        context.edited.connect(self._follow_edit)
 
     @property
     def selected(self) -> list[Box]:
@@ -94,7 +99,7 @@ class Boxes(QObject):
             self._guess()
 
     def draw(self, segment: Segment) -> None:
-        if self._recording_id:
+        if self._recording_id and self._player.info:
             self._swap("Draw Box", [], [(self._recording_id, segment)])
 
     def tag_passage(self, text: str) -> None:
@@ -129,9 +134,6 @@ class Boxes(QObject):
 
     def delete(self) -> None:
         self._swap("Delete Boxes", self.selection, [])
-
-    def show_imported(self, ids: Sequence[int]) -> None:
-        self._context.edit("Import Boxes", partial(self._flip, [], ids, False))
 
     def label(self, text: str) -> None:
         """Label the chosen boxes. A new label takes the first free number key."""
@@ -177,6 +179,7 @@ class Boxes(QObject):
                 boxes.outlines_of(project, id_),
                 boxes.guesses_of(project, model_id, id_),
                 boxes.label_counts(project, collection.id) if collection else {},
+                sources.source_names(project),
             )
 
         self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
@@ -186,7 +189,7 @@ class Boxes(QObject):
         return f"hotkeys {self._library.collection.id if self._library.collection else ''}"
 
     def _show(self, loaded: _Loaded) -> None:
-        found, self.outlines, self.guesses, self.label_counts = loaded
+        found, self.outlines, self.guesses, self.label_counts, self.sources = loaded
         gone = self.in_view.keys() - (in_view := {box.id: box for box in found}).keys()
         self.in_view = in_view
         self.changed.emit()
@@ -194,25 +197,32 @@ class Boxes(QObject):
         self._guess()
 
     def _swap(self, title: str, old: Sequence[int], new: Sequence[tuple[int, Segment]]) -> None:
-        added = boxes.add_boxes(self._context.project, new)
-        self._context.edit(title, partial(self._flip, list(old), added, True))
-
-    def _flip(self, old: Sequence[int], new: Sequence[int], select: bool, forwards: bool) -> None:
-        hidden, shown = (old, new) if forwards else (new, old)
-        boxes.swap_boxes(self._context.project, hidden, shown)
-        self.select(shown if select else [])
-        self.refresh()
+        added = list[int]()
+        if self._context.edit(title, lambda p: added.extend(boxes.change_boxes(p, old, new))):
+            self.select(added)
 
     def _relabel(self, title: str, labels: dict[int, str]) -> None:
-        before = boxes.labels_by_id(self._context.project, list(labels))
+        self._context.edit(title, lambda project: boxes.set_box_labels(project, labels))
 
-        def apply(forwards: bool) -> None:
-            boxes.set_box_labels(self._context.project, labels if forwards else before)
-            self.reload()
-            self.collection_changed.emit()
+    def _follow_edit(self, change: Change) -> None:
+        if change.touches("renames"):
+            self._rename_hotkeys(change)
+        if change.touches("boxes", "renames"):
+            self.refresh()
+        if change.replayed and change.touches("boxes"):
+            # A few boxes that came back are shown as chosen, and none that has gone stays so.
+            ids = change.ids("boxes")
+            back = boxes.boxes_by_id(self._context.project, ids if len(ids) <= HOTKEYS else [])
+            self.select([box.id for box in back if box.recording_id == self._recording_id])
 
-        if labels != before:
-            self._context.edit(title, apply)
+    def _rename_hotkeys(self, change: Change) -> None:
+        names = vocabulary.renamed(self._context.project, change.ids("renames"))
+        if change.undone:
+            in_use = {use.label for use in vocabulary.label_uses(self._context.project)}
+            names = {new: old for old, new in names.items() if new not in in_use}
+        for index, name in enumerate(self.hotkeys):
+            if name in names:
+                self.set_hotkey(index, names[name])
 
     def _follow_collection(self) -> None:
         stored = (self._context.project.recall(self._hotkeys_key) or "").split("\n")

@@ -4,13 +4,18 @@ import logging
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from tagstudio.errors import FileError, NotInstalledError, TagStudioError
-from tagstudio.project.store import Project, Removable
-from tagstudio.ui.state.jobs import Jobs
+from tagstudio.errors import DamagedError, FileError, KeptError, NotInstalledError, TagStudioError
+from tagstudio.outputs import Output
+from tagstudio.progress import Progress
+from tagstudio.project.history import Step
+from tagstudio.project.store import Project
+from tagstudio.ui.state.jobs import Jobs, Lane
+from tagstudio.ui.wording import count
 
 
 @dataclass(frozen=True)
@@ -21,29 +26,72 @@ class Notice:
     is_error: bool = False
     details: str = ""
     offer: tuple[str, Callable[[], object]] | None = None
+    lasting: bool = False
+    """Whether it stays until it is dismissed, as errors and offers do"""
+
+
+@dataclass(frozen=True)
+class Change:
+    """A step of the project's history that has just been made, undone or redone."""
+
+    step: Step
+    replayed: bool
+    undone: bool
+
+    def touches(self, *topics: str) -> bool:
+        return any(topic in self.step.keys for topic in topics)
+
+    def ids(self, *topics: str) -> list[int]:
+        """The first key of each row that it changed: a box's id, or else its recording's."""
+        keys = (key for topic in topics for key in self.step.keys.get(topic, ()))
+        return list(dict.fromkeys(key[0] for key in keys))
 
 
 class Context(QObject):
     noticed = Signal(Notice)
     project_changed = Signal()
+    edited = Signal(Change)
+    """Every part follows this, whoever made the edit and on whichever thread."""
     models_wanted = Signal(str)
     """The dialog of ready models should open, at this name if one is given."""
+    recovery_wanted = Signal(DamagedError)
+    _stepped = Signal(object, object)
+    _troubled = Signal(object)
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.project = project
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
-        self.undo_stack = QUndoStack(self)
+        self._stepped.connect(self._announce)
+        self._troubled.connect(self.report)
+        self.replaying = False
+        """While a large step is being undone or redone"""
+        self.use(project)
 
-    def say(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
-        self.noticed.emit(Notice(text, offer=offer))
+    def use(self, project: Project) -> None:
+        self.project, self.replaying = project, False
+        project.on_trouble = self._troubled.emit
+        project.on_step = lambda step, forwards: self._stepped.emit(
+            project, Change(step, forwards is not None, forwards is False)
+        )
+
+    def say(
+        self,
+        text: str,
+        offer: tuple[str, Callable[[], object]] | None = None,
+        *,
+        lasting: bool = False,
+    ) -> None:
+        self.noticed.emit(Notice(text, offer=offer, lasting=lasting))
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, TagStudioError):
-            offer = ("Ready Models…", lambda: self.models_wanted.emit(""))
-            missing = isinstance(error, NotInstalledError)
-            self.noticed.emit(Notice(str(error), is_error=True, offer=offer if missing else None))
+            offer = None
+            if isinstance(error, NotInstalledError):
+                offer = ("Ready Models…", partial(self.models_wanted.emit, ""))
+            elif isinstance(error, DamagedError):
+                offer = ("Recover…", partial(self.recovery_wanted.emit, error))
+            self.noticed.emit(Notice(str(error), is_error=True, offer=offer))
             return
         logging.getLogger("tagstudio").error("Unexpected error", exc_info=error)
         text = f"Something went wrong inside TagStudio: {type(error).__name__}: {error}"
@@ -62,36 +110,77 @@ class Context(QObject):
             text = f"{len(failures)} files could not be used. The first is {failures[0]}"
             self.noticed.emit(Notice(text, True, "\n".join(map(str, failures))))
 
-    def edit(self, title: str, apply: Callable[[bool], object]) -> None:
-        """Make an undoable change. `apply(True)` does it, and `apply(False)` takes it back."""
-        self.undo_stack.push(_Edit(title, apply, self.report))
-
-    def remove(
-        self, title: str, table: Removable, ids: Sequence[int], refresh: Callable[[], object]
-    ) -> None:
-        def apply(removed: bool) -> None:
-            self.project.set_removed(table, ids, removed)
-            refresh()
-
-        self.edit(title, apply)
-
-
-class _Edit(QUndoCommand):
-    def __init__(
-        self, title: str, apply: Callable[[bool], object], report: Callable[[Exception], None]
-    ) -> None:
-        super().__init__(title.replace("&", "&&"))
-        self._apply, self._report = apply, report
-
-    def redo(self) -> None:
-        self._attempt(True)
-
-    def undo(self) -> None:
-        self._attempt(False)
-
-    def _attempt(self, forwards: bool) -> None:
+    def edit(self, title: str, change: Callable[[Project], object]) -> bool:
+        """Make one step of undo, all or nothing. Returns whether it was kept."""
         try:
-            self._apply(forwards)
+            with self.project.editing(title):
+                change(self.project)
         except TagStudioError as error:
-            self.setObsolete(True)
-            self._report(error)
+            self.report(error)
+            return False
+        return True
+
+    def replay(self, *, forwards: bool) -> None:
+        """Undo or redo."""
+        project = self.project
+        steps, work = (
+            (project.history.undone, project.redo)
+            if forwards
+            else (project.history.done, project.undo)
+        )
+        if not steps or self.replaying:
+            return
+        if not steps[-1].large:
+            try:
+                work()
+            except TagStudioError as error:
+                self.report(error)
+            return
+
+        def in_background(_progress: Progress) -> None:
+            try:
+                work()
+            finally:
+                self.replaying = False
+
+        self.replaying = True
+        title = f"{'Redoing' if forwards else 'Undoing'} {steps[-1].title}"
+        job = self.jobs.start(in_background, title=title)
+        job.cancellable = False
+
+    def export(self, output: Output, write: Callable[[Progress], Any], what: str) -> None:
+        """Write one file in the background, and say so."""
+
+        def work(progress: Progress) -> None:
+            with output.writing():
+                write(progress)
+
+        done = f"Wrote {what} to {output.path}."
+        self.jobs.start(work, lambda _: self.say(done), title="Exporting", lane=Lane.BATCH)
+
+    def export_files(
+        self, write: Callable[..., tuple[int, list[FileError]]], folder: object
+    ) -> None:
+        """`write(progress, overwrite=…)` gives how many files it tried, and those that failed."""
+
+        def done(outcome: tuple[int, list[FileError]]) -> None:
+            tried, failures = outcome
+            self.say(f"Wrote {count(tried - len(failures), 'file')} to {folder}.")
+            self.report_failures([each for each in failures if not isinstance(each, KeptError)])
+            if kept := [each.path for each in failures if isinstance(each, KeptError)]:
+                text = (
+                    f"Kept {count(len(kept), 'file')} that may hold someone's work, such as "
+                    f"{kept[0]}. Choose another folder to export everything."
+                )
+                offer = ("Replace Anyway", partial(start, overwrite=True))
+                self.noticed.emit(Notice(text, True, "\n".join(map(str, kept)), offer))
+
+        def start(*, overwrite: bool) -> None:
+            work = partial(write, overwrite=overwrite)
+            self.jobs.start(work, done, title="Exporting", lane=Lane.BATCH)
+
+        start(overwrite=False)
+
+    def _announce(self, project: Project, change: Change) -> None:
+        if project is self.project:
+            self.edited.emit(change)

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 from tagstudio.calls.settings import FindSettings
 from tagstudio.formats.label_table import read_label_table
 from tagstudio.progress import Progress
-from tagstudio.project import boxes, recordings, results, scans
+from tagstudio.project import boxes, recordings
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.workflows import demo
+from tagstudio.workflows.adding import import_dataset
+from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import find_boxes
-from tagstudio.workflows.library import import_dataset, read_files
-from tagstudio.workflows.surveys import scan_recordings
+from tagstudio.workflows.surveys import scan_collection
 
 if TYPE_CHECKING:
     from tagstudio.ui.state.session import Session
@@ -51,18 +52,13 @@ def _synthesise(project: Project, progress: Progress) -> None:
         table = demo.table_path(project.path.parent, kind)
         if not table.is_file():
             demo.write_collection(project.path.parent, kind, progress=progress.muted())
-        id_ = import_dataset(project, read_label_table(table))
-        read_files(project, recordings.list_recordings(project, id_), progress.muted())
+        id_ = import_dataset(project, read_label_table(table)).collection_id or 0
+        read_files(project, id_, progress.muted())
         progress.send((kind, next(c for c in recordings.list_collections(project) if c.id == id_)))
 
 
 def _survey(project: Project, collection_id: int, model_id: int, progress: Progress) -> None:
-    known, model = (
-        recordings.list_recordings(project, collection_id),
-        results.read_model(project, model_id),
-    )
-    name = next(entry.name for entry in results.list_models(project) if entry.id == model_id)
-    scan = scans.ensure_scan(project, collection_id, name, model_id, model.window_s)
-    scan_recordings(project, scan, model, known, progress.part(0, 0.2))
+    scan_collection(project, collection_id, model_id, progress.part(0, 0.2))
     if not boxes.box_labels(project, collection_id):
-        find_boxes(project, known, FindSettings(), None, progress.part(0.2, 1))
+        known = recordings.list_recordings(project, collection_id)
+        find_boxes(project, collection_id, known, FindSettings(), None, progress.part(0.2, 1))

@@ -3,17 +3,17 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.evaluation.summary import Summary, summarise
 from tagstudio.formats.report import write_report
+from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.project import results
 from tagstudio.project.results import EvaluationEntry
-from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.context import Change, Context
+from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
@@ -35,6 +35,7 @@ class Evaluations(QObject):
         self._known: dict[int, Summary] = {}
         self._loading: Job | None = None
         context.project_changed.connect(self._open_project)
+        context.edited.connect(self._follow_edit)
         library.collections_changed.connect(self._follow_collection)
         self._collection_id: int | None = None
 
@@ -45,28 +46,12 @@ class Evaluations(QObject):
 
     def remove_chosen(self) -> None:
         ids = [entry.id for entry in self.chosen]
-        self._context.remove("Remove Evaluations", "evaluations", ids, self._refresh)
+        self._context.edit("Remove Evaluations", lambda p: p.remove("evaluations", ids))
 
     def set_thresholds(self, title: str, thresholds: Mapping[str, float | None]) -> None:
         """On the first chosen evaluation and its model. `None` restores the default."""
-        entry, current = self.chosen[0], self.summaries[0].evaluation.chosen_thresholds
-        before = {label: current.get(label) for label in thresholds}
-
-        def apply(forwards: bool) -> None:
-            values = thresholds if forwards else before
-            results.set_thresholds(
-                self._context.project, values, evaluation_id=entry.id, model_id=entry.model_id
-            )
-            if summary := self._known.get(entry.id):
-                merged = {**summary.evaluation.chosen_thresholds, **values}
-                chosen = {label: value for label, value in merged.items() if value is not None}
-                self._known[entry.id] = summary.with_thresholds(chosen)
-                self.summaries = [self._known[item.id] for item in self.chosen]
-                self.thresholds_changed.emit()
-            if self._tagger.entry and self._tagger.entry.id == entry.model_id:
-                self._tagger.refresh(reread=True)
-
-        self._context.edit(title, apply)
+        owners = {"evaluations": self.chosen[0].id, "models": self.chosen[0].model_id}
+        self._context.edit(title, lambda p: results.set_thresholds(p, thresholds, **owners))
 
     def hear(self, title: str, rows: Sequence[int], playing: int = 0) -> None:
         """List these rows of the first chosen evaluation in the library, and play one of them."""
@@ -74,7 +59,7 @@ class Evaluations(QObject):
         paths = evaluation.paths
 
         def show() -> None:
-            id_of = {r.file: r.id for r in self._library.recordings.values()}
+            id_of = {str(r.path): r.id for r in self._library.recordings.values()}
             ids = list(dict.fromkeys(id_of[paths[row]] for row in rows if paths[row] in id_of))
             if not ids:
                 self._context.say("These recordings are no longer in the library.")
@@ -90,14 +75,21 @@ class Evaluations(QObject):
         else:
             self._library.show_collection(entry.collection_id, show)
 
-    def export_report(self, path: Path) -> None:
+    def export_report(self, output: Output) -> None:
         summaries = self.summaries
-        self._context.jobs.start(
-            lambda _progress: write_report(path, summaries),
-            lambda _: self._context.say(f"Wrote the report to {path}."),
-            title="Writing the report",
-            lane=Lane.BATCH,
-        )
+        self._context.export(output, lambda _: write_report(output.path, summaries), "the report")
+
+    def _follow_edit(self, change: Change) -> None:
+        if change.touches("evaluations"):
+            self._refresh()
+        if change.touches("thresholds") and self._known:
+            for id_, summary in self._known.items():
+                labels = summary.evaluation.labels
+                chosen = results.evaluation_thresholds(self._context.project, id_, labels)
+                if chosen != summary.evaluation.chosen_thresholds:
+                    self._known[id_] = summary.with_thresholds(chosen)
+            self.summaries = [self._known[item.id] for item in self.chosen]
+            self.thresholds_changed.emit()
 
     def _open_project(self) -> None:
         self._known, self._collection_id = {}, None

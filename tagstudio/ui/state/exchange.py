@@ -1,63 +1,66 @@
-"""Importing annotation files, and exporting boxes, detections and clips."""
+"""Exporting a project's tables, and its boxes, detections and clips for other programs."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from tagstudio.errors import FileError
-from tagstudio.formats.annotations.annotated import Annotated, base_name
+from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import Format
 from tagstudio.formats.clips import Clip, export_clips
+from tagstudio.formats.tables import write_rows
+from tagstudio.formats.text import spreadsheet_file
+from tagstudio.outputs import Output
 from tagstudio.progress import Progress
+from tagstudio.project.recordings import Collection
 from tagstudio.ui.state.boxes import Boxes
-from tagstudio.ui.state.context import Context, Notice
+from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.wording import count, menu_text
-from tagstudio.workflows.exchange import Imported, import_annotations, write_each
+from tagstudio.ui.wording import count
+from tagstudio.workflows.annotation_export import write_each
+from tagstudio.workflows.project_tables import table_rows
 
 _CLIP_PADDING_S = 0.05
 
+Gather = Callable[[], list[Annotated]]
+
 
 class Exchange(QObject):
-    imported = Signal(Imported)
-
     def __init__(self, context: Context, library: Library, boxes: Boxes) -> None:
         super().__init__(context)
         self._context, self._library, self._boxes = context, library, boxes
 
-    def import_tables(
-        self, tables: Sequence[Path], collection_id: int, onto: int | None = None
+    def export_table(
+        self, name: str, collections: Sequence[Collection], output: Output, *, positions: bool
     ) -> None:
-        work = partial(import_annotations, self._context.project, collection_id, tables, onto)
-        done = partial(self._imported, collection_id)
-        self._context.jobs.start(work, done, title="Importing annotations", lane=Lane.BATCH)
+        project = self._context.project
 
-    def export(
-        self, gather: Callable[[], list[Annotated]], kind: Format, target: Path, *, as_folder: bool
-    ) -> None:
-        def write(progress: Progress) -> int:
+        def write(progress: Progress) -> None:
+            with spreadsheet_file(output.path) as file:
+                write_rows(
+                    file, table_rows(project, name, collections, progress, positions=positions)
+                )
+
+        self._context.export(output, write, f"the {name}")
+
+    def export_together(self, gather: Gather, what: str, kind: Format, output: Output) -> None:
+        self._context.export(output, lambda _: kind.write(output.path, gather()), f"the {what}")
+
+    def export_each(self, gather: Gather, what: str, kind: Format, folder: Path) -> None:
+        def write(progress: Progress, *, overwrite: bool) -> tuple[int, list[FileError]]:
             files = gather()
-            if as_folder:
-                write_each(target, kind, files, progress)
-            else:
-                kind.write(target, files)
-            return sum(len(file.segments) for file in files)
+            return len(files), write_each(folder, kind, what, files, progress, overwrite=overwrite)
 
-        self._context.jobs.start(
-            write,
-            lambda rows: self._context.say(f"Wrote {count(rows, 'segment')} to {target}."),
-            title="Exporting",
-            lane=Lane.BATCH,
-        )
+        self._context.export_files(write, folder)
 
     def export_clips(self, folder: Path) -> None:
         known = self._library.recordings
         clips = [
             Clip(known[box.recording_id].path, box.segment, known[box.recording_id].place.started)
             for box in self._boxes.selected
+            if box.recording_id in known
         ]
 
         def done(outcome: tuple[list[Path], list[FileError]]) -> None:
@@ -72,37 +75,3 @@ class Exchange(QObject):
             title="Exporting clips",
             lane=Lane.BATCH,
         )
-
-    def _imported(self, collection_id: int, result: Imported) -> None:
-        if result.box_ids:
-            self._boxes.show_imported(result.box_ids)
-        first = [result.recording_id] if result.recording_id else []
-        self._library.show_collection(
-            collection_id, partial(self._library.select, first) if first else None
-        )
-        self._context.report_failures(result.failures)
-        if result.recording_id:
-            boxes, detections = (
-                count(len(result.box_ids), "new box", "new boxes"),
-                result.detections,
-            )
-            self._context.say(
-                f"Imported {count(detections, 'detection') if detections else boxes}."
-            )
-            self.imported.emit(result)
-        if result.unmatched:
-            self._report_unmatched(collection_id, result)
-
-    def _report_unmatched(self, collection_id: int, result: Imported) -> None:
-        (table, file), current = result.unmatched[0], self._library.current
-        more = f", nor for {len(result.unmatched) - 1} more" if result.unmatched[1:] else ""
-        text = (
-            f"{table.name}: no single recording of this collection is named “{base_name(file)}”"
-            f"{more}. Add the audio, then import the table again."
-        )
-        offer = None
-        if current and len(result.unmatched) == 1 and not result.recording_id:
-            attach = partial(self.import_tables, [table], collection_id, current.id)
-            offer = (menu_text(f"Put on {current.display_name[:30]}"), attach)
-        details = "\n".join(f"{table}: {file}" for table, file in result.unmatched)
-        self._context.noticed.emit(Notice(text, True, details, offer))

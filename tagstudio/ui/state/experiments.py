@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.errors import IncompleteLabelsError
-from tagstudio.progress import Loss, Progress
+from tagstudio.progress import Loss
 from tagstudio.project.recordings import Collection
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.evaluations import Evaluations
@@ -69,7 +69,7 @@ class Experiments(QObject):
         for plan in plans:
             self._run(
                 f"Training {plan.name} on {chosen.name}",
-                partial(experiments.train_collection, self._context.project.path, chosen, plan),
+                partial(experiments.train_collection, self._context.project, chosen, plan),
                 partial(trained, plan),
                 partial(self._add_loss, object()),
             )
@@ -83,8 +83,7 @@ class Experiments(QObject):
             self._tagger.choose(stored.id, collection.id)
             self._mention(stored)
 
-        path = self._context.project.path
-        work = partial(experiments.retrain_collection, path, collection, entry)
+        work = partial(experiments.retrain_collection, self._context.project, collection, entry)
         self._run(f"Teaching {entry.name} your corrections", work, trained)
 
     def cross_validate(self, plans: Sequence[Plan]) -> None:
@@ -96,32 +95,31 @@ class Experiments(QObject):
     def score_model(self) -> None:
         """Test the chosen model on what it has not seen of the collection in view."""
         if (collection := self._library.collection) and (model := self._tagger.entry):
-            path = self._context.project.path
             self._run(
                 f"Testing {model.name}",
-                partial(experiments.score_collection, path, collection, model),
+                partial(experiments.score_collection, self._context.project, collection, model),
                 partial(self._evaluated, collection, [], False),
             )
 
     def _cross_validate(
         self, collection: Collection, plan: Plan, model_id: int | None, together: list[int]
     ) -> None:
-        path = self._context.project.path
+        project = self._context.project
         self._run(
             f"Cross-validating {plan.name} on {collection.name}",
-            partial(experiments.evaluate_collection, path, collection, plan, model_id),
+            partial(experiments.evaluate_collection, project, collection, plan, model_id),
             partial(self._evaluated, collection, together, model_id is not None),
         )
 
     def _run(
         self,
         title: str,
-        work: Callable[[Progress], Stored],
+        work: Callable[..., Stored],
         done: Callable[[Stored], object],
         on_loss: Callable[[Loss], object] | None = None,
     ) -> None:
         self._context.jobs.start(
-            lambda progress: self._worker.run(work, progress=progress),
+            partial(work, run=self._worker.run),
             done,
             title=title,
             lane=Lane.TRAINING,

@@ -1,7 +1,6 @@
 """Ways through a tagged collection: by likeness, by what would teach most, and out to files."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +10,19 @@ from tagstudio.browse.ranking import likeness, most_instructive
 from tagstudio.dataset import UNKNOWN, Example, target_matrix
 from tagstudio.errors import FileError
 from tagstudio.formats.playlist import write_playlist
+from tagstudio.outputs import Output
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
+from tagstudio.project.labels import label_sources
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.wording import clock, count
 from tagstudio.workflows.predict import predict
-from tagstudio.workflows.tag_export import export_predictions
+from tagstudio.workflows.tag_export import Tags, write_tag_files, write_tag_table
 
 _QUEUE_LENGTH = 30
 
@@ -74,30 +75,35 @@ class Explorer(QObject):
 
         self._show(choose)
 
-    def export_predictions(self, ids: Sequence[int], layout: str, target: Path) -> None:
-        known, tagger = self._recordings(ids), self._tagger
+    def export_tags(self, ids: Sequence[int], layout: str, output: Output) -> None:
+        tags = self._tags(ids)
+        self._context.export(
+            output,
+            lambda progress: write_tag_table(output.path, layout, tags(), progress),
+            f"the tags of {count(len(ids), 'recording')}",
+        )
 
-        def done(written: int) -> None:
-            left = len(known) - written
-            lacking = f" {count(left, 'recording')} without tags yet are left out." if left else ""
-            self._context.say(
-                f"Wrote the tags of {count(written, 'recording')} to {target}.{lacking}"
-            )
+    def export_tag_files(self, ids: Sequence[int], folder: Path) -> None:
+        tags = self._tags(ids)
 
-        work = partial(export_predictions, target, layout, known, tagger.labels, tagger.scores)
-        self._context.jobs.start(work, done, title="Exporting", lane=Lane.BATCH)
+        def write(progress: Progress, *, overwrite: bool) -> tuple[int, list[FileError]]:
+            return len(ids), write_tag_files(folder, tags(), progress, overwrite=overwrite)
 
-    def export_playlist(self, ids: Sequence[int], path: Path) -> None:
+        self._context.export_files(write, folder)
+
+    def export_playlist(self, ids: Sequence[int], output: Output) -> None:
         known = self._recordings(ids)
         entries = (
             (r.path, r.seconds, " - ".join(filter(None, (r.artist, r.display_name)))) for r in known
         )
-        self._context.jobs.start(
-            lambda _progress: write_playlist(path, entries),
-            lambda _: self._context.say(f"Wrote {count(len(known), 'recording')} to {path}."),
-            title="Exporting",
-            lane=Lane.BATCH,
-        )
+        what = count(len(known), "recording")
+        self._context.export(output, lambda _: write_playlist(output.path, entries), what)
+
+    def _tags(self, ids: Sequence[int]) -> Callable[[], Tags]:
+        """To be called off the window's thread."""
+        project, known, tagger = self._context.project, self._recordings(ids), self._tagger
+        model = (tagger.entry.name if tagger.entry else "", tagger.labels, tagger.scores)
+        return lambda: Tags(known, label_sources(project, ids), *model)
 
     def _recordings(self, ids: Sequence[int]) -> list[Recording]:
         return [self._library.recordings[id_] for id_ in ids]

@@ -1,8 +1,6 @@
 """The detector's settings, its preview on the visible range, and its runs."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -18,7 +16,14 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count
-from tagstudio.workflows.boxes import Found, find_boxes, learn_from_boxes, learned_detector
+from tagstudio.workflows.boxes import (
+    Found,
+    find_boxes,
+    find_settings,
+    learn_from_boxes,
+    learned_detector,
+    set_find_settings,
+)
 from tagstudio.workflows.worker import Worker
 
 LONGEST_PREVIEW_S = 120.0
@@ -41,8 +46,13 @@ class Finder(QObject):
 
     def configure(self, settings: FindSettings, *, use_learned: bool) -> None:
         """Each collection keeps its own."""
+        other_window = settings.window_size != self.settings.window_size
         self.settings, self.use_learned = settings, use_learned
-        self._context.project.remember(self._key, json.dumps([asdict(settings), use_learned]))
+        set_find_settings(
+            self._context.project, self._collection_id, settings, use_learned=use_learned
+        )
+        if other_window:
+            self._boxes.refresh()
         self.settings_changed.emit()
 
     def show_preview(self, span_s: tuple[float, float] | None) -> None:
@@ -63,24 +73,29 @@ class Finder(QObject):
         self._previewing = self._context.jobs.start(find, self._show)
 
     def run(self, recordings: Sequence[Recording]) -> None:
-        wanted = [
-            recording for recording in recordings if recording.seconds and not recording.error
-        ]
+        if (collection := self._library.collection) is None:
+            return
 
         def stored(recording_id: int) -> None:
             if self._library.current and self._library.current.id == recording_id:
                 self._boxes.reload()
 
         def done(found: Found) -> None:
-            self._boxes.refresh()
             self.finished.emit()
             self._context.report_failures(found.failures)
-            if len(wanted) != 1 or not found.boxes:
+            if found.recordings != 1 or not found.boxes:
                 self._context.say(
-                    f"Found {count(found.boxes, 'call')} in {count(len(wanted), 'recording')}."
+                    f"Found {count(found.boxes, 'call')} in {count(found.recordings, 'recording')}."
                 )
 
-        work = partial(find_boxes, self._context.project, wanted, self.settings, self._detector)
+        work = partial(
+            find_boxes,
+            self._context.project,
+            collection.id,
+            recordings,
+            self.settings,
+            self._detector,
+        )
         self._context.jobs.start(
             work, done, title="Finding calls", lane=Lane.BATCH, on_event=stored
         )
@@ -88,16 +103,17 @@ class Finder(QObject):
     def learn(self) -> None:
         if (collection := self._library.collection) is None:
             return
-        key, work = self._key, partial(learn_from_boxes, self._context.project.path, collection.id)
-        settings = self.settings
+        project = self._context.project
+        work = partial(learn_from_boxes, project, collection.id)
 
         def done(boxes: int) -> None:
-            self._context.project.remember(key, json.dumps([asdict(settings), True]))
+            settings, _ = find_settings(project, collection.id)
+            set_find_settings(project, collection.id, settings, use_learned=True)
             self._recall()
             self._context.say(f"The detector has learned from {count(boxes, 'box', 'boxes')}.")
 
         self._context.jobs.start(
-            lambda progress: self._worker.run(work, progress=progress),
+            partial(work, run=self._worker.run),
             done,
             title="Teaching the detector",
             lane=Lane.TRAINING,
@@ -108,14 +124,13 @@ class Finder(QObject):
         return self.learned if self.use_learned else None
 
     @property
-    def _key(self) -> str:
-        return f"find {self._library.collection.id if self._library.collection else ''}"
+    def _collection_id(self) -> int:
+        return self._library.collection.id if self._library.collection else 0
 
     def _recall(self) -> None:
         project, collection = self._context.project, self._library.collection
-        settings, use_learned = json.loads(project.recall(self._key) or "[{}, false]")
         self.learned = learned_detector(project, collection.id) if collection else None
-        self.settings, self.use_learned = FindSettings(**settings), use_learned
+        self.settings, self.use_learned = find_settings(project, self._collection_id)
         self.settings_changed.emit()
 
     def _show(self, calls: list[Call]) -> None:

@@ -1,136 +1,194 @@
-"""Bringing audio, labels and catalogues into the library, and finding audio that has moved."""
+"""Bringing audio, labels, annotations and catalogues into the library, and finding moved audio."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.dataset import Dataset, Spellings
-from tagstudio.errors import NOT_FOUND, ColumnsError
-from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
+from tagstudio.dataset import Dataset
+from tagstudio.errors import ColumnsError
+from tagstudio.formats.annotations.annotated import base_name
+from tagstudio.formats.annotations.columns import AnnotationColumnsError, Choices
 from tagstudio.progress import Progress
-from tagstudio.project import recordings
-from tagstudio.project.moving import relinks
+from tagstudio.project.facts import assign_files
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.wording import count
-from tagstudio.workflows import catalogues
-from tagstudio.workflows.library import Opened, import_class_folders, import_dataset, open_paths
+from tagstudio.ui.wording import count, menu_text
+from tagstudio.workflows import adding, audio_files, catalogues
+from tagstudio.workflows.adding import Added
+from tagstudio.workflows.annotation_import import Guidance, Imported
+from tagstudio.workflows.audio_files import Relinked
 
 
 class Importer(QObject):
-    tables_found = Signal(list, int)
-    """Annotation files to import, and the collection that they are for."""
     audio_opened = Signal(list, int)
     """Plain audio files, and the collection that they have joined."""
+    annotations_imported = Signal(Imported)
     preview_wanted = Signal(Path)
     """A label table needs the user to choose its columns."""
+    columns_wanted = Signal(Path)
+    """So does an annotation table."""
 
     def __init__(self, context: Context, library: Library) -> None:
         super().__init__(context)
         self._context, self._library = context, library
+        self._waiting: list[Path] = []
+        self._columns: Choices | None = None
 
     def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
         into = self._library.collection.id if into_current and self._library.collection else None
-        self._import(partial(open_paths, self._context.project, paths, into))
+        self._add(paths, into, Guidance())
+
+    def import_with_columns(self, table: Path, columns: Choices) -> None:
+        """The tables that were waiting with it are read the same way."""
+        tables, self._waiting = list(dict.fromkeys([table, *self._waiting])), []
+        self._add(tables, None, Guidance(columns=columns))
 
     def import_class_folders(self, *folders: Path) -> None:
         for folder in folders:
-            self._import(partial(import_class_folders, self._context.project, folder))
+            self._import(partial(adding.import_class_folders, self._context.project, folder))
 
     def import_dataset(self, dataset: Dataset) -> None:
-        project = self._context.project
-        self._import(lambda progress: Opened(import_dataset(project, dataset, progress), []))
+        self._import(partial(adding.import_dataset, self._context.project, dataset))
 
     def relink(self, folder: Path) -> None:
-        """Look below a folder for the recordings that are missing. They keep their labels."""
-        known, collection = list(self._library.recordings.values()), self._library.collection
+        """Look below a folder for the recordings that are missing. They keep their work."""
 
-        def search(progress: Progress) -> dict[int, Path]:
-            files = find_recordings([folder], RECORDING_SUFFIXES)
-            return relinks(known, (file for file in files if not progress.is_cancelled()))
+        def done(outcome: Relinked) -> None:
+            self._library.reload()
+            text = f"Found {count(outcome.found, 'missing recording')} in {folder}."
+            text += f" {outcome.left:,} still missing." if outcome.left else ""
+            offer = None
+            if converted := outcome.converted:
+                text += (
+                    f" For {len(converted):,} of them there is a file of the same name and length "
+                    f"in another format, such as {converted[0][1]}."
+                )
+                use = partial(assign_files, chosen=converted)
+                offer = ("Use These Files", partial(self._context.edit, "Use Converted Files", use))
+            self._context.say(text, offer)
 
-        def found(paths: dict[int, Path]) -> None:
-            before = {r.id: r.path for r in known if r.id in paths}
+        self._start("Looking for the audio", audio_files.relink, done, folder)
 
-            def apply(forwards: bool) -> None:
-                recordings.set_paths(self._context.project, paths if forwards else before)
-                self._library.show_collection(collection.id if collection else None)
-
-            if paths:
-                self._context.edit("Relink", apply)
-            left = sum(r.error == NOT_FOUND for r in known if r.id not in paths)
-            rest = f" {left:,} are not there, or not just once." if left else ""
-            self._context.say(f"Found {count(len(paths), 'missing recording')} in {folder}.{rest}")
-
-        self._context.jobs.start(search, found, title="Looking for the audio", lane=Lane.BATCH)
+    def choose_file(self, path: Path) -> None:
+        """For the recording in view, whose own file is missing."""
+        if recording := self._library.current:
+            project = self._context.project
+            self._context.jobs.start(lambda _: audio_files.choose_file(project, recording, path))
 
     def import_catalogue(self, table: Path) -> None:
-        project, known = self._context.project, list(self._library.recordings.values())
-
         def done(outcome: tuple[int, list[str]]) -> None:
             matched, unmatched = outcome
             text = f"Added the columns of {table.name} to {count(matched, 'recording')}."
             if unmatched:
                 text += f" {count(len(unmatched), 'row')} could not be matched. {unmatched[0]}"
             self._context.noticed.emit(Notice(text, bool(unmatched), "\n".join(unmatched)))
-            self._library.reload()
 
-        self._context.jobs.start(
-            lambda _progress: catalogues.import_catalogue(project, known, table),
-            done,
-            title="Importing the catalogue",
-            lane=Lane.BATCH,
-        )
+        self._start("Importing the catalogue", catalogues.import_catalogue, done, table)
 
-    def import_genres(self, known_labels: Sequence[str]) -> None:
+    def import_genres(self) -> None:
         """A genre that a person has rejected stays rejected."""
 
-        def done(genres: dict[int, list[str]]) -> None:
-            spell, values = Spellings(known_labels), {}
-            for id_ in genres.keys() & self._library.recordings.keys():
-                labels = self._library.recordings[id_].labels
-                stated = frozenset(map(spell, genres[id_])) - labels.absent
-                values[id_] = replace(labels, present=labels.present | stated)
-            self._library.set_labels("Import Genres", values)
-            self._context.say(f"{count(len(values), 'file')} of this collection state a genre.")
+        def done(stating: int) -> None:
+            self._context.say(f"{count(stating, 'file')} of this collection state a genre.")
 
-        work = partial(catalogues.genres_of, list(self._library.recordings.values()))
-        self._context.jobs.start(work, done, title="Reading genres", lane=Lane.BATCH)
+        self._start("Reading genres", catalogues.import_genres, done)
 
-    def _import(self, work: Callable[[Progress], Opened]) -> None:
-        def done(opened: Opened) -> None:
-            if opened.collection_id:
-                if opened.audio:
-                    self.audio_opened.emit(list(opened.audio), opened.collection_id)
-                first = next(iter(opened.audio), None)
-                self._library.show_collection(
-                    opened.collection_id, partial(self._select_file, first)
-                )
-            if opened.collection_id and opened.tables:
-                self.tables_found.emit(list(opened.tables), opened.collection_id)
-            self._context.report_failures(
-                [e for e in opened.failures if not isinstance(e, ColumnsError)]
+    def _start(
+        self, title: str, work: Callable[..., object], done: Callable[..., None], *arguments: object
+    ) -> None:
+        """On the collection in view."""
+        if collection := self._library.collection:
+            whole = partial(work, self._context.project, collection.id, *arguments)
+            self._context.jobs.start(whole, done, title=title, lane=Lane.BATCH)
+
+    def _add(self, paths: Sequence[Path], into: int | None, guidance: Guidance) -> None:
+        self._columns = guidance.columns
+        self._import(
+            partial(adding.add_paths, self._context.project, paths, into, guidance=guidance)
+        )
+
+    def _import(self, work: Callable[[Progress], Added]) -> None:
+        self._context.jobs.start(
+            work, self._report, title="Importing", lane=Lane.BATCH, on_event=self._show_audio
+        )
+
+    def _show_audio(self, added: Added) -> None:
+        if added.collection_id:
+            self.audio_opened.emit(list(added.audio), added.collection_id)
+            select = partial(self._select_file, str(added.audio[0]))
+            self._library.show_collection(added.collection_id, select)
+
+    def _report(self, added: Added) -> None:
+        imported = added.imported
+        if added.collection_id and (imported.recording_id or not added.audio):
+            first = imported.recording_id
+            select = partial(self._library.select, [first]) if first else None
+            self._library.show_collection(added.collection_id, select)
+        failures = [*added.failures, *imported.failures]
+        self._context.report_failures([e for e in failures if not isinstance(e, ColumnsError)])
+        for error in failures:
+            if isinstance(error, ColumnsError) and not isinstance(error, AnnotationColumnsError):
+                self.preview_wanted.emit(error.path)
+        if unclear := [e.path for e in failures if isinstance(e, AnnotationColumnsError)]:
+            self._waiting = unclear
+            self.columns_wanted.emit(unclear[0])
+        if lines := added.unmatched:
+            text = f"{count(len(lines), 'row')} could not be matched to a file. {lines[0]}"
+            self._context.noticed.emit(Notice(text, True, "\n".join(lines)))
+        if added.recognised:
+            self._context.say(
+                f"{count(added.recognised, 'file')} turned out to be in the library already, at "
+                "another path. Their work is kept."
             )
-            for error in opened.failures:
-                if isinstance(error, ColumnsError):
-                    self.preview_wanted.emit(error.path)
-            if lines := opened.unmatched:
-                text = f"{count(len(lines), 'row')} could not be matched to a file. {lines[0]}"
-                self._context.noticed.emit(Notice(text, True, "\n".join(lines)))
-            if folder := opened.class_folders:
-                self._context.say(
-                    f"“{folder.name}” has subfolders. If each is one class, their names can be "
-                    "the labels.",
-                    ("Use as Labels", partial(self.import_class_folders, folder)),
-                )
+        if folder := added.class_folders:
+            self._context.say(
+                f"“{folder.name}” has subfolders. If each is one class, their names can be "
+                "the labels.",
+                ("Use as Labels", partial(self.import_class_folders, folder)),
+            )
+        if imported.tables:
+            news = (
+                count(imported.boxes, "new box", "new boxes")
+                * (not imported.detections or imported.boxes > 0),
+                count(imported.detections, "detection") * bool(imported.detections),
+                count(imported.verdicts, "verdict") * bool(imported.verdicts),
+            )
+            self._context.say(f"Imported {' and '.join(filter(None, news))}.")
+            self.annotations_imported.emit(imported)
+        if imported.unmatched:
+            self._report_unmatched(added.collection_id, imported)
 
-        self._context.jobs.start(work, done, title="Importing", lane=Lane.BATCH)
+    def _report_unmatched(self, collection_id: int | None, imported: Imported) -> None:
+        (first, *others), current = imported.unmatched, self._library.current
+        text = f"{first.table.name}: “{first.name}” {first.problem}."
+        text += (
+            f" {count(len(others), 'other name')} could not be matched either." if others else ""
+        )
+        offer = None
+        if tables := list(dict.fromkeys(each.table for each in imported.unmatched if each.by_name)):
+            text += " If the folder was only renamed, the name alone can decide."
+            offer = (
+                "Match by Name",
+                partial(
+                    self._add, tables, collection_id, Guidance(by_name=True, columns=self._columns)
+                ),
+            )
+        elif current and not others and not imported.recording_id:
+            text += f" Add {base_name(first.name)}, then import the table again."
+            attach = partial(
+                self._add,
+                [first.table],
+                collection_id,
+                Guidance(onto=current.id, columns=self._columns),
+            )
+            offer = (menu_text(f"Put on {current.display_name[:30]}"), attach)
+        details = "\n".join(map(str, imported.unmatched))
+        self._context.noticed.emit(Notice(text, True, details, offer))
 
-    def _select_file(self, path: Path | None) -> None:
-        file = str(path)
-        if path and (ids := [r.id for r in self._library.recordings.values() if r.file == file]):
-            self._library.select(ids)
+    def _select_file(self, file: str) -> None:
+        known = self._library.recordings.values()
+        if ids := [r.id for r in known if r.file == file and not r.missing]:
+            self._library.select(ids[:1])

@@ -43,11 +43,13 @@ class Job:
     lane: Lane
     step: Step = field(default_factory=lambda: Step(0.0, ""))
     started_at: float | None = None
+    cancellable: bool = True
     _cancelled: threading.Event = field(default_factory=threading.Event)
 
     def cancel(self) -> None:
         """From now on none of the job's callbacks runs, so a stale result is dropped."""
-        self._cancelled.set()
+        if self.cancellable:
+            self._cancelled.set()
 
     @property
     def cancelled(self) -> bool:

@@ -1,24 +1,22 @@
 """The collection in view, its recordings, the selection, and edits to them."""
 
 import gc
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QObject, Signal, SignalInstance
+from PySide6.QtCore import QObject, Signal
 
 from tagstudio.browse.music import TempoAndKey
-from tagstudio.dataset import PRESENT, Labels, Spellings
-from tagstudio.errors import NOT_FOUND
+from tagstudio.dataset import PRESENT, Spellings
 from tagstudio.progress import Progress
-from tagstudio.project import recordings
+from tagstudio.project import boxes, labels, recordings
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
-from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.wording import count
-from tagstudio.workflows import library
+from tagstudio.workflows.audio_files import current_recordings
 
 _FIRST_ROWS = 2000
 _LARGE = 10_000
@@ -54,9 +52,12 @@ class Library(QObject):
         self._loading: Job | None = None
         self._reading: Job | None = None
         self._edits = 0
+        self._check_due = self._read_again = False
+        self._read_id = 0
         self._then: Callable[[], object] | None = None
         self._clear()
         context.project_changed.connect(self._open_project)
+        context.edited.connect(self._follow_edit)
 
     @property
     def current(self) -> Recording | None:
@@ -67,8 +68,8 @@ class Library(QObject):
         return [self.recordings[id_] for id_ in self.selection]
 
     def vocabulary(self) -> set[str]:
-        labels = [recording.labels for recording in self.recordings.values()]
-        return set().union(*(item.present for item in labels), *(item.absent for item in labels))
+        said = [recording.labels for recording in self.recordings.values()]
+        return set().union(*(item.present for item in said), *(item.absent for item in said))
 
     def select(self, ids: Sequence[int]) -> None:
         """The first is the one in view."""
@@ -95,13 +96,19 @@ class Library(QObject):
             self.recordings[id_] = recording._replace(tempo_bpm=found.tempo_bpm, key=found.key)
             self.details_changed.emit()
 
+    def check_files(self) -> None:
+        """Look for files that have changed, as after the user has been in another program."""
+        if self.collection and self.whole:
+            self._read_files(self.collection.id, quietly=True)
+
     def remove_selected(self) -> None:
-        self._context.remove("Remove Recordings", "recordings", self.selection, self.reload)
+        self._context.edit("Remove Recordings", lambda p: p.remove("recordings", self.selection))
 
     def remove_collection(self) -> None:
         if collection := self.collection:
-            show = partial(self.show_collection, collection.id)
-            self._context.remove("Remove Collection", "collections", [collection.id], show)
+            self._context.edit(
+                "Remove Collection", lambda p: p.remove("collections", [collection.id])
+            )
 
     def add_labels(self, text: str, known: Sequence[str]) -> None:
         """Give the selection the labels of a `;`-separated list, spelled as they already are."""
@@ -109,57 +116,43 @@ class Library(QObject):
         self.give_verdict(sorted(names), PRESENT, f"Add “{text.strip()}”")
 
     def give_verdict(self, names: Sequence[str], verdict: int, title: str) -> None:
-        def change(labels: Labels) -> Labels:
-            for name in names:
-                labels = labels.with_verdict(name, verdict)
-            return labels
-
-        self._edit_labels(title, self.selected, change)
+        self._context.edit(title, lambda p: labels.give_labels(p, self.selection, names, verdict))
 
     def mark_complete(self, chosen: Sequence[Recording], complete: bool) -> None:
         title = "Mark Labels Complete" if complete else "Mark Labels Incomplete"
-        self._edit_labels(title, chosen, lambda labels: replace(labels, complete=complete))
-
-    def set_labels(self, title: str, labels: Mapping[int, Labels]) -> None:
-        self._edit(title, "labels", labels, recordings.set_labels, self.labels_changed)
+        ids = [recording.id for recording in chosen if recording.labels.complete != complete]
+        self._context.edit(title, lambda p: labels.mark_complete(p, ids, complete))
 
     def mark_boxed(self, chosen: Sequence[Recording], boxed: bool) -> None:
-        values = {recording.id: boxed for recording in chosen}
-        self._edit(
-            "Every Call Is Boxed", "boxed", values, recordings.set_boxed, self.details_changed
-        )
+        ids = [recording.id for recording in chosen]
+        self._context.edit("Every Call Is Boxed", lambda p: boxes.set_boxed(p, ids, boxed))
 
     def edit_places(self, what: str, change: Callable[[Place], Place]) -> None:
-        values = {recording.id: change(recording.place) for recording in self.selected}
-        self._edit(f"Change {what}", "place", values, recordings.set_places, self.details_changed)
+        def store(project: Project) -> None:
+            # As stored: the recorder's own facts may have arrived since these rows were read.
+            now = recordings.recordings_by_id(project, self.selection)
+            recordings.set_places(project, {r.id: change(r.place) for r in now})
 
-    def _edit_labels(
-        self, title: str, chosen: Sequence[Recording], change: Callable[[Labels], Labels]
-    ) -> None:
-        self.set_labels(title, {recording.id: change(recording.labels) for recording in chosen})
+        self._context.edit(f"Change {what}", store)
 
-    def _edit(
-        self,
-        title: str,
-        field: str,
-        values: Mapping[int, Any],
-        store: Callable[[Project, Mapping[int, Any]], None],
-        changed: SignalInstance,
-    ) -> None:
-        """Give one field of some recordings new values, as one step of undo."""
-        before = {id_: getattr(self.recordings[id_], field) for id_ in values}
-        after = {id_: value for id_, value in values.items() if value != before[id_]}
-
-        def apply(forwards: bool) -> None:
-            now = after if forwards else {id_: before[id_] for id_ in after}
-            store(self._context.project, now)
+    def _follow_edit(self, change: Change) -> None:
+        if change.touches("files"):
+            self._load(self._wanted_id, check_files=True)
+        elif change.touches("collections") and change.replayed:
+            back = {c.id for c in recordings.list_collections(self._context.project)}
+            shown = next((id_ for id_ in change.ids("collections") if id_ in back), self._wanted_id)
+            self.show_collection(shown)
+        elif change.touches("collections", "recordings", "renames") or change.step.large:
+            self._load(self._wanted_id, check_files=change.replayed)
+        elif ids := change.ids("labels", "places"):
             self._edits += 1
-            for id_ in now.keys() & self.recordings.keys():
-                self.recordings[id_] = self.recordings[id_]._replace(**{field: now[id_]})
-            changed.emit()
-
-        if after:
-            self._context.edit(title, apply)
+            for recording in recordings.recordings_by_id(self._context.project, ids):
+                if recording.id in self.recordings:
+                    self.recordings[recording.id] = recording
+            if change.touches("labels"):
+                self.labels_changed.emit()
+            if change.touches("places"):
+                self.details_changed.emit()
 
     def _clear(self) -> None:
         self.collections: list[Collection] = []
@@ -184,6 +177,8 @@ class Library(QObject):
     def _load(self, wanted_id: int | None, *, check_files: bool) -> None:
         project, edits, shown = self._context.project, self._edits, self.collection
         self._wanted_id = wanted_id
+        # A load that this one replaces may have been about to look at the files.
+        check_files = self._check_due = check_files or self._check_due
 
         def read(progress: Progress) -> _Loaded:
             known = recordings.list_collections(project)
@@ -204,9 +199,9 @@ class Library(QObject):
                 return
             self._show(loaded, whole=True)
             if check_files and self.collection:
-                self._wanted_id = self.collection.id
+                self._wanted_id, self._check_due = self.collection.id, False
                 project.remember("collection", self.collection.id)
-                self._read_files(loaded[2])
+                self._read_files(self.collection.id)
             if then := self._then:
                 self._then = None
                 then()
@@ -226,21 +221,35 @@ class Library(QObject):
         self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
         self._announce()
 
-    def _read_files(self, rows: list[Recording]) -> None:
-        self._reading = self._context.jobs.start(
-            partial(library.read_files, self._context.project, rows),
-            self._files_read,
-            title="Reading files",
-            lane=Lane.BATCH,
-            replacing=self._reading,
-        )
+    def _read_files(self, collection_id: int, *, quietly: bool = False) -> None:
+        """A reading that is under way goes on, and another follows it."""
+        project, jobs = self._context.project, self._context.jobs
+        if self._reading in jobs.active and self._reading and not self._reading.cancelled:
+            if self._read_id == collection_id:
+                self._read_again = True
+                return
+            self._reading.cancel()
+        shown = list(self.recordings.values())
+
+        def work(progress: Progress) -> bool:
+            # The rows in view may be older than the stored ones, which others keep up to date too.
+            now = current_recordings(project, collection_id, progress)
+            return len(now) != len(shown) or any(
+                (a.file, a.stamp, a.error, a.audio_id) != (b.file, b.stamp, b.error, b.audio_id)
+                for a, b in zip(now, shown, strict=False)
+            )
+
+        self._read_id, self._read_again = collection_id, False
+        title = "" if quietly else "Reading files"
+        self._reading = jobs.start(work, self._files_read, title=title, lane=Lane.BATCH)
 
     def _files_read(self, changed: bool) -> None:
         if changed:
             self._then = self._then or self._mention_missing
-            self.reload()
+        if changed or self._read_again:
+            self._load(self._wanted_id, check_files=self._read_again)
 
     def _mention_missing(self) -> None:
-        if missing := sum(recording.error == NOT_FOUND for recording in self.recordings.values()):
-            text = f"The audio of {count(missing, 'recording')} was not found. No label is lost."
+        if missing := sum(recording.missing for recording in self.recordings.values()):
+            text = f"The audio of {count(missing, 'recording')} was not found. No work is lost."
             self._context.say(text, ("Find in a Folder…", self.relink_wanted.emit))

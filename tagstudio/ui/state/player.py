@@ -10,7 +10,8 @@ from tagstudio.audio.decode import probe
 from tagstudio.audio.devices import output_device
 from tagstudio.audio.playback import Playback
 from tagstudio.audio.reader import AudioInfo
-from tagstudio.errors import FileError
+from tagstudio.errors import REPLACED, FileError
+from tagstudio.files import stamp_of
 from tagstudio.formats.matrices import is_matrix
 from tagstudio.segments import Segment
 from tagstudio.ui.settings import Preferences
@@ -27,6 +28,8 @@ _SHORTEST_RANGE_S = 0.01
 class Player(QObject):
     audio_changed = Signal()
     """Another recording, or its length has become known."""
+    file_changed = Signal()
+    """The file of the recording in view is not as the project knows it."""
     state_changed = Signal()
     moved = Signal()
     segment_shown = Signal(Segment)
@@ -61,6 +64,14 @@ class Player(QObject):
     @property
     def playing(self) -> bool:
         return self._playback is not None
+
+    def check_file(self) -> None:
+        if self.path and self.stamp:
+            path, known = self.path, self.stamp
+            self._context.jobs.start(
+                lambda _progress: stamp_of(path) != known,
+                lambda changed: self.file_changed.emit() if changed else None,
+            )
 
     def look_for_device(self) -> None:
         self._context.jobs.start(lambda _progress: output_device(), on_error=self._no_device)
@@ -209,17 +220,24 @@ class Player(QObject):
             self._opening.cancel()
         if path and is_matrix(path):
             self.file_problem = "These are ready-made features, so there is no sound to show."
+        elif current and current.error == REPLACED:
+            self.file_problem = f"{current.file}\n{REPLACED}"
         elif path:
             self._opening = self._context.jobs.start(
-                lambda _progress: (probe(path), path.stat().st_mtime_ns),
+                lambda _progress: (probe(path), path.stat().st_mtime_ns, stamp_of(path)),
                 self._opened,
                 on_error=self._unreadable,
             )
         self.audio_changed.emit()
         self.moved.emit()
 
-    def _opened(self, facts: tuple[AudioInfo, int]) -> None:
-        self.info, self.modified_ns = facts
+    def _opened(self, facts: tuple[AudioInfo, int, str]) -> None:
+        if self.stamp not in ("", facts[2]):  # it may be other audio, which must not be annotated
+            self.file_problem = "The file has changed. Checking that it is the same recording…"
+            self.audio_changed.emit()
+            self.file_changed.emit()
+            return
+        self.info, self.modified_ns, _ = facts
         if self.channel is not None and self.channel >= self.info.channels:
             self.channel = None
         self.audio_changed.emit()

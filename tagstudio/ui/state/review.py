@@ -14,14 +14,17 @@ from tagstudio.project import results, scans
 from tagstudio.project.scans import Scan
 from tagstudio.segments import Segment
 from tagstudio.survey import queues, thresholds
-from tagstudio.survey.detections import Detection, Verdicts
+from tagstudio.survey.detections import VERDICT_WORDS, Detection, Verdicts
 from tagstudio.survey.thresholds import Suggestion
-from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.surveys import Survey, read_survey, scan_recordings
+from tagstudio.workflows.surveys import Survey, read_survey, scan_collection
+
+_KEYS_OF_A_VERDICT = 3
+"""A no, a yes for another label, and an earlier such yes that was taken back"""
 
 
 @dataclass(frozen=True)
@@ -57,25 +60,33 @@ class Review(QObject):
         self.position = 0
         self.wanted_precision = 0.9
         self.suggestion: Suggestion | None = None
-        self._said: dict[Detection, Detection] = {}
+        self.relabelled: dict[tuple[int, float, float], list[Detection]] = {}
+        """Where the label under review was rejected, the yes for another"""
+        self._said: Sequence[Detection] = ()
+        self._shown: Detection | None = None
+        """The item that was last brought into view, until something else is"""
         self._loading: Job | None = None
         self._suggesting: Job | None = None
         library.recordings_changed.connect(self.reload)
         library.details_changed.connect(self.reload)
         tagger.model_reread.connect(self.reload)
+        context.edited.connect(self._follow_edit)
+        player.segment_shown.connect(self._look_elsewhere)
+        library.selection_changed.connect(self._follow_selection)
 
     @property
     def current(self) -> Detection | None:
-        return self.queue.items[self.position] if self.queue.items else None
+        return self.queue.items[self.position] if self.position < len(self.queue.items) else None
 
     @property
     def verdict_count(self) -> int:
-        return sum(said.verdict in (PRESENT, ABSENT) for said in self._said.values())
+        return sum(said.verdict in (PRESENT, ABSENT) for said in self._said)
 
     @property
     def current_in_view(self) -> bool:
         item, recording = self.current, self._library.current
-        return bool(item and recording and item.recording_id == recording.id)
+        shown = item and item == self._shown and not self._player.file_problem
+        return bool(shown and item and recording and item.recording_id == recording.id)
 
     def choose(self, **changes: object) -> None:
         choice = {**vars(self.queue.choice), **changes}
@@ -88,62 +99,67 @@ class Review(QObject):
         if not (entry and model and model.front_end and collection):
             return
         project, key = self._context.project, self._key
-        scan = scans.ensure_scan(project, collection.id, entry.name, entry.id, model.window_s)
 
-        def done(failures: list[FileError]) -> None:
-            project.remember(key, json.dumps({**vars(self.queue.choice), "scan_id": scan.id}))
+        def done(outcome: tuple[Scan, list[FileError]]) -> None:
+            project.remember(key, json.dumps({**vars(self.queue.choice), "scan_id": outcome[0].id}))
             self.reload()
-            self._context.report_failures(failures)
+            self._context.report_failures(outcome[1])
 
-        work = partial(
-            scan_recordings, project, scan, model, list(self._library.recordings.values())
-        )
+        work = partial(scan_collection, project, collection.id, entry.id)
         self._context.jobs.start(work, done, title="Scanning for species", lane=Lane.BATCH)
 
     def go_to(self, position: int) -> None:
         """Show and play that item."""
         self.position = position
         self.position_changed.emit()
-        if item := self.current:
+        if (item := self.current) and item.recording_id in self._library.recordings:
             self._library.select([item.recording_id])
-            self._player.show_segment(Segment(item.start_s, item.end_s), play=True)
+            self._shown = item
+            self._player.show_segment(_segment(item), play=True)
 
     def give(self, verdict: int, other_label: str = "") -> None:
-        """On the current item, and move on. With `other_label`, that is what it really is."""
+        """On the current item, and move on. With `other_label`, that is what it really is.
+
+        A verdict goes only to what the user has before them. If that is something else, the item
+        is shown instead.
+        """
         if (item := self.current) is None or self.queue.survey is None:
             return
+        if not self.current_in_view:
+            self.go_to(self.position)
+            return
         said = [replace(item, probability=None, verdict=verdict)]
-        if name := Spellings(self.queue.survey.thresholds)(other_label):
+        if name := Spellings(self.known_labels())(other_label):
             wrong = [] if name == item.label else [replace(said[0], verdict=ABSENT)]
             said = [*wrong, replace(said[0], label=name, verdict=PRESENT)]
-        before = [self._said.get(_place(each), _place(each)) for each in said]
+        # What the person said it was instead goes when they change their mind. A yes for a label
+        # that the source detected there too is a verdict of its own.
+        project, scan = self._context.project, self.queue.survey.scan
+        earlier = [
+            other
+            for other in self.relabelled.get(_stretch(item), [])
+            if not (scan and scans.was_detected(project, scan.id, other))
+        ]
+        kept = self._context.edit("Verdict", lambda p: scans.judge(p, said, earlier))
+        if kept and (following := self._next_open(self.position + 1)) is not None:
+            self.go_to(following)
 
-        def apply(forwards: bool) -> None:
-            scans.set_verdicts(self._context.project, changes := said if forwards else before)
-            self._said.update({_place(each): each for each in changes})
-            self._take_verdicts([each for each in self._said.values() if each.verdict is not None])
-            if item in self.queue.items:
-                at = self.queue.items.index(item)
-                following = self._next_open(at + 1) if forwards else at
-                if following is not None:
-                    self.go_to(following)
+    def known_labels(self) -> list[str]:
+        own = self.queue.survey.thresholds if self.queue.survey else ()
+        return list(dict.fromkeys((*own, *(verdict.label for verdict in self._said))))
 
-        self._context.edit("Verdict", apply)
+    def verdict_text(self, item: Detection) -> str:
+        """Such as `no: Coal Tit`, where the person said what it is instead."""
+        instead = ", ".join(each.label for each in self.relabelled.get(_stretch(item), ()))
+        return VERDICT_WORDS[self.verdicts.on(item)] + f": {instead}" * bool(instead)
 
     def set_threshold(self, value: float) -> None:
         survey, label = self.queue.survey, self.queue.choice.label
-        if not (survey and (scan := survey.scan) and label):
-            return
-        owner = {"model_id": scan.model_id} if scan.model_id else {"scan_id": scan.id}
-        before = survey.thresholds[label]
-
-        def apply(forwards: bool) -> None:
-            results.set_thresholds(
-                self._context.project, {label: value if forwards else before}, **owner
+        if survey and (scan := survey.scan) and label:
+            owner = {"models": scan.model_id} if scan.model_id else {"sources": scan.id}
+            self._context.edit(
+                "Set Threshold", lambda p: results.set_thresholds(p, {label: value}, **owner)
             )
-            self._tagger.refresh(reread=True)
-
-        self._context.edit("Set Threshold", apply)
 
     def suggest(self, wanted_precision: float) -> None:
         self.wanted_precision = wanted_precision
@@ -189,17 +205,51 @@ class Review(QObject):
         return f"review {self._library.collection.id if self._library.collection else ''}"
 
     def _show(self, queue: Queue) -> None:
-        self.queue, self.suggestion = queue, None
-        self._said = {_place(each): each for each in queue.verdicts}
-        self.verdicts = Verdicts(queue.verdicts)
-        self.position = self._next_open(0) or 0
+        """The user keeps their place if their item is still there."""
+        before, self.queue, self.suggestion = self.current, queue, None
+        self._take_verdicts(queue.verdicts)
+        staying = before == self._shown and before in queue.items
+        self.position = queue.items.index(before) if staying else self._next_open(0) or 0
         self.queue_changed.emit()
         self.suggest(self.wanted_precision)
 
-    def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
-        self.verdicts = Verdicts(verdicts)
+    def _follow_edit(self, change: Change) -> None:
+        collection = self._library.collection
+        if change.touches("detections", "sources") or self._loading in self._context.jobs.active:
+            self.reload()
+        if not (change.touches("verdicts") and collection):
+            return
+        project, ids = self._context.project, set(change.ids("verdicts"))
+        if change.step.large:
+            self.reload()
+            return
+        others = (verdict for verdict in self._said if verdict.recording_id not in ids)
+        self._take_verdicts([*others, *scans.read_verdicts(project, collection.id, ids)])
         self.verdicts_changed.emit()
         self.suggest(self.wanted_precision)
+        if change.replayed and len(keys := change.step.keys["verdicts"]) <= _KEYS_OF_A_VERDICT:
+            judged = {key[:4] for key in keys}
+            for position, item in enumerate(self.queue.items):
+                if (item.recording_id, item.label, item.start_s, item.end_s) in judged:
+                    self.go_to(position)
+                    break
+
+    def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
+        self._said, self.verdicts = verdicts, Verdicts(verdicts)
+        label = self.queue.choice.label
+        rejected = {_stretch(v) for v in verdicts if v.label == label and v.verdict == ABSENT}
+        self.relabelled = {}
+        for verdict in verdicts:
+            if verdict.verdict == PRESENT and _stretch(verdict) in rejected:
+                self.relabelled.setdefault(_stretch(verdict), []).append(verdict)
+
+    def _follow_selection(self) -> None:
+        if self._shown and self._library.selection[:1] != [self._shown.recording_id]:
+            self._shown = None
+
+    def _look_elsewhere(self, segment: Segment) -> None:
+        if self._shown and segment != _segment(self._shown):
+            self._shown = None
 
     def _next_open(self, start: int) -> int | None:
         """The next item without a verdict, going round."""
@@ -212,5 +262,9 @@ class Review(QObject):
         self.suggestion_changed.emit()
 
 
-def _place(verdict: Detection) -> Detection:
-    return replace(verdict, verdict=None)
+def _stretch(item: Detection) -> tuple[int, float, float]:
+    return item.recording_id, item.start_s, item.end_s
+
+
+def _segment(item: Detection) -> Segment:
+    return Segment(item.start_s, item.end_s, *(item.band_hz or (None, None)))

@@ -4,15 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject
+from PySide6.QtCore import QObject
 
-from tagstudio.errors import FileError, TagStudioError
-from tagstudio.files import data_folder
+from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.models.model_file import MODEL_SUFFIX
-from tagstudio.parts import digest
-from tagstudio.project.moving import follow_move
 from tagstudio.project.schema import PROJECT_SUFFIX
-from tagstudio.project.store import Project
 from tagstudio.ui.settings import demo_project, remember_project
 from tagstudio.ui.state.analysis import Analysis
 from tagstudio.ui.state.boxes import Boxes
@@ -31,14 +27,17 @@ from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.supplies import Supplies
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.state.teacher import Teacher
+from tagstudio.workflows.projects import open_project
 from tagstudio.workflows.worker import TRAINING_MODULES, Worker
+
+_PROGRAM = "a TagStudio window"
 
 
 class Session(QObject):
     def __init__(self, project_path: Path) -> None:
         super().__init__()
-        project, self._lock = claim(project_path)
-        self.context = context = Context(project, self)
+        self.context = context = Context(open_project(project_path, _PROGRAM), self)
+        self.closed = False
         self.library = Library(context)
         self.importer = Importer(context, self.library)
         self.player = Player(context, self.library)
@@ -58,7 +57,7 @@ class Session(QObject):
         self.live = Live(context, self.player, self.tagger)
         self.teacher = Teacher(context, self.library, self.live, self.experiments)
         self.importer.audio_opened.connect(self.tagger.pick_starter)
-        self.importer.tables_found.connect(self.exchange.import_tables)
+        self.player.file_changed.connect(self.library.check_files)
         self.supplies.sample_fetched.connect(lambda folder: self.open([folder]))
         self.supplies.sample_trained.connect(partial(self.live.choose, SCENE))
 
@@ -85,12 +84,15 @@ class Session(QObject):
         if path.resolve() == self.context.project.path.resolve():
             return True
         try:
-            project, lock = claim(path)
+            project = open_project(path, _PROGRAM)
+        except DamagedError as error:
+            self.context.recovery_wanted.emit(error)
+            return False
         except TagStudioError as error:
             self.context.report(error)
             return False
         self._leave_project()
-        self.context.project, self._lock = project, lock
+        self.context.use(project)
         self.start()
         return True
 
@@ -99,6 +101,9 @@ class Session(QObject):
             fill_demo(self)
 
     def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
         self._leave_project()
         self.worker.close()
         self.analysis.worker.close()
@@ -107,31 +112,8 @@ class Session(QObject):
         self.live.stop()
         self.player.close()
         self.context.jobs.cancel_all()
-        self.context.undo_stack.clear()
         try:
             self.library.remember_place()
         except TagStudioError as error:
             self.context.report(error)
         self.context.project.close()
-        self._lock.unlock()
-
-
-def claim(path: Path) -> tuple[Project, QLockFile]:
-    """Open a project for this window alone: another would show, and then save, stale labels."""
-    locks = data_folder() / "locks"
-    try:
-        locks.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(locks, error) from error
-    lock = QLockFile(str(locks / digest(str(path.resolve()))))
-    lock.setStaleLockTime(0)  # stale only when its process is gone
-    if not lock.tryLock(0):
-        raise FileError(path, "This project is open in another TagStudio window.")
-    try:
-        project = Project(path)
-        project.purge()
-        follow_move(project)
-    except TagStudioError:
-        lock.unlock()
-        raise
-    return project, lock

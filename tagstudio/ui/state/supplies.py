@@ -19,8 +19,8 @@ from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.corpus import a_few
-from tagstudio.workflows.library import open_paths
 from tagstudio.workflows.ready import Range, within_range
 from tagstudio.workflows.samples import SAMPLES, get_sample
 
@@ -64,7 +64,7 @@ class Supplies(QObject):
             return
 
         def fetch(progress: Progress) -> Collection:
-            opened = open_paths(project, [get_sample(sample, progress)], progress=progress.muted())
+            opened = add_paths(project, [get_sample(sample, progress)], progress=progress.muted())
             if opened.failures:
                 raise opened.failures[0]
             return next(

@@ -13,19 +13,20 @@ from tagstudio.browse.scores import ScoreTable
 from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model, save_model
+from tagstudio.outputs import Output
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
 from tagstudio.project.results import ModelEntry
 from tagstudio.ui.settings import Preferences
-from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.wording import count
 from tagstudio.workflows import ready
-from tagstudio.workflows.library import Tagged, tag_recordings
 from tagstudio.workflows.predict import Prediction
+from tagstudio.workflows.tagging import Tagged, tag_recordings
 from tagstudio.workflows.timeline import glimpse
 
 _DELAY_S = 0.3
@@ -56,6 +57,7 @@ class Tagger(QObject):
         self._first_id = 0
         """The recording that `_tagging` began with"""
         context.project_changed.connect(self._open_project)
+        context.edited.connect(self._follow_edit)
         library.recordings_changed.connect(self.refresh)
         library.selection_changed.connect(self._tag_current)
 
@@ -102,7 +104,7 @@ class Tagger(QObject):
 
     def load_file(self, path: Path) -> None:
         project = self._context.project
-        self._add(path.name, lambda: results.add_model(project, path.stem, load_model(path)))
+        self._add(path.name, lambda: results.ensure_model(project, path.stem, load_model(path)))
 
     def refresh(self, *, reread: bool = False) -> None:
         """Follow the project. `reread` is for when the stored model itself has changed."""
@@ -131,18 +133,18 @@ class Tagger(QObject):
 
         self._loading = self._context.jobs.start(read, self._show)
 
-    def save_file(self, path: Path) -> None:
+    def save_file(self, output: Output) -> None:
         if entry := self.entry:
             project = self._context.project
-            self._context.jobs.start(
-                lambda _progress: save_model(results.read_model(project, entry.id), path),
-                lambda _: self._context.say(f"Saved the model as {path}."),
-                title=f"Saving {path.name}",
+            self._context.export(
+                output,
+                lambda _progress: save_model(results.read_model(project, entry.id), output.path),
+                "the model",
             )
 
     def remove(self) -> None:
-        if self.entry:
-            self._context.remove("Remove Model", "models", [self.entry.id], self.refresh)
+        if entry := self.entry:
+            self._context.edit("Remove Model", lambda project: project.remove("models", [entry.id]))
 
     def show_recordings(self, label: str) -> None:
         """List the recordings by how probable the label is, or else those that were given it."""
@@ -207,6 +209,11 @@ class Tagger(QObject):
         self.failures: dict[int, str] = {}
         self.glimpsed: dict[int, Prediction] = {}
         """A first guess for the recording in view, until all of it has been heard"""
+
+    def _follow_edit(self, change: Change) -> None:
+        # A new source may have taught the project another spelling of the model's labels.
+        if change.touches("models", "thresholds", "renames", "sources", "species"):
+            self.refresh(reread=True)
 
     def _open_project(self) -> None:
         self.distinctive = not self._context.project.recall("most probable first")

@@ -12,6 +12,7 @@ from tagstudio.audio.record import MOST_FRAMES, record
 from tagstudio.dataset import Spellings
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.context import Context
@@ -103,9 +104,8 @@ class Teacher(QObject):
     def forget_last(self, scene: str) -> None:
         """Undoably. Its file stays."""
         if scene in self.scenes:
-            self._context.remove(
-                "Remove Take", "recordings", [self.scenes[scene][-1].id], self._library.reload
-            )
+            last = self.scenes[scene][-1].id
+            self._context.edit("Remove Take", lambda project: project.remove("recordings", [last]))
 
     def train(self) -> None:
         collection = takes.taught_collection(self._context.project)
@@ -138,7 +138,7 @@ class Teacher(QObject):
         else:
             self._with_feed(self._record)
 
-    def export_ribbon(self, kind: str, path: Path) -> None:
+    def export_ribbon(self, kind: str, output: Output) -> None:
         """Timed by the last recording of this listening if there is one, else from its start."""
         if not (feed := self._live.feed):
             return
@@ -150,7 +150,8 @@ class Teacher(QObject):
             for slot in SLOTS
             for segment in self._live.ribbons[slot].between(start_s, end_s)
         )
-        FORMATS[kind].write(path, [Annotated(str(kept.path) if kept else feed.name, segments)])
+        with output.writing() as path:
+            FORMATS[kind].write(path, [Annotated(str(kept.path) if kept else feed.name, segments)])
         origin = kept.path.name if kept else "the start of listening"
         self._context.say(
             f"Wrote {path}. Its times count from {'the start of ' if kept else ''}{origin}."
@@ -177,6 +178,12 @@ class Teacher(QObject):
         )
         takes.add_recording(project, stretch.path)  # first, so that it is listed after a crash
 
+        def work(_progress: Progress) -> None:
+            try:
+                _write(stretch)
+            finally:
+                takes.finish_recording(project, stretch.path)
+
         def ended(error: Exception | None) -> None:
             self.recording = None
             self.changed.emit()
@@ -189,9 +196,7 @@ class Teacher(QObject):
                 self._context.say(f"Recorded {clock(stretch.seconds)} to {stretch.path}.")
 
         self.recording = self._recorded = stretch
-        self._context.jobs.start(
-            lambda _: _write(stretch), lambda _: ended(None), lane=Lane.LIVE, on_error=ended
-        )
+        self._context.jobs.start(work, lambda _: ended(None), lane=Lane.LIVE, on_error=ended)
         self.changed.emit()
 
     def _keep(

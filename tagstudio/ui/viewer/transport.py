@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFontDatabase
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.audio.playback import audible_speed
 from tagstudio.ui.state.player import SPEEDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
@@ -39,6 +40,9 @@ class Transport(QWidget):
     def _show_state(self) -> None:
         current = self._library.current
         text = self._player.sound_problem or (current.display_name if current else "")
+        info, speed = self._player.info, self._player.speed
+        if info and not self._player.sound_problem and audible_speed(speed, info) != speed:
+            text = f"Plays at {audible_speed(speed, info):g}× real time · {text}"
         self.message.setText(text)
         self.message.setToolTip(tooltip(text))
         self._show_time()

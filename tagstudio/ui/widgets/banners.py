@@ -29,7 +29,7 @@ class Banners(QWidget):
             self.dismiss(self.shown[0])
         self.shown.append(banner := Banner(notice, self))
         self._layout.addWidget(banner)
-        if not (notice.is_error or notice.offer):
+        if not (notice.is_error or notice.offer or notice.lasting):
             QTimer.singleShot(_PLAIN_NOTICE_MS, banner, partial(self.dismiss, banner))
 
     def dismiss(self, banner: "Banner") -> None:

@@ -7,12 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QIODevice, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QAction, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFileDialog, QGraphicsView, QWidget
+from PySide6.QtWidgets import QFileDialog, QGraphicsView, QMessageBox, QWidget
 
+from tagstudio.errors import KeptError
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
+from tagstudio.outputs import Output, claim_output
 from tagstudio.ui.settings import user_settings
 
 _PNG_SCALE = 2
@@ -27,15 +29,44 @@ def remember_folder(path: Path) -> None:
 
 
 def ask_where(parent: QWidget, title: str, name: str, kind: str, suffix: str) -> Path | None:
-    """The dialog adds the suffix itself, so that it also asks before replacing that file."""
+    """A path to write to, with the suffix. It may exist."""
     dialog = QFileDialog(parent, title, last_folder(), f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(re.sub(r"[^\w=()-]+", " ", name).strip() + suffix)
-    if not dialog.exec():
+    accepted, names = dialog.exec(), dialog.selectedFiles()
+    dialog.deleteLater()
+    if not accepted:
         return None
-    remember_folder(path := Path(dialog.selectedFiles()[0]))
+    remember_folder(path := Path(names[0]))
     return path
+
+
+def ask_output(
+    parent: QWidget, title: str, name: str, kind: str, suffix: str, result: str
+) -> Output | None:
+    """Where to write this kind of `result`. A file in the way is asked about, as what it is."""
+    if (path := ask_where(parent, title, name, kind, suffix)) is None:
+        return None
+    try:
+        output = claim_output(path, result)
+        question, verb = f"{path.name} is an earlier export of this kind. Replace it?", "Replace"
+    except KeptError:
+        output, verb = claim_output(path, result, overwrite=True), "Replace Anyway"
+        question = (
+            f"{path.name} was not written by this export, or has been edited since. "
+            "If you replace it, what it holds is lost."
+        )
+    if not path.exists():
+        return output
+    box = QMessageBox(QMessageBox.Icon.Warning, title, question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    replace = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton("Keep It", QMessageBox.ButtonRole.RejectRole))
+    box.exec()
+    box.deleteLater()
+    return output if box.clickedButton() is replace else None
 
 
 def offer_picture(owner: QWidget, name: str, whole: Callable[[], QWidget] | None = None) -> None:
@@ -85,8 +116,9 @@ def _draw(widget: QWidget, painter: QPainter, size: QSize) -> None:
 
 def _offer(owner: QWidget, name: str, kind: str, save: Callable[[Path], None]) -> None:
     def run() -> None:
-        if path := ask_where(owner, f"Export {name}", name, kind, f".{kind.lower()}"):
-            save(path)
+        if output := ask_output(owner, f"Export {name}", name, kind, f".{kind.lower()}", name):
+            with output.writing() as path:
+                save(path)
 
     action = QAction(f"Export {name} as {kind}…", owner)
     action.triggered.connect(run)

@@ -1,0 +1,68 @@
+"""Tell a detector's table from a person's, by its column of scores."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from tagstudio.formats.tables import column_name
+from tagstudio.segments import Segment
+
+_SCORE = re.compile(
+    r"\b(conf|[ck]onfid\w*|confian\w*|scores?|probs?|proba\w*|wahrscheinlichkeit|likelihood|logits?"
+    r"|posterior|certainty|similarity|correlation|activation|occupancy|match ratio|pred(iction)?)\b"
+    r"|^p( ?\(.*\))?$"
+)
+_MOST_TELLING = ("confidence", "score", "probability", "class prob")
+_HIGHEST_RATING = 10
+
+
+def is_score_title(title: str) -> bool:
+    return bool(_SCORE.search(column_name(re.sub(r"(?<=[a-z])(?=[A-Z])|\.", " ", title))))
+
+
+def table_scores(segments: Sequence[Segment]) -> list[float | None]:
+    """Each row's score from 0 to 1, or `None` for a row that has none. See `as_scores`."""
+    titles = dict.fromkeys(title for segment in segments for title in segment.extra)
+    ranks = {name: rank for rank, name in enumerate(_MOST_TELLING)}
+    for title in sorted(filter(is_score_title, titles), key=lambda t: ranks.get(column_name(t), 9)):
+        if scores := as_scores(title, [segment.extra.get(title, "") for segment in segments]):
+            return scores
+    return [None] * len(segments)
+
+
+def as_scores(title: str, cells: Sequence[str]) -> list[float | None] | None:
+    """`None` if these are words, or a person's ratings: whole or half marks up to ten.
+
+    Percentages are divided by 100, and scores on an open scale pass through the logistic function.
+    """
+    values = list(map(_number, cells))
+    known = [value for value in values if value is not None]
+    if not known:
+        return None
+    low, high = min(known), max(known)
+    percent = "%" in title or any("%" in cell for cell in cells)
+    if not percent and low >= 0 and high <= _HIGHEST_RATING:
+        marks = all((value if high <= 1 else 2 * value).is_integer() for value in known)
+        if marks and not (high <= 1 and any(re.search(r"[.,]\d\d", cell) for cell in cells)):
+            return None
+
+    def scaled(value: float) -> float:
+        if low < 0 or "logit" in title.casefold():
+            return _logistic(value)
+        if percent or _HIGHEST_RATING < high <= 100:
+            return min(value / 100, 1)
+        return value if high <= 1 else _logistic(value)
+
+    return [None if value is None else scaled(value) for value in values]
+
+
+def _logistic(value: float) -> float:
+    return (1 + math.tanh(value / 2)) / 2
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-").rstrip("% "))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

@@ -1,0 +1,81 @@
+"""What people say of whole recordings. Each source has rows of its own, and the person's win."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Labels
+from tagstudio.project.schema import OTHER_LABELS, PERSON
+from tagstudio.project.store import Project
+from tagstudio.project.vocabulary import Speller, spelling
+
+LABELS_SQL = (
+    "(SELECT json_group_array(json_array(label, source_id, verdict))"
+    " FROM labels WHERE recording_id = recordings.id)"
+)
+"""A recording's rows, for `standing_labels`"""
+
+_PUT = "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET verdict = excluded.verdict"
+
+
+def standing_labels(rows: str) -> Labels:
+    """Between files, present wins over absent."""
+    ordered = sorted(json.loads(rows), key=lambda row: (row[1] == PERSON, row[2]))
+    said = {label: verdict for label, _source, verdict in ordered}
+    complete = said.pop(OTHER_LABELS, UNKNOWN) == ABSENT
+    present, absent = (frozenset(k for k in said if said[k] == each) for each in (PRESENT, ABSENT))
+    return Labels(present, absent, complete)
+
+
+def give_labels(
+    project: Project, recording_ids: Iterable[int], names: Iterable[str], verdict: int
+) -> None:
+    """The person's word. `UNKNOWN` takes it back, and with it what any file says."""
+    ids = list(recording_ids)
+    with project.editing("Label") as db, spelling(db) as spell:
+        for label in map(spell, names):
+            db.executemany(_PUT, ((id_, label, PERSON, verdict) for id_ in ids))
+            if verdict == UNKNOWN:
+                db.executemany(
+                    "DELETE FROM labels WHERE (recording_id, label) = (?1, ?2)"
+                    " AND (SELECT count(*) FROM labels WHERE (recording_id, label) = (?1, ?2)) = 1",
+                    ((id_, label) for id_ in ids),
+                )
+
+
+def mark_complete(project: Project, recording_ids: Iterable[int], complete: bool) -> None:
+    give_labels(project, recording_ids, [OTHER_LABELS], ABSENT if complete else UNKNOWN)
+
+
+def replace_labels(
+    db: sqlite3.Connection, source_id: int, spell: Speller, labels: Mapping[int, Labels]
+) -> None:
+    """Put what a file now says of these recordings in place of what it said before."""
+    wanted: dict[tuple[int, str], int] = {}
+    for id_, item in labels.items():
+        absent = (*item.absent, *[OTHER_LABELS] * item.complete)
+        wanted |= {(id_, spell(name)): ABSENT for name in absent}
+        wanted |= {(id_, spell(name)): PRESENT for name in item.present}
+    before = db.execute(
+        "SELECT recording_id, label FROM labels"
+        " WHERE recording_id IN (SELECT value FROM json_each(?)) AND source_id = ?",
+        (json.dumps(list(labels)), source_id),
+    ).fetchall()
+    db.executemany(
+        "DELETE FROM labels WHERE (recording_id, label, source_id) = (?, ?, ?)",
+        ((*key, source_id) for key in before if key not in wanted),
+    )
+    db.executemany(_PUT, ((*key, source_id, verdict) for key, verdict in wanted.items()))
+
+
+def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, dict[str, str]]:
+    """For each recording, the name of the source whose word on each label stands."""
+    found: dict[int, dict[str, str]] = {}
+    for id_, label, name in project.query(
+        "SELECT recording_id, label, name FROM labels JOIN sources ON id = source_id"
+        " WHERE recording_id IN (SELECT value FROM json_each(?))"
+        f" ORDER BY source_id = {PERSON}, verdict",
+        json.dumps(list(recording_ids)),
+    ):
+        found.setdefault(id_, {})[label] = name
+    return found

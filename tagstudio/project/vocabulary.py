@@ -1,0 +1,155 @@
+"""A project's labels: one spelling for each, and renaming and merging them everywhere."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tagstudio.dataset import PRESENT, Spellings, label_key
+from tagstudio.errors import SettingError
+from tagstudio.project.schema import PERSON
+from tagstudio.project.store import Project
+
+_HOLDERS = {
+    "labels": "1",
+    "boxes": "NOT removed",
+    "verdicts": "1",
+    "detections": "1",
+    "thresholds": "1",
+}
+_LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed AND label != ''"
+
+
+class Speller:
+    """From what one source or model calls a label to what the project calls it."""
+
+    def __init__(self, db: sqlite3.Connection, source_id: int = PERSON, model_id: int = 0) -> None:
+        self._species = set(db.execute("SELECT name, scientific FROM species"))
+        self.spellings = Spellings(_labels_in_use(db), self._species)
+        # A file or a model that was there at the time still says the old name. A person who types
+        # it again means a new label.
+        column, owner = ("last_model_id", model_id) if model_id else ("last_source_id", source_id)
+        sql = f"SELECT old, new FROM renames WHERE NOT removed AND ?1 > 0 AND {column} >= ?1"
+        self._renames = db.execute(f"{sql} ORDER BY id", (owner,)).fetchall()
+        self._known: dict[tuple[str, str], str] = {("", ""): ""}
+
+    def __call__(self, text: str, scientific: str = "") -> str:
+        if (label := self._known.get((text, scientific))) is None:
+            label = text
+            for old, new in self._renames:
+                label = new if label_key(label) == label_key(old) else label
+            label = self._known[text, scientific] = self.spellings(label, scientific)
+        return label
+
+    def remember_species(self, db: sqlite3.Connection) -> None:
+        db.executemany(
+            "INSERT OR IGNORE INTO species VALUES (?, ?)", self.spellings.pairs - self._species
+        )
+        self._species |= self.spellings.pairs
+
+
+@contextmanager
+def spelling(db: sqlite3.Connection, source_id: int = PERSON) -> Iterator[Speller]:
+    """Every label that is stored passes through this."""
+    (model_id,) = db.execute("SELECT model_id FROM sources WHERE id = ?", (source_id,)).fetchone()
+    yield (speller := Speller(db, source_id, model_id or 0))
+    speller.remember_species(db)
+
+
+@dataclass(frozen=True)
+class LabelUse:
+    label: str
+    recordings: int
+    boxes: int
+    verdicts: int
+    detections: int
+
+
+def label_uses(project: Project) -> list[LabelUse]:
+    """Every label of the project, in alphabetical order."""
+    counts = [
+        Counter(dict(project.query(f"SELECT label, {rows} GROUP BY label")))
+        for rows in (
+            f"count(DISTINCT recording_id) FROM labels {_LIVE}",
+            f"count(*) FROM boxes b {_LIVE} AND NOT b.removed",
+            f"count(*) FROM verdicts {_LIVE}",
+            f"count(*) FROM detections JOIN searches s ON s.id = search_id {_LIVE}"
+            " AND NOT s.removed",
+        )
+    ]
+    labels = sorted(set[str]().union(*counts), key=lambda label: (label.casefold(), label))
+    return [LabelUse(label, *(each[label] for each in counts)) for label in labels]
+
+
+def rename_labels(project: Project, olds: list[str], text: str) -> str:
+    """Give these labels one name. If another label has it, they join that one. Returns the name.
+
+    Where one of them was present and another absent, the merged label is present.
+    """
+    if not (new := " ".join(text.split())) or ";" in new:
+        raise SettingError("A label needs a name, without a semicolon.")
+    with project.editing(f"Rename to “{new}”") as db, spelling(db) as spell:
+        others = (label for label in _labels_in_use(db) if label not in olds)
+        new = next((label for label in others if label_key(label) == label_key(new)), new)
+        for old in olds:
+            if old != new:
+                _rename(db, old, new)
+                spell.spellings.link(old, new)
+    return new
+
+
+def renamed(project: Project, ids: list[int]) -> dict[str, str]:
+    """The new name of each old one, in these renamings."""
+    return dict(
+        row
+        for id_ in ids
+        for row in project.query("SELECT old, new FROM renames WHERE id = ?", id_)
+    )
+
+
+def _rename(db: sqlite3.Connection, old: str, new: str) -> None:
+    having = db.execute(
+        f"SELECT DISTINCT recording_id FROM labels l WHERE label IN (?, ?) AND verdict = {PRESENT}"
+        " AND NOT EXISTS (SELECT 1 FROM labels WHERE (recording_id, label, source_id)"
+        f" = (l.recording_id, l.label, {PERSON}) AND verdict != {PRESENT})",
+        (old, new),
+    ).fetchall()
+    yes_wins = f"verdict = iif({PRESENT} IN (verdict, excluded.verdict), {PRESENT}, verdict)"
+    for table, columns, conflict in (
+        ("labels", "recording_id, source_id, verdict", yes_wins),
+        ("verdicts", "recording_id, start_s, end_s, source_id, verdict", yes_wins),
+        ("thresholds", "owner, owner_id, value", "value = value"),
+    ):
+        db.execute(
+            f"INSERT INTO {table} (label, {columns}) SELECT ?, {columns} FROM {table}"
+            f" WHERE label = ? ON CONFLICT DO UPDATE SET {conflict}",
+            (new, old),
+        )
+        db.execute(f"DELETE FROM {table} WHERE label = ?", (old,))
+    db.executemany(
+        f"DELETE FROM labels WHERE (recording_id, label, source_id) = (?, ?, {PERSON})"
+        f" AND verdict != {PRESENT}",
+        ((id_, new) for (id_,) in having),
+    )
+    for table in ("boxes", "detections"):
+        db.execute(f"UPDATE {table} SET label = ? WHERE label = ?", (new, old))
+    db.execute("DELETE FROM guesses WHERE label = ?", (old,))
+    db.execute(
+        "INSERT INTO renames (old, new, last_source_id, last_model_id) VALUES"
+        " (?, ?, (SELECT max(id) FROM sources), (SELECT coalesce(max(id), 0) FROM models))",
+        (old, new),
+    )
+
+
+def _labels_in_use(db: sqlite3.Connection) -> list[str]:
+    """It hops from label to label in each index, so millions of rows cost no more than a few."""
+    found = []
+    for table, condition in _HOLDERS.items():
+        following = f"SELECT min(label) FROM {table} WHERE {condition} AND label >"
+        found += db.execute(
+            f"WITH RECURSIVE hop(name) AS ({following} '' UNION ALL"
+            f" SELECT ({following} name) FROM hop WHERE name NOT NULL)"
+            " SELECT name FROM hop WHERE name NOT NULL"
+        ).fetchall()
+    return list(dict.fromkeys(name for (name,) in found))

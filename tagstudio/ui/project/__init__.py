@@ -1,0 +1,1 @@
+"""Dialogs about the whole project: its labels, sources, tables, and recovery."""

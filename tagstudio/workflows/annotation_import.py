@@ -1,0 +1,379 @@
+"""Bring annotation files into a collection: people's boxes, detectors' results, and verdicts."""
+
+import hashlib
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from statistics import median
+
+from tagstudio.audio.decode import AUDIO_SUFFIXES
+from tagstudio.audio.file_time import file_clock
+from tagstudio.audio.identity import audio_id
+from tagstudio.errors import REPLACED, FileError
+from tagstudio.formats.annotations.annotated import WHOLE_FILE, Annotated, implied_name
+from tagstudio.formats.annotations.columns import Choices
+from tagstudio.formats.annotations.files import (
+    ANNOTATION_SUFFIXES,
+    is_annotation_file,
+    read_annotations,
+)
+from tagstudio.formats.annotations.own import BOOKKEEPING, holds_our_boxes, is_in_real_time
+from tagstudio.formats.annotations.scores import is_score_title, table_scores
+from tagstudio.formats.matching import Matcher, resolve, stem_key
+from tagstudio.formats.tables import column_name
+from tagstudio.formats.text import read_head, split_lines
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import boxes, recordings, scans, sources
+from tagstudio.project.sources import Origin
+from tagstudio.project.store import Project
+from tagstudio.project.vocabulary import Speller
+from tagstudio.segments import Segment
+from tagstudio.survey.detections import VERDICT_NAMES, Detection
+from tagstudio.workflows.audio_files import examine, place_files, read_files
+
+_ROWS_PER_TRANSACTION = 3000
+_VERDICTS = {name: verdict for verdict, name in VERDICT_NAMES.items()}
+
+_Row = tuple[Segment, float | None]
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    table: Path
+    name: str
+    problem: str
+    by_name: bool
+    """Whether one recording has that name, and only its folder speaks against it"""
+
+    def __str__(self) -> str:
+        return f"{self.table}: “{self.name}” {self.problem}."
+
+
+@dataclass
+class Imported:
+    boxes: int = 0
+    detections: int = 0
+    verdicts: int = 0
+    tables: int = 0
+    recording_id: int | None = None
+    """The first that a table spoke of"""
+    unmatched: list[Unmatched] = field(default_factory=list)
+    failures: list[FileError] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """A person's word on how to read a table, and on which recordings it is of."""
+
+    onto: int | None = None
+    by_name: bool = False
+    """The name alone decides, even if the table gives another folder."""
+    columns: Choices | None = None
+
+
+@dataclass(frozen=True)
+class _Table:
+    origin: Origin
+    scored: bool
+    rows: dict[int, list[_Row]]
+    """By recording"""
+
+
+def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
+    """The annotation files in the folder of a recording that bear its name, with that recording."""
+    named: dict[Path, dict[str, Path]] = {}
+    for path in audio:
+        named.setdefault(path.parent, {})[stem_key(path.name)] = path
+    return {
+        table: recording
+        for folder, by_stem in named.items()
+        for table in _files_in(folder, ANNOTATION_SUFFIXES)
+        if (recording := _namesake(table, by_stem))
+        and is_annotation_file(table)
+        and not _repeats_json(table)
+    }
+
+
+def is_detectors_table(path: Path) -> bool:
+    with suppress(FileError):
+        return bool(_scored_header(path))
+    return False
+
+
+def import_annotations(
+    project: Project,
+    collection_id: int,
+    tables: Sequence[Path],
+    guidance: Guidance = Guidance(),
+    progress: Progress = SILENT,
+) -> Imported:
+    """Labelled rows with a score become detections to review, and other rows boxes.
+
+    Each file replaces only what it had said itself. Audio that a table names and the collection
+    lacks is added, if it is where the table says or beside it.
+    """
+    read_files(project, collection_id, progress.muted(), new_too=False)
+    result, finder = Imported(), _RecordingFinder(project, collection_id, guidance)
+    waiting: list[_Table] = []
+    with project.step(f"Import {tables[0].name}" if len(tables) == 1 else "Import Annotations"):
+        for path in progress.track(tables, len(tables)):
+            try:
+                waiting.append(_read(resolve(Path(), str(path)), guidance.columns, finder, result))
+            except FileError as error:
+                result.failures.append(error)
+            if sum(map(_size, waiting)) > _ROWS_PER_TRANSACTION:
+                _store(project, collection_id, waiting, result, progress)
+                waiting = []
+        _store(project, collection_id, waiting, result, progress)
+    return result
+
+
+def matching_collection(project: Project, table: Path, candidates: Sequence[int]) -> int | None:
+    """The first of these collections that has a recording which the table names."""
+    with suppress(FileError):
+        names = [file.file for file in read_annotations(table)]
+        for id_ in candidates:
+            matcher = Matcher(r.file for r in recordings.list_recordings(project, id_))
+            if any(match.index is not None for match in matcher.match(names, table.parent)):
+                return id_
+    return None
+
+
+class _RecordingFinder:
+    def __init__(self, project: Project, collection_id: int, guidance: Guidance) -> None:
+        self._project, self._collection_id, self._guidance = project, collection_id, guidance
+        known = recordings.list_recordings(project, collection_id)
+        self._ids = {r.file: r.id for r in known if r.error != REPLACED}
+        self._by_content = {(r.audio_id, stem_key(r.file)): r.id for r in known}
+        self._renamed = {r.audio_id: r.id for r in known}
+        self._replaced = [r for r in known if r.error == REPLACED]
+        self._matcher = Matcher(self._ids)
+        self._look_in = lru_cache(maxsize=None)(self._add_audio_in)
+
+    def find(
+        self, table: Path, digest: str, files: Sequence[Annotated], unmatched: list[Unmatched]
+    ) -> list[int | None]:
+        if self._guidance.onto:
+            return [self._guidance.onto] * len(files)
+        names, indexes = [file.file for file in files], []
+        for folder in {table.parent, *(resolve(table.parent, name).parent for name in names)}:
+            self._look_in(folder)
+        known = [self._already_known(file, digest) for file in files]
+        for file, id_, match in zip(
+            files, known, self._matcher.match(names, table.parent), strict=True
+        ):
+            index = (
+                match.namesake if self._guidance.by_name and match.index is None else match.index
+            )
+            if id_ is None and _column(file, "audio id") and index is not None:
+                # Only audio that has not been read yet can still turn out to be the one.
+                unknown = self._matcher.files[index] not in self._ids
+                if not (unknown and _holds(self._matcher.files[index], _column(file, "audio id"))):
+                    unmatched.append(Unmatched(table, file.file, "is now other audio", False))
+                    index = None
+            elif id_ is None and index is None:
+                namesake = match.namesake is not None
+                unmatched.append(Unmatched(table, file.file, match.problem, namesake))
+            indexes.append(index if id_ is None else None)
+        paths = [None if index is None else self._matcher.files[index] for index in indexes]
+        if new := [Path(path) for path in dict.fromkeys(paths) if path and path not in self._ids]:
+            ids, _ = place_files(self._project, self._collection_id, new)
+            self._ids |= dict(zip(map(str, new), ids, strict=True))
+        return [id_ or self._ids.get(path or "") for id_, path in zip(known, paths, strict=True)]
+
+    def path_of(self, id_: int) -> Path:
+        return recordings.path_of(self._project, id_)
+
+    def _already_known(self, file: Annotated, digest: str) -> int | None:
+        """By the id in one of our own exports, or as the table of a card that was swapped since."""
+        if content := _column(file, "audio id"):
+            return self._by_content.get((content, stem_key(file.file)), self._renamed.get(content))
+        for recording in self._replaced if file.segments else ():
+            if stem_key(recording.file) == stem_key(file.file) and sources.has_read(
+                self._project, recording.id, digest
+            ):
+                return recording.id
+        return None
+
+    def _add_audio_in(self, folder: Path) -> None:
+        self._matcher.extend(map(str, _files_in(folder, AUDIO_SUFFIXES)))
+
+
+def _read(
+    path: Path, columns: Choices | None, finder: _RecordingFinder, result: Imported
+) -> _Table:
+    read = read_annotations(path, columns)
+    result.failures += [FileError(path, cause) for file in read for cause in file.problems]
+    files = [part for file in read for part in _by_audio_id(file)]
+    try:
+        with path.open("rb") as opened:
+            digest = hashlib.file_digest(opened, "sha256").hexdigest()[:32]
+    except OSError as error:
+        raise FileError(path, error) from error
+    scores = iter(table_scores([segment for file in files for segment in file.segments]))
+    rows: dict[int, list[_Row]] = {}
+    for file, id_ in zip(files, finder.find(path, digest, files, result.unmatched), strict=True):
+        own = [(segment, next(scores)) for segment in file.segments]
+        if id_ and own and not is_in_real_time(file):
+            clock = file_clock(finder.path_of(id_))
+            own = [(clock.from_file(segment), score) for segment, score in own]
+        if id_ and any(WHOLE_FILE in segment.extra for segment, _ in own):
+            seconds = examine(finder.path_of(id_)).seconds
+            own = [(replace(s, end_s=seconds) if s.extra.get(WHOLE_FILE) else s, p) for s, p in own]
+        if id_:
+            rows.setdefault(id_, []).extend(own)
+
+    # One program's files for many recordings are one source, known by what follows the name.
+    stem = stem_key(files[0].file)
+    for_one = len(files) == 1 and stem_key(path.name).startswith(stem) and stem
+    name = f"*{_ending(path.name, stem)}" if for_one else path.name
+    titles = _scored_header(path)
+    layout = " ".join([name.casefold(), *titles])
+    return _Table(Origin(str(path), digest, name, layout), bool(titles), rows)
+
+
+def _scored_header(path: Path) -> list[str]:
+    """The names in the first line, if one is a score's. They tell one detector from another."""
+    header = next((line for line in split_lines(read_head(path)) if line.strip()), "")
+    titles = [title.strip('"') for title in re.split(r"[,;\t|]", header[:2000].strip())]
+    names = list(map(column_name, titles))
+    return names if any(map(is_score_title, titles)) and not holds_our_boxes(names) else []
+
+
+def _store(
+    project: Project,
+    collection_id: int,
+    tables: Sequence[_Table],
+    result: Imported,
+    progress: Progress,
+) -> None:
+    """In short transactions, so that an edit made meanwhile does not wait."""
+    work = _store_rows(project, collection_id, tables, result)
+    while True:
+        progress.check()
+        with project.editing("Import Annotations"):
+            stored = 0
+            while stored < _ROWS_PER_TRANSACTION:
+                if (count := next(work, None)) is None:
+                    return
+                stored += count
+
+
+def _store_rows(
+    project: Project, collection_id: int, tables: Sequence[_Table], result: Imported
+) -> Iterator[int]:
+    """Yields how many rows it has stored, whenever a transaction may end."""
+    spellers: dict[int, Speller] = {}
+    for table in (each for each in tables if each.rows):
+        result.tables += 1
+        result.recording_id = result.recording_id or next(iter(table.rows))
+        with project.editing("Import Annotations") as db:
+            source_id = sources.source_of_file(db, collection_id, table.origin, table.rows)
+            before = sources.covered_by(db, source_id, table.origin)
+            if source_id not in spellers:
+                spellers = {source_id: Speller(db, source_id)}
+        # Where the table has dropped a recording that is still there, it takes its rows back.
+        dropped = recordings.recordings_by_id(project, before.keys() - table.rows.keys())
+        emptied: dict[int, list[_Row]] = {r.id: [] for r in dropped if not r.missing}
+        for id_, rows in (emptied | table.rows).items():
+            if before.get(id_) != table.origin.digest:
+                with project.editing("Import Annotations") as db:
+                    _replace(db, source_id, id_, table, rows, spellers[source_id], result)
+            yield len(rows) + 10
+
+
+def _replace(
+    db: sqlite3.Connection,
+    source_id: int,
+    id_: int,
+    table: _Table,
+    rows: Sequence[_Row],
+    spell: Speller,
+    result: Imported,
+) -> None:
+    drawn, detections, verdicts = [], [], []
+    for segment, score in rows:
+        columns = {column_name(title): text for title, text in segment.extra.items()}
+        label = spell(segment.label, columns.get("scientific name", "")) if segment.label else ""
+        banded = segment.low_hz is not None and segment.high_hz is not None
+        band_hz = (segment.low_hz or 0.0, segment.high_hz or 0.0) if banded else None
+        found = Detection(id_, segment.start_s, segment.end_s, label, score, None, band_hz)
+        verdict = _VERDICTS.get(columns.get("verdict", "").casefold()) if label else None
+        if verdict is not None:
+            verdicts.append(replace(found, verdict=verdict))
+        if holds_our_boxes(columns):
+            kept = {k: v for k, v in segment.extra.items() if column_name(k) not in BOOKKEEPING}
+            by_hand = label or columns.get("verified") == "yes"
+            drawn.append((replace(segment, label=label, extra=kept), None if by_hand else score))
+        elif label and score is not None:
+            detections.append(found)
+        elif verdict is None:
+            drawn.append((replace(segment, label=label), score))
+    search_id = sources.begin_search(db, source_id, id_, table.origin)
+    scans.add_detections(db, source_id, search_id, spell, detections)
+    if detections or (table.scored and not rows):
+        lengths_s = [each.end_s - each.start_s for each in detections]
+        scans.set_window(db, source_id, median(lengths_s or [0]))
+    scans.replace_verdicts(db, source_id, id_, spell, verdicts)
+    result.boxes += boxes.replace_imported(db, source_id, id_, drawn)
+    result.detections += len(detections)
+    result.verdicts += len(verdicts)
+    spell.remember_species(db)
+
+
+def _by_audio_id(file: Annotated) -> list[Annotated]:
+    """In our own exports, two recordings can have been at one path."""
+    groups: dict[str, list[Segment]] = {}
+    for segment in file.segments:
+        groups.setdefault(segment.extra.get("audio_id", ""), []).append(segment)
+    return [replace(file, segments=tuple(each)) for each in groups.values()] or [file]
+
+
+def _column(file: Annotated, name: str) -> str:
+    columns = file.segments[0].extra if file.segments else {}
+    return next((text for title, text in columns.items() if column_name(title) == name), "")
+
+
+def _holds(file: str, content: str) -> bool:
+    with suppress(FileError):
+        return audio_id(Path(file)) == content
+    return False
+
+
+def _size(table: _Table) -> int:
+    return sum(len(rows) + 10 for rows in table.rows.values())
+
+
+def _ending(name: str, stem: str) -> str:
+    """What follows the recording's name, which may be spelt with other accents."""
+    ends = (end for end in range(len(name)) if stem_key(f"{name[:end]}.wav") == stem)
+    return name[next(ends, 0) :]
+
+
+def _namesake(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
+    """Programs add endings of their own, as in `dawn.perch.csv`."""
+    name = table.name
+    starts = (
+        implied_name(table),
+        *(name[:n] for n in range(len(name), 0, -1) if name[n:][:1] == "."),
+    )
+    return next(filter(None, (by_stem.get(stem_key(start)) for start in starts)), None)
+
+
+def _repeats_json(table: Path) -> bool:
+    """batdetect2 writes the same calls twice, as `a.wav.csv` and as `a.wav.json`."""
+    return table.suffix == ".csv" and is_annotation_file(table.with_suffix(".json"))
+
+
+def _files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 (much quicker for 100,000 files)
+    except (OSError, ValueError):
+        return []
+    wanted = (n for n in names if n[n.rfind(".") :].lower() in suffixes and not n.startswith("."))
+    return [folder / name for name in wanted]

@@ -1,0 +1,75 @@
+"""Open a project, to change it or only to read it, and recover a damaged one."""
+
+from pathlib import Path
+
+from tagstudio.errors import DataError, FileError, SettingError
+from tagstudio.project.moving import follow_move
+from tagstudio.project.recordings import Collection, list_collections, list_recordings
+from tagstudio.project.recovery import recover
+from tagstudio.project.results import list_models
+from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.project.sources import list_sources
+from tagstudio.project.store import Project
+
+
+def open_project(path: Path, program: str, *, create: bool = True) -> Project:
+    """For this program alone to change. Any other that tries is told its name."""
+    if not (create or path.exists()):
+        raise FileError(path, FileNotFoundError())
+    if path.suffix.lower() != PROJECT_SUFFIX and not path.is_file():
+        raise SettingError(f"A project's name ends in {PROJECT_SUFFIX}, which {path} does not.")
+    return _followed(Project(path, program))
+
+
+def read_project(path: Path) -> Project:
+    """A private copy as it stands now. The project itself is not touched, and may be open."""
+    return _followed(Project(path, scratch=True))
+
+
+def choose_collections(
+    project: Project, name: str | None, *, just_one: bool = False
+) -> list[Collection]:
+    """The one of that name, or else all."""
+    collections = list_collections(project)
+    if not collections and (name or just_one):
+        raise DataError(f"{project.path} holds no recordings.")
+    chosen = [item for item in collections if name in (None, item.name)]
+    if len(chosen) != 1 and (name or just_one):
+        names = ", ".join(f"“{item.name}”" for item in collections)
+        raise SettingError(f"Choose one of the project's collections with --collection: {names}.")
+    return chosen
+
+
+def contents(project: Project) -> dict[str, int]:
+    """How many recordings, labels, boxes, detections, verdicts and models it holds."""
+    ids = [collection.id for collection in list_collections(project)]
+    said = [source for id_ in ids for source in list_sources(project, id_)]
+    kinds = ("labels", "boxes", "detections", "verdicts")
+    return {
+        "recordings": sum(len(list_recordings(project, id_)) for id_ in ids),
+        **{kind: sum(getattr(source, kind) for source in said) for kind in kinds},
+        "models": len(list_models(project)),
+    }
+
+
+def recover_project(damaged: Path, target: Path) -> str:
+    """Write a new project from what can be saved, and say what that is."""
+    done = recover(damaged, target)
+    with read_project(target) as project:
+        counts = ", ".join(f"{kind}: {count:,}" for kind, count in contents(project).items())
+    text = f"Recovered into {target} ({counts})."
+    if done.incomplete:
+        filled = (
+            f"The backup of {done.backup} filled in" if done.backup else "No backup could fill in"
+        )
+        text += f" {filled} what could not be read of its {', '.join(done.incomplete)}."
+    return f"{text} {damaged.name} is kept as it was."
+
+
+def _followed(project: Project) -> Project:
+    try:
+        follow_move(project)
+    except BaseException:
+        project.close()
+        raise
+    return project

@@ -1,0 +1,43 @@
+"""Tag a project's recordings with a model, and keep the scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tagstudio.errors import FileError
+from tagstudio.models.model import Model
+from tagstudio.parts import Array
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import results
+from tagstudio.project.recordings import Recording
+from tagstudio.project.store import Project
+from tagstudio.workflows.audio_files import mark_unreadable
+from tagstudio.workflows.batches import batches
+from tagstudio.workflows.predict import predict
+
+
+@dataclass(frozen=True, eq=False)
+class Tagged:
+    """Sent as progress: predictions that have just been stored, and files that failed."""
+
+    scores: dict[int, Array]
+    unfamiliar: set[int]
+    errors: dict[int, FileError]
+
+
+def tag_recordings(
+    project: Project,
+    model_id: int,
+    model: Model,
+    wanted: Sequence[Recording],
+    progress: Progress = SILENT,
+) -> None:
+    """Store predictions as they come, and send each batch as `Tagged`."""
+    outcomes = predict(model, [recording.example() for recording in wanted], progress=progress)
+    for batch in batches(zip(outcomes, wanted, strict=True)):
+        heard = {r.id: item for item, r in batch if not isinstance(item, FileError)}
+        scores = {id_: item.pooled for id_, item in heard.items()}
+        unfamiliar = {id_ for id_, item in heard.items() if item.unfamiliar}
+        errors = {r.id: item for item, r in batch if isinstance(item, FileError)}
+        results.add_predictions(project, model_id, scores, unfamiliar)
+        mark_unreadable(project, errors)
+        progress.send(Tagged(scores, unfamiliar, errors))

@@ -1,0 +1,498 @@
+"""Any sequence of the real workflows keeps exactly what people have said, on the right audio.
+
+Every way to change a project is a rule here. For a long run:
+TAGSTUDIO_SEQUENCE_S=1800 python -m pytest -n0 tests/sequences/test_state_machine.py
+"""
+
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from copy import deepcopy
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from click.testing import CliRunner
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tagstudio.audio.identity import audio_id
+from tagstudio.calls.settings import FindSettings
+from tagstudio.cli.main import cli
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.errors import DataError
+from tagstudio.progress import Progress
+from tagstudio.project import boxes, labels, recordings, results, scans, sources
+from tagstudio.project.vocabulary import rename_labels
+from tagstudio.segments import Segment
+from tagstudio.survey.detections import VERDICT_NAMES, Detection
+from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.audio_files import read_files, relink
+from tagstudio.workflows.boxes import find_boxes
+from tagstudio.workflows.catalogues import import_catalogue
+from tagstudio.workflows.experiments import train_collection
+from tagstudio.workflows.projects import open_project
+from tagstudio.workflows.surveys import scan_collection
+from tests.sequences.person import DETECTOR, LABEL_TABLE, ME, Box, Said, Work
+from tests.support import QUICK, hiss, sine, write_wav
+
+PLACES = [f"{site}/REC00{number}.WAV" for site in ("north", "south") for number in (1, 2)]
+places = st.sampled_from(PLACES)
+names = st.sampled_from(["wren", "robin", "Zaunkönig"])
+picks = st.integers(0, 20)
+verdicts = st.sampled_from([PRESENT, ABSENT, UNKNOWN])
+rows = st.dictionaries(st.sampled_from([0.5, 1.5, 2.5]), names, max_size=3)
+TAKEN = Counter()
+
+
+def sound(number):
+    samples = hiss(3, level=0.003, seed=number)
+    for at_s, hz in ((0.2, 2000), (1.2, 5000)):
+        call = sine(hz + 10 * number, 0.2) * np.hanning(3200)
+        samples[round(at_s * 16000) :][: len(call)] += call
+    return samples
+
+
+class Machine(RuleBasedStateMachine):
+    model = None
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.numbers = Path(tempfile.mkdtemp()).resolve(), count()
+        for place in PLACES:
+            self.record_at(place)
+        (self.folder / LABEL_TABLE).write_text(f"file,labels\n{PLACES[0]},wren\n{PLACES[2]},\n")
+        self.project = open_project(self.folder / "a.tagstudio", "the test")
+        add_paths(self.project, [self.folder / LABEL_TABLE])
+        self.said = Said({1: Work(labels={LABEL_TABLE: {"wren": PRESENT}}), 2: Work()})
+        self.sounds = {}
+        """What each recording's audio was when it was first read"""
+        self.reopen()
+
+    def teardown(self):
+        self.project.close()
+        shutil.rmtree(self.folder)
+
+    # What happens on the disk.
+
+    def record_at(self, place):
+        write_wav(self.folder / place, sound(next(self.numbers)))
+
+    @rule(place=places)
+    def put_in_the_next_card(self, place):
+        self.put_away(place)
+        self.record_at(place)
+
+    @rule(place=places)
+    def put_away(self, place):
+        if (path := self.folder / place).exists():
+            (shelf := self.folder / "shelf" / str(next(self.numbers))).mkdir(parents=True)
+            path.rename(shelf / path.name)
+
+    @rule(one=places, other=places)
+    def exchange_two_files(self, one, other):
+        one, other, spare = self.folder / one, self.folder / other, self.folder / "spare"
+        for source, target in ((one, spare), (other, one), (spare, other)):
+            with suppress(FileNotFoundError):
+                source.rename(target)
+
+    @rule()
+    def find_missing_audio(self):
+        assert relink(self.project, 1, self.folder).converted == []
+        self.meet_new_recordings()
+        known = recordings.list_recordings(self.project, 1)
+        there = {recording.audio_id for recording in known if not recording.missing}
+        assert there == {recording.audio_id for recording in known}
+
+    # Edits. Each makes at most one step, which the model keeps as a snapshot.
+
+    def edit(self, change, expect):
+        """`expect` changes the model, and is given the result."""
+        steps = len(self.project.history.done)
+        result = change()
+        stepped = len(self.project.history.done) > steps
+        keys = self.project.history.done[-1].keys if stepped else {}
+        added = {id_ for (id_,) in keys.get("recordings", ())}
+        self.meet_new_recordings(added)
+        before = deepcopy(self.said)
+        for id_ in added & {r.id for r in recordings.list_recordings(self.project, 1)}:
+            self.said.work.setdefault(id_, Work()).removed = False
+        expect(result)
+        if stepped:
+            self.past, self.future = [*self.past, before], []
+
+    def meet_new_recordings(self, added=()):
+        """Other audio at a recording's path is a new one, which no undo takes away."""
+        for recording in recordings.list_recordings(self.project, 1):
+            if recording.id not in self.said.work and recording.id not in added:
+                for said in (self.said, *self.past, *self.future):
+                    said.work.setdefault(recording.id, Work())
+
+    def at(self, place):
+        """The work on the audio that is now there."""
+        content = audio_id(path := self.folder / place)
+        known = recordings.list_recordings(self.project, 1)
+        (recording,) = (r for r in known if r.path == path and not r.missing)
+        assert recording.audio_id in ("", content)
+        return self.said.work[recording.id]
+
+    def pick(self, number):
+        live = list(self.said.live())
+        return live[number % len(live)] if live else None
+
+    def add(self, path, expect):
+        def done(added):
+            assert not (added.failures or added.imported.failures or added.imported.unmatched)
+            expect()
+
+        self.edit(lambda: add_paths(self.project, [path], 1), done)
+        self.check_files()
+
+    def write(self, name, text):
+        (path := self.folder / "tables" / name).parent.mkdir(exist_ok=True)
+        path.write_text(text + "\n" * next(self.numbers), "utf-8")
+        return path
+
+    @rule(place=places)
+    def add_audio(self, place):
+        if (path := self.folder / place).exists():
+            had, content = set(self.said.live()), audio_id(path)
+            self.add(path, lambda: self.at(place))
+            if any(self.sounds.get(id_) == content for id_ in had):
+                assert any(self.at(place) is self.said.work[id_] for id_ in had)
+
+    @rule(table=st.dictionaries(places, st.sets(names, max_size=2), min_size=1))
+    def import_labels(self, table):
+        if table := {
+            place: each for place, each in table.items() if (self.folder / place).exists()
+        }:
+            lines = "".join(f"{place},{';'.join(each)}\n" for place, each in table.items())
+            (self.folder / LABEL_TABLE).write_text(f"file,labels\n{lines}", "utf-8")
+
+            def expect():
+                for place, each in table.items():
+                    spelt = (self.said.spell(LABEL_TABLE, name) for name in each)
+                    self.at(place).labels[LABEL_TABLE] = dict.fromkeys(spelt, PRESENT)
+                self.said.renames.setdefault(LABEL_TABLE, [])
+
+            self.add(self.folder / LABEL_TABLE, expect)
+
+    @rule(place=places, table=rows.filter(bool))
+    def import_boxes(self, place, table):
+        if (path := self.folder / place).exists():
+            name = f"boxes {audio_id(path)}.txt"
+            header = (
+                "Begin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\tSpecies\tBegin Path"
+            )
+            lines = (
+                f"{at}\t{at + 0.1}\t7000\t7500\t{label}\t{path}" for at, label in table.items()
+            )
+
+            def expect():
+                spelt = [(at, self.said.spell(name, label)) for at, label in table.items()]
+                self.at(place).replace_boxes(name, spelt)
+
+            self.add(self.write(name, "\n".join([header, *lines])), expect)
+
+    @rule(place=places, table=rows.filter(bool), score=st.sampled_from(["Confidence", "score"]))
+    def import_detections(self, place, table, score):
+        if (path := self.folder / place).exists():
+            name = f"{score} {audio_id(path)}.csv"
+            lines = (f"../{place},{at},{at + 0.4},{label},0.7" for at, label in table.items())
+
+            def expect():
+                found = {(self.said.spell(name, label), at) for at, label in table.items()}
+                self.at(place).detections[name] = found
+
+            self.add(self.write(name, "\n".join([f"file,start,end,label,{score}", *lines])), expect)
+
+    @rule(place=places, note=st.sampled_from(["windy", "calm"]))
+    def import_a_catalogue(self, place, note):
+        self.check_files()
+        known = recordings.list_recordings(self.project, 1)
+        if any(r.path == self.folder / place and not r.missing for r in known):
+            table = self.write("notes.csv", f"file,Note\n../{place},{note}")
+            self.edit(
+                lambda: import_catalogue(self.project, 1, table),
+                lambda _: setattr(self.at(place), "note", note),
+            )
+
+    @rule(chosen=st.sets(picks, min_size=1, max_size=3), name=names, verdict=verdicts)
+    def label(self, chosen, name, verdict):
+        ids = set(map(self.pick, chosen)) - {None}
+
+        def expect(_):
+            for work in map(self.said.work.get, ids):
+                work.labels.setdefault(ME, {})[name] = verdict
+                if verdict == UNKNOWN and name not in work.labels.get(LABEL_TABLE, {}):
+                    del work.labels[ME][name]
+
+        self.edit(lambda: labels.give_labels(self.project, ids, [name], verdict), expect)
+
+    @rule(number=picks, name=names | st.just(""))
+    def draw_a_box(self, number, name):
+        if id_ := self.pick(number):
+            at_s = 2.7 + next(self.numbers) / 10_000
+            self.edit(
+                lambda: boxes.change_boxes(
+                    self.project, [], [(id_, Segment(at_s, 2.95, 200, 400, name))]
+                ),
+                lambda _: self.said.work[id_].boxes.append(Box(at_s, name, ME, ME)),
+            )
+
+    @rule(number=picks, which=picks, name=names | st.none())
+    def label_or_delete_a_box(self, number, which, name):
+        if (id_ := self.pick(number)) and (there := boxes.boxes_of(self.project, id_)):
+            real = there[which % len(there)]
+            source = sources.source_names(self.project)[real.source_id]
+            key = (real.segment.start_s, real.segment.label, source)
+
+            def change():
+                if name:
+                    return boxes.set_box_labels(self.project, {real.id: name})
+                return boxes.change_boxes(self.project, [real.id], [])
+
+            def expect(_):
+                live = self.said.work[id_].live_boxes()
+                box = next(b for b in live if (b.start_s, b.label, b.source) == key)
+                if name and name != box.label:
+                    box.label, box.source = name, ME
+                box.deleted = not name
+
+            self.edit(change, expect)
+
+    @rule(number=picks, boxed=st.booleans())
+    def mark_as_fully_boxed(self, number, boxed):
+        def expect(_):
+            self.said.work[id_].boxed = boxed
+            for box in self.said.work[id_].live_boxes():
+                box.vouched = boxed
+
+        if id_ := self.pick(number):
+            self.edit(lambda: boxes.set_boxed(self.project, [id_], boxed), expect)
+
+    @rule(number=picks, site=st.sampled_from(["Pond", "Wood"]))
+    def set_the_site(self, number, site):
+        if id_ := self.pick(number):
+            self.edit(
+                lambda: recordings.set_places(self.project, {id_: recordings.Place(site)}),
+                lambda _: setattr(self.said.work[id_], "site", site),
+            )
+
+    @rule(low_hz=st.sampled_from([0, 3500]), meanwhile=st.none() | names)
+    def find_calls(self, low_hz, meanwhile):
+        self.check_files()
+        known, typed = recordings.list_recordings(self.project, 1), []
+
+        def type_a_label(event):
+            if isinstance(event, int) and meanwhile and not typed:
+                typed.append(threading.Thread(target=self.label, args=({0}, meanwhile, PRESENT)))
+                typed[0].start()
+                typed[0].join()
+
+        find_boxes(
+            self.project, 1, known, FindSettings(low_hz=low_hz), None, Progress(type_a_label)
+        )
+        before = deepcopy(self.said)
+        for recording in (r for r in known if not r.error):
+            work = self.said.work[recording.id]
+            work.boxes = [b for b in work.boxes if b.source != DETECTOR or b.vouched or b.deleted]
+            found = (b for b in boxes.boxes_of(self.project, recording.id) if not b.verified)
+            work.boxes += [Box(box.segment.start_s, "", DETECTOR, DETECTOR) for box in found]
+        if len(self.project.history.done) > len(self.past):
+            self.past, self.future = [*self.past, before], []
+
+    @rule(number=picks, name=names, at_s=st.sampled_from([0.5, 1.5]), verdict=verdicts)
+    def judge(self, number, name, at_s, verdict):
+        if id_ := self.pick(number):
+            self.edit(
+                lambda: scans.judge(
+                    self.project, [Detection(id_, at_s, at_s + 0.4, name, None, verdict)]
+                ),
+                lambda _: self.said.work[id_].verdicts.update({(name, at_s): verdict}),
+            )
+
+    @rule(old=names, new=names)
+    def rename_or_merge(self, old, new):
+        if old != new:
+            self.edit(
+                lambda: rename_labels(self.project, [old], new),
+                lambda _: self.said.rename(old, new),
+            )
+
+    @rule(number=picks)
+    def remove_a_source(self, number):
+        listed = sources.list_sources(self.project, 1)
+        if files := [each for each in listed if each.kind == "file" or each.name == DETECTOR]:
+            source = files[number % len(files)]
+            self.edit(
+                lambda: sources.remove_source(self.project, 1, source.id),
+                lambda _: self.said.remove_source(source.name),
+            )
+
+    @rule(number=picks)
+    def remove_a_recording(self, number):
+        if id_ := self.pick(number):
+            self.edit(
+                lambda: self.project.remove("recordings", [id_]),
+                lambda _: setattr(self.said.work[id_], "removed", True),
+            )
+
+    @rule(times=st.integers(1, 3))
+    def undo(self, times):
+        for _ in range(times):
+            assert bool(self.project.undo()) == bool(self.past)
+            if self.past:
+                self.future.append(self.said)
+                self.go_back_to(self.past.pop())
+
+    @rule(times=st.integers(1, 3))
+    def redo(self, times):
+        for _ in range(times):
+            assert bool(self.project.redo()) == bool(self.future)
+            if self.future:
+                self.past.append(self.said)
+                self.go_back_to(self.future.pop())
+
+    def go_back_to(self, said):
+        for id_ in self.said.work.keys() - said.work.keys():
+            said.work[id_] = Work(removed=True)
+        self.said = said
+
+    # Work that must change nothing that a person said.
+
+    @rule()
+    def check_files(self):
+        read_files(self.project, 1)
+        self.meet_new_recordings()
+        for recording in recordings.list_recordings(self.project, 1):
+            assert self.sounds.setdefault(recording.id, recording.audio_id) == recording.audio_id
+            there = recording.path.exists() and audio_id(recording.path)
+            assert there == (not recording.missing and recording.audio_id)
+
+    @rule()
+    def scan(self):
+        scan_collection(self.project, 1, results.ensure_model(self.project, "music", self.model))
+        self.meet_new_recordings()
+
+    @rule()
+    def train(self):
+        with suppress(DataError):
+            train_collection(self.project, recordings.list_collections(self.project)[0], QUICK)
+            TAKEN["models trained"] += 1
+
+    @rule()
+    def reopen(self):
+        self.project.close()
+        self.project = open_project(self.project.path, "the test")
+        self.past, self.future = [], []
+        self.check_files()
+
+    @rule()
+    def open_and_close_its_files(self):
+        for path in self.folder.glob("a.tagstudio*"):
+            if path.is_file():
+                path.read_bytes()
+
+    @rule()
+    def read_from_another_process(self):
+        code = (
+            "import sys, pathlib; from tagstudio.project.store import Project\n"
+            "with Project(pathlib.Path(sys.argv[1]), scratch=True) as p:\n"
+            "    p.check(); print(p.query('SELECT * FROM labels'))"
+        )
+        seen = subprocess.check_output(
+            [sys.executable, "-X", "utf8", "-c", code, self.project.path]
+        )
+        assert seen.decode().strip() == str(self.project.query("SELECT * FROM labels"))
+
+    @rule()
+    def export(self):
+        self.check_files()
+        live = {id_: work.summary() for id_, work in self.said.live().items()}
+
+        def table(name, *columns):
+            result = CliRunner().invoke(cli, ["export", str(self.project.path), name])
+            found = csv.DictReader(io.StringIO(result.stdout))
+            return Counter(tuple(row[column] for column in ("audio_id", *columns)) for row in found)
+
+        def expected(cells):
+            return Counter((self.sounds[id_], *row) for id_ in live for row in cells(live[id_]))
+
+        assert table("library", "labels", "rejected", "site") == expected(
+            lambda said: [(*(";".join(sorted(each)) for each in said["labels"]), said["place"][0])]
+        )
+        assert table("boxes", "label", "source") == expected(
+            lambda said: (b[1:] for b in said["boxes"])
+        )
+        judged = {
+            row
+            for row in table("detections", "label", "start", "verdict")
+            if row[3] != "unreviewed"
+        }
+        assert judged == set(
+            expected(
+                lambda said: (
+                    (k[0], str(k[1]), VERDICT_NAMES[v]) for k, v in said["verdicts"].items()
+                )
+            )
+        )
+
+    @invariant()
+    def the_project_holds_what_was_said(self):
+        TAKEN["steps"] += 1
+        project, name_of = self.project, sources.source_names(self.project)
+        stored = {
+            r.id: Work(False, r.place.site, r.catalogue.get("Note", ""), r.boxed, {ME: {}})
+            for r in recordings.list_recordings(project, 1)
+        }
+        for r in recordings.list_recordings(project, 1):
+            stored[r.id].labels[ME] = {
+                n: r.labels.verdict(n) for n in r.labels.present | r.labels.absent
+            }
+            if r.audio_id:
+                assert self.sounds.setdefault(r.id, r.audio_id) == r.audio_id
+        for box in boxes.boxes_in(project, 1):
+            shown = Box(box.segment.start_s, box.segment.label, name_of[box.source_id], "")
+            stored[box.recording_id].boxes.append(shown)
+        for item in scans.read_verdicts(project, 1):
+            stored[item.recording_id].verdicts[item.label, item.start_s] = item.verdict
+        for scan in (each for each in scans.list_scans(project, 1) if not each.model_id):
+            for label in scans.detected_labels(project, scan.id):
+                for item in scans.read_windows(project, scan.id, label):
+                    found = stored[item.recording_id].detections.setdefault(scan.name, set())
+                    found.add((label, item.start_s))
+        assert {id_: work.summary() for id_, work in stored.items()} == {
+            id_: work.summary() for id_, work in self.said.live().items()
+        }
+        assert (len(project.history.done), len(project.history.undone)) == (
+            len(self.past),
+            len(self.future),
+        )
+
+
+def test_any_sequence_keeps_what_people_said(music_model):
+    Machine.model = music_model
+    deadline = time.monotonic() + float(os.environ.get("TAGSTUDIO_SEQUENCE_S", 0))
+    limits = settings(
+        max_examples=12,
+        stateful_step_count=50,
+        derandomize=False,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    for number in count(int(os.environ.get("TAGSTUDIO_SEQUENCE_SEED", 0))):
+        run_state_machine_as_test(seed(number)(lambda: Machine()), settings=limits)
+        TAKEN["seeds"] += 1
+        if time.monotonic() > deadline:
+            break
+    print(dict(TAKEN))
