@@ -14,6 +14,7 @@ from typing import NamedTuple
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import Example, Labels
 from tagstudio.errors import NOT_FOUND, REPLACED
+from tagstudio.files import stamp_of
 from tagstudio.project.labels import LABELS_SQL, replace_labels, standing_labels
 from tagstudio.project.sources import LABEL_TABLE, source_of_layout
 from tagstudio.project.store import Project, free_name, readable, storable
@@ -218,11 +219,12 @@ def _recording_at(
     """With an `audio_id`, only that recording will do, even if other audio is at its path."""
     path = storable(file)
     row = db.execute(
-        "SELECT id, removed FROM recordings WHERE collection_id = ?1 AND path = ?2"
+        "SELECT id, removed, stamp FROM recordings WHERE collection_id = ?1 AND path = ?2"
         " AND iif(?3 = '', error != ?4, audio_id IN ('', ?3)) ORDER BY removed, id DESC",
         (collection_id, path, audio_id, REPLACED),
     ).fetchone()
-    if row is None:
+    # One that was removed comes back with its work, but only for the very file that it had.
+    if row is None or (row[1] and row[2] not in ("", stamp_of(file))):
         cursor = db.execute(
             "INSERT INTO recordings (collection_id, path, name, audio_id) VALUES (?, ?, ?, ?)",
             (collection_id, path, readable(name), audio_id),

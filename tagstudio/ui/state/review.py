@@ -62,7 +62,7 @@ class Review(QObject):
         self.suggestion: Suggestion | None = None
         self.relabelled: dict[tuple[int, float, float], list[Detection]] = {}
         """Where the label under review was rejected, the yes for another"""
-        self._said: Sequence[Detection] = ()
+        self.said: Sequence[Detection] = ()
         self._shown: Detection | None = None
         """The item that was last brought into view, until something else is"""
         self._loading: Job | None = None
@@ -80,7 +80,7 @@ class Review(QObject):
 
     @property
     def verdict_count(self) -> int:
-        return sum(said.verdict in (PRESENT, ABSENT) for said in self._said)
+        return sum(said.verdict in (PRESENT, ABSENT) for said in self.said)
 
     @property
     def current_in_view(self) -> bool:
@@ -146,7 +146,7 @@ class Review(QObject):
 
     def known_labels(self) -> list[str]:
         own = self.queue.survey.thresholds if self.queue.survey else ()
-        return list(dict.fromkeys((*own, *(verdict.label for verdict in self._said))))
+        return list(dict.fromkeys((*own, *(verdict.label for verdict in self.said))))
 
     def verdict_text(self, item: Detection) -> str:
         """Such as `no: Coal Tit`, where the person said what it is instead."""
@@ -223,7 +223,7 @@ class Review(QObject):
         if change.step.large:
             self.reload()
             return
-        others = (verdict for verdict in self._said if verdict.recording_id not in ids)
+        others = (verdict for verdict in self.said if verdict.recording_id not in ids)
         self._take_verdicts([*others, *scans.read_verdicts(project, collection.id, ids)])
         self.verdicts_changed.emit()
         self.suggest(self.wanted_precision)
@@ -235,7 +235,7 @@ class Review(QObject):
                     break
 
     def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
-        self._said, self.verdicts = verdicts, Verdicts(verdicts)
+        self.said, self.verdicts = verdicts, Verdicts(verdicts)
         label = self.queue.choice.label
         rejected = {_stretch(v) for v in verdicts if v.label == label and v.verdict == ABSENT}
         self.relabelled = {}

@@ -1,7 +1,7 @@
 """Any sequence of the real workflows keeps exactly what people have said, on the right audio.
 
 Every way to change a project is a rule here. For a long run:
-TAGSTUDIO_SEQUENCE_S=1800 python -m pytest -n0 tests/sequences/test_state_machine.py
+TAGSTUDIO_SEQUENCE_S=1800 python -m pytest -n0 tests/workflows/test_state_machine.py
 """
 
 import csv
@@ -42,8 +42,8 @@ from tagstudio.workflows.catalogues import import_catalogue
 from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.projects import open_project
 from tagstudio.workflows.surveys import scan_collection
-from tests.sequences.person import DETECTOR, LABEL_TABLE, ME, Box, Said, Work
 from tests.support import QUICK, hiss, sine, write_wav
+from tests.workflows.person import DETECTOR, LABEL_TABLE, ME, Box, Said, Work
 
 PLACES = [f"{site}/REC00{number}.WAV" for site in ("north", "south") for number in (1, 2)]
 places = st.sampled_from(PLACES)
