@@ -62,7 +62,7 @@ _TRACKED = (
     _Tracked("evaluations", "evaluations", ("removed",)),
     *(_Tracked("places", "recordings", (name,)) for name in ("site", "started", "boxed")),
     _Tracked("places", "recordings", ("latitude", "longitude")),
-    *(_Tracked("recordings", "recordings", (name,)) for name in _ALONE),
+    *(_Tracked("details", "recordings", (name,)) for name in _ALONE),
     _Tracked("files", "recordings", ("path", "audio_id", "stamp", "error", "seconds", "rate_hz")),
     _Tracked("recordings", "recordings", ("removed",), in_use=_HAS_WORK),
     _Tracked("collections", "collections", ("removed",), in_use=_HAS_RECORDINGS),

@@ -77,7 +77,7 @@ class Walker:
             rng,
             done,
         )
-        self._menus, self._turns, self._dead = {}, {}, []
+        self._menus, self._turns, self._dead, self._rest = {}, {}, [], 0
         window.session.context.edited.connect(lambda _change: done.update(["edits"]))
         self._answering = QTimer(window, interval=15)
         self._answering.timeout.connect(lambda: QTimer.singleShot(0, window, self._answer))
@@ -194,6 +194,9 @@ class Walker:
         if (asking := self._asking()) is None:
             self._turns.clear()
             return
+        if self._rest:  # nobody can reach the window below before a dialog is gone
+            self._rest -= 1
+            return
         self._turns[asking] = turn = self._turns.get(asking, 0) + 1
         if isinstance(asking, QMenu):
             self._choose_from(asking)
@@ -221,6 +224,7 @@ class Walker:
             menu.close()
 
     def _choose_a_file(self, dialog, turn):
+        self._rest = 3 * (turn >= 3)
         if turn == 3:
             self._done["file dialog"] += 1
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:

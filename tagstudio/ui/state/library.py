@@ -142,7 +142,7 @@ class Library(QObject):
             back = {c.id for c in recordings.list_collections(self._context.project)}
             shown = next((id_ for id_ in change.ids("collections") if id_ in back), self._wanted_id)
             self.show_collection(shown)
-        elif change.touches("collections", "recordings", "renames") or change.step.large:
+        elif change.touches("collections", "recordings", "details", "renames") or change.step.large:
             self._load(self._wanted_id, check_files=change.replayed)
         elif ids := change.ids("labels", "places"):
             self._edits += 1

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFileDialog, QGraphicsView, QMessageBox, QWidget
 
-from tagstudio.errors import KeptError
+from tagstudio.errors import FileError, KeptError
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
 from tagstudio.formats.tables import write_rows
@@ -49,24 +49,33 @@ def ask_output(
     """Where to write this kind of `result`. A file in the way is asked about, as what it is."""
     if (path := ask_where(parent, title, name, kind, suffix)) is None:
         return None
+    box = QMessageBox(QMessageBox.Icon.Warning, title, "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    output, replace = None, None
     try:
-        output = claim_output(path, result)
-        question, verb = f"{path.name} is an earlier export of this kind. Replace it?", "Replace"
+        output, (question, verb) = _claim(path, result)
+        box.setText(question)
+        replace = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    except FileError as error:
+        box.setText(str(error))
+    box.setDefaultButton(box.addButton("Keep It", QMessageBox.ButtonRole.RejectRole))
+    if asking := bool(output is None or output.stamp):
+        box.exec()
+    box.deleteLater()
+    return output if not asking or box.clickedButton() is replace else None
+
+
+def _claim(path: Path, result: str) -> tuple[Output, tuple[str, str]]:
+    """With the question about a file that is there, and the answer that replaces it."""
+    try:
+        question = f"{path.name} is an earlier export of this kind. Replace it?"
+        return claim_output(path, result), (question, "Replace")
     except KeptError:
-        output, verb = claim_output(path, result, overwrite=True), "Replace Anyway"
         question = (
             f"{path.name} was not written by this export, or has been edited since. "
             "If you replace it, what it holds is lost."
         )
-    if not path.exists():
-        return output
-    box = QMessageBox(QMessageBox.Icon.Warning, title, question, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    replace = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton("Keep It", QMessageBox.ButtonRole.RejectRole))
-    box.exec()
-    box.deleteLater()
-    return output if box.clickedButton() is replace else None
+        return claim_output(path, result, overwrite=True), (question, "Replace Anyway")
 
 
 def offer_picture(owner: QWidget, name: str, whole: Callable[[], QWidget] | None = None) -> None:

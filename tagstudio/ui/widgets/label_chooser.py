@@ -2,7 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QModelIndex, QStringListModel, Qt, Signal
+from PySide6.QtCore import (
+    QModelIndex,
+    QStringListModel,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit
 
@@ -52,9 +57,7 @@ class LabelChooser(QLineEdit):
             self.popup.hide()
             return
         self._offers.complete()
-        self.popup.selectionModel().clear()
-        if names:
-            self.popup.setCurrentIndex(self.popup.model().index(0, 0))
+        self.popup.setCurrentIndex(self.popup.model().index(0, 0) if names else QModelIndex())
 
     def _take(self, index: QModelIndex) -> None:
         label = self._labels[index.row()]
