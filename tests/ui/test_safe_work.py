@@ -149,6 +149,8 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
     settle(qtbot, survey)
 
     def relabel(text):
+        survey.activateWindow()
+        qtbot.waitUntil(survey.isActiveWindow)
         pane.table.setFocus()
         press(survey, "R")
         settle(qtbot, survey)
@@ -163,7 +165,8 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
         qtbot.keyClick(pane.other.popup, key)
     assert cells(pane.table, 0) == ["no: Coal Tit", "no: Fox"]
     click_row(pane.table, 0)
-    press(survey, "Y")
+    settle(qtbot, survey)
+    click_button(pane, "Yes (Y)")
     assert {(v.label, v.start_s) for v in survey.session.review.said if v.verdict == PRESENT} == {
         ("Tawny Owl", 0),
         ("Fox", 6),

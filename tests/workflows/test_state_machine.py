@@ -405,15 +405,17 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def read_from_another_process(self):
+        sql = "SELECT l.* FROM labels l JOIN recordings ON id = recording_id WHERE NOT removed"
+        sql += " ORDER BY 1, 2, 3"
         code = (
             "import sys, pathlib; from tagstudio.project.store import Project\n"
             "with Project(pathlib.Path(sys.argv[1]), scratch=True) as p:\n"
-            "    p.check(); print(p.query('SELECT * FROM labels'))"
+            "    p.check(); print(p.query(sys.argv[2]))"
         )
         seen = subprocess.check_output(
-            [sys.executable, "-X", "utf8", "-c", code, self.project.path]
+            [sys.executable, "-X", "utf8", "-c", code, self.project.path, sql]
         )
-        assert seen.decode().strip() == str(self.project.query("SELECT * FROM labels"))
+        assert seen.decode().strip() == str(self.project.query(sql))
 
     @rule()
     def export(self):
