@@ -52,3 +52,16 @@ def stamp_of(path: Path | str) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def without_home(file: str, folder: Path | None) -> str:
+    """A path for a table in `folder` that others may get. It does not name the user's home.
+
+    Within the home it is relative to the table, and for a table elsewhere it begins with `~`.
+    """
+    home = os.path.join(Path.home(), "")  # noqa: PTH118 (it must end in a separator)
+    if not file.startswith(home) or home == Path.home().anchor:
+        return file
+    if folder and folder.absolute().is_relative_to(home):
+        return os.path.relpath(file, folder)
+    return f"~{os.sep}{file.removeprefix(home)}"

@@ -40,5 +40,7 @@ def export(
     target = claim_output(out, table, overwrite=overwrite) if out else None
     with read_project(project_path) as project, progress_bar(bool(out)) as progress:
         collections = choose_collections(project, collection)
+        folder = out.parent if out else None
+        rows = table_rows(project, table, collections, progress, folder=folder, positions=positions)
         with output(target) as file:
-            write_rows(file, table_rows(project, table, collections, progress, positions=positions))
+            write_rows(file, rows)

@@ -14,7 +14,7 @@ from tagstudio.audio.decode import PACKED_SUFFIXES
 from tagstudio.dataset import Example
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
 
-_ABSOLUTE = re.compile(r"([A-Za-z]:)?[\\/]")
+_ABSOLUTE = re.compile(r"([A-Za-z]:|~|\.\.)?[\\/]")
 _COMMON_FOLDER = re.compile(r"data\d*|audio|wavs?|recordings?|sounds?|files?|clips?|[\d_ -]+")
 _SUFFIXES = RECORDING_SUFFIXES | PACKED_SUFFIXES
 _EXACT = 1_000_000
@@ -35,7 +35,9 @@ class Match:
 
 def resolve(folder: Path, name: str) -> Path:
     """The absolute path of a file that a table in `folder` names, on any system."""
-    return Path(os.path.normpath(folder.absolute() / name.replace("\\", "/")))
+    if (name := name.replace("\\", "/")).startswith("~/"):
+        folder, name = Path.home(), name[2:]
+    return Path(os.path.normpath(folder.absolute() / name))
 
 
 class Matcher:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from tagstudio.files import without_home
 from tagstudio.formats.text import text_file
 
 
@@ -13,5 +14,9 @@ def write_playlist(path: Path, entries: Iterable[tuple[Path, float, str]]) -> No
         file.write("#EXTM3U\n")
         for audio, seconds, title in entries:
             # A line break in a name would start another entry. An address has none.
-            where = audio.as_uri() if {"\n", "\r"} & set(str(audio)) else os.fspath(audio)
+            where = without_home(os.fspath(audio), path.parent)
+            if {"\n", "\r"} & set(where):
+                where = audio.as_uri()
+            elif where.startswith(("~", "#")):  # which a player would not take for a path
+                where = os.fspath(audio)
             file.write(f"#EXTINF:{round(seconds) or -1},{' '.join(title.split())}\n{where}\n")

@@ -10,8 +10,9 @@ from tagstudio.audio.file_time import file_clock
 from tagstudio.calls.measure import measurement_columns
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import FileError
+from tagstudio.files import without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
-from tagstudio.formats.annotations.files import Format
+from tagstudio.formats.annotations.files import FORMATS, Format
 from tagstudio.outputs import claim_output
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import scans
@@ -62,6 +63,13 @@ def survey_to_export(
     return _annotated(known, segments)
 
 
+def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:
+    """Raven opens the recordings of a sequence by their full paths. Nothing else needs those."""
+    if not (kind is FORMATS["raven"] and files[1:]):
+        files = [replace(file, file=without_home(file.file, path.parent)) for file in files]
+    kind.write(path, files)
+
+
 def write_each(
     folder: Path,
     kind: Format,
@@ -85,7 +93,7 @@ def write_each(
                 tables[path].with_name(name), f"{what} as {kind.title}", overwrite=overwrite
             )
             with output.writing() as target:
-                kind.write(target, [file])
+                write_together(target, kind, [file])
         except FileError as error:
             failures.append(error)
     return failures

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.calls.measure import COLUMNS
+from tagstudio.files import without_home
 from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.columns import distinct
 from tagstudio.formats.annotations.csv_table import HEADER
@@ -31,10 +33,13 @@ def table_rows(
     collections: Sequence[Collection],
     progress: Progress = SILENT,
     *,
+    folder: Path | None = None,
     positions: bool = False,
 ) -> Rows:
-    """The header and the rows of one of `TABLES`. Positions can give away a nest, so they are
-    left out unless asked for."""
+    """The header and the rows of one of `TABLES`. `folder` is where the table will lie.
+
+    Positions can give away a nest, so they are left out unless asked for.
+    """
     listed = []
     for collection in collections:
         read_files(project, collection.id, progress.part(0, 0.3, "Checking files"))
@@ -47,9 +52,9 @@ def table_rows(
         position = map(str, recording.place.position or ("", "")) if positions else ()
         return (collection.name, recording.place.site, recording.audio_id, *position)
 
-    for row in TABLES[name](project, listed, (*_WHERE, *_POSITION * positions), where):
+    for file, *cells in TABLES[name](project, listed, (*_WHERE, *_POSITION * positions), where):
         progress.check()
-        yield row
+        yield (without_home(file, folder), *cells)
 
 
 _Where = Callable[[Collection, Recording], tuple[str, ...]]

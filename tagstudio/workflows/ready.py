@@ -82,7 +82,7 @@ class Range:
         if self.position is None:
             return f"of {self.species_list.stem if self.species_list else 'the world'}"
         when = f" on {self.day:%d %b}" if self.day else ""
-        return f"near {self.position[0]:g}, {self.position[1]:g}{when}"
+        return f"of one place{when}"  # it becomes a model's name, which goes into exports
 
 
 def within_range(model: Model, where: Range) -> tuple[Model, list[str]]:

@@ -16,7 +16,7 @@ from tagstudio.calls.find import Found, find_boxes
 from tagstudio.calls.measure import measure, measurement_columns
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
-from tagstudio.files import replacing
+from tagstudio.files import replacing, without_home
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.raven import write_raven
 from tagstudio.outputs import Output, claim_output
@@ -123,7 +123,8 @@ def _append(
         columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
         columns |= measurement_columns(measure(reader, box.segment, window_size))
         segments.append(clock.to_file(replace(box.segment, extra=columns)))
-    file, part = str(reader.path.absolute()), table.with_suffix(".part")
+    file = without_home(os.path.normpath(reader.path.absolute()), table.parent)
+    part = table.with_suffix(".part")
     write_raven(part, [Annotated(file, tuple(segments), clock.seconds, clock.rate_hz)])
     header, _, rows = part.read_bytes().partition(b"\n")
     part.unlink()

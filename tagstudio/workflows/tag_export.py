@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tagstudio.errors import FileError
+from tagstudio.files import without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.formats.scores import HEADER
@@ -54,14 +55,15 @@ def write_tag_table(path: Path, layout: str, tags: Tags, progress: Progress = SI
             (*HEADER, "verdict", "source") if long else ("file", *tags.labels, "labels", "rejected")
         )
         for recording in progress.track(tags.recordings, len(tags.recordings)):
+            name = without_home(recording.file, path.parent)
             if long:
                 times = ("0.000", f"{recording.seconds:.3f}") if recording.seconds else ("", "")
-                yield from ((recording.file, *times, *tag) for tag in tags.of(recording))
+                yield from ((name, *times, *tag) for tag in tags.of(recording))
                 continue
             row, own = tags.scores.get(recording.id), recording.labels
             values = [""] * len(tags.labels) if row is None else [f"{v:.6g}" for v in row.tolist()]
             yield (
-                recording.file,
+                name,
                 *values,
                 *(";".join(sorted(e)) for e in (own.present, own.absent)),
             )

@@ -309,3 +309,17 @@ def test_a_kept_file_does_not_stop_the_rest_and_a_project_is_never_replaced():
 def test_a_recording_with_a_very_long_name_gets_its_table():
     run("segment", audio("é" * 120 + ".wav", seconds=1), "--out", "out")
     assert len(list(Path("out").iterdir())) == 1
+
+
+def test_no_result_names_the_users_home_and_each_opens_again(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home := tmp_path / "ann"))
+    add(audio("ann/cards/x.wav"), boxed("x.txt"))
+    run("segment", home / "cards", "--out", "ann/out")
+    for number, out in enumerate(("ann/out/a.csv", "stick/a.csv")):
+        run("export", "p.tagstudio", "boxes", "--out", out)
+        run("add", f"{number}.tagstudio", out)
+        with Project(Path(f"{number}.tagstudio")) as project:
+            assert recordings.list_recordings(project, 1)[0].path == home / "cards/x.wav"
+    for path in (*Path("ann/out").iterdir(), *Path("stick").iterdir()):
+        assert str(home) not in path.read_text()

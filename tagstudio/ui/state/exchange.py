@@ -19,7 +19,7 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count
-from tagstudio.workflows.annotation_export import write_each
+from tagstudio.workflows.annotation_export import write_each, write_together
 from tagstudio.workflows.project_tables import table_rows
 
 _CLIP_PADDING_S = 0.05
@@ -40,13 +40,23 @@ class Exchange(QObject):
         def write(progress: Progress) -> None:
             with spreadsheet_file(output.path) as file:
                 write_rows(
-                    file, table_rows(project, name, collections, progress, positions=positions)
+                    file,
+                    table_rows(
+                        project,
+                        name,
+                        collections,
+                        progress,
+                        folder=output.path.parent,
+                        positions=positions,
+                    ),
                 )
 
         self._context.export(output, write, f"the {name}")
 
     def export_together(self, gather: Gather, what: str, kind: Format, output: Output) -> None:
-        self._context.export(output, lambda _: kind.write(output.path, gather()), f"the {what}")
+        self._context.export(
+            output, lambda _: write_together(output.path, kind, gather()), f"the {what}"
+        )
 
     def export_each(self, gather: Gather, what: str, kind: Format, folder: Path) -> None:
         def write(progress: Progress, *, overwrite: bool) -> tuple[int, list[FileError]]:

@@ -22,6 +22,7 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, SLOTS, Live
 from tagstudio.ui.wording import clock
 from tagstudio.workflows import takes
+from tagstudio.workflows.annotation_export import write_together
 from tagstudio.workflows.corpus import a_few
 
 TAKE_S, CORRECTION_S = 10, 5
@@ -151,7 +152,8 @@ class Teacher(QObject):
             for segment in self._live.ribbons[slot].between(start_s, end_s)
         )
         with output.writing() as path:
-            FORMATS[kind].write(path, [Annotated(str(kept.path) if kept else feed.name, segments)])
+            heard = Annotated(str(kept.path) if kept else feed.name, segments)
+            write_together(path, FORMATS[kind], [heard])
         origin = kept.path.name if kept else "the start of listening"
         self._context.say(
             f"Wrote {path}. Its times count from {'the start of ' if kept else ''}{origin}."

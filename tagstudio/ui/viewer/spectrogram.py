@@ -63,6 +63,7 @@ class Spectrogram(Canvas):
         self._overview_drawn = False
 
         self.view, self.wave_view = TimeView(vertical=True), TimeView(vertical=False)
+        self.view.setLimits(xMin=0, xMax=1, yMin=0, yMax=1, minYRange=0.005)
         self.overview = self._strip(0, 34, pg.ViewBox(enableMouse=False, defaultPadding=0))
         self.waveform = self._strip(1, _WAVEFORM_PX, self.wave_view)
         self._hertz = HertzAxis()
@@ -118,7 +119,6 @@ class Spectrogram(Canvas):
             least_s = min(_FEWEST_SAMPLES / info.rate_hz, info.seconds)
             for view in (self.view, self.wave_view):
                 view.setLimits(xMin=0, xMax=info.seconds, minXRange=least_s)
-            self.view.setLimits(yMin=0, yMax=1, minYRange=0.005)
             self.window_region.setBounds((0, info.seconds))
             self.overview.setRange(xRange=(0, info.seconds), yRange=(0, 1), padding=0)
             whole = info.seconds < self.whole_up_to_s
