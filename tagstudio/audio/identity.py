@@ -10,8 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import soundfile
 
+from tagstudio.audio.wav_header import Samples
 from tagstudio.errors import FileError
 
 _LOSSLESS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"caff", b".snd")
@@ -34,9 +36,29 @@ def audio_id(path: Path) -> str:
     """
     try:
         with path.open("rb") as file:
-            extent, blocks = _sample(path, file)
+            return _digest(*_sample(path, file))
     except OSError as error:
         raise FileError(path, error) from error
+
+
+def wav_id(file: IO[bytes], samples: Samples) -> str:
+    """The same id, several times as fast, for an open WAV whose header has been read."""
+
+    def read(start: int, count: int) -> bytes:
+        file.seek(samples.offset + start * samples.channels * samples.width)
+        data = file.read(count * samples.channels * samples.width)
+        if samples.width == 4:
+            return data
+        if samples.width == 2:
+            return (np.frombuffer(data, "<i2") * np.float32(2**-15)).tobytes()
+        wide = np.ndarray(len(data) // 3, "<i4", b"\0" + data, strides=3) & ~0xFF
+        return (wide.astype(np.float32) * np.float32(2**-31)).tobytes()
+
+    extent = f"{samples.frames} {samples.rate_hz}"
+    return _digest(extent, _spread(read, samples.frames, _BLOCK_FRAMES))
+
+
+def _digest(extent: str, blocks: list[bytes]) -> str:
     whole = hashlib.sha256(extent.encode() + b"".join(blocks)).hexdigest()[:16]
     if all(map(_is_flat, filter(None, blocks))):
         return whole + _ALL_SILENT

@@ -1,4 +1,4 @@
-"""What recorders write into a WAV beside the sound: GUANO, a comment and the `wamd` chunk."""
+"""A WAV's chunks: where its samples lie, and a recorder's GUANO, comment and `wamd`."""
 
 import os
 import struct
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import IO
+from typing import IO, NamedTuple
 
 _MOST_CHUNKS = 64
 _LARGEST_FIELD_BYTES = 1 << 20
@@ -28,12 +28,25 @@ class Wamd(IntEnum):
 _WAMD_IDS = frozenset(Wamd)
 
 
+class Samples(NamedTuple):
+    """Where the samples of a whole, uncompressed WAV lie."""
+
+    rate_hz: int
+    channels: int
+    width: int
+    """Bytes: 2 or 3 of an integer, or 4 of a float"""
+    offset: int
+    frames: int
+
+
 @dataclass(frozen=True)
 class WavHeader:
     guano: dict[str, str] = field(default_factory=dict)
     wamd: dict[int, str] = field(default_factory=dict)
     comment: str = ""
     """The text of the LIST chunks"""
+    samples: Samples | None = None
+    has_id3: bool = False
 
     @property
     def time_expansion(self) -> float:
@@ -50,14 +63,30 @@ def read_wav_header(file: IO[bytes]) -> WavHeader:
     """Empty for any other format. Of a broken file, what comes before the damage."""
     texts = {b"guan": "", b"LIST": ""}
     wamd: dict[int, str] = {}
+    coding, samples, has_id3 = b"", None, False
     with suppress(struct.error):
         for name, size in _chunks(file):
-            if name in texts:
+            has_id3 |= name in (b"id3 ", b"ID3 ")
+            if name == b"fmt ":
+                coding = file.read(min(size, 26))
+            elif name == b"data" and coding:
+                samples, coding = _samples(file, coding, size), b""
+            elif name in texts:
                 texts[name] += file.read(min(size, _LARGEST_FIELD_BYTES)).decode(errors="replace")
             elif name == b"wamd":
                 wamd.update(_wamd_fields(file, size))
     pairs = (line.partition(":") for line in texts[b"guan"].replace("\0", "").split("\n") if line)
-    return WavHeader({key.strip(): value.strip() for key, _, value in pairs}, wamd, texts[b"LIST"])
+    guano = {key.strip(): value.strip() for key, _, value in pairs}
+    return WavHeader(guano, wamd, texts[b"LIST"], samples, has_id3)
+
+
+def _samples(file: IO[bytes], coding: bytes, size: int) -> Samples | None:
+    kind, channels, rate_hz, _, frame_bytes, bits = struct.unpack_from("<HHIIHH", coding)
+    kind = int.from_bytes(coding[24:], "little") if kind == 0xFFFE else kind  # "extensible"
+    usual = (kind, bits) in ((1, 16), (1, 24), (3, 32)) and 0 < frame_bytes == channels * bits // 8
+    if usual and frame_bytes <= size <= os.fstat(file.fileno()).st_size - file.tell():
+        return Samples(rate_hz, channels, bits // 8, file.tell(), size // frame_bytes)
+    return None
 
 
 def _chunks(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:

@@ -25,7 +25,6 @@ def check(project_path: Path, new: Path | None) -> None:
         return
     try:
         with read_project(project_path) as project, progress_bar() as progress:
-            project.check()
             ids = [collection.id for collection in list_collections(project)]
             known = [r for id_ in ids for r in current_recordings(project, id_, progress)]
             counts = ", ".join(f"{kind}: {count:,}" for kind, count in contents(project).items())

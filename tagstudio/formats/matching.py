@@ -128,7 +128,7 @@ class Matcher:
         return shared if own[: len(own) - shared] == table or (telling and is_absolute) else None
 
     def _are_rivals(self, one: _Folders, own: _Folders, shared: int) -> bool:
-        """Whether the first folders that differ are two sites, cards or years."""
+        """Whether the first folders that differ are two places, such as sites, cards or years."""
         if shared in (len(one), len(own)):
             return False
         first, second = one[-shared - 1], own[-shared - 1]
@@ -136,7 +136,8 @@ class Matcher:
             return False
         alike = re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)
         lettered = len(first) > 1 and first[:-1] == second[:-1]
-        return alike or lettered or (first in self._folder_names and first not in own)
+        below = one[: -shared - 1][-1:] == (second,)
+        return alike or lettered or below or (first in self._folder_names and first not in own)
 
 
 def match_files(root: Path, examples: Sequence[Example]) -> list[Example]:

@@ -47,14 +47,15 @@ class RecorderFacts:
     device: str = ""
 
 
-def read_recorder(path: Path) -> RecorderFacts:
+def read_recorder(path: Path, header: WavHeader | None = None) -> RecorderFacts:
     """Each fact from GUANO, else `wamd`, else AudioMoth's comment, else the name.
 
     A broken file has fewer.
     """
-    header = WavHeader()
-    with suppress(OSError), path.open("rb") as file:
-        header = read_wav_header(file)
+    if header is None:
+        header = WavHeader()
+        with suppress(OSError), path.open("rb") as file:
+            header = read_wav_header(file)
     guano, wamd = header.guano, header.wamd
     moth = _AUDIOMOTH.search(header.comment)
     model = guano.get("Model") or wamd.get(Wamd.MODEL) or guano.get("Make")

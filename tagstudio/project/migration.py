@@ -157,6 +157,7 @@ INSERT INTO recordings ({_DETAILS}) SELECT {_DETAILS} FROM old_recordings;
 INSERT INTO models
 SELECT id, name, origin, (
     SELECT c.id FROM collections c WHERE instr(m.name, c.name || ': ') = 1
+        AND NOT instr(m.name, ', corrected')
 ), removed, content FROM old_models m;
 INSERT INTO predictions SELECT * FROM old_predictions;
 INSERT INTO evaluations SELECT * FROM old_evaluations;

@@ -48,6 +48,7 @@ class Project:
         self._idle: list[sqlite3.Connection] = []
         self._turn, self._numbers = _Turn(), itertools.count(1)
         self._queue, self._writer_lock = threading.Lock(), threading.Lock()
+        self.closed = False
         self._lock: ProjectLock | None = None
         self._damage: DamagedError | None = None
         self._unsaved = False
@@ -164,6 +165,7 @@ class Project:
             check_whole(db, self.path)
 
     def close(self) -> None:
+        self.closed = True
         self._opened.close()
 
     def __enter__(self) -> Self:

@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
 
     def _back_in_front(self, state: Qt.ApplicationState) -> None:
         """A card may have been swapped meanwhile, under the recording in view."""
-        if state == Qt.ApplicationState.ApplicationActive and not self.session.closed:
+        if state == Qt.ApplicationState.ApplicationActive and self.isVisible():
             self.session.player.check_file()
 
     def _focus_changed(self) -> None:

@@ -24,11 +24,11 @@ from tagstudio.workflows.annotation_import import (
 )
 from tagstudio.workflows.audio_files import (
     ROWS_PER_TRANSACTION,
-    examine,
     place_files,
     read_files,
     recognise,
 )
+from tagstudio.workflows.examining import examine
 
 OWN_COLLECTION = "My recordings"
 MOST_RECORDINGS = 1_000_000

@@ -34,7 +34,8 @@ from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import Speller
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
-from tagstudio.workflows.audio_files import examine, place_files, read_files
+from tagstudio.workflows.audio_files import place_files, read_files
+from tagstudio.workflows.examining import examine
 
 _ROWS_PER_TRANSACTION = 3000
 _VERDICTS = {name: verdict for verdict, name in VERDICT_NAMES.items()}

@@ -7,23 +7,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagstudio.audio.decode import open_audio
-from tagstudio.audio.file_time import clock_of
-from tagstudio.audio.identity import audio_id, is_silence
-from tagstudio.audio.tags import read_tags
+from tagstudio.audio.identity import is_silence
 from tagstudio.errors import REPLACED, FileError, WrongKindError
 from tagstudio.files import stamp_of
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
 from tagstudio.formats.matching import Matcher, resolve, stem_key
-from tagstudio.formats.matrices import is_matrix, read_matrix
-from tagstudio.formats.recorders import read_recorder
-from tagstudio.parallel import thread_map
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import facts, recordings
 from tagstudio.project.facts import SAME_LENGTH_S, FileFacts
-from tagstudio.project.recordings import Place, Recording
-from tagstudio.project.store import Project, readable
+from tagstudio.project.recordings import Recording
+from tagstudio.project.store import Project
 from tagstudio.workflows.batches import batches
+from tagstudio.workflows.examining import examine, examine_all
 
 ROWS_PER_TRANSACTION = 1000
 """Short transactions, so that a label typed meanwhile does not wait."""
@@ -38,25 +33,6 @@ class Relinked:
     left: int
     converted: Sequence[Sighting]
     """Files with a missing recording's name and length, in another format. A person decides."""
-
-
-def examine(path: Path) -> FileFacts:
-    stamp = stamp_of(path)
-    try:
-        if is_matrix(path):
-            read_matrix(path)
-            return FileFacts(stamp, audio_id=audio_id(path))
-        with open_audio(path) as reader:
-            info, clock, recorder = reader.info, clock_of(reader), read_recorder(path)
-        known = recorder.latitude is not None and recorder.longitude is not None
-        position = (recorder.latitude or 0.0, recorder.longitude or 0.0) if known else None
-        place = Place(readable(recorder.site), recorder.started, position)
-        sound = (info.seconds, info.rate_hz, audio_id(path))
-        return FileFacts(
-            stamp, *sound, "", read_tags(path), place, clock if clock.differs else None
-        )
-    except FileError as error:
-        return FileFacts(stamp, error=error.cause)
 
 
 def read_files(
@@ -74,11 +50,11 @@ def read_files(
     known = recordings.list_recordings(project, collection_id) if among is None else among
     looking = progress.part(0, 0.05).track(known, len(known))
     stale = [r for r in looking if (new_too or r.stamp) and _needs_reading(r)]
-    examined = thread_map(lambda recording: (recording, examine(Path(recording.file))), stale)
+    examined = examine_all([recording.file for recording in stale], progress.part(0.05, 1))
     changed, strangers = False, dict[Path, FileFacts]()
     try:
-        for batch in batches(progress.part(0.05, 1).track(examined, len(stale))):
-            if news := [(r, seen) for r, seen in batch if not seen.error or seen.error != r.error]:
+        for batch in batches(zip(examined, stale, strict=True), most=ROWS_PER_TRANSACTION):
+            if news := [(r, seen) for seen, r in batch if not seen.error or seen.error != r.error]:
                 strangers |= {Path(r.file): seen for r, seen in facts.set_facts(project, news)}
                 changed = True
     finally:
@@ -95,6 +71,14 @@ def current_recordings(
     if read_files(project, collection_id, progress, among=known):
         return recordings.list_recordings(project, collection_id)
     return known
+
+
+def checked_anew(
+    project: Project, collection_id: int, chosen: Sequence[Recording]
+) -> list[Recording]:
+    """As `current_recordings`, for some of them."""
+    read_files(project, collection_id, among=chosen)
+    return recordings.recordings_by_id(project, (recording.id for recording in chosen))
 
 
 def place_files(
@@ -198,8 +182,8 @@ def _needs_reading(recording: Recording) -> bool:
 
 
 def _examine_all(files: Sequence[Path], progress: Progress) -> dict[Path, FileFacts]:
-    pairs = zip(files, progress.track(thread_map(examine, files), len(files)), strict=True)
-    return {path: seen for path, seen in pairs if not seen.error}
+    pairs = zip(examine_all(files, progress), files, strict=True)
+    return {path: seen for seen, path in pairs if not seen.error}
 
 
 def _by_content(lost: Sequence[Recording], seen: Mapping[Path, FileFacts]) -> list[Sighting]:

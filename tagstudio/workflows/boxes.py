@@ -26,7 +26,11 @@ from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
-from tagstudio.workflows.audio_files import current_recordings, mark_unreadable, read_files
+from tagstudio.workflows.audio_files import (
+    checked_anew,
+    current_recordings,
+    mark_unreadable,
+)
 from tagstudio.workflows.batches import batches, each_file
 from tagstudio.workflows.predict import predict
 from tagstudio.workflows.worker import Run, run_here
@@ -63,8 +67,7 @@ def find_boxes(
     progress: Progress = SILENT,
 ) -> Found:
     """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
-    read_files(project, collection_id, progress.muted(), among=chosen)
-    checked = recordings.recordings_by_id(project, (recording.id for recording in chosen))
+    checked = checked_anew(project, collection_id, chosen)
     wanted = [recording for recording in checked if recording.seconds and not recording.error]
 
     def find(recording: Recording, share: Progress) -> list[Described]:

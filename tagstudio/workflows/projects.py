@@ -12,18 +12,21 @@ from tagstudio.project.sources import list_sources
 from tagstudio.project.store import Project
 
 
-def open_project(path: Path, program: str, *, create: bool = True) -> Project:
-    """For this program alone to change. Any other that tries is told its name."""
+def open_project(path: Path, program: str, *, create: bool = True, check: bool = True) -> Project:
+    """For this program alone to change. Any other that tries is told its name.
+
+    Without `check`, damage in a large project is found half a minute later, by its first backup.
+    """
     if not (create or path.exists()):
         raise FileError(path, FileNotFoundError())
     if path.suffix.lower() != PROJECT_SUFFIX and not path.is_file():
         raise SettingError(f"A project's name ends in {PROJECT_SUFFIX}, which {path} does not.")
-    return _followed(Project(path, program))
+    return _followed(Project(path, program), check=check)
 
 
 def read_project(path: Path) -> Project:
     """A private copy as it stands now. The project itself is not touched, and may be open."""
-    return _followed(Project(path, scratch=True))
+    return _followed(Project(path, scratch=True), check=True)
 
 
 def choose_collections(
@@ -66,8 +69,10 @@ def recover_project(damaged: Path, target: Path) -> str:
     return f"{text} {damaged.name} is kept as it was."
 
 
-def _followed(project: Project) -> Project:
+def _followed(project: Project, *, check: bool) -> Project:
     try:
+        if check:
+            project.check()
         follow_move(project)
     except BaseException:
         project.close()

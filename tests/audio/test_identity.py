@@ -8,6 +8,7 @@ import soundfile
 
 from tagstudio.audio.identity import audio_id, begin_alike
 from tagstudio.audio.tags import read_tags
+from tagstudio.workflows.examining import examine
 from tests.support import encode, hiss, write_wav
 
 CODECS = {
@@ -81,3 +82,13 @@ def test_a_file_that_has_grown_begins_alike_unless_both_begin_in_silence(tmp_pat
     assert begin_alike(id_of(hiss(9)[:8000]), id_of(hiss(9)))
     assert not begin_alike(id_of(hiss(9)), id_of(hiss(9, seed=1)))
     assert not begin_alike(id_of(np.zeros(8000)), id_of(np.zeros(90000)))
+
+
+@pytest.mark.parametrize("container", ["WAV", "WAVEX", "RF64"])
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "FLOAT", "PCM_U8", "PCM_32"])
+@pytest.mark.parametrize("seconds", [0.1, 5])
+def test_the_quick_reading_of_a_wav_agrees_with_libsndfile(tmp_path, container, subtype, seconds):
+    samples = np.column_stack([hiss(seconds), -hiss(seconds, seed=1)])
+    soundfile.write(path := tmp_path / "a.wav", samples, 16000, subtype, format=container)
+    facts = examine(path)
+    assert (facts.audio_id, facts.seconds, facts.rate_hz) == (audio_id(path), seconds, 16000)

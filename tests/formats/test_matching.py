@@ -29,6 +29,7 @@ def match(files, name, folder="/tables"):
         ([A], "C:\\Users\\ann\\Desktop\\REC001.WAV", "/field/siteA", A),
         ([A], "audio/REC001.WAV", "/field/siteA", A),
         ([A], B, "/tables", None),
+        ([A], "/field/siteA/replaced 3/REC001.WAV", "/field/siteA", None),
         ([A], B, "/field/siteA", None),
         ([A], "siteB/REC001.WAV", "/field", None),
         ([A], "D:\\pond\\REC001.WAV", "/tables", None),

@@ -78,7 +78,6 @@ class Walker:
             done,
         )
         self._menus, self._turns, self._dead, self._rest = {}, {}, [], 0
-        self._clicking = []
         window.session.context.edited.connect(lambda _change: done.update(["edits"]))
         self._answering = QTimer(window, interval=15)
         self._answering.timeout.connect(lambda: QTimer.singleShot(0, window, self._answer))
@@ -209,14 +208,12 @@ class Walker:
                 QTest.keyClick(focus, key)
             if turn > 2:
                 asking.hide()
-        elif asking in self._clicking:  # it has asked something in its turn
+        elif asking.findChild(QDialog):  # it has asked something in its turn, and is waiting
             return
         elif isinstance(asking, ReadyDialog) or turn > 8:  # whose buttons would download
             asking.reject()
         elif turn > 2:
-            self._clicking.append(asking)
             self._click(asking)
-            self._clicking.remove(asking)
 
     def _choose_from(self, menu):
         entries = [each for each in menu.actions() if not each.isSeparator()]

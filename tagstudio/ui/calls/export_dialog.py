@@ -16,6 +16,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.export import ask_output
 from tagstudio.workflows.annotation_export import boxes_to_export, survey_to_export
+from tagstudio.workflows.audio_files import checked_anew
 
 
 class ExportDialog(QDialog):
@@ -72,10 +73,12 @@ def _scopes(session: Session) -> dict[str, tuple[list[Recording], Gather, str]]:
     everything = list(library.recordings.values())
     collection_id = library.collection.id if library.collection else 0
 
+    checked = partial(checked_anew, project, collection_id)
+
     def of_boxes(
         known: list[Recording], read: Callable[[], list[Box]]
     ) -> tuple[list[Recording], Gather, str]:
-        return known, lambda: boxes_to_export(known, read()), "boxes"
+        return known, lambda: boxes_to_export(checked(known), read()), "boxes"
 
     scopes = {}
     if current := library.current:
@@ -91,6 +94,9 @@ def _scopes(session: Session) -> dict[str, tuple[list[Recording], Gather, str]]:
     if survey:
         covered = {effort.recording_id for effort in survey.efforts}
         searched = [recording for recording in everything if recording.id in covered]
-        gather = partial(survey_to_export, project, survey, searched)
-        scopes[f"Detections of {survey.name}, with verdicts"] = searched, gather, "detections"
+        scopes[f"Detections of {survey.name}, with verdicts"] = (
+            searched,
+            lambda: survey_to_export(project, survey, checked(searched)),
+            "detections",
+        )
     return scopes

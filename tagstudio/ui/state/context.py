@@ -182,5 +182,5 @@ class Context(QObject):
         start(overwrite=False)
 
     def _announce(self, project: Project, change: Change) -> None:
-        if project is self.project:
+        if project is self.project and not project.closed:
             self.edited.emit(change)

@@ -20,6 +20,7 @@ from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
+from tagstudio.workflows.audio_files import checked_anew
 from tagstudio.workflows.project_tables import table_rows
 
 _CLIP_PADDING_S = 0.05
@@ -66,22 +67,24 @@ class Exchange(QObject):
         self._context.export_files(write, folder)
 
     def export_clips(self, folder: Path) -> None:
-        known = self._library.recordings
-        clips = [
-            Clip(known[box.recording_id].path, box.segment, known[box.recording_id].place.started)
-            for box in self._boxes.selected
-            if box.recording_id in known
-        ]
+        project, collection, chosen = (
+            self._context.project,
+            self._library.collection,
+            self._boxes.selected,
+        )
+        holders = {box.recording_id for box in chosen}
+        shown = [r for r in self._library.recordings.values() if r.id in holders]
+
+        def cut(progress: Progress) -> tuple[list[Path], list[FileError]]:
+            known = {
+                r.id: r for r in checked_anew(project, collection.id if collection else 0, shown)
+            }
+            pairs = ((known[b.recording_id], b.segment) for b in chosen if b.recording_id in known)
+            clips = [Clip(r.path, segment, r.place.started) for r, segment in pairs]
+            return export_clips(folder, clips, padding_s=_CLIP_PADDING_S, progress=progress)
 
         def done(outcome: tuple[list[Path], list[FileError]]) -> None:
             self._context.say(f"Wrote {count(len(outcome[0]), 'clip')} to {folder}.")
             self._context.report_failures(outcome[1])
 
-        self._context.jobs.start(
-            lambda progress: export_clips(
-                folder, clips, padding_s=_CLIP_PADDING_S, progress=progress
-            ),
-            done,
-            title="Exporting clips",
-            lane=Lane.BATCH,
-        )
+        self._context.jobs.start(cut, done, title="Exporting clips", lane=Lane.BATCH)

@@ -143,7 +143,9 @@ class Library(QObject):
             shown = next((id_ for id_ in change.ids("collections") if id_ in back), self._wanted_id)
             self.show_collection(shown)
         elif change.touches("collections", "recordings", "details", "renames") or change.step.large:
-            self._load(self._wanted_id, check_files=change.replayed)
+            self._load(
+                self._wanted_id, check_files=change.replayed or change.touches("collections")
+            )
         elif ids := change.ids("labels", "places"):
             self._edits += 1
             for recording in recordings.recordings_by_id(self._context.project, ids):

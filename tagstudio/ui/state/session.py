@@ -36,8 +36,7 @@ _PROGRAM = "a TagStudio window"
 class Session(QObject):
     def __init__(self, project_path: Path) -> None:
         super().__init__()
-        self.context = context = Context(open_project(project_path, _PROGRAM), self)
-        self.closed = False
+        self.context = context = Context(open_project(project_path, _PROGRAM, check=False), self)
         self.library = Library(context)
         self.importer = Importer(context, self.library)
         self.player = Player(context, self.library)
@@ -84,7 +83,7 @@ class Session(QObject):
         if path.resolve() == self.context.project.path.resolve():
             return True
         try:
-            project = open_project(path, _PROGRAM)
+            project = open_project(path, _PROGRAM, check=False)
         except DamagedError as error:
             self.context.recovery_wanted.emit(error)
             return False
@@ -101,9 +100,8 @@ class Session(QObject):
             fill_demo(self)
 
     def close(self) -> None:
-        if self.closed:
+        if self.context.project.closed:
             return
-        self.closed = True
         self._leave_project()
         self.worker.close()
         self.analysis.worker.close()
