@@ -12,7 +12,6 @@ from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.spectra.stft import band_power, window_size
 
-_RATE_HZ = 32_000
 _BANDS = 48
 _HOP_S = 0.02
 _KNEE_HZ = 100.0
@@ -95,8 +94,7 @@ def _echoing(frames: Array, centres_hz: Array, rng: np.random.Generator) -> Arra
     return ((1 - share) * frames + share * wet) * 10 ** (ripple_db / 10)
 
 
-def band_powers(data_rate_hz: int) -> BandPower:
-    rate_hz = min(data_rate_hz, _RATE_HZ)
+def band_powers(rate_hz: int) -> BandPower:
     size = window_size(0.048, rate_hz)
     edges_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + 0.47 * rate_hz, _BANDS + 2) - _KNEE_HZ
     bins_hz = np.fft.rfftfreq(size, 1 / rate_hz)

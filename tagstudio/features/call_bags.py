@@ -1,7 +1,7 @@
 """A window as the bag of its calls' descriptors, and two ways from a bag to a vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.sampling import sample_frames
 from tagstudio.learners.kmeans import kmeans
+from tagstudio.learners.witnesses import most_unlike
 from tagstudio.parts import Array
 from tagstudio.predictors.base import softmax
 from tagstudio.predictors.instances import RankScale, instances_of
@@ -33,10 +34,15 @@ class CallBag(FrontEnd, kind="call-bag"):
     sensitivity: float
     least_s: float
     gap_s: float
+    speed: float = 1.0
+    """The detector hears the audio so many times faster."""
+
+    def fed_at(self, rate_hz: int) -> "CallBag":
+        return replace(self, rate_hz=rate_hz, speed=self.rate_hz / rate_hz)
 
     def frames(self, samples: Array) -> Array:
         settings = FindSettings(self.sensitivity, least_s=self.least_s, gap_s=self.gap_s)
-        bag = find_bag(samples, self.rate_hz, settings, self.detector)
+        bag = find_bag(samples, round(self.rate_hz * self.speed), settings, self.detector)
         return bag if len(bag) else np.zeros((1, bag.shape[1]), np.float32)
 
 
@@ -109,7 +115,7 @@ class PaddedBag(Encoder, kind="padded-bag"):
     def encode(self, frames: Array) -> Array:
         instances = instances_of(frames)
         if len(instances) > self.slots:
-            instances = instances[_most_unlike(self.scale.apply(instances), self.slots)]
+            instances = instances[most_unlike(self.scale.apply(instances), self.slots)]
         padding = ((0, self.slots - len(instances)), (0, 0))
         return np.pad(instances, padding).astype(np.float32).ravel()
 
@@ -131,13 +137,3 @@ def fit_padded_bag(
 
 def _sample(windows: Sequence[Array], seed: int, progress: Progress) -> Array:
     return instances_of(sample_frames(windows, _SAMPLED_SEGMENTS, seed=seed, progress=progress))
-
-
-def _most_unlike(points: Array, count: int) -> list[int]:
-    """Rows that are each farthest from those before: a lone call outlasts a repeated one."""
-    chosen = [int(np.square(points).sum(axis=1).argmax())]
-    gaps = np.full(len(points), np.inf)
-    while len(chosen) < count:
-        gaps = np.minimum(gaps, np.square(points - points[chosen[-1]]).sum(axis=1))
-        chosen.append(int(gaps.argmax()))
-    return chosen

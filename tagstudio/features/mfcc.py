@@ -12,7 +12,6 @@ from tagstudio.spectra.stft import band_power, decibels, window_size
 _FRAME_S = 0.023
 _BANDS = 40
 _COEFFICIENTS = 13
-_HIGHEST_RATE_HZ = 22050
 
 # The slope of a line, and the curvature of a parabola, fitted to nine frames.
 _OFFSETS = np.arange(-4, 5, dtype=np.float32)
@@ -38,9 +37,8 @@ class DeltaMfcc(FrontEnd, kind="delta-mfcc"):
         return with_deltas(frames)
 
 
-def delta_mfcc(data_rate_hz: int) -> DeltaMfcc:
-    """Half-overlapping frames of about 23 ms, for audio that was recorded at `data_rate_hz`."""
-    rate_hz = min(data_rate_hz, _HIGHEST_RATE_HZ)
+def delta_mfcc(rate_hz: int) -> DeltaMfcc:
+    """Half-overlapping frames of about 23 ms."""
     size = window_size(_FRAME_S, rate_hz)
     return DeltaMfcc(rate_hz, size // 2, mel_filters(rate_hz, size, _BANDS), _COEFFICIENTS)
 

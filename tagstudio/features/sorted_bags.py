@@ -17,7 +17,6 @@ _FRAME_S = 0.128
 _HOP_S = 0.02
 _BANDS = 40
 _COEFFICIENTS = 13
-_HIGHEST_RATE_HZ = 24000  # 128 ms is then 3,072 samples, a size that the FFT handles quickly
 _FLOOR = 1e-6  # about 65 dB under an average band, so that digital silence is no outlier
 
 _MOST_FEATURES = 4400
@@ -41,9 +40,8 @@ class MelAndMfcc(FrontEnd, kind="mel-and-mfcc"):
         return np.hstack([frames @ cosine_basis(len(self.filters), self.coefficients), frames])
 
 
-def mel_and_mfcc(data_rate_hz: int) -> MelAndMfcc:
-    """Frames of about 128 ms every 20 ms, for audio that was recorded at `data_rate_hz`."""
-    rate_hz = min(data_rate_hz, _HIGHEST_RATE_HZ)
+def mel_and_mfcc(rate_hz: int) -> MelAndMfcc:
+    """Frames of about 128 ms every 20 ms."""
     filters = mel_filters(rate_hz, window_size(_FRAME_S, rate_hz), _BANDS)
     return MelAndMfcc(rate_hz, round(_HOP_S * rate_hz), filters, _COEFFICIENTS, _FLOOR)
 

@@ -18,8 +18,6 @@ from tagstudio.parts import Array, Part
 from tagstudio.spectra.mel import cosine_basis
 from tagstudio.spectra.stft import decibels, power_blocks, window_size
 
-_HIGHEST_AUDIBLE_RATE_HZ = 32_000
-_LOWEST_ULTRASONIC_RATE_HZ = 192_000
 # Resamplers and codecs differ most in what they leave of the top of the band.
 _USED_BANDWIDTH = 0.94
 _BANDS = 80
@@ -92,13 +90,7 @@ class Texture(FrontEnd, kind="texture"):
         ]
 
 
-def texture(data_rate_hz: int, *, loudness: bool = False) -> Texture:
-    """The front end for audio that was recorded at `data_rate_hz`.
-
-    Only ultrasonic recorders keep a rate above 32 kHz: codecs discard what lies over 16 kHz.
-    """
-    ultrasonic = data_rate_hz >= _LOWEST_ULTRASONIC_RATE_HZ
-    rate_hz = data_rate_hz if ultrasonic else min(data_rate_hz, _HIGHEST_AUDIBLE_RATE_HZ)
+def texture(rate_hz: int, *, loudness: bool = False) -> Texture:
     top_hz = _USED_BANDWIDTH * rate_hz / 2
     timbre_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + top_hz, _BANDS + 2) - _KNEE_HZ
     pitch_bands = OCTAVES * BANDS_PER_OCTAVE

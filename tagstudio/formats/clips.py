@@ -1,6 +1,7 @@
 """Segments cut out as WAV files, in one folder per label."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 import soundfile
 
 from tagstudio.audio.decode import open_audio
+from tagstudio.audio.identity import audio_id
 from tagstudio.audio.reader import Reader
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
@@ -22,6 +24,7 @@ UNLABELLED = "unlabelled"
 
 _BLOCK_FRAMES = 1 << 17
 _LARGEST_WAV_SAMPLES = 1_000_000_000  # at four bytes each, within the format's 4 GiB
+_SOURCE_ID = re.compile(r"^Cut from .*; source audio ([0-9a-f]{16})$", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ def export_clips(
         share = progress.part(done / len(clips), (done + len(indices)) / len(clips))
         done += len(indices)
         try:
+            source = source_id(path) or audio_id(path)[:16]
             reader = open_audio(path)
         except FileError as error:
             failures.append(error)
@@ -56,13 +60,27 @@ def export_clips(
                 clip = clips[index]
                 try:
                     frames = _frames(reader, clip.segment, padding_s)
-                    name = _name(clip, frames.start / reader.info.rate_hz, expansion)
+                    offset_s = frames.start / reader.info.rate_hz
+                    name = _name(clip, offset_s, expansion)
+                    note = f"Cut from {safe_name(path.name)} at {offset_s:.3f} s"
+                    note += f"; source audio {source}"
                     with _claimed(folder / subfolders[clip.segment.label], name) as target:
-                        _write(target, reader, frames, clip.segment.channel, share)
+                        _write(target, reader, frames, clip.segment.channel, note, share)
                     written[index] = target
                 except FileError as error:
                     failures.append(error)
     return [written[index] for index in sorted(written)], failures
+
+
+def source_id(path: Path) -> str:
+    """The first 16 digits of the `audio_id` of the recording that we cut this from, if we did."""
+    with suppress(OSError, soundfile.LibsndfileError), path.open("rb", buffering=0) as file:
+        if file.read(4) in (b"RIFF", b"RF64", b"fLaC"):
+            file.seek(0)
+            with soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+                if found := _SOURCE_ID.match(sound.comment):
+                    return found[1]
+    return ""
 
 
 def _frames(reader: Reader, segment: Segment, padding_s: float) -> range:
@@ -110,7 +128,7 @@ def _claimed(folder: Path, name: str) -> Iterator[Path]:
 
 
 def _write(
-    path: Path, reader: Reader, frames: range, channel: int | None, progress: Progress
+    path: Path, reader: Reader, frames: range, channel: int | None, note: str, progress: Progress
 ) -> None:
     chosen = slice(None) if channel is None else slice(channel, channel + 1)
     channels = reader.info.channels if channel is None else 1
@@ -121,6 +139,7 @@ def _write(
             replacing(path) as scratch,
             soundfile.SoundFile(os.fspath(scratch), "w", *layout, format=container) as file,
         ):
+            file.comment = note
             for first in frames[::_BLOCK_FRAMES]:
                 progress.check()
                 file.write(reader.read(first, min(_BLOCK_FRAMES, frames.stop - first))[chosen].T)

@@ -7,8 +7,10 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from tagstudio.models.model import Model
+from tagstudio.features.signature import SIGNATURE_BYTES
+from tagstudio.models.model import Model, TrainingData
 from tagstudio.parts import Part
+from tagstudio.predictors.site_prior import SitePrior
 
 _LARGEST_COUNT = 1 << 20
 _MOST_FRAMES_PER_SECOND = 20_000
@@ -29,16 +31,31 @@ def check_model(model: Model) -> None:
             for p in front_end.walk()
         ):
             raise ValueError("an impossible hop")
+        if not 1 <= getattr(front_end, "speed", 1) <= 8:
+            raise ValueError("an impossible speed")
     frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
     with np.errstate(all="ignore"):
         probabilities, strangeness = model.score([model.describe(frames)])
     shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
-    if shapes != {(len(model.labels),)} or model.trained_on.fingerprints.ndim != 1:
+    if shapes != {(len(model.labels),)}:
         raise ValueError("its arrays do not match its labels")
     if not (np.isfinite(probabilities).all() and strangeness.shape == (1,)):
         raise ValueError("it gives no probabilities")
-    if model.site_prior:
-        model.site_prior.adjust(probabilities[0], model.site_prior.sites[0], (0.0, 0.0))
+    _check_training_data(model.trained_on)
+    if model.sparse is not None and (model.sparse.dtype != bool or {model.sparse.shape} != shapes):
+        raise ValueError("its arrays do not match its labels")
+    if isinstance(prior := model.site_prior, SitePrior):
+        prior.adjust(probabilities[0], prior.sites[0], (0.0, 0.0))
+    elif prior and not prior.is_sound(len(model.labels)):
+        raise ValueError("its sites do not match its labels")
+
+
+def _check_training_data(data: TrainingData) -> None:
+    hashes = (data.fingerprints, data.origins, *data.corrections)
+    if any(each.ndim != 1 or each.dtype != np.uint64 for each in hashes):
+        raise ValueError("its fingerprints are of the wrong kind")
+    if data.signatures.shape[1:] != (SIGNATURE_BYTES,) or data.signatures.dtype != np.uint8:
+        raise ValueError("its signatures are of the wrong kind")
 
 
 def _check_fields(part: Part) -> None:

@@ -8,11 +8,15 @@ import numpy as np
 from tagstudio.dataset import PRESENT, UNKNOWN, split_category
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.pretrained import Pretrained
+from tagstudio.features.signature import SIGNATURE_BYTES
 from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor
 from tagstudio.predictors.familiarity import Familiar, tempered
+from tagstudio.predictors.sealed_sites import SealedSites
 from tagstudio.predictors.site_prior import SitePrior
+
+_NAMES_OF_SILENCE = ("quiet", "silence")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,12 @@ class TrainingData(Part, kind="training-data"):
     """uint64 (recordings,): a hash of each one's content, to know it again in other data."""
     priors: Array
     """(labels,): the share of recordings that have each label"""
+    origins: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """uint64: the same hash of the recordings that its clips were cut from"""
+    signatures: Array = field(default_factory=lambda: np.zeros((0, SIGNATURE_BYTES), np.uint8))
+    """To know the recordings in another encoding"""
+    corrections: tuple[Array, ...] = ()
+    """The fingerprints of the recordings of each round of corrections, the latest last"""
 
     @property
     def recordings(self) -> int:
@@ -68,7 +78,8 @@ class Model(Part, kind="model"):
     trained_on: TrainingData
     scores: dict[str, float] = field(default_factory=dict)
     """Cross-validated measures, once it has been evaluated"""
-    site_prior: SitePrior | None = None
+    site_prior: SealedSites | SitePrior | None = None
+    """Only a model of format 1 has the readable kind, until it is saved again."""
     networks: tuple[Stream, ...] = ()
     """Pretrained networks, whose features follow the recipe's own"""
     familiar: Familiar | None = None
@@ -76,11 +87,19 @@ class Model(Part, kind="model"):
     """What `familiar` judges, if not the whole vector. A histogram of words, for one, looks much
     the same however ill the words fit."""
     card: Card | None = None
+    sparse: Array | None = None
+    """bool (labels,), if long recordings were searched: the labels that hold in few windows.
+    A window may then be of no class, even where a recording has exactly one."""
 
     @property
     def has_style_tags(self) -> bool:
         """Whether several labels describe a recording as a whole, as genres and moods do."""
         return not self.single_label and self.pooling == "mean"
+
+    @property
+    def exclusive(self) -> bool:
+        """Whether the probabilities of each window sum to one."""
+        return self.single_label and self.sparse is None
 
     @property
     def top_hz(self) -> float:
@@ -119,16 +138,29 @@ class Model(Part, kind="model"):
         strangeness = np.zeros(len(vectors), np.float32)
         if self.familiar:
             strangeness = self.familiar.strangeness(gists)
-            probabilities = tempered(probabilities, strangeness, single_label=self.single_label)
+            probabilities = tempered(probabilities, strangeness, single_label=self.exclusive)
         return probabilities.astype(np.float32), strangeness
 
-    def pool(self, probabilities: Array, spans: list[tuple[int, int]]) -> Array:
-        """(labels,) for a recording, from (windows, labels)."""
-        if self.pooling == "max":
-            return probabilities.max(axis=0)
+    @property
+    def of_silence(self) -> Array:
+        """(labels,) for a window of digital silence, which holds nothing but silence."""
+        return np.array([label.casefold() in _NAMES_OF_SILENCE for label in self.labels], "f4")
+
+    def pool(self, probabilities: Array, spans: list[tuple[int, int]], heard: Array) -> Array:
+        """(labels,) for a recording, from those of its (windows, labels) that were `heard`."""
+        if not heard.any():
+            nothing = self.of_silence
+            return _as_classes(nothing) if self.single_label else nothing
         # The last window overlaps the one before, and counts for what it adds.
-        weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])
-        return np.average(probabilities, axis=0, weights=weights).astype(np.float32)
+        weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])[heard]
+        peak = probabilities[heard].max(axis=0)
+        mean = np.average(probabilities[heard], axis=0, weights=weights).astype(np.float32)
+        if self.sparse is None:
+            return peak if self.pooling == "max" else mean
+        if not self.single_label:
+            return np.where(self.sparse, peak, mean)
+        rest = (1 - peak[self.sparse].max(initial=0)) * mean / (mean[~self.sparse].sum() + 1e-9)
+        return _as_classes(np.where(self.sparse, peak, rest))
 
     def caveat(self, rate_hz: int, unfamiliar: bool = False) -> str:
         """Why audio recorded at this rate may be misjudged; empty if there is no reason."""
@@ -140,6 +172,11 @@ class Model(Part, kind="model"):
             f"This recording holds nothing above {rate_hz / 2000:g} kHz, but the model listens up "
             f"to {self.top_hz / 1000:g} kHz, so its tags are less reliable."
         )
+
+
+def _as_classes(weights: Array) -> Array:
+    weights = weights + np.float32(1e-12)
+    return (weights / weights.sum()).astype(np.float32)
 
 
 def label_priors(targets: Array) -> Array:

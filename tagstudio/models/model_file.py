@@ -12,10 +12,11 @@ from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.models.checks import check_model
 from tagstudio.models.model import Model
+from tagstudio.models.places import without_places
 from tagstudio.parts import ARCHIVE_ERRORS, read_archive, read_header, write_archive
 
 MODEL_SUFFIX = ".tsmodel"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "tagstudio-model"
 
 
@@ -42,7 +43,8 @@ def model_from_bytes(data: bytes, source: Path) -> Model:
 
 
 def _write(model: Model, file: IO[bytes]) -> None:
-    write_archive(file, model, format=_FORMAT, version=FORMAT_VERSION, written_by=__version__)
+    shared = without_places(model)
+    write_archive(file, shared, format=_FORMAT, version=FORMAT_VERSION, written_by=__version__)
 
 
 def _read(file: IO[bytes], path: Path) -> Model:

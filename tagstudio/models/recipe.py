@@ -59,13 +59,15 @@ COMMON_PARAMETERS = (
 @dataclass(frozen=True)
 class Features:
     front_end: Callable[..., FrontEnd]
-    """`(rate_hz, **front_end_parameters)`, for the rate that the training recordings have"""
+    """`(rate_hz, **front_end_parameters)`, for the rate that audio is analysed at"""
     fit_encoder: Callable[..., Encoder]
     """`(windows, front_end, *, seed, progress, **parameters)`. `windows` is a sequence of frame
     matrices that loads each on demand, on any thread. `front_end` is `None` for ready features."""
     parameters: tuple[Parameter, ...] = ()
     longest_window_s: float = 30.0
     front_end_parameters: tuple[Parameter, ...] = ()
+    usual_rate_hz: int = 32_000
+    """Audio is analysed at no more than this, unless it has sounds that need more."""
 
 
 @dataclass(frozen=True)

@@ -56,17 +56,23 @@ class SitePrior(Part, kind="site-prior"):
         """float32 (labels,): acoustic `probabilities`, given where the recording was made."""
         if not self.knows(site) and position is None:
             return probabilities
-        evidence = self._logits(self.frequencies(site, position)) - self._logits(self.overall)
-        logits = self._logits(probabilities) + self.weight * evidence
-        return link(logits, single_label=self.single_label).astype(np.float32)
-
-    def _logits(self, probabilities: Array) -> Array:
-        inside = np.clip(probabilities.astype(float), _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-        return np.log(inside if self.single_label else inside / (1 - inside))
+        there = self.frequencies(site, position)
+        return shifted(probabilities, there, self.overall, self.weight, self.single_label)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {site: row for row, site in enumerate(self.sites)}
+
+
+def shifted(heard: Array, there: Array, overall: Array, weight: float, single_label: bool) -> Array:
+    """float32 (labels,): `heard`, moved by how the frequencies `there` differ from the overall."""
+
+    def logits(probabilities: Array) -> Array:
+        inside = np.clip(probabilities.astype(float), _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+        return np.log(inside if single_label else inside / (1 - inside))
+
+    moved = logits(heard) + weight * (logits(there) - logits(overall))
+    return link(moved, single_label=single_label).astype(np.float32)
 
 
 def smoothed(counts: Array, expected: Array, smoothing: float) -> Array:

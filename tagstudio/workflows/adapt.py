@@ -1,5 +1,6 @@
 """Teach a trained model a person's corrections, without the audio that it was trained on."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +21,16 @@ from tagstudio.models.model import Model, Stream, TrainingData
 from tagstudio.parts import Array
 from tagstudio.predictors.combined import Adapted
 from tagstudio.progress import SILENT, Progress
-from tagstudio.workflows.corpus import read_sources
-from tagstudio.workflows.train import Trained, analyse
+from tagstudio.workflows.corpus import Corpus, read_sources
+from tagstudio.workflows.predict import Scorer
+from tagstudio.workflows.sources import Source, fingerprint_of
+from tagstudio.workflows.train import Trained, analyse, silence_notes
+from tagstudio.workflows.training_data import training_data
 from tagstudio.workflows.training_windows import encode_windows
+from tagstudio.workflows.weak_labels import Search, is_long
 
 _MOST_ANCHORS = 40
+_MOST_REJECTED = 16
 _NEW_PRIOR, _NEW_THRESHOLD = 0.05, 0.3
 _CORRECTED = ", corrected on "
 
@@ -33,30 +39,37 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     """Labels that the dataset never mentions keep their scores. Its own labels are added."""
     from tagstudio.learners.adaptation import Adaptation  # imports scikit-learn
 
-    model = _uncorrected(model, dataset.name)
     examples = [example for example in dataset.examples if example.fold != "test"]
     others = spread([example for example in examples if not example.labels], _MOST_ANCHORS)
     wanted = [example for example in examples if example.labels] + others
     readable, failures = read_sources(wanted, progress.part(0, 0.05, "Opening recordings"))
+    model = _uncorrected(model, dataset, [source for _, source in readable], progress)
     values = 0 if model.front_end else model.frame_values
     readable = [item for item in readable if item[1].content.values == values]
     front_ends = [stream.front_end for stream in model.streams]
-    readable, damaged = analyse(readable, front_ends, model.window_s, progress.part(0.05, 0.7))
+    analysing = progress.part(0.05, 0.5)
+    readable, damaged, silent = analyse(readable, front_ends, model.window_s, analysing)
     failures += damaged
     taught = [(example, source) for example, source in readable if example.labels]
     labels, targets = _targets(model, [example.labels for example, _ in taught])
     if (targets == UNKNOWN).all():
-        raise _nothing_to_learn(failures)
+        raise _nothing_to_learn(failures, silent)
 
-    sources = [source for _, source in readable]
+    added = (0, len(labels) - len(model.labels))
+    sparse = None if model.sparse is None else np.pad(model.sparse, added, constant_values=True)
+    examples, sources = [example for example, _ in taught], [source for _, source in taught]
+    rows = np.arange(len(taught))
+    corpus = Corpus(dataset.name, examples, sources, labels, targets, rows, model.single_label)
+    lessons = _lessons(model, corpus, sparse, progress.part(0.5, 0.7, "Searching long recordings"))
+    sources = lessons.sources + [source for example, source in readable if not example.labels]
     describing = progress.part(0.7, 0.8, "Describing recordings")
     vectors, rows, blocks = encode_windows(model.streams, sources, model.window_s, describing)
-    labelled = rows < len(taught)
+    labelled = rows < len(lessons.sources)
     learner = Adaptation(model.predictor).fit(
         vectors[labelled],
-        targets[rows[labelled]],
-        single_label=model.single_label,
-        groups=rows[labelled],
+        lessons.targets[rows[labelled]],
+        single_label=model.exclusive,
+        groups=lessons.groups[rows[labelled]],
         unlabelled=vectors[~labelled],
         blocks=blocks,
         progress=progress.part(0.8, 1, "Adapting the model"),
@@ -64,40 +77,89 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     if model.gist:
         gists = [Stream(model.front_end, model.gist)]
         vectors, rows, _ = encode_windows(gists, sources, model.window_s, progress.muted())
-    added, known = (0, len(labels) - len(model.labels)), model.trained_on
-    fingerprints = np.array([source.content.fingerprint for _, source in taught], np.uint64)
+    known = model.trained_on
+    new = training_data(corpus, np.pad(known.priors, added, constant_values=_NEW_PRIOR))
     adapted = replace(
         model,
         labels=labels,
         predictor=learner.predictor_,
         thresholds=np.pad(model.thresholds, added, constant_values=_NEW_THRESHOLD),
         trained_on=TrainingData(
-            f"{known.name}{_CORRECTED}{dataset.name}",
-            np.union1d(known.fingerprints, fingerprints),
-            np.pad(known.priors, added, constant_values=_NEW_PRIOR),
+            f"{known.name}{_CORRECTED}{new.name}",
+            np.union1d(known.fingerprints, new.fingerprints),
+            new.priors,
+            np.union1d(known.origins, new.origins),
+            np.unique(np.vstack([known.signatures, new.signatures]), axis=0),
+            (*known.corrections, np.unique(new.fingerprints)),
         ),
-        familiar=model.familiar and model.familiar.knowing(vectors[rows < len(taught)]),
+        familiar=model.familiar and model.familiar.knowing(vectors[rows < len(lessons.sources)]),
         scores={},
         site_prior=None if added[1] else model.site_prior,
+        sparse=sparse,
     )
-    return Trained(adapted, failures, [])
+    return Trained(adapted, failures, silence_notes(silent))
 
 
-def _uncorrected(model: Model, data_name: str) -> Model:
-    """Correcting again on the same data starts afresh, so that what was taken back is gone."""
-    known, ending = model.trained_on, f"{_CORRECTED}{data_name}"
-    if not (isinstance(model.predictor, Adapted) and known.name.endswith(ending)):
+def _lessons(model: Model, corpus: Corpus, sparse: Array | None, progress: Progress) -> Corpus:
+    """For a model of events, the windows of long recordings that the corrections speak of."""
+    least_s = 2 * model.window_s
+    long = [row for row, source in enumerate(corpus.sources) if is_long(source, least_s)]
+    if not (long and model.front_end and model.pooling == "max"):
+        return corpus
+    search = Search(corpus, model.front_end.rate_hz, model.window_s, least_s, progress.part(0, 0.3))
+    events = np.ones(len(corpus.labels), bool) if sparse is None else sparse
+    lessons = search.passages(events, progress.part(0.3, 0.5))
+    # A rejection speaks above all of the windows in which the model heard the label.
+    scorer, scoring = Scorer(model, progress), progress.part(0.5, 1)
+    rows, sources = lessons.groups.tolist(), list(lessons.sources)
+    for row in scoring.track(long, len(long)):
+        source, rejected = corpus.sources[row], corpus.targets[row, : len(model.labels)] == ABSENT
+        if rejected.any():
+            with suppress(FileError):
+                heard = scorer.score(source, source.spans(model.window_s))
+                excess = (heard.by_window - model.thresholds)[:, rejected].max(axis=1)
+                for window in np.argsort(-excess)[: min((excess >= 0).sum(), _MOST_REJECTED)]:
+                    start_s, end_s = np.divide(heard.spans[window], source.content.rate_hz).tolist()
+                    rows.append(row)
+                    sources.append(replace(source, span_s=(start_s, end_s)))
+    denied = np.where(corpus.targets == ABSENT, ABSENT, UNKNOWN)[rows[len(lessons.sources) :]]
+    targets = np.vstack([lessons.targets, denied])
+    return replace(corpus.at(rows), sources=sources, targets=targets)
+
+
+def _uncorrected(model: Model, dataset: Dataset, read: list[Source], progress: Progress) -> Model:
+    """Correcting the same recordings again starts afresh, so that what was taken back is gone.
+
+    Corrections stay if any recording of theirs is not in the dataset, as a colleague's are.
+    """
+    known = model.trained_on
+    if not isinstance(model.predictor, Adapted):
+        return model
+    # Format 1 does not say which of its recordings were the corrected ones.
+    missing = set((known.corrections or [known.fingerprints])[-1].tolist())
+    missing -= {key for s in read for key in (s.content.fingerprint, s.content.checksum)}
+    for path in {example.path for example in dataset.examples} - {s.path for s in read}:
+        if missing:
+            progress.check()
+            with suppress(FileError):
+                missing.discard(fingerprint_of(path))
+    if missing:
         return model
     count = model.predictor.base_labels
-    return replace(
+    earlier = replace(
         model,
         labels=model.labels[:count],
         thresholds=model.thresholds[:count],
         predictor=model.predictor.base,
+        sparse=None if model.sparse is None else model.sparse[:count],
         trained_on=replace(
-            known, name=known.name.removesuffix(ending), priors=known.priors[:count]
+            known,
+            name=known.name.rpartition(_CORRECTED)[0],
+            priors=known.priors[:count],
+            corrections=known.corrections[:-1],
         ),
     )
+    return _uncorrected(earlier, dataset, read, progress)
 
 
 def _targets(model: Model, given: list[Labels]) -> tuple[tuple[str, ...], Array]:
@@ -113,7 +175,9 @@ def _targets(model: Model, given: list[Labels]) -> tuple[tuple[str, ...], Array]
     return labels, targets
 
 
-def _nothing_to_learn(failures: list[FileError]) -> DataError:
+def _nothing_to_learn(failures: list[FileError], silent: list[str]) -> DataError:
+    if silent:
+        return DataError(f"There is nothing to learn. {silence_notes(silent)[0]}")
     if failures:
         return DataError(f"No corrected recording could be read, such as {failures[0]}")
     return DataError("There is nothing to learn yet. Confirm or reject some tags, or add labels.")

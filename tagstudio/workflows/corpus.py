@@ -12,20 +12,16 @@ from tagstudio.dataset import (
     UNKNOWN,
     Example,
     is_single_label,
-    label_key,
     target_matrix,
     vocabulary,
 )
 from tagstudio.errors import DataError, FileError, IncompleteLabelsError, WrongKindError
-from tagstudio.evaluation.splits import linked_groups
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.project.cache import Cache
+from tagstudio.workflows.grouping import group_rows
 from tagstudio.workflows.sources import Source, identify
-
-_LEAST_GROUPS = 5
-_NO_ARTIST = {"unknown", "unknownartist", "various", "variousartists"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +35,14 @@ class Corpus:
     targets: Array
     groups: Array
     single_label: bool
+    grouping: str = ""
+    """In words, what joins the rows of a group"""
 
     def rows(self, chosen: Array) -> "Corpus":
-        indices = np.flatnonzero(chosen)
+        return self.at(np.flatnonzero(chosen).tolist())
+
+    def at(self, rows: Sequence[int]) -> "Corpus":
+        indices = list(rows)
         return replace(
             self,
             examples=[self.examples[index] for index in indices],
@@ -49,6 +50,15 @@ class Corpus:
             targets=self.targets[indices],
             groups=self.groups[indices],
         )
+
+    def some_of_each(self, verdict: int, count: int, rank: Array) -> Array:
+        """Few rows, with up to `count` for each label that have this verdict, lowest rank first.
+
+        The choice goes by content, so that folds and later trainings mostly make the same.
+        """
+        order = np.lexsort((self.fingerprints, rank))
+        said = self.targets[order] == verdict
+        return np.sort(order[(said & (said.cumsum(axis=0) <= count)).any(axis=1)])
 
     @property
     def fingerprints(self) -> Array:
@@ -73,7 +83,11 @@ def read_sources(
 
 
 def build_corpus(
-    name: str, readable: Sequence[tuple[Example, Source]], least_examples: int, needed: int = 2
+    name: str,
+    readable: Sequence[tuple[Example, Source]],
+    least_examples: int,
+    needed: int,
+    progress: Progress,
 ) -> tuple[Corpus, list[str]]:
     """The corpus of the labelled recordings, and notes on what was left out.
 
@@ -99,30 +113,18 @@ def build_corpus(
         notes.append(f"Left out, as no recording is marked as lacking it: {a_few(unopposed)}.")
     if rare := int((present < least_examples).sum()):
         notes.append(f"Left out {rare} labels with fewer than {least_examples} examples.")
+    groups, grouping = group_rows(readable, progress)
     corpus = Corpus(
         name,
         examples,
         [source for _, source in readable],
         tuple(label for label, keep in zip(labels, kept, strict=True) if keep),
         targets[:, kept],
-        group_rows(readable),
+        groups,
         single_label and bool(kept.all()),
+        grouping,
     )
     return corpus.rows((corpus.targets != UNKNOWN).any(axis=1)), notes
-
-
-def group_rows(readable: Sequence[tuple[Example, Source]]) -> Array:
-    """Identical audio always belongs together. Without given groups, so do one artist's songs."""
-    identical = [source.content.fingerprint for _, source in readable]
-    given = [example.group for example, _ in readable]
-    if any(given):
-        return linked_groups(identical, given)
-    artists = [label_key(e.details.get("artist", s.content.artist)) for e, s in readable]
-    by_artist = linked_groups(identical, ["" if a in _NO_ARTIST else a for a in artists])
-    # A recorder that signs every file as its artist would leave nothing to split.
-    sizes = np.bincount(by_artist)
-    usable = len(sizes) >= _LEAST_GROUPS and sizes.max() <= len(readable) / 2
-    return by_artist if usable else linked_groups(identical)
 
 
 def of_one_kind(

@@ -20,10 +20,12 @@ from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
-from tagstudio.workflows.corpus import Corpus, a_few, group_rows, read_sources
+from tagstudio.workflows.corpus import Corpus, a_few, read_sources
+from tagstudio.workflows.grouping import group_rows
 from tagstudio.workflows.held_out import ALWAYS_TRAINING, Trial, run_trials, train_trials
 from tagstudio.workflows.new_sites import with_new_sites
 from tagstudio.workflows.train import Plan, prepare
+from tagstudio.workflows.traits import known_to
 
 _MOST_FOLDS = 100
 
@@ -69,14 +71,15 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
     notes = []
     if strange := sorted(set(vocabulary(labels)) - set(model.labels)):
         notes.append(f"The model does not know {len(strange)} labels: {a_few(strange)}.")
-    sources, groups = [source for _, source in readable], group_rows(readable)
+    sources = [source for _, source in readable]
+    groups, grouping = group_rows(readable, progress.muted())
     corpus = Corpus(dataset.name, examples, sources, model.labels, targets, groups, False)
     classes = model.single_label and all(len(item.present) == 1 for item in labels)
     if classes:
         corpus.targets[:] = targets == PRESENT
     else:  # data that never uses a label says nothing about it
         corpus.targets[:, ~(targets == PRESENT).any(axis=0)] = UNKNOWN
-    seen = np.isin(corpus.fingerprints, model.trained_on.fingerprints)
+    seen = known_to(model.trained_on, sources, progress.muted())
     tested = np.array([example.fold == "test" for example in examples])
     chosen = ~seen & (tested if tested.any() else ~np.isin(groups, groups[seen]))
     if not chosen.any():
@@ -87,6 +90,7 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
     split = f"A saved model on {'the test rows' if tested.any() else 'other data'}."
     if left_out := int((~chosen).sum()):
         split += f" Left out {left_out} recordings that it was trained on or that belong with them."
+    split += _grouped_as(grouping)
     if classes:
         chosen &= (corpus.targets == PRESENT).any(axis=1)
     corpus = corpus.rows(np.asarray(chosen))
@@ -108,6 +112,10 @@ def with_scores(model: Model, evaluation: Evaluation) -> Model:
     return replace(model, scores=scores)
 
 
+def _grouped_as(grouping: str) -> str:
+    return f" Grouped: {grouping}." if grouping else " No recordings were found to belong together."
+
+
 def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
     """Each row's fold, and the split in words."""
     given = np.array([example.fold for example in corpus.examples])
@@ -118,12 +126,15 @@ def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
         folds = grouped_folds(corpus.targets, corpus.groups, seed=seed)
         if folds.max() == 0:
             raise DataError(
-                "All recordings are in one group, so none can be held out. Add recordings from "
-                "another group."
+                f"All recordings are in one group ({corpus.grouping}), so none can be held out. "
+                "Add recordings from another group, or give a group column."
             )
         groups = len(set(corpus.groups.tolist()))
         kept = f", keeping each of {groups} groups whole" if groups < len(folds) else ""
-        return folds, f"{folds.max() + 1}-fold cross-validation{kept}."
+        return (
+            folds,
+            f"{folds.max() + 1}-fold cross-validation{kept}.{_grouped_as(corpus.grouping)}",
+        )
     if len(names) > _MOST_FOLDS:
         raise DataError(f"The fold column has {len(names)} values; {_MOST_FOLDS} is the most.")
     folds = np.full(len(given), ALWAYS_TRAINING)
@@ -135,6 +146,7 @@ def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
     crossing = int((np.bincount(sides) > 1).sum())
     own = "train and test rows" if names == ["test"] else f"{len(names)} folds"
     split = f"The dataset's own {own}; {crossing} groups cross them."
+    split += _grouped_as(corpus.grouping)
     if len(names) > 1 and (outside := int((folds == ALWAYS_TRAINING).sum())):
         split += f" {outside} recordings without a fold were only trained on."
     return folds, split

@@ -57,7 +57,7 @@ def run_trials(
                 failures.append(result)
                 continue
             folds[row], scores[row] = fold, result.pooled
-            heard[row] = model.pool(result.by_window, result.spans)
+            heard[row] = result.acoustic
             expected[row] = model.trained_on.priors
             if model.site_prior and (example.site or example.position):
                 expected[row] = model.site_prior.frequencies(example.site, example.position)

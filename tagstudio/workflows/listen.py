@@ -53,7 +53,7 @@ def warm_up(model: Model) -> None:
     """Raises now, before a microphone is opened, if the model cannot listen."""
     if model.front_end is None:
         raise DataError("This model takes ready features, so it cannot listen.")
-    score_samples(model, np.zeros((1, 4000), np.float32), 16_000)
+    score_samples(model, np.random.default_rng(0).standard_normal((1, 4000), np.float32), 16_000)
 
 
 def context_s(model: Model) -> float:

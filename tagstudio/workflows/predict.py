@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from tagstudio.audio.decode import read_mono
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.dataset import Example
 from tagstudio.errors import FileError, WrongKindError
@@ -19,7 +18,8 @@ from tagstudio.progress import SILENT, Progress
 from tagstudio.project.cache import Cache
 from tagstudio.workflows.batches import each_file
 from tagstudio.workflows.cluster import on_cluster
-from tagstudio.workflows.sources import FrameLoader, Source, Span, identify
+from tagstudio.workflows.sources import FrameLoader, Source, Span, audible, frames_of, identify
+from tagstudio.workflows.traits import known_to
 
 _WINDOWS_AT_ONCE = 64
 _LONGEST_RUN_S = 600
@@ -37,11 +37,14 @@ class Prediction:
     pooled: Array
     """(labels,), given the recording's site if the model has a site prior"""
     strangeness: Array
-    """(windows,): above one where the sound is unlike the model's training data"""
+    """(windows,): above one where the sound is unlike the model's training data; zero if silent"""
+    acoustic: Array
+    """(labels,): `pooled`, from the sound alone"""
 
     @property
     def unfamiliar(self) -> bool:
-        return bool(np.median(self.strangeness) > 1)
+        judged = self.strangeness[self.strangeness > 0]
+        return bool(len(judged) and np.median(judged) > 1)
 
 
 def predict(
@@ -66,7 +69,7 @@ def predict(
     def score(example: Example, share: Progress) -> Prediction:
         source = scorer.source(example.path, example.span_s)
         heard = scorer.score(source, source.spans(window_s or model.window_s), share)
-        if model.site_prior is None:
+        if model.site_prior is None or not heard.by_window.any():
             return heard
         pooled = model.site_prior.adjust(heard.pooled, example.site, example.position)
         return replace(heard, pooled=pooled)
@@ -80,10 +83,11 @@ def _predict_one(model: Model, window_s: float | None, example: Example) -> Pred
 
 def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, float]:
     """Probabilities (labels,) and strangeness of one window (channels, frames), as from a file."""
-    reader, frames = ArrayReader(samples, rate_hz), []
-    for front_end in filter(None, (stream.front_end for stream in model.streams)):
-        mono = read_mono(reader, 0, reader.info.frames, front_end.rate_hz)
-        frames.append(front_end.expand(front_end.frames(mono)))
+    reader = ArrayReader(samples, rate_hz)
+    if not len(mono := audible(reader, (0, max(reader.info.frames, 1)))):
+        return model.of_silence, 0.0
+    front_ends = filter(None, (stream.front_end for stream in model.streams))
+    frames = [front_end.expand(frames_of(front_end, mono, rate_hz)) for front_end in front_ends]
     probabilities, strangeness = model.score([model.describe(frames)])
     return probabilities[0], float(strangeness[0])
 
@@ -110,14 +114,22 @@ class Scorer:
         runs = [spans[start : start + size] for start in range(0, len(spans), size)]
         scored = thread_map(lambda run: list(self._batches(source, run)), runs)
         batches = [batch for run in progress.track(scored, len(runs)) for batch in run]
-        by_window, strangeness = map(np.concatenate, zip(*batches, strict=True))
-        return Prediction(source, spans, by_window, self._model.pool(by_window, spans), strangeness)
+        by_window, strangeness, heard = map(np.concatenate, zip(*batches, strict=True))
+        pooled = self._model.pool(by_window, spans, heard)
+        return Prediction(source, spans, by_window, pooled, strangeness, pooled)
 
-    def _batches(self, source: Source, spans: Sequence[Span]) -> Iterator[tuple[Array, Array]]:
+    def _batches(self, source: Source, spans: Sequence[Span]) -> Iterator[tuple[Array, ...]]:
+        """Probabilities, strangeness, and whether each window has more than digital silence."""
+        model = self._model
         frames = zip(*(loader.load(source, spans) for loader in self._loaders), strict=True)
-        described = map(self._model.describe, frames)
+        described = (model.describe(each) if len(each[0]) else None for each in frames)
         while batch := list(islice(described, _WINDOWS_AT_ONCE)):
-            yield self._model.score(batch)
+            heard = np.array([each is not None for each in batch])
+            probabilities = np.tile(model.of_silence, (len(batch), 1))
+            strangeness = np.zeros(len(batch), np.float32)
+            if heard.any():
+                probabilities[heard], strangeness[heard] = model.score(list(filter(None, batch)))
+            yield probabilities, strangeness, heard
 
 
 def _check_kind(model: Model, source: Source) -> None:
@@ -128,8 +140,8 @@ def _check_kind(model: Model, source: Source) -> None:
 
 
 def was_trained_on(model: Model, path: Path) -> bool:
+    """Also for a copy in another format, and for our clips of a training recording."""
     try:
-        fingerprint = identify(path, Cache()).content.fingerprint
+        return bool(known_to(model.trained_on, [identify(path, Cache())])[0])
     except FileError:
         return False
-    return np.uint64(fingerprint) in model.trained_on.fingerprints

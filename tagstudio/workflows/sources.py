@@ -6,12 +6,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from tagstudio.audio.decode import open_audio, probe, read_mono
-from tagstudio.audio.reader import Reader
+from tagstudio.audio.identity import audio_id
+from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.audio.tags import read_tags
 from tagstudio.errors import FileError
+from tagstudio.features.band import filled
 from tagstudio.features.base import FrontEnd
+from tagstudio.features.silence import without_silence
 from tagstudio.features.windows import window_spans
+from tagstudio.formats.clips import source_id
 from tagstudio.formats.matrices import is_matrix, read_matrix
 from tagstudio.parts import Array, Part, digest
 from tagstudio.project.cache import Cache
@@ -28,11 +34,21 @@ class Content(Part, kind="content"):
     """What a file holds. A matrix of ready features has rows for frames, and a rate of zero."""
 
     fingerprint: int
+    """Of the sound alone, so that a copy has it too, whatever its name, date and tags"""
+    checksum: int
+    """Changes with any edit, so it keys the cache. Models of format 1 hold it as fingerprint."""
     rate_hz: int
     frames: int
     values: int
     artist: str
     cut_short: bool = False
+    cut_from: int = 0
+    """For a clip that we exported, its source's fingerprint"""
+
+    @property
+    def origin(self) -> int:
+        """The same for a recording and for our clips of it"""
+        return self.cut_from or self.fingerprint
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,10 @@ class Source:
     content: Content
     span_s: tuple[float, float] | None = None
     """Only this passage is analysed."""
+    narrowed_to_hz: int = 0
+    """It is heard as if it had been recorded at this rate."""
+    widened_from_hz: int = 0
+    """It was recorded at this rate, and is heard with noise in the band that it lacks."""
 
     @property
     def is_audio(self) -> bool:
@@ -78,10 +98,17 @@ def identify(path: Path, cache: Cache) -> Source:
     """Reads the file only if it is new or has changed."""
     try:
         status = path.stat()
-        key = ("content", str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ino)
+        key = ("identity", str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ino)
         return Source(path, cache.fetch(key, lambda: _examine(path, status.st_mtime_ns)))
     except OSError as error:
         raise FileError(path, error) from error
+
+
+def fingerprint_of(path: Path) -> int:
+    """Far sooner than `identify` does for a file that is new."""
+    if is_matrix(path):
+        return identify(path, Cache()).content.fingerprint
+    return int(audio_id(path)[:16], 16)
 
 
 def _examine(path: Path, modified_ns: int) -> Content:
@@ -89,15 +116,22 @@ def _examine(path: Path, modified_ns: int) -> Content:
         matrix = read_matrix(path)
         # Empty bags are equal without being copies of one recording.
         identity = digest(matrix if matrix.any() else (matrix, str(path.absolute())))
-        return Content(int(identity[:16], 16), 0, len(matrix), matrix.shape[1], "")
+        fingerprint = int(identity[:16], 16)
+        return Content(fingerprint, fingerprint, 0, len(matrix), matrix.shape[1], "")
     info = probe(path)
     with path.open("rb") as file:
         hashed = hashlib.sha256(file.read(_HASHED_BYTES))
         if file.read(1):  # too long to read: any later edit shows in the date
             hashed.update(f"{info.frames} {modified_ns}".encode())
-    artist = read_tags(path).get("artist", "")
     return Content(
-        int(hashed.hexdigest()[:16], 16), info.rate_hz, info.frames, 0, artist, info.cut_short
+        fingerprint=fingerprint_of(path),
+        checksum=int(hashed.hexdigest()[:16], 16),
+        rate_hz=info.rate_hz,
+        frames=info.frames,
+        values=0,
+        artist=read_tags(path).get("artist", ""),
+        cut_short=info.cut_short,
+        cut_from=int(source_id(path) or "0", 16),
     )
 
 
@@ -116,14 +150,15 @@ class FrameLoader:
         self._scanning = scanning
         self.front_end = front_end
         self.cache = cache
-        self._check = check
+        self.check = check
         self._front_end_key = front_end and front_end.cache_key()
 
     def key(self, source: Source, span: Span) -> tuple[object, ...]:
-        return (self._front_end_key, source.content.fingerprint, span)
+        band = (source.narrowed_to_hz, source.widened_from_hz)
+        return (self._front_end_key, source.content.checksum, span, band)
 
     def load(self, source: Source, spans: Sequence[Span]) -> Iterator[Array]:
-        """(frames, values) for each span. The file is opened at most once."""
+        """(frames, values) for each span; none for digital silence. The file is opened once."""
         if (front_end := self.front_end) is None:
             yield self.cache.fetch(self.key(source, spans[0]), lambda: read_matrix(source.path))
             return
@@ -133,10 +168,40 @@ class FrameLoader:
             def compute() -> Array:
                 nonlocal reader
                 reader = reader or stack.enter_context(open_audio(source.path))
-                return front_end.frames(read_mono(reader, *span, front_end.rate_hz, self._check))
+                samples = audible(reader, span, self.check)
+                return frames_of(front_end, *_in_band(source, samples, front_end.rate_hz))
 
             keep = source.seconds <= _CACHED_UP_TO_S or not self._scanning
             for span in spans:
-                self._check()
+                self.check()
                 frames = self.cache.fetch(self.key(source, span), compute) if keep else compute()
-                yield front_end.expand(frames)
+                yield front_end.expand(frames) if len(frames) else frames
+
+
+def audible(reader: Reader, span: Span, check: Callable[[], None] = lambda: None) -> Array:
+    """Mono samples at the file's own rate, without digital silence."""
+    rate_hz = reader.info.rate_hz
+    return without_silence(read_mono(reader, *span, rate_hz, check), rate_hz)
+
+
+def frames_of(front_end: FrontEnd, samples: Array, rate_hz: int) -> Array:
+    """No frames for no samples. They are not yet expanded."""
+    if not len(samples):
+        return np.zeros((0, 0), np.float32)
+    return front_end.frames(resampled(samples, rate_hz, front_end.rate_hz))
+
+
+def resampled(samples: Array, rate_hz: int, to_hz: int) -> Array:
+    if rate_hz == to_hz or not len(samples):
+        return samples
+    return read_mono(ArrayReader(samples, rate_hz), 0, len(samples), to_hz)
+
+
+def _in_band(source: Source, samples: Array, analysis_hz: int) -> tuple[Array, int]:
+    rate_hz = source.content.rate_hz
+    if source.narrowed_to_hz:
+        return resampled(samples, rate_hz, source.narrowed_to_hz), source.narrowed_to_hz
+    if source.widened_from_hz:
+        wide = resampled(samples, rate_hz, analysis_hz)
+        return filled(wide, analysis_hz, source.widened_from_hz), analysis_hz
+    return samples, rate_hz

@@ -3,29 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.pretrained import as_features
 from tagstudio.features.summaries import Moments
-from tagstudio.features.windows import typical_window_s
 from tagstudio.learners.site_prior import fit_site_prior
-from tagstudio.models.model import Model, Stream, TrainingData, default_thresholds, label_priors
+from tagstudio.models.model import Model, Stream, default_thresholds, label_priors
 from tagstudio.models.parameters import Settings
-from tagstudio.models.recipe import Recipe, pick
+from tagstudio.models.recipe import pick
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
 from tagstudio.networks.install import find_network
 from tagstudio.parallel import thread_map
+from tagstudio.predictors.sealed_sites import seal
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.cache import Cache
-from tagstudio.workflows.corpus import Corpus, build_corpus, of_one_kind, read_sources
+from tagstudio.workflows.corpus import Corpus, a_few, build_corpus, of_one_kind, read_sources
+from tagstudio.workflows.design import design
 from tagstudio.workflows.sources import FrameLoader, Source
+from tagstudio.workflows.training_data import training_data
 from tagstudio.workflows.training_windows import Windows, encode_windows, training_spans
 
 _MOST_UNLABELLED = 5000
-_EVENT_CLIP_S = 10
 
 
 @dataclass(frozen=True)
@@ -85,26 +84,30 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
     readable, odd = of_one_kind(readable)
     failures += odd
 
-    def check() -> tuple[Corpus, list[str]]:
+    silent: list[str] = []
+
+    def check(progress: Progress) -> tuple[Corpus, list[str]]:
         labelled = [(example, source) for example, source in readable if example.labels]
+        least = int(str(settings["least_examples"]))
         try:
-            return build_corpus(
-                dataset.name, labelled, int(str(settings["least_examples"])), needed
-            )
+            corpus, notes = build_corpus(dataset.name, labelled, least, needed, progress)
         except DataError as error:
-            if not failures:
+            if not (failures or silent):
                 raise
             cause = str(error) if labelled else "There is nothing to train on."
-            unread = f"{len(failures)} of {len(wanted)} files could not be read, such as"
-            raise DataError(f"{cause} {unread} {failures[0]}") from error
+            if failures:
+                cause += f" {len(failures)} of {len(wanted)} files could not be read, such as"
+                cause += f" {failures[0]}"
+            raise DataError(" ".join([cause, *silence_notes(silent)])) from error
+        return corpus, notes + silence_notes(silent)
 
-    corpus, notes = check()
-    front_end, window_s = _analysis(recipe, settings, corpus.sources)
-    front_ends = [front_end, *(stream.front_end for stream in _networks(plan, front_end))]
-    readable, damaged = analyse(readable, front_ends, window_s, progress.part(0.04, 1))
-    if damaged:
+    corpus, notes = check(progress.part(0.04, 0.12, "Comparing recordings"))
+    heard = design(corpus, recipe.features, settings, progress.part(0.12, 0.3))
+    front_ends = [heard.front_end, *(s.front_end for s in _networks(plan, heard.front_end))]
+    readable, damaged, silent = analyse(readable, front_ends, heard.window_s, progress.part(0.3, 1))
+    if damaged or silent:
         failures += damaged
-        corpus, notes = check()
+        corpus, notes = check(progress.muted())
     return Material(corpus, [s for example, s in readable if not example.labels], failures, notes)
 
 
@@ -113,23 +116,32 @@ def analyse(
     front_ends: Sequence[FrontEnd | None],
     window_s: float,
     progress: Progress,
-) -> tuple[list[tuple[Example, Source]], list[FileError]]:
-    """Fill the cache. Returns the recordings that could be decoded, and why the others not."""
+) -> tuple[list[tuple[Example, Source]], list[FileError], list[str]]:
+    """Fill the cache. Returns what can be heard, what is damaged, and the names of the silent."""
     loaders = [FrameLoader(front_end, Cache(), progress.check) for front_end in front_ends]
 
-    def load(item: tuple[Example, Source]) -> FileError | None:
+    def load(item: tuple[Example, Source]) -> FileError | bool:
         try:
+            spans = training_spans(loaders[0], item[1], window_s)
             for loader in loaders:
-                for _frames in loader.load(item[1], training_spans(item[1], window_s)):
+                for _frames in loader.load(item[1], spans):
                     pass
         except FileError as error:
             return error
-        return None
+        return bool(spans)
 
     analysing = progress.part(0, 1, "Analysing recordings")
-    errors = list(analysing.track(thread_map(load, readable), len(readable)))
-    sound = [item for item, error in zip(readable, errors, strict=True) if not error]
-    return sound, list(filter(None, errors))
+    results = list(analysing.track(thread_map(load, readable), len(readable)))
+    pairs = list(zip(readable, results, strict=True))
+    return (
+        [item for item, result in pairs if result is True],
+        [result for result in results if isinstance(result, FileError)],
+        [example.name for (example, _), result in pairs if result is False and example.labels],
+    )
+
+
+def silence_notes(names: list[str]) -> list[str]:
+    return [f"Left out, as only digital silence: {a_few(names)}."] if names else []
 
 
 def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Progress) -> Model:
@@ -139,9 +151,10 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
     from tagstudio.learners.familiarity import fit_familiar
 
     recipe, settings = find_recipe(plan.recipe), plan.settings
-    front_end, window_s = _analysis(recipe, settings, corpus.sources)
+    heard = design(corpus, recipe.features, settings, progress.part(0, 0.1))
+    front_end, window_s, lessons = heard.front_end, heard.window_s, heard.lessons
     loader = FrameLoader(front_end, Cache(), progress.check)
-    windows = Windows(loader, corpus.sources, window_s)
+    windows = Windows(loader, lessons.sources, window_s)
     # Encoders use no labels, so retraining after corrections finds this one in the cache.
     encoder_settings = pick(settings, recipe.features.parameters)
     fit_encoder = recipe.features.fit_encoder
@@ -151,14 +164,14 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
             windows,
             front_end,
             seed=plan.seed,
-            progress=progress.part(0, 0.4, "Learning the features"),
+            progress=progress.part(0.1, 0.4, "Learning the features"),
             **encoder_settings,
         ),
     )
     networks = _networks(plan, front_end)
     streams = (Stream(front_end, encoder), *networks)
     describing = progress.part(0.4, 0.7, "Describing recordings")
-    vectors, rows, blocks = encode_windows(streams, corpus.sources, window_s, describing)
+    vectors, rows, blocks = encode_windows(streams, lessons.sources, window_s, describing)
     extra = None
     if unlabelled:
         extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
@@ -167,9 +180,9 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
     learner.fit(
         vectors,
-        corpus.targets[rows],
-        single_label=corpus.single_label,
-        groups=corpus.groups[rows],
+        lessons.targets[rows],
+        single_label=corpus.single_label and heard.sparse is None,
+        groups=lessons.groups[rows],
         unlabelled=extra,
         blocks=blocks,
         progress=progress.part(0.7, 1, "Fitting the model"),
@@ -179,12 +192,9 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         if not encoder.blocks:
             gists = [Stream(front_end, gist := Moments())]
             vectors, rows, blocks = encode_windows(
-                gists, corpus.sources, window_s, progress.muted()
+                gists, lessons.sources, window_s, progress.muted()
             )
-        familiar = fit_familiar(vectors, blocks, corpus.groups[rows], plan.seed)
-    pooling = str(settings["pooling"])
-    if pooling == "auto":
-        pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
+        familiar = fit_familiar(vectors, blocks, lessons.groups[rows], plan.seed)
     priors, site_prior = label_priors(corpus.targets), None
     if site_weight := settings["site_weight"]:
         site_prior = fit_site_prior(
@@ -201,18 +211,19 @@ def fit(corpus: Corpus, unlabelled: Sequence[Source], plan: Plan, progress: Prog
         seed=plan.seed,
         labels=corpus.labels,
         single_label=corpus.single_label,
-        thresholds=default_thresholds(priors, pooling),
+        thresholds=default_thresholds(priors, heard.pooling),
         front_end=front_end,
         frame_values=windows[0].shape[1],
         window_s=window_s,
-        pooling=pooling,
+        pooling=heard.pooling,
         encoder=encoder,
         predictor=learner.predictor_,
-        trained_on=TrainingData(corpus.name, corpus.fingerprints, priors),
-        site_prior=site_prior,
+        trained_on=training_data(corpus, priors),
+        site_prior=site_prior and seal(site_prior, progress.check),
         networks=networks,
         familiar=familiar,
         gist=gist,
+        sparse=heard.sparse,
     )
 
 
@@ -220,21 +231,3 @@ def _networks(plan: Plan, front_end: FrontEnd | None) -> tuple[Stream, ...]:
     if plan.networks and front_end is None:
         raise DataError("A pretrained network needs audio, but this dataset is ready features.")
     return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)
-
-
-def _analysis(
-    recipe: Recipe, settings: Settings, sources: list[Source]
-) -> tuple[FrontEnd | None, float]:
-    """The front end and the window length that suit these recordings."""
-    if not sources[0].is_audio:
-        return None, 0.0
-    # A band that only some recordings have would tell labels apart by recorder, not by sound.
-    rate_hz = np.quantile([source.content.rate_hz for source in sources], 0.1, method="lower")
-    # A short window would give each part of a clip all of the clip's labels, so clips set it.
-    whole = [source for source in sources if not source.span_s]
-    typical = whole if len(whole) >= len(sources) / 10 else sources
-    window_s = settings["window_s"] or typical_window_s(
-        [source.seconds for source in typical], recipe.features.longest_window_s
-    )
-    options = pick(settings, recipe.features.front_end_parameters)
-    return recipe.features.front_end(max(int(rate_hz), 4000), **options), float(window_s)

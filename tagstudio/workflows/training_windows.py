@@ -5,6 +5,7 @@ from typing import overload
 
 import numpy as np
 
+from tagstudio.audio.decode import open_audio
 from tagstudio.features.base import Encoder
 from tagstudio.features.windows import spread
 from tagstudio.models.model import Stream
@@ -12,7 +13,7 @@ from tagstudio.parallel import thread_map
 from tagstudio.parts import Array, digest
 from tagstudio.progress import Progress
 from tagstudio.project.cache import Cache
-from tagstudio.workflows.sources import FrameLoader, Source, Span
+from tagstudio.workflows.sources import FrameLoader, Source, Span, audible
 
 _WINDOWS_PER_RECORDING = 8
 """A symphony gives this many examples, spread over it, rather than outweigh every song."""
@@ -37,11 +38,24 @@ def encode_windows(
     return vectors, np.repeat(windows.rows, views), tuple(blocks)
 
 
-def training_spans(source: Source, window_s: float) -> list[Span]:
+def training_spans(loader: FrameLoader, source: Source, window_s: float) -> list[Span]:
+    """Spread over the recording. None is digital silence, so there may be none at all."""
     spans = source.spans(window_s)
     if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
         spans.pop()  # nearly the same audio as the window before
-    return spread(spans, _WINDOWS_PER_RECORDING)
+    if not source.is_audio:
+        return spans
+
+    def find() -> Array:
+        chosen = spread(spans, _WINDOWS_PER_RECORDING)
+        if not all(len(frames) for frames in loader.load(source, chosen)):
+            with open_audio(source.path) as reader:
+                sounding = [span for span in spans if len(audible(reader, span, loader.check))]
+            chosen = spread(sounding, _WINDOWS_PER_RECORDING)
+        return np.array(chosen, np.int64)
+
+    key = ("training spans", source.content.checksum, source.extent, window_s)
+    return [(start, stop) for start, stop in loader.cache.fetch(key, find).tolist()]
 
 
 class Windows(Sequence[Array]):
@@ -49,10 +63,9 @@ class Windows(Sequence[Array]):
 
     def __init__(self, loader: FrameLoader, sources: Sequence[Source], window_s: float) -> None:
         self._loader = loader
+        chosen = thread_map(lambda source: training_spans(loader, source, window_s), sources)
         self._items = [
-            (row, source, span)
-            for row, source in enumerate(sources)
-            for span in training_spans(source, window_s)
+            (row, sources[row], span) for row, spans in enumerate(chosen) for span in spans
         ]
         self.rows = [row for row, _source, _span in self._items]
         self.keys = [loader.key(source, span) for _row, source, span in self._items]

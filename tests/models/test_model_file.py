@@ -39,13 +39,13 @@ def test_the_manifest_states_settings_by_value(saved):
         manifest = json.loads(archive.read("manifest.json"))
         assert all(name.endswith((".json", ".npy")) for name in archive.namelist())
     model = manifest["content"]
-    assert manifest["version"] == 1
+    assert manifest["version"] == 2
     assert (model["window_s"], model["front_end"]["rate_hz"]) == (5, 22050)
     assert model["settings"]["$dict"]["strength"] == 0.01
 
 
 def test_a_newer_format_is_refused_by_name(saved):
-    rewrite(saved, "manifest.json", lambda data: data.replace(b'"version": 1', b'"version": 9'))
+    rewrite(saved, "manifest.json", lambda data: data.replace(b'"version": 2', b'"version": 9'))
     with pytest.raises(FileError, match="format 9, from a newer TagStudio"):
         load_model(saved)
 

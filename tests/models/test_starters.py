@@ -92,7 +92,8 @@ def test_corrections_are_learnt_and_other_labels_keep_their_scores(music_table, 
     )
     np.testing.assert_array_equal(one, other)
 
-    again = adapt(model, replace(dataset, examples=dataset.examples[:1])).model
+    taken_back = (dataset.examples[0], replace(dataset.examples[1], labels=Labels()))
+    again = adapt(model, replace(dataset, examples=taken_back)).model
     assert again.labels == base.labels
     with pytest.raises(DataError, match="Confirm or reject"):
         adapt(base, replace(dataset, examples=dataset.examples[2:]))

@@ -28,6 +28,7 @@ BAG_OF_WORDS = Features(
         ),
     ),
     longest_window_s=300.0,
+    usual_rate_hz=22_050,
 )
 
 BOW_LOGISTIC = Recipe(

@@ -21,6 +21,7 @@ SORTED_BAGS = Features(
             sweep=(1, 5, 10, 20, 40, 80),
         ),
     ),
+    usual_rate_hz=24_000,  # 128 ms is then 3,072 samples, a size that the FFT handles quickly
 )
 
 _SHAPE = (

@@ -7,6 +7,8 @@ from tagstudio.models.parameters import Parameter
 from tagstudio.models.recipe import Features, Recipe
 from tagstudio.models.recipes.deep import RBM_MULTIKERNEL, SAE_MULTIKERNEL
 
+_USUAL_RATE_HZ = 48_000
+
 _CODEBOOK = Features(
     call_bag,
     fit_codebook,
@@ -21,6 +23,7 @@ _CODEBOOK = Features(
             sweep=(30, 100, 300, 1000),
         ),
     ),
+    usual_rate_hz=_USUAL_RATE_HZ,
 )
 
 SEGMENTS_MULTIKERNEL = Recipe(
@@ -75,6 +78,7 @@ MIML_MLP = Recipe(
                 sweep=(4, 16, 64, 256),
             ),
         ),
+        usual_rate_hz=_USUAL_RATE_HZ,
     ),
     "tagstudio.learners.miml:MimlMlp",
     (

@@ -1,0 +1,87 @@
+"""Which frequencies a stretch of audio reaches, and which of them hold a sound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.parts import Array, Part
+from tagstudio.spectra.stft import power_blocks, window_size
+
+_USUAL_RATES_HZ = (8000, 11_025, 16_000, 22_050, 32_000, 44_100, 48_000, 96_000, 192_000)
+_CLIFF = 1000.0
+_FRAME_S = 0.02
+_BANDS_PER_OCTAVE = 6
+_RARITY = 20.0
+"""Steady noise passes for an event once in e to this power."""
+_PEAK = 3.0
+_FAINTEST_PEAK = 1e-6
+_FAINTEST_EVENT = 1e-4
+_MOST_OF_THE_EVENTS = 0.9
+
+
+@dataclass(frozen=True)
+class Sounds(Part, kind="sounds"):
+    """How high the sounds in some audio go. Zeros if it is only smooth, steady noise."""
+
+    top_hz: float = 0.0
+    """The highest peak of the spectrum, or where most of the power of passing sounds ends"""
+    last_hz: float = 0.0
+    """Where even the overtones and the splatter of passing sounds end; zero if there are none"""
+
+    def joined(self, other: "Sounds") -> "Sounds":
+        return Sounds(max(self.top_hz, other.top_hz), max(self.last_hz, other.last_hz))
+
+
+def true_rate_hz(samples: Array, rate_hz: int) -> int:
+    """The rate that the audio once had, if its noise ends at a cliff at half of a usual rate."""
+    size = window_size(_FRAME_S, rate_hz)
+    if len(samples) < 4 * size:
+        return rate_hz
+    floor = np.median(np.concatenate(list(power_blocks(samples, size, 2 * size))), axis=0)
+    hz = np.fft.rfftfreq(size, 1 / rate_hz)
+    for lower_hz in (usual for usual in _USUAL_RATES_HZ if usual < 0.8 * rate_hz):
+        below = floor[(hz > 0.35 * lower_hz) & (hz < 0.44 * lower_hz)]
+        if np.median(below) > _CLIFF * np.quantile(floor[hz > 0.55 * lower_hz], 0.98):
+            return lower_hz
+    return rate_hz
+
+
+def find_sounds(samples: Array, rate_hz: int) -> Sounds:
+    """The tail of a lower sound does not count: cymbals do not make music ultrasonic."""
+    size = window_size(_FRAME_S, rate_hz)
+    if len(samples) < size:
+        return Sounds()
+    steps = np.arange(np.log2(size / 2) * _BANDS_PER_OCTAVE) / _BANDS_PER_OCTAVE
+    starts = np.unique((2**steps).astype(int))
+    widths = np.diff(starts, append=size // 2 + 1)
+    blocks = power_blocks(samples, size, size // 2)
+    power = np.concatenate([np.add.reduceat(block, starts, axis=1) for block in blocks]) / widths
+    tops_hz = (starts + widths) * rate_hz / size
+    steady, loudest = np.median(power, axis=0), power.max(axis=0)
+    chance = 1.5 * (1 + np.sqrt(2 * _RARITY / widths) + _RARITY / widths)
+    level = np.maximum(steady, loudest / chance)
+    two_octaves_below = (starts[:, None] // 4 <= starts) & (starts <= starts[:, None])
+    valleys = np.where(two_octaves_below, level, np.inf).min(axis=1)
+    peaks = (level > _PEAK * valleys) & (level > _FAINTEST_PEAK * level.max())
+    peak_hz = float(tops_hz[peaks].max(initial=0))
+    events = np.maximum(loudest - chance * steady, 0) * widths
+    if not events.any():
+        return Sounds(peak_hz)
+    most_hz = tops_hz[np.searchsorted(events.cumsum(), _MOST_OF_THE_EVENTS * events.sum())]
+    last_hz = tops_hz[events > _FAINTEST_EVENT * events.max()].max()
+    return Sounds(max(peak_hz, float(most_hz)), max(peak_hz, float(last_hz)))
+
+
+def filled(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
+    """With noise in the band that the recorder lacked, as loud as its own just below."""
+    size = window_size(_FRAME_S, rate_hz)
+    if len(samples) < size:
+        return samples
+    floor = np.median(np.concatenate(list(power_blocks(samples, size, size))), axis=0)
+    hz = np.fft.rfftfreq(size, 1 / rate_hz)
+    edge = np.median(floor[(hz > 0.35 * recorded_at_hz) & (hz < 0.45 * recorded_at_hz)])
+    level = np.sqrt(edge / (np.log(2) * 3 / 8 * size))  # a median, under a Hann window
+    rng = np.random.default_rng(samples[:64].view(np.uint32))
+    lacking = np.fft.rfftfreq(len(samples), 1 / rate_hz) > 0.48 * recorded_at_hz
+    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(len(samples))) * lacking, len(samples))
+    return samples + (level * noise).astype(np.float32)

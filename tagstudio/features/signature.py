@@ -1,0 +1,65 @@
+"""Know a recording again after it was encoded anew, resampled or made louder.
+
+The fine ripple of one long spectrum belongs to one waveform alone. It outlasts lossy coding, and
+the few hundredths of a second that encoders add.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import soxr
+
+from tagstudio.parts import Array
+
+EXCERPT_S = 6
+"""Of the middle of a recording"""
+
+_BITS = 1024
+_BANDS = 16
+SIGNATURE_BYTES = _BITS // 8 + _BANDS
+
+_RATE_HZ = 8000
+_SHORTEST_S = 0.2
+_LEAST_AGREEMENT = 0.4
+"""Unrelated sounds agree by 0 ± 0.03."""
+_DEPTH_DB = 30
+_MOST_DIFFERENCE_DB = 6
+_ROWS_AT_ONCE = 512
+
+
+def signature(samples: Array, rate_hz: int) -> Array:
+    """uint8 (SIGNATURE_BYTES,): the ripple, then coarse levels. Zeros if there is too little."""
+    if np.count_nonzero(np.abs(samples) > 1e-9) < _SHORTEST_S * rate_hz:
+        return np.zeros(SIGNATURE_BYTES, np.uint8)
+    size = EXCERPT_S * _RATE_HZ
+    slow = soxr.resample(samples, rate_hz, _RATE_HZ)[:size]
+    fade = np.clip(6 * np.minimum(np.arange(size), np.arange(size)[::-1]) / size, 0, 1)
+    before = (size - len(slow)) // 2
+    centred = np.pad(slow, (before, size - len(slow) - before))
+    power = np.abs(np.fft.rfft(centred * np.sin(fade * np.pi / 2) ** 2)) ** 2
+    top = int(0.4 * min(rate_hz, _RATE_HZ) * EXCERPT_S)
+    bins = np.linspace(top / 30, top, _BITS).astype(int)
+    bands = np.add.reduceat(power[:top], bins[:: _BITS // _BANDS]) + 1e-30
+    below_db = np.minimum(10 * np.log10(bands.max() / bands), _DEPTH_DB)
+    ripple = np.packbits(power[bins] > power[bins + 2])
+    return np.concatenate([ripple, 1 + below_db.round().astype(np.uint8)])
+
+
+def matches(these: Array, those: Array) -> Iterator[tuple[int, int]]:
+    """The pairs of rows, one of each set of signatures, that are the same sound."""
+    if not (len(these) and len(those)):
+        return
+    signs = _signs(those)
+    for first in range(0, len(these), _ROWS_AT_ONCE):
+        alike = _signs(these[first : first + _ROWS_AT_ONCE]) @ signs.T > _LEAST_AGREEMENT * _BITS
+        for row in np.flatnonzero(alike.any(axis=1)).tolist():
+            # Clean tones of any pitch share the ripple that their edges make.
+            others = np.flatnonzero(alike[row])
+            gaps_db = np.abs(those[others, -_BANDS:].astype(int) - these[first + row, -_BANDS:])
+            same = others[gaps_db.max(axis=1) <= _MOST_DIFFERENCE_DB]
+            yield from ((first + row, other) for other in same.tolist())
+
+
+def _signs(signatures: Array) -> Array:
+    bits = np.unpackbits(signatures[:, :-_BANDS], axis=1).astype(np.float32)
+    return (2 * bits - 1) * (signatures[:, -1:] > 0)

@@ -1,0 +1,38 @@
+"""Digital silence: a dropout, a muted input or padding, which says nothing of what was there."""
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+_ZERO = 1e-9
+"""Below the smallest step of 24 bits. Lossy decoders give such values in place of zeros."""
+_SHORTEST_S = 0.01
+_SHORTEST_SAMPLES = 64
+_LONGEST_REST_S = 0.5
+_EDGE_S = 0.002
+_CUT_OFF = 0.25
+
+
+def without_silence(samples: Array, rate_hz: int) -> Array:
+    """Mono samples with their digital silence cut out, which may leave none.
+
+    A short rest that the sound fades into stays, as it is part of a rhythm.
+    """
+    zero = np.abs(samples) < _ZERO
+    if zero.all() or (len(samples) > _SHORTEST_SAMPLES and samples.min() == samples.max()):
+        return samples[:0]
+    shortest = max(round(_SHORTEST_S * rate_hz), _SHORTEST_SAMPLES)
+    if np.count_nonzero(zero) < shortest:
+        return samples
+    runs = np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2)
+    edge = max(round(_EDGE_S * rate_hz), 8)
+    kept = np.ones(len(samples), bool)
+    for start, stop in runs[runs[:, 1] - runs[:, 0] >= shortest].tolist():
+        inside = start > 0 and stop < len(samples)
+        short = stop - start < _LONGEST_REST_S * rate_hz
+        kept[start:stop] = inside and short and _fades(samples[:start], edge)
+    return samples[kept]
+
+
+def _fades(samples: Array, edge: int) -> bool:
+    return bool(samples[-edge:].std() < _CUT_OFF * samples[-25 * edge :].std())

@@ -1,0 +1,38 @@
+"""A model is handed on, so it must not say where its recordings were made or kept."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tagstudio.models.model import Model
+from tagstudio.predictors.sealed_sites import seal
+from tagstudio.predictors.site_prior import SitePrior
+
+_HIDDEN = "…"
+_PATH = re.compile(r"(?<!\S)(?:~|[A-Za-z]:)?[/\\]\S(?:(?!, corrected on ).)*")
+_DEGREES = re.compile(r"-?\d{1,3}[.,]\d{3,}")
+
+
+def without_places(model: Model) -> Model:
+    """It scores the same, also at each of its sites."""
+    prior, sites = model.site_prior, tuple[str, ...]()
+    if isinstance(prior, SitePrior):
+        sites = prior.sites
+        prior = seal(prior)
+    name = discreet_name(model.trained_on.name, sites)
+    return replace(model, site_prior=prior, trained_on=replace(model.trained_on, name=name))
+
+
+def discreet_name(name: str, sites: Iterable[str]) -> str:
+    """A dataset is named after its folder, and a folder often after a site or its owner."""
+    hidden = set(sites)
+    with suppress(RuntimeError):
+        hidden |= {Path.home().name} & {name}
+    name = _DEGREES.sub(_HIDDEN, _PATH.sub(_HIDDEN, name))
+    for site in sorted(hidden, key=lambda site: (-len(site), site)):
+        if words := re.findall(r"[^\W_]+", site):
+            spelt = r"[\W_]*".join(words)
+            name = re.sub(rf"(?<![^\W_]){spelt}(?![^\W\d_])", _HIDDEN, name, flags=re.IGNORECASE)
+    return name

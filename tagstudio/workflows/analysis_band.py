@@ -1,0 +1,126 @@
+"""The sample rate at which a corpus is heard, and what keeps bandwidth from being a cue."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio
+from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.errors import FileError
+from tagstudio.features.band import Sounds, find_sounds
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.project.cache import Cache
+from tagstudio.workflows.corpus import Corpus
+from tagstudio.workflows.sources import Source, audible
+from tagstudio.workflows.traits import traits_of
+
+_RATES_HZ = 1000 * np.array([1, 2, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536])
+"""Few, so that adding a recording seldom voids the cache"""
+_CLEAR = 0.45
+"""Resamplers leave the band alone up to this share of the rate."""
+_LOW_SOUNDS_HZ = 600
+_ULTRASONIC_RATE_HZ = 192_000
+_HEARD_PER_LABEL = 7
+_BLOCK_S, _MOST_BLOCK_FRAMES = 10, 1 << 21
+_FEW = 0.2
+_MOST_COPIES = 8
+"""For each narrow recording"""
+
+
+def analysis_rate_hz(corpus: Corpus, usual_hz: int, progress: Progress) -> int:
+    """The recipe's usual rate, unless the sounds of some label lie above it or all far below."""
+    rates = _true_rates(corpus, progress.muted())
+    if rates.min() == rates.max() <= 2000:
+        return int(rates[0])
+    rows = corpus.some_of_each(PRESENT, _HEARD_PER_LABEL, rank=-rates)
+    heard = thread_map(lambda row: _sounds(corpus.sources[row], progress), rows.tolist())
+    top, last = np.array([(s.top_hz, s.last_hz) for s in progress.track(heard, len(rows))]).T
+    labels = [has for has in (corpus.targets[rows] == PRESENT).T if has.any()]
+    needed_hz = max((np.quantile(top[has], 0.5, method="higher") for has in labels), default=0)
+    wanted_hz = usual_hz
+    if needed_hz > usual_hz / 2:
+        wanted_hz = _enough_for(needed_hz)
+    elif not needed_hz and np.median(rates) >= _ULTRASONIC_RATE_HZ:
+        wanted_hz = int(_RATES_HZ[-1])  # whatever is there is faint, and likely high
+    elif np.mean(last > 0) >= 0.5 and max(last.max(), top.max()) < _LOW_SOUNDS_HZ:
+        wanted_hz = _enough_for(max(last.max(), top.max()))
+    return _reachable(corpus, rates, min(wanted_hz, int(rates.max())), needed_hz)
+
+
+def _reachable(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: float) -> int:
+    """The highest rate that serves, given that some recordings may not reach it."""
+    lower = sorted(set(rates[rates < wanted_hz].tolist()), reverse=True)
+    for rate_hz, next_hz in zip([wanted_hz, *lower], [*lower, 0], strict=True):
+        wide = corpus.targets[rates >= rate_hz]
+        contrast = ((wide == PRESENT).any(axis=0) & (wide == ABSENT).any(axis=0)).any()
+        if contrast and (needed_hz > _CLEAR * next_hz or np.mean(rates < rate_hz) <= _FEW):
+            break
+    if (rates == rate_hz).any() and len({s.content.rate_hz for s in corpus.sources}) > 1:
+        # What a recorder leaves at the very top of its band differs from what a resampler does.
+        return max(round(2 * _CLEAR * rate_hz), 1000) if rates.max() > rate_hz else rate_hz
+    return rate_hz
+
+
+def evened(corpus: Corpus, rate_hz: int, progress: Progress) -> Corpus:
+    """With further rows, such that lacking the top of the band says nothing of the labels.
+
+    Wide recordings are heard again through the narrow band, until the labels are as common there
+    as in the wide one. A label that only narrow recordings have is heard with its top filled in.
+    """
+    rates = _true_rates(corpus, progress)
+    present = corpus.targets == PRESENT
+    wide = np.flatnonzero(rates >= rate_hz)
+    stranded = present[:, ~present[wide].any(axis=0)].any(axis=1)
+    rows, sources = list(range(len(rates))), list(corpus.sources)
+    for narrow_hz in np.unique(rates[rates < rate_hz]).tolist():
+        narrow = np.flatnonzero(rates == narrow_hz)
+        for row in narrow[stranded[narrow]].tolist():
+            rows.append(row)
+            sources.append(replace(corpus.sources[row], widened_from_hz=narrow_hz))
+        if present[narrow].sum(axis=0).max() > 1 or (~present[narrow].any(axis=1)).sum() > 1:
+            usual = present[np.append(wide, np.flatnonzero(stranded))].mean(axis=0)
+            for row in wide[_counterweights(present[narrow], present[wide], usual)].tolist():
+                rows.append(row)
+                sources.append(replace(corpus.sources[row], narrowed_to_hz=narrow_hz))
+    return replace(corpus.at(rows), sources=sources)
+
+
+def _counterweights(narrow: Array, wide: Array, usual: Array) -> list[int]:
+    """Rows of `wide` that bring the labels of `narrow` nearest to their usual frequencies."""
+    excess, steps = (narrow - usual).sum(axis=0), wide - usual
+    chosen: list[int] = []
+    while len(chosen) < min(_MOST_COPIES * len(narrow), len(wide)):
+        after = np.square(excess + steps).sum(axis=1)
+        after[chosen] = np.inf
+        if after.min() >= excess @ excess:
+            break
+        chosen.append(int(after.argmin()))
+        excess += steps[chosen[-1]]
+    return chosen
+
+
+def _true_rates(corpus: Corpus, progress: Progress) -> Array:
+    return np.array([traits.true_rate_hz for traits in traits_of(corpus.sources, progress)])
+
+
+def _enough_for(hz: float) -> int:
+    return int(next(iter(_RATES_HZ[hz <= _CLEAR * _RATES_HZ]), _RATES_HZ[-1]))
+
+
+def _sounds(source: Source, progress: Progress) -> Sounds:
+    """From all of it, as one bat may pass in an hour."""
+    (first, last), rate_hz = source.extent, source.content.rate_hz
+    size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
+
+    def listen() -> Sounds:
+        found = Sounds()
+        with suppress(FileError), open_audio(source.path) as reader:  # training reports damage
+            for start in range(first, last, size):
+                samples = audible(reader, (start, min(start + size, last)), progress.check)
+                found = found.joined(find_sounds(samples, rate_hz))
+        return found
+
+    return Cache().fetch(("sounds", source.content.checksum, source.extent), listen)

@@ -1,0 +1,70 @@
+"""How a corpus is heard: the band, the window, and the passages that teach."""
+
+from dataclasses import dataclass
+
+from tagstudio.features.base import LEAST_REAL_TIME_HZ, FrontEnd, front_end_at
+from tagstudio.features.windows import typical_window_s
+from tagstudio.models.parameters import Settings
+from tagstudio.models.recipe import Features, pick
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.workflows.analysis_band import analysis_rate_hz, evened
+from tagstudio.workflows.corpus import Corpus
+from tagstudio.workflows.weak_labels import Search, is_long
+
+_EVENT_CLIP_S = 10
+_EVENT_WINDOW_S, _LOW_EVENT_WINDOW_S = 3.0, 10.0
+_LONG_S = 25
+_MOST_WINDOW_SAMPLES = 12_000_000
+_LEAST_SPARSE_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    front_end: FrontEnd | None
+    window_s: float
+    pooling: str
+    lessons: Corpus
+    """What the learner sees: a long recording as passages, and a recording in several bands"""
+    sparse: Array | None = None
+    """See `Model`"""
+
+
+def design(corpus: Corpus, features: Features, settings: Settings, progress: Progress) -> Design:
+    asked = str(settings["pooling"])
+    front_end, window_s = None, 0.0
+    if corpus.sources[0].is_audio:
+        listening = progress.part(0, 0.3, "Finding the band")
+        rate_hz = analysis_rate_hz(corpus, features.usual_rate_hz, listening)
+        options = pick(settings, features.front_end_parameters)
+        front_end = front_end_at(features.front_end, rate_hz, **options)
+        window_s = float(settings["window_s"] or _typical_window_s(corpus, features, rate_hz))
+    pooling = asked
+    if asked == "auto":
+        pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
+    if front_end is None:
+        return Design(None, window_s, pooling, corpus)
+
+    lessons, sparse, event_s = corpus, None, window_s
+    if window_s > _EVENT_CLIP_S and not settings["window_s"]:
+        event_s = _EVENT_WINDOW_S if rate_hz >= LEAST_REAL_TIME_HZ else _LOW_EVENT_WINDOW_S
+    least_s = 2 * event_s if pooling == "max" else max(_LONG_S, 2 * event_s)
+    if asked != "mean" and any(is_long(source, least_s) for source in corpus.sources):
+        searching = progress.part(0.3, 1, "Searching long recordings")
+        search = Search(corpus, rate_hz, event_s, least_s, searching.part(0, 0.6))
+        brief, steady = search.evidence()
+        if pooling == "max" or brief.sum() > _LEAST_SPARSE_SHARE * (brief | steady).sum():
+            # One class of several may be the lack of the others. A tag in doubt is an event.
+            sparse = brief if corpus.single_label and brief.any() else ~steady
+            sparse |= pooling == "max" and not corpus.single_label
+            lessons = search.passages(sparse, searching.part(0.6, 1))
+            window_s, pooling = event_s, "max"
+    return Design(front_end, window_s, pooling, evened(lessons, rate_hz, progress.muted()), sparse)
+
+
+def _typical_window_s(corpus: Corpus, features: Features, rate_hz: int) -> float:
+    # A short window would give each part of a clip all of the clip's labels, so clips set it.
+    whole = [source for source in corpus.sources if not source.span_s]
+    typical = whole if len(whole) >= len(corpus.sources) / 10 else corpus.sources
+    longest_s = min(features.longest_window_s, _MOST_WINDOW_SAMPLES // rate_hz)
+    return typical_window_s([source.seconds for source in typical], longest_s)

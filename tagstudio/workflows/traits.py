@@ -1,0 +1,65 @@
+"""What a few seconds from the middle of a recording show of where it came from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio, read_mono
+from tagstudio.errors import FileError
+from tagstudio.features.band import true_rate_hz
+from tagstudio.features.signature import EXCERPT_S, SIGNATURE_BYTES, matches, signature
+from tagstudio.features.silence import without_silence
+from tagstudio.models.model import TrainingData
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array, Part
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project.cache import Cache
+from tagstudio.workflows.sources import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Traits(Part, kind="traits"):
+    signature: Array
+    true_rate_hz: int
+    """Less than the file's, if it was resampled from a lower rate"""
+
+
+def traits_of(sources: Sequence[Source], progress: Progress = SILENT) -> list[Traits]:
+    """Of each one's whole file. Ready features and damaged audio have a blank signature."""
+    cache, files = Cache(), {source.content.checksum: source for source in sources}
+
+    def fetch(source: Source) -> Traits:
+        if source.is_audio:
+            with suppress(FileError):
+                return cache.fetch(("traits", source.content.checksum), lambda: _examine(source))
+        return Traits(np.zeros(SIGNATURE_BYTES, np.uint8), source.content.rate_hz)
+
+    found = progress.track(thread_map(fetch, files.values()), len(files))
+    by_file = dict(zip(files, found, strict=True))
+    return [by_file[source.content.checksum] for source in sources]
+
+
+def signatures(traits: Sequence[Traits]) -> Array:
+    return np.array([each.signature for each in traits], np.uint8).reshape(-1, SIGNATURE_BYTES)
+
+
+def known_to(data: TrainingData, sources: Sequence[Source], progress: Progress = SILENT) -> Array:
+    """bool (sources,): training audio, copies of it in any format, and clips of one recording."""
+    ids = [(c.fingerprint, c.checksum, c.origin) for c in (source.content for source in sources)]
+    theirs = np.append(data.fingerprints, data.origins)
+    known = np.asarray(np.isin(np.array(ids, np.uint64), theirs).any(axis=1))
+    if len(data.signatures) and not known.all():
+        for row, _other in matches(signatures(traits_of(sources, progress)), data.signatures):
+            known[row] = True
+    return known
+
+
+def _examine(source: Source) -> Traits:
+    frames, rate_hz = source.content.frames, source.content.rate_hz
+    start = max((frames - EXCERPT_S * rate_hz) // 2, 0)
+    with open_audio(source.path) as reader:
+        samples = read_mono(reader, start, frames - start, rate_hz)
+    heard = without_silence(samples, rate_hz)
+    return Traits(signature(samples, rate_hz), true_rate_hz(heard, rate_hz))
