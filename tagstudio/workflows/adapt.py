@@ -69,7 +69,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
         vectors[labelled],
         lessons.targets[rows[labelled]],
         single_label=model.exclusive,
-        groups=lessons.groups[rows[labelled]],
+        groups=rows[labelled],
         unlabelled=vectors[~labelled],
         blocks=blocks,
         progress=progress.part(0.8, 1, "Adapting the model"),

@@ -58,9 +58,9 @@ def _reachable(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: float) -
         contrast = ((wide == PRESENT).any(axis=0) & (wide == ABSENT).any(axis=0)).any()
         if contrast and (needed_hz > _CLEAR * next_hz or np.mean(rates < rate_hz) <= _FEW):
             break
-    if (rates == rate_hz).any() and len({s.content.rate_hz for s in corpus.sources}) > 1:
+    if (rates == rate_hz).any() and rates.max() > rate_hz:
         # What a recorder leaves at the very top of its band differs from what a resampler does.
-        return max(round(2 * _CLEAR * rate_hz), 1000) if rates.max() > rate_hz else rate_hz
+        return max(round(2 * _CLEAR * rate_hz), 1000)
     return rate_hz
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from tagstudio.audio.identity import audio_id
 from tagstudio.errors import Cancelled
-from tagstudio.formats.clips import Clip, export_clips
+from tagstudio.formats.clips import Clip, export_clips, source_id
 from tagstudio.formats.recorders import read_recorder
 from tagstudio.progress import Progress
 from tagstudio.segments import Segment
@@ -98,3 +99,12 @@ def test_cancelling_leaves_no_partial_clip(source, out):
             out, [Clip(source, Segment(0, 3), None)], progress=Progress(is_cancelled=out.exists)
         )
     assert list(out.glob("*/*")) == []
+
+
+def test_a_clip_names_its_source_and_so_does_a_clip_of_it(source, out):
+    (clip,), _ = export_clips(out, [Clip(source, Segment(1, 2))])
+    (again,), _ = export_clips(out, [Clip(clip, Segment(0, 0.5))])
+    with soundfile.SoundFile(clip) as file:
+        assert file.comment.startswith(f"Cut from {source.name} at 1.000 s")
+    assert (source_id(source), source_id(clip)) == ("", audio_id(source)[:16])
+    assert source_id(again) == source_id(clip)
