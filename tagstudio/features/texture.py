@@ -20,7 +20,8 @@ from tagstudio.spectra.stft import decibels, power_blocks, window_size
 
 # Resamplers and codecs differ most in what they leave of the top of the band.
 _USED_BANDWIDTH = 0.94
-_BANDS = 80
+_LEAST_BANDS = 80
+_BANDS_PER_E_FOLD = 28.5
 _KNEE_HZ = 1000.0
 _LOWEST_PITCH_HZ = 110.0
 _FLOOR = 1e-4
@@ -92,7 +93,11 @@ class Texture(FrontEnd, kind="texture"):
 
 def texture(rate_hz: int, *, loudness: bool = False) -> Texture:
     top_hz = _USED_BANDWIDTH * rate_hz / 2
-    timbre_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + top_hz, _BANDS + 2) - _KNEE_HZ
+    # Hearing higher must not make the lower bands coarser.
+    bands = max(
+        16 * int(np.ceil(_BANDS_PER_E_FOLD * np.log1p(top_hz / _KNEE_HZ) / 16)), _LEAST_BANDS
+    )
+    timbre_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + top_hz, bands + 2) - _KNEE_HZ
     pitch_bands = OCTAVES * BANDS_PER_OCTAVE
     lowest_hz = min(_LOWEST_PITCH_HZ, top_hz / 2**OCTAVES)
     pitch_hz = lowest_hz * 2 ** (np.arange(-1, pitch_bands + 1) / BANDS_PER_OCTAVE)
@@ -100,7 +105,7 @@ def texture(rate_hz: int, *, loudness: bool = False) -> Texture:
         rate_hz,
         _spectrogram(rate_hz, timbre_hz, frame_s=0.024, hop_s=0.01),
         modulation_bank(
-            _BANDS,
+            bands,
             periods_frames=(4, 8, 16, 32, 64, 128, 256),
             periods_bands=(4, 8, 16, 32),
             regions=8,

@@ -35,11 +35,13 @@ def analysis_rate_hz(corpus: Corpus, usual_hz: int, progress: Progress) -> int:
     rates = _true_rates(corpus, progress.muted())
     if rates.min() == rates.max() <= 2000:
         return int(rates[0])
-    rows = corpus.some_of_each(PRESENT, _HEARD_PER_LABEL, rank=-rates)
-    heard = thread_map(lambda row: _sounds(corpus.sources[row], progress), rows.tolist())
+    labels = range(len(corpus.labels))
+    samples = [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
+    rows = sorted({row for sample in samples for row in sample}) or [0]
+    heard = thread_map(lambda row: _sounds(corpus.sources[row], progress), rows)
     top, last = np.array([(s.top_hz, s.last_hz) for s in progress.track(heard, len(rows))]).T
-    labels = [has for has in (corpus.targets[rows] == PRESENT).T if has.any()]
-    needed_hz = max((np.quantile(top[has], 0.5, method="higher") for has in labels), default=0)
+    tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)
+    needed_hz = max((each[len(each) // 2] for each in tops), default=0)
     wanted_hz = usual_hz
     if needed_hz > usual_hz / 2:
         wanted_hz = _enough_for(needed_hz)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,16 +52,15 @@ class Corpus:
             groups=self.groups[indices],
         )
 
-    def some_of_each(self, verdict: int, count: int, rank: Array) -> Array:
-        """Few rows, with up to `count` for each label that have this verdict, lowest rank first.
+    def some_of(self, label: int, verdict: int, count: int, rank: Array) -> list[int]:
+        """Up to `count` rows with this verdict on a label, those of the lowest rank first.
 
-        The choice goes by content, so that folds and later trainings mostly make the same.
+        The choice goes by content, so that labels, folds and later trainings mostly share it.
         """
         order = np.lexsort((self.fingerprints, rank))
-        said = self.targets[order] == verdict
-        return np.sort(order[(said & (said.cumsum(axis=0) <= count)).any(axis=1)])
+        return order[self.targets[order, label] == verdict][:count].tolist()
 
-    @property
+    @cached_property
     def fingerprints(self) -> Array:
         return np.array([source.content.fingerprint for source in self.sources], np.uint64)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tagstudio.features.base import LEAST_REAL_TIME_HZ, FrontEnd, front_end_at
 from tagstudio.features.windows import typical_window_s
 from tagstudio.models.parameters import Settings
@@ -16,7 +18,6 @@ _EVENT_CLIP_S = 10
 _EVENT_WINDOW_S, _LOW_EVENT_WINDOW_S = 3.0, 10.0
 _LONG_S = 25
 _MOST_WINDOW_SAMPLES = 12_000_000
-_LEAST_SPARSE_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +52,11 @@ def design(corpus: Corpus, features: Features, settings: Settings, progress: Pro
     least_s = 2 * event_s if pooling == "max" else max(_LONG_S, 2 * event_s)
     if asked != "mean" and any(is_long(source, least_s) for source in corpus.sources):
         searching = progress.part(0.3, 1, "Searching long recordings")
-        search = Search(corpus, rate_hz, event_s, least_s, searching.part(0, 0.6))
-        brief, steady = search.evidence()
-        if pooling == "max" or brief.sum() > _LEAST_SPARSE_SHARE * (brief | steady).sum():
-            # One class of several may be the lack of the others. A tag in doubt is an event.
-            sparse = brief if corpus.single_label and brief.any() else ~steady
-            sparse |= pooling == "max" and not corpus.single_label
+        search = Search(corpus, rate_hz, event_s, least_s, searching.part(0, 0.4))
+        if pooling == "max" or search.finds_events():
+            sparse = np.ones(len(corpus.labels), bool)
+            if corpus.single_label or pooling != "max":
+                sparse = search.sparse_labels(searching.part(0.4, 0.6))
             lessons = search.passages(sparse, searching.part(0.6, 1))
             window_s, pooling = event_s, "max"
     return Design(front_end, window_s, pooling, evened(lessons, rate_hz, progress.muted()), sparse)

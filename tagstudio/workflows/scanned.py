@@ -1,4 +1,4 @@
-"""A long recording as the events in its windows, read a stretch at a time."""
+"""A long recording as a short description of each window, read a stretch at a time."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -10,15 +10,16 @@ import numpy as np
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import Reader
 from tagstudio.errors import FileError
-from tagstudio.features.background import BandPower
-from tagstudio.features.events import band_levels, events
+from tagstudio.features.base import front_end_at
+from tagstudio.features.texture import texture
 from tagstudio.learners.witnesses import most_unlike
 from tagstudio.parts import Array, Part
 from tagstudio.project.cache import Cache
 from tagstudio.workflows.sources import Source, audible, resampled
 
 _WINDOWS_AT_ONCE = 128
-_KEPT = 48
+_KEPT = 32
+_VALUES_PER_BLOCK = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +27,24 @@ class Outline(Part, kind="outline"):
     """What stands for a recording of any length."""
 
     usual: Array
-    """(3, bands): the levels of a typical window. The first row is the floor."""
+    """(values,): a typical window"""
     starts: Array
     """(windows,): the first frames of those least like each other, the most striking first"""
-    events: Array
+    points: Array
     """(windows, values)"""
 
 
 class Scanner:
-    def __init__(self, bands: BandPower, window_s: float, check: Callable[[], None]) -> None:
-        self._bands, self._window_s, self._check = bands, window_s, check
-        self._cache, self._key = Cache(), (bands.cache_key(), window_s)
+    """Whatever the recipe, it describes windows as `auto` does, folded to a seventh of the size."""
+
+    def __init__(self, rate_hz: int, window_s: float, check: Callable[[], None]) -> None:
+        self._texture, self._window_s, self._check = front_end_at(texture, rate_hz), window_s, check
+        self._cache, self._key = Cache(), (self._texture.cache_key(), window_s)
+        widths = [len(block) for block in self._texture.describe(np.zeros(1, np.float32))]
+        self._signs = np.random.default_rng(0).choice([-1, 1], sum(widths))
+        self._slots = np.concatenate(
+            [n * _VALUES_PER_BLOCK + np.arange(w) % _VALUES_PER_BLOCK for n, w in enumerate(widths)]
+        )
 
     def size(self, source: Source) -> int:
         """Of a window, in frames."""
@@ -46,48 +54,47 @@ class Scanner:
     def outline(self, source: Source) -> Outline | None:
         """`None` if nothing in it can be heard."""
         key = ("outline", *self._key, source.content.checksum, source.extent)
-        return self._cache.fetch(key, lambda: self._outline(source))
+        return self._cache.fetch(key, partial(self._outline, source))
 
-    def stretches(self, source: Source, usual: Array) -> Iterator[tuple[Array, Array]]:
-        """The first frames and the events of all audible windows, some at a time."""
-        for starts, levels in self._levels(source):
-            yield starts, events(levels, usual[0], self._bands)
-
-    def _outline(self, source: Source) -> Outline | None:
-        medians: list[Array] = []
-        stride = 1
-        for index, (_starts, levels) in enumerate(self._levels(source)):
-            medians += [np.median(levels, axis=0)] * (index % stride == 0)
-            if len(medians) > _WINDOWS_AT_ONCE:
-                medians, stride = medians[::2], 2 * stride
-        if not medians:
-            return None
-        usual = np.median(medians, axis=0)
-        starts, kept = np.zeros(0, int), np.zeros((0, usual.size), np.float32)
-        for more_starts, more in self.stretches(source, usual):
-            starts, kept = np.append(starts, more_starts), np.vstack([kept, more])
-            chosen = most_unlike(kept, _KEPT)
-            starts, kept = starts[chosen], kept[chosen]
-        return Outline(usual, starts, kept)
-
-    def _levels(self, source: Source) -> Iterator[tuple[Array, Array]]:
-        """Up to any damage, which training reports."""
+    def stretches(self, source: Source) -> Iterator[tuple[Array, Array]]:
+        """The first frames and descriptions of the audible windows, up to any damage."""
         (first, last), size = source.extent, self.size(source)
         reader: Reader | None = None
 
-        def measure(starts: list[int]) -> Array:
+        def measure(starts: list[int]) -> tuple[Array, Array]:
             nonlocal reader
             reader = reader or stack.enter_context(open_audio(source.path))
-            heard = (audible(reader, (start, start + size), self._check) for start in starts)
-            rates_hz = source.content.rate_hz, self._bands.rate_hz
-            return np.array([band_levels(resampled(x, *rates_hz), self._bands) for x in heard])
+            heard = (
+                (start, audible(reader, (start, start + size), self._check)) for start in starts
+            )
+            found = {at: self._describe(x, source.content.rate_hz) for at, x in heard if len(x)}
+            return np.array(list(found)), np.array(list(found.values()), np.float32)
 
         with suppress(FileError), ExitStack() as stack:
             for start in range(first, last, size * _WINDOWS_AT_ONCE):
                 self._check()
                 stop = min(start + size * _WINDOWS_AT_ONCE, last)
                 starts = np.minimum(np.arange(start, stop, size), last - size)
-                key = ("levels", *self._key, source.content.checksum, start, stop, size)
-                levels = self._cache.fetch(key, partial(measure, starts.tolist()))
-                if (sounding := ~np.isnan(levels[:, 0, 0])).any():
-                    yield starts[sounding], levels[sounding]
+                key = ("stretch", *self._key, source.content.checksum, start, stop, size)
+                stretch = self._cache.fetch(key, partial(measure, starts.tolist()))
+                if len(stretch[0]):
+                    yield stretch
+
+    def _describe(self, samples: Array, rate_hz: int) -> Array:
+        (vector,) = self._texture.frames(resampled(samples, rate_hz, self._texture.rate_hz))
+        return np.bincount(self._slots, self._signs * vector)
+
+    def _outline(self, source: Source) -> Outline | None:
+        count, sums = 0, np.zeros((2, self._slots.max() + 1))
+        for _starts, points in self.stretches(source):
+            count += len(points)
+            sums += [np.median(points, axis=0) * len(points), points.std(axis=0) * len(points)]
+        if not count:
+            return None
+        usual, spread = (sums / count).astype(np.float32)
+        starts, kept = np.zeros(0, int), np.zeros((0, len(usual)), np.float32)
+        for more, points in self.stretches(source):
+            starts, kept = np.append(starts, more), np.vstack([kept, points])
+            chosen = most_unlike((kept - usual) / (spread + 1e-6), _KEPT)
+            starts, kept = starts[chosen], kept[chosen]
+        return Outline(usual, starts, kept)

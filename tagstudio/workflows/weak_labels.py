@@ -9,9 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.features.background import band_powers
-from tagstudio.features.base import front_end_at
-from tagstudio.learners.witnesses import Bags
+from tagstudio.learners.witnesses import (
+    Bags,
+    Witnesses,
+    find_witnesses,
+    held_out_scores,
+    separation,
+)
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
@@ -19,11 +23,11 @@ from tagstudio.workflows.corpus import Corpus
 from tagstudio.workflows.scanned import Outline, Scanner
 from tagstudio.workflows.sources import Source
 
-_BAGS_PER_SIDE = 12
-_WITNESSES, _MISLEADING, _STRIKING, _ORDINARY = 4, 3, 4, 3
+_BAGS_PER_SIDE = 16
+_WITNESSES, _MISLEADING, _STRIKING, _ORDINARY = 3, 3, 4, 3
 _LIKE_THE_BEST, _UNLIKE_THE_BEST = 0.6, 0.25
-_LEAST_AUC, _LEAST_GAIN, _LEAST_SCORE = 0.8, 0.1, 0.15
-_LEAST_PAIRS = 6
+_LEAST_AUC, _LEAST_SCORE, _BRIEF = 0.75, 0.25, 0.15
+_LABELS_TRIED = 4
 
 
 def is_long(source: Source, least_s: float) -> bool:
@@ -37,46 +41,37 @@ class Search:
     def __init__(
         self, corpus: Corpus, rate_hz: int, window_s: float, least_s: float, progress: Progress
     ) -> None:
-        self._corpus, self._window_s = corpus, window_s
-        self._scanner = Scanner(front_end_at(band_powers, rate_hz), window_s, progress.check)
+        self._corpus, self._window_s, self._check = corpus, window_s, progress.check
+        self._scanner = Scanner(rate_hz, window_s, progress.check)
         self._long = np.array([is_long(source, least_s) for source in corpus.sources])
-        sides = (corpus.some_of_each(x, _BAGS_PER_SIDE, ~self._long) for x in (PRESENT, ABSENT))
-        rows = np.union1d(*sides).tolist()
-        outlines = thread_map(self._scanner.outline, [corpus.sources[row] for row in rows])
-        found = zip(rows, progress.track(outlines, len(rows)), strict=True)
-        self._outlines = {row: outline for row, outline in found if outline}
-        self._bags = self._as_bags([outline.events for outline in self._outlines.values()])
+        self._outlines: dict[int, Outline | None] = {}
+        self._sparse: dict[int, bool | None] = {}
+        said = corpus.targets[self._long]
+        support = np.minimum((said == PRESENT).sum(axis=0), (said == ABSENT).sum(axis=0))
+        self._tried = np.argsort(-support, kind="stable")[:_LABELS_TRIED].tolist()
+        self._scan(self._tried, progress)
+        points = [outline.points for outline in self._outlines.values() if outline]
+        self._spread = np.concatenate(points).std(axis=0) + 1e-6 if points else 1.0
 
-    def evidence(self) -> tuple[Array, Array]:
-        """bool (labels,) twice: those shown to hold in few windows, and to hold throughout."""
-        count = len(self._corpus.labels)
-        long = self._long[list(self._outlines)]
-        if not long.any():
-            return np.zeros(count, bool), np.zeros(count, bool)
-        usual = np.array([(o.usual - o.usual[0].mean()).ravel() for o in self._outlines.values()])
-        backgrounds = self._as_bags(list(usual[:, None]))
+    def finds_events(self) -> bool:
+        """Going by the commonest labels, so that a library of songs need not be heard twice."""
+        return any(self._is_sparse(label) for label in self._tried)
 
-        def judge(bag: int) -> Array:
-            group, labels = self._bags.groups[bag], range(count)
-            scores = self._bags.scores(self._bags.instances[bag], group, labels)
-            background = backgrounds.scores(usual[[bag]], group, labels)[0]
-            return np.array([scores.max(axis=0), np.median(scores, axis=0), background])
-
-        judged = np.array(list(thread_map(judge, np.flatnonzero(long).tolist())))
-        sparse, steady = np.zeros((2, count), bool)
-        for label, said in enumerate(self._bags.targets[long].T):
-            having, lacking = judged[said == PRESENT, :, label], judged[said == ABSENT, :, label]
-            if len(having) > 1 and len(having) * len(lacking) >= _LEAST_PAIRS:
-                best, *typical = (1 + np.sign(having[:, None] - lacking).mean(axis=(0, 1))) / 2
-                clear = best >= _LEAST_AUC and np.median(having[:, 0]) >= _LEAST_SCORE
-                brief = np.median(having[:, 0] - having[:, 1]) >= 3 * _LEAST_SCORE
-                sparse[label] = clear and best >= max(typical) + (0 if brief else _LEAST_GAIN)
-                steady[label] = max(typical) >= _LEAST_AUC and not sparse[label]
-        return sparse, steady
+    def sparse_labels(self, progress: Progress) -> Array:
+        """bool (labels,). A tag in doubt is an event, but a class may be the lack of the others."""
+        labels = range(len(self._corpus.labels))
+        self._scan(list(labels), progress)
+        found = [self._is_sparse(label) for label in labels]
+        in_doubt = not (self._corpus.single_label and any(found))
+        return np.array([in_doubt if each is None else each for each in found])
 
     def passages(self, sparse: Array, progress: Progress) -> Corpus:
         """The corpus with some windows in place of each recording that is longer than one."""
-        corpus = self._corpus
+        corpus, labels = self._corpus, np.flatnonzero(sparse).tolist()
+        self._scan(labels, progress.part(0, 0.4))
+        bags = {label: self._bags(label, self._rows(label)) for label in labels}
+        finders = {label: find_witnesses(b) for label, b in bags.items() if b.having.any()}
+        progress = progress.part(0.4, 1)
 
         def split(row: int) -> list[tuple[int, Source, Array]]:
             source, said = corpus.sources[row], corpus.targets[row]
@@ -84,7 +79,7 @@ class Search:
             if not outline:
                 return [(row, source, said)]
             size, rate_hz = self._scanner.size(source), source.content.rate_hz
-            starts, targets = self._windows(row, outline, sparse)
+            starts, targets = self._windows(row, outline, finders)
             return [
                 (row, replace(source, span_s=(start / rate_hz, (start + size) / rate_hz)), each)
                 for start, each in zip(starts.tolist(), targets, strict=True)
@@ -96,25 +91,32 @@ class Search:
         rows, sources, targets = zip(*found, strict=True)
         return replace(corpus.at(rows), sources=list(sources), targets=np.array(targets))
 
-    def _windows(self, row: int, outline: Outline, sparse: Array) -> tuple[Array, Array]:
+    def _windows(
+        self, row: int, outline: Outline, finders: dict[int, Witnesses]
+    ) -> tuple[Array, Array]:
         """The first frames of the windows to train on, and their targets.
 
         They are the best for each label, the most misleading, and some striking and plain ones.
         """
         source, said = self._corpus.sources[row], self._corpus.targets[row]
-        group = self._corpus.groups[row]
-        sought, lacking = (np.flatnonzero(sparse & (said == x)).tolist() for x in (PRESENT, ABSENT))
+        sought, lacking = ([n for n in finders if said[n] == x] for x in (PRESENT, ABSENT))
+
+        def judge(points: Array, labels: list[int]) -> Array:
+            group, scaled = int(self._corpus.groups[row]), points / self._spread
+            columns = [finders[label].scores(scaled, group) for label in labels]
+            return np.reshape(columns, (len(labels), len(points))).T
+
         chosen = list(range(min(_STRIKING, len(outline.starts))))
         if lacking:
-            misleading = self._bags.scores(outline.events, group, lacking).max(axis=1)
+            misleading = judge(outline.points, lacking).max(axis=1)
             chosen += np.argsort(-misleading)[:_MISLEADING].tolist()
         starts = outline.starts[chosen]
-        scores = self._bags.scores(outline.events[chosen], group, sought)
+        scores = judge(outline.points[chosen], sought)
         rng, fixed = np.random.default_rng(source.content.fingerprint), len(starts)
         lots = np.zeros(fixed)
-        for more, events in self._scanner.stretches(source, outline.usual):
+        for more, points in self._scanner.stretches(source):
             starts, lots = np.append(starts, more), np.append(lots, rng.random(len(more)))
-            scores = np.vstack([scores, self._bags.scores(events, group, sought)])
+            scores = np.vstack([scores, judge(points, sought)])
             best = np.argsort(-scores[fixed:], axis=0)[:_WITNESSES].ravel()
             plain = np.argsort(-lots[fixed:])[:_ORDINARY]
             kept = np.append(np.arange(fixed), fixed + np.union1d(best, plain))
@@ -126,9 +128,43 @@ class Search:
         witness = scores >= np.minimum(_LIKE_THE_BEST * top, top)
         targets[:, sought] = np.where(witness, PRESENT, verdicts)
         if self._corpus.single_label and sought:  # between its calls, it is like the other classes
-            targets[np.ix_(~witness[:, 0], ~sparse)] = UNKNOWN
+            steady = [label for label in range(len(said)) if label not in finders]
+            targets[np.ix_(~witness[:, 0], steady)] = UNKNOWN
         return starts, targets
 
-    def _as_bags(self, instances: list[Array]) -> Bags:
-        rows = list(self._outlines)
-        return Bags(instances, self._corpus.targets[rows], self._corpus.groups[rows])
+    def _is_sparse(self, label: int) -> bool | None:
+        """True if few windows tell it, false if typical ones do, and `None` if neither is shown."""
+        if label not in self._sparse:
+            self._check()
+            self._sparse[label] = self._judge(label)
+        return self._sparse[label]
+
+    def _judge(self, label: int) -> bool | None:
+        rows = [row for row in self._rows(label) if self._long[row]]
+        bags = self._bags(label, rows)
+        if bags.having.sum() < 2 or bags.having.all():
+            return None
+        usual = [o.usual[None] / self._spread for row in rows if (o := self._outlines[row])]
+        typical = separation(held_out_scores(replace(bags, instances=usual))[:, 0], bags.having)
+        scores = held_out_scores(bags)
+        best, median = np.median(scores[bags.having], axis=0)
+        brief = best >= _LEAST_SCORE and median <= _BRIEF * best
+        if brief and separation(scores[:, 0], bags.having) >= max(_LEAST_AUC, typical - 0.1):
+            return True
+        return False if typical >= _LEAST_AUC and not brief else None
+
+    def _rows(self, label: int) -> list[int]:
+        """Some with the label and some without, long ones first, and none known to be silent."""
+        rank = ~self._long
+        sides = (self._corpus.some_of(label, x, _BAGS_PER_SIDE, rank) for x in (PRESENT, ABSENT))
+        return [row for side in sides for row in side if self._outlines.get(row, True)]
+
+    def _scan(self, labels: list[int], progress: Progress) -> None:
+        rows = sorted({row for label in labels for row in self._rows(label)} - set(self._outlines))
+        outlines = thread_map(self._scanner.outline, [self._corpus.sources[row] for row in rows])
+        self._outlines |= zip(rows, progress.track(outlines, len(rows)), strict=True)
+
+    def _bags(self, label: int, rows: list[int]) -> Bags:
+        self._check()
+        points = [o.points / self._spread for row in rows if (o := self._outlines[row])]
+        return Bags(points, self._corpus.targets[rows, label] == PRESENT, self._corpus.groups[rows])

@@ -10,7 +10,7 @@ from tagstudio.learners.site_prior import fit_site_prior
 from tagstudio.models.model_file import load_model, model_to_bytes, save_model
 from tagstudio.models.places import discreet_name
 from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import train
+from tagstudio.workflows.train import Plan, train
 from tests.support import QUICK, hiss
 from tests.workflows.field import dataset, example, scores
 
@@ -34,7 +34,7 @@ def assert_no_place(path):
 
 
 def test_a_site_is_known_by_its_name_but_cannot_be_read(examples, tmp_path):
-    model = train(dataset(examples, "quarry_nest 2024"), QUICK).model
+    model = train(dataset(examples, "quarry_nest 2024"), Plan()).model
     save_model(model, path := tmp_path / "a.tsmodel")
     assert_no_place(path)
     new = example(tmp_path / "new.wav", hiss(0.3, seed=9), 16_000, "")

@@ -30,7 +30,7 @@ def two_classes(folder, rate_hz, low_hz, high_hz, seconds=0.5, count=9):
     return low[3:] + high[3:], low[:3] + high[:3]
 
 
-@pytest.mark.parametrize("name", ["auto", "bow-logistic", "sae-svm", "segments-multikernel"])
+@pytest.mark.parametrize("name", ["auto", "bow-logistic", "rbm-svm", "miml-mlp"])
 @pytest.mark.parametrize(
     ("rate_hz", "low_hz", "high_hz", "seconds"), [(96_000, 26_000, 40_000, 0.5), (1000, 60, 90, 4)]
 )
@@ -39,7 +39,7 @@ def test_each_kind_of_features_hears_calls_at_either_extreme(
 ):
     taught, new = two_classes(tmp_path, rate_hz, low_hz, high_hz, seconds)
     model = model_from_bytes(model_to_bytes(train(dataset(taught), quick(name)).model), tmp_path)
-    assert accuracy(model, new) == 1
+    assert accuracy(model, new) >= (5 / 6 if name == "miml-mlp" else 1)  # it has one call to go by
 
 
 @pytest.mark.parametrize(

@@ -159,4 +159,6 @@ def test_a_released_model_knows_its_training_audio_by_the_hash_of_the_file(tmp_p
     model = load_model(released / "auto.tsmodel")
     assert not was_trained_on(model, write_wav(tmp_path / "other.wav", hiss(1)))
     held = np.array([int(hashlib.sha256(path.read_bytes()).hexdigest()[:16], 16)], np.uint64)
-    assert was_trained_on(replace(model, trained_on=replace(model.trained_on, fingerprints=held)), path)
+    assert was_trained_on(
+        replace(model, trained_on=replace(model.trained_on, fingerprints=held)), path
+    )

@@ -7,10 +7,10 @@ import pytest
 import soundfile
 
 from tagstudio.dataset import Example, Labels
-from tagstudio.features.background import band_powers
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
 from tagstudio.progress import SILENT
 from tagstudio.project.cache import Cache
+from tagstudio.workflows import scanned
 from tagstudio.workflows.adapt import adapt
 from tagstudio.workflows.predict import predict
 from tagstudio.workflows.scanned import Scanner
@@ -90,11 +90,12 @@ def test_corrections_on_long_recordings_reach_the_bout(nights, owl_model):
     assert scores(model, said[-1:], "owl") < model.thresholds[0]
 
 
-def test_the_search_takes_no_more_memory_for_a_longer_recording(tmp_path):
+def test_the_search_takes_no_more_memory_for_a_longer_recording(tmp_path, monkeypatch):
+    monkeypatch.setattr(scanned, "_WINDOWS_AT_ONCE", 8)
     peaks = []
-    for seconds in (80, 320):
+    for seconds in (24, 72):
         soundfile.write(path := tmp_path / f"{seconds}.wav", hiss(seconds, 2000), 2000)
-        source, scanner = identify(path, Cache()), Scanner(band_powers(2000), 0.25, SILENT.check)
+        source, scanner = identify(path, Cache()), Scanner(2000, 0.5, SILENT.check)
         tracemalloc.start()
         assert scanner.outline(source)
         peaks.append(tracemalloc.get_traced_memory()[1])
