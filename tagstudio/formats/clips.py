@@ -16,7 +16,7 @@ from tagstudio.audio.reader import Reader
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.formats.names import distinct_names, numbered, safe_name
-from tagstudio.formats.recorders import NAME_STAMP, read_recorder
+from tagstudio.formats.recorders import NAME_STAMP
 from tagstudio.progress import SILENT, Progress
 from tagstudio.segments import Segment
 
@@ -54,14 +54,13 @@ def export_clips(
         except FileError as error:
             failures.append(error)
             continue
-        expansion = read_recorder(path).time_expansion
         with reader:
             for index in share.track(indices, len(indices)):
                 clip = clips[index]
                 try:
                     frames = _frames(reader, clip.segment, padding_s)
                     offset_s = frames.start / reader.info.rate_hz
-                    name = _name(clip, offset_s, expansion)
+                    name = _name(clip, offset_s)
                     note = f"Cut from {safe_name(path.name)} at {offset_s:.3f} s"
                     note += f"; source audio {source}"
                     with _claimed(folder / subfolders[clip.segment.label], name) as target:
@@ -98,11 +97,11 @@ def _frames(reader: Reader, segment: Segment, padding_s: float) -> range:
     raise FileError(reader.path, f"The segment at {segment.start_s:.3f} s {cause}")
 
 
-def _name(clip: Clip, offset_s: float, expansion: float) -> str:
+def _name(clip: Clip, offset_s: float) -> str:
     """A clock time takes the place of the recording's own, so that the clip reads back right."""
     if clip.started is None:
         return f"{safe_name(clip.path.stem)}_{offset_s:09.3f}s"
-    moment = clip.started + timedelta(milliseconds=round(1000 * offset_s / expansion))
+    moment = clip.started + timedelta(milliseconds=round(1000 * offset_s))
     stamp = f"{moment:%Y%m%d_%H%M%S}_{moment.microsecond // 1000:03}"
     prefix = NAME_STAMP.sub("", clip.path.stem).rstrip("_-. ")
     return f"{safe_name(prefix)}_{stamp}" if prefix else stamp

@@ -125,4 +125,4 @@ def _sounds(source: Source, progress: Progress) -> Sounds:
                 found = found.joined(find_sounds(samples, rate_hz))
         return found
 
-    return Cache().fetch(("sounds", source.content.checksum, source.extent), listen)
+    return Cache().fetch(("sounds", source.content.key, source.extent), listen)

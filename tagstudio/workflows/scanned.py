@@ -53,7 +53,7 @@ class Scanner:
 
     def outline(self, source: Source) -> Outline | None:
         """`None` if nothing in it can be heard."""
-        key = ("outline", *self._key, source.content.checksum, source.extent)
+        key = ("outline", *self._key, source.content.key, source.extent)
         return self._cache.fetch(key, partial(self._outline, source))
 
     def stretches(self, source: Source) -> Iterator[tuple[Array, Array]]:
@@ -75,7 +75,7 @@ class Scanner:
                 self._check()
                 stop = min(start + size * _WINDOWS_AT_ONCE, last)
                 starts = np.minimum(np.arange(start, stop, size), last - size)
-                key = ("stretch", *self._key, source.content.checksum, start, stop, size)
+                key = ("stretch", *self._key, source.content.key, start, stop, size)
                 stretch = self._cache.fetch(key, partial(measure, starts.tolist()))
                 if len(stretch[0]):
                     yield stretch

@@ -36,7 +36,7 @@ class Content(Part, kind="content"):
     fingerprint: int
     """Of the sound alone, so that a copy has it too, whatever its name, date and tags"""
     checksum: int
-    """Changes with any edit, so it keys the cache. Models of format 1 hold it as fingerprint."""
+    """Changes with any edit. Models of format 1 hold it as fingerprint."""
     rate_hz: int
     frames: int
     values: int
@@ -44,6 +44,11 @@ class Content(Part, kind="content"):
     cut_short: bool = False
     cut_from: int = 0
     """For a clip that we exported, its source's fingerprint"""
+
+    @property
+    def key(self) -> tuple[int, int, int]:
+        """For the cache. The name, too, can decide how a triggered recording is read."""
+        return self.checksum, self.rate_hz, self.frames
 
     @property
     def origin(self) -> int:
@@ -155,7 +160,7 @@ class FrameLoader:
 
     def key(self, source: Source, span: Span) -> tuple[object, ...]:
         band = (source.narrowed_to_hz, source.widened_from_hz)
-        return (self._front_end_key, source.content.checksum, span, band)
+        return (self._front_end_key, source.content.key, span, band)
 
     def load(self, source: Source, spans: Sequence[Span]) -> Iterator[Array]:
         """(frames, values) for each span; none for digital silence. The file is opened once."""

@@ -54,7 +54,7 @@ def training_spans(loader: FrameLoader, source: Source, window_s: float) -> list
             chosen = spread(sounding, _WINDOWS_PER_RECORDING)
         return np.array(chosen, np.int64)
 
-    key = ("training spans", source.content.checksum, source.extent, window_s)
+    key = ("training spans", source.content.key, source.extent, window_s)
     return [(start, stop) for start, stop in loader.cache.fetch(key, find).tolist()]
 
 

@@ -28,17 +28,17 @@ class Traits(Part, kind="traits"):
 
 def traits_of(sources: Sequence[Source], progress: Progress = SILENT) -> list[Traits]:
     """Of each one's whole file. Ready features and damaged audio have a blank signature."""
-    cache, files = Cache(), {source.content.checksum: source for source in sources}
+    cache, files = Cache(), {source.content.key: source for source in sources}
 
     def fetch(source: Source) -> Traits:
         if source.is_audio:
             with suppress(FileError):
-                return cache.fetch(("traits", source.content.checksum), lambda: _examine(source))
+                return cache.fetch(("traits", source.content.key), lambda: _examine(source))
         return Traits(np.zeros(SIGNATURE_BYTES, np.uint8), source.content.rate_hz)
 
     found = progress.track(thread_map(fetch, files.values()), len(files))
     by_file = dict(zip(files, found, strict=True))
-    return [by_file[source.content.checksum] for source in sources]
+    return [by_file[source.content.key] for source in sources]
 
 
 def signatures(traits: Sequence[Traits]) -> Array:

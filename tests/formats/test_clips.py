@@ -108,3 +108,12 @@ def test_a_clip_names_its_source_and_so_does_a_clip_of_it(source, out):
         assert file.comment.startswith(f"Cut from {source.name} at 1.000 s")
     assert (source_id(source), source_id(clip)) == ("", audio_id(source)[:16])
     assert source_id(again) == source_id(clip)
+
+
+def test_a_clip_of_a_time_expanded_recording_is_named_for_its_real_time(tmp_path, out):
+    soundfile.write(path := tmp_path / "a.wav", np.full(240_000, 0.1), 8000)
+    fields = b"GUANO|Version:1.0\nTE:10\n"
+    data = path.read_bytes()[8:] + b"guan" + len(fields).to_bytes(4, "little") + fields
+    path.write_bytes(b"RIFF" + len(data).to_bytes(4, "little") + data)
+    (clip,), _ = export_clips(out, [Clip(path, Segment(2, 2.5), datetime(2024, 5, 1))])
+    assert clip.name == "a_20240501_000002_000.wav"
