@@ -46,7 +46,7 @@ def true_rate_hz(samples: Array, rate_hz: int) -> int:
     return rate_hz
 
 
-def find_sounds(samples: Array, rate_hz: int) -> Sounds:
+def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> Sounds:
     """The tail of a lower sound does not count: cymbals do not make music ultrasonic."""
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:
@@ -57,7 +57,8 @@ def find_sounds(samples: Array, rate_hz: int) -> Sounds:
     blocks = power_blocks(samples, size, size // 2)
     power = np.concatenate([np.add.reduceat(block, starts, axis=1) for block in blocks]) / widths
     tops_hz = (starts + widths) * rate_hz / size
-    steady, loudest = np.median(power, axis=0), power.max(axis=0)
+    steady = np.median(power, axis=0)
+    loudest = steady if steady_only else power.max(axis=0)
     chance = 1.5 * (1 + np.sqrt(2 * _RARITY / widths) + _RARITY / widths)
     level = np.maximum(steady, loudest / chance)
     two_octaves_below = (starts[:, None] // 4 <= starts) & (starts <= starts[:, None])

@@ -68,6 +68,8 @@ class Features:
     front_end_parameters: tuple[Parameter, ...] = ()
     usual_rate_hz: int = 32_000
     """Audio is analysed at no more than this, unless it has sounds that need more."""
+    steady_only: bool = False
+    """Whether it ignores passing sounds, which then have no say in the rate or the windows."""
 
 
 @dataclass(frozen=True)

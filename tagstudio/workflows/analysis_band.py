@@ -9,6 +9,7 @@ from tagstudio.audio.decode import open_audio
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.errors import FileError
 from tagstudio.features.band import Sounds, find_sounds
+from tagstudio.models.recipe import Features
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
@@ -30,7 +31,7 @@ _MOST_COPIES = 8
 """For each narrow recording"""
 
 
-def analysis_rate_hz(corpus: Corpus, usual_hz: int, progress: Progress) -> int:
+def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> int:
     """The recipe's usual rate, unless the sounds of some label lie above it or all far below."""
     rates = _true_rates(corpus, progress.muted())
     if rates.min() == rates.max() <= 2000:
@@ -38,12 +39,12 @@ def analysis_rate_hz(corpus: Corpus, usual_hz: int, progress: Progress) -> int:
     labels = range(len(corpus.labels))
     samples = [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
     rows = sorted({row for sample in samples for row in sample}) or [0]
-    heard = thread_map(lambda row: _sounds(corpus.sources[row], progress), rows)
+    heard = thread_map(lambda row: _sounds(corpus.sources[row], features, progress), rows)
     top, last = np.array([(s.top_hz, s.last_hz) for s in progress.track(heard, len(rows))]).T
     tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)
     needed_hz = max((each[len(each) // 2] for each in tops), default=0)
-    wanted_hz = usual_hz
-    if needed_hz > usual_hz / 2:
+    wanted_hz = features.usual_rate_hz
+    if needed_hz > wanted_hz / 2:
         wanted_hz = _enough_for(needed_hz)
     elif not needed_hz and np.median(rates) >= _ULTRASONIC_RATE_HZ:
         wanted_hz = int(_RATES_HZ[-1])  # whatever is there is faint, and likely high
@@ -112,17 +113,17 @@ def _enough_for(hz: float) -> int:
     return int(next(iter(_RATES_HZ[hz <= _CLEAR * _RATES_HZ]), _RATES_HZ[-1]))
 
 
-def _sounds(source: Source, progress: Progress) -> Sounds:
+def _sounds(source: Source, features: Features, progress: Progress) -> Sounds:
     """From all of it, as one bat may pass in an hour."""
     (first, last), rate_hz = source.extent, source.content.rate_hz
-    size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
+    size, steady = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES), features.steady_only
 
     def listen() -> Sounds:
         found = Sounds()
         with suppress(FileError), open_audio(source.path) as reader:  # training reports damage
             for start in range(first, last, size):
                 samples = audible(reader, (start, min(start + size, last)), progress.check)
-                found = found.joined(find_sounds(samples, rate_hz))
+                found = found.joined(find_sounds(samples, rate_hz, steady_only=steady))
         return found
 
-    return Cache().fetch(("sounds", source.content.key, source.extent), listen)
+    return Cache().fetch(("sounds", source.content.key, source.extent, steady), listen)

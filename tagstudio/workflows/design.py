@@ -36,7 +36,7 @@ def design(corpus: Corpus, features: Features, settings: Settings, progress: Pro
     front_end, window_s = None, 0.0
     if corpus.sources[0].is_audio:
         listening = progress.part(0, 0.3, "Finding the band")
-        rate_hz = analysis_rate_hz(corpus, features.usual_rate_hz, listening)
+        rate_hz = analysis_rate_hz(corpus, features, listening)
         options = pick(settings, features.front_end_parameters)
         front_end = front_end_at(features.front_end, rate_hz, **options)
         window_s = float(settings["window_s"] or _typical_window_s(corpus, features, rate_hz))
@@ -50,7 +50,8 @@ def design(corpus: Corpus, features: Features, settings: Settings, progress: Pro
     if window_s > _EVENT_CLIP_S and not settings["window_s"]:
         event_s = _EVENT_WINDOW_S if rate_hz >= LEAST_REAL_TIME_HZ else _LOW_EVENT_WINDOW_S
     least_s = 2 * event_s if pooling == "max" else max(_LONG_S, 2 * event_s)
-    if asked != "mean" and any(is_long(source, least_s) for source in corpus.sources):
+    searchable = asked != "mean" and not features.steady_only
+    if searchable and any(is_long(source, least_s) for source in corpus.sources):
         searching = progress.part(0.3, 1, "Searching long recordings")
         search = Search(corpus, rate_hz, event_s, least_s, searching.part(0, 0.4))
         if pooling == "max" or search.finds_events():

@@ -6,7 +6,7 @@ import soxr
 
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
 from tagstudio.workflows.train import Plan, train
-from tests.support import QUICK
+from tests.support import QUICK, sine
 from tests.workflows.field import accuracy, dataset, example, recording, scores
 from tests.workflows.test_every_recipe import quick
 
@@ -94,3 +94,12 @@ def test_a_class_from_a_narrow_recorder_is_known_by_its_call_alone(tmp_path):
     new += calls(tmp_path, "owl", 700, 32_000, range(300, 303))
     new += calls(tmp_path, "low", 2500, 8000, range(400, 403))
     assert accuracy(model, new) == 1
+
+
+def test_the_recipe_for_scenes_follows_steady_sounds_only(tmp_path):
+    def take(seed, hz):
+        samples = recording(1, 96_000, seed, (0.5, 45_000)) + sine(hz, 1, 96_000, 0.02)
+        return example(tmp_path / f"{seed}.wav", samples, 96_000, str(hz))
+
+    model = train(dataset([take(0, 20_000), take(1, 25_000)]), Plan("quick-scenes")).model
+    assert (model.top_hz, accuracy(model, [take(2, 20_000), take(3, 25_000)])) == (32_000, 1)
