@@ -15,6 +15,8 @@ _RARITY = 20.0
 """Steady noise passes for an event once in e to this power."""
 _PEAK = 3.0
 _FAINTEST_PEAK = 1e-6
+_FAINTEST_BACKGROUND = 1e-3
+"""A steady whine below this is the recorder's, and no part of a scene."""
 _FAINTEST_EVENT = 1e-4
 _MOST_OF_THE_EVENTS = 0.9
 
@@ -63,7 +65,8 @@ def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> S
     level = np.maximum(steady, loudest / chance)
     two_octaves_below = (starts[:, None] // 4 <= starts) & (starts <= starts[:, None])
     valleys = np.where(two_octaves_below, level, np.inf).min(axis=1)
-    peaks = (level > _PEAK * valleys) & (level > _FAINTEST_PEAK * level.max())
+    faintest = _FAINTEST_BACKGROUND if steady_only else _FAINTEST_PEAK
+    peaks = (level > _PEAK * valleys) & (level > faintest * level.max())
     peak_hz = float(tops_hz[peaks].max(initial=0))
     events = np.maximum(loudest - chance * steady, 0) * widths
     if not events.any():

@@ -136,8 +136,12 @@ def analyse(
     return (
         [item for item, result in pairs if result is True],
         [result for result in results if isinstance(result, FileError)],
-        [example.name for (example, _), result in pairs if result is False and example.labels],
+        [_name(example) for (example, _), result in pairs if result is False and example.labels],
     )
+
+
+def _name(example: Example) -> str:
+    return f"{example.name} at {example.span_s[0]:g} s" if example.span_s else example.name
 
 
 def silence_notes(names: list[str]) -> list[str]:
