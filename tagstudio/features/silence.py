@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from tagstudio.features.band import find_sounds
 from tagstudio.parts import Array
+from tagstudio.spectra.stft import power_blocks, window_size
 
 _ZERO = 1e-9
 """Below the smallest step of 24 bits. Lossy decoders give such values in place of zeros."""
@@ -11,6 +13,30 @@ _SHORTEST_SAMPLES = 64
 _LONGEST_REST_S = 0.5
 _EDGE_S = 0.002
 _CUT_OFF = 0.25
+_FRAME_S = 0.02
+
+
+def mended(samples: Array, rate_hz: int) -> Array:
+    """Without digital silence. Steady background that it interrupted goes on in its place.
+
+    A scrap of noise would look like a short sound to a model that learnt from whole windows.
+    """
+    left = without_silence(samples, rate_hz)
+    if len(left) in (0, len(samples)) or np.abs(samples[[0, -1]]).max() < _ZERO:
+        return left
+    if find_sounds(left, rate_hz).last_hz:
+        return left
+    size = window_size(_FRAME_S, rate_hz)
+    if len(left) < 2 * size:
+        edge = max(len(left) // 25, 8)
+        return left if _fades(left, edge) or _fades(left[::-1], edge) else left[:0]
+    power = np.concatenate(list(power_blocks(left, size, size // 4))).mean(axis=0)
+    count = len(samples) - len(left)
+    gains = np.sqrt(
+        np.interp(np.fft.rfftfreq(count), np.fft.rfftfreq(size), power) / (3 / 8 * size)
+    )
+    white = np.random.default_rng(0).standard_normal(count)
+    return np.append(left, np.fft.irfft(np.fft.rfft(white) * gains, count).astype(np.float32))
 
 
 def without_silence(samples: Array, rate_hz: int) -> Array:

@@ -15,7 +15,7 @@ from tagstudio.audio.tags import read_tags
 from tagstudio.errors import FileError
 from tagstudio.features.band import filled
 from tagstudio.features.base import FrontEnd
-from tagstudio.features.silence import without_silence
+from tagstudio.features.silence import mended
 from tagstudio.features.windows import window_spans
 from tagstudio.formats.clips import source_id
 from tagstudio.formats.matrices import is_matrix, read_matrix
@@ -186,7 +186,7 @@ class FrameLoader:
 def audible(reader: Reader, span: Span, check: Callable[[], None] = lambda: None) -> Array:
     """Mono samples at the file's own rate, without digital silence."""
     rate_hz = reader.info.rate_hz
-    return without_silence(read_mono(reader, *span, rate_hz, check), rate_hz)
+    return mended(read_mono(reader, *span, rate_hz, check), rate_hz)
 
 
 def frames_of(front_end: FrontEnd, samples: Array, rate_hz: int) -> Array:

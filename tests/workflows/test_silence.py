@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tagstudio.errors import DataError
-from tagstudio.features.silence import without_silence
+from tagstudio.features.silence import mended, without_silence
 from tagstudio.models.model_file import load_model
 from tagstudio.workflows.predict import predict, score_samples
 from tagstudio.workflows.train import Plan, train
@@ -35,7 +35,7 @@ def test_a_dropout_in_background_noise_is_no_species(model, tmp_path, start_s):
     samples = recording(6, RATE_HZ, 99)
     samples[round(start_s * RATE_HZ) :][:RATE_HZ] = 0
     (heard,) = predict(model, [write_wav(tmp_path / "a.wav", samples)])
-    assert (heard.by_window < model.thresholds).all()
+    assert heard.by_window.max() < 0.1
     assert not heard.unfamiliar
 
 
@@ -70,3 +70,10 @@ def test_dropouts_are_cut_out_but_the_rests_of_a_rhythm_stay():
     np.testing.assert_array_equal(without_silence(broken, RATE_HZ), noise)
     note = np.pad(sine(440, 0.2) * np.hanning(3200), (0, 1600))
     assert len(without_silence(np.tile(note, 4), RATE_HZ)) == pytest.approx(17_600, abs=5)
+
+
+def test_interrupted_background_goes_on_at_its_level_but_a_padded_click_stays_a_click():
+    whole = mended(np.pad(hiss(0.2), (0, 12_800)), RATE_HZ)
+    assert (len(whole), whole[3200:].std()) == (RATE_HZ, pytest.approx(0.1, rel=0.1))
+    click = hiss(0.02) * np.exp(-np.arange(320) / 60)
+    np.testing.assert_array_equal(mended(np.pad(click, (0, 8000)), RATE_HZ), click)
