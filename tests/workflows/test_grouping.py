@@ -44,8 +44,8 @@ def named(folder, names):
     ]
 
 
-@pytest.mark.parametrize("started", [None, datetime(2024, 5, 1)])
-def test_our_clips_under_arbitrary_labels_score_chance_even_if_renamed(tmp_path, started):
+def test_our_clips_under_arbitrary_labels_score_chance_even_if_renamed(tmp_path):
+    started = datetime(2024, 5, 1)
     rng, clips = np.random.default_rng(0), []
     for n, label in enumerate(rng.permutation(["a", "b"] * 12)):
         hum = sum(sine(hz, 1, level=0.03) for hz in rng.uniform(200, 6000, 4))

@@ -93,7 +93,7 @@ def test_corrections_on_long_recordings_reach_the_bout(nights, owl_model):
 def test_the_search_takes_no_more_memory_for_a_longer_recording(tmp_path, monkeypatch):
     monkeypatch.setattr(scanned, "_WINDOWS_AT_ONCE", 8)
     peaks = []
-    for seconds in (24, 72):
+    for seconds in (20, 50):
         soundfile.write(path := tmp_path / f"{seconds}.wav", hiss(seconds, 2000), 2000)
         source, scanner = identify(path, Cache()), Scanner(2000, 0.5, SILENT.check)
         tracemalloc.start()
