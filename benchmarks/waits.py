@@ -37,7 +37,7 @@ from tagstudio.features.mfcc import delta_mfcc
 from tagstudio.parallel import thread_map
 from tagstudio.project.cache import Cache
 from tagstudio.workflows.sources import FrameLoader, identify
-loader = FrameLoader(delta_mfcc(44100), Cache(), lambda: None)
+loader = FrameLoader(delta_mfcc(22050), Cache(), lambda: None)
 def analyse(file):
     source = identify(Path(file), loader.cache)
     return sum(map(len, loader.load(source, source.spans(30))))

@@ -6,7 +6,7 @@ from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
 from tagstudio.calls.detector import Detector
 from tagstudio.calls.excerpt import band_of, common_window_size, cut_excerpt, fitting_window_size
-from tagstudio.calls.find import find_boxes
+from tagstudio.calls.find import find_whole_boxes
 from tagstudio.calls.likeness import likeness, resampling
 from tagstudio.calls.settings import FindSettings
 from tagstudio.parts import Array
@@ -60,6 +60,6 @@ def find_bag(
 ) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
     reader = ArrayReader(samples, rate_hz)
-    boxes = find_boxes(reader, settings or FindSettings(), detector)
+    boxes = find_whole_boxes(reader, settings or FindSettings(), detector)
     rows = [descriptors(reader, box.segment) for box in boxes]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)

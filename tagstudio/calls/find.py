@@ -76,7 +76,7 @@ def find_boxes(
     """`find_calls` for those who need no outlines."""
     from_s, to_s = span_s or (0, math.inf)
     waiting: list[Found] = []
-    for box in _on_the_grid(reader, settings, detector, span_s, channel, progress):
+    for box in find_whole_boxes(reader, settings, detector, span_s, channel, progress):
         # The pulses of one box may lie after the start of the next.
         due = bisect_right(waiting, box.segment.start_s, key=_start_s)
         yield from waiting[:due]
@@ -107,14 +107,15 @@ def _pulses(reader: Reader, box: Found) -> list[Found]:
     return found
 
 
-def _on_the_grid(
+def find_whole_boxes(
     reader: Reader,
     settings: FindSettings,
     detector: Detector | None,
-    span_s: tuple[float, float] | None,
-    channel: int | None,
-    progress: Progress,
+    span_s: tuple[float, float] | None = None,
+    channel: int | None = None,
+    progress: Progress = SILENT,
 ) -> Iterator[Found]:
+    """The boxes before ultrasonic ones are cut into pulses. Stored models describe these."""
     scan, detector = Scan(reader, channel, progress.check), detector or default_detector()
     grid, tiles = scan.grid, scan.verdicts(detector)
     bands = grid.bands(settings.low_hz, settings.high_hz)

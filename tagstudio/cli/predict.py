@@ -160,5 +160,5 @@ def _why_site_is_ignored(model: Model, site: str, window_s: float | None) -> str
     if model.site_prior is None:
         return "this model was trained without sites."
     if not model.site_prior.knows(site):
-        return f"the model does not know “{site}”. It knows {a_few(model.site_prior.sites)}."
+        return f"the model does not know “{site}”. Spell it as in the training data."
     return ""

@@ -25,11 +25,6 @@ class SealedSites(Part, kind="sealed-sites"):
     weight: float
     single_label: bool
 
-    @property
-    def sites(self) -> tuple[str]:
-        """All that can be listed of them"""
-        return (f"{len(self.rows)} sites, whose names it does not hold",)
-
     def knows(self, site: str) -> bool:
         return self._opened(site) is not None
 

@@ -43,6 +43,8 @@ class Project:
         self.path = path.resolve()
         self.on_step: Callable[[Step, bool | None], object] = lambda _step, _forwards: None
         """Called on the thread that made a step (`None`), undid it (false) or redid it (true)"""
+        self.on_files_changed: Callable[[], object] = lambda: None
+        """Called on whichever thread finds that recordings have gone, come back or been replaced"""
         self.on_trouble: Callable[[FileError], object] = lambda _error: None
         """Called from another thread if a backup fails or shows damage"""
         self._idle: list[sqlite3.Connection] = []

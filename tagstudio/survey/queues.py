@@ -37,14 +37,18 @@ def queue(
 ) -> list[Detection]:
     """`windows` are all the stored windows of `label`, whatever their probability."""
     if order == "sample":
-        # One from each band in turn, so that stopping early still leaves a fair sample.
-        bands = shuffled_bands(windows)[::-1]
-        return [band[turn] for turn in range(_PER_BAND) for band in bands if turn < len(band)]
+        return random_sample(windows)
     found = merge(above(windows, threshold))
     if order == "empty":
         return _empty_stretches(label, found, efforts, window_s)
     found.sort(key=lambda item: item.probability or 0, reverse=order != "doubtful")
     return _best_few(found, efforts) if order == "best" else found
+
+
+def random_sample(windows: Sequence[Detection]) -> list[Detection]:
+    """One from each band in turn, so that stopping early still leaves a fair sample."""
+    bands = shuffled_bands(windows)[::-1]
+    return [band[turn] for turn in range(_PER_BAND) for band in bands if turn < len(band)]
 
 
 def shuffled_bands(windows: Sequence[Detection]) -> list[list[Detection]]:

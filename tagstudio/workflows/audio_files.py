@@ -51,15 +51,18 @@ def read_files(
     looking = progress.part(0, 0.05).track(known, len(known))
     stale = [r for r in looking if (new_too or r.stamp) and _needs_reading(r)]
     examined = examine_all([recording.file for recording in stale], progress.part(0.05, 1))
-    changed, strangers = False, dict[Path, FileFacts]()
+    changed, moved, strangers = False, False, dict[Path, FileFacts]()
     try:
         for batch in batches(zip(examined, stale, strict=True), most=ROWS_PER_TRANSACTION):
             if news := [(r, seen) for seen, r in batch if not seen.error or seen.error != r.error]:
                 strangers |= {Path(r.file): seen for r, seen in facts.set_facts(project, news)}
                 changed = True
+                moved |= any(r.audio_id for r, _ in news)
     finally:
         if strangers:
             place_files(project, collection_id, list(strangers), examined=strangers)
+        if moved:
+            project.on_files_changed()
     return changed
 
 

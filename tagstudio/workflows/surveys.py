@@ -17,10 +17,10 @@ from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import Detection, Effort, as_reviewed, species_of, standing
-from tagstudio.survey.queues import BAND_EDGES
+from tagstudio.survey.queues import BAND_EDGES, random_sample
 from tagstudio.workflows.audio_files import current_recordings, mark_unreadable
 from tagstudio.workflows.batches import batches
-from tagstudio.workflows.predict import Prediction, predict
+from tagstudio.workflows.predict import Prediction, predict, was_trained_on
 
 
 @dataclass(frozen=True)
@@ -165,3 +165,29 @@ def further_verdicts(verdicts: Iterable[Detection], found: Iterable[Detection]) 
     """Those on none of these detections, such as the label that a person gave instead."""
     judged = {replace(item, probability=None) for item in found}
     return [verdict for verdict in verdicts if verdict not in judged]
+
+
+def unseen_windows(
+    project: Project,
+    scan: Scan,
+    windows: Sequence[Detection],
+    known: Sequence[Recording],
+    progress: Progress = SILENT,
+) -> list[Detection]:
+    """Those that a threshold may be sampled from. A model is too sure of its own training audio."""
+    if not scan.model_id:
+        return list(windows)
+    model, by_id = results.read_model(project, scan.model_id), {r.id: r for r in known}
+    theirs = set(model.trained_on.fingerprints.tolist())
+    seen = {r.id for r in known if r.audio_id and int(r.audio_id[:16], 16) in theirs}
+    # Copies in other formats show only in their sound, so just those that are drawn are heard.
+    checked = set[int]()
+    while True:
+        left = [window for window in windows if window.recording_id not in seen]
+        if not (drawn := {item.recording_id for item in random_sample(left)} - checked):
+            return left
+        for id_ in drawn:
+            progress.check()
+            if was_trained_on(model, by_id[id_].path):
+                seen.add(id_)
+        checked |= drawn

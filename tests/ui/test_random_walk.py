@@ -63,7 +63,8 @@ def sit_down(qtbot, open_window, folder, rng, done):
     window.close()
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert stored(path, *ids, expected["verdicts"] is not None) == expected
+    for kind, found in stored(path, *ids, expected["verdicts"] is not None).items():
+        assert found == expected[kind]
     done["sittings"] += 1
 
 

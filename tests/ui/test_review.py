@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -80,7 +82,8 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
 
 def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, birds_table, tmp_path):
     dataset = read_dataset(birds_table)
-    save_model(train(dataset, QUICK).model, tmp_path / "birds.tsmodel")
+    taught = replace(dataset, examples=dataset.examples[:18])
+    save_model(train(taught, QUICK).model, tmp_path / "birds.tsmodel")
     drop(qtbot, window, birds_table)
     drop(qtbot, window, tmp_path / "birds.tsmodel")
     answer(qtbot, window, "Ctrl+2")
@@ -92,6 +95,9 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     settle(qtbot, window)
     choose(pane.order, "Random sample")
     settle(qtbot, window)
+    drawn = {session.library.recordings[item.recording_id].path for item in review.queue.items}
+    assert drawn
+    assert not drawn & {example.path for example in taught.examples}
     click_row(pane.table, 0)
     for _ in review.queue.items:
         press(window, "Y" if "triller" in session.library.current.labels.present else "N")

@@ -186,6 +186,11 @@ class QueuePane(QWidget):
     def _show_suggestion(self) -> None:
         found = self._review.suggestion
         self.use.setEnabled(bool(found and found.reached))
+        if not self._review.queue.items:
+            self.advice.setText(
+                "A sample needs detections in audio that the model was not trained on."
+            )
+            return
         if found is None:
             self.advice.setText(
                 f"Review from the top. Each band of probability needs {LEAST_PER_BAND} verdicts."

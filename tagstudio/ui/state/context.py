@@ -52,6 +52,8 @@ class Context(QObject):
     project_changed = Signal()
     edited = Signal(Change)
     """Every part follows this, whoever made the edit and on whichever thread."""
+    files_changed = Signal()
+    """A job has found that recordings are not where, or what, they were."""
     models_wanted = Signal(str)
     """The dialog of ready models should open, at this name if one is given."""
     recovery_wanted = Signal(DamagedError)
@@ -70,6 +72,7 @@ class Context(QObject):
 
     def use(self, project: Project) -> None:
         self.project, self.replaying = project, False
+        project.on_files_changed = self.files_changed.emit
         project.on_trouble = self._troubled.emit
         project.on_step = lambda step, forwards: self._stepped.emit(
             project, Change(step, forwards is not None, forwards is False)

@@ -58,6 +58,7 @@ class Library(QObject):
         self._clear()
         context.project_changed.connect(self._open_project)
         context.edited.connect(self._follow_edit)
+        context.files_changed.connect(self._follow_files)
 
     @property
     def current(self) -> Recording | None:
@@ -134,6 +135,11 @@ class Library(QObject):
             recordings.set_places(project, {r.id: change(r.place) for r in now})
 
         self._context.edit(f"Change {what}", store)
+
+    def _follow_files(self) -> None:
+        if not self._context.project.closed:
+            self._then = self._then or self._mention_missing
+            self.reload()
 
     def _follow_edit(self, change: Change) -> None:
         if change.touches("files"):

@@ -21,7 +21,7 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.surveys import Survey, read_survey, scan_collection
+from tagstudio.workflows.surveys import Survey, read_survey, scan_collection, unseen_windows
 
 _KEYS_OF_A_VERDICT = 3
 """A no, a yes for another label, and an earlier such yes that was taken back"""
@@ -174,7 +174,7 @@ class Review(QObject):
         choice = Choice(**json.loads(project.recall(self._key) or "{}"))
         known = list(self._library.recordings.values())
 
-        def read(_progress: Progress) -> Queue:
+        def read(progress: Progress) -> Queue:
             sources = scans.list_scans(project, collection.id) if collection else []
             if not (collection and sources):
                 return Queue()
@@ -189,6 +189,8 @@ class Review(QObject):
             windows = [
                 w for w in scans.read_windows(project, scan.id, label) if w.recording_id in searched
             ]
+            if choice.order == "sample":
+                windows = unseen_windows(project, scan, windows, known, progress)
             threshold = survey.thresholds.get(label, 1.0)
             items = queues.queue(
                 choice.order, label, windows, threshold, survey.efforts, scan.window_s
