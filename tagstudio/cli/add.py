@@ -49,9 +49,9 @@ def add(
         if r.error and not r.missing and (r.file in given or not given)
     ]
     for problem in (*added.unmatched, *imported.unmatched):
-        say(f"Not matched: {problem}")
+        say(f"Left out: {problem}")
     if any(each.by_name for each in imported.unmatched):
-        say("If the folder was only renamed, give --by-name.")
+        say("To put them on the present recording of that name, give --by-name.")
     missing = sum(recording.missing for recording in known)
     say(
         f"Recordings: {len(known):,}, of which missing: {missing:,}. Found at a new path: "

@@ -79,3 +79,12 @@ def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, d
     ):
         found.setdefault(id_, {})[label] = name
     return found
+
+
+def listed_by(project: Project, source_id: int) -> dict[int, set[str]]:
+    """For each recording that a source has spoken of, the labels that it calls present."""
+    found: dict[int, set[str]] = {}
+    sql = "SELECT recording_id, label, verdict FROM labels WHERE source_id = ?"
+    for id_, label, verdict in project.query(sql, source_id):
+        found.setdefault(id_, set()).update([label] * (verdict == PRESENT))
+    return found

@@ -88,6 +88,11 @@ class Recording(NamedTuple):
         return self.title or self.name.replace("\\", "/").rpartition("/")[2]
 
     @property
+    def name_with_folder(self) -> str:
+        """Recorders at several sites write the same names."""
+        return self.title or f"{self.folder_name}/{self.display_name}"
+
+    @property
     def folder_name(self) -> str:
         return readable(self.file.rpartition(os.sep)[0].rpartition(os.sep)[2])
 

@@ -81,6 +81,10 @@ def source_of_layout(db: sqlite3.Connection, collection_id: int, name: str, layo
     return found[0] if found else add_source(db, collection_id, name, layout)
 
 
+def label_table_of(db: sqlite3.Connection, collection_id: int) -> int | None:
+    return next(iter(_with_layout(db, collection_id, LABEL_TABLE)), None)
+
+
 def source_of_file(
     db: sqlite3.Connection, collection_id: int, origin: Origin, recording_ids: Iterable[int]
 ) -> int:

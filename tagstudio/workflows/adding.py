@@ -23,16 +23,13 @@ from tagstudio.workflows.annotation_import import (
     tables_beside,
 )
 from tagstudio.workflows.audio_files import (
-    ROWS_PER_TRANSACTION,
     place_files,
     read_files,
-    recognise,
 )
-from tagstudio.workflows.examining import examine
+from tagstudio.workflows.dataset_import import store_dataset
 
 OWN_COLLECTION = "My recordings"
 MOST_RECORDINGS = 1_000_000
-_SAMPLED_FILES = 20
 
 
 @dataclass
@@ -100,19 +97,7 @@ def import_class_folders(project: Project, folder: Path, progress: Progress = SI
 
 
 def import_dataset(project: Project, dataset: Dataset, progress: Progress = SILENT) -> Added:
-    """Importing it again takes its changes, and keeps the corrections that were made here."""
-    examples, source = dataset.examples, Path(dataset.source)
-    name = "folder names" if source.is_dir() else source.name or dataset.name
-    with project.step(f"Import {dataset.name}"):
-        _follow_dataset(project, dataset)
-        collection_id = recordings.ensure_collection(project, dataset.name, dataset.source)
-        read_files(project, collection_id, progress.muted(), new_too=False)
-        recognise(project, collection_id, [e.path for e in examples], progress.muted())
-        for start in range(0, len(examples), ROWS_PER_TRANSACTION):
-            progress.advance(start / len(examples))
-            batch = examples[start : start + ROWS_PER_TRANSACTION]
-            recordings.add_examples(project, collection_id, batch, name)
-    problems = [example.problem for example in examples if example.problem]
+    collection_id, problems = store_dataset(project, dataset, progress)
     return Added(collection_id, {collection_id}, unmatched=problems)
 
 
@@ -183,19 +168,3 @@ def _new_tables_beside(
         or not boxes.edited_by_hand(project, id_of[recording])
         or is_detectors_table(table)
     ]
-
-
-def _follow_dataset(project: Project, dataset: Dataset) -> None:
-    """A dataset that was moved with its audio is still the collection with its corrections."""
-    collections = recordings.list_collections(project)
-    if any(collection.source == dataset.source for collection in collections):
-        return
-    gone = [c for c in collections if Path(c.source).is_absolute() and not Path(c.source).exists()]
-    sample = dataset.examples[:_SAMPLED_FILES] if gone else ()
-    heard = {examine(example.path).audio_id for example in sample} - {""}
-    for collection in gone:
-        own = {r.audio_id for r in recordings.list_recordings(project, collection.id)}
-        same_name = Path(collection.source).suffix == Path(dataset.source).suffix
-        if same_name and 2 * len(heard & own) > len(heard):
-            recordings.set_collection_source(project, collection.id, dataset.source)
-            return

@@ -49,7 +49,7 @@ class Unmatched:
     name: str
     problem: str
     by_name: bool
-    """Whether one recording has that name, and only its folder speaks against it"""
+    """Whether the name alone would give one recording"""
 
     def __str__(self) -> str:
         return f"{self.table}: “{self.name}” {self.problem}."
@@ -115,8 +115,8 @@ def import_annotations(
 ) -> Imported:
     """Labelled rows with a score become detections to review, and other rows boxes.
 
-    Each file replaces only what it had said itself. Audio that a table names and the collection
-    lacks is added, if it is where the table says or beside it.
+    Each file replaces only what it had said itself of the recordings that it names. Audio that
+    a table names and the collection lacks is added, if it is where the table says or beside it.
     """
     read_files(project, collection_id, progress.muted(), new_too=False)
     result, finder = Imported(), _RecordingFinder(project, collection_id, guidance)
@@ -124,7 +124,7 @@ def import_annotations(
     with project.step(f"Import {tables[0].name}" if len(tables) == 1 else "Import Annotations"):
         for path in progress.track(tables, len(tables)):
             try:
-                waiting.append(_read(resolve(Path(), str(path)), guidance.columns, finder, result))
+                waiting += _read(resolve(Path(), str(path)), guidance.columns, finder, result)
             except FileError as error:
                 result.failures.append(error)
             if sum(map(_size, waiting)) > _ROWS_PER_TRANSACTION:
@@ -153,6 +153,7 @@ class _RecordingFinder:
         self._by_content = {(r.audio_id, stem_key(r.file)): r.id for r in known}
         self._renamed = {r.audio_id: r.id for r in known}
         self._replaced = [r for r in known if r.error == REPLACED]
+        self._swapped = {recording.file for recording in self._replaced}
         self._matcher = Matcher(self._ids)
         self._look_in = lru_cache(maxsize=None)(self._add_audio_in)
 
@@ -177,6 +178,10 @@ class _RecordingFinder:
                 if not (unknown and _holds(self._matcher.files[index], _column(file, "audio id"))):
                     unmatched.append(Unmatched(table, file.file, "is now other audio", False))
                     index = None
+            elif id_ is None and index is not None and self._may_be_of_earlier(table, index):
+                problem = "could be the recording that is there now, or the one that it replaced"
+                unmatched.append(Unmatched(table, file.file, problem, True))
+                index = None
             elif id_ is None and index is None:
                 namesake = match.namesake is not None
                 unmatched.append(Unmatched(table, file.file, match.problem, namesake))
@@ -189,6 +194,19 @@ class _RecordingFinder:
 
     def path_of(self, id_: int) -> Path:
         return recordings.path_of(self._project, id_)
+
+    def _may_be_of_earlier(self, table: Path, index: int) -> bool:
+        """A table that is older than the audio, and did not come with it on its card."""
+        audio = Path(self._matcher.files[index])
+        if (
+            self._guidance.by_name
+            or str(audio) not in self._swapped
+            or audio.parent == table.parent
+        ):
+            return False
+        with suppress(OSError):
+            return table.stat().st_mtime < audio.stat().st_mtime
+        return False
 
     def _already_known(self, file: Annotated, digest: str) -> int | None:
         """By the id in one of our own exports, or as the table of a card that was swapped since."""
@@ -207,7 +225,7 @@ class _RecordingFinder:
 
 def _read(
     path: Path, columns: Choices | None, finder: _RecordingFinder, result: Imported
-) -> _Table:
+) -> list[_Table]:
     read = read_annotations(path, columns)
     result.failures += [FileError(path, cause) for file in read for cause in file.problems]
     files = [part for file in read for part in _by_audio_id(file)]
@@ -235,7 +253,22 @@ def _read(
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
     titles = _scored_header(path)
     layout = " ".join([name.casefold(), *titles])
-    return _Table(Origin(str(path), digest, name, layout), bool(titles), rows)
+    table = _Table(Origin(str(path), digest, name, layout), bool(titles), rows)
+    return _by_source(table) if _column(files[0], "audio id") else [table]
+
+
+def _by_source(table: _Table) -> list[_Table]:
+    """The sources in our own export stay apart. Its person is the file's, not this project's."""
+    parts: dict[str, dict[int, list[_Row]]] = {}
+    for id_, rows in table.rows.items():
+        for row in rows:
+            parts.setdefault(row[0].extra.get("source", ""), {}).setdefault(id_, []).append(row)
+    origin, tables = table.origin, []
+    for source, rows_of in parts.items():
+        name = origin.name if source in ("", "person") else source
+        own = replace(origin, name=name, layout=f"{origin.layout} {source}")
+        tables.append(replace(table, origin=own, rows=rows_of))
+    return tables
 
 
 def _scored_header(path: Path) -> list[str]:
@@ -278,10 +311,7 @@ def _store_rows(
             before = sources.covered_by(db, source_id, table.origin)
             if source_id not in spellers:
                 spellers = {source_id: Speller(db, source_id)}
-        # Where the table has dropped a recording that is still there, it takes its rows back.
-        dropped = recordings.recordings_by_id(project, before.keys() - table.rows.keys())
-        emptied: dict[int, list[_Row]] = {r.id: [] for r in dropped if not r.missing}
-        for id_, rows in (emptied | table.rows).items():
+        for id_, rows in table.rows.items():
             if before.get(id_) != table.origin.digest:
                 with project.editing("Import Annotations") as db:
                     _replace(db, source_id, id_, table, rows, spellers[source_id], result)

@@ -136,10 +136,14 @@ def recognise(
     return len(found)
 
 
-def relink(
-    project: Project, collection_id: int, folder: Path, progress: Progress = SILENT
-) -> Relinked:
-    """Look below a folder for the recordings that are missing."""
+def relink(project: Project, folder: Path, progress: Progress = SILENT) -> Relinked:
+    """Look below a folder for the recordings that are missing, in every collection."""
+    done = [_relink(project, c.id, folder, progress) for c in recordings.list_collections(project)]
+    converted = [sighting for each in done for sighting in each.converted]
+    return Relinked(sum(each.found for each in done), sum(each.left for each in done), converted)
+
+
+def _relink(project: Project, collection_id: int, folder: Path, progress: Progress) -> Relinked:
     known = current_recordings(project, collection_id, progress.part(0, 0.1))
     taken, lost = {r.file for r in known if not r.missing}, [r for r in known if r.missing]
     files = []

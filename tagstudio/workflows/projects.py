@@ -66,6 +66,8 @@ def recover_project(damaged: Path, target: Path) -> str:
             f"The backup of {done.backup} filled in" if done.backup else "No backup could fill in"
         )
         text += f" {filled} what could not be read of its {', '.join(done.incomplete)}."
+    else:
+        text += " Every table could be read to its end. Check that your latest edits are there."
     return f"{text} {damaged.name} is kept as it was."
 
 

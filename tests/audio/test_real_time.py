@@ -17,6 +17,7 @@ from tagstudio.audio.sampling import excerpts
 from tagstudio.calls.find import find_calls
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
+from tagstudio.outputs import claim_output
 from tagstudio.progress import SILENT
 from tagstudio.segments import Segment
 from tagstudio.workflows.segment import write_table
@@ -76,7 +77,7 @@ def moth(tmp_path_factory):
 
 
 def table_of(path, folder):
-    write_table(path, folder / "table.txt", FindSettings(), SILENT)
+    write_table(path, claim_output(folder / "table.txt", "calls"), FindSettings(), SILENT)
     return list(csv.DictReader((folder / "table.txt").read_text().splitlines(), delimiter="\t"))
 
 

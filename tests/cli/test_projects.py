@@ -323,3 +323,47 @@ def test_no_result_names_the_users_home_and_each_opens_again(tmp_path, monkeypat
             assert recordings.list_recordings(project, 1)[0].path == home / "cards/x.wav"
     for path in (*Path("ann/out").iterdir(), *Path("stick").iterdir()):
         assert str(home) not in path.read_text()
+
+
+def test_the_next_cards_tables_leave_the_first_cards_work_alone():
+    audio("SD/REC001.WAV"), boxed("SD/REC001.txt")
+    add("SD")
+    Path("may").mkdir()
+    add(Path("SD/REC001.WAV").rename("may/REC001.WAV"))
+    audio("SD/REC001.WAV", 1), boxed("SD/REC001.txt", "owl")
+    add("SD")
+    assert table("boxes", "file", "label") == [("may/REC001.WAV", "wren"), ("SD/REC001.WAV", "owl")]
+
+
+def test_an_old_label_table_does_not_label_the_next_card_but_a_new_one_does():
+    audio("SD/1.WAV"), audio("SD/2.WAV", 1)
+    add(write("l.csv", "file,labels", "SD/1.WAV,wren", "SD/2.WAV,owl"))
+    audio("SD/1.WAV", 2), audio("SD/2.WAV", 3)
+    assert "stays with the earlier recording" in add("l.csv", status=1).stderr
+    assert table("library", "labels") == [("wren",), ("owl",), ("",), ("",)]
+    add(write("l.csv", "file,labels", "SD/1.WAV,wren", "SD/2.WAV,tit"))
+    assert table("library", "labels") == [("wren",), ("owl",), ("wren",), ("tit",)]
+
+
+def test_a_table_from_before_a_card_swap_is_not_put_on_the_next_card():
+    add(audio("SD/REC001.WAV"))
+    os.utime(late := boxed("raven/REC001.txt"), (0, 0))
+    add(audio("SD/REC001.WAV", 1))
+    assert "or the one that it replaced" in add(late, status=1).stderr
+    assert table("boxes") == []
+
+
+def test_a_label_table_finds_audio_that_the_project_has_elsewhere():
+    add(audio("field/north/x.wav"), audio("field/south/x.wav", 1))
+    add(write("other/species.csv", "file,labels", "south/x.wav,wren"))
+    assert table("library", "file", "labels")[-1] == ("field/south/x.wav", "wren")
+
+
+def test_two_detectors_stay_apart_through_an_export():
+    add(audio("x.wav"))
+    for name, score in (("birdnet", 0.92), ("perch", 0.71)):
+        add(write(f"{name}.csv", "file,start,end,label,score", f"x.wav,0,3,Wren,{score}"))
+    run("export", "p.tagstudio", "detections", "--out", "all.csv")
+    run("add", "q.tagstudio", "all.csv")
+    expected = [("birdnet.csv", "0.9200"), ("perch.csv", "0.7100")]
+    assert table("detections", "source", "score", project="q.tagstudio") == expected

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from PySide6.QtCore import Qt
 
@@ -8,6 +6,7 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.results import read_model
+from tagstudio.workflows.demo import write_collection
 from tagstudio.workflows.train import train
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import cells, choose, click, click_button, click_row, drop, press, settle
@@ -81,10 +80,11 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
 
 
 def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, birds_table, tmp_path):
-    dataset = read_dataset(birds_table)
-    taught = replace(dataset, examples=dataset.examples[:18])
+    taught = read_dataset(birds_table)
     save_model(train(taught, QUICK).model, tmp_path / "birds.tsmodel")
-    drop(qtbot, window, birds_table)
+    drop(qtbot, window, write_collection(tmp_path, "birds", 30, seed=1))
+    window.session.importer.open([e.path for e in taught.examples], into_current=True)
+    settle(qtbot, window)
     drop(qtbot, window, tmp_path / "birds.tsmodel")
     answer(qtbot, window, "Ctrl+2")
     pane, review, session = window.panes.calls.review, window.session.review, window.session

@@ -161,8 +161,7 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
     relabel("Coal")
     relabel("Fox")
     assert cells(pane.table, 0) == ["no: Coal Tit", ""]
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
-        qtbot.keyClick(pane.other.popup, key)
+    qtbot.keyClick(pane.other.popup, Qt.Key.Key_Return)
     assert cells(pane.table, 0) == ["no: Coal Tit", "no: Fox"]
     click_row(pane.table, 0)
     settle(qtbot, survey)

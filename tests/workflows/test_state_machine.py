@@ -107,7 +107,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def find_missing_audio(self):
-        assert relink(self.project, 1, self.folder).converted == []
+        assert relink(self.project, self.folder).converted == []
         self.meet_new_recordings()
         known = recordings.list_recordings(self.project, 1)
         there = {recording.audio_id for recording in known if not recording.missing}
@@ -152,10 +152,15 @@ class Machine(RuleBasedStateMachine):
     def add(self, path, expect):
         def done(added):
             assert not (added.failures or added.imported.failures or added.imported.unmatched)
+            self.left_behind = added.unmatched
             expect()
 
         self.edit(lambda: add_paths(self.project, [path], 1), done)
         self.check_files()
+
+    def label_source(self):
+        with self.project.reading() as db:
+            return sources.label_table_of(db, 1)
 
     def write(self, name, text):
         (path := self.folder / "tables" / name).parent.mkdir(exist_ok=True)
@@ -179,9 +184,16 @@ class Machine(RuleBasedStateMachine):
             (self.folder / LABEL_TABLE).write_text(f"file,labels\n{lines}", "utf-8")
 
             def expect():
+                known = recordings.list_recordings(self.project, 1)
+                spoken = labels.listed_by(self.project, self.label_source())
                 for place, each in table.items():
                     spelt = (self.said.spell(LABEL_TABLE, name) for name in each)
-                    self.at(place).labels[LABEL_TABLE] = dict.fromkeys(spelt, PRESENT)
+                    if any(place in problem for problem in self.left_behind):
+                        earlier = [r.id for r in known if r.name == place and r.id in spoken]
+                        work = self.said.work[earlier[-1]]
+                    else:
+                        work = self.at(place)
+                    work.labels[LABEL_TABLE] = dict.fromkeys(spelt, PRESENT)
                 self.said.renames.setdefault(LABEL_TABLE, [])
 
             self.add(self.folder / LABEL_TABLE, expect)

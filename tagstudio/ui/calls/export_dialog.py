@@ -56,6 +56,8 @@ class ExportDialog(QDialog):
                 super().accept()
             return
         name = known[0].path.stem if len(known) == 1 else "Selections"
+        if sum(r.path.stem == name for r in self._session.library.recordings.values()) > 1:
+            name = f"{known[0].folder_name} {name}"
         if output := ask_output(
             self, "Export", name, kind.title, kind.suffix, f"{what} as {kind.title}"
         ):

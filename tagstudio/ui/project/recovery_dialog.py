@@ -31,8 +31,8 @@ class RecoveryDialog(QDialog):
         self.target, self.outcome = next(path for path in paths if not path.exists()), ""
         text = (
             f"{error}\n\nRecover saves whatever can still be read, and fills the gaps from the "
-            f"last good backup. The result is a new project, {self.target.name}. The damaged file "
-            "is kept as it is."
+            f"last good backup, if any. The result is a new project, {self.target.name}. The "
+            "damaged file is kept as it is."
         )
         self.status = label("Looking for a backup…", quiet=True, wrap=True)
         self.recover = button("Recover", partial(self._run, self._recover), primary=True)

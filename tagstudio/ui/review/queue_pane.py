@@ -55,7 +55,7 @@ class _QueueModel(RowModel):
             clock(item.end_s, 1),
             recording.place.site,
             f"{started + timedelta(seconds=item.start_s):%Y-%m-%d %H:%M:%S}" if started else "",
-            recording.display_name,
+            recording.name_with_folder,
         )[index.column()]
 
 
@@ -154,6 +154,8 @@ class QueuePane(QWidget):
 
     def _show_queue(self) -> None:
         queue, choice = self._review.queue, self._review.queue.choice
+        if not self.other.hasFocus():
+            self.other.clear()
         self.model.beginResetModel()
         self.model.items = queue.items
         self.model.endResetModel()

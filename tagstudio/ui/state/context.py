@@ -28,6 +28,8 @@ class Notice:
     offer: tuple[str, Callable[[], object]] | None = None
     lasting: bool = False
     """Whether it stays until it is dismissed, as errors and offers do"""
+    topic: str = ""
+    """A later notice on this topic takes its place. One without text only takes it away."""
 
 
 @dataclass(frozen=True)

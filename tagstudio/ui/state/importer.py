@@ -70,7 +70,8 @@ class Importer(QObject):
                 offer = ("Use These Files", partial(self._context.edit, "Use Converted Files", use))
             self._context.say(text, offer)
 
-        self._start("Looking for the audio", audio_files.relink, done, folder)
+        work = partial(audio_files.relink, self._context.project, folder)
+        self._context.jobs.start(work, done, title="Looking for the audio", lane=Lane.BATCH)
 
     def choose_file(self, path: Path) -> None:
         """For the recording in view, whose own file is missing."""
@@ -163,13 +164,13 @@ class Importer(QObject):
 
     def _report_unmatched(self, collection_id: int | None, imported: Imported) -> None:
         (first, *others), current = imported.unmatched, self._library.current
-        text = f"{first.table.name}: “{first.name}” {first.problem}."
+        text = f"Rows of {first.table.name} were left out: “{first.name}” {first.problem}."
         text += (
             f" {count(len(others), 'other name')} could not be matched either." if others else ""
         )
         offer = None
         if tables := list(dict.fromkeys(each.table for each in imported.unmatched if each.by_name)):
-            text += " If the folder was only renamed, the name alone can decide."
+            text += " You can put them on the present recording of that name."
             offer = (
                 "Match by Name",
                 partial(

@@ -13,13 +13,14 @@ from tagstudio.progress import Progress
 from tagstudio.project import boxes, labels, recordings
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
-from tagstudio.ui.state.context import Change, Context
+from tagstudio.ui.state.context import Change, Context, Notice
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.wording import count
 from tagstudio.workflows.audio_files import current_recordings
 
 _FIRST_ROWS = 2000
 _LARGE = 10_000
+_MISSING = "missing audio"
 _Loaded = tuple[list[Collection], Collection | None, list[Recording]]
 
 
@@ -206,6 +207,8 @@ class Library(QObject):
                 self._load(wanted_id, check_files=check_files)
                 return
             self._show(loaded, whole=True)
+            if not any(recording.error for recording in loaded[2]):
+                self._context.noticed.emit(Notice("", topic=_MISSING))
             if check_files and self.collection:
                 self._wanted_id, self._check_due = self.collection.id, False
                 project.remember("collection", self.collection.id)
@@ -260,4 +263,5 @@ class Library(QObject):
     def _mention_missing(self) -> None:
         if missing := sum(recording.missing for recording in self.recordings.values()):
             text = f"The audio of {count(missing, 'recording')} was not found. No work is lost."
-            self._context.say(text, ("Find in a Folder…", self.relink_wanted.emit))
+            offer = ("Find in a Folder…", self.relink_wanted.emit)
+            self._context.noticed.emit(Notice(text, offer=offer, topic=_MISSING))

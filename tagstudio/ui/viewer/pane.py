@@ -113,7 +113,8 @@ class ViewerPane(QWidget):
 
     def _show_title(self) -> None:
         current = self._library.current
-        names = (current.display_name, current.artist) if current else ()
+        name = current and (current.name_with_folder if self._calls else current.display_name)
+        names = (name, current.artist) if current else ()
         self.title.setText(" — ".join(filter(None, names)))
         self.spectrogram.time_axis.show_clock(
             current.place.started if current and self._calls else None

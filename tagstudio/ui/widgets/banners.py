@@ -23,10 +23,12 @@ class Banners(QWidget):
         self.setLayout(self._layout)
 
     def add(self, notice: Notice) -> None:
-        if any(banner.notice.text == notice.text for banner in self.shown):
+        for banner in [b for b in self.shown if notice.topic and b.notice.topic == notice.topic]:
+            self.dismiss(banner)
+        if not notice.text or any(banner.notice.text == notice.text for banner in self.shown):
             return
         if len(self.shown) == _MOST_BANNERS:
-            self.dismiss(self.shown[0])
+            self.dismiss(min(self.shown, key=lambda banner: banner.notice.is_error))
         self.shown.append(banner := Banner(notice, self))
         self._layout.addWidget(banner)
         if not (notice.is_error or notice.offer or notice.lasting):

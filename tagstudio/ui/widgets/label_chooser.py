@@ -43,8 +43,9 @@ class LabelChooser(QLineEdit):
             super().keyPressEvent(event)
         elif self.popup.isVisible() and (chosen := self.popup.selectionModel().selectedRows()):
             self._take(chosen[0])
-        else:
+        else:  # only the new label is on offer, and a second Enter takes it
             self._offer(self.text())
+            self.popup.setCurrentIndex(self.popup.model().index(0, 0))
 
     def _offer(self, text: str) -> None:
         key = label_key(text)
