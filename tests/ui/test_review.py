@@ -104,6 +104,8 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     settle(qtbot, window)
     assert pane.tally.text().endswith(" 0 left")
     assert "95% interval" in pane.advice.text()
+    pane.precision.setValue(0.7)
+    settle(qtbot, window)
     suggested = review.suggestion.threshold
     click(pane.use)
     settle(qtbot, window)
