@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.dataset import Dataset, Example, Labels, Spellings
+from tagstudio.dataset import Dataset, Example, Labels, Spellings, label_key
 from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.label_columns import (
     PLACEMENT,
@@ -52,6 +52,7 @@ def dataset_of(
         )
     own = _exported_columns(table) if columns.labels is not None else {}
     used = columns.used | set(marks) | set(own.values())
+    sites: dict[str, str] = {}
     for row in table.rows:
         cells = _fit_to_header(path, table, row, columns.labels)
         if is_decoration(name := cells[columns.file], cells, table):
@@ -65,6 +66,7 @@ def dataset_of(
         group, fold, site = (
             "" if n is None else cells[n] for n in (columns.group, columns.fold, columns.site)
         )
+        site = sites.setdefault(label_key(site), site)
         details = details_of(table, cells, used)
         example = Example(
             resolve(root, name), name, labels, group, _fold(fold), site, details, line=row.line

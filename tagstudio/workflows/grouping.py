@@ -48,7 +48,7 @@ def group_rows(readable: Readable, progress: Progress) -> tuple[Array, str]:
         groups = joined
         return True
 
-    given = [example.group for example, _ in readable]
+    given = [label_key(example.group) for example, _ in readable]
     identical = [source.content.fingerprint for _, source in readable]
     join("passages of one recording", [example.path for example, _ in readable])
     join("copies", identical)

@@ -114,6 +114,12 @@ def test_a_loop_of_links_is_walked_once(tmp_path):
     assert list(find_recordings([tmp_path])) == [tmp_path / "a" / "1.wav"]
 
 
+def test_a_site_is_one_site_in_any_letter_case(tmp_path):
+    touch(tmp_path, "a.wav", "b.wav", "c.wav")
+    examples = read(tmp_path, "file,labels,site\na.wav,x,Pond\nb.wav,y,pond\nc.wav,y,Wood\n")
+    assert [example.site for example in examples] == ["Pond", "Pond", "Wood"]
+
+
 def test_matrices_are_used_as_they_are(tmp_path):
     matrix = np.arange(78.0).reshape(2, 39)
     np.save(tmp_path / "a.npy", matrix)

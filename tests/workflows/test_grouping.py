@@ -97,6 +97,8 @@ def test_recorder_files_go_by_site_and_day_where_there_are_enough(tmp_path, pref
     assert grouped(examples[:4]) == ([0, 1, 2, 3], "")
     given = [replace(e, group=str(n % 2)) for n, e in enumerate(examples)]
     assert grouped(given) == ([0, 1] * 12, "the dataset's own groups")
+    typed = zip(examples, ["Old Pond", "Wood", "old pond", "WOOD"] * 6, strict=True)
+    assert grouped([replace(e, group=group) for e, group in typed])[0] == [0, 1] * 12
 
 
 @pytest.fixture
