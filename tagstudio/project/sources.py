@@ -156,8 +156,10 @@ def remove_source(project: Project, collection_id: int, source_id: int) -> None:
     if source_id == PERSON:
         raise ValueError("A person's work is not removed whole.")
     with project.editing(f"Remove “{source_names(project)[source_id]}”") as db:
+        # Removed recordings too, since adding their audio again brings them back.
         holders = db.execute(
-            f"SELECT DISTINCT recording_id FROM boxes {_LIVE} AND source_id = ?",
+            "SELECT DISTINCT recording_id FROM boxes JOIN recordings r ON r.id = recording_id"
+            " WHERE r.collection_id = ? AND source_id = ?",
             (collection_id, source_id),
         ).fetchall()
         for (recording_id,) in holders:

@@ -108,6 +108,17 @@ def test_a_box_that_two_files_give_shows_once_and_outlasts_either(project):
     assert shown(project) == []
 
 
+def test_a_removed_source_does_not_come_back_with_a_removed_recording(project):
+    with project.editing("Import") as db:
+        id_ = sources.add_source(db, 1, "a", "a")
+        boxes.replace_imported(db, id_, 1, [(Segment(1, 2, label="wren"), None)])
+    project.remove("recordings", [1])
+    sources.remove_source(project, 1, id_)
+    import_labels(project, "jazz")
+    assert [recording.id for recording in recordings.list_recordings(project, 1)] == [1]
+    assert shown(project) == []
+
+
 def test_a_renamed_label_is_renamed_in_the_models_that_were_there(project, music_model):
     model_id, old = results.add_model(project, "m", music_model), music_model.labels[0]
     results.set_thresholds(project, {old: 0.25}, models=model_id)

@@ -104,8 +104,6 @@ class Said:
     def remove_source(self, source):
         self.renames.pop(source, None)
         for work in self.work.values():
-            if source == DETECTOR and work.removed:
-                continue
             work.labels.pop(source, None)
             work.detections.pop(source, None)
             work.replace_boxes(source, [])
