@@ -51,10 +51,22 @@ class Table:
     """The header as typed"""
 
 
+_POSITION = re.compile(
+    r"latitud|longitud|coordinat|easting|northing"
+    r"|\b(lat|lon|lng|latlong?|gps|utm|gnss|grid ref(erence)?|loc position)\b"
+    r"|^(long|position|location|coords?|geometry)( \(.*\))?$"
+)
+
+
 @lru_cache(maxsize=1024)
 def column_name(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold()
     return " ".join(plain.replace("_", " ").replace("-", " ").split())
+
+
+def is_position(title: str) -> bool:
+    """Whether a column of a user's own says where on earth a recording was made."""
+    return bool(_POSITION.search(column_name(title)))
 
 
 def possible_headers(lines: list[str]) -> Iterator[tuple[Row, str]]:

@@ -13,6 +13,7 @@ from tagstudio.errors import FileError
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS, Format
+from tagstudio.formats.tables import is_position
 from tagstudio.outputs import claim_output
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import scans
@@ -38,7 +39,8 @@ def boxes_to_export(known: Iterable[Recording], chosen: Iterable[Box]) -> list[A
     """Only a box that nobody has verified has its score, so a score marks it as a detector's."""
     segments = defaultdict(list)
     for box in chosen:
-        extra = measured_columns(box) | ({} if box.verified else {"Score": f"{box.score:.3f}"})
+        extra = {k: text for k, text in measured_columns(box).items() if not is_position(k)}
+        extra |= {} if box.verified else {"Score": f"{box.score:.3f}"}
         segments[box.recording_id].append(replace(box.segment, extra=extra))
     return _annotated(known, segments)
 

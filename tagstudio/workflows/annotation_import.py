@@ -83,6 +83,8 @@ class _Table:
     scored: bool
     rows: dict[int, list[_Row]]
     """By recording"""
+    by_choice: bool
+    """Whether a person chose its columns, and so may have changed how the same file reads"""
 
 
 def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
@@ -150,6 +152,7 @@ class _RecordingFinder:
         self._project, self._collection_id, self._guidance = project, collection_id, guidance
         known = recordings.list_recordings(project, collection_id)
         self._ids = {r.file: r.id for r in known if r.error != REPLACED}
+        self._seconds = {r.id: r.seconds for r in known}
         self._by_content = {(r.audio_id, stem_key(r.file)): r.id for r in known}
         self._renamed = {r.audio_id: r.id for r in known}
         self._replaced = [r for r in known if r.error == REPLACED]
@@ -195,6 +198,10 @@ class _RecordingFinder:
     def path_of(self, id_: int) -> Path:
         return recordings.path_of(self._project, id_)
 
+    def seconds_of(self, id_: int) -> float:
+        """Zero if its audio cannot be read."""
+        return self._seconds.get(id_) or examine(self.path_of(id_)).seconds
+
     def _may_be_of_earlier(self, table: Path, index: int) -> bool:
         """A table that is older than the audio, and did not come with it on its card."""
         audio = Path(self._matcher.files[index])
@@ -238,14 +245,26 @@ def _read(
     rows: dict[int, list[_Row]] = {}
     for file, id_ in zip(files, finder.find(path, digest, files, result.unmatched), strict=True):
         own = [(segment, next(scores)) for segment in file.segments]
-        if id_ and own and not is_in_real_time(file):
-            clock = file_clock(finder.path_of(id_))
-            own = [(clock.from_file(segment), score) for segment, score in own]
-        if id_ and any(WHOLE_FILE in segment.extra for segment, _ in own):
-            seconds = examine(finder.path_of(id_)).seconds
-            own = [(replace(s, end_s=seconds) if s.extra.get(WHOLE_FILE) else s, p) for s, p in own]
-        if id_:
-            rows.setdefault(id_, []).extend(own)
+        if not id_:
+            continue
+        seconds = finder.seconds_of(id_) if own else 0
+        if own and not is_in_real_time(file):
+            placed = _in_real_time(own, audio := finder.path_of(id_))
+            own = [row for row in placed if not 0 < seconds <= row[0].start_s]
+            if late := len(placed) - len(own):
+                cause = (
+                    f"{late:,} of its {len(placed):,} rows for {audio.name} begin after the end "
+                    f"of that recording, which lasts {seconds:.6g} s. Check the unit of its times."
+                )
+                # Where most miss, the rest fit only by chance.
+                skipped = late > len(own)
+                outcome = "None was imported." if skipped else "They were left out."
+                result.failures.append(FileError(path, f"{cause} {outcome}"))
+                if skipped:
+                    continue
+        rows.setdefault(id_, []).extend(
+            (replace(s, end_s=seconds) if s.extra.get(WHOLE_FILE) else s, p) for s, p in own
+        )
 
     # One program's files for many recordings are one source, known by what follows the name.
     stem = stem_key(files[0].file)
@@ -253,8 +272,17 @@ def _read(
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
     titles = _scored_header(path)
     layout = " ".join([name.casefold(), *titles])
-    table = _Table(Origin(str(path), digest, name, layout), bool(titles), rows)
+    table = _Table(Origin(str(path), digest, name, layout), bool(titles), rows, bool(columns))
     return _by_source(table) if _column(files[0], "audio id") else [table]
+
+
+def _in_real_time(rows: list[_Row], audio: Path) -> list[_Row]:
+    """A band above what the stored file can hold shows that they are so already."""
+    clock = file_clock(audio)
+    top_hz = (clock.rate_hz or 0) / 2 if clock.differs else 0
+    if any(0 < top_hz <= (segment.low_hz or 0) for segment, _ in rows):
+        return rows
+    return [(clock.from_file(segment), score) for segment, score in rows]
 
 
 def _by_source(table: _Table) -> list[_Table]:
@@ -312,7 +340,7 @@ def _store_rows(
             if source_id not in spellers:
                 spellers = {source_id: Speller(db, source_id)}
         for id_, rows in table.rows.items():
-            if before.get(id_) != table.origin.digest:
+            if table.by_choice or before.get(id_) != table.origin.digest:
                 with project.editing("Import Annotations") as db:
                     _replace(db, source_id, id_, table, rows, spellers[source_id], result)
             yield len(rows) + 10

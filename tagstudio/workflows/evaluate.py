@@ -113,7 +113,9 @@ def with_scores(model: Model, evaluation: Evaluation) -> Model:
 
 
 def _grouped_as(grouping: str) -> str:
-    return f" Grouped: {grouping}." if grouping else " No recordings were found to belong together."
+    if grouping:
+        return f" Grouped: {grouping}."
+    return " No copies or named clips were found. If files share a source, give them a group."
 
 
 def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:

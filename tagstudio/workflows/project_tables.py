@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from itertools import chain, compress
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
@@ -11,6 +12,7 @@ from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.columns import distinct
 from tagstudio.formats.annotations.csv_table import HEADER
 from tagstudio.formats.annotations.derived import current, titles_of
+from tagstudio.formats.tables import is_position
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
@@ -38,7 +40,8 @@ def table_rows(
 ) -> Rows:
     """The header and the rows of one of `TABLES`. `folder` is where the table will lie.
 
-    Positions can give away a nest, so they are left out unless asked for.
+    Positions can give away a nest, so they are left out unless asked for, also in columns that
+    came from a user's table.
     """
     listed = []
     for collection in collections:
@@ -52,8 +55,12 @@ def table_rows(
         position = map(str, recording.place.position or ("", "")) if positions else ()
         return (collection.name, recording.place.site, recording.audio_id, *position)
 
-    for file, *cells in TABLES[name](project, listed, (*_WHERE, *_POSITION * positions), where):
+    rows = TABLES[name](project, listed, (*_WHERE, *_POSITION * positions), where)
+    header = next(rows)
+    kept = [positions or not is_position(title) for title in header]
+    for row in chain([header], rows):
         progress.check()
+        file, *cells = compress(row, kept)
         yield (without_home(file, folder), *cells)
 
 

@@ -27,6 +27,8 @@ _BAGS_PER_SIDE = 16
 _WITNESSES, _MISLEADING, _STRIKING, _ORDINARY = 3, 3, 4, 3
 _LIKE_THE_BEST, _UNLIKE_THE_BEST = 0.6, 0.25
 _LEAST_AUC, _LEAST_SCORE, _BRIEF = 0.75, 0.25, 0.15
+_BRIEF_BESIDE_CLIPS = 0.5
+"""Higher, since the background of a label's clips is learnt along with its sound"""
 _LABELS_TRIED = 4
 
 
@@ -136,19 +138,25 @@ class Search:
         """True if few windows tell it, false if typical ones do, and `None` if neither is shown."""
         if label not in self._sparse:
             self._check()
-            self._sparse[label] = self._judge(label)
+            rows = self._rows(label)
+            long = [row for row in rows if self._long[row]]
+            found = self._judge(label, long, _BRIEF)
+            if found is None and long != rows:  # short clips show what to look for
+                found = self._judge(label, rows, _BRIEF_BESIDE_CLIPS)
+            self._sparse[label] = found
         return self._sparse[label]
 
-    def _judge(self, label: int) -> bool | None:
-        rows = [row for row in self._rows(label) if self._long[row]]
+    def _judge(self, label: int, rows: list[int], share: float) -> bool | None:
+        """A label is brief if the typical window scores at most `share` of the best one."""
         bags = self._bags(label, rows)
-        if bags.having.sum() < 2 or bags.having.all():
+        searched = bags.having & self._long[rows]
+        if bags.having.sum() < 2 or bags.having.all() or not searched.any():
             return None
         usual = [o.usual[None] / self._spread for row in rows if (o := self._outlines[row])]
         typical = separation(held_out_scores(replace(bags, instances=usual))[:, 0], bags.having)
         scores = held_out_scores(bags)
-        best, median = np.median(scores[bags.having], axis=0)
-        brief = best >= _LEAST_SCORE and median <= _BRIEF * best
+        best, median = np.median(scores[searched], axis=0)
+        brief = best >= _LEAST_SCORE and median <= share * best
         if brief and separation(scores[:, 0], bags.having) >= max(_LEAST_AUC, typical - 0.1):
             return True
         return False if typical >= _LEAST_AUC and not brief else None

@@ -242,6 +242,37 @@ def test_the_library_opens_again_as_the_label_table_that_it_is():
     assert one == other
 
 
+@pytest.mark.parametrize("titles", ["latitude,longitude", "Lat,Long", "decimalLatitude,GPS_E"])
+def test_a_position_in_a_users_own_columns_is_exported_only_if_asked_for(titles):
+    audio("a.wav")
+    Path("labels.csv").write_text(f"file,labels,{titles},habitat\na.wav,owl,44.5,-3.25,wood\n")
+    Path("t.csv").write_text(f"file,start,end,{titles},label\na.wav,0,0.1,44.5,-3.25,wood\n")
+    add("labels.csv", "t.csv")
+    for name in ("library", "boxes"):
+        plain, asked = (
+            run("export", "p.tagstudio", name, *x).stdout for x in ([], ["--positions"])
+        )
+        assert "wood" in plain and ",44.5," not in plain and "-3.25," not in plain
+        assert ",44.5," in asked
+
+
+def test_rows_after_the_end_of_their_recording_are_refused():
+    add(audio("a.wav"))
+    for starts, kept in (((0, 500, 600), []), ((0, 0.1, 600), [0, 0.1])):
+        rows = "".join(f"a.wav,{at},{at + 0.05}\n" for at in starts)
+        Path("t.csv").write_text(f"file,start,end\n{rows}")
+        assert "after the end of that recording" in add("t.csv", status=1).output
+        assert [float(start) for (start,) in table("boxes", "start")] == kept
+
+
+def test_a_table_is_read_again_with_other_columns():
+    add(audio("a.wav"))
+    Path("t.csv").write_text("Datei,Von,Bis,Art,Ruf\na.wav,0.1,0.2,owl,hoot\n")
+    for title, label in (("Art", "owl"), ("Ruf", "hoot")):
+        add("t.csv", "--columns", f"file=Datei,start=Von,end=Bis,label={title}")
+        assert table("boxes", "label") == [(label,)]
+
+
 def test_a_scan_resumes_and_needs_the_project_to_itself(music_model):
     save_model(music_model, Path("m.tsmodel"))
     add(audio("a.wav"))

@@ -71,6 +71,20 @@ def test_classes_may_be_bouts_or_the_lack_of_them(nights, kinds):
     assert next(predict(model, new)).pooled.sum() == pytest.approx(1)
 
 
+def test_clips_show_what_to_look_for_in_the_few_long_recordings_among_them(nights, tmp_path):
+    def clip(seed, kind):
+        notes = [(at_s, PITCH_HZ[kind]) for at_s in (0.5, 1, 1.5) if kind != "none"]
+        return example(tmp_path / f"{seed}.wav", recording(3, RATE_HZ, seed, *notes), RATE_HZ, kind)
+
+    kinds = ("owl", "wren", "none")
+    long, new = (
+        [labelled(e.path, kind) for kind in kinds for e in some(nights, part, kind)]
+        for part in (slice(1), slice(1, 5))
+    )
+    model = train(dataset([*long, *(clip(100 + n, kinds[n % 3]) for n in range(24))]), Plan()).model
+    assert accuracy(model, new) == 1
+
+
 def test_a_label_that_holds_throughout_keeps_its_long_windows_and_their_mean(tmp_path):
     def hum(seed, hz):
         samples = recording(30, RATE_HZ, seed, (seed + 1, 1200)) + sine(hz, 30, RATE_HZ, 0.02)

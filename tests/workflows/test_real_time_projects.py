@@ -38,6 +38,15 @@ def test_a_box_comes_in_and_goes_out_on_its_sound(tmp_path):
     assert edges(read_annotations(tmp_path / "out.txt")[0].segments[0]) == STORED
 
 
+def test_a_table_in_real_time_is_known_by_its_band(tmp_path):
+    header = "id,det_prob,start_time,end_time,high_freq,low_freq,class,class_prob"
+    (tmp_path / "bat.wav.csv").write_text(f"{header}\n0,0.9,0.4,0.5,45000,35000,Myotis,0.8")
+    with Project(tmp_path / "a.tagstudio") as project:
+        add_paths(project, [expanded(tmp_path)])
+        found = project.query("SELECT start_s, end_s, low_hz, high_hz FROM detections")
+    assert found == [REAL]
+
+
 def test_what_format_1_stored_stays_on_its_sound(tmp_path):
     audio = expanded(tmp_path)
     path = shutil.copy(Path(__file__).parents[1] / "released/format-1/project.tagstudio", tmp_path)
