@@ -71,11 +71,12 @@ def _on_earlier_recordings(
         spell = Speller(db, source_id)
     said = labels.listed_by(project, source_id)
     known = [r for r in recordings.list_recordings(project, collection_id) if r.id in said]
-    settled, earlier = {r.file for r in known if r.error != REPLACED}, {r.name: r for r in known}
+    settled = {(r.name, r.file) for r in known if r.error != REPLACED}
+    earlier = {r.name: r for r in known}
     moved = {
         index: earlier[e.name]
         for index, e in enumerate(examples)
-        if e.name in earlier and str(e.path) not in settled and not e.audio_id
+        if e.name in earlier and (e.name, str(e.path)) not in settled and not e.audio_id
     }
     swapped = [index for index in moved if examples[index].path.exists()]
     same = sum(set(map(spell, examples[i].labels.present)) == said[moved[i].id] for i in swapped)

@@ -376,6 +376,14 @@ def test_an_old_label_table_does_not_label_the_next_card_but_a_new_one_does():
     assert table("library", "labels") == [("wren",), ("owl",), ("wren",), ("tit",)]
 
 
+def test_an_old_label_table_keeps_its_labels_on_two_files_that_changed_places():
+    audio("1.WAV"), audio("2.WAV", 1)
+    add(write("l.csv", "file,labels", "1.WAV,wren", "2.WAV,owl"))
+    audio("2.WAV"), audio("1.WAV", 1)
+    add("l.csv", status=1)
+    assert table("library", "file", "labels") == [("2.WAV", "wren"), ("1.WAV", "owl")]
+
+
 def test_a_table_from_before_a_card_swap_is_not_put_on_the_next_card():
     add(audio("SD/REC001.WAV"))
     os.utime(late := boxed("raven/REC001.txt"), (0, 0))

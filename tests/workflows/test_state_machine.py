@@ -182,15 +182,15 @@ class Machine(RuleBasedStateMachine):
         }:
             lines = "".join(f"{place},{';'.join(each)}\n" for place, each in table.items())
             (self.folder / LABEL_TABLE).write_text(f"file,labels\n{lines}", "utf-8")
+            known = recordings.list_recordings(self.project, 1)
+            spoken = labels.listed_by(self.project, self.label_source())
+            earlier = {r.name: r.id for r in known if r.id in spoken}
 
             def expect():
-                known = recordings.list_recordings(self.project, 1)
-                spoken = labels.listed_by(self.project, self.label_source())
                 for place, each in table.items():
                     spelt = (self.said.spell(LABEL_TABLE, name) for name in each)
                     if any(place in problem for problem in self.left_behind):
-                        earlier = [r.id for r in known if r.name == place and r.id in spoken]
-                        work = self.said.work[earlier[-1]]
+                        work = self.said.work[earlier[place]]
                     else:
                         work = self.at(place)
                     work.labels[LABEL_TABLE] = dict.fromkeys(spelt, PRESENT)
