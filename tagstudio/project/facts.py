@@ -12,7 +12,7 @@ from tagstudio.audio.identity import begin_alike
 from tagstudio.audio.tags import DETAILS
 from tagstudio.errors import NOT_FOUND, REPLACED, DataError
 from tagstudio.project.recordings import Place, Recording, recordings_by_id
-from tagstudio.project.schema import REMOVED
+from tagstudio.project.schema import PERSON, REMOVED
 from tagstudio.project.store import Project, readable, storable
 from tagstudio.segments import Segment
 
@@ -135,6 +135,9 @@ def _has_boxes_or_verdicts(db: sqlite3.Connection, id_: int) -> bool:
 
 def _move(db: sqlite3.Connection, recording: Recording, path: Path, facts: FileFacts) -> None:
     named_after_file = recording.name == readable(os.path.basename(recording.file))  # noqa: PTH119
+    # A label table that is read again finds its recordings by the names that it gave them.
+    listed = f"SELECT 1 FROM labels WHERE recording_id = ? AND source_id != {PERSON}"
+    named_after_file &= not db.execute(listed, (recording.id,)).fetchone()
     db.execute(
         "UPDATE recordings SET path = ?, name = ? WHERE id = ?",
         (
