@@ -5,6 +5,7 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from tagstudio.progress import SILENT
 from tagstudio.project import recordings
@@ -33,6 +34,7 @@ def open_window(qtbot, speaker):
 
     def open_(project=None):
         QApplication.setStyle("Fusion")
+        windows[:] = filter(isValid, windows)
         windows.append(window := MainWindow(Session(project or default_project())))
         window.session.context.noticed.connect(
             lambda notice: (
@@ -47,7 +49,7 @@ def open_window(qtbot, speaker):
         return window
 
     yield open_
-    for window in windows:
+    for window in filter(isValid, windows):
         if window.isVisible():
             window.close()
         QApplication.processEvents()

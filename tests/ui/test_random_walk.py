@@ -12,6 +12,9 @@ from collections import Counter
 from contextlib import closing
 from itertools import count
 
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
 from tagstudio.project import boxes, recordings, scans
 from tagstudio.project.store import Project
 from tests.ui.driving import drop, settle
@@ -61,6 +64,8 @@ def sit_down(qtbot, open_window, folder, rng, done):
         library.current.id if library.current else 0,
     )
     window.close()
+    window.deleteLater()  # or the walker would look through more windows at each sitting
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     for kind, found in stored(path, *ids, expected["verdicts"] is not None).items():
