@@ -286,3 +286,13 @@ def test_boxes_are_drawn_at_every_zoom_of_an_ultrasonic_file(qtbot, window, tmp_
             viewer.overlay.layer.setVisible(visible)
             pictures.append(viewer.spectrogram.grab().toImage())
         assert pictures[0] != pictures[1], width_s
+
+
+def test_a_recording_that_has_gone_cannot_be_selected(qtbot, survey):
+    library = survey.session.library
+    gone, other = list(library.recordings)[:2]
+    library.select([gone])
+    library.remove_selected()
+    settle(qtbot, survey)
+    library.select([gone, other])
+    assert [recording.id for recording in library.selected] == [other]

@@ -29,7 +29,7 @@ from tagstudio.audio.identity import audio_id
 from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.errors import DataError
+from tagstudio.errors import REPLACED, DataError
 from tagstudio.progress import Progress
 from tagstudio.project import boxes, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
@@ -131,8 +131,18 @@ class Machine(RuleBasedStateMachine):
             self.past, self.future = [*self.past, before], []
 
     def meet_new_recordings(self, added=()):
-        """Other audio at a recording's path is a new one, which no undo takes away."""
-        for recording in recordings.list_recordings(self.project, 1):
+        """Other audio at a recording's path is a new one, which no undo takes away.
+
+        If it is the very file of one that was removed, that one comes back.
+        """
+        known = recordings.list_recordings(self.project, 1)
+        vacated = {r.file for r in known if r.error == REPLACED}
+        for recording in known:
+            work = self.said.work.get(recording.id)
+            successor = recording.file in vacated and not recording.missing
+            if work and work.removed and successor and recording.id not in added:
+                for said in (self.said, *self.past, *self.future):
+                    said.work.setdefault(recording.id, Work()).removed = False
             if recording.id not in self.said.work and recording.id not in added:
                 for said in (self.said, *self.past, *self.future):
                     said.work.setdefault(recording.id, Work())

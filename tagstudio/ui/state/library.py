@@ -74,9 +74,9 @@ class Library(QObject):
         return set().union(*(item.present for item in said), *(item.absent for item in said))
 
     def select(self, ids: Sequence[int]) -> None:
-        """The first is the one in view."""
-        if list(ids) != self.selection:
-            self.selection = list(ids)
+        """The first is the one in view. A list or map may still show some that have gone."""
+        if (kept := [id_ for id_ in ids if id_ in self.recordings]) != self.selection:
+            self.selection = kept
             self.selection_changed.emit()
 
     def show_collection(
