@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tagstudio.ui.project.export_dialog import TableExportDialog
 from tagstudio.ui.project.labels_dialog import LabelsDialog
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.project.sources_dialog import SourcesDialog
+from tagstudio.ui.viewer.axes import HertzAxis
 from tagstudio.ui.widgets import export
 from tests.support import encode, hiss, write_wav
 from tests.ui.driving import (
@@ -296,3 +298,8 @@ def test_a_recording_that_has_gone_cannot_be_selected(qtbot, survey):
     settle(qtbot, survey)
     library.select([gone, other])
     assert [recording.id for recording in library.selected] == [other]
+
+
+def test_the_log_scale_can_be_chosen_before_there_is_audio(qapp):
+    axis = replace(HertzAxis().axis, scale="log")
+    assert axis.height([0, axis.top_hz]).tolist() == [0, 1]

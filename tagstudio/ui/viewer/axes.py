@@ -52,7 +52,7 @@ class HertzAxis(pg.AxisItem):
 
     def __init__(self) -> None:
         super().__init__("left")
-        self.axis = FrequencyAxis("linear", 1.0)
+        self.axis = FrequencyAxis("linear", 8000.0)  # until there is audio; must suit every scale
         self.setLabel("Frequency (kHz)")
 
     def set_axis(self, axis: FrequencyAxis) -> None:
