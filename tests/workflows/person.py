@@ -55,6 +55,7 @@ class Work:
                 box.source = ME
             else:
                 self.boxes = [other for other in self.boxes if other is not box]
+        rows -= {(b.start_s, b.label) for b in self.live_boxes()}  # no box shows twice
         self.boxes += [Box(at, label, source, source) for at, label in rows if at not in touched]
 
     def rename(self, old, new):
