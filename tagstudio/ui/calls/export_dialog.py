@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.project import boxes
@@ -30,16 +30,11 @@ class ExportDialog(QDialog):
         self.together = basics.check_box(
             "All recordings in one file", "Otherwise each gets its own, in a folder."
         )
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.button(standard.Ok).setText("Export…")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("What", self.scope)
         form.addRow("Format", self.kind)
         form.addRow("", self.together)
-        form.addRow(buttons)
+        form.addRow(basics.dialog_buttons(self, "Export…"))
         for box in (self.scope, self.kind):
             box.activated.connect(self._refresh)
         self._refresh()

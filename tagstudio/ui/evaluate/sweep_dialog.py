@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from tagstudio.errors import SettingError
 from tagstudio.models.parameters import Parameter, show
@@ -31,11 +31,7 @@ class SweepDialog(QDialog):
         self.setting = basics.combo("Setting")
         self.values = named(QLineEdit(), "Values")
         self.message = basics.label(quiet=True, wrap=True)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.button(standard.Ok).setText("Cross-validate Each")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = basics.dialog_buttons(self, "Cross-validate Each")
         form = QFormLayout(self)
         form.addRow("Recipe", self.recipe)
         form.addRow("Setting", self.setting)

@@ -1,7 +1,7 @@
 """Ask which of the project's tables to export."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
@@ -26,16 +26,11 @@ class TableExportDialog(QDialog):
         self.positions = basics.check_box(
             "With latitude and longitude", "Whoever gets the file then knows where you recorded."
         )
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.button(standard.Ok).setText("Export…")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("Table", self.table)
         form.addRow("Of", self.collection)
         form.addRow("", self.positions)
-        form.addRow(buttons)
+        form.addRow(basics.dialog_buttons(self, "Export…"))
 
     def accept(self) -> None:
         name, wanted = self.table.currentData(), self.collection.currentData()

@@ -1,13 +1,13 @@
 """Rename a label, or merge several, across the project."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from tagstudio.dataset import label_key
 from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.project.vocabulary import LabelUse, label_uses, rename_labels
+from tagstudio.ui.project.listing_dialog import ListingDialog
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import button, column, label, named, row, yielding
 from tagstudio.ui.widgets.table import SheetView
@@ -16,13 +16,12 @@ _HEADER = ("Label", "Recordings", "Boxes", "Verdicts", "Detections")
 _HINT = "Choose a label to rename, or several to merge. Edit > Undo takes either back."
 
 
-class LabelsDialog(QDialog):
+class LabelsDialog(ListingDialog[list[LabelUse]]):
     def __init__(self, parent: QWidget, context: Context) -> None:
-        super().__init__(parent)
+        super().__init__(parent, context, label_uses)
         self.setWindowTitle("Rename or Merge Labels")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(640, 480)
-        self._context, self._uses = context, list[LabelUse]()
+        self._uses: list[LabelUse] = []
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.table = SheetView("Labels")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -35,22 +34,7 @@ class LabelsDialog(QDialog):
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
         self.name.textChanged.connect(self._describe)
         self.name.returnPressed.connect(self.apply.click)
-        context.edited.connect(self._load)
-        self._loading: Job | None = None
-        self._load()
         self._describe()
-
-    def done(self, result: int) -> None:
-        self._context.edited.disconnect(self._load)
-        if self._loading:
-            self._loading.cancel()
-        super().done(result)
-
-    def _load(self) -> None:
-        project = self._context.project
-        self._loading = self._context.jobs.start(
-            lambda _progress: label_uses(project), self._show, replacing=self._loading
-        )
 
     def _show(self, uses: list[LabelUse]) -> None:
         self._uses = uses

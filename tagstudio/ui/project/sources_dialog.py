@@ -1,12 +1,12 @@
 """Whose labels, boxes and detections a collection has, and the removal of one source."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.project.sources import Source, list_sources, remove_source
+from tagstudio.ui.project.listing_dialog import ListingDialog
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import button, column, label, row, yielding
@@ -16,14 +16,14 @@ _HEADER = ("Source", "Kind", "Labels", "Boxes", "Detections", "Verdicts")
 _HINT = "Boxes that you changed or vouched for stay, and so do your verdicts. Undo brings it back."
 
 
-class SourcesDialog(QDialog):
+class SourcesDialog(ListingDialog[list[Source]]):
     def __init__(self, parent: QWidget, context: Context, library: Library) -> None:
-        super().__init__(parent)
         assert library.collection
+        id_ = library.collection.id
+        super().__init__(parent, context, lambda project: list_sources(project, id_))
         self.setWindowTitle(f"Sources of {library.collection.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(720, 360)
-        self._context, self._collection_id = context, library.collection.id
+        self._collection_id = id_
         self._sources: list[Source] = []
         self.table = SheetView("Sources")
         self.remove = button("Remove Source", self._remove)
@@ -31,22 +31,7 @@ class SourcesDialog(QDialog):
         ending = row((hint, 1), self.remove, button("Close", self.reject))
         self.setLayout(column((self.table, 1), ending, margin=GAP))
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
-        context.edited.connect(self._load)
-        self._loading: Job | None = None
-        self._load()
         self._follow_choice()
-
-    def done(self, result: int) -> None:
-        self._context.edited.disconnect(self._load)
-        if self._loading:
-            self._loading.cancel()
-        super().done(result)
-
-    def _load(self) -> None:
-        project, id_ = self._context.project, self._collection_id
-        self._loading = self._context.jobs.start(
-            lambda _progress: list_sources(project, id_), self._show, replacing=self._loading
-        )
 
     def _show(self, sources: list[Source]) -> None:
         self._sources = sources

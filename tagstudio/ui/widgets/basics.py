@@ -9,6 +9,8 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -81,6 +83,16 @@ def action_button(action: QAction, text: str = "", *, primary: bool = False) -> 
     result.setEnabled(action.isEnabled())
     action.enabledChanged.connect(result.setEnabled)
     return result
+
+
+def dialog_buttons(dialog: QDialog, accepting: str) -> QDialogButtonBox:
+    """Cancel, and a button with this text that accepts the dialog."""
+    standard = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+    buttons.button(standard.Ok).setText(accepting)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def check_box(text: str, tip: str, *, checked: bool = False) -> QCheckBox:
