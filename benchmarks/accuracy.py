@@ -10,8 +10,8 @@ from tagstudio.evaluation.measures import measures
 from tagstudio.evaluation.result import Evaluation
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.recipes import RECIPES
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.train import Plan
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.train import Plan
 
 COLUMNS = {
     "cal500": ("CAL-500 frames: F / AROC / MAP", ("annotation_f", "macro_auc", "map")),

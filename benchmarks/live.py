@@ -14,13 +14,13 @@ import numpy as np
 
 from benchmarks.harness import data_folder, fresh_home, print_table
 from benchmarks.window import wait_for_jobs, wait_until
+from tagstudio.pipeline.listen import Update
+from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.live import SOUNDS
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.listen import Update
-from tagstudio.workflows.train import Plan
 
 
 def resident_mb() -> float:

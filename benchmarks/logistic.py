@@ -21,9 +21,9 @@ from tagstudio.learners.base import log_loss
 from tagstudio.learners.kmeans import kmeans, nearest
 from tagstudio.learners.logistic import JointLogistic
 from tagstudio.parts import Array
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.train import Plan, train
 from tagstudio.predictors.linear import Linear
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.train import Plan, train
 
 TIMBRE_COLUMNS = 12
 STRENGTH = 0.01

@@ -20,8 +20,8 @@ from tagstudio.evaluation.measures import measures
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.networks.musicnn import MUSICNN
 from tagstudio.parallel import thread_map
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.train import Plan
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.train import Plan
 
 PEER = Path(__file__).with_name("essentia_peer.py")
 SONGS = 20

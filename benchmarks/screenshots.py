@@ -11,12 +11,12 @@ from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import text_file
+from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import Preferences, default_project
 from tagstudio.ui.state.live import SOUNDS
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.train import Plan
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 

@@ -15,8 +15,8 @@ from tagstudio.evaluation.measures import measures
 from tagstudio.evaluation.result import SITE_CHECKS, Evaluation
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.parallel import CORES, single_threaded_blas
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.train import Plan
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.train import Plan
 
 RECIPES = ["auto", "segments-multikernel", "segments-sae", "segments-rbm", "miml-mlp"]
 TABLES = {

@@ -26,8 +26,8 @@ from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
-from tagstudio.workflows.adapt import adapt
-from tagstudio.workflows.predict import Prediction, predict
+from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.predict import Prediction, predict
 
 
 def heard(model: Model, recordings: Iterable[Path | Example]) -> list[Prediction]:

@@ -26,14 +26,14 @@ from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.devices import find_input
 from tagstudio.audio.playback import Playback
 from tagstudio.dataset import Dataset, Example, Labels
-from tagstudio.live.opinion import NOT_SURE, Opinion
+from tagstudio.live.smoothing import NOT_SURE, LabelSmoother
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import score_samples
+from tagstudio.pipeline.train import train
 from tagstudio.synthetic.rooms import mixed
-from tagstudio.workflows.predict import score_samples
 from tagstudio.workflows.takes import TEACHING_PLAN
-from tagstudio.workflows.train import train
 
 RATE_HZ = 48_000
 TAUGHT = 6 * RATE_HZ
@@ -58,9 +58,9 @@ def labels_heard(model: Model, samples: Array) -> list[str]:
     """For a window every 0.2 s, each judged alone, without the smoothing that Live adds."""
     size, labels = round(model.window_s * RATE_HZ), []
     for start in range(0, len(samples) - size + 1, RATE_HZ // 5):
-        opinion = Opinion(model.labels, None)
-        opinion.update(0, *score_samples(model, samples[None, start : start + size], RATE_HZ), 0)
-        labels.append(opinion.label)
+        smoother = LabelSmoother(model.labels, None)
+        smoother.update(0, *score_samples(model, samples[None, start : start + size], RATE_HZ), 0)
+        labels.append(smoother.label)
     return labels
 
 
@@ -98,12 +98,12 @@ def conditions(
 def seconds_to_switch(model: Model, before: Array, after: Array, label: str) -> float:
     """As Live shows it, smoothing and all."""
     samples, size = np.concatenate([before, after]), round(model.window_s * RATE_HZ)
-    opinion = Opinion(model.labels, None)
+    smoother = LabelSmoother(model.labels, None)
     for stop in range(size, len(samples), RATE_HZ // 5):
-        opinion.update(
+        smoother.update(
             stop / RATE_HZ, *score_samples(model, samples[None, stop - size : stop], RATE_HZ), 0
         )
-        if stop > len(before) and opinion.label == label:
+        if stop > len(before) and smoother.label == label:
             return (stop - len(before)) / RATE_HZ
     return np.inf
 

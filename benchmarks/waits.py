@@ -35,8 +35,8 @@ _FEATURES = """
 import sys; from pathlib import Path
 from tagstudio.features.mfcc import delta_mfcc
 from tagstudio.parallel import thread_map
-from tagstudio.project.cache import Cache
-from tagstudio.workflows.sources import FrameLoader, identify
+from tagstudio.pipeline.cache import Cache
+from tagstudio.pipeline.inputs import FrameLoader, identify
 loader = FrameLoader(delta_mfcc(22050), Cache(), lambda: None)
 def analyse(file):
     source = identify(Path(file), loader.cache)

@@ -18,12 +18,12 @@ import soundfile
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
+from tagstudio.pipeline.train import Plan
 from tagstudio.project.boxes import Described, boxes_in, fingerprints_in, replace_found
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.train import Plan
 
 RATE_HZ = 44100
 TICK_MS = 10

@@ -15,13 +15,13 @@ from benchmarks.training import mp3_folder
 from benchmarks.window import lateness_during, wait_for_jobs, wait_until
 from tagstudio.dataset import PRESENT
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.train import Plan
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.train import Plan
 
 Row = tuple[str, str, str, str]
 Part = Callable[[MainWindow, Path], Iterator[Row]]

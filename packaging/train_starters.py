@@ -12,8 +12,8 @@ from importlib import import_module
 from pathlib import Path
 
 from tagstudio.models.model_file import MODEL_SUFFIX, save_model
-from tagstudio.workflows.evaluate import cross_validate, with_scores
-from tagstudio.workflows.train import train
+from tagstudio.pipeline.evaluate import cross_validate, with_scores
+from tagstudio.pipeline.train import train
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
 

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.networks.install import NETWORKS
+from tagstudio.pipeline.train import train
 from tagstudio.workflows.demo import write_collection
-from tagstudio.workflows.train import train
 from tests.downloading import Server, tiny_network
 from tests.speaker import Speaker
 from tests.support import QUICK

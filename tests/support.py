@@ -5,7 +5,7 @@ import numpy as np
 import soundfile
 
 from tagstudio.evaluation.result import Evaluation
-from tagstudio.workflows.train import Plan
+from tagstudio.pipeline.train import Plan
 
 QUICK = Plan("bow-logistic", {"words": 32, "dictionary_frames": 4000})
 

@@ -14,6 +14,7 @@ from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import FORMATS, read_annotations
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
+from tagstudio.pipeline.predict import predict
 from tagstudio.progress import SILENT
 from tagstudio.project import recordings, results
 from tagstudio.project.store import Project
@@ -21,7 +22,6 @@ from tagstudio.segments import Segment
 from tagstudio.spectra.mosaic import assemble
 from tagstudio.spectra.tiles import Picture, TileCache, compute_tile
 from tagstudio.workflows.adding import add_paths
-from tagstudio.workflows.predict import predict
 from tagstudio.workflows.tagging import tag_recordings
 from tests.support import sine
 

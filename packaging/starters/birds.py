@@ -10,9 +10,9 @@ from tagstudio.dataset import Dataset, vocabulary
 from tagstudio.errors import FileError
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model import Model
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import Plan, train
 from tagstudio.survey.detections import species_of
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import Plan, train
 
 PLAN = Plan("auto", {"components": 96})
 

@@ -20,11 +20,11 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.pipeline.corpus import read_inputs
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import Plan
+from tagstudio.pipeline.training_windows import encode_windows
 from tagstudio.progress import SILENT
-from tagstudio.workflows.corpus import read_sources
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import Plan
-from tagstudio.workflows.training_windows import encode_windows
 
 PLAN = Plan("auto", {"window_s": 10.0, "pooling": "mean", "components": 40})
 ORCHESTRAL = "wesnoth-1.16-music"
@@ -109,7 +109,7 @@ def finish(model: Model, data: Dataset, data_folder: Path, work: Path) -> Model:
     others = sounds.dataset(data_folder, work).examples[::3]
     others += read_dataset(data_folder / "nips4b/labels.csv").examples[::3]
     examples = [*data.examples, *others]
-    readable, failures = read_sources(examples, SILENT)
+    readable, failures = read_inputs(examples, SILENT)
     assert not failures
     sources = [source for _example, source in readable]
     vectors, rows, _blocks = encode_windows(model.streams, sources, model.window_s, SILENT)

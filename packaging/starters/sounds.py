@@ -13,8 +13,8 @@ from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
+from tagstudio.pipeline.train import Plan
 from tagstudio.synthetic import rooms
-from tagstudio.workflows.train import Plan
 
 PLAN = Plan("auto", {"loudness": True, "components": 36, "landmarks": 2200})
 VOICES = (

@@ -33,7 +33,7 @@ def relevance(
     return np.log(chance)
 
 
-def likeness(profiles: Array, example: Array) -> Array:
+def cosine_similarity(profiles: Array, example: Array) -> Array:
     """(rows,) from -1 to 1: the correlation of tag profiles, about the collection's mean.
 
     Roots give rare tags a voice, and the mean takes out what all recordings share.
@@ -52,7 +52,7 @@ def most_instructive(profiles: Array, unjudged: Array, count: int) -> list[int]:
     worth, chosen = doubt[rows].astype(float), []
     for _ in range(min(count, len(rows))):
         chosen.append(best := int(worth.argmax()))
-        alike = np.maximum(likeness(profiles[rows], profiles[rows[best]]), 0)
+        alike = np.maximum(cosine_similarity(profiles[rows], profiles[rows[best]]), 0)
         worth *= 1 - 0.7 * alike**2
         worth[chosen] = -1
     return rows[chosen].tolist()

@@ -7,7 +7,7 @@ from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
 from tagstudio.calls.detector import Detector
 from tagstudio.calls.excerpt import band_of, common_window_size, cut_excerpt, fitting_window_size
 from tagstudio.calls.find import find_whole_boxes
-from tagstudio.calls.likeness import likeness, resampling
+from tagstudio.calls.fingerprint import fingerprint_of, resampling
 from tagstudio.calls.settings import FindSettings
 from tagstudio.parts import Array
 from tagstudio.segments import Segment
@@ -28,7 +28,7 @@ def descriptors(reader: Reader, segment: Segment) -> Array:
 
 def fingerprint(reader: Reader, segment: Segment) -> Array:
     """float32 (FINGERPRINT_VALUES,). Calls of one type lie close by Euclidean distance."""
-    return likeness(cut_excerpt(reader, segment))
+    return fingerprint_of(cut_excerpt(reader, segment))
 
 
 def thumbnail(reader: Reader, segment: Segment, size: int = 64) -> Array:

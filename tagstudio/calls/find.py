@@ -9,14 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from tagstudio.audio.reader import Reader
+from tagstudio.calls.analysis import Analysis
 from tagstudio.calls.detector import Detector, default_detector
 from tagstudio.calls.excerpt import is_ultrasound
+from tagstudio.calls.masking import FAR_FRAMES, NEAR_FRAMES, dimmed_logits, lost_logits
 from tagstudio.calls.outline import trace
 from tagstudio.calls.pulses import pulses_in
 from tagstudio.calls.regions import LONGEST_FRAMES, Region, find_regions
-from tagstudio.calls.scan import Scan
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
-from tagstudio.calls.shadows import FAR_FRAMES, NEAR_FRAMES, dimmed_logits, lost_logits
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 from tagstudio.progress import SILENT, Progress
@@ -36,7 +36,7 @@ class Call:
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class Detected:
     """A call whose outline has not been traced."""
 
     segment: Segment
@@ -57,14 +57,14 @@ def find_calls(
     progress: Progress = SILENT,
 ) -> Iterator[Call]:
     """The calls in order of their start. With `span_s`, those of them that overlap it."""
-    boxes = find_boxes(
+    boxes = detect_calls(
         reader, settings, detector, span_s=span_s, channel=channel, progress=progress
     )
     for box in boxes:
         yield Call(box.segment, box.score, trace(box.mask, box.times_s, box.edges_hz))
 
 
-def find_boxes(
+def detect_calls(
     reader: Reader,
     settings: FindSettings,
     detector: Detector | None = None,
@@ -72,10 +72,10 @@ def find_boxes(
     span_s: tuple[float, float] | None = None,
     channel: int | None = None,
     progress: Progress = SILENT,
-) -> Iterator[Found]:
+) -> Iterator[Detected]:
     """`find_calls` for those who need no outlines."""
     from_s, to_s = span_s or (0, math.inf)
-    waiting: list[Found] = []
+    waiting: list[Detected] = []
     for box in find_whole_boxes(reader, settings, detector, span_s, channel, progress):
         # The pulses of one box may lie after the start of the next.
         due = bisect_right(waiting, box.segment.start_s, key=_start_s)
@@ -93,17 +93,17 @@ def find_boxes(
     yield from waiting
 
 
-def _start_s(box: Found) -> float:
+def _start_s(box: Detected) -> float:
     return box.segment.start_s
 
 
-def _pulses(reader: Reader, box: Found) -> list[Found]:
+def _pulses(reader: Reader, box: Detected) -> list[Detected]:
     found = []
     for pulse in pulses_in(reader, box.segment):
         times_s = pulse.times_s.clip(box.segment.start_s, box.segment.end_s)
         start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *pulse.edges_hz[[0, -1]]))
         segment = replace(box.segment, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz)
-        found.append(Found(segment, box.score, pulse.mask, times_s, pulse.edges_hz))
+        found.append(Detected(segment, box.score, pulse.mask, times_s, pulse.edges_hz))
     return found
 
 
@@ -114,9 +114,9 @@ def find_whole_boxes(
     span_s: tuple[float, float] | None = None,
     channel: int | None = None,
     progress: Progress = SILENT,
-) -> Iterator[Found]:
+) -> Iterator[Detected]:
     """The boxes before ultrasonic ones are cut into pulses. Stored models describe these."""
-    scan, detector = Scan(reader, channel, progress.check), detector or default_detector()
+    scan, detector = Analysis(reader, channel, progress.check), detector or default_detector()
     grid, tiles = scan.grid, scan.verdicts(detector)
     bands = grid.bands(settings.low_hz, settings.high_hz)
     edges_hz = grid.edges_hz[bands.start : bands.stop + 1].clip(settings.low_hz, settings.high_hz)
@@ -130,7 +130,7 @@ def find_whole_boxes(
     # Half a frame of grace, as a frame is not exactly 10 ms at every rate.
     least_frames = settings.least_s / grid.frame_s - 0.5
 
-    def found(region: Region, logit: float) -> Found:
+    def found(region: Region, logit: float) -> Detected:
         times_s = np.arange(region.frames.start, region.frames.stop + 1) * grid.frame_s
         times_s[-1] = min(times_s[-1], reader.info.seconds)
         low, high = region.bands.start, region.bands.stop
@@ -138,7 +138,7 @@ def find_whole_boxes(
         start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *boxed_hz[[0, -1]]))
         segment = Segment(start_s, end_s, low_hz, high_hz, channel=channel)
         score = float(sigmoid(np.array(logit)))
-        return Found(segment, score, region.mask, times_s, edges_hz[low : high + 1])
+        return Detected(segment, score, region.mask, times_s, edges_hz[low : high + 1])
 
     def logits(start: int, stop: int) -> Array:
         origin, picture = around(start, stop, NEAR_FRAMES)

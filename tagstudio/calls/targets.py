@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.audio.reader import Reader
+from tagstudio.calls.analysis import TILE_FRAMES, Analysis, tile_spans
 from tagstudio.calls.cues import above_floor_db
 from tagstudio.calls.detector import default_detector
 from tagstudio.calls.grid import Grid
-from tagstudio.calls.scan import TILE_FRAMES, Scan, tile_spans
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.segments import Segment
@@ -53,7 +53,7 @@ def draw_lesson(
     progress: Progress = SILENT,
 ) -> Lesson:
     """About `frames` frames. Of a long recording only some tiles are read, boxed ones first."""
-    scan = Scan(reader, channel, progress.check)
+    scan = Analysis(reader, channel, progress.check)
     grid, spans = scan.grid, tile_spans(0, scan.frames, scan.frames)
     boxed = np.zeros(len(spans), bool)
     for box in boxes:

@@ -26,8 +26,8 @@ from tagstudio.formats.scores import held_out_rows
 from tagstudio.formats.tables import write_rows
 from tagstudio.models.catalogue import open_model
 from tagstudio.outputs import Output, claim_output
+from tagstudio.pipeline.evaluate import cross_validate, score_model
 from tagstudio.workflows.datasets import load_dataset
-from tagstudio.workflows.evaluate import cross_validate, score_model
 
 
 @click.command()

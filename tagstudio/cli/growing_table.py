@@ -11,7 +11,7 @@ from tagstudio.files import stamp_of
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import mark_for_excel, open_text
 from tagstudio.outputs import Output
-from tagstudio.workflows.journal import Done, Journal
+from tagstudio.running.journal import Done, Journal
 
 
 class GrowingTable:

@@ -13,7 +13,7 @@ from tagstudio.cli.console import INPUT, say
 from tagstudio.formats.tables import write_rows
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
-from tagstudio.workflows import listen as listening
+from tagstudio.pipeline import listen as listening
 
 
 @click.command()

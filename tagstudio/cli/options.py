@@ -7,7 +7,7 @@ import click
 
 from tagstudio.models.recipes import DEFAULT_RECIPE, RECIPES, find_recipe
 from tagstudio.networks.install import NETWORKS
-from tagstudio.workflows.train import Plan
+from tagstudio.pipeline.train import Plan
 
 
 def plan_options(command: Callable[..., Any]) -> Callable[..., Any]:

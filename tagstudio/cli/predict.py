@@ -29,9 +29,9 @@ from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
 from tagstudio.outputs import claim_output
 from tagstudio.parts import digest
+from tagstudio.pipeline import predict as prediction
+from tagstudio.pipeline.corpus import a_few
 from tagstudio.survey.detections import merge as merged
-from tagstudio.workflows import predict as prediction
-from tagstudio.workflows.corpus import a_few
 from tagstudio.workflows.ready import Range, within_range
 from tagstudio.workflows.surveys import windows_of
 
@@ -116,7 +116,7 @@ def predict(
     check_outputs([out], [model_path, *files])
 
     def rows(name: str, result: prediction.Prediction) -> Iterator[tuple[str, ...]]:
-        source, rate_hz = result.source, result.source.content.rate_hz
+        source, rate_hz = result.input_file, result.input_file.content.rate_hz
         if merge:
             yield from detection_rows(name, merged(windows_of(model, result, model.thresholds)))
             return
@@ -145,7 +145,7 @@ def predict(
                 failures.append(result)
                 continue
             table.add(path, rows(str(path), result))
-            content = result.source.content
+            content = result.input_file.content
             for caveat in filter(
                 None,
                 (CUT_SHORT * content.cut_short, model.caveat(content.rate_hz, result.unfamiliar)),

@@ -19,8 +19,8 @@ from tagstudio.cli.console import (
 from tagstudio.errors import FileError
 from tagstudio.files import stamp_of
 from tagstudio.formats.folders import find_recordings
-from tagstudio.workflows.journal import Journal
-from tagstudio.workflows.segment import segment_files, table_paths
+from tagstudio.pipeline.segment import segment_files, table_paths
+from tagstudio.running.journal import Journal
 
 _DEFAULT = FindSettings()
 _GAPS = ", ".join(f"{name.lower()} {gap_s:g}" for name, gap_s in GAP_PRESETS.items())

@@ -17,10 +17,10 @@ from tagstudio.cli.options import plan_options, read_plan
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model_file import save_model
 from tagstudio.outputs import claim_output
-from tagstudio.workflows import train as training
-from tagstudio.workflows.adapt import adapt
+from tagstudio.pipeline import train as training
+from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.evaluate import cross_validate, with_scores
 from tagstudio.workflows.datasets import load_dataset
-from tagstudio.workflows.evaluate import cross_validate, with_scores
 
 
 @click.command()

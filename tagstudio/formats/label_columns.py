@@ -31,7 +31,7 @@ _MARKS = {
 
 
 @dataclass(frozen=True)
-class Columns:
+class LabelColumns:
     """Indices into a table's header."""
 
     file: int
@@ -46,7 +46,7 @@ class Columns:
         return {index for index in vars(self).values() if index is not None}
 
 
-def guess_columns(table: Table, group_column: str = "group") -> Columns:
+def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
     """By their names. Failing that, the file is the first column that names recordings."""
 
     def find(*names: str) -> int | None:
@@ -58,12 +58,12 @@ def guess_columns(table: Table, group_column: str = "group") -> Columns:
             n for row in table.rows[:5] for n, cell in enumerate(row.cells) if is_recording(cell)
         )
         file = next(naming, 0)
-    return Columns(
+    return LabelColumns(
         file, find(*LABEL_COLUMNS), find("group", group_column), find("fold"), find("site")
     )
 
 
-def mark_columns(path: Path, table: Table, columns: Columns) -> list[int]:
+def mark_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
     """Those that are one label each: nothing but ones and zeros, or the like."""
     rows = [
         row for row in table.rows if not is_decoration(row.cells[columns.file], row.cells, table)

@@ -10,7 +10,7 @@ from tagstudio.dataset import Dataset, Example, Labels, Spellings, label_key
 from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.label_columns import (
     PLACEMENT,
-    Columns,
+    LabelColumns,
     guess_columns,
     is_decoration,
     mark,
@@ -39,7 +39,12 @@ def read_any_table(path: Path) -> Table:
 
 
 def dataset_of(
-    path: Path, table: Table, columns: Columns, root: Path | None = None, *, complete: bool = True
+    path: Path,
+    table: Table,
+    columns: LabelColumns,
+    root: Path | None = None,
+    *,
+    complete: bool = True,
 ) -> Dataset:
     """If `complete`, a label that a row does not list is absent from its recording."""
     root, spell, examples = root or path.parent, Spellings(), []

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagstudio.learners.block_kernel import even_kernel
 from tagstudio.parts import Array
-from tagstudio.predictors.familiarity import Familiar, Sketch, squared_distances
+from tagstudio.predictors.familiarity import Familiar, RandomProjection, squared_distances
 
 _MOST_ROWS = 3000
 _MOST_POINTS = 600
@@ -24,7 +24,7 @@ def fit_familiar(
     vectors, groups = vectors[rows], groups[rows]
     scale = np.repeat([(width * len(blocks)) ** -0.5 for width in blocks], blocks)
     signs = (rng.choice([-1, 1], len(scale)) * scale).astype(np.float32)
-    sketch = Sketch(even_kernel(vectors, blocks), signs)
+    sketch = RandomProjection(even_kernel(vectors, blocks), signs)
     points = sketch.apply(vectors)
     distances = squared_distances(points, points)
     kept = _typical_and_outlying(distances)

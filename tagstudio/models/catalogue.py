@@ -14,7 +14,7 @@ from tagstudio.models.model_file import MODEL_SUFFIX, load_model
 from tagstudio.networks.install import NETWORKS
 from tagstudio.networks.network import Network
 from tagstudio.parts import Array
-from tagstudio.predictors.combined import Columns
+from tagstudio.predictors.combined import ColumnSelector
 
 _THRESHOLDS = {"music": 0.2, "sounds": 0.3, "birds": 0.25}
 
@@ -49,12 +49,12 @@ def open_model(given: Path) -> Model:
 
 def narrowed(model: Model, kept: Array) -> Model:
     """A network's model, with only the labels where `kept` is true."""
-    assert isinstance(model.predictor, Columns)
+    assert isinstance(model.predictor, ColumnSelector)
     return replace(
         model,
         labels=tuple(label for label, keep in zip(model.labels, kept, strict=True) if keep),
         thresholds=model.thresholds[kept],
-        predictor=Columns(model.predictor.columns[kept]),
+        predictor=ColumnSelector(model.predictor.columns[kept]),
         trained_on=replace(model.trained_on, priors=model.trained_on.priors[kept]),
     )
 
@@ -74,7 +74,7 @@ def _network_model(network: Network) -> Model:
         window_s=network.patch_samples / network.rate_hz,
         pooling=pooling,
         encoder=PatchScores(pooling),
-        predictor=Columns(np.arange(len(labels))),
+        predictor=ColumnSelector(np.arange(len(labels))),
         trained_on=TrainingData("", np.zeros(0, np.uint64), np.zeros(len(labels), np.float32)),
         card=card,
     )

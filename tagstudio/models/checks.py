@@ -35,11 +35,11 @@ def check_model(model: Model) -> None:
             raise ValueError("an impossible speed")
     frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
     with np.errstate(all="ignore"):
-        probabilities, strangeness = model.score([model.describe(frames)])
+        probabilities, novelty = model.score([model.describe(frames)])
     shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
     if shapes != {(len(model.labels),)}:
         raise ValueError("its arrays do not match its labels")
-    if not (np.isfinite(probabilities).all() and strangeness.shape == (1,)):
+    if not (np.isfinite(probabilities).all() and novelty.shape == (1,)):
         raise ValueError("it gives no probabilities")
     _check_training_data(model.trained_on)
     if model.sparse is not None and (model.sparse.dtype != bool or {model.sparse.shape} != shapes):

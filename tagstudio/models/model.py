@@ -135,11 +135,11 @@ class Model(Part, kind="model"):
         """Probabilities (windows, labels), and how strange each window is; see `Familiar`."""
         vectors, gists = map(np.stack, zip(*described, strict=True))
         probabilities = self.predictor.probabilities(vectors)
-        strangeness = np.zeros(len(vectors), np.float32)
+        novelty = np.zeros(len(vectors), np.float32)
         if self.familiar:
-            strangeness = self.familiar.strangeness(gists)
-            probabilities = tempered(probabilities, strangeness, single_label=self.exclusive)
-        return probabilities.astype(np.float32), strangeness
+            novelty = self.familiar.novelty(gists)
+            probabilities = tempered(probabilities, novelty, single_label=self.exclusive)
+        return probabilities.astype(np.float32), novelty
 
     @property
     def of_silence(self) -> Array:

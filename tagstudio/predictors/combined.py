@@ -12,7 +12,7 @@ _NEW_LABEL_LOGIT = -3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Columns(Predictor, kind="columns"):
+class ColumnSelector(Predictor, kind="columns"):
     """For features that are probabilities already."""
 
     columns: Array

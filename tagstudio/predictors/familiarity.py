@@ -17,7 +17,7 @@ _SAME_SOUND = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch(Transform, kind="sketch"):
+class RandomProjection(Transform, kind="sketch"):
     """Folds a long vector into a short one. Random signs keep distances, on average."""
 
     kernel: BlockKernel
@@ -42,7 +42,7 @@ class Familiar(Part, kind="familiar"):
     """Where examples of foreign audio were at hand: weights for the log-odds of being that"""
     border_offset: float = 0.0
 
-    def strangeness(self, vectors: Array) -> Array:
+    def novelty(self, vectors: Array) -> Array:
         """(rows,): above one for a sound unlike the training data."""
         points = self.sketch.apply(vectors)
         nearest = squared_distances(points, self._points).min(axis=1) / self.limit
@@ -66,7 +66,7 @@ def squared_distances(left: Array, right: Array) -> Array:
     return np.maximum(lengths - 2 * left @ right.T, 0)
 
 
-def tempered(probabilities: Array, strangeness: Array, *, single_label: bool) -> Array:
+def tempered(probabilities: Array, novelty: Array, *, single_label: bool) -> Array:
     """A strange sound's probabilities fall, at most to half. Their order stays."""
-    trust = np.maximum(np.maximum(strangeness, 1) ** -2, _LEAST_TRUST)[:, None]
+    trust = np.maximum(np.maximum(novelty, 1) ** -2, _LEAST_TRUST)[:, None]
     return trust * probabilities + (1 - trust) * single_label / probabilities.shape[1]

@@ -46,7 +46,7 @@ class Distinct(Familiar, kind="distinct"):
     classes: Array
     """(points,)"""
 
-    def strangeness(self, vectors: Array) -> Array:
+    def novelty(self, vectors: Array) -> Array:
         distances = squared_distances(self.sketch.apply(vectors), self.points) + 1e-3
         others = self.classes != self.classes[distances.argmin(axis=1), None]
         return distances.min(axis=1) / np.where(others, distances, np.inf).min(axis=1) / self.limit

@@ -32,7 +32,7 @@ class Mosaic:
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
+class Preview:
     """A coarse picture of a recording of so many frames."""
 
     tile: Tile
@@ -45,7 +45,7 @@ def assemble(
     start: int,
     stop: int,
     pixels: int,
-    sketch: Sketch | None = None,
+    sketch: Preview | None = None,
 ) -> Mosaic:
     """At the finest level that needs no more than about `pixels` columns.
 

@@ -1,1 +1,1 @@
-"""What the window and the command line both do, as functions that take a `Progress`."""
+"""What is done to a project: add, label, train, scan, review and export."""

@@ -15,6 +15,7 @@ from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS, Format
 from tagstudio.formats.tables import is_position
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.segment import TABLE_SUFFIX, table_paths
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import scans
 from tagstudio.project.boxes import Box
@@ -22,7 +23,6 @@ from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.segment import TABLE_SUFFIX, table_paths
 from tagstudio.workflows.surveys import Survey, further_verdicts, reviewed_detections
 
 

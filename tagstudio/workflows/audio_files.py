@@ -17,7 +17,7 @@ from tagstudio.project import facts, recordings
 from tagstudio.project.facts import SAME_LENGTH_S, FileFacts
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
-from tagstudio.workflows.batches import batches
+from tagstudio.running.batches import batches
 from tagstudio.workflows.examining import examine, examine_all
 
 ROWS_PER_TRANSACTION = 1000

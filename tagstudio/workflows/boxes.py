@@ -19,25 +19,25 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
 from tagstudio.models.model import Model
 from tagstudio.parts import read_archive, write_archive
+from tagstudio.pipeline.predict import predict
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, recordings
 from tagstudio.project.boxes import Box, Described
 from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
+from tagstudio.running.batches import batches, each_file
+from tagstudio.running.worker import Run, run_here
 from tagstudio.segments import Segment
 from tagstudio.workflows.audio_files import (
     checked_anew,
     current_recordings,
     mark_unreadable,
 )
-from tagstudio.workflows.batches import batches, each_file
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.worker import Run, run_here
 
 
 @dataclass(frozen=True)
-class Found:
+class FindSummary:
     boxes: int
     recordings: int
     failures: list[FileError]
@@ -58,14 +58,14 @@ def set_find_settings(
     project.remember(f"find {collection_id}", json.dumps([asdict(settings), use_learned]))
 
 
-def find_boxes(
+def find_in_recordings(
     project: Project,
     collection_id: int,
     chosen: Sequence[Recording],
     settings: FindSettings,
     detector: Detector | None,
     progress: Progress = SILENT,
-) -> Found:
+) -> FindSummary:
     """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
     checked = checked_anew(project, collection_id, chosen)
     wanted = [recording for recording in checked if recording.seconds and not recording.error]
@@ -92,7 +92,7 @@ def find_boxes(
             for id_ in found:
                 progress.send(id_)
     mark_unreadable(project, errors)
-    return Found(added, len(wanted), list(errors.values()))
+    return FindSummary(added, len(wanted), list(errors.values()))
 
 
 def measure_boxes(project: Project, collection_id: int, progress: Progress = SILENT) -> bool:

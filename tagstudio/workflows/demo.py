@@ -11,12 +11,12 @@ from tagstudio.files import replacing
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import text_file
 from tagstudio.parallel import thread_map
+from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT, Progress
 from tagstudio.synthetic.birds import dawn
 from tagstudio.synthetic.music import piece
 from tagstudio.synthetic.scenes import scene
 from tagstudio.synthetic.sounds import RATE_HZ, Clip
-from tagstudio.workflows.train import Plan
 
 Generator = Callable[[np.random.Generator, int], Clip]
 

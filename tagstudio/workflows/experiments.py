@@ -15,16 +15,16 @@ from tagstudio.errors import FileError
 from tagstudio.models.model import Model
 from tagstudio.models.parameters import show
 from tagstudio.models.recipes import find_recipe
+from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.evaluate import cross_validate, score_model, with_scores
+from tagstudio.pipeline.train import Plan, Trained, train
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import recordings, results
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
-from tagstudio.workflows.adapt import adapt
+from tagstudio.running.worker import Run, run_here
 from tagstudio.workflows.audio_files import mark_unreadable
 from tagstudio.workflows.datasets import project_dataset
-from tagstudio.workflows.evaluate import cross_validate, score_model, with_scores
-from tagstudio.workflows.train import Plan, Trained, train
-from tagstudio.workflows.worker import Run, run_here
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -16,11 +16,11 @@ from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model
 from tagstudio.networks.birdnet import BIRDNET, species_near
 from tagstudio.parallel import thread_map
-from tagstudio.predictors.combined import Columns
+from tagstudio.pipeline.predict import Scorer
+from tagstudio.predictors.combined import ColumnSelector
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
 from tagstudio.project.store import Project
-from tagstudio.workflows.predict import Scorer
 
 MUSIC, SOUNDS = "starter-music", "starter-sounds"
 
@@ -41,7 +41,7 @@ def suitable_starter(paths: Sequence[Path], progress: Progress = SILENT) -> str 
 
     def musicality(path: Path) -> float | None:
         try:
-            source = scorer.source(path)
+            source = scorer.input_file(path)
             spans = spread(source.spans(model.window_s), _WINDOWS_HEARD // len(sample))
             return float(scorer.score(source, spans).by_window[:, column].mean())
         except FileError:
@@ -87,7 +87,7 @@ class Range:
 
 def within_range(model: Model, where: Range) -> tuple[Model, list[str]]:
     """BirdNET with fewer species, and the lines of the list that it does not know."""
-    if model.recipe != BIRDNET.name or not isinstance(model.predictor, Columns):
+    if model.recipe != BIRDNET.name or not isinstance(model.predictor, ColumnSelector):
         raise SettingError("Only birdnet takes a species list or a place.")
     kept, unknown = np.ones(len(model.labels), bool), list[str]()
     if where.species_list:

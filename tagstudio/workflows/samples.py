@@ -9,8 +9,8 @@ from pathlib import Path
 from tagstudio.downloads import Download, fetch
 from tagstudio.errors import FileError
 from tagstudio.files import data_folder
+from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT, Progress
-from tagstudio.workflows.train import Plan
 
 SCENE_PLAN = Plan("auto", {"window_s": 4.0, "pooling": "mean"})
 """Short windows, so that Live soon notices a change of scene"""

@@ -11,16 +11,16 @@ from tagstudio.dataset import PRESENT
 from tagstudio.errors import DataError, FileError
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import Prediction, predict, was_trained_on
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, results, scans
 from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
+from tagstudio.running.batches import batches
 from tagstudio.survey.detections import Detection, Effort, as_reviewed, species_of, standing
 from tagstudio.survey.queues import BAND_EDGES, random_sample
 from tagstudio.workflows.audio_files import current_recordings, mark_unreadable
-from tagstudio.workflows.batches import batches
-from tagstudio.workflows.predict import Prediction, predict, was_trained_on
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def windows_of(
     model: Model, result: Prediction, least: float | Array, id_: int = 0
 ) -> list[Detection]:
     """The windows and labels whose acoustic score is at least `least`, or each label's own."""
-    times_s = (np.array(result.spans) / result.source.content.rate_hz).tolist()
+    times_s = (np.array(result.spans) / result.input_file.content.rate_hz).tolist()
     rows, columns = np.nonzero(result.by_window >= np.asarray(least, np.float32))
     return [
         Detection(

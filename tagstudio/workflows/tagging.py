@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from tagstudio.errors import FileError
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import predict
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
+from tagstudio.running.batches import batches
 from tagstudio.workflows.audio_files import mark_unreadable
-from tagstudio.workflows.batches import batches
-from tagstudio.workflows.predict import predict
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from pathlib import Path
 from tagstudio.dataset import PRESENT
 from tagstudio.formats.names import numbered, safe_name
 from tagstudio.models.recipes.scenes import QUICK_SCENES
+from tagstudio.pipeline.train import Plan
 from tagstudio.project import facts, labels, recordings
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
-from tagstudio.workflows.train import Plan
 
 TEACHING_PLAN = Plan(QUICK_SCENES.name)
 

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from tagstudio.audio.decode import open_audio, probe, read_mono
 from tagstudio.cli.main import cli
 from tagstudio.errors import FileError
+from tagstudio.pipeline.predict import predict
 from tagstudio.project import recordings
 from tagstudio.project.store import Project
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files
-from tagstudio.workflows.predict import predict
 from tests.support import encode, hiss, sine, write_wav
 
 NOISE = hiss(20, 44100)

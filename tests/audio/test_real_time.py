@@ -18,9 +18,9 @@ from tagstudio.calls.find import find_calls
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.segment import write_table
 from tagstudio.progress import SILENT
 from tagstudio.segments import Segment
-from tagstudio.workflows.segment import write_table
 from tests.calls.sounds import scene, sweep
 from tests.support import sine
 

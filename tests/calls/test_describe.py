@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.describe import descriptors, find_bag, fingerprint, thumbnail
-from tagstudio.calls.likeness import FINGERPRINT_VALUES
+from tagstudio.calls.fingerprint import FINGERPRINT_VALUES
 from tagstudio.calls.measure import measure
 from tagstudio.segments import Segment
 from tagstudio.synthetic import birds

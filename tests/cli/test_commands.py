@@ -12,9 +12,9 @@ from tagstudio.cli.main import cli
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.parts import digest
+from tagstudio.pipeline.predict import predict
 from tagstudio.project.store import Project
 from tagstudio.workflows.adding import add_paths
-from tagstudio.workflows.predict import predict
 
 QUICK = ("--recipe", "bow-logistic", "--set", "words=32", "--set", "dictionary_frames=4000")
 

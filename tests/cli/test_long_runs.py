@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tagstudio.cli.main import cli
 from tagstudio.models.model_file import save_model
-from tagstudio.workflows import predict, segment
+from tagstudio.pipeline import predict, segment
 
 
 def run(*arguments):

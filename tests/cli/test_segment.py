@@ -7,7 +7,7 @@ from tagstudio.cli.main import cli
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.annotations.raven import write_raven
-from tagstudio.workflows import segment as workflow
+from tagstudio.pipeline import segment as workflow
 from tests.calls.sounds import RATE_HZ, boxes_in, scene, sweep
 from tests.support import write_wav
 

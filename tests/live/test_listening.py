@@ -19,14 +19,14 @@ from tagstudio.cli.main import cli
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.live.opinion import NOT_SURE, QUIET, Opinion
 from tagstudio.live.ribbon import Ribbon
+from tagstudio.live.smoothing import NOT_SURE, QUIET, LabelSmoother
 from tagstudio.models.catalogue import ready_model
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.listen import listen
-from tagstudio.workflows.predict import predict
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.listen import listen
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import train
 from tagstudio.workflows.takes import TEACHING_PLAN
-from tagstudio.workflows.train import train
 from tests.support import hiss, sine, write_wav
 
 
@@ -77,19 +77,19 @@ def test_the_ring_wraps_without_a_seam(speaker, monkeypatch):
 
 
 def test_a_label_outlasts_a_blip_follows_a_change_and_admits_doubt():
-    opinion, clock = Opinion(("a", "b", "c"), None), iter(np.arange(0, 99, 0.2))
+    smoother, clock = LabelSmoother(("a", "b", "c"), None), iter(np.arange(0, 99, 0.2))
 
-    def hear(probabilities, count, strangeness=0.5, level_db=-40):
+    def hear(probabilities, count, novelty=0.5, level_db=-40):
         labels = []
         for _ in range(count):
-            opinion.update(next(clock), np.array(probabilities), strangeness, level_db)
-            labels.append(opinion.label)
+            smoother.update(next(clock), np.array(probabilities), novelty, level_db)
+            labels.append(smoother.label)
         return labels
 
     assert set(hear((0.9, 0.1, 0), 10) + hear((0, 1, 0), 2) + hear((0.9, 0.1, 0), 10)) == {"a"}
     assert hear((0, 0.9, 0.1), 8)[-1] == "b"
     assert hear((0.34, 0.33, 0.33), 15)[-1] == NOT_SURE
-    assert hear((1, 0, 0), 15, strangeness=1.5)[-1] == NOT_SURE
+    assert hear((1, 0, 0), 15, novelty=1.5)[-1] == NOT_SURE
     assert hear((1, 0, 0), 5, level_db=-95)[-1] == QUIET
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tagstudio.errors import FileError
 from tagstudio.models.model_file import load_model
-from tagstudio.workflows.predict import score_samples
+from tagstudio.pipeline.predict import score_samples
 from tests.support import hiss
 
 MODELS = sorted((Path(__file__).parent.parent / "released/format-1").glob("*.tsmodel"))

@@ -9,10 +9,10 @@ import pytest
 from tagstudio.learners.site_prior import fit_site_prior
 from tagstudio.models.model_file import load_model, model_to_bytes, save_model
 from tagstudio.models.places import discreet_name
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import Plan, train
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import Plan, train
+from tests.pipeline.field import dataset, example, scores
 from tests.support import QUICK, hiss
-from tests.workflows.field import dataset, example, scores
 
 RELEASED = Path(__file__).parents[1] / "released/format-1"
 PLACES = {"Quarry nest": (51.123456, -1.654321), "Low meadow": (51.129876, -1.659876)}

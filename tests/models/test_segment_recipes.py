@@ -11,9 +11,9 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.formats.matrices import read_matrix
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.models.recipes import RECIPES
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.predict import predict, was_trained_on
-from tagstudio.workflows.train import Plan, train
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.predict import predict, was_trained_on
+from tagstudio.pipeline.train import Plan, train
 from tests.support import write_wav
 
 QUICK = {"layer_1": 24, "layer_2": 8, "layer_3": 0, "iterations": 30, "updates": 100}

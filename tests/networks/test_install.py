@@ -10,10 +10,10 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.networks.install import install, uninstall
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import Plan, train
 from tagstudio.progress import Progress
-from tagstudio.workflows.predict import predict
 from tagstudio.workflows.samples import SAMPLES, get_sample
-from tagstudio.workflows.train import Plan, train
 from tests.downloading import Server
 from tests.support import QUICK, sine, write_wav
 

@@ -11,7 +11,7 @@ import soxr
 from tagstudio.errors import FileError
 from tagstudio.models.catalogue import ready_model
 from tagstudio.networks.install import NETWORKS, install
-from tagstudio.workflows.predict import predict
+from tagstudio.pipeline.predict import predict
 from tagstudio.workflows.ready import Range, within_range
 from tests.support import write_wav
 

@@ -14,8 +14,8 @@ import pytest
 
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import DamagedError, FileError
+from tagstudio.pipeline.cache import Cache
 from tagstudio.project import backups, labels, lock, recordings, store
-from tagstudio.project.cache import Cache
 from tagstudio.project.store import Project
 
 OPEN = (

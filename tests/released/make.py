@@ -12,6 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import soundfile
+from tagstudio.workflows.adapt import adapt
+from tagstudio.workflows.predict import predict
+from tagstudio.workflows.train import Plan, train
 
 from tagstudio.dataset import ABSENT, PRESENT, Labels
 from tagstudio.formats.datasets import read_dataset
@@ -24,14 +27,11 @@ from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import Detection
 from tagstudio.workflows import experiments
-from tagstudio.workflows.adapt import adapt
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.demo import write_collection
-from tagstudio.workflows.predict import predict
 from tagstudio.workflows.surveys import scan_collection
 from tagstudio.workflows.tagging import tag_recordings
-from tagstudio.workflows.train import Plan, train
 
 SMALL = {
     "words": 8,

@@ -10,12 +10,12 @@ from tagstudio.dataset import ABSENT, Labels
 from tagstudio.evaluation.measures import measures
 from tagstudio.models.model_file import load_model
 from tagstudio.models.recipes import RECIPES
+from tagstudio.pipeline.predict import predict
 from tagstudio.project import boxes, migration, recordings, results, scans
 from tagstudio.project.backups import list_backups
 from tagstudio.project.moving import follow_move
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
-from tagstudio.workflows.predict import predict
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text())

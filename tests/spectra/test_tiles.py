@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagstudio.audio.decode import open_audio, probe
-from tagstudio.spectra.mosaic import Sketch, assemble, automatic_range_db, to_rows
+from tagstudio.spectra.mosaic import Preview, assemble, automatic_range_db, to_rows
 from tagstudio.spectra.scales import SCALES, FrequencyAxis
 from tagstudio.spectra.tiles import (
     FLOOR_DB,
@@ -104,7 +104,7 @@ def test_a_sketch_shows_when_and_how_high_until_the_tiles_are_there(tmp_path, su
     samples = np.concatenate([sine(1000, 10), sine(3000, 10)]) + hiss(20, level=0.02)
     soundfile.write(path := tmp_path / f"a.{suffix}", samples, 16000)
     picture, info = Picture(path, None, 512), probe(path)
-    sketch = Sketch(compute_sketch(picture, info, lambda: None), info.frames)
+    sketch = Preview(compute_sketch(picture, info, lambda: None), info.frames)
     assert not assemble(TileCache(), picture, 0, info.frames, 200).covered
     mosaic = assemble(TileCache(), picture, 0, info.frames, 200, sketch)
     assert mosaic.covered

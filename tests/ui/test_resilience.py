@@ -10,11 +10,11 @@ from PySide6.QtGui import QGuiApplication
 
 from tagstudio.errors import FileError
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.train import Plan
 from tagstudio.project import recordings, store
 from tagstudio.ui.library.columns import LABELS, LENGTH
 from tagstudio.ui.library.import_dialog import ImportDialog
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.train import Plan
 from tests.support import hiss, sine, write_wav
 from tests.ui.driving import banners, cells, choose, click, click_button, drop, settle
 

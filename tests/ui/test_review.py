@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
+from tagstudio.pipeline.train import train
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.results import read_model
 from tagstudio.workflows.demo import write_collection
-from tagstudio.workflows.train import train
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import cells, choose, click, click_button, click_row, drop, press, settle
 

@@ -7,11 +7,11 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model
 from tagstudio.outputs import claim_output
 from tagstudio.parts import digest
+from tagstudio.pipeline.evaluate import cross_validate
+from tagstudio.pipeline.predict import predict
 from tagstudio.ui.library.columns import TAGS
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.theme import colours
-from tagstudio.workflows.evaluate import cross_validate
-from tagstudio.workflows.predict import predict
 from tests.support import QUICK
 from tests.ui.driving import (
     banners,

@@ -37,7 +37,7 @@ from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files, relink
-from tagstudio.workflows.boxes import find_boxes
+from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.catalogues import import_catalogue
 from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.projects import open_project
@@ -321,7 +321,7 @@ class Machine(RuleBasedStateMachine):
                 typed[0].start()
                 typed[0].join()
 
-        find_boxes(
+        find_in_recordings(
             self.project, 1, known, FindSettings(low_hz=low_hz), None, Progress(type_a_label)
         )
         before = deepcopy(self.said)

@@ -11,6 +11,7 @@ from tagstudio.browse.profiles import MOST_ROWS, largest_groups, profile_table
 from tagstudio.dataset import label_key, split_category
 from tagstudio.errors import FileError
 from tagstudio.evaluation.tables import Sheet
+from tagstudio.pipeline.predict import predict
 from tagstudio.progress import Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
@@ -24,7 +25,6 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import column, row, yielding
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, SheetModel, SheetView
-from tagstudio.workflows.predict import predict
 
 _Compared = tuple[Sheet, list[list[int]]] | str
 """The table and each row's recordings, or why there is none"""

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.pipeline.timeline import Timeline, follow
 from tagstudio.project.boxes import Box
 from tagstudio.ui.browse.strips import Strip, Strips
 from tagstudio.ui.state.jobs import Job, Lane
@@ -18,7 +19,6 @@ from tagstudio.ui.widgets.basics import boxed, column, row, yielding
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
-from tagstudio.workflows.timeline import Timeline, follow
 
 _HINT = "Yellow is probable · Click a name to hear it at its strongest · Drag to tag a passage"
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 from tagstudio.errors import SettingError
 from tagstudio.models.parameters import Parameter, show
 from tagstudio.models.recipes import RECIPES
+from tagstudio.pipeline.train import Plan
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import named
-from tagstudio.workflows.train import Plan
 
 _MOST_VALUES = 30
 

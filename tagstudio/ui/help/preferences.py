@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from tagstudio.audio.devices import output_names
 from tagstudio.files import data_folder
+from tagstudio.pipeline.cache import Cache
 from tagstudio.progress import Progress
-from tagstudio.project.cache import Cache
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.theme import APPEARANCES, GAP

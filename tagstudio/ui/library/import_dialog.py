@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QTabWidget, QWidget
 
 from tagstudio.dataset import Dataset, vocabulary
 from tagstudio.evaluation.tables import Cell, Sheet
-from tagstudio.formats.label_columns import Columns, guess_columns
+from tagstudio.formats.label_columns import LabelColumns, guess_columns
 from tagstudio.formats.label_table import dataset_of, read_any_table
 from tagstudio.formats.tables import Table
 from tagstudio.ui.dialogs import ask_folder
@@ -87,7 +87,9 @@ class ImportDialog(QDialog):
     def _read(self) -> None:
         if table := self._table:
             self.import_button.setEnabled(False)
-            columns = Columns(**{name: box.currentData() for name, box in self.columns.items()})
+            columns = LabelColumns(
+                **{name: box.currentData() for name, box in self.columns.items()}
+            )
             read = partial(
                 dataset_of,
                 self._path,

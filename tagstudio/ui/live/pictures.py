@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.evaluation.charts import COLOURS
-from tagstudio.live.opinion import NOT_SURE, QUIET
+from tagstudio.live.smoothing import NOT_SURE, QUIET
 from tagstudio.live.waterfall import SHOWN_S, Waterfall
 from tagstudio.models.model import Model
 from tagstudio.spectra.stft import decibels

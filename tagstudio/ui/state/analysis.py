@@ -10,10 +10,10 @@ from tagstudio.browse.music import TempoAndKey, tempo_and_key
 from tagstudio.errors import FileError
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording, set_tempo_and_key
+from tagstudio.running.worker import Worker
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.workflows.worker import Worker
 
 T = TypeVar("T")
 

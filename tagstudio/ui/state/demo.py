@@ -13,7 +13,7 @@ from tagstudio.ui.state.jobs import Lane
 from tagstudio.workflows import demo
 from tagstudio.workflows.adding import import_dataset
 from tagstudio.workflows.audio_files import read_files
-from tagstudio.workflows.boxes import find_boxes
+from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.surveys import scan_collection
 
 if TYPE_CHECKING:
@@ -61,4 +61,6 @@ def _survey(project: Project, collection_id: int, model_id: int, progress: Progr
     scan_collection(project, collection_id, model_id, progress.part(0, 0.2))
     if not boxes.box_labels(project, collection_id):
         known = recordings.list_recordings(project, collection_id)
-        find_boxes(project, collection_id, known, FindSettings(), None, progress.part(0.2, 1))
+        find_in_recordings(
+            project, collection_id, known, FindSettings(), None, progress.part(0.2, 1)
+        )

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.errors import IncompleteLabelsError
+from tagstudio.pipeline.train import Plan
 from tagstudio.progress import Loss
 from tagstudio.project.recordings import Collection
+from tagstudio.running.worker import Worker
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.jobs import Lane
@@ -16,8 +18,6 @@ from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import experiments
 from tagstudio.workflows.experiments import Stored
 from tagstudio.workflows.takes import TEACHING_PLAN
-from tagstudio.workflows.train import Plan
-from tagstudio.workflows.worker import Worker
 
 
 class Experiments(QObject):

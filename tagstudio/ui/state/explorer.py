@@ -1,4 +1,4 @@
-"""Ways through a tagged collection: by likeness, by what would teach most, and out to files."""
+"""Ways through a tagged collection: by similarity, by what would teach most, and out to files."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject
 
-from tagstudio.browse.ranking import likeness, most_instructive
+from tagstudio.browse.ranking import cosine_similarity, most_instructive
 from tagstudio.dataset import UNKNOWN, Example, target_matrix
 from tagstudio.errors import FileError
 from tagstudio.formats.playlist import write_playlist
 from tagstudio.outputs import Output
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import predict
 from tagstudio.progress import Progress
 from tagstudio.project.labels import label_sources
 from tagstudio.project.recordings import Recording
@@ -21,7 +22,6 @@ from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.wording import clock, count
-from tagstudio.workflows.predict import predict
 from tagstudio.workflows.tag_export import Tags, write_tag_files, write_tag_table
 
 _QUEUE_LENGTH = 30
@@ -112,7 +112,7 @@ class Explorer(QObject):
         (ids, matrix), current = self._tagger.scores.known(), self._library.selection[0]
 
         def rank(progress: Progress) -> Subset:
-            order = np.argsort(-likeness(matrix, example(progress)), kind="stable")
+            order = np.argsort(-cosine_similarity(matrix, example(progress)), kind="stable")
             return Subset(f"Most like {name} first", ids[order].tolist(), current)
 
         self._show(rank)

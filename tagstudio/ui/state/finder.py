@@ -11,20 +11,20 @@ from tagstudio.calls.find import Call, find_calls
 from tagstudio.calls.settings import FindSettings
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
+from tagstudio.running.worker import Worker
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count
 from tagstudio.workflows.boxes import (
-    Found,
-    find_boxes,
+    FindSummary,
+    find_in_recordings,
     find_settings,
     learn_from_boxes,
     learned_detector,
     set_find_settings,
 )
-from tagstudio.workflows.worker import Worker
 
 LONGEST_PREVIEW_S = 120.0
 
@@ -80,7 +80,7 @@ class Finder(QObject):
             if self._library.current and self._library.current.id == recording_id:
                 self._boxes.reload()
 
-        def done(found: Found) -> None:
+        def done(found: FindSummary) -> None:
             self.finished.emit()
             self._context.report_failures(found.failures)
             if found.recordings != 1 or not found.boxes:
@@ -89,7 +89,7 @@ class Finder(QObject):
                 )
 
         work = partial(
-            find_boxes,
+            find_in_recordings,
             self._context.project,
             collection.id,
             recordings,

@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject
 from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.running.worker import TRAINING_MODULES, Worker
 from tagstudio.ui.settings import demo_project, remember_project
 from tagstudio.ui.state.analysis import Analysis
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.demo import fill_demo
+from tagstudio.ui.state.downloads import Downloads
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
@@ -24,11 +26,9 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, Live
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.review import Review
-from tagstudio.ui.state.supplies import Supplies
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.state.teacher import Teacher
 from tagstudio.workflows.projects import open_project
-from tagstudio.workflows.worker import TRAINING_MODULES, Worker
 
 _PROGRAM = "a TagStudio window"
 
@@ -52,7 +52,7 @@ class Session(QObject):
         self.exchange = Exchange(context, self.library, self.boxes)
         self.explorer = Explorer(context, self.library, self.tagger, self.player)
         self.analysis = Analysis(context, self.library)
-        self.supplies = Supplies(context, self.library, self.tagger, self.experiments)
+        self.supplies = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
         self.teacher = Teacher(context, self.library, self.live, self.experiments)
         self.importer.audio_opened.connect(self.tagger.pick_starter)

@@ -15,6 +15,8 @@ from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.outputs import Output
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import Prediction
+from tagstudio.pipeline.timeline import glimpse
 from tagstudio.progress import Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
@@ -25,9 +27,7 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.wording import count
 from tagstudio.workflows import ready
-from tagstudio.workflows.predict import Prediction
 from tagstudio.workflows.tagging import Tagged, tag_recordings
-from tagstudio.workflows.timeline import glimpse
 
 _DELAY_S = 0.3
 """Tagging a collection takes every core, so the first picture is drawn before it begins."""

@@ -13,6 +13,7 @@ from tagstudio.dataset import Spellings
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.outputs import Output
+from tagstudio.pipeline.corpus import a_few
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.context import Context
@@ -23,7 +24,6 @@ from tagstudio.ui.state.live import SCENE, SLOTS, Live
 from tagstudio.ui.wording import clock
 from tagstudio.workflows import takes
 from tagstudio.workflows.annotation_export import write_together
-from tagstudio.workflows.corpus import a_few
 
 TAKE_S, CORRECTION_S = 10, 5
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.parts import Array
+from tagstudio.pipeline.predict import was_trained_on
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
@@ -20,7 +21,6 @@ from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
-from tagstudio.workflows.predict import was_trained_on
 
 _ORDERS = (("Most distinctive first", True), ("Most probable first", False))
 _EDIT_TITLES = {PRESENT: "Confirm", ABSENT: "Reject", UNKNOWN: "Clear"}

@@ -21,6 +21,7 @@ from tagstudio.models.cards import CARDS
 from tagstudio.models.recipe import Recipe
 from tagstudio.models.recipes import RECIPES
 from tagstudio.networks.install import NETWORKS
+from tagstudio.pipeline.train import Plan
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
@@ -31,7 +32,6 @@ from tagstudio.ui.widgets.job_progress import JobProgress
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, menu_text, tooltip
-from tagstudio.workflows.train import Plan
 
 
 def recipe_title(recipe: Recipe) -> str:

@@ -12,7 +12,7 @@ from tagstudio.audio.reader import AudioInfo
 from tagstudio.spectra.mosaic import (
     BACKGROUND_DB,
     Mosaic,
-    Sketch,
+    Preview,
     assemble,
     automatic_range_db,
     denoised,
@@ -55,7 +55,7 @@ class Spectrogram(Canvas):
         self._range_fitted_at = 0
         """The samples per column at which the automatic contrast was last fitted"""
         self._cache, self._jobs = TileCache(), context.jobs
-        self._sketch: Sketch | None = None
+        self._sketch: Preview | None = None
         self._sketching: Job | None = None
         self._draw_pending = False
         self._feed = TileFeed(context.jobs, self._cache, self._draw_soon, context.report)
@@ -199,13 +199,15 @@ class Spectrogram(Canvas):
         self._sketching = None
         if picture and info and info.seconds > _SKETCHED_FROM_S:
             self._sketching = self._jobs.start(
-                lambda progress: Sketch(compute_sketch(picture, info, progress.check), info.frames),
+                lambda progress: Preview(
+                    compute_sketch(picture, info, progress.check), info.frames
+                ),
                 self._show_sketch,
                 lane=Lane.VIEW if info.seconds < self.whole_up_to_s else Lane.AFTER_VIEW,
                 on_error=lambda _error: self._show_sketch(None),  # the tiles say what is wrong
             )
 
-    def _show_sketch(self, sketch: Sketch | None) -> None:
+    def _show_sketch(self, sketch: Preview | None) -> None:
         self._sketch, self._sketching, self._overview_drawn = sketch, None, False
         self._draw_soon()
 

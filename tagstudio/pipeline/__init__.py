@@ -1,0 +1,1 @@
+"""From files to models and scores, with no project: train, evaluate, predict and segment."""

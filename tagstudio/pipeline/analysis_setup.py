@@ -1,0 +1,75 @@
+"""How a corpus is heard: the band, the window, and the passages that teach."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.features.base import LEAST_REAL_TIME_HZ, FrontEnd, front_end_at
+from tagstudio.features.windows import typical_window_s
+from tagstudio.models.parameters import Settings
+from tagstudio.models.recipe import Features, pick
+from tagstudio.parts import Array
+from tagstudio.pipeline.analysis_band import analysis_rate_hz, evened
+from tagstudio.pipeline.corpus import Corpus
+from tagstudio.pipeline.weak_labels import Search, is_long
+from tagstudio.progress import Progress
+
+_EVENT_CLIP_S = 10
+_EVENT_WINDOW_S, _LOW_EVENT_WINDOW_S = 3.0, 10.0
+_LONG_S = 25
+_MOST_WINDOW_SAMPLES = 12_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class AnalysisSetup:
+    front_end: FrontEnd | None
+    window_s: float
+    pooling: str
+    lessons: Corpus
+    """What the learner sees: a long recording as passages, and a recording in several bands"""
+    sparse: Array | None = None
+    """See `Model`"""
+
+
+def design(
+    corpus: Corpus, features: Features, settings: Settings, progress: Progress
+) -> AnalysisSetup:
+    asked = str(settings["pooling"])
+    front_end, window_s = None, 0.0
+    if corpus.inputs[0].is_audio:
+        listening = progress.part(0, 0.3, "Finding the band")
+        rate_hz = analysis_rate_hz(corpus, features, listening)
+        options = pick(settings, features.front_end_parameters)
+        front_end = front_end_at(features.front_end, rate_hz, **options)
+        window_s = float(settings["window_s"] or _typical_window_s(corpus, features, rate_hz))
+    pooling = asked
+    if asked == "auto":
+        pooling = "max" if not corpus.single_label and window_s <= _EVENT_CLIP_S else "mean"
+    if front_end is None:
+        return AnalysisSetup(None, window_s, pooling, corpus)
+
+    lessons, sparse, event_s = corpus, None, window_s
+    if window_s > _EVENT_CLIP_S and not settings["window_s"]:
+        event_s = _EVENT_WINDOW_S if rate_hz >= LEAST_REAL_TIME_HZ else _LOW_EVENT_WINDOW_S
+    least_s = 2 * event_s if pooling == "max" else max(_LONG_S, 2 * event_s)
+    searchable = asked != "mean" and not features.steady_only
+    if searchable and any(is_long(input_file, least_s) for input_file in corpus.inputs):
+        searching = progress.part(0.3, 1, "Searching long recordings")
+        search = Search(corpus, rate_hz, event_s, least_s, searching.part(0, 0.4))
+        if pooling == "max" or search.finds_events():
+            sparse = np.ones(len(corpus.labels), bool)
+            if corpus.single_label or pooling != "max":
+                sparse = search.sparse_labels(searching.part(0.4, 0.6))
+            lessons = search.passages(sparse, searching.part(0.6, 1))
+            window_s, pooling = event_s, "max"
+    return AnalysisSetup(
+        front_end, window_s, pooling, evened(lessons, rate_hz, progress.muted()), sparse
+    )
+
+
+def _typical_window_s(corpus: Corpus, features: Features, rate_hz: int) -> float:
+    # A short window would give each part of a clip all of the clip's labels, so clips set it.
+    whole = [input_file for input_file in corpus.inputs if not input_file.span_s]
+    typical = whole if len(whole) >= len(corpus.inputs) / 10 else corpus.inputs
+    longest_s = min(features.longest_window_s, _MOST_WINDOW_SAMPLES // rate_hz)
+    return typical_window_s([input_file.seconds for input_file in typical], longest_s)

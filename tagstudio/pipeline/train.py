@@ -1,0 +1,237 @@
+"""Train a recipe on a dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from tagstudio.dataset import Dataset, Example
+from tagstudio.errors import DataError, FileError
+from tagstudio.features.base import FrontEnd
+from tagstudio.features.pretrained import as_features
+from tagstudio.features.summaries import Moments
+from tagstudio.learners.site_prior import fit_site_prior
+from tagstudio.models.model import Model, Stream, default_thresholds, label_priors
+from tagstudio.models.parameters import Settings
+from tagstudio.models.recipe import pick
+from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
+from tagstudio.networks.install import find_network
+from tagstudio.parallel import thread_map
+from tagstudio.pipeline.analysis_setup import design
+from tagstudio.pipeline.cache import Cache
+from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, of_one_kind, read_inputs
+from tagstudio.pipeline.inputs import FrameLoader, InputFile
+from tagstudio.pipeline.training_data import training_data
+from tagstudio.pipeline.training_windows import Windows, encode_windows, training_spans
+from tagstudio.predictors.sealed_sites import seal
+from tagstudio.progress import SILENT, Progress
+
+_MOST_UNLABELLED = 5000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to train. `changes` holds only the settings that differ from the recipe's."""
+
+    recipe: str = DEFAULT_RECIPE
+    changes: Settings = field(default_factory=dict)
+    seed: int = 0
+    networks: tuple[str, ...] = ()
+    """Pretrained networks whose outputs join the recipe's features"""
+
+    @property
+    def name(self) -> str:
+        return "+".join((self.recipe, *self.networks))
+
+    @property
+    def settings(self) -> Settings:
+        return find_recipe(self.recipe).settings(self.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """A dataset, read and checked."""
+
+    corpus: Corpus
+    unlabelled: list[InputFile]
+    failures: list[FileError]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: Model
+    failures: list[FileError]
+    notes: list[str]
+
+
+def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
+    """Rows of the fold `test` are left out, as are files that cannot be read."""
+    examples = tuple(example for example in dataset.examples if example.fold != "test")
+    needed = find_recipe(plan.recipe).least_recordings
+    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65), needed)
+    model = fit(material.corpus, material.unlabelled, plan, progress.part(0.65, 1))
+    return Trained(model, material.failures, material.notes)
+
+
+def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -> Material:
+    """Analyse every recording into the cache, which also finds those that are damaged within."""
+    recipe, settings = find_recipe(plan.recipe), plan.settings
+    unlabelled = [example for example in dataset.examples if not example.labels]
+    stride = -(-len(unlabelled) // _MOST_UNLABELLED) or 1
+    unwanted = {"recordings": True, "passages": False}.get(str(settings["learn_from"]))
+    wanted = [e for e in dataset.examples if e.labels and bool(e.span_s) is not unwanted]
+    wanted += unlabelled[::stride] if recipe.pretrains else []
+    readable, failures = read_inputs(wanted, progress.part(0, 0.04, "Opening recordings"))
+    readable, odd = of_one_kind(readable)
+    failures += odd
+
+    silent: list[str] = []
+
+    def check(progress: Progress) -> tuple[Corpus, list[str]]:
+        labelled = [(example, input_file) for example, input_file in readable if example.labels]
+        least = int(str(settings["least_examples"]))
+        try:
+            corpus, notes = build_corpus(dataset.name, labelled, least, needed, progress)
+        except DataError as error:
+            if not (failures or silent):
+                raise
+            cause = str(error) if labelled else "There is nothing to train on."
+            if failures:
+                cause += f" {len(failures)} of {len(wanted)} files could not be read, such as"
+                cause += f" {failures[0]}"
+            raise DataError(" ".join([cause, *silence_notes(silent)])) from error
+        return corpus, notes + silence_notes(silent)
+
+    corpus, notes = check(progress.part(0.04, 0.12, "Comparing recordings"))
+    heard = design(corpus, recipe.features, settings, progress.part(0.12, 0.3))
+    front_ends = [heard.front_end, *(s.front_end for s in _networks(plan, heard.front_end))]
+    readable, damaged, silent = analyse(readable, front_ends, heard.window_s, progress.part(0.3, 1))
+    if damaged or silent:
+        failures += damaged
+        corpus, notes = check(progress.muted())
+    return Material(corpus, [s for example, s in readable if not example.labels], failures, notes)
+
+
+def analyse(
+    readable: list[tuple[Example, InputFile]],
+    front_ends: Sequence[FrontEnd | None],
+    window_s: float,
+    progress: Progress,
+) -> tuple[list[tuple[Example, InputFile]], list[FileError], list[str]]:
+    """Fill the cache. Returns what can be heard, what is damaged, and the names of the silent."""
+    loaders = [FrameLoader(front_end, Cache(), progress.check) for front_end in front_ends]
+
+    def load(item: tuple[Example, InputFile]) -> FileError | bool:
+        try:
+            spans = training_spans(loaders[0], item[1], window_s)
+            for loader in loaders:
+                for _frames in loader.load(item[1], spans):
+                    pass
+        except FileError as error:
+            return error
+        return bool(spans)
+
+    analysing = progress.part(0, 1, "Analysing recordings")
+    results = list(analysing.track(thread_map(load, readable), len(readable)))
+    pairs = list(zip(readable, results, strict=True))
+    return (
+        [item for item, result in pairs if result is True],
+        [result for result in results if isinstance(result, FileError)],
+        [_name(example) for (example, _), result in pairs if result is False and example.labels],
+    )
+
+
+def _name(example: Example) -> str:
+    return f"{example.name} at {example.span_s[0]:g} s" if example.span_s else example.name
+
+
+def silence_notes(names: list[str]) -> list[str]:
+    return [f"Left out, as only digital silence: {a_few(names)}."] if names else []
+
+
+def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: Progress) -> Model:
+    """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
+    # These import scikit-learn, which the window and `predict` do without.
+    from tagstudio.learners.committee import WithNetworks
+    from tagstudio.learners.familiarity import fit_familiar
+
+    recipe, settings = find_recipe(plan.recipe), plan.settings
+    heard = design(corpus, recipe.features, settings, progress.part(0, 0.1))
+    front_end, window_s, lessons = heard.front_end, heard.window_s, heard.lessons
+    loader = FrameLoader(front_end, Cache(), progress.check)
+    windows = Windows(loader, lessons.inputs, window_s)
+    # Encoders use no labels, so retraining after corrections finds this one in the cache.
+    encoder_settings = pick(settings, recipe.features.parameters)
+    fit_encoder = recipe.features.fit_encoder
+    encoder = loader.cache.fetch(
+        (fit_encoder.__qualname__, encoder_settings, plan.seed, windows.keys),
+        lambda: fit_encoder(
+            windows,
+            front_end,
+            seed=plan.seed,
+            progress=progress.part(0.1, 0.4, "Learning the features"),
+            **encoder_settings,
+        ),
+    )
+    networks = _networks(plan, front_end)
+    streams = (Stream(front_end, encoder), *networks)
+    describing = progress.part(0.4, 0.7, "Describing recordings")
+    vectors, rows, blocks = encode_windows(streams, lessons.inputs, window_s, describing)
+    extra = None
+    if unlabelled:
+        extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
+    learner = recipe.new_learner(settings, plan.seed)
+    if networks:
+        learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
+    learner.fit(
+        vectors,
+        lessons.targets[rows],
+        single_label=corpus.single_label and heard.sparse is None,
+        groups=lessons.groups[rows],
+        unlabelled=extra,
+        blocks=blocks,
+        progress=progress.part(0.7, 1, "Fitting the model"),
+    )
+    familiar, gist = getattr(learner, "familiar_", None), None
+    if familiar is None:
+        if not encoder.blocks:
+            gists = [Stream(front_end, gist := Moments())]
+            vectors, rows, blocks = encode_windows(
+                gists, lessons.inputs, window_s, progress.muted()
+            )
+        familiar = fit_familiar(vectors, blocks, lessons.groups[rows], plan.seed)
+    priors, site_prior = label_priors(corpus.targets), None
+    if site_weight := settings["site_weight"]:
+        site_prior = fit_site_prior(
+            corpus.examples,
+            corpus.targets,
+            corpus.groups,
+            weight=float(site_weight),
+            single_label=corpus.single_label,
+            progress=progress.muted(),
+        )
+    return Model(
+        recipe=recipe.name,
+        settings=settings | getattr(learner, "chosen_", {}),
+        seed=plan.seed,
+        labels=corpus.labels,
+        single_label=corpus.single_label,
+        thresholds=default_thresholds(priors, heard.pooling),
+        front_end=front_end,
+        frame_values=windows[0].shape[1],
+        window_s=window_s,
+        pooling=heard.pooling,
+        encoder=encoder,
+        predictor=learner.predictor_,
+        trained_on=training_data(corpus, priors),
+        site_prior=site_prior and seal(site_prior, progress.check),
+        networks=networks,
+        familiar=familiar,
+        gist=gist,
+        sparse=heard.sparse,
+    )
+
+
+def _networks(plan: Plan, front_end: FrontEnd | None) -> tuple[Stream, ...]:
+    if plan.networks and front_end is None:
+        raise DataError("A pretrained network needs audio, but this dataset is ready features.")
+    return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)

@@ -1,0 +1,95 @@
+"""The windows of recordings that are trained on, and their vectors."""
+
+from collections.abc import Sequence
+from typing import overload
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio
+from tagstudio.features.base import Encoder
+from tagstudio.features.windows import spread
+from tagstudio.models.model import Stream
+from tagstudio.parallel import thread_map
+from tagstudio.parts import Array, digest
+from tagstudio.pipeline.cache import Cache
+from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible
+from tagstudio.progress import Progress
+
+_WINDOWS_PER_RECORDING = 8
+"""A symphony gives this many examples, spread over it, rather than outweigh every song."""
+
+
+def encode_windows(
+    streams: Sequence[Stream], inputs: Sequence[InputFile], window_s: float, progress: Progress
+) -> tuple[Array, Array, tuple[int, ...]]:
+    """(vectors, features) of every view of every window, each one's recording, and the blocks."""
+    encoded = []
+    blocks: list[int] = []
+    for index, stream in enumerate(streams):
+        windows = Windows(FrameLoader(stream.front_end, Cache(), progress.check), inputs, window_s)
+        share = progress.part(index / len(streams), (index + 1) / len(streams))
+        encoded.append(windows.encode(stream.encoder, share))
+        blocks += stream.encoder.blocks or encoded[-1][0].shape[1:]
+    # Only a recipe's own encoder gives several views of a window.
+    views = [len(each) for each in encoded[0]]
+    parts = [np.concatenate(encoded[0])]
+    parts += [np.repeat(np.concatenate(other), views, axis=0) for other in encoded[1:]]
+    vectors = np.hstack(parts) if encoded[1:] else parts[0]
+    return vectors, np.repeat(windows.rows, views), tuple(blocks)
+
+
+def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) -> list[Span]:
+    """Spread over the recording. None is digital silence, so there may be none at all."""
+    spans = input_file.spans(window_s)
+    if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
+        spans.pop()  # nearly the same audio as the window before
+    if not input_file.is_audio:
+        return spans
+
+    def find() -> Array:
+        chosen = spread(spans, _WINDOWS_PER_RECORDING)
+        if not all(len(frames) for frames in loader.load(input_file, chosen)):
+            with open_audio(input_file.path) as reader:
+                sounding = [span for span in spans if len(audible(reader, span, loader.check))]
+            chosen = spread(sounding, _WINDOWS_PER_RECORDING)
+        return np.array(chosen, np.int64)
+
+    key = ("training spans", input_file.content.key, input_file.extent, window_s)
+    return [(start, stop) for start, stop in loader.cache.fetch(key, find).tolist()]
+
+
+class Windows(Sequence[Array]):
+    """The training windows of some recordings. Each is loaded when it is asked for."""
+
+    def __init__(self, loader: FrameLoader, inputs: Sequence[InputFile], window_s: float) -> None:
+        self._loader = loader
+        chosen = thread_map(lambda input_file: training_spans(loader, input_file, window_s), inputs)
+        self._items = [
+            (row, inputs[row], span) for row, spans in enumerate(chosen) for span in spans
+        ]
+        self.rows = [row for row, _input, _span in self._items]
+        self.keys = [loader.key(input_file, span) for _row, input_file, span in self._items]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Array: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Array]: ...
+    def __getitem__(self, index: int | slice) -> Array | list[Array]:
+        if isinstance(index, slice):
+            return [self[item] for item in range(len(self))[index]]
+        _row, input_file, span = self._items[index]
+        (frames,) = self._loader.load(input_file, [span])
+        return frames
+
+    def encode(self, encoder: Encoder, progress: Progress) -> list[Array]:
+        """(views, features) for each window."""
+        name = digest(encoder)
+
+        def views(index: int) -> Array:
+            key = (name, *self.keys[index])
+            return self._loader.cache.fetch(key, lambda: encoder.views(self[index]))
+
+        return list(progress.track(thread_map(views, range(len(self))), len(self)))
