@@ -12,16 +12,16 @@ import numpy as np
 import soundfile
 from scipy.spatial.distance import cdist
 
-from benchmarks.call_data import (
+from benchmarks.call_scores import box_counts, f_score, frame_counts
+from benchmarks.harness import data_folder, fresh_home, print_table, run_python, timed
+from call_detector.data import (
     TEST_FOLD,
     TRAINING_FOLDS,
     drawn_boxes,
     nips4b_events,
     weather_clips,
 )
-from benchmarks.call_scores import box_counts, f_score, frame_counts
-from benchmarks.call_training import real_lessons, synthetic_lessons, train
-from benchmarks.harness import data_folder, fresh_home, print_table, run_python, timed
+from call_detector.training import real_lessons, synthetic_lessons, train
 from tagstudio.audio.decode import open_audio, probe, read_mono
 from tagstudio.calls.describe import descriptors, fingerprint
 from tagstudio.calls.detector import Detector, default_detector

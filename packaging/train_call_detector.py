@@ -1,21 +1,20 @@
-"""Train the built-in call detector, with TAGSTUDIO_TEST_DATA set:
+"""Train the built-in call detector into `resources/`.
 
-    PYTHONPATH=. python packaging/train_call_detector.py
+    python packaging/train_call_detector.py DATA
 
-The lessons live in `benchmarks/`, where cross-validation trains on the same ones.
+DATA is the folder of datasets that docs/results.md lists.
 """
 
+import sys
 from pathlib import Path
 
-from benchmarks.call_data import TRAINING_FOLDS
-from benchmarks.call_training import real_lessons, synthetic_lessons, train
-from benchmarks.harness import data_folder
+from call_detector.data import TRAINING_FOLDS
+from call_detector.training import real_lessons, synthetic_lessons, train
 from tagstudio.calls.detector import RESOURCE
 from tagstudio.parts import write_archive
 
 
-def main() -> None:
-    data = data_folder()
+def main(data: Path) -> None:
     real = [lesson for fold in TRAINING_FOLDS for lesson in real_lessons(data, fold)]
     detector = train([*real, *synthetic_lessons(data)])
     with (Path(__file__).parents[1] / "resources" / RESOURCE).open("wb") as file:
@@ -23,4 +22,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]).absolute())

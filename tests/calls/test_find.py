@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.call_data import drawn_boxes
 from benchmarks.call_scores import box_counts, f_score
+from call_detector.data import drawn_boxes
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.detector import default_detector

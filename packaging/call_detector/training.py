@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.call_data import TRAINING_FOLDS, nips4b_events, weather_clips
+from call_detector.data import TRAINING_FOLDS, nips4b_events, weather_clips
 from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.detector import Detector

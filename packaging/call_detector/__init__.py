@@ -1,0 +1,1 @@
+"""What the built-in call detector is trained and scored on."""
