@@ -1,9 +1,13 @@
 """Whole processes, from audio files and an empty cache to a trained model.
 
-python -m benchmarks.training [mp3] [auto] [scale]
+python -m benchmarks.training [mp3] [headerless] [auto] [scale] [ours] [joblib]
+
+`mp3` and `headerless` are 400 one-minute MP3s, with and without the header that gives their
+length. `ours` leaves the peer out. `joblib` adds a peer that reads its files on every core.
 """
 
 import csv
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -16,8 +20,9 @@ import soundfile
 import soxr
 
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
+from tagstudio.features.mfcc import delta_mfcc
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.parallel import thread_map
+from tagstudio.parallel import CORES, thread_map
 
 PEER = Path(__file__).with_name("peer_script.py")
 INPUTS = Path(tempfile.gettempdir(), "tagstudio-benchmark-inputs")
@@ -39,7 +44,7 @@ def mp3_folder(songs: int, clips_each: int) -> Path:
     examples = read_dataset(data_folder() / "music-4q").examples
 
     def write(song: int) -> tuple[str, ...]:
-        parts = [examples[(song * clips_each + n) % len(examples)] for n in range(clips_each)]
+        parts = [examples[(song + n * songs) % len(examples)] for n in range(clips_each)]
         mono = np.concatenate([soundfile.read(part.path, dtype="float32")[0] for part in parts])
         mono = soxr.resample(mono, soundfile.info(parts[0].path).samplerate, 44100)
         frame = av.AudioFrame.from_ndarray(np.stack([mono, np.roll(mono, 300)]), "fltp", "stereo")
@@ -53,17 +58,34 @@ def mp3_folder(songs: int, clips_each: int) -> Path:
     return write_table(folder, list(thread_map(write, range(songs))))
 
 
+def without_length_headers(table: Path) -> Path:
+    """Copies of a table's MP3s without the Xing frame, as many older encoders write them."""
+    folder = table.parent.with_name(f"{table.parent.name}-headerless")
+    if not (folder / table.name).exists():
+        folder.mkdir(exist_ok=True)
+        for path in table.parent.glob("*.mp3"):
+            with av.open(str(path)) as container:
+                first_audio_byte = next(container.demux()).pos
+            (folder / path.name).write_bytes(path.read_bytes()[first_audio_byte:])
+        shutil.copy(table, folder)
+    return folder / table.name
+
+
 def ours(table: Path, recipe: str) -> tuple[float, float]:
     with fresh_home() as folder:
         model = folder / "model.tsmodel"
         return run_python("-m", "tagstudio", "train", table, "--recipe", recipe, "--out", model)
 
 
-def beside_peer(name: str, table: Path, recipe: str, rate_hz: int, size: int) -> list[str]:
+def compare(name: str, table: Path, recipe: str, rate_hz: int, peers: list[int]) -> list[str]:
+    """One row of the table. `peers` holds the number of processes of each run of the peer."""
     our_s, our_mb = ours(table, recipe)
-    peer_s, peer_mb = run_python(PEER, table, str(rate_hz), str(size))
-    both = f"{our_s:.1f} s, {our_mb:.0f} MB", f"{peer_s:.1f} s, {peer_mb:.0f} MB"
-    return [name, f"`{recipe}`", *both, f"{peer_s / our_s:.1f}x"]
+    row = [name, f"`{recipe}`", f"{our_s:.1f} s, {our_mb:.0f} MB"]
+    for processes in peers:
+        settings = (rate_hz, 2 * delta_mfcc(rate_hz).hop, processes)
+        peer_s, peer_mb = run_python(PEER, table, *map(str, settings))
+        row.append(f"{peer_s:.1f} s, {peer_mb:.0f} MB: {peer_s / our_s:.1f}x")
+    return row
 
 
 def scaling() -> None:
@@ -95,17 +117,21 @@ def main(parts: list[str]) -> None:
     # librosa compiles on its first use after installation, which a person pays for only once.
     warm_up = "import librosa, numpy as n; librosa.feature.mfcc(y=n.ones(9999)); librosa.load"
     run_python("-c", warm_up)
+    peers = [] if "ours" in parts else [1, CORES] if "joblib" in parts else [1]
     rows = []
     if "mp3" in parts:
-        for name, songs, clips in (("100 MP3s of 20 s", 100, 1), ("100 MP3s of 4 min", 100, 12)):
-            rows.append(beside_peer(name, mp3_folder(songs, clips), "bow-logistic", 22050, 512))
+        rows.append(compare("400 MP3s of 1 min", mp3_folder(400, 3), "bow-logistic", 22050, peers))
+    if "headerless" in parts:
+        table = without_length_headers(mp3_folder(400, 3))
+        rows.append(compare("The same, headerless", table, "bow-logistic", 22050, peers))
     if "auto" in parts:
-        rows.append(beside_peer("ESC-50", data_folder() / "esc50/labels.csv", "auto", 16000, 384))
+        rows.append(compare("ESC-50", data_folder() / "esc50/labels.csv", "auto", 16000, peers))
     if rows:
-        print_table(["Input", "Recipe", "TagStudio", "librosa + scikit-learn", "Ratio"], rows)
+        titles = (f"librosa + scikit-learn, `n_jobs={processes}`" for processes in peers)
+        print_table(["Input", "Recipe", "TagStudio", *titles], rows)
     if "scale" in parts:
         scaling()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["mp3", "auto", "scale"])
+    main(sys.argv[1:] or ["mp3", "headerless", "auto", "scale"])
