@@ -1,14 +1,13 @@
 """Exporting a project's tables, and its boxes, detections and clips for other programs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from tagstudio.errors import FileError
-from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import Format
-from tagstudio.formats.clips import Clip, export_clips
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.outputs import Output
@@ -20,12 +19,8 @@ from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
-from tagstudio.workflows.audio_files import checked_anew
+from tagstudio.workflows.export_scopes import ExportScope, export_box_clips
 from tagstudio.workflows.project_tables import table_rows
-
-_CLIP_PADDING_S = 0.05
-
-Gather = Callable[[], list[Annotated]]
 
 
 class Exchange(QObject):
@@ -54,34 +49,26 @@ class Exchange(QObject):
 
         self._context.export(output, write, f"the {name}")
 
-    def export_together(self, gather: Gather, what: str, kind: Format, output: Output) -> None:
+    def export_together(self, scope: ExportScope, kind: Format, output: Output) -> None:
         self._context.export(
-            output, lambda _: write_together(output.path, kind, gather()), f"the {what}"
+            output, lambda _: write_together(output.path, kind, scope.read()), f"the {scope.what}"
         )
 
-    def export_each(self, gather: Gather, what: str, kind: Format, folder: Path) -> None:
+    def export_each(self, scope: ExportScope, kind: Format, folder: Path) -> None:
         def write(progress: Progress, *, overwrite: bool) -> tuple[int, list[FileError]]:
-            files = gather()
-            return len(files), write_each(folder, kind, what, files, progress, overwrite=overwrite)
+            files = scope.read()
+            return len(files), write_each(
+                folder, kind, scope.what, files, progress, overwrite=overwrite
+            )
 
         self._context.export_files(write, folder)
 
     def export_clips(self, folder: Path) -> None:
-        project, collection, chosen = (
-            self._context.project,
-            self._library.collection,
-            self._boxes.selected,
+        library, chosen = self._library, self._boxes.selected
+        shown = list(library.recordings.values())
+        cut = partial(
+            export_box_clips, self._context.project, library.collection_id, shown, chosen, folder
         )
-        holders = {box.recording_id for box in chosen}
-        shown = [r for r in self._library.recordings.values() if r.id in holders]
-
-        def cut(progress: Progress) -> tuple[list[Path], list[FileError]]:
-            known = {
-                r.id: r for r in checked_anew(project, collection.id if collection else 0, shown)
-            }
-            pairs = ((known[b.recording_id], b.segment) for b in chosen if b.recording_id in known)
-            clips = [Clip(r.path, segment, r.place.started) for r, segment in pairs]
-            return export_clips(folder, clips, padding_s=_CLIP_PADDING_S, progress=progress)
 
         def done(outcome: tuple[list[Path], list[FileError]]) -> None:
             self._context.say(f"Wrote {count(len(outcome[0]), 'clip')} to {folder}.")

@@ -62,6 +62,11 @@ class Library(QObject):
         context.files_changed.connect(self._follow_files)
 
     @property
+    def collection_id(self) -> int:
+        """Zero if the project has no collection."""
+        return self.collection.id if self.collection else 0
+
+    @property
     def current(self) -> Recording | None:
         return self.recordings.get(self.selection[0]) if self.selection else None
 
