@@ -21,11 +21,11 @@ from call_detector.data import (
     nips4b_events,
     weather_clips,
 )
-from call_detector.training import real_lessons, synthetic_lessons, train
+from call_detector.training import real_frames, synthetic_frames, train
 from tagstudio.audio.decode import open_audio, probe, read_mono
+from tagstudio.calls.classifier import PixelClassifier, default_classifier
 from tagstudio.calls.describe import descriptors, fingerprint
-from tagstudio.calls.detector import Detector, default_detector
-from tagstudio.calls.find import find_calls
+from tagstudio.calls.find import PixelDetector, default_detector
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.parts import Array
@@ -40,10 +40,15 @@ SCORES = ("F", "Precision", "Recall")
 
 
 def our_boxes(
-    path: Path, settings: FindSettings = DEFAULT, detector: Detector | None = None
+    path: Path, settings: FindSettings = DEFAULT, classifier: PixelClassifier | None = None
 ) -> list[Segment]:
     with open_audio(path) as reader:
-        return [call.segment for call in find_calls(reader, settings, detector)]
+        return [
+            call.segment
+            for call in PixelDetector(classifier or default_classifier()).find_calls(
+                reader, settings
+            )
+        ]
 
 
 def scores(counts: Array) -> list[str]:
@@ -63,10 +68,12 @@ def count_boxes(find: Finder, drawn: Mapping[Path, list[Segment]]) -> Array:
 def settings_left_out(drawn: Mapping[Path, list[Segment]]) -> Array:
     """Each recording's counts under the settings that suit the other recordings best."""
     tried = []
-    for sensitivity, gap_s, shadow in product((0.4, 0.5, 0.6), (0.02, 0.06, 0.15), (0, 3, 6)):
+    for sensitivity, gap_s, masking in product((0.4, 0.5, 0.6), (0.02, 0.06, 0.15), (0, 3, 6)):
         settings = FindSettings(sensitivity, gap_s=gap_s)
-        detector = replace(default_detector(), shadow_logits=shadow)
-        tried.append(count_boxes(partial(our_boxes, settings=settings, detector=detector), drawn))
+        classifier = replace(default_classifier(), shadow_logits=masking)
+        tried.append(
+            count_boxes(partial(our_boxes, settings=settings, classifier=classifier), drawn)
+        )
     best = [max(tried, key=lambda c: f_score(c.sum(axis=0) - c[i])) for i in range(len(drawn))]
     return np.array([counts[index] for index, counts in enumerate(best)])
 
@@ -84,11 +91,11 @@ def accuracy() -> None:
 
     data = data_folder()
     drawn = drawn_boxes(data)
-    unshadowed = partial(our_boxes, detector=replace(default_detector(), shadow_logits=0))
+    unmasked = partial(our_boxes, classifier=replace(default_classifier(), shadow_logits=0))
     counts = {
         "TagStudio, defaults": count_boxes(our_boxes, drawn),
         "TagStudio, settings chosen without the recording": settings_left_out(drawn),
-        "TagStudio, overshadowed calls kept": count_boxes(unshadowed, drawn),
+        "TagStudio, without masking": count_boxes(unmasked, drawn),
         "scikit-maad, untuned": count_boxes(maad_boxes, drawn),
     }
     print_table(
@@ -123,12 +130,12 @@ def accuracy() -> None:
 def folds() -> None:
     """NIPS4B's frames, each fold with a detector trained on the other four."""
     data = data_folder()
-    synthetic = list(synthetic_lessons(data))
-    real = {fold: list(real_lessons(data, fold)) for fold in FOLDS}
+    synthetic = list(synthetic_frames(data))
+    real = {fold: list(real_frames(data, fold)) for fold in FOLDS}
     counts = {}
     for fold in FOLDS:
-        lessons = [lesson for other in FOLDS if other != fold for lesson in real[other]]
-        find = partial(our_boxes, detector=train(lessons + synthetic))
+        batches = [batch for other in FOLDS if other != fold for batch in real[other]]
+        find = partial(our_boxes, classifier=train(batches + synthetic))
         counts[fold] = count_frames(find, nips4b_events(data, [fold]))
     counts["All"] = np.sum(list(counts.values()), axis=0)
     print_table(["Fold", *SCORES], [[fold, *scores(each)] for fold, each in counts.items()])
@@ -191,7 +198,9 @@ def speed(hours: float) -> None:
         ]
         print_table(["Segmenting", "Seconds", "CPU seconds", "× real time", "Peak MB"], rows)
         with open_audio(hour) as reader:
-            preview_s, calls = timed(lambda: list(find_calls(reader, DEFAULT, span_s=(95, 125))), 5)
+            preview_s, calls = timed(
+                lambda: list(default_detector().find_calls(reader, DEFAULT, span_s=(95, 125))), 5
+            )
             rows = [["Preview of 30 s", f"{1000 * preview_s:.0f}"]]
             for work in (measure, fingerprint, descriptors):
                 each_s = [timed(partial(work, reader, call.segment), 3)[0] for call in calls]

@@ -9,16 +9,16 @@ import sys
 from pathlib import Path
 
 from call_detector.data import TRAINING_FOLDS
-from call_detector.training import real_lessons, synthetic_lessons, train
-from tagstudio.calls.detector import RESOURCE
+from call_detector.training import real_frames, synthetic_frames, train
+from tagstudio.calls.classifier import RESOURCE
 from tagstudio.parts import write_archive
 
 
 def main(data: Path) -> None:
-    real = [lesson for fold in TRAINING_FOLDS for lesson in real_lessons(data, fold)]
-    detector = train([*real, *synthetic_lessons(data)])
+    real = [batch for fold in TRAINING_FOLDS for batch in real_frames(data, fold)]
+    classifier = train([*real, *synthetic_frames(data)])
     with (Path(__file__).parents[1] / "resources" / RESOURCE).open("wb") as file:
-        write_archive(file, detector)
+        write_archive(file, classifier)
 
 
 if __name__ == "__main__":

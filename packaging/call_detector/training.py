@@ -1,4 +1,4 @@
-"""The lessons of the built-in call detector: NIPS4B's events, and synthetic calls over noise."""
+"""What the built-in call detector learns from: NIPS4B's events, and synthetic calls in noise."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ import numpy as np
 from call_detector.data import TRAINING_FOLDS, nips4b_events, weather_clips
 from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.reader import ArrayReader
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.fit import fit_detector, untrained_detector
-from tagstudio.calls.targets import Lesson, draw_lesson, join_lessons
+from tagstudio.calls.classifier import PixelClassifier
+from tagstudio.calls.fit import fit_classifier, untrained_classifier
+from tagstudio.calls.targets import TrainingFrames, draw_frames, join_frames
 from tagstudio.parts import Array
 from tagstudio.segments import Segment
 from tagstudio.spectra.stft import power_blocks
@@ -21,18 +21,18 @@ SECONDS = 5
 LOWEST_EVENT_HZ = 300
 MIXTURES = 1400
 STEPS = 14_000
-SHADOW_LOGITS = 6.0
+MASKING_LOGITS = 6.0
 
 
-def real_lessons(data: Path, fold: str) -> Iterator[Lesson]:
+def real_frames(data: Path, fold: str) -> Iterator[TrainingFrames]:
     rng = np.random.default_rng(int(fold))
     for path, events in nips4b_events(data, [fold]).items():
         boxes = [replace(event, low_hz=LOWEST_EVENT_HZ) for event in events]
         with open_audio(path) as reader:
-            yield draw_lesson(reader, boxes, complete=True, frames=1000, rng=rng)
+            yield draw_frames(reader, boxes, complete=True, frames=1000, rng=rng)
 
 
-def synthetic_lessons(data: Path) -> Iterator[Lesson]:
+def synthetic_frames(data: Path) -> Iterator[TrainingFrames]:
     rng = np.random.default_rng(0)
     weather = weather_clips(data, TRAINING_FOLDS)
     for _ in range(MIXTURES):
@@ -45,7 +45,7 @@ def synthetic_lessons(data: Path) -> Iterator[Lesson]:
             rate_hz = int(rng.choice(RATES_HZ))
             track = synthetic_noise(rng, rate_hz)
         boxes = add_calls(rng, track, rate_hz) if rng.random() < 0.55 else []
-        yield draw_lesson(ArrayReader(track, rate_hz), boxes, complete=True, frames=100, rng=rng)
+        yield draw_frames(ArrayReader(track, rate_hz), boxes, complete=True, frames=100, rng=rng)
 
 
 def synthetic_noise(rng: np.random.Generator, rate_hz: int) -> Array:
@@ -123,8 +123,8 @@ def synthetic_call(rng: np.random.Generator, rate_hz: int) -> tuple[Array, float
     return call.astype(np.float32), hz.min() - 100, count * hz.max() + 100
 
 
-def train(lessons: Sequence[Lesson]) -> Detector:
+def train(batches: Sequence[TrainingFrames]) -> PixelClassifier:
     rng = np.random.default_rng(0)
-    start, lesson = untrained_detector(rng), join_lessons(lessons)
-    detector = fit_detector(start, lesson, steps=STEPS, rate=0.01, rng=rng)
-    return replace(detector, shadow_logits=SHADOW_LOGITS)
+    start, training = untrained_classifier(rng), join_frames(batches)
+    classifier = fit_classifier(start, training, steps=STEPS, rate=0.01, rng=rng)
+    return replace(classifier, shadow_logits=MASKING_LOGITS)

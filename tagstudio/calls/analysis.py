@@ -1,14 +1,14 @@
-"""A recording's levels and cues at any place, computed in tiles as they are asked for."""
+"""A recording's levels and features at any place, computed in tiles as they are asked for."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.cues import MARGIN_FRAMES, above_floor_db, pixel_cues
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.floor import STEP_FRAMES
+from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.grid import grid_for
+from tagstudio.calls.noise_floor import STEP_FRAMES
+from tagstudio.calls.pixel_features import MARGIN_FRAMES, above_floor_db, pixel_features
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 
@@ -22,7 +22,7 @@ Span = tuple[int, int]
 
 
 class Tiles:
-    """A (..., frames) picture of which only the tiles made last are kept.
+    """A (..., frames) image of which only the tiles made last are kept.
 
     Tiles lie at fixed places in the file, so a value does not depend on who asked for it.
     """
@@ -40,10 +40,10 @@ class Tiles:
         missing = [span for span in spans if span not in self._kept]
         if missing:
             self._kept.update(zip(missing, self._make(missing), strict=True))
-        picture = np.concatenate([self._kept[span] for span in spans], axis=-1)
+        image = np.concatenate([self._kept[span] for span in spans], axis=-1)
         for span in list(self._kept)[: -_KEPT_FRAMES // self._size]:
             del self._kept[span]
-        return picture[..., first - spans[0][0] : last - spans[0][0]]
+        return image[..., first - spans[0][0] : last - spans[0][0]]
 
 
 def tile_spans(first: int, last: int, frames: int, size: int = TILE_FRAMES) -> list[Span]:
@@ -69,16 +69,16 @@ class Analysis:
             self.frames, _LEVEL_TILE_FRAMES, lambda spans: thread_map(grid.levels, samples(spans))
         )
 
-    def cues(self, span: Span) -> Array:
-        """float32 (CUES, bands, frames) of one tile."""
-        return pixel_cues(self._surroundings(span))[..., : span[1] - span[0]]
+    def features(self, span: Span) -> Array:
+        """float32 (FEATURES, bands, frames) of one tile."""
+        return pixel_features(self._surroundings(span))[..., : span[1] - span[0]]
 
-    def verdicts(self, detector: Detector) -> Tiles:
+    def pixel_scores(self, classifier: PixelClassifier) -> Tiles:
         """float32 (2, bands, frames): each pixel's logit, and its dB above the floor."""
 
         def score(levels: Array) -> Array:
-            cues = pixel_cues(levels)
-            return np.stack([detector.picture(cues), above_floor_db(cues)])
+            features = pixel_features(levels)
+            return np.stack([classifier.image(features), above_floor_db(features)])
 
         def make(spans: list[Span]) -> Iterator[Array]:
             self._levels.read(*self._widen(spans[0][0], spans[-1][1]))  # all cores, in one go

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
-from tagstudio.calls.detector import Detector
+from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.excerpt import band_of, common_window_size, cut_excerpt, fitting_window_size
 from tagstudio.calls.find import find_whole_boxes
 from tagstudio.calls.fingerprint import fingerprint_of, resampling
@@ -56,10 +56,10 @@ def find_bag(
     samples: Array,
     rate_hz: int,
     settings: FindSettings | None = None,
-    detector: Detector | None = None,
+    classifier: PixelClassifier | None = None,
 ) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
     reader = ArrayReader(samples, rate_hz)
-    boxes = find_whole_boxes(reader, settings or FindSettings(), detector)
+    boxes = find_whole_boxes(reader, settings or FindSettings(), classifier)
     rows = [descriptors(reader, box.segment) for box in boxes]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)

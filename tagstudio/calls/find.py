@@ -10,10 +10,11 @@ import numpy as np
 
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.analysis import Analysis
-from tagstudio.calls.detector import Detector, default_detector
+from tagstudio.calls.classifier import PixelClassifier, default_classifier
+from tagstudio.calls.detector import Call
 from tagstudio.calls.excerpt import is_ultrasound
-from tagstudio.calls.masking import FAR_FRAMES, NEAR_FRAMES, dimmed_logits, lost_logits
-from tagstudio.calls.outline import trace
+from tagstudio.calls.masking import FAR_FRAMES, NEAR_FRAMES, masked_logits, masking_losses
+from tagstudio.calls.outline import Mask
 from tagstudio.calls.pulses import pulses_in
 from tagstudio.calls.regions import LONGEST_FRAMES, Region, find_regions
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
@@ -27,97 +28,70 @@ _MARGIN_BANDS = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
-    segment: Segment
-    score: float
-    """From 0 to 1"""
-    outline: Array
-    """float32 (points, 2) of seconds and hertz: closed polygons, with a row of NaN between"""
+class PixelDetector:
+    """A `Detector` that classifies each pixel of the spectrogram, and boxes the regions."""
+
+    classifier: PixelClassifier
+
+    def find_calls(
+        self,
+        reader: Reader,
+        settings: FindSettings,
+        *,
+        span_s: tuple[float, float] | None = None,
+        channel: int | None = None,
+        progress: Progress = SILENT,
+    ) -> Iterator[Call]:
+        from_s, to_s = span_s or (0, math.inf)
+        waiting: list[Call] = []
+        for box in find_whole_boxes(reader, settings, self.classifier, span_s, channel, progress):
+            # The pulses of one box may lie after the start of the next.
+            due = bisect_right(waiting, box.segment.start_s, key=_start_s)
+            yield from waiting[:due]
+            parts = [box]
+            if settings.gap_s <= GAP_PRESETS["Calls"] and is_ultrasound(
+                box.segment, reader.info.rate_hz
+            ):
+                progress.check()
+                parts = _pulses(reader, box) or parts
+            inside = (
+                part
+                for part in parts
+                if part.segment.start_s < to_s and part.segment.end_s > from_s
+            )
+            waiting = sorted([*waiting[due:], *inside], key=_start_s)
+        yield from waiting
 
 
-@dataclass(frozen=True, eq=False)
-class Detected:
-    """A call whose outline has not been traced."""
-
-    segment: Segment
-    score: float
-    mask: Array
-    """bool (bands, frames), whose pixels have the following edges"""
-    times_s: Array
-    edges_hz: Array
+def default_detector() -> PixelDetector:
+    return PixelDetector(default_classifier())
 
 
-def find_calls(
-    reader: Reader,
-    settings: FindSettings,
-    detector: Detector | None = None,
-    *,
-    span_s: tuple[float, float] | None = None,
-    channel: int | None = None,
-    progress: Progress = SILENT,
-) -> Iterator[Call]:
-    """The calls in order of their start. With `span_s`, those of them that overlap it."""
-    boxes = detect_calls(
-        reader, settings, detector, span_s=span_s, channel=channel, progress=progress
-    )
-    for box in boxes:
-        yield Call(box.segment, box.score, trace(box.mask, box.times_s, box.edges_hz))
-
-
-def detect_calls(
-    reader: Reader,
-    settings: FindSettings,
-    detector: Detector | None = None,
-    *,
-    span_s: tuple[float, float] | None = None,
-    channel: int | None = None,
-    progress: Progress = SILENT,
-) -> Iterator[Detected]:
-    """`find_calls` for those who need no outlines."""
-    from_s, to_s = span_s or (0, math.inf)
-    waiting: list[Detected] = []
-    for box in find_whole_boxes(reader, settings, detector, span_s, channel, progress):
-        # The pulses of one box may lie after the start of the next.
-        due = bisect_right(waiting, box.segment.start_s, key=_start_s)
-        yield from waiting[:due]
-        parts = [box]
-        if settings.gap_s <= GAP_PRESETS["Calls"] and is_ultrasound(
-            box.segment, reader.info.rate_hz
-        ):
-            progress.check()
-            parts = _pulses(reader, box) or parts
-        inside = (
-            part for part in parts if part.segment.start_s < to_s and part.segment.end_s > from_s
-        )
-        waiting = sorted([*waiting[due:], *inside], key=_start_s)
-    yield from waiting
-
-
-def _start_s(box: Detected) -> float:
+def _start_s(box: Call) -> float:
     return box.segment.start_s
 
 
-def _pulses(reader: Reader, box: Detected) -> list[Detected]:
+def _pulses(reader: Reader, box: Call) -> list[Call]:
     found = []
     for pulse in pulses_in(reader, box.segment):
         times_s = pulse.times_s.clip(box.segment.start_s, box.segment.end_s)
         start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *pulse.edges_hz[[0, -1]]))
         segment = replace(box.segment, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz)
-        found.append(Detected(segment, box.score, pulse.mask, times_s, pulse.edges_hz))
+        found.append(Call(segment, box.score, Mask(pulse.mask, times_s, pulse.edges_hz)))
     return found
 
 
 def find_whole_boxes(
     reader: Reader,
     settings: FindSettings,
-    detector: Detector | None,
+    classifier: PixelClassifier | None,
     span_s: tuple[float, float] | None = None,
     channel: int | None = None,
     progress: Progress = SILENT,
-) -> Iterator[Detected]:
+) -> Iterator[Call]:
     """The boxes before ultrasonic ones are cut into pulses. Stored models describe these."""
-    scan, detector = Analysis(reader, channel, progress.check), detector or default_detector()
-    grid, tiles = scan.grid, scan.verdicts(detector)
+    scan, classifier = Analysis(reader, channel, progress.check), classifier or default_classifier()
+    grid, tiles = scan.grid, scan.pixel_scores(classifier)
     bands = grid.bands(settings.low_hz, settings.high_hz)
     edges_hz = grid.edges_hz[bands.start : bands.stop + 1].clip(settings.low_hz, settings.high_hz)
     from_s, to_s = np.clip(span_s or (0, math.inf), 0, reader.info.seconds).tolist()
@@ -125,12 +99,12 @@ def find_whole_boxes(
     if first >= last or bands.start >= bands.stop:
         return
     threshold = _LOGITS_PER_SENSITIVITY * (0.5 - settings.sensitivity)
-    shadow = detector.shadow_logits * min(2 * (1 - settings.sensitivity), 1)
+    masking = classifier.shadow_logits * min(2 * (1 - settings.sensitivity), 1)
     gap_frames = min(round(settings.gap_s / grid.frame_s), LONGEST_FRAMES)
     # Half a frame of grace, as a frame is not exactly 10 ms at every rate.
     least_frames = settings.least_s / grid.frame_s - 0.5
 
-    def found(region: Region, logit: float) -> Detected:
+    def found(region: Region, logit: float) -> Call:
         times_s = np.arange(region.frames.start, region.frames.stop + 1) * grid.frame_s
         times_s[-1] = min(times_s[-1], reader.info.seconds)
         low, high = region.bands.start, region.bands.stop
@@ -138,11 +112,11 @@ def find_whole_boxes(
         start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *boxed_hz[[0, -1]]))
         segment = Segment(start_s, end_s, low_hz, high_hz, channel=channel)
         score = float(sigmoid(np.array(logit)))
-        return Detected(segment, score, region.mask, times_s, edges_hz[low : high + 1])
+        return Call(segment, score, Mask(region.mask, times_s, edges_hz[low : high + 1]))
 
     def logits(start: int, stop: int) -> Array:
-        origin, picture = around(start, stop, NEAR_FRAMES)
-        return dimmed_logits(picture, threshold, shadow)[:, start - origin : stop - origin]
+        origin, image = around(start, stop, NEAR_FRAMES)
+        return masked_logits(image, threshold, masking)[:, start - origin : stop - origin]
 
     def around(start: int, stop: int, reach: int) -> tuple[int, Array]:
         origin = max(start - reach, 0)
@@ -160,8 +134,8 @@ def find_whole_boxes(
         ]
         if regions:
             end = max(region.frames.stop for region in regions)
-            origin, picture = around(regions[0].frames.start, end, FAR_FRAMES)
-            losses = lost_logits(regions, picture, origin, shadow).tolist()
+            origin, image = around(regions[0].frames.start, end, FAR_FRAMES)
+            losses = masking_losses(regions, image, origin, masking).tolist()
             for region, lost in zip(regions, losses, strict=True):
                 if region.logit - lost > threshold:
                     box = found(region, region.logit - lost)

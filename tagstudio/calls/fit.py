@@ -4,50 +4,54 @@ from itertools import pairwise
 
 import numpy as np
 
-from tagstudio.calls.cues import CUES
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.targets import BACKGROUND, BOXED, CALL, Lesson
+from tagstudio.calls.classifier import PixelClassifier
+from tagstudio.calls.pixel_features import FEATURES
+from tagstudio.calls.targets import BACKGROUND, BOXED, CALL, TrainingFrames
 from tagstudio.parallel import single_threaded_blas
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 from tagstudio.progress import SILENT, Progress
 
-_UNITS = (CUES, 48, 24, 1)
+_UNITS = (FEATURES, 48, 24, 1)
 _BATCH_FRAMES = 128
 _CALL_WEIGHT = 0.4
 _BACKGROUND_WEIGHT = 0.35
 _DECAY = 0.02
 
 
-def untrained_detector(rng: np.random.Generator) -> Detector:
+def untrained_classifier(rng: np.random.Generator) -> PixelClassifier:
     weights = [rng.normal(0, inputs**-0.5, (units, inputs)) for inputs, units in pairwise(_UNITS)]
-    return Detector(
+    return PixelClassifier(
         tuple(layer.astype(np.float32) for layer in weights),
         tuple(np.zeros((units, 1), np.float32) for units in _UNITS[1:]),
     )
 
 
-def fit_detector(
-    start: Detector,
-    lesson: Lesson,
+def fit_classifier(
+    start: PixelClassifier,
+    training: TrainingFrames,
     *,
     steps: int,
     rate: float,
     rng: np.random.Generator,
     progress: Progress = SILENT,
-) -> Detector:
+) -> PixelClassifier:
     """Adam from `start`, at a learning rate that falls from `rate` to nothing.
 
-    The result casts no shadows: which faint calls count is for the lesson to say.
+    The result does no masking: the training frames say which faint calls count.
     """
-    detector = Detector(tuple(map(np.copy, start.weights)), tuple(map(np.copy, start.biases)))
-    arrays = [*detector.weights, *detector.biases]
+    classifier = PixelClassifier(
+        tuple(map(np.copy, start.weights)), tuple(map(np.copy, start.biases))
+    )
+    arrays = [*classifier.weights, *classifier.biases]
     means, squares = ([np.zeros_like(array) for array in arrays] for _ in range(2))
     with single_threaded_blas():
         for step in range(1, steps + 1):
-            batch = rng.integers(len(lesson.cues), size=_BATCH_FRAMES)
-            cues = lesson.cues[batch].astype(np.float32)
-            slopes = gradients(detector, *_telling(detector, cues, lesson.targets[batch], rng))
+            batch = rng.integers(len(training.features), size=_BATCH_FRAMES)
+            features = training.features[batch].astype(np.float32)
+            slopes = gradients(
+                classifier, *_informative_pixels(classifier, features, training.targets[batch], rng)
+            )
             pace = rate * min(step / 30, 1 - (step - 1) / steps)
             for array, slope, mean, square in zip(arrays, slopes, means, squares, strict=True):
                 mean += 0.1 * (slope - mean)
@@ -55,19 +59,19 @@ def fit_detector(
                 array -= pace * (mean / (np.sqrt(square) + 1e-8) + _DECAY * array)
             if step % 50 == 0:
                 progress.advance(step / steps)
-    return detector
+    return classifier
 
 
-def _telling(
-    detector: Detector, cues: Array, targets: Array, rng: np.random.Generator
+def _informative_pixels(
+    classifier: PixelClassifier, features: Array, targets: Array, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
-    """The pixels to learn from: their cues (CUES, pixels), truths and weights.
+    """The pixels to learn from: their features (FEATURES, pixels), truths and weights.
 
     A box says only that some pixel of each of its frames is a call, so the likeliest one stands
     for it. The likeliest background pixel is the one that would become a false box. A loud pixel
     drawn at random makes the mask cover the whole call.
     """
-    logits = detector.logits(cues.reshape(-1, CUES).T).reshape(targets.shape)
+    logits = classifier.logits(features.reshape(-1, FEATURES).T).reshape(targets.shape)
     in_box = (targets >= BOXED).any(axis=1)
     picks = (
         (targets >= BOXED, logits, 1.0, 1.0),
@@ -77,18 +81,20 @@ def _telling(
     chosen, truths, weights = [], [], []
     for allowed, order, truth, weight in picks:
         rows = np.where(allowed, order, -np.inf).argmax(axis=1)
-        chosen.append(cues[np.arange(len(cues)), rows])
-        truths.append(np.full(len(cues), truth))
-        weights.append(allowed.any(axis=1) * weight / len(cues))
+        chosen.append(features[np.arange(len(features)), rows])
+        truths.append(np.full(len(features), truth))
+        weights.append(allowed.any(axis=1) * weight / len(features))
     return np.vstack(chosen).T, np.hstack(truths), np.hstack(weights)
 
 
-def gradients(detector: Detector, cues: Array, truths: Array, weights: Array) -> list[Array]:
+def gradients(
+    classifier: PixelClassifier, features: Array, truths: Array, weights: Array
+) -> list[Array]:
     """Of the weighted log-loss: by each layer's weights, then by each layer's bias."""
-    *inputs, logits = detector.forward(cues)
+    *inputs, logits = classifier.forward(features)
     error = ((sigmoid(logits) - truths) * weights).astype(logits.dtype)
     by_weights, by_bias = [], []
-    for layer, values in zip(detector.weights[::-1], inputs[::-1], strict=True):
+    for layer, values in zip(classifier.weights[::-1], inputs[::-1], strict=True):
         by_weights.append(error @ values.T)
         by_bias.append(error.sum(axis=1, keepdims=True))
         error = layer.T @ error * (values > 0)

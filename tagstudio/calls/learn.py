@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from tagstudio.audio.decode import open_audio
-from tagstudio.calls.detector import Detector, default_detector
-from tagstudio.calls.fit import fit_detector
-from tagstudio.calls.targets import BACKGROUND, BOXED, draw_lesson, join_lessons
+from tagstudio.calls.classifier import PixelClassifier, default_classifier
+from tagstudio.calls.fit import fit_classifier
+from tagstudio.calls.targets import BACKGROUND, BOXED, draw_frames, join_frames
 from tagstudio.errors import DataError
 from tagstudio.progress import SILENT, Progress
 from tagstudio.segments import Segment
@@ -21,12 +21,12 @@ _STEPS = 600
 _RATE = 0.003
 
 
-def learn_detector(
+def learn_classifier(
     examples: Sequence[tuple[Path, Sequence[Segment], bool]],
     *,
     seed: int = 0,
     progress: Progress = SILENT,
-) -> Detector:
+) -> PixelClassifier:
     """The built-in detector, trained further on recordings with their boxes.
 
     The flag says that a recording is complete: only then is every unboxed sound background.
@@ -44,12 +44,12 @@ def learn_detector(
     shuffled = [usable[index] for index in rng.permutation(len(usable))]
     boxed = [example for example in shuffled if example[1]][:_MOST_RECORDINGS]
     chosen = boxed + [example for example in shuffled if not example[1]][: 2 * len(boxed)]
-    lessons, reading = [], progress.part(0, 0.5, "Reading")
+    batches, reading = [], progress.part(0, 0.5, "Reading")
     for index, (path, boxes, complete) in enumerate(chosen):
         share = reading.part(index / len(chosen), (index + 1) / len(chosen))
         channels = {box.channel for box in boxes}
         with open_audio(path) as reader:
-            lesson = draw_lesson(
+            training = draw_frames(
                 reader,
                 boxes,
                 complete=complete,
@@ -58,13 +58,13 @@ def learn_detector(
                 channel=channels.pop() if len(channels) == 1 else None,
                 progress=share,
             )
-        lessons.append(lesson)
-    lesson = join_lessons(lessons)
-    if not (lesson.targets >= BOXED).any():
+        batches.append(training)
+    training = join_frames(batches)
+    if not (training.targets >= BOXED).any():
         raise DataError("Nothing in the boxes rises above the noise. Draw them around calls.")
-    if not (lesson.targets == BACKGROUND).any():
+    if not (training.targets == BACKGROUND).any():
         raise DataError("The boxes cover everything. Leave some background unboxed.")
     learning = progress.part(0.5, 1, "Learning")
-    return fit_detector(
-        default_detector(), lesson, steps=_STEPS, rate=_RATE, rng=rng, progress=learning
+    return fit_classifier(
+        default_classifier(), training, steps=_STEPS, rate=_RATE, rng=rng, progress=learning
     )

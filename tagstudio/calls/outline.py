@@ -1,4 +1,6 @@
-"""The edges of a mask as closed polygons."""
+"""The pixels of a call, and their edges as closed polygons."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -7,16 +9,26 @@ from tagstudio.parts import Array
 _MOST_COLUMNS = 100
 
 
-def trace(mask: Array, times_s: Array, edges_hz: Array) -> Array:
+@dataclass(frozen=True, eq=False)
+class Mask:
+    pixels: Array
+    """bool (bands, frames)"""
+    times_s: Array
+    """(frames + 1,) the pixels' edges"""
+    edges_hz: Array
+    """(bands + 1,)"""
+
+
+def trace(mask: Mask) -> Array:
     """float32 (points, 2) of seconds and hertz, with a row of NaN between polygons.
 
-    `mask` is (bands, frames), and the other two give its pixels' edges. A long mask is traced
-    more coarsely, so that the outline stays small.
+    A long mask is traced more coarsely, so that the outline stays small.
     """
-    starts = np.arange(0, mask.shape[1], -(-mask.shape[1] // _MOST_COLUMNS))
+    pixels, times_s, edges_hz = mask.pixels, mask.times_s, mask.edges_hz
+    starts = np.arange(0, pixels.shape[1], -(-pixels.shape[1] // _MOST_COLUMNS))
     times_s = np.append(times_s[starts], times_s[-1])
-    padded = np.zeros((len(mask) + 2, len(starts) + 2), bool)
-    padded[1:-1, 1:-1] = np.logical_or.reduceat(mask, starts, axis=1)
+    padded = np.zeros((len(pixels) + 2, len(starts) + 2), bool)
+    padded[1:-1, 1:-1] = np.logical_or.reduceat(pixels, starts, axis=1)
     a, b, c, d = padded[:-1, :-1], padded[:-1, 1:], padded[1:, :-1], padded[1:, 1:]
     # An edge turns where an odd number of four pixels is set, and twice where two touch diagonally.
     turns = (a ^ b ^ c ^ d) + 2 * ((a == d) & (b == c) & (a != b))

@@ -7,9 +7,9 @@ import numpy as np
 
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.analysis import TILE_FRAMES, Analysis, tile_spans
-from tagstudio.calls.cues import above_floor_db
-from tagstudio.calls.detector import default_detector
+from tagstudio.calls.classifier import default_classifier
 from tagstudio.calls.grid import Grid
+from tagstudio.calls.pixel_features import above_floor_db
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.segments import Segment
@@ -28,21 +28,21 @@ _SUSPECT_LOGIT = -2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    cues: Array
-    """float16 (frames, ROWS, CUES)"""
+class TrainingFrames:
+    features: Array
+    """float16 (frames, ROWS, FEATURES)"""
     targets: Array
     """int8 (frames, ROWS)"""
 
 
-def join_lessons(lessons: Sequence[Lesson]) -> Lesson:
-    return Lesson(
-        np.concatenate([lesson.cues for lesson in lessons]),
-        np.concatenate([lesson.targets for lesson in lessons]),
+def join_frames(batches: Sequence[TrainingFrames]) -> TrainingFrames:
+    return TrainingFrames(
+        np.concatenate([batch.features for batch in batches]),
+        np.concatenate([batch.targets for batch in batches]),
     )
 
 
-def draw_lesson(
+def draw_frames(
     reader: Reader,
     boxes: Sequence[Segment],
     *,
@@ -51,7 +51,7 @@ def draw_lesson(
     rng: np.random.Generator,
     channel: int | None = None,
     progress: Progress = SILENT,
-) -> Lesson:
+) -> TrainingFrames:
     """About `frames` frames. Of a long recording only some tiles are read, boxed ones first."""
     scan = Analysis(reader, channel, progress.check)
     grid, spans = scan.grid, tile_spans(0, scan.frames, scan.frames)
@@ -63,44 +63,44 @@ def draw_lesson(
     chosen = rng.permutation(np.flatnonzero(boxed))[:most].tolist()
     if complete or not chosen:
         chosen += rng.permutation(np.flatnonzero(~boxed))[: max(most // 2, 1)].tolist()
-    lessons = []
+    batches = []
     for index in progress.track(sorted(chosen), len(chosen)):
-        cues = scan.cues(spans[index])
-        targets = pixel_targets(cues, spans[index][0], grid, boxes, complete=complete)
+        features = scan.features(spans[index])
+        targets = pixel_targets(features, spans[index][0], grid, boxes, complete=complete)
         # Calls may be rare, and so may the loud noises that are mistaken for them.
         in_box = (targets >= BOXED).any(axis=0)
-        is_noisy = above_floor_db(cues).max(axis=0) > 2 * _LOUD_DB
+        is_noisy = above_floor_db(features).max(axis=0) > 2 * _LOUD_DB
         odds = np.where(in_box, max(0.3 / max(in_box.mean(), 1e-3), 2), 1 + 3 * is_noisy)
         count = min(max(frames // len(chosen), 1), len(odds))
         kept = rng.choice(len(odds), count, replace=False, p=odds / odds.sum())[:, None]
         rows = ((np.arange(ROWS) + rng.random((count, 1))) * (len(targets) / ROWS)).astype(int)
-        picked = np.moveaxis(cues, 0, -1)[rows, kept]
-        lessons.append(Lesson(picked.astype(np.float16), targets[rows, kept]))
-    return join_lessons(lessons)
+        picked = np.moveaxis(features, 0, -1)[rows, kept]
+        batches.append(TrainingFrames(picked.astype(np.float16), targets[rows, kept]))
+    return join_frames(batches)
 
 
 def pixel_targets(
-    cues: Array, first: int, grid: Grid, boxes: Sequence[Segment], *, complete: bool
+    features: Array, first: int, grid: Grid, boxes: Sequence[Segment], *, complete: bool
 ) -> Array:
-    """int8 (bands, frames) for cues that begin at frame `first`.
+    """int8 (bands, frames) for features that begin at frame `first`.
 
     Unless the recording is complete, a sound outside the boxes may be a call that nobody boxed.
     It stays unknown if it is loud in the band of a box, or if the built-in detector suspects it.
     """
-    above_db = above_floor_db(cues)
+    above_db = above_floor_db(features)
     is_quiet = above_db < _QUIET_DB
     targets = np.full(above_db.shape, BACKGROUND, np.int8)
     if not complete:
         in_band = np.zeros((len(targets), 1), bool)
         for box in boxes:
             in_band[grid.bands(box.low_hz, box.high_hz)] = True
-        is_suspect = default_detector().picture(cues) > _SUSPECT_LOGIT
+        is_suspect = default_classifier().image(features) > _SUSPECT_LOGIT
         targets[is_suspect | (in_band & (above_db > _LOUD_DB))] = UNKNOWN
     places = []
     for box in boxes:
         start, stop = (round(s / grid.frame_s) - first for s in (box.start_s, box.end_s))
         stop, bands = max(stop, start + 1), grid.bands(box.low_hz, box.high_hz)
-        if stop > 0 and start < cues.shape[2] and bands.start < bands.stop:
+        if stop > 0 and start < features.shape[2] and bands.start < bands.stop:
             targets[bands, max(start - _SLACK_FRAMES, 0) : stop + _SLACK_FRAMES] = UNKNOWN
             places.append((bands, slice(max(start, 0), stop)))
     for place in places:

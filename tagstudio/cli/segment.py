@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tagstudio.cli.console import (
     INPUT,
@@ -94,7 +95,12 @@ def segment(
     with progress_bar() as progress:
         finding = progress.part(0, 1, "Finding calls")
         results = segment_files(
-            left, settings, scheduler=scheduler, overwrite=overwrite, progress=finding
+            left,
+            settings,
+            default_detector(),
+            scheduler=scheduler,
+            overwrite=overwrite,
+            progress=finding,
         )
         for result, path in zip(results, left, strict=True):
             if isinstance(result, FileError):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagstudio.calls.classifier import PixelClassifier, default_classifier
 from tagstudio.calls.describe import find_bag
-from tagstudio.calls.detector import Detector, default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.sampling import sample_frames
@@ -30,7 +30,7 @@ class CallBag(FrontEnd, kind="call-bag"):
     """Frames are the 38 descriptors of each call found, or one row of zeros if there is none."""
 
     rate_hz: int
-    detector: Detector
+    detector: PixelClassifier
     sensitivity: float
     least_s: float
     gap_s: float
@@ -48,7 +48,7 @@ class CallBag(FrontEnd, kind="call-bag"):
 
 def call_bag(rate_hz: int) -> CallBag:
     usual = FindSettings()
-    return CallBag(rate_hz, default_detector(), usual.sensitivity, usual.least_s, usual.gap_s)
+    return CallBag(rate_hz, default_classifier(), usual.sensitivity, usual.least_s, usual.gap_s)
 
 
 @dataclass(frozen=True, eq=False)

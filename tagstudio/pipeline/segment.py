@@ -12,7 +12,7 @@ from pathlib import Path
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.file_time import clock_of
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.find import Detected, detect_calls
+from tagstudio.calls.detector import Call, Detector
 from tagstudio.calls.measure import measure, measurement_columns
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
@@ -61,6 +61,7 @@ def _shortened(name: str) -> str:
 def segment_files(
     tables: Mapping[Path, Path],
     settings: FindSettings,
+    detector: Detector,
     *,
     scheduler: str = "",
     overwrite: bool = False,
@@ -78,9 +79,9 @@ def segment_files(
     ]
     if scheduler:
         pairs = [(path.absolute(), claim) for path, claim in pairs]
-        results = on_cluster(scheduler, partial(_segment, settings), pairs, progress)
+        results = on_cluster(scheduler, partial(_segment, settings, detector), pairs, progress)
     else:
-        results = each_file(partial(_segment, settings), pairs, progress)
+        results = each_file(partial(_segment, settings, detector), pairs, progress)
     for claim in claims:
         result = next(results) if isinstance(claim, Output) else claim
         if scheduler and isinstance(claim, Output) and not isinstance(result, FileError):
@@ -89,11 +90,18 @@ def segment_files(
     yield from results  # none are left, but the run must end
 
 
-def _segment(settings: FindSettings, pair: tuple[Path, Output], progress: Progress = SILENT) -> int:
-    return write_table(*pair, settings, progress)
+def _segment(
+    settings: FindSettings,
+    detector: Detector,
+    pair: tuple[Path, Output],
+    progress: Progress = SILENT,
+) -> int:
+    return write_table(*pair, settings, detector, progress)
 
 
-def write_table(path: Path, table: Output, settings: FindSettings, progress: Progress) -> int:
+def write_table(
+    path: Path, table: Output, settings: FindSettings, detector: Detector, progress: Progress
+) -> int:
     """Returns the number of calls. They are written in batches, so that memory stays level."""
     # Measuring has its own thread and reader, so that the search neither waits nor seeks.
     with (
@@ -102,7 +110,7 @@ def write_table(path: Path, table: Output, settings: FindSettings, progress: Pro
         replacing(table.path) as scratch,
         ThreadPoolExecutor(1) as measurer,
     ):
-        boxes = enumerate(detect_calls(reader, settings, progress=progress), 1)
+        boxes = enumerate(detector.find_calls(reader, settings, progress=progress), 1)
         count, appending = 0, None
         while (batch := list(islice(boxes, _BATCH))) or appending is None:
             if appending:
@@ -116,7 +124,7 @@ def write_table(path: Path, table: Output, settings: FindSettings, progress: Pro
 
 
 def _append(
-    table: Path, reader: Reader, batch: list[tuple[int, Detected]], window_size: int | None = None
+    table: Path, reader: Reader, batch: list[tuple[int, Call]], window_size: int | None = None
 ) -> None:
     clock, segments = clock_of(reader), []
     for number, box in batch:

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import Reader
+from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.describe import fingerprint
 from tagstudio.calls.detector import Detector
-from tagstudio.calls.find import find_calls
-from tagstudio.calls.learn import learn_detector
+from tagstudio.calls.find import PixelDetector
+from tagstudio.calls.learn import learn_classifier
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
@@ -63,7 +64,7 @@ def find_in_recordings(
     collection_id: int,
     chosen: Sequence[Recording],
     settings: FindSettings,
-    detector: Detector | None,
+    detector: Detector,
     progress: Progress = SILENT,
 ) -> FindSummary:
     """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
@@ -79,7 +80,7 @@ def find_in_recordings(
                     score=call.score,
                     outline=call.outline,
                 )
-                for call in find_calls(reader, settings, detector, progress=share)
+                for call in detector.find_calls(reader, settings, progress=share)
             ]
 
     added, errors = 0, dict[int, FileError]()
@@ -165,13 +166,13 @@ def learn_from_boxes(
     return sum(map(len, segments.values()))
 
 
-def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress) -> Detector:
-    return learn_detector(examples, progress=progress)
+def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress) -> PixelClassifier:
+    return learn_classifier(examples, progress=progress)
 
 
 def learned_detector(project: Project, collection_id: int) -> Detector | None:
     content = project.recall(f"detector {collection_id}")
-    return read_archive(io.BytesIO(content)) if content else None
+    return PixelDetector(read_archive(io.BytesIO(content))) if content else None
 
 
 def _described(reader: Reader, segment: Segment, settings: FindSettings) -> Described:

@@ -14,7 +14,7 @@ from tagstudio.audio.decode import open_audio, probe
 from tagstudio.audio.file_time import file_clock
 from tagstudio.audio.playback import Playback
 from tagstudio.audio.sampling import excerpts
-from tagstudio.calls.find import find_calls
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.outputs import claim_output
@@ -77,7 +77,13 @@ def moth(tmp_path_factory):
 
 
 def table_of(path, folder):
-    write_table(path, claim_output(folder / "table.txt", "calls"), FindSettings(), SILENT)
+    write_table(
+        path,
+        claim_output(folder / "table.txt", "calls"),
+        FindSettings(),
+        default_detector(),
+        SILENT,
+    )
     return list(csv.DictReader((folder / "table.txt").read_text().splitlines(), delimiter="\t"))
 
 
@@ -87,7 +93,7 @@ def table_of(path, folder):
 def test_a_time_expanded_file_has_real_seconds_and_hertz(tmp_path, header):
     with open_audio(expanded(tmp_path, header)) as reader:
         assert (reader.info.rate_hz, reader.info.seconds) == (256_000, 1)
-        (call,) = find_calls(reader, FindSettings())
+        (call,) = default_detector().find_calls(reader, FindSettings())
         assert (call.segment.start_s, call.segment.end_s) == pytest.approx((0.4, 0.5), abs=0.02)
         assert measure(reader, call.segment).peak_hz == pytest.approx(40_000, rel=0.01)
 
@@ -151,7 +157,7 @@ def test_faint_noise_is_no_marker(tmp_path):
 
 def test_the_calls_of_a_triggered_file_are_boxed_and_not_all_that_it_holds(moth):
     with open_audio(moth[0]) as reader:
-        boxes = [call.segment for call in find_calls(reader, FindSettings())]
+        boxes = [call.segment for call in default_detector().find_calls(reader, FindSettings())]
         assert [box.start_s for box in boxes] == pytest.approx([5.2, 21, 40.4], abs=0.03)
         for box in boxes:
             assert box.seconds == pytest.approx(0.15, abs=0.04)

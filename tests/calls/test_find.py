@@ -11,8 +11,8 @@ from benchmarks.call_scores import box_counts, f_score
 from call_detector.data import drawn_boxes
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import ArrayReader
-from tagstudio.calls.detector import default_detector
-from tagstudio.calls.find import find_calls
+from tagstudio.calls.classifier import default_classifier
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tagstudio.errors import Cancelled, FileError, SettingError
 from tagstudio.progress import Progress
@@ -115,11 +115,13 @@ def test_a_faint_call_beside_a_close_one_needs_more_sensitivity():
     track = scene(5, [(1, 8 * CALL), (3, CALL / 14)])
     assert len(boxes_in(track)) == 1
     assert len(boxes_in(track, sensitivity=1)) >= 2
-    assert len(boxes_in(track, detector=replace(default_detector(), shadow_logits=0))) == 2
+    assert len(boxes_in(track, classifier=replace(default_classifier(), shadow_logits=0))) == 2
 
 
 def test_the_outline_lies_in_its_box():
-    (call,) = find_calls(ArrayReader(scene(3, [(1, CALL)]), RATE_HZ), FindSettings())
+    (call,) = default_detector().find_calls(
+        ArrayReader(scene(3, [(1, CALL)]), RATE_HZ), FindSettings()
+    )
     box = call.segment
     assert call.outline.dtype == np.float32
     assert 0.5 < call.score <= 1
@@ -130,17 +132,17 @@ def test_the_outline_lies_in_its_box():
 def test_one_channel_is_searched_alone(tmp_path):
     stereo = np.column_stack([scene(3, []), scene(3, [(1, CALL)], seed=1)])
     with open_audio(write_wav(tmp_path / "stereo.wav", stereo, RATE_HZ)) as reader:
-        assert list(find_calls(reader, FindSettings(), channel=0)) == []
-        (call,) = find_calls(reader, FindSettings(), channel=1)
+        assert list(default_detector().find_calls(reader, FindSettings(), channel=0)) == []
+        (call,) = default_detector().find_calls(reader, FindSettings(), channel=1)
         assert call.segment.channel == 1
         with pytest.raises(FileError, match="no channel 3"):
-            list(find_calls(reader, FindSettings(), channel=2))
+            list(default_detector().find_calls(reader, FindSettings(), channel=2))
 
 
 def test_the_search_can_be_cancelled():
     reader, cancelled = ArrayReader(scene(1, []), RATE_HZ), Progress(is_cancelled=lambda: True)
     with pytest.raises(Cancelled):
-        list(find_calls(reader, FindSettings(), progress=cancelled))
+        list(default_detector().find_calls(reader, FindSettings(), progress=cancelled))
 
 
 @pytest.mark.parametrize(
@@ -172,6 +174,9 @@ def test_found_boxes_match_those_that_people_drew(real_data):
     for path, drawn in drawn_boxes(real_data).items():
         with open_audio(path) as reader:
             counts.append(
-                box_counts([c.segment for c in find_calls(reader, FindSettings())], drawn)
+                box_counts(
+                    [c.segment for c in default_detector().find_calls(reader, FindSettings())],
+                    drawn,
+                )
             )
     assert f_score(sum(counts)) >= 0.55

@@ -3,10 +3,10 @@ import io
 import numpy as np
 import pytest
 
-from tagstudio.calls.cues import CUES
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.fit import gradients, untrained_detector
-from tagstudio.calls.learn import learn_detector
+from tagstudio.calls.classifier import PixelClassifier
+from tagstudio.calls.fit import gradients, untrained_classifier
+from tagstudio.calls.learn import learn_classifier
+from tagstudio.calls.pixel_features import FEATURES
 from tagstudio.errors import DataError
 from tagstudio.parts import digest, read_archive, write_archive
 from tagstudio.segments import Segment
@@ -30,14 +30,14 @@ def path(tmp_path):
 
 def test_a_complete_recording_teaches_what_to_leave_out(path):
     file = io.BytesIO()
-    write_archive(file, learn_detector([(path, BOXES, True)]))
-    boxes = boxes_in(two_species(1), detector=read_archive(file))
+    write_archive(file, learn_classifier([(path, BOXES, True)]))
+    boxes = boxes_in(two_species(1), classifier=read_archive(file))
     assert [box.start_s for box in boxes] == pytest.approx(STARTS_S, abs=0.04)
 
 
 def test_unboxed_calls_are_not_background_unless_the_recording_is_complete(path):
-    detector = learn_detector([(path, BOXES[:3], False)])
-    assert len(boxes_in(two_species(1), detector=detector)) == 10
+    classifier = learn_classifier([(path, BOXES[:3], False)])
+    assert len(boxes_in(two_species(1), classifier=classifier)) == 10
 
 
 def test_it_learns_a_sound_that_the_built_in_detector_misses(tmp_path):
@@ -46,11 +46,11 @@ def test_it_learns_a_sound_that_the_built_in_detector_misses(tmp_path):
 
     path = write_wav(tmp_path / "booms.wav", booms(0), RATE_HZ)
     examples = [(path, [Segment(at, at + 0.5, 0, 150) for at in STARTS_S[:3]], False)]
-    detector = learn_detector(examples)
+    classifier = learn_classifier(examples)
     assert boxes_in(booms(1)) == []
-    found_s = [box.start_s for box in boxes_in(booms(1), detector=detector)]
+    found_s = [box.start_s for box in boxes_in(booms(1), classifier=classifier)]
     assert found_s == pytest.approx(STARTS_S, abs=0.06)
-    assert digest(detector) == digest(learn_detector(examples))
+    assert digest(classifier) == digest(learn_classifier(examples))
 
 
 @pytest.mark.parametrize(
@@ -64,21 +64,27 @@ def test_it_learns_a_sound_that_the_built_in_detector_misses(tmp_path):
 )
 def test_too_little_is_refused_with_what_is_needed(path, boxes, message):
     with pytest.raises(DataError, match=message):
-        learn_detector([(path, boxes, True)])
+        learn_classifier([(path, boxes, True)])
 
 
 def test_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
-    start = untrained_detector(rng)
-    detector = Detector(*(tuple(map(np.float64, part)) for part in (start.weights, start.biases)))
-    cues, truths, weights = rng.normal(size=(CUES, 9)), rng.integers(2, size=9), rng.random(9)
+    start = untrained_classifier(rng)
+    classifier = PixelClassifier(
+        *(tuple(map(np.float64, part)) for part in (start.weights, start.biases))
+    )
+    features, truths, weights = (
+        rng.normal(size=(FEATURES, 9)),
+        rng.integers(2, size=9),
+        rng.random(9),
+    )
 
     def loss():
-        logits = detector.forward(cues)[-1][0]
+        logits = classifier.forward(features)[-1][0]
         return weights @ (np.logaddexp(0, logits) - truths * logits)
 
-    slopes = gradients(detector, cues, truths, weights)
-    for array, slope in zip((*detector.weights, *detector.biases), slopes, strict=True):
+    slopes = gradients(classifier, features, truths, weights)
+    for array, slope in zip((*classifier.weights, *classifier.biases), slopes, strict=True):
         before, step = loss(), 1e-7 * rng.normal(size=array.shape)
         array += step
         assert loss() - before == pytest.approx((slope * step).sum(), rel=1e-3)

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from tagstudio.audio.decode import open_audio
-from tagstudio.calls.find import detect_calls
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tests.calls.sounds import boxes_in, scene, sweep
 
@@ -53,7 +53,7 @@ def test_real_pulses_are_found(real_data):
             :, None
         ]
         with open_audio(real_data / "bats" / name) as reader:
-            boxes = [box.segment for box in detect_calls(reader, FindSettings())]
+            boxes = [box.segment for box in default_detector().find_calls(reader, FindSettings())]
         spans = np.array([(box.start_s, box.end_s) for box in boxes])
         lower, upper = np.minimum(drawn, spans), np.maximum(drawn, spans)
         matches = lower[..., 1] - upper[..., 0] >= 0.3 * (upper[..., 1] - lower[..., 0])

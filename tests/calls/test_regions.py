@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tagstudio.calls.outline import trace
+from tagstudio.calls.outline import Mask, trace
 from tagstudio.calls.regions import LONGEST_FRAMES, find_regions
 
 
@@ -44,7 +44,7 @@ def test_an_endless_region_is_cut_at_fixed_places():
 @given(arrays(bool, st.tuples(st.integers(1, 7), st.integers(1, 7))).filter(np.any))
 def test_the_outline_is_closed_and_encloses_exactly_the_mask(mask):
     bands, frames = mask.shape
-    outline = trace(mask, np.arange(frames + 1.0), np.arange(bands + 1.0))
+    outline = trace(Mask(mask, np.arange(frames + 1.0), np.arange(bands + 1.0)))
     inside = np.zeros_like(mask)
     for piece in np.split(outline, np.flatnonzero(np.isnan(outline[:, 0]))):
         polygon = piece[~np.isnan(piece[:, 0])].astype(int)

@@ -26,6 +26,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tagstudio.audio.identity import audio_id
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
@@ -322,7 +323,12 @@ class Machine(RuleBasedStateMachine):
                 typed[0].join()
 
         find_in_recordings(
-            self.project, 1, known, FindSettings(low_hz=low_hz), None, Progress(type_a_label)
+            self.project,
+            1,
+            known,
+            FindSettings(low_hz=low_hz),
+            default_detector(),
+            Progress(type_a_label),
         )
         before = deepcopy(self.said)
         for recording in (r for r in known if not r.error):

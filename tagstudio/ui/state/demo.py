@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.formats.label_table import read_label_table
 from tagstudio.progress import Progress
@@ -62,5 +63,5 @@ def _survey(project: Project, collection_id: int, model_id: int, progress: Progr
     if not boxes.box_labels(project, collection_id):
         known = recordings.list_recordings(project, collection_id)
         find_in_recordings(
-            project, collection_id, known, FindSettings(), None, progress.part(0.2, 1)
+            project, collection_id, known, FindSettings(), default_detector(), progress.part(0.2, 1)
         )

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.audio.decode import open_audio
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.find import Call, find_calls
+from tagstudio.calls.detector import Call, Detector
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
@@ -66,9 +66,7 @@ class Finder(QObject):
 
         def find(progress: Progress) -> list[Call]:
             with open_audio(current.path) as reader:
-                return list(
-                    find_calls(reader, settings, detector, span_s=span_s, progress=progress)
-                )
+                return list(detector.find_calls(reader, settings, span_s=span_s, progress=progress))
 
         self._previewing = self._context.jobs.start(find, self._show)
 
@@ -120,8 +118,8 @@ class Finder(QObject):
         )
 
     @property
-    def _detector(self) -> Detector | None:
-        return self.learned if self.use_learned else None
+    def _detector(self) -> Detector:
+        return self.learned if self.learned and self.use_learned else default_detector()
 
     @property
     def _collection_id(self) -> int:

@@ -1,16 +1,16 @@
 """What the detector sees of each pixel: its neighbourhood at several sizes, above the floor.
 
-Every cue is a difference of levels, so the recording's gain has no effect.
+Every feature is a difference of levels, so the recording's gain has no effect.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from tagstudio.calls.floor import REACH_FRAMES, STEP_FRAMES, floor_and_peak
+from tagstudio.calls.noise_floor import REACH_FRAMES, STEP_FRAMES, floor_and_peak
 from tagstudio.parts import Array
 
-CUES = 30
+FEATURES = 30
 
 _UNIT_DB = 10.0
 _EDGE = STEP_FRAMES
@@ -18,8 +18,8 @@ MARGIN_FRAMES = REACH_FRAMES + _EDGE
 _HIGHEST_BAND = 60
 
 
-def pixel_cues(levels: Array) -> Array:
-    """float32 (CUES, bands, frames) from dB levels with `MARGIN_FRAMES` more on each side."""
+def pixel_features(levels: Array) -> Array:
+    """float32 (FEATURES, bands, frames) from dB levels with `MARGIN_FRAMES` more on each side."""
     floor, peak = floor_and_peak(levels)
     above = np.clip((levels[:, REACH_FRAMES:-REACH_FRAMES] - floor) / _UNIT_DB, -0.5, 6)
     bands, frames = len(above), above.shape[1] - 2 * _EDGE
@@ -51,7 +51,7 @@ def pixel_cues(levels: Array) -> Array:
     # Rumble is often the loudest thing in a recording, and says nothing about the calls.
     audible = slice(min(8, bands - 1), None)
 
-    cues = [
+    features = [
         at(above),
         at(mean_3),
         at(mean_9),
@@ -83,15 +83,15 @@ def pixel_cues(levels: Array) -> Array:
         np.clip(at(peak - floor) / _UNIT_DB, 0, 6),
         np.minimum(band, _HIGHEST_BAND)[:, None] / 15 - 2,
     ]
-    result = np.empty((CUES, bands, frames), np.float32)
-    for row, cue in zip(result, cues, strict=True):
-        row[:] = cue
+    result = np.empty((FEATURES, bands, frames), np.float32)
+    for row, feature in zip(result, features, strict=True):
+        row[:] = feature
     return result
 
 
-def above_floor_db(cues: Array) -> Array:
+def above_floor_db(features: Array) -> Array:
     """(bands, frames): the level above the floor, smoothed over three frames."""
-    return cues[1] * _UNIT_DB
+    return features[1] * _UNIT_DB
 
 
 def _triple(combine: Callable[[Array, Array], Array], values: Array, step: int) -> Array:
