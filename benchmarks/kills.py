@@ -23,7 +23,7 @@ from tagstudio.audio.decode import probe
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.outputs import claim_output
 from tagstudio.progress import SILENT
-from tagstudio.project import recordings, results
+from tagstudio.project import keys, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.demo import DEMO_PLAN, write_collection
@@ -43,7 +43,7 @@ def prepare(folder: Path) -> None:
         stored = train_collection(
             project, recordings.list_collections(project)[0], DEMO_PLAN, SILENT
         )
-        project.remember("model 1", stored.id)
+        project.remember(keys.model(1), stored.id)
         save_model(results.read_model(project, stored.id), folder / "model.tsmodel")
     soundfile.write(folder / "room.wav", np.random.default_rng(0).normal(0, 0.1, 60 * 8000), 8000)
 

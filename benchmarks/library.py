@@ -20,7 +20,7 @@ from benchmarks.harness import fresh_home, megabytes, print_table, timed
 from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.dataset import Example, Labels
 from tagstudio.files import stamp_of
-from tagstudio.project import facts, recordings, results
+from tagstudio.project import facts, keys, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
@@ -52,7 +52,7 @@ def fill(folder: Path, count: int) -> Path:
         facts.set_facts(
             project, ((r, facts.FileFacts(stamp_of(r.path), 1, 8000, "-")) for r in known)
         )
-        project.remember("model 1", model_id := project_copy(project, MUSIC))
+        project.remember(keys.model(1), model_id := project_copy(project, MUSIC))
         scores = rng.beta(1, 6, (count, len(results.read_model(project, model_id).labels)))
         results.add_predictions(
             project, model_id, {r.id: row for r, row in zip(known, scores, strict=True)}

@@ -68,7 +68,7 @@ import sys; from pathlib import Path
 from benchmarks.window import *
 application, path = Application(), Path(sys.argv[1])
 (window := MainWindow(Session(default_project()))).show()
-window.session.context.project.remember("model 1", 0)
+window.session.tagger.choose(None, 1)
 window.session.open([path]); view = window.panes.viewer.spectrogram
 wait_until(lambda: view.mosaic and not view.mosaic.missing)
 view.show_span(view.info.seconds - 30, view.info.seconds)

@@ -1,5 +1,6 @@
 """Connect to a project's file, tell its format, and put SQLite's errors into plain words."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,3 +75,12 @@ def check_whole(db: sqlite3.Connection, path: Path) -> None:
         finding = f"some {orphan[0]} have lost their {orphan[2]}"
     if finding != "ok":
         raise DamagedError(path, f"{DAMAGED} ({finding.splitlines()[-1]}).")
+
+
+def storable(path: str) -> str | bytes:
+    """SQLite's text is UTF-8, which a file's name need not be. `os.fsdecode` reads either back."""
+    return path if path == readable(path) else os.fsencode(path)
+
+
+def readable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -11,9 +11,10 @@ from tagstudio.audio.file_time import FileClock
 from tagstudio.audio.identity import begin_alike
 from tagstudio.audio.tags import DETAILS
 from tagstudio.errors import NOT_FOUND, REPLACED, DataError
+from tagstudio.project.database import readable, storable
 from tagstudio.project.recordings import Place, Recording, recordings_by_id
 from tagstudio.project.schema import PERSON, REMOVED
-from tagstudio.project.store import Project, readable, storable
+from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 
 SAME_LENGTH_S = 0.15

@@ -151,7 +151,7 @@ _BOX = (
 # said. What differs between the two is the person's. It did not record who drew a box, and
 # measured them all at one scale, so they are measured anew.
 _FROM_FORMAT_1 = f"""
-INSERT INTO state SELECT * FROM old_state;
+INSERT INTO state SELECT * FROM old_state WHERE key NOT LIKE 'detector %' AND value NOT NULL;
 INSERT INTO collections SELECT * FROM old_collections;
 INSERT INTO recordings ({_DETAILS}) SELECT {_DETAILS} FROM old_recordings;
 INSERT INTO models
@@ -159,6 +159,9 @@ SELECT id, name, origin, (
     SELECT c.id FROM collections c WHERE instr(m.name, c.name || ': ') = 1
         AND NOT instr(m.name, ', corrected')
 ), removed, content FROM old_models m;
+INSERT INTO detectors
+SELECT id, value FROM (SELECT id FROM collections UNION SELECT collection_id FROM recordings)
+JOIN old_state ON key = 'detector ' || id WHERE value NOT NULL;
 INSERT INTO predictions SELECT * FROM old_predictions;
 INSERT INTO evaluations SELECT * FROM old_evaluations;
 

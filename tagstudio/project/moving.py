@@ -4,7 +4,9 @@ import os
 from pathlib import Path, PureWindowsPath
 
 from tagstudio.formats.matching import folders_in_common
-from tagstudio.project.store import Project, storable
+from tagstudio.project import keys
+from tagstudio.project.database import storable
+from tagstudio.project.store import Project
 
 _PATHS = (("recordings", "path"), ("collections", "source"), ("searches", "file"))
 
@@ -14,7 +16,7 @@ def follow_move(project: Project) -> None:
 
     Whether the audio there is the same is then checked as for any changed file.
     """
-    here, before = project.path.parent, os.fsdecode(project.recall("folder") or "")
+    here, before = project.path.parent, project.recall(keys.FOLDER)
     if before == str(here):
         return
     for table, column in _PATHS if before else ():
@@ -24,7 +26,7 @@ def follow_move(project: Project) -> None:
         found = [(storable(path), id_) for id_, path in moved if _exists(path)]
         with project.writing() as db:
             db.executemany(f"UPDATE {table} SET {column} = ? WHERE id = ?", found)
-    project.remember("folder", storable(str(here)))
+    project.remember(keys.FOLDER, str(here))
 
 
 def _exists(path: str) -> bool:

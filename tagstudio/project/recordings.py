@@ -15,9 +15,10 @@ from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import Example, Labels
 from tagstudio.errors import NOT_FOUND, REPLACED
 from tagstudio.files import stamp_of
+from tagstudio.project.database import readable, storable
 from tagstudio.project.labels import LABELS_SQL, replace_labels, standing_labels
 from tagstudio.project.sources import LABEL_TABLE, source_of_layout
-from tagstudio.project.store import Project, free_name, readable, storable
+from tagstudio.project.store import Project, free_name
 from tagstudio.project.vocabulary import spelling
 
 

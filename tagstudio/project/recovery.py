@@ -37,6 +37,7 @@ UPDATE models SET collection_id = NULL WHERE collection_id NOT IN (SELECT id FRO
 UPDATE evaluations SET collection_id = NULL WHERE collection_id NOT IN (SELECT id FROM collections);
 UPDATE evaluations SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
 UPDATE sources SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
+DELETE FROM detectors WHERE collection_id NOT IN (SELECT id FROM collections);
 DELETE FROM sources WHERE collection_id NOT IN (SELECT id FROM collections);
 INSERT OR IGNORE INTO sources (id, kind, name, collection_id, window_s)
 SELECT source_id, 'file', 'recovered ' || source_id, collection_id, max(window_s) FROM (
@@ -53,7 +54,6 @@ DELETE FROM detections WHERE search_id NOT IN (SELECT id FROM searches);
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);
 DELETE FROM evaluations WHERE NOT is_archive(content);
-DELETE FROM state WHERE key LIKE 'detector %' AND NOT is_archive(value);
 UPDATE recordings SET catalogue = '{}' WHERE NOT json_valid(catalogue);
 UPDATE recordings SET started = NULL WHERE NOT is_time(started);
 UPDATE boxes SET measures = NULL, fingerprint = NULL, extra = iif(json_valid(extra), extra, ''),
@@ -148,6 +148,8 @@ def _rebuild(db: sqlite3.Connection, version: int, tables: dict[str, Salvaged]) 
         )
         migrate(db)
         db.execute("PRAGMA foreign_keys = OFF")
+    if db.execute("DELETE FROM detectors WHERE NOT is_archive(content)").rowcount and version > 1:
+        tables["detectors"].whole = False
 
 
 def _fill_in(db: sqlite3.Connection, backup: Backup, whole: set[str]) -> None:

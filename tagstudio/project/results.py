@@ -12,7 +12,8 @@ from tagstudio.evaluation.result import Evaluation
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
 from tagstudio.parts import ARCHIVE_ERRORS, Array, read_archive, write_archive
-from tagstudio.project.store import Project, free_name, readable
+from tagstudio.project.database import readable
+from tagstudio.project.store import Project, free_name
 from tagstudio.project.vocabulary import Speller
 
 

@@ -162,6 +162,11 @@ CREATE TABLE evaluations (
     removed INTEGER NOT NULL DEFAULT 0,
     content BLOB NOT NULL
 );
+CREATE TABLE detectors (
+    collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    content BLOB NOT NULL,
+    PRIMARY KEY (collection_id)
+) WITHOUT ROWID;
 CREATE TABLE thresholds (
     owner TEXT NOT NULL CHECK (owner IN ('models', 'evaluations', 'sources')),
     owner_id INTEGER NOT NULL,

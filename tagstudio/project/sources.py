@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tagstudio.project.boxes import withdraw_boxes
+from tagstudio.project.database import readable, storable
 from tagstudio.project.schema import DETECTOR, PERSON, REMOVED
-from tagstudio.project.store import Project, free_name, readable, storable
+from tagstudio.project.store import Project, free_name
 
 LABEL_TABLE = "labels"
 """The layout of a collection's own label table"""

@@ -1,7 +1,6 @@
 """An open project. There is no Save: each change is one transaction, from any thread."""
 
 import itertools
-import os
 import sqlite3
 import threading
 import time
@@ -14,6 +13,7 @@ from tagstudio.errors import Cancelled, DamagedError, FileError
 from tagstudio.project.backups import back_up, list_backups
 from tagstudio.project.database import DAMAGED, check_whole, connect, explained, format_of
 from tagstudio.project.history import History, Step
+from tagstudio.project.keys import Key, T
 from tagstudio.project.lock import RENEWED_EVERY_S, ProjectLock
 from tagstudio.project.migration import migrate
 from tagstudio.project.schema import FORMAT_VERSION, REMOVED, create_tables
@@ -145,15 +145,16 @@ class Project:
                 return
             after = page[-1][0]
 
-    def recall(self, key: str) -> Any:
-        """Where the user left off, such as the chosen model; `None` if never set."""
-        rows = self.query("SELECT value FROM state WHERE key = ?", key)
-        return rows[0][0] if rows else None
+    def recall(self, key: Key[T]) -> T:
+        """The value that was last remembered for one of `keys`, or else the key's default."""
+        rows = self.query("SELECT value FROM state WHERE key = ?", key.name)
+        return key.decode(rows[0][0]) if rows else key.default
 
-    def remember(self, key: str, value: int | str | bytes | None) -> None:
+    def remember(self, key: Key[T], value: T) -> None:
+        """Store a choice or a position. This is no step of undo."""
         if self.recall(key) != value:
             with self._transaction(None, worth_a_backup=False) as db:
-                db.execute("REPLACE INTO state VALUES (?, ?)", (key, value))
+                db.execute("REPLACE INTO state VALUES (?, ?)", (key.name, key.encode(value)))
 
     def remove(self, table: Removable, ids: Iterable[int]) -> None:
         with self.editing("Remove") as db:
@@ -325,15 +326,6 @@ def _purge(db: sqlite3.Connection) -> None:
     for table in ("models", "evaluations", "sources"):
         gone = f"owner_id NOT IN (SELECT id FROM {table})"
         db.execute(f"DELETE FROM thresholds WHERE owner = '{table}' AND {gone}")
-
-
-def storable(path: str) -> str | bytes:
-    """SQLite's text is UTF-8, which a file's name need not be. `os.fsdecode` reads either back."""
-    return path if path == readable(path) else os.fsencode(path)
-
-
-def readable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def free_name(db: sqlite3.Connection, table: str, name: str, where: str = "1") -> str:

@@ -99,12 +99,22 @@ def rename_labels(project: Project, olds: list[str], text: str) -> str:
     return new
 
 
-def renamed(project: Project, ids: list[int]) -> dict[str, str]:
-    """The new name of each old one, in these renamings."""
-    return dict(
-        row
-        for id_ in ids
-        for row in project.query("SELECT old, new FROM renames WHERE id = ?", id_)
+def renamed(project: Project, ids: list[int], *, undone: bool = False) -> dict[str, str]:
+    """What each label is called after these renamings, or after they were `undone`.
+
+    A label that others had been merged into is still there after the undo, and keeps its name.
+    """
+    sql = "SELECT old, new FROM renames WHERE id = ?"
+    pairs = [row for id_ in ids for row in project.query(sql, id_)]
+    if not undone:
+        return dict(pairs)
+    return {new: old for old, new in pairs if not _is_in_use(project, new)}
+
+
+def _is_in_use(project: Project, label: str) -> bool:
+    return any(
+        project.query(f"SELECT 1 FROM {table} WHERE {condition} AND label = ? LIMIT 1", label)
+        for table, condition in _HOLDERS.items()
     )
 
 

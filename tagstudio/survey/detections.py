@@ -14,6 +14,9 @@ SLACK_S = 0.01
 
 _KIND_OF_SOUND = re.compile(r"[\s_:,(-]+(calls?|songs?|drum(ming)?|alarm)\)?$", re.IGNORECASE)
 
+Span = tuple[int, float, float]
+"""A recording's id, and a start and an end in seconds"""
+
 
 @dataclass(frozen=True, slots=True)
 class Detection:
@@ -154,3 +157,17 @@ def _joined(
 
 def _holds(outer: Detection, inner: Detection) -> bool:
     return outer.start_s - SLACK_S <= inner.start_s and inner.end_s <= outer.end_s + SLACK_S
+
+
+def corrections(verdicts: Sequence[Detection], label: str) -> dict[Span, list[Detection]]:
+    """For each span in which `label` was rejected, the labels that were confirmed instead."""
+    rejected = {span_of(v) for v in verdicts if v.label == label and v.verdict == ABSENT}
+    found: dict[Span, list[Detection]] = {}
+    for verdict in verdicts:
+        if verdict.verdict == PRESENT and span_of(verdict) in rejected:
+            found.setdefault(span_of(verdict), []).append(verdict)
+    return found
+
+
+def span_of(item: Detection) -> Span:
+    return item.recording_id, item.start_s, item.end_s

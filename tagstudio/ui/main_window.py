@@ -1,94 +1,37 @@
-"""The window, which only assembles the panes."""
+"""The main window, which connects the session, the panes and the commands."""
 
 from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication
 
 from tagstudio.errors import DamagedError
 from tagstudio.ui.calls.columns_dialog import ColumnsDialog
 from tagstudio.ui.commands.actions import Actions
-from tagstudio.ui.docks import Docks
-from tagstudio.ui.library.import_dialog import ImportDialog
-from tagstudio.ui.library.pane import LibraryPane
 from tagstudio.ui.models.ready_dialog import ReadyDialog
-from tagstudio.ui.panes import Panes
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
-from tagstudio.ui.settings import Preferences, user_settings
+from tagstudio.ui.settings import user_settings
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import apply_appearance
-from tagstudio.ui.toolbar import TopBar
-from tagstudio.ui.viewer.transport import Transport
-from tagstudio.ui.widgets.banners import Banners
-from tagstudio.ui.widgets.basics import boxed, column
-from tagstudio.ui.widgets.job_progress import JobProgress
+from tagstudio.ui.workspace_window import WorkspaceWindow
 from tagstudio.workflows.annotation_import import Imported
 
 
-class MainWindow(QMainWindow):
-    # What the table of commands acts on.
-    session: Session
-    workspace: str
-    library: LibraryPane
-    panes: Panes
-    docks: Docks
-
+class MainWindow(WorkspaceWindow):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(session)
         self.setAcceptDrops(True)
-        self.session = session
-        self.workspace = "calls" if user_settings().value("workspace") == "calls" else "browse"
-        apply_appearance(Preferences.load().appearance)
-        self.commands = actions = Actions(self)
-        self.library = LibraryPane(session, actions)
-        self.panes = Panes(session, actions, self.library.model)
-        self.banners = Banners()
-        self.setCentralWidget(boxed(column(self.banners, (self.panes, 1), spacing=0)))
-        self.top_bar = TopBar(session, actions)
-        self.addToolBar(self.top_bar)
-        self.transport = Transport(session, actions)
-        self.progress = JobProgress(session.context.jobs)
-        self.statusBar().addWidget(self.transport, 2)
-        self.statusBar().addPermanentWidget(self.progress, 3)
-        self.docks = Docks(self, self.library, self.panes.side, self.workspace)
-        actions.build_menus(self.docks.toggles())
+        self.commands = Actions(self)
+        self.add_panes(self.commands)
+        self.commands.build_menus(self.docks.toggles())
         self._connect()
         session.start()
         self.library.table.setFocus()
 
-    def show_workspace(self, name: str) -> None:
-        self.workspace = name
-        self.docks.switch_to(name)
-        self.docks.side.setWindowTitle(self.panes.show_workspace(name))
-        self.top_bar.model_choice.setVisible(name != "live")
-        self.transport.setVisible(name != "live")
-        self.commands.refresh()
-
-    def follow_preferences(self) -> None:
-        apply_appearance(Preferences.load().appearance)
-        self.commands.refresh()
-
-    def focus_filter(self) -> None:
-        self.docks.library.show()
-        self.library.filter.setFocus()
-        self.library.filter.selectAll()
-
-    def focus_label_entry(self) -> None:
-        self.show_workspace("calls" if self.workspace == "calls" else "browse")
-        self.panes.focus_side(self.panes.tags, self.panes.tags.entry)
-
     @cached_property
     def ready_dialog(self) -> ReadyDialog:
         return ReadyDialog(self, self.session)
-
-    def preview_table(self, path: Path) -> None:
-        ImportDialog(self, self.session, path).open()
-
-    def reset_layout(self) -> None:
-        self.docks.reset()
-        self.panes.reset_sizes()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -137,6 +80,7 @@ class MainWindow(QMainWindow):
             session.live.state_changed,
             session.teacher.changed,
             self.panes.tab_changed,
+            self.view_changed,
         ):
             signal.connect(self._refresh_commands)
         application = QApplication.instance()

@@ -6,11 +6,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
-from tagstudio.ui.commands.view import WORKSPACES
 from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours
 from tagstudio.ui.widgets import basics
+
+WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
 
 _MORE = "More…"
 

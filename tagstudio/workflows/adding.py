@@ -12,7 +12,7 @@ from tagstudio.formats.datasets import read_labelled
 from tagstudio.formats.folders import find_recordings, read_class_folders
 from tagstudio.formats.matching import resolve
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import boxes, recordings, sources
+from tagstudio.project import boxes, keys, recordings, sources
 from tagstudio.project.store import Project
 from tagstudio.workflows.annotation_import import (
     Guidance,
@@ -142,7 +142,7 @@ def _collection_of(project: Project, table: Path, added: Added) -> int:
     if added.audio and added.collection_id:
         return added.collection_id
     ids = [collection.id for collection in recordings.list_collections(project)]
-    first = added.collection_id or project.recall("collection")
+    first = added.collection_id or project.recall(keys.COLLECTION)
     ids.sort(key=lambda id_: id_ != first)
     found = matching_collection(project, table, ids) if len(ids) > 1 else None
     return found or next(iter(ids), None) or _own_collection(project)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -341,13 +340,12 @@ def _store_rows(
                 spellers = {source_id: Speller(db, source_id)}
         for id_, rows in table.rows.items():
             if table.by_choice or before.get(id_) != table.origin.digest:
-                with project.editing("Import Annotations") as db:
-                    _replace(db, source_id, id_, table, rows, spellers[source_id], result)
+                _replace(project, source_id, id_, table, rows, spellers[source_id], result)
             yield len(rows) + 10
 
 
 def _replace(
-    db: sqlite3.Connection,
+    project: Project,
     source_id: int,
     id_: int,
     table: _Table,
@@ -373,16 +371,17 @@ def _replace(
             detections.append(found)
         elif verdict is None:
             drawn.append((replace(segment, label=label), score))
-    search_id = sources.begin_search(db, source_id, id_, table.origin)
-    scans.add_detections(db, source_id, search_id, spell, detections)
-    if detections or (table.scored and not rows):
-        lengths_s = [each.end_s - each.start_s for each in detections]
-        scans.set_window(db, source_id, median(lengths_s or [0]))
-    scans.replace_verdicts(db, source_id, id_, spell, verdicts)
-    result.boxes += boxes.replace_imported(db, source_id, id_, drawn)
+    with project.editing("Import Annotations") as db:
+        search_id = sources.begin_search(db, source_id, id_, table.origin)
+        scans.add_detections(db, source_id, search_id, spell, detections)
+        if detections or (table.scored and not rows):
+            lengths_s = [each.end_s - each.start_s for each in detections]
+            scans.set_window(db, source_id, median(lengths_s or [0]))
+        scans.replace_verdicts(db, source_id, id_, spell, verdicts)
+        result.boxes += boxes.replace_imported(db, source_id, id_, drawn)
+        spell.remember_species(db)
     result.detections += len(detections)
     result.verdicts += len(verdicts)
-    spell.remember_species(db)
 
 
 def _by_audio_id(file: Annotated) -> list[Annotated]:

@@ -1,9 +1,7 @@
 """Find, measure and name the boxes of a project's recordings."""
 
-import io
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -13,17 +11,16 @@ from tagstudio.audio.reader import Reader
 from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.describe import fingerprint
 from tagstudio.calls.detector import Detector
-from tagstudio.calls.find import PixelDetector
 from tagstudio.calls.learn import learn_classifier
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
 from tagstudio.models.model import Model
-from tagstudio.parts import read_archive, write_archive
 from tagstudio.pipeline.predict import predict
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import boxes, recordings
+from tagstudio.project import boxes, keys, recordings
 from tagstudio.project.boxes import Box, Described
+from tagstudio.project.detectors import set_detector
 from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
@@ -44,19 +41,14 @@ class FindSummary:
     failures: list[FileError]
 
 
-def find_settings(project: Project, collection_id: int) -> tuple[FindSettings, bool]:
-    """A collection's own, and whether it uses the detector that has learned from its boxes."""
-    settings, use_learned = json.loads(project.recall(f"find {collection_id}") or "[{}, false]")
-    return FindSettings(**settings), use_learned
-
-
 def set_find_settings(
     project: Project, collection_id: int, settings: FindSettings, *, use_learned: bool
 ) -> None:
     """With another window, every box has to be measured anew."""
-    if settings.window_size != find_settings(project, collection_id)[0].window_size:
+    key = keys.find_settings(collection_id)
+    if settings.window_size != project.recall(key)[0].window_size:
         boxes.forget_measurements(project, collection_id)
-    project.remember(f"find {collection_id}", json.dumps([asdict(settings), use_learned]))
+    project.remember(key, (settings, use_learned))
 
 
 def find_in_recordings(
@@ -99,7 +91,7 @@ def find_in_recordings(
 def measure_boxes(project: Project, collection_id: int, progress: Progress = SILENT) -> bool:
     """Measure those that a person has drawn or imported. Returns whether any was."""
     waiting = boxes.boxes_in(project, collection_id, "unmeasured")
-    settings, _ = find_settings(project, collection_id)
+    settings, _ = project.recall(keys.find_settings(collection_id))
     groups = [list(each) for _, each in groupby(waiting, lambda box: box.recording_id)]
 
     def describe(group: list[Box], share: Progress) -> dict[int, Described]:
@@ -142,7 +134,7 @@ def guess_species(
 def learn_from_boxes(
     project: Project, collection_id: int, progress: Progress = SILENT, run: Run = run_here
 ) -> int:
-    """Teach the collection's own detector. Returns how many boxes it learned from.
+    """Train the collection's own detector, and use it. Returns how many boxes it learned from.
 
     A found box counts only once a person has vouched for it, by a label or by marking its
     recording as fully boxed.
@@ -160,19 +152,14 @@ def learn_from_boxes(
         (known[id_].path, each, known[id_].boxed and id_ not in doubtful)
         for id_, each in segments.items()
     ]
-    write_archive(content := io.BytesIO(), run(partial(_learn, examples), progress))
-    with project.writing():
-        project.remember(f"detector {collection_id}", content.getvalue())
+    set_detector(project, collection_id, run(partial(_learn, examples), progress))
+    settings, _ = project.recall(keys.find_settings(collection_id))
+    set_find_settings(project, collection_id, settings, use_learned=True)
     return sum(map(len, segments.values()))
 
 
 def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress) -> PixelClassifier:
     return learn_classifier(examples, progress=progress)
-
-
-def learned_detector(project: Project, collection_id: int) -> Detector | None:
-    content = project.recall(f"detector {collection_id}")
-    return PixelDetector(read_archive(io.BytesIO(content))) if content else None
 
 
 def _described(reader: Reader, segment: Segment, settings: FindSettings) -> Described:

@@ -1,4 +1,4 @@
-"""Small labelled collections of synthetic audio, written as ordinary datasets."""
+"""The demo: small labelled collections of synthetic audio, written as ordinary datasets."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -7,16 +7,25 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from tagstudio.calls.find import default_detector
+from tagstudio.calls.settings import FindSettings
 from tagstudio.files import replacing
+from tagstudio.formats.label_table import read_label_table
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import text_file
 from tagstudio.parallel import thread_map
 from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT, Progress
+from tagstudio.project import boxes, recordings
+from tagstudio.project.store import Project
 from tagstudio.synthetic.birds import dawn
 from tagstudio.synthetic.music import piece
 from tagstudio.synthetic.scenes import scene
 from tagstudio.synthetic.sounds import RATE_HZ, Clip
+from tagstudio.workflows.adding import import_dataset
+from tagstudio.workflows.audio_files import read_files
+from tagstudio.workflows.boxes import find_in_recordings
+from tagstudio.workflows.surveys import scan_collection
 
 Generator = Callable[[np.random.Generator, int], Clip]
 
@@ -54,3 +63,25 @@ def write_collection(
     with text_file(table) as file:
         write_rows(file, [("file", "labels", "title"), *rows])
     return table
+
+
+def add_collections(project: Project, progress: Progress) -> None:
+    """Write and import those that are missing. Each kind is sent with its collection."""
+    for kind in progress.track(KINDS, len(KINDS)):
+        table = table_path(project.path.parent, kind)
+        if not table.is_file():
+            write_collection(project.path.parent, kind, progress=progress.muted())
+        id_ = import_dataset(project, read_label_table(table)).collection_id or 0
+        read_files(project, id_, progress.muted())
+        progress.send((kind, next(c for c in recordings.list_collections(project) if c.id == id_)))
+
+
+def scan_and_find_calls(
+    project: Project, collection_id: int, model_id: int, progress: Progress
+) -> None:
+    scan_collection(project, collection_id, model_id, progress.part(0, 0.2))
+    if not boxes.box_labels(project, collection_id):
+        known = recordings.list_recordings(project, collection_id)
+        find_in_recordings(
+            project, collection_id, known, FindSettings(), default_detector(), progress.part(0.2, 1)
+        )

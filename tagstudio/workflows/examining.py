@@ -15,9 +15,9 @@ from tagstudio.formats.matrices import is_matrix, read_matrix
 from tagstudio.formats.recorders import RecorderFacts, read_recorder
 from tagstudio.parallel import thread_map
 from tagstudio.progress import Progress
+from tagstudio.project.database import readable
 from tagstudio.project.facts import FileFacts
 from tagstudio.project.recordings import Place
-from tagstudio.project.store import readable
 
 _FILES_PER_TASK = 16
 

@@ -11,7 +11,7 @@ from tagstudio.dataset import ABSENT, PRESENT, Example, Labels
 from tagstudio.project import boxes, labels, recordings, results, sources
 from tagstudio.project.boxes import Described
 from tagstudio.project.store import Project
-from tagstudio.project.vocabulary import rename_labels
+from tagstudio.project.vocabulary import rename_labels, renamed
 from tagstudio.segments import Segment
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.experiments import retrain_collection, train_collection
@@ -150,3 +150,12 @@ def test_a_colleagues_model_is_corrected_though_their_collection_had_the_same_na
             mine, *recordings.list_collections(mine), *results.list_models(mine)
         )
         assert results.read_model(mine, stored.id).labels == model.labels
+
+
+def test_undoing_a_rename_takes_the_new_name_back_unless_it_was_a_merge(project):
+    import_labels(project, "jazz", "swing")
+    for id_, (new, after_undo) in enumerate([("bebop", {"bebop": "swing"}), ("jazz", {})], 1):
+        rename_labels(project, ["swing"], new)
+        assert renamed(project, [id_]) == {"swing": new}
+        project.undo()
+        assert renamed(project, [id_], undone=True) == after_undo

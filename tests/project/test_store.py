@@ -15,7 +15,7 @@ import pytest
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import DamagedError, FileError
 from tagstudio.pipeline.cache import Cache
-from tagstudio.project import backups, labels, lock, recordings, store
+from tagstudio.project import backups, keys, labels, lock, recordings, store
 from tagstudio.project.store import Project
 
 OPEN = (
@@ -152,7 +152,7 @@ def test_a_closed_project_is_one_file_and_its_backups(project):
     (backup,) = backups.list_backups(project.path)
     assert labels_in(backup.path) == {"jazz"}
     with Project(project.path) as again:
-        again.remember("recording", 1)
+        again.remember(keys.RECORDING, 1)
     assert backups.list_backups(project.path) == [backup]
 
 

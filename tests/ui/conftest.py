@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from tagstudio.progress import SILENT
-from tagstudio.project import recordings
+from tagstudio.project import keys, recordings
 from tagstudio.project.store import Project
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
@@ -71,7 +71,7 @@ def _trained_project(tmp_path_factory, music_table, scenes_table):
         for collection in recordings.list_collections(project):
             model = train_collection(project, collection, QUICK, SILENT)
             evaluate_collection(project, collection, QUICK, model.id, SILENT)
-            project.remember(f"model {collection.id}", model.id)
+            project.remember(keys.model(collection.id), model.id)
     return project.path
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 from tagstudio import __version__
 from tagstudio.dataset import Example
 from tagstudio.files import cache_folder
-from tagstudio.project import recordings
+from tagstudio.project import keys, recordings
 from tagstudio.project.store import Project
 from tagstudio.ui.help.preferences import PreferencesDialog
 from tagstudio.ui.help.shortcuts import ShortcutSheet
@@ -89,7 +89,7 @@ def test_a_large_collection_shows_its_first_rows_but_offers_no_work_on_them_alon
     with Project(tmp_path / "large.tagstudio") as project:
         examples = [Example(tmp_path / f"{n}.wav", f"{n}.wav") for n in range(25)]
         recordings.add_examples(project, recordings.ensure_collection(project, "A", "a"), examples)
-        project.remember("recording", 20)
+        project.remember(keys.RECORDING, 20)
     seen, state = [], window.session.library
     state.selection_changed.connect(
         lambda: seen.append(

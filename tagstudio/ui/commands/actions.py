@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
@@ -13,13 +12,11 @@ from tagstudio.ui.commands.menus import MENUS
 from tagstudio.ui.settings import recent_projects
 from tagstudio.ui.theme import colours, icon
 from tagstudio.ui.wording import menu_text
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
 class Actions(Mapping[str, QAction]):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: WorkspaceWindow) -> None:
         self._window = window
         listed = (item for items in (*MENUS.values(), KEYS_ONLY) for item in items)
         self._commands = [item for item in listed if isinstance(item, Command)]

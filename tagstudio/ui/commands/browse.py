@@ -1,7 +1,5 @@
 """The Browse menu."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import (
     SEPARATOR,
@@ -14,19 +12,17 @@ from tagstudio.ui.commands.command import (
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.widgets.export import ask_output
+from tagstudio.ui.workspace_window import WorkspaceWindow
 from tagstudio.workflows.tag_export import LAYOUTS
 
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
 
-
-def _import_catalogue(w: "MainWindow") -> None:
+def _import_catalogue(w: WorkspaceWindow) -> None:
     for table in ask_files(w, "Import Catalogue", dialogs.TABLES):
         w.session.importer.import_catalogue(table)
 
 
 def _export(layout: str) -> Command:
-    def run(w: "MainWindow") -> None:
+    def run(w: WorkspaceWindow) -> None:
         explorer, ids = w.session.explorer, w.library.model.ids
         if layout == "jams":
             for folder in ask_folder(w, "Folder for the Files"):
@@ -39,7 +35,7 @@ def _export(layout: str) -> Command:
     )
 
 
-def _export_playlist(w: "MainWindow") -> None:
+def _export_playlist(w: WorkspaceWindow) -> None:
     listed, selection = w.library.model.ids, set(w.session.library.selection)
     ids = [id_ for id_ in listed if id_ in selection] if len(selection) > 1 else listed
     name = w.library.filter.text() or "Playlist"

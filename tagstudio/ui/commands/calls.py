@@ -1,7 +1,5 @@
 """The Calls menu. Its plain keys work only while the Calls workspace is on show."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.ui import dialogs
 from tagstudio.ui.calls.export_dialog import ExportDialog
@@ -16,16 +14,14 @@ from tagstudio.ui.commands.command import (
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.state.boxes import HOTKEYS
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
-def _chosen(w: "MainWindow") -> int:
+def _chosen(w: WorkspaceWindow) -> int:
     return len(w.session.boxes.selection) if w.workspace == "calls" else 0
 
 
-def _reviewing(w: "MainWindow") -> object:
+def _reviewing(w: WorkspaceWindow) -> object:
     return w.panes.reviewing and w.session.review.current
 
 
@@ -49,7 +45,7 @@ def _verdict(title: str, verdict: int) -> Command:
     )
 
 
-def _export_clips(w: "MainWindow") -> None:
+def _export_clips(w: WorkspaceWindow) -> None:
     for folder in ask_folder(w, "Folder for the Clips"):
         w.session.exchange.export_clips(folder)
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
-Question = Callable[["MainWindow"], object]
+Question = Callable[[WorkspaceWindow], object]
 
 
 @dataclass(frozen=True)
@@ -18,9 +16,9 @@ class Command:
     keys: tuple[str, ...] = ()
     enabled: Question = lambda _window: True
     checked: Question | None = None
-    icon: str | Callable[["MainWindow"], str] = ""
+    icon: str | Callable[[WorkspaceWindow], str] = ""
     tip: str = ""
-    retitled: Callable[["MainWindow"], str] | None = None
+    retitled: Callable[[WorkspaceWindow], str] | None = None
     """Its title just now, where that changes"""
 
 
@@ -29,25 +27,25 @@ SEPARATOR, RECENT_PROJECTS, PANES = "separator", "recent", "panes"
 """Places in a menu for what is not a command of this table."""
 
 
-def has_audio(w: "MainWindow") -> object:
+def has_audio(w: WorkspaceWindow) -> object:
     return w.session.player.info
 
 
-def has_collection(w: "MainWindow") -> object:
+def has_collection(w: WorkspaceWindow) -> object:
     return w.session.library.whole and w.session.library.collection
 
 
-def has_selection(w: "MainWindow") -> object:
+def has_selection(w: WorkspaceWindow) -> object:
     return w.session.library.selection
 
 
-def has_model(w: "MainWindow") -> object:
+def has_model(w: WorkspaceWindow) -> object:
     return w.session.tagger.entry
 
 
-def has_audio_model(w: "MainWindow") -> object:
+def has_audio_model(w: WorkspaceWindow) -> object:
     return w.session.tagger.model and w.session.tagger.model.front_end
 
 
-def has_scores(w: "MainWindow") -> object:
+def has_scores(w: WorkspaceWindow) -> object:
     return w.session.library.whole and w.session.tagger.scores.scored.any()

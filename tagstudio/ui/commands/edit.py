@@ -1,7 +1,5 @@
 """The Edit menu."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.project.history import Step
 from tagstudio.ui.commands.command import (
@@ -15,18 +13,16 @@ from tagstudio.ui.help.preferences import PreferencesDialog
 from tagstudio.ui.project.labels_dialog import LabelsDialog
 from tagstudio.ui.project.sources_dialog import SourcesDialog
 from tagstudio.ui.wording import menu_text
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
-def _preferences(w: "MainWindow") -> None:
+def _preferences(w: WorkspaceWindow) -> None:
     dialog = PreferencesDialog(w, w.session.context)
     dialog.changed.connect(w.follow_preferences)
     dialog.open()
 
 
-def _has_tag(w: "MainWindow") -> object:
+def _has_tag(w: WorkspaceWindow) -> object:
     return (
         w.panes.tags.isVisible() and not w.panes.reviewing and w.panes.tags.bars.selected_labels()
     )
@@ -39,7 +35,7 @@ def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
 
 
 def _replay(title: str, keys: tuple[str, ...], *, forwards: bool) -> Command:
-    def steps(w: "MainWindow") -> list[Step]:
+    def steps(w: WorkspaceWindow) -> list[Step]:
         history = w.session.context.project.history
         return history.undone if forwards else history.done
 

@@ -1,7 +1,5 @@
 """The File menu."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import (
     RECENT_PROJECTS,
@@ -12,22 +10,20 @@ from tagstudio.ui.commands.command import (
 )
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.project.export_dialog import TableExportDialog
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
-def _import_table(w: "MainWindow") -> None:
+def _import_table(w: WorkspaceWindow) -> None:
     for path in ask_files(w, "Import Label Table", dialogs.TABLES):
         w.preview_table(path)
 
 
-def _relink(w: "MainWindow") -> None:
+def _relink(w: WorkspaceWindow) -> None:
     for folder in ask_folder(w, "Where the Audio Is"):
         w.session.importer.relink(folder)
 
 
-def _choose_audio(w: "MainWindow") -> None:
+def _choose_audio(w: WorkspaceWindow) -> None:
     for path in ask_files(w, "Choose This Recording's Audio", dialogs.RECORDINGS)[:1]:
         w.session.importer.choose_file(path)
 

@@ -1,34 +1,30 @@
 """The Live menu."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import SEPARATOR, Command, Menu
 from tagstudio.ui.widgets.export import ask_output
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
-def _listen(w: "MainWindow") -> None:
+def _listen(w: WorkspaceWindow) -> None:
     if not w.session.live.listening:
         w.show_workspace("live")
     w.session.live.toggle()
 
 
-def _listen_to_file(w: "MainWindow") -> None:
+def _listen_to_file(w: WorkspaceWindow) -> None:
     for path in dialogs.ask_files(w, "Listen to a File", dialogs.RECORDINGS)[:1]:
         w.show_workspace("live")
         w.session.live.start(path)
 
 
-def _teach(w: "MainWindow") -> None:
+def _teach(w: WorkspaceWindow) -> None:
     w.show_workspace("live")
     w.panes.focus_side(w.panes.teach, w.panes.teach.name)
 
 
-def _present(w: "MainWindow") -> None:
+def _present(w: WorkspaceWindow) -> None:
     w.show_workspace("live")
     w.panes.live.present()
 
@@ -36,7 +32,7 @@ def _present(w: "MainWindow") -> None:
 def _export(kind: str) -> Command:
     title, suffix = FORMATS[kind].title, FORMATS[kind].suffix
 
-    def run(w: "MainWindow") -> None:
+    def run(w: WorkspaceWindow) -> None:
         if output := ask_output(
             w, "Export What Was Heard", "Heard", title, suffix, f"heard {kind}"
         ):

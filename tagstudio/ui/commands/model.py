@@ -1,7 +1,5 @@
 """The Model menu."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands.command import (
     SEPARATOR,
@@ -12,12 +10,10 @@ from tagstudio.ui.commands.command import (
 )
 from tagstudio.ui.dialogs import ask_files
 from tagstudio.ui.evaluate.sweep_dialog import SweepDialog
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
-def _sweep(w: "MainWindow") -> None:
+def _sweep(w: WorkspaceWindow) -> None:
     dialog = SweepDialog(w, w.panes.train.plan, w.panes.train.recipe.currentData())
     if dialog.exec():
         w.session.experiments.cross_validate(dialog.plans)
@@ -25,7 +21,7 @@ def _sweep(w: "MainWindow") -> None:
         w.panes.evaluate.show_sweep_tab()
 
 
-def _has_evaluation(w: "MainWindow") -> object:
+def _has_evaluation(w: WorkspaceWindow) -> object:
     return w.session.evaluations.summaries
 
 

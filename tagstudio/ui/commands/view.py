@@ -1,7 +1,5 @@
 """The View and Play menus."""
 
-from typing import TYPE_CHECKING
-
 from tagstudio.ui.commands.command import (
     PANES,
     SEPARATOR,
@@ -9,11 +7,8 @@ from tagstudio.ui.commands.command import (
     Menu,
     has_audio,
 )
-
-if TYPE_CHECKING:
-    from tagstudio.ui.main_window import MainWindow
-
-WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
+from tagstudio.ui.toolbar import WORKSPACES
+from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
 def _workspace(number: int, name: str) -> Command:
@@ -27,7 +22,7 @@ def _workspace(number: int, name: str) -> Command:
 
 
 def _skip(id_: str, title: str, key: str, seconds: float) -> Command:
-    def run(w: "MainWindow") -> None:
+    def run(w: WorkspaceWindow) -> None:
         w.session.player.seek(w.session.player.position_s + seconds)
 
     return Command(id_, title, run, (key,), has_audio)

@@ -9,7 +9,7 @@ from tagstudio.calls import editing
 from tagstudio.dataset import Spellings
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
-from tagstudio.project import boxes, sources, vocabulary
+from tagstudio.project import boxes, keys, sources, vocabulary
 from tagstudio.project.boxes import Box
 from tagstudio.segments import Segment
 from tagstudio.ui.state.context import Change, Context
@@ -150,7 +150,9 @@ class Boxes(QObject):
 
     def set_hotkey(self, index: int, name: str) -> None:
         self.hotkeys[index] = " ".join(name.split())
-        self._context.project.remember(self._hotkeys_key, "\n".join(self.hotkeys))
+        self._context.project.remember(
+            keys.hotkeys(self._library.collection_id), tuple(self.hotkeys)
+        )
         self.hotkeys_changed.emit()
 
     def refresh(self) -> None:
@@ -166,11 +168,8 @@ class Boxes(QObject):
             )
 
     def reload(self) -> None:
-        project, id_, collection = (
-            self._context.project,
-            self._recording_id or 0,
-            self._library.collection,
-        )
+        project, id_ = self._context.project, self._recording_id or 0
+        collection_id = self._library.collection_id
         model_id = self._tagger.entry.id if self._tagger.entry else 0
 
         def read(_progress: Progress) -> _Loaded:
@@ -178,15 +177,11 @@ class Boxes(QObject):
                 boxes.boxes_of(project, id_),
                 boxes.outlines_of(project, id_),
                 boxes.guesses_of(project, model_id, id_),
-                boxes.label_counts(project, collection.id) if collection else {},
+                boxes.label_counts(project, collection_id),
                 sources.source_names(project),
             )
 
         self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
-
-    @property
-    def _hotkeys_key(self) -> str:
-        return f"hotkeys {self._library.collection.id if self._library.collection else ''}"
 
     def _show(self, loaded: _Loaded) -> None:
         found, self.outlines, self.guesses, self.label_counts, self.sources = loaded
@@ -216,17 +211,16 @@ class Boxes(QObject):
             self.select([box.id for box in back if box.recording_id == self._recording_id])
 
     def _rename_hotkeys(self, change: Change) -> None:
-        names = vocabulary.renamed(self._context.project, change.ids("renames"))
-        if change.undone:
-            in_use = {use.label for use in vocabulary.label_uses(self._context.project)}
-            names = {new: old for old, new in names.items() if new not in in_use}
+        names = vocabulary.renamed(
+            self._context.project, change.ids("renames"), undone=change.undone
+        )
         for index, name in enumerate(self.hotkeys):
             if name in names:
                 self.set_hotkey(index, names[name])
 
     def _follow_collection(self) -> None:
-        stored = (self._context.project.recall(self._hotkeys_key) or "").split("\n")
-        self.hotkeys = (stored + [""] * HOTKEYS)[:HOTKEYS]
+        stored = self._context.project.recall(keys.hotkeys(self._library.collection_id))
+        self.hotkeys = [*stored, *[""] * HOTKEYS][:HOTKEYS]
         self.hotkeys_changed.emit()
         self._follow_recording()
         self.refresh()

@@ -1,6 +1,5 @@
 """The project's evaluations, and those chosen to be looked at."""
 
-import json
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -10,7 +9,7 @@ from tagstudio.evaluation.summary import Summary, summarise
 from tagstudio.formats.report import write_report
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
-from tagstudio.project import results
+from tagstudio.project import keys, results
 from tagstudio.project.results import EvaluationEntry
 from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job
@@ -41,7 +40,7 @@ class Evaluations(QObject):
 
     def choose(self, ids: Sequence[int]) -> None:
         self.chosen_ids = list(ids)
-        self._context.project.remember("evaluations", json.dumps(self.chosen_ids))
+        self._context.project.remember(keys.EVALUATIONS, tuple(ids))
         self._refresh()
 
     def remove_chosen(self) -> None:
@@ -93,7 +92,7 @@ class Evaluations(QObject):
 
     def _open_project(self) -> None:
         self._known, self._collection_id = {}, None
-        self.chosen_ids = json.loads(self._context.project.recall("evaluations") or "[]")
+        self.chosen_ids = list(self._context.project.recall(keys.EVALUATIONS))
         self._show([], {})
         self._refresh()
 

@@ -59,7 +59,7 @@ class Experiments(QObject):
         together: list[int] = []
 
         def trained(plan: Plan, stored: Stored) -> None:
-            self._tagger.choose(stored.id, chosen.id, handed_on=plan != TEACHING_PLAN)
+            self._tagger.choose(stored.id, chosen.id, as_default=plan != TEACHING_PLAN)
             self._mention(stored)
             if then:
                 then(stored.id)

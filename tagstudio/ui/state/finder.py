@@ -10,6 +10,8 @@ from tagstudio.calls.detector import Call, Detector
 from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.progress import Progress
+from tagstudio.project import keys
+from tagstudio.project.detectors import read_detector
 from tagstudio.project.recordings import Recording
 from tagstudio.running.worker import Worker
 from tagstudio.ui.state.boxes import Boxes
@@ -20,9 +22,7 @@ from tagstudio.ui.wording import count
 from tagstudio.workflows.boxes import (
     FindSummary,
     find_in_recordings,
-    find_settings,
     learn_from_boxes,
-    learned_detector,
     set_find_settings,
 )
 
@@ -49,7 +49,7 @@ class Finder(QObject):
         other_window = settings.window_size != self.settings.window_size
         self.settings, self.use_learned = settings, use_learned
         set_find_settings(
-            self._context.project, self._collection_id, settings, use_learned=use_learned
+            self._context.project, self._library.collection_id, settings, use_learned=use_learned
         )
         if other_window:
             self._boxes.refresh()
@@ -101,17 +101,13 @@ class Finder(QObject):
     def learn(self) -> None:
         if (collection := self._library.collection) is None:
             return
-        project = self._context.project
-        work = partial(learn_from_boxes, project, collection.id)
 
         def done(boxes: int) -> None:
-            settings, _ = find_settings(project, collection.id)
-            set_find_settings(project, collection.id, settings, use_learned=True)
             self._recall()
             self._context.say(f"The detector has learned from {count(boxes, 'box', 'boxes')}.")
 
         self._context.jobs.start(
-            partial(work, run=self._worker.run),
+            partial(learn_from_boxes, self._context.project, collection.id, run=self._worker.run),
             done,
             title="Teaching the detector",
             lane=Lane.TRAINING,
@@ -121,14 +117,10 @@ class Finder(QObject):
     def _detector(self) -> Detector:
         return self.learned if self.learned and self.use_learned else default_detector()
 
-    @property
-    def _collection_id(self) -> int:
-        return self._library.collection.id if self._library.collection else 0
-
     def _recall(self) -> None:
-        project, collection = self._context.project, self._library.collection
-        self.learned = learned_detector(project, collection.id) if collection else None
-        self.settings, self.use_learned = find_settings(project, self._collection_id)
+        project, collection_id = self._context.project, self._library.collection_id
+        self.learned = read_detector(project, collection_id)
+        self.settings, self.use_learned = project.recall(keys.find_settings(collection_id))
         self.settings_changed.emit()
 
     def _show(self, calls: list[Call]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
 
@@ -15,25 +15,32 @@ from tagstudio.progress import Progress, Step
 
 
 class Lane(Enum):
-    """A pool of threads, so that long work never stands in front of a picture."""
+    """A pool of threads for one kind of job, so that long work never holds up a picture."""
 
     VIEW = "what the user is looking at"
-    AFTER_VIEW = "more about the recording in view, which gives its picture a head start"
-    BATCH = "importing, tagging and exporting"
+    AFTER_VIEW = "more about the recording in view"
+    TAGGING = "tagging a whole collection"
+    BATCH = "importing, scanning and exporting"
     TRAINING = "one experiment after another"
     ANALYSIS = "pictures that the second worker process computes"
     LIVE = "listening and recording, which must never wait"
 
 
-_THREADS = {
-    Lane.VIEW: 4,
-    Lane.AFTER_VIEW: 3,
-    Lane.BATCH: 3,
-    Lane.TRAINING: 1,
-    Lane.ANALYSIS: 1,
-    Lane.LIVE: 8,
+class _Schedule(NamedTuple):
+    threads: int
+    delay_s: float = 0
+    """How long a job waits before it begins, so that the spectrogram is drawn first"""
+
+
+_SCHEDULES = {
+    Lane.VIEW: _Schedule(4),
+    Lane.AFTER_VIEW: _Schedule(3, delay_s=0.09),
+    Lane.TAGGING: _Schedule(2, delay_s=0.3),
+    Lane.BATCH: _Schedule(3),
+    Lane.TRAINING: _Schedule(1),
+    Lane.ANALYSIS: _Schedule(1),
+    Lane.LIVE: _Schedule(8),
 }
-_HEAD_START_S = 0.09
 
 
 @dataclass(eq=False)
@@ -77,7 +84,7 @@ class Jobs(QObject):
         """While the project is being left"""
         self._pools = {lane: QThreadPool(self) for lane in Lane}
         for lane, pool in self._pools.items():
-            pool.setMaxThreadCount(_THREADS[lane])
+            pool.setMaxThreadCount(_SCHEDULES[lane].threads)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -90,7 +97,6 @@ class Jobs(QObject):
         on_event: Callable[[Any], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
         replacing: Job | None = None,
-        delay_s: float = 0,
     ) -> Job:
         """`on_event` gets whatever the work sends besides its steps."""
         if replacing:
@@ -107,7 +113,7 @@ class Jobs(QObject):
             job.started_at = time.monotonic()
             progress = Progress(send, lambda: job.cancelled)
             try:
-                job._cancelled.wait(_HEAD_START_S if lane is Lane.AFTER_VIEW else delay_s)
+                job._cancelled.wait(_SCHEDULES[lane].delay_s)
                 progress.check()
                 ending = partial(self._end, job, on_done, work(progress))
             except Cancelled:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.browse.music import TempoAndKey
 from tagstudio.dataset import PRESENT, Spellings
 from tagstudio.progress import Progress
-from tagstudio.project import boxes, labels, recordings
+from tagstudio.project import boxes, keys, labels, recordings
 from tagstudio.project.recordings import Collection, Place, Recording
 from tagstudio.project.store import Project
 from tagstudio.ui.state.context import Change, Context, Notice
@@ -96,7 +96,7 @@ class Library(QObject):
 
     def remember_place(self) -> None:
         if self.current:
-            self._context.project.remember("recording", self.current.id)
+            self._context.project.remember(keys.RECORDING, self.current.id)
 
     def show_tempo_and_key(self, id_: int, found: TempoAndKey) -> None:
         if recording := self.recordings.get(id_):
@@ -181,7 +181,7 @@ class Library(QObject):
         self._clear()
         self.collections = recordings.list_collections(self._context.project)
         self._announce()
-        self.show_collection(self._context.project.recall("collection"))
+        self.show_collection(self._context.project.recall(keys.COLLECTION))
 
     def _announce(self) -> None:
         self.collections_changed.emit()
@@ -216,7 +216,7 @@ class Library(QObject):
                 self._context.noticed.emit(Notice("", topic=_MISSING))
             if check_files and self.collection:
                 self._wanted_id, self._check_due = self.collection.id, False
-                project.remember("collection", self.collection.id)
+                project.remember(keys.COLLECTION, self.collection.id)
                 self._read_files(self.collection.id)
             if then := self._then:
                 self._then = None
@@ -233,7 +233,10 @@ class Library(QObject):
         if len(rows) > _LARGE:
             gc.freeze()  # they hold no cycles, and searching them for any would stall the window
         kept = [id_ for id_ in self.selection if id_ in self.recordings]
-        fallback = [self._context.project.recall("recording"), rows[0].id if rows and whole else 0]
+        fallback = [
+            self._context.project.recall(keys.RECORDING),
+            rows[0].id if rows and whole else 0,
+        ]
         self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
         self._announce()
 

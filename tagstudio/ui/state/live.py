@@ -14,7 +14,7 @@ from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.pipeline.listen import ONLY_ZEROS, Heard, Update, listen, warm_up
 from tagstudio.progress import Progress
-from tagstudio.project import results
+from tagstudio.project import keys, results
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.player import Player
@@ -101,7 +101,7 @@ class Live(QObject):
 
     def choose(self, slot: str, choice: Choice) -> None:
         self.choices[slot] = choice
-        self._context.project.remember(f"live {slot}", choice)
+        self._context.project.remember(keys.live_model(slot), choice)
         self._load(slot)
         self.choices_changed.emit()
 
@@ -224,7 +224,7 @@ class Live(QObject):
     def _open_project(self) -> None:
         self._clear()
         for slot in SLOTS:
-            if (choice := self._context.project.recall(f"live {slot}")) is not None:
+            if (choice := self._context.project.recall(keys.live_model(slot))) is not None:
                 self.choices[slot] = choice
         self._follow_models()
         self.state_changed.emit()

@@ -1,49 +1,38 @@
 """One source of detections, one label of it, and the queue that a person steps through."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.dataset import ABSENT, PRESENT, Spellings
 from tagstudio.errors import FileError
-from tagstudio.progress import Progress
-from tagstudio.project import results, scans
+from tagstudio.project import keys, scans
 from tagstudio.project.scans import Scan
 from tagstudio.segments import Segment
-from tagstudio.survey import queues, thresholds
-from tagstudio.survey.detections import VERDICT_WORDS, Detection, Verdicts
+from tagstudio.survey import thresholds
+from tagstudio.survey.detections import (
+    VERDICT_WORDS,
+    Detection,
+    Span,
+    Verdicts,
+    corrections,
+    span_of,
+)
+from tagstudio.survey.queues import ReviewChoice
 from tagstudio.survey.thresholds import Suggestion
 from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.surveys import Survey, read_survey, scan_collection, unseen_windows
+from tagstudio.workflows.review import ReviewQueue, give_verdict, read_queue, set_scan_threshold
+from tagstudio.workflows.surveys import scan_collection
 
 _KEYS_OF_A_VERDICT = 3
 """A no, a yes for another label, and an earlier such yes that was taken back"""
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What is being reviewed. The project keeps it, so that a review resumes."""
-
-    scan_id: int | None = None
-    label: str = ""
-    order: str = "surest"
-
-
-@dataclass(frozen=True)
-class Queue:
-    scans: Sequence[Scan] = ()
-    survey: Survey | None = None
-    choice: Choice = Choice()
-    items: Sequence[Detection] = ()
-    windows: Sequence[Detection] = ()
-    verdicts: Sequence[Detection] = ()
 
 
 class Review(QObject):
@@ -55,12 +44,12 @@ class Review(QObject):
     def __init__(self, context: Context, library: Library, player: Player, tagger: Tagger) -> None:
         super().__init__(context)
         self._context, self._library, self._player, self._tagger = context, library, player, tagger
-        self.queue = Queue()
+        self.queue = ReviewQueue()
         self.verdicts = Verdicts(())
         self.position = 0
         self.wanted_precision = 0.9
         self.suggestion: Suggestion | None = None
-        self.relabelled: dict[tuple[int, float, float], list[Detection]] = {}
+        self.relabelled: dict[Span, list[Detection]] = {}
         """Where the label under review was rejected, the yes for another"""
         self.said: Sequence[Detection] = ()
         self._shown: Detection | None = None
@@ -88,9 +77,8 @@ class Review(QObject):
         shown = item and item == self._shown and not self._player.file_problem
         return bool(shown and item and recording and item.recording_id == recording.id)
 
-    def choose(self, **changes: object) -> None:
-        choice = {**vars(self.queue.choice), **changes}
-        self._context.project.remember(self._key, json.dumps(choice))
+    def choose(self, **changes: Any) -> None:
+        self._context.project.remember(self._key, replace(self.queue.choice, **changes))
         self.reload()
 
     def scan(self) -> None:
@@ -101,7 +89,7 @@ class Review(QObject):
         project, key = self._context.project, self._key
 
         def done(outcome: tuple[Scan, list[FileError]]) -> None:
-            project.remember(key, json.dumps({**vars(self.queue.choice), "scan_id": outcome[0].id}))
+            project.remember(key, replace(self.queue.choice, scan_id=outcome[0].id))
             self.reload()
             self._context.report_failures(outcome[1])
 
@@ -123,24 +111,16 @@ class Review(QObject):
         A verdict goes only to what the user has before them. If that is something else, the item
         is shown instead.
         """
-        if (item := self.current) is None or self.queue.survey is None:
+        item, survey = self.current, self.queue.survey
+        if not (item and survey and (scan := survey.scan)):
             return
         if not self.current_in_view:
             self.go_to(self.position)
             return
-        said = [replace(item, probability=None, verdict=verdict)]
-        if name := Spellings(self.known_labels())(other_label):
-            wrong = [] if name == item.label else [replace(said[0], verdict=ABSENT)]
-            said = [*wrong, replace(said[0], label=name, verdict=PRESENT)]
-        # What the person said it was instead goes when they change their mind. A yes for a label
-        # that the source detected there too is a verdict of its own.
-        project, scan = self._context.project, self.queue.survey.scan
-        earlier = [
-            other
-            for other in self.relabelled.get(_stretch(item), [])
-            if not (scan and scans.was_detected(project, scan.id, other))
-        ]
-        kept = self._context.edit("Verdict", lambda p: scans.judge(p, said, earlier))
+        name, earlier = Spellings(self.known_labels())(other_label), self._corrections_of(item)
+        kept = self._context.edit(
+            "Verdict", lambda p: give_verdict(p, scan, item, verdict, name, earlier)
+        )
         if kept and (following := self._next_open(self.position + 1)) is not None:
             self.go_to(following)
 
@@ -150,16 +130,13 @@ class Review(QObject):
 
     def verdict_text(self, item: Detection) -> str:
         """Such as `no: Coal Tit`, where the person said what it is instead."""
-        instead = ", ".join(each.label for each in self.relabelled.get(_stretch(item), ()))
+        instead = ", ".join(each.label for each in self._corrections_of(item))
         return VERDICT_WORDS[self.verdicts.on(item)] + f": {instead}" * bool(instead)
 
     def set_threshold(self, value: float) -> None:
         survey, label = self.queue.survey, self.queue.choice.label
         if survey and (scan := survey.scan) and label:
-            owner = {"models": scan.model_id} if scan.model_id else {"sources": scan.id}
-            self._context.edit(
-                "Set Threshold", lambda p: results.set_thresholds(p, {label: value}, **owner)
-            )
+            self._context.edit("Set Threshold", lambda p: set_scan_threshold(p, scan, label, value))
 
     def suggest(self, wanted_precision: float) -> None:
         self.wanted_precision = wanted_precision
@@ -170,43 +147,19 @@ class Review(QObject):
             )
 
     def reload(self) -> None:
-        project, collection = self._context.project, self._library.collection
-        choice = Choice(**json.loads(project.recall(self._key) or "{}"))
-        known = list(self._library.recordings.values())
-
-        def read(progress: Progress) -> Queue:
-            sources = scans.list_scans(project, collection.id) if collection else []
-            if not (collection and sources):
-                return Queue()
-            scan = next((each for each in sources if each.id == choice.scan_id), sources[-1])
-            survey = read_survey(project, collection.id, scan, known)
-            label = (
-                choice.label
-                if choice.label in survey.thresholds
-                else next(iter(survey.thresholds), "")
-            )
-            searched = {effort.recording_id for effort in survey.efforts}
-            windows = [
-                w for w in scans.read_windows(project, scan.id, label) if w.recording_id in searched
-            ]
-            if choice.order == "sample":
-                windows = unseen_windows(project, scan, windows, known, progress)
-            threshold = survey.thresholds.get(label, 1.0)
-            items = queues.queue(
-                choice.order, label, windows, threshold, survey.efforts, scan.window_s
-            )
-            verdicts = scans.read_verdicts(project, collection.id)
-            return Queue(
-                sources, survey, Choice(scan.id, label, choice.order), items, windows, verdicts
-            )
-
+        project, known = self._context.project, list(self._library.recordings.values())
+        choice = project.recall(self._key)
+        read = partial(read_queue, project, self._library.collection_id, known, choice)
         self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
 
     @property
-    def _key(self) -> str:
-        return f"review {self._library.collection.id if self._library.collection else ''}"
+    def _key(self) -> keys.Key[ReviewChoice]:
+        return keys.review(self._library.collection_id)
 
-    def _show(self, queue: Queue) -> None:
+    def _corrections_of(self, item: Detection) -> list[Detection]:
+        return self.relabelled.get(span_of(item), [])
+
+    def _show(self, queue: ReviewQueue) -> None:
         """The user keeps their place if their item is still there."""
         before, self.queue, self.suggestion = self.current, queue, None
         self._take_verdicts(queue.verdicts)
@@ -238,12 +191,7 @@ class Review(QObject):
 
     def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
         self.said, self.verdicts = verdicts, Verdicts(verdicts)
-        label = self.queue.choice.label
-        rejected = {_stretch(v) for v in verdicts if v.label == label and v.verdict == ABSENT}
-        self.relabelled = {}
-        for verdict in verdicts:
-            if verdict.verdict == PRESENT and _stretch(verdict) in rejected:
-                self.relabelled.setdefault(_stretch(verdict), []).append(verdict)
+        self.relabelled = corrections(verdicts, self.queue.choice.label)
 
     def _follow_selection(self) -> None:
         if self._shown and self._library.selection[:1] != [self._shown.recording_id]:
@@ -262,10 +210,6 @@ class Review(QObject):
     def _suggested(self, suggestion: Suggestion | None) -> None:
         self.suggestion = suggestion
         self.suggestion_changed.emit()
-
-
-def _stretch(item: Detection) -> tuple[int, float, float]:
-    return item.recording_id, item.start_s, item.end_s
 
 
 def _segment(item: Detection) -> Segment:

@@ -97,7 +97,7 @@ class Session(QObject):
 
     def open_demo(self) -> None:
         if self.switch_project(demo_project()):
-            fill_demo(self)
+            fill_demo(self.context, self.library, self.experiments, self.evaluations)
 
     def close(self) -> None:
         if self.context.project.closed:

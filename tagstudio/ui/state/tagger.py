@@ -18,7 +18,7 @@ from tagstudio.parts import Array
 from tagstudio.pipeline.predict import Prediction
 from tagstudio.pipeline.timeline import glimpse
 from tagstudio.progress import Progress
-from tagstudio.project import results
+from tagstudio.project import keys, results
 from tagstudio.project.recordings import Recording
 from tagstudio.project.results import ModelEntry
 from tagstudio.ui.settings import Preferences
@@ -26,11 +26,8 @@ from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.wording import count
-from tagstudio.workflows import ready
+from tagstudio.workflows import model_choice, ready
 from tagstudio.workflows.tagging import Tagged, tag_recordings
-
-_DELAY_S = 0.3
-"""Tagging a collection takes every core, so the first picture is drawn before it begins."""
 
 
 class Tagger(QObject):
@@ -81,21 +78,15 @@ class Tagger(QObject):
 
     def set_distinctive(self, distinctive: bool) -> None:
         self.distinctive = distinctive
-        self._context.project.remember("most probable first", not distinctive)
+        self._context.project.remember(keys.MOST_PROBABLE_FIRST, not distinctive)
         self.scores_changed.emit()
 
     def choose(
-        self, model_id: int | None, collection_id: int | None = None, *, handed_on: bool = True
+        self, model_id: int | None, collection_id: int | None = None, *, as_default: bool = True
     ) -> None:
-        """Each collection keeps its own choice. By default this is for the one in view.
-
-        If `handed_on`, it also tags plain audio for which no model has been chosen.
-        """
-        project, key = self._context.project, collection_id or self._collection_id
-        project.remember(f"model {key}", model_id or 0)
-        project.remember(f"picked {key}", False)
-        if model_id and handed_on:
-            project.remember("model", model_id)
+        """As `model_choice.choose_model`, by default for the collection in view."""
+        project, id_ = self._context.project, collection_id or self._library.collection_id
+        model_choice.choose_model(project, id_, model_id, as_default=as_default)
         self.refresh()
 
     def choose_ready(self, name: str) -> None:
@@ -112,7 +103,7 @@ class Tagger(QObject):
         before, self.entries = self.entries, results.list_models(project)
         if reread or before != self.entries:
             self.model_reread.emit()
-        entry = self._entry_of(self._collection_id, inherit=not (collection and collection.source))
+        entry = model_choice.chosen_model(project, collection)
         for job in filter(None, (self._loading, self._tagging, self._tagging_current)):
             job.cancel()
         if entry != self.entry:
@@ -123,7 +114,7 @@ class Tagger(QObject):
         self.models_changed.emit()
         if entry is None or not self._library.whole:
             return
-        loaded, collection_id = None if self._outdated else self.model, self._collection_id
+        loaded, collection_id = None if self._outdated else self.model, self._library.collection_id
 
         def read(_progress: Progress) -> tuple[Model, ScoreTable]:
             model = loaded or results.read_model(project, entry.id)
@@ -158,41 +149,23 @@ class Tagger(QObject):
             subset = Subset(f"Labelled {label}", having)
         self._library.subset_shown.emit(subset)
 
-    @property
-    def _collection_id(self) -> int:
-        return self._library.collection.id if self._library.collection else 0
-
-    def _entry_of(self, collection_id: int, *, inherit: bool) -> ModelEntry | None:
-        """With `inherit`, a collection without a choice has the model that was last chosen."""
-        model_id = self._context.project.recall(f"model {collection_id}")
-        if model_id is None and inherit:
-            model_id = self._context.project.recall("model")
-        return next((item for item in self.entries if item.id == model_id), None)
-
     def _add(self, name: str, add: Callable[[], int]) -> None:
-        choose = partial(self.choose, collection_id=self._collection_id)
+        choose = partial(self.choose, collection_id=self._library.collection_id)
         self._context.jobs.start(lambda _progress: add(), choose, title=f"Loading {name}")
 
     def pick_starter(self, paths: Sequence[Path], collection_id: int) -> None:
-        """Only where the user has not chosen a model, or none, for this audio."""
-        project, key = self._context.project, f"model {collection_id}"
+        """Choose the starter model that suits this audio, unless the user has chosen."""
+        project = self._context.project
 
-        def left_to_us() -> bool:
-            chosen = project.recall(key) is not None or self._entry_of(collection_id, inherit=True)
-            return not chosen or bool(project.recall(f"picked {collection_id}"))
-
-        def pick(progress: Progress) -> tuple[str | None, int]:
+        def pick(progress: Progress) -> int | None:
             name = ready.suitable_starter(paths, progress)
-            return name, ready.project_copy(project, name) if name else 0
+            return ready.project_copy(project, name) if name else None
 
-        def picked(choice: tuple[str | None, int]) -> None:
-            name, model_id = choice
-            if name and left_to_us() and project.recall(key) != model_id:
-                project.remember(key, model_id)
-                project.remember(f"picked {collection_id}", True)
+        def picked(model_id: int | None) -> None:
+            if model_id and model_choice.use_starter(project, collection_id, model_id):
                 self.refresh()
 
-        if Preferences.load().tag_new_audio and left_to_us():
+        if Preferences.load().tag_new_audio and model_choice.needs_starter(project, collection_id):
             self._picking = self._context.jobs.start(
                 pick, picked, lane=Lane.AFTER_VIEW, replacing=self._picking
             )
@@ -200,7 +173,8 @@ class Tagger(QObject):
     @property
     def picked(self) -> bool:
         """Whether the window, not the user, chose the model."""
-        return bool(self.entry and self._context.project.recall(f"picked {self._collection_id}"))
+        key = keys.model_is_automatic(self._library.collection_id)
+        return self.entry is not None and self._context.project.recall(key)
 
     def _clear(self, entry: ModelEntry | None) -> None:
         self.entry: ModelEntry | None = entry
@@ -216,7 +190,7 @@ class Tagger(QObject):
             self.refresh(reread=True)
 
     def _open_project(self) -> None:
-        self.distinctive = not self._context.project.recall("most probable first")
+        self.distinctive = not self._context.project.recall(keys.MOST_PROBABLE_FIRST)
         self._clear(None)
         self.refresh()
 
@@ -276,5 +250,5 @@ class Tagger(QObject):
             elif title:
                 self.scores_settled.emit()
 
-        lane = Lane.BATCH if title else Lane.AFTER_VIEW
-        return jobs.start(work, done, title=title, lane=lane, on_event=arrived, delay_s=_DELAY_S)
+        lane = Lane.TAGGING if title else Lane.AFTER_VIEW
+        return jobs.start(work, done, title=title, lane=lane, on_event=arrived)

@@ -1,0 +1,84 @@
+"""The typed keys of `Project.remember` and `Project.recall`: a user's choices and last position.
+
+Their names, and the form in which their values are stored, are file format.
+"""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Generic, TypeVar
+
+from tagstudio.calls.settings import FindSettings
+from tagstudio.project.database import storable
+from tagstudio.survey.queues import ReviewChoice
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Key(Generic[T]):
+    name: str
+    default: T
+    """The value until one is stored"""
+    encode: Callable[[T], Any] = lambda value: value
+    """To an integer, text or bytes"""
+    decode: Callable[[Any], T] = lambda stored: stored
+
+
+FOLDER = Key[str]("folder", "", storable, os.fsdecode)
+"""The folder that the project was last opened in"""
+COLLECTION = Key[int | None]("collection", None)
+"""The id of the collection that was last shown"""
+RECORDING = Key[int]("recording", 0)
+"""The id of the recording that was last shown"""
+EVALUATIONS = Key[tuple[int, ...]]("evaluations", (), json.dumps, lambda s: tuple(json.loads(s)))
+"""The ids of the evaluations that were last shown"""
+DEFAULT_MODEL = Key[int | None]("model", None)
+"""The id of the model for plain audio that has no choice of its own"""
+MOST_PROBABLE_FIRST = Key[bool]("most probable first", False, decode=bool)
+"""Whether tags are ordered by probability, and not by how distinctive they are"""
+
+
+def model(collection_id: int) -> Key[int | None]:
+    """The id of a collection's model. Zero is the choice of no model, and `None` no choice."""
+    return Key(f"model {collection_id}", None)
+
+
+def model_is_automatic(collection_id: int) -> Key[bool]:
+    """Whether the program chose that model, and not the user."""
+    return Key(f"picked {collection_id}", False, decode=bool)
+
+
+def live_model(slot: str) -> Key[int | str | None]:
+    """A model of the project by its id, a ready model by its name, or zero for none."""
+    return Key(f"live {slot}", None)
+
+
+def hotkeys(collection_id: int) -> Key[tuple[str, ...]]:
+    """The label of each number key, empty for a free key."""
+    return Key(f"hotkeys {collection_id}", (), "\n".join, lambda text: tuple(text.split("\n")))
+
+
+def review(collection_id: int) -> Key[ReviewChoice]:
+    return Key(
+        f"review {collection_id}",
+        ReviewChoice(),
+        lambda choice: json.dumps(asdict(choice)),
+        lambda text: ReviewChoice(**json.loads(text)),
+    )
+
+
+def find_settings(collection_id: int) -> Key[tuple[FindSettings, bool]]:
+    """The call detector's settings, and whether the learned detector is used."""
+
+    def decode(text: str) -> tuple[FindSettings, bool]:
+        settings, use_learned = json.loads(text)
+        return FindSettings(**settings), use_learned
+
+    return Key(
+        f"find {collection_id}",
+        (FindSettings(), False),
+        lambda value: json.dumps([asdict(value[0]), value[1]]),
+        decode,
+    )

@@ -1,0 +1,74 @@
+"""A window with the five workspaces, which is what the table of commands acts on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow
+
+from tagstudio.ui.docks import Docks
+from tagstudio.ui.library.import_dialog import ImportDialog
+from tagstudio.ui.library.pane import LibraryPane
+from tagstudio.ui.panes import Panes
+from tagstudio.ui.settings import Preferences, user_settings
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import apply_appearance
+from tagstudio.ui.toolbar import TopBar
+from tagstudio.ui.viewer.transport import Transport
+from tagstudio.ui.widgets.banners import Banners
+from tagstudio.ui.widgets.basics import boxed, column
+from tagstudio.ui.widgets.job_progress import JobProgress
+
+
+class WorkspaceWindow(QMainWindow):
+    view_changed = Signal()
+    """The workspace or the colours have changed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.workspace = "calls" if user_settings().value("workspace") == "calls" else "browse"
+        apply_appearance(Preferences.load().appearance)
+
+    def add_panes(self, actions: Mapping[str, QAction]) -> None:
+        session = self.session
+        self.library = LibraryPane(session, actions)
+        self.panes = Panes(session, actions, self.library.model)
+        self.banners = Banners()
+        self.setCentralWidget(boxed(column(self.banners, (self.panes, 1), spacing=0)))
+        self.top_bar = TopBar(session, actions)
+        self.addToolBar(self.top_bar)
+        self.transport = Transport(session, actions)
+        self.progress = JobProgress(session.context.jobs)
+        self.statusBar().addWidget(self.transport, 2)
+        self.statusBar().addPermanentWidget(self.progress, 3)
+        self.docks = Docks(self, self.library, self.panes.side, self.workspace)
+
+    def show_workspace(self, name: str) -> None:
+        self.workspace = name
+        self.docks.switch_to(name)
+        self.docks.side.setWindowTitle(self.panes.show_workspace(name))
+        self.top_bar.model_choice.setVisible(name != "live")
+        self.transport.setVisible(name != "live")
+        self.view_changed.emit()
+
+    def follow_preferences(self) -> None:
+        apply_appearance(Preferences.load().appearance)
+        self.view_changed.emit()
+
+    def focus_filter(self) -> None:
+        self.docks.library.show()
+        self.library.filter.setFocus()
+        self.library.filter.selectAll()
+
+    def focus_label_entry(self) -> None:
+        self.show_workspace("calls" if self.workspace == "calls" else "browse")
+        self.panes.focus_side(self.panes.tags, self.panes.tags.entry)
+
+    def preview_table(self, path: Path) -> None:
+        ImportDialog(self, self.session, path).open()
+
+    def reset_layout(self) -> None:
+        self.docks.reset()
+        self.panes.reset_sizes()
