@@ -1,10 +1,10 @@
 """The call detector that each collection has learned from its boxes."""
 
-from tagstudio.calls.detector import Detector
-from tagstudio.calls.find import PixelDetector
 import io
 
 from tagstudio.calls.classifier import PixelClassifier
+from tagstudio.calls.detector import Detector
+from tagstudio.calls.find import PixelDetector
 from tagstudio.parts import read_archive, write_archive
 from tagstudio.project.store import Project
 

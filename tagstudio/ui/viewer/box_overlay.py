@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, QRectF, QSignalBlocker, Qt
 
 from tagstudio.segments import Segment
-from tagstudio.ui.viewer.box_layer import BoxLayer
 from tagstudio.ui.state.session import Session
+from tagstudio.ui.viewer.box_layer import BoxLayer
 from tagstudio.ui.viewer.spectrogram import Spectrogram
 
 _LEAST_DRAG_PX = 4

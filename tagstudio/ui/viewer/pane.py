@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.segments import Segment
 from tagstudio.spectra.tiles import Picture
-from tagstudio.ui.viewer.box_overlay import BoxOverlay
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD
+from tagstudio.ui.viewer.box_overlay import BoxOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.spectrogram import Spectrogram
 from tagstudio.ui.widgets import basics
