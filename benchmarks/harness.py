@@ -26,13 +26,15 @@ def fresh_home() -> Iterator[Path]:
         yield Path(folder)
 
 
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
-    """The least wall-clock seconds of some runs, and the last one's result."""
+def timed(
+    work: Callable[[], T], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, T]:
+    """The least seconds of some runs, by default of wall-clock time, and the last one's result."""
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return min(seconds), result
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tagstudio.errors import DataError
 from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.features.envelopes import column_quantile
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.spectra.stft import band_power, window_size
@@ -40,7 +41,7 @@ class Background(Encoder, kind="background"):
     def encode(self, frames: Array) -> Array:
         """Each band's level in its quietest moments, in dB against the other bands'."""
         least = 1e-7 * np.median(frames.mean(axis=1)) + 1e-12
-        floor_db = 10 * np.log10(np.quantile(frames, _QUIETEST_SHARE, axis=0) + least)
+        floor_db = 10 * np.log10(column_quantile(frames, _QUIETEST_SHARE) + least)
         return (floor_db - floor_db.mean()).astype(np.float32)
 
     def views(self, frames: Array) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagstudio.features.envelopes import column_quantile
 from tagstudio.parts import Array, Part
 from tagstudio.spectra.stft import power_blocks, window_size
 
@@ -39,7 +40,7 @@ def true_rate_hz(samples: Array, rate_hz: int) -> int:
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < 4 * size:
         return rate_hz
-    floor = np.median(np.concatenate(list(power_blocks(samples, size, 2 * size))), axis=0)
+    floor = _median_spectrum(samples, size, 2 * size)
     hz = np.fft.rfftfreq(size, 1 / rate_hz)
     for lower_hz in (usual for usual in _USUAL_RATES_HZ if usual < 0.8 * rate_hz):
         below = floor[(hz > 0.35 * lower_hz) & (hz < 0.44 * lower_hz)]
@@ -59,7 +60,7 @@ def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> S
     blocks = power_blocks(samples, size, size // 2)
     power = np.concatenate([np.add.reduceat(block, starts, axis=1) for block in blocks]) / widths
     tops_hz = (starts + widths) * rate_hz / size
-    steady = np.median(power, axis=0)
+    steady = column_quantile(power, 0.5)
     loudest = steady if steady_only else power.max(axis=0)
     chance = 1.5 * (1 + np.sqrt(2 * _RARITY / widths) + _RARITY / widths)
     level = np.maximum(steady, loudest / chance)
@@ -81,7 +82,7 @@ def filled(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:
         return samples
-    floor = np.median(np.concatenate(list(power_blocks(samples, size, size))), axis=0)
+    floor = _median_spectrum(samples, size, size)
     hz = np.fft.rfftfreq(size, 1 / rate_hz)
     edge = np.median(floor[(hz > 0.35 * recorded_at_hz) & (hz < 0.45 * recorded_at_hz)])
     level = np.sqrt(edge / (np.log(2) * 3 / 8 * size))  # a median, under a Hann window
@@ -89,3 +90,7 @@ def filled(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
     lacking = np.fft.rfftfreq(len(samples), 1 / rate_hz) > 0.48 * recorded_at_hz
     noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(len(samples))) * lacking, len(samples))
     return samples + (level * noise).astype(np.float32)
+
+
+def _median_spectrum(samples: Array, size: int, hop: int) -> Array:
+    return column_quantile(np.concatenate(list(power_blocks(samples, size, hop))), 0.5)

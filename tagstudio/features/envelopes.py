@@ -30,6 +30,15 @@ def quantiles(frames: Array) -> Array:
     return np.sort(np.ascontiguousarray(frames.T))[:, ranks].ravel()
 
 
+def column_quantile(frames: Array, share: float) -> Array:
+    """(values,): `np.quantile(frames, share, axis=0)`, several times as fast by a full sort."""
+    ordered = frames.T.copy()
+    ordered.sort()
+    below, fraction = divmod(share * (len(frames) - 1), 1)
+    low, high = ordered[:, int(below)], ordered[:, min(int(below) + 1, len(frames) - 1)]
+    return low + fraction * (high - low)
+
+
 def log_deviation(frames: Array) -> Array:
     return np.log(frames.std(axis=0) + 0.01)
 

@@ -4,7 +4,9 @@ Each filter is a Gabor wavelet along time multiplied by one along frequency. The
 its output is smooth, so it can be sampled at a stride as coarse as the filter is wide.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -29,22 +31,45 @@ class ModulationBank(Part, kind="modulation-bank"):
 
     def magnitudes(self, image: Array) -> list[Array]:
         """For each time filter, (steps, channels) from a (frames, bands) image."""
+        order = self._conjugate_pairs[2]
+        return [np.hstack([*pair])[:, order] for pair in self._paired_magnitudes(image)]
+
+    def statistics(self, image: Array) -> Array:
+        """(cells, time filters, 3): logarithms of the mean, deviation and peak over time."""
+        summary = np.array([_summarise(pair) for pair in self._paired_magnitudes(image)])
+        by_channel = summary.reshape(len(summary), 3, -1)[..., self._conjugate_pairs[2]]
+        return np.log(by_channel @ self.pooling + _FLOOR).transpose(2, 0, 1)
+
+    def _paired_magnitudes(self, image: Array) -> Iterator[Array]:
+        """For each time filter, (2, steps, pairs): of each band filter, and of its conjugate."""
+        for_real, for_imaginary, _ = self._conjugate_pairs
         margin = self.time_filters[-1].shape[1] // 2
-        padded = np.pad(image, ((margin, margin), (0, 0)), mode="reflect")
-        result = []
+        padded = image[np.pad(np.arange(len(image)), margin, mode="reflect")]
         for taps, stride in zip(self.time_filters, self.strides, strict=True):
             spare = margin - taps.shape[1] // 2
             spans = sliding_window_view(padded[spare : len(padded) - spare], taps.shape[1], axis=0)
             parts = taps @ spans[::stride].transpose(0, 2, 1)
-            filtered = np.empty((len(parts), image.shape[1]), np.complex64)
-            filtered.real, filtered.imag = parts[:, 0], parts[:, 1]
-            result.append(np.abs(filtered @ self.band_filters))
-        return result
+            real = (parts[:, 0] @ for_real).view(np.complex64)
+            imaginary = (parts[:, 1] @ for_imaginary).view(np.complex64)
+            pair = np.empty((2, *real.shape), np.float32)
+            np.abs(real + imaginary, out=pair[0])
+            np.abs(real - imaginary, out=pair[1])
+            yield pair
 
-    def statistics(self, image: Array) -> Array:
-        """(cells, time filters, 3): logarithms of the mean, deviation and peak over time."""
-        summary = np.array([_summarise(values) for values in self.magnitudes(image)])
-        return np.log(summary @ self.pooling + _FLOOR).transpose(2, 0, 1)
+    @cached_property
+    def _conjugate_pairs(self) -> tuple[Array, Array, Array]:
+        """One filter of each conjugate pair as float32 (bands, 2 * pairs), the same times `1j`,
+        and each channel's index among the filters followed by their conjugates.
+
+        A rising ripple's filter is the conjugate of the falling one's, so they share products.
+        """
+        filters = self.band_filters.T
+        flipped = filters.imag[np.arange(len(filters)), np.abs(filters.imag).argmax(axis=1)] < 0
+        upright = np.where(flipped[:, None], filters.conj(), filters) + 0  # no negative zeros
+        _, first, pair = np.unique([row.tobytes() for row in upright], True, True)
+        distinct = np.ascontiguousarray(upright[first].T, np.complex64)
+        order = pair + len(first) * flipped
+        return distinct.view(np.float32), (1j * distinct).view(np.float32), order
 
 
 def modulation_bank(
@@ -91,7 +116,8 @@ def _gabor(offsets: Array, width: float, period: int) -> Array:
 
 
 def _summarise(values: Array) -> tuple[Array, Array, Array]:
-    mean = values.mean(axis=0)
-    centred = values - mean
-    deviation = np.sqrt(np.einsum("tc,tc->c", centred, centred) / len(values))
-    return mean, deviation, values.max(axis=0)
+    """The mean, standard deviation and maximum over the steps of (2, steps, pairs)."""
+    averager = np.full(values.shape[1], 1 / values.shape[1], np.float32)
+    mean, peak = averager @ values, values.max(axis=1)
+    squares = values - mean[:, None]
+    return mean, np.sqrt(averager @ np.square(squares, out=squares)), peak

@@ -5,6 +5,7 @@ the few hundredths of a second that encoders add.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import soxr
@@ -33,10 +34,9 @@ def signature(samples: Array, rate_hz: int) -> Array:
         return np.zeros(SIGNATURE_BYTES, np.uint8)
     size = EXCERPT_S * _RATE_HZ
     slow = soxr.resample(samples, rate_hz, _RATE_HZ)[:size]
-    fade = np.clip(6 * np.minimum(np.arange(size), np.arange(size)[::-1]) / size, 0, 1)
     before = (size - len(slow)) // 2
     centred = np.pad(slow, (before, size - len(slow) - before))
-    power = np.abs(np.fft.rfft(centred * np.sin(fade * np.pi / 2) ** 2)) ** 2
+    power = np.abs(np.fft.rfft(centred * _tukey_window(size))) ** 2
     top = int(0.4 * min(rate_hz, _RATE_HZ) * EXCERPT_S)
     bins = np.linspace(top / 30, top, _BITS).astype(int)
     bands = np.add.reduceat(power[:top], bins[:: _BITS // _BANDS]) + 1e-30
@@ -58,6 +58,12 @@ def matches(these: Array, those: Array) -> Iterator[tuple[int, int]]:
             gaps_db = np.abs(those[others, -_BANDS:].astype(int) - these[first + row, -_BANDS:])
             same = others[gaps_db.max(axis=1) <= _MOST_DIFFERENCE_DB]
             yield from ((first + row, other) for other in same.tolist())
+
+
+@cache
+def _tukey_window(size: int) -> Array:
+    fade = np.clip(6 * np.minimum(np.arange(size), np.arange(size)[::-1]) / size, 0, 1)
+    return np.sin(fade * np.pi / 2) ** 2
 
 
 def _signs(signatures: Array) -> Array:

@@ -44,10 +44,14 @@ def without_silence(samples: Array, rate_hz: int) -> Array:
 
     A short rest that the sound fades into stays, as it is part of a rhythm.
     """
+    shortest = max(round(_SHORTEST_S * rate_hz), _SHORTEST_SAMPLES)
+    # Any run that counts holds one of these samples, and most audio needs no closer look.
+    probes = samples[::_SHORTEST_SAMPLES]
+    if len(probes) and np.abs(probes).min() >= _ZERO and probes.min() < probes.max():
+        return samples
     zero = np.abs(samples) < _ZERO
     if zero.all() or (len(samples) > _SHORTEST_SAMPLES and samples.min() == samples.max()):
         return samples[:0]
-    shortest = max(round(_SHORTEST_S * rate_hz), _SHORTEST_SAMPLES)
     if np.count_nonzero(zero) < shortest:
         return samples
     runs = np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2)

@@ -7,6 +7,7 @@ import numpy as np
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.envelopes import (
     changes,
+    column_quantile,
     fluctuation_spectrum,
     log_deviation,
     periodicity,
@@ -147,7 +148,7 @@ def _levels_db(samples: Array, rate_hz: int) -> Array:
 
 def _foreground(log_power: Array) -> Array:
     """(frames, bands): what stands out from each band's median, such as a faint call over wind."""
-    excess = np.maximum(log_power - np.median(log_power, axis=0) - _FLUTTER, 0)
+    excess = np.maximum(log_power - column_quantile(log_power, 0.5) - _FLUTTER, 0)
     return 3 * np.log1p(excess) + np.float32(0.01)
 
 
@@ -156,7 +157,7 @@ def _event_spectra(events: Array) -> Array:
     padded = np.pad(events, ((1, 1), (0, 0)), mode="edge")
     smooth = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
     restless = np.abs(np.diff(smooth, axis=0, prepend=smooth[:1])).mean(axis=0)
-    high = np.quantile(smooth, 0.95, axis=0)
+    high = column_quantile(smooth, 0.95)
     return np.concatenate([smooth.max(axis=0), smooth.std(axis=0), high, restless])
 
 

@@ -7,7 +7,8 @@ from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 
 _BLOCK_SCORES = 1 << 18
-_TYPICAL_ROUNDS = 16
+_BATCH_POINTS = 6000
+_TYPICAL_EPOCHS = 7
 
 
 def nearest(points: Array, centres: Array) -> Array:
@@ -32,31 +33,51 @@ def kmeans(
     *,
     seed: int = 0,
     start: Array | None = None,
-    tolerance: float = 1e-3,
+    epochs: int = 100,
+    tolerance: float = 3e-3,
     progress: Progress = SILENT,
 ) -> Array:
-    """float32 (count, dimensions), by Lloyd's algorithm from `start` or from random points.
+    """Cluster (points, dimensions) into float32 (count, dimensions) centres.
 
-    Ends when a round lowers the mean squared distance by less than `tolerance` of itself.
+    This is Lloyd's algorithm, from `start` or from random points, but the centres are updated
+    after each batch, which takes less than half as many passes. The points should be in random
+    order. It ends when a pass lowers the squared error by less than `tolerance` of itself.
     """
     rng = np.random.default_rng(seed)
     chosen = points[rng.choice(len(points), count, replace=False)] if start is None else start
     centres = chosen.astype(np.float32)
-    columns = np.ascontiguousarray(points.T, np.float64)
-    shares = np.array_split(points, CORES)
-    previous = np.inf
-    for round_ in range(100):
-        owner = np.concatenate(list(thread_map(lambda share: nearest(share, centres), shares)))
-        offsets = points - centres[owner]
-        distances = np.einsum("ij,ij->i", offsets, offsets)
-        sizes = np.bincount(owner, minlength=count)
-        sums = np.stack([np.bincount(owner, column, count) for column in columns], axis=1)
-        centres[:] = sums / np.maximum(sizes, 1)[:, None]
-        if len(empty := np.flatnonzero(sizes == 0)):
-            centres[empty] = points[np.argsort(distances)[-len(empty) :]]
-        error = float(distances.mean(dtype=np.float64))
-        progress.advance((round_ + 1) / max(_TYPICAL_ROUNDS, round_ + 2))
+    # Points begin in one further cluster, which has no centre.
+    clusters = np.full(len(points), count)
+    sums, sizes = np.zeros((count + 1, points.shape[1])), np.zeros(count + 1)
+    errors, previous = np.empty(len(points)), np.inf
+    for epoch in range(epochs):
+        for first in range(0, len(points), _BATCH_POINTS):
+            rows = slice(first, first + _BATCH_POINTS)
+            batch, old = points[rows], clusters[rows]
+            shares = np.array_split(batch, CORES)
+            new = np.concatenate(list(thread_map(lambda share: nearest(share, centres), shares)))
+            offsets = batch - centres[new]
+            errors[rows] = np.vecdot(offsets, offsets)
+            moved = new != old
+            for members, sign in ((new[moved], 1), (old[moved], -1)):
+                sums += sign * _cluster_sums(batch[moved], members, count + 1)
+                sizes += sign * np.bincount(members, minlength=count + 1)
+            clusters[rows] = new
+            filled = np.flatnonzero(sizes[:count])
+            centres[filled] = sums[filled] / sizes[filled, None]
+            progress.check()
+        if len(empty := np.flatnonzero(sizes[:count] == 0)):
+            centres[empty] = points[np.argsort(errors)[-len(empty) :]]
+        error = errors.mean()
+        progress.advance((epoch + 1) / max(_TYPICAL_EPOCHS, epoch + 2))
         if previous - error <= tolerance * error:
             break
         previous = error
     return centres
+
+
+def _cluster_sums(points: Array, clusters: Array, count: int) -> Array:
+    """float64 (count, dimensions): the sum of the points of each cluster."""
+    width = points.shape[1]
+    cells = clusters[:, None] * width + np.arange(width)
+    return np.bincount(cells.ravel(), points.ravel(), count * width).reshape(count, width)

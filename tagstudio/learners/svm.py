@@ -18,7 +18,7 @@ from tagstudio.predictors.kernels import KERNELS, SvmScores, gram_matrices
 from tagstudio.predictors.network import Chain
 from tagstudio.progress import SILENT, Progress
 
-_FOLDS = 4
+FOLDS = 4
 _ENOUGH_SCORED_ROWS = 5000
 
 
@@ -73,7 +73,7 @@ class KernelMachines:
         A machine that saw only one side of its label says nothing about the final one, so
         the targets that it scores become unknown. Of a large task only the first folds are scored.
         """
-        folds = grouped_folds(task.targets, task.groups, count=_FOLDS, seed=seed)
+        folds = grouped_folds(task.targets, task.groups, count=FOLDS, seed=seed)
         count = 1 + int(np.sum(np.bincount(folds).cumsum()[:-1] < _ENOUGH_SCORED_ROWS))
         scores, targets = np.empty(task.targets.shape, np.float32), task.targets.copy()
         for fold in range(count):

@@ -48,6 +48,7 @@ def decibels(power: Array, floor: float = POWER_FLOOR) -> Array:
     return 10 * np.log10(np.maximum(power, floor))
 
 
+@cache
 def window_size(seconds: float, rate_hz: int) -> int:
     """The number of samples closest to `seconds` that the FFT handles quickly."""
     sizes = (factor << power for factor in (4, 5, 6) for power in range(2, 16))
