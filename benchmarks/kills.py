@@ -123,14 +123,14 @@ def work_until_killed(kind: str, path: Path) -> None:
         return session.tagger.entries[-1].id
 
     def record(number: int) -> object:
-        teacher = session.teacher
+        recorder = session.recorder
         if number == 0:
-            session.live.start(folder / "room.wav", then=teacher.toggle_recording)
-        wait_until(lambda: teacher.recording and teacher.recording.seconds > 0.6 + 0.05 * number)
-        return teacher.recording and teacher.recording.seconds
+            session.live.start(folder / "room.wav", then=recorder.toggle_recording)
+        wait_until(lambda: recorder.recording and recorder.recording.seconds > 0.6 + 0.05 * number)
+        return recorder.recording and recorder.recording.seconds
 
     def export(_number: int) -> object:
-        session.explorer.export_tags(
+        session.exporter.export_tags(
             ids * 100, "wide", claim_output(folder / "tags.csv", "tags", overwrite=True)
         )
         wait_for_jobs(window)

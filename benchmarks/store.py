@@ -52,7 +52,9 @@ def edits() -> None:
         kinds: dict[str, Callable[[int], object]] = {
             "Give a label": lambda n: labels.give_labels(project, [n], ["wren"], PRESENT),
             "Draw a box": lambda n: boxes.change_boxes(project, [], [(n, Segment(0, 1))]),
-            "Give a verdict": lambda n: scans.judge(project, [Detection(n, 0, 3, "owl", None, 1)]),
+            "Give a verdict": lambda n: scans.add_verdicts(
+                project, [Detection(n, 0, 3, "owl", None, 1)]
+            ),
             "Undo": lambda _n: project.undo(),
         }
 

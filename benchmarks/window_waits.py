@@ -137,7 +137,7 @@ def jobs(window: MainWindow, folder: Path) -> Iterator[Row]:
     window.show_workspace("browse")
     large = fill(folder, 100_000)
     yield late("open 100,000 recordings", lambda: session.open([large]))
-    export, output = session.explorer.export_tags, claim_output(folder / "a.csv", "tags")
+    export, output = session.exporter.export_tags, claim_output(folder / "a.csv", "tags")
     yield late("export their tags", lambda: export(window.library.model.ids, "wide", output))
 
 

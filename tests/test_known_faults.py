@@ -20,7 +20,7 @@ from tagstudio.project import recordings, results
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.spectra.mosaic import assemble
-from tagstudio.spectra.tiles import Picture, TileCache, compute_tile
+from tagstudio.spectra.tiles import TileCache, TileSource, compute_tile
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.tagging import tag_recordings
 from tests.support import sine
@@ -40,7 +40,7 @@ def test_1_the_end_of_a_4_gb_wav_at_192_khz_is_shown_in_little_memory(tmp_path):
     tracemalloc.start()
     with open_audio(path) as reader:
         cache, frames = TileCache(), reader.info.frames
-        view = (cache, Picture(path, None, 512, 0), frames - 96_000, frames, 500)
+        view = (cache, TileSource(path, None, 512, 0), frames - 96_000, frames, 500)
         for key in assemble(*view).missing:
             cache.put(key, compute_tile(reader, key, SILENT.check))
     peak = tracemalloc.get_traced_memory()[1]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tagstudio.dataset import label_key, split_category
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.parts import Array
 
@@ -35,3 +36,18 @@ def largest_groups(values: Sequence[str]) -> dict[str, list[int]]:
         if value:
             groups.setdefault(value, []).append(row)
     return dict(sorted(groups.items(), key=lambda item: -len(item[1]))[:MOST_ROWS])
+
+
+def model_comparison(
+    names: Sequence[str], predictions: Sequence[tuple[Sequence[str], Sequence[float]]]
+) -> Sheet:
+    """One row for each model's labels and probabilities. `genre: Jazz` and `jazz` are one tag."""
+    titles: dict[str, str] = {}
+    rows = []
+    for labels, values in predictions:
+        keys = [label_key(split_category(label)[1]) for label in labels]
+        keys = keys if len(set(keys)) == len(keys) else list(labels)
+        titles = dict(zip(keys, labels, strict=True)) | titles
+        rows.append(dict(zip(keys, values, strict=True)))
+    members = [np.array([[each.get(key, np.nan) for key in titles]]) for each in rows]
+    return profile_table("Model", names, members, list(titles.values()))

@@ -6,11 +6,13 @@ import numpy as np
 
 from tagstudio.browse.query import Term
 from tagstudio.browse.scores import ScoreTable
+from tagstudio.dataset import UNKNOWN
 from tagstudio.parts import Array
 
 DIVERSITY = 1.25
 _UNSCORED = 1e-9
 _MOST_CANDIDATES = 1000
+_QUEUE_LENGTH = 30
 
 
 def distinctiveness(probabilities: Array, priors: Array) -> Array:
@@ -44,7 +46,16 @@ def cosine_similarity(profiles: Array, example: Array) -> Array:
     return centred @ wanted / (np.linalg.norm(centred, axis=1) * np.linalg.norm(wanted) + 1e-9)
 
 
-def most_instructive(profiles: Array, unjudged: Array, count: int) -> list[int]:
+def labelling_queue(profiles: Array, targets: Array, familiar: Array) -> list[int]:
+    """The rows to label next, from (rows, labels) probabilities and the labels that people gave.
+
+    Rows that have any label are left out. Those that are not `familiar` to the model count half.
+    """
+    unlabelled = (targets == UNKNOWN).all(axis=1, keepdims=True)
+    return most_informative(profiles, unlabelled * (0.5 + 0.5 * familiar[:, None]), _QUEUE_LENGTH)
+
+
+def most_informative(profiles: Array, unjudged: Array, count: int) -> list[int]:
     """Rows whose unjudged tags the model is least sure of, and that are unlike each other."""
     doubt = (profiles * (1 - profiles) * unjudged).sum(axis=1)
     rows = np.argsort(-doubt, kind="stable")[:_MOST_CANDIDATES]

@@ -10,7 +10,7 @@ from tagstudio.cli.console import INPUT, finish, progress_bar, say
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.columns import Choices
 from tagstudio.workflows.adding import add_paths
-from tagstudio.workflows.annotation_import import Guidance
+from tagstudio.workflows.annotation_import import ImportChoices
 from tagstudio.workflows.audio_files import current_recordings
 from tagstudio.workflows.projects import choose_collections, open_project
 
@@ -37,7 +37,9 @@ def add(
         project.on_trouble = say
         into = choose_collections(project, collection)[0].id if collection else None
         adding = progress.part(0, 0.3, "Adding")
-        added = add_paths(project, paths, into, adding, Guidance(by_name=by_name, columns=columns))
+        added = add_paths(
+            project, paths, into, adding, ImportChoices(by_name=by_name, columns=columns)
+        )
         reading = progress.part(0.3, 1, "Reading files")
         known = [
             r for id_ in added.collection_ids for r in current_recordings(project, id_, reading)

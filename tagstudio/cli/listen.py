@@ -50,11 +50,13 @@ def listen(
 def _print_updates(feed: Feed, model: Model, *, raw: bool) -> None:
     warned = not isinstance(feed, Microphone)
     for update in listening.listen(feed, lambda: {"": model}):
-        heard = update.heard[""]
-        label, probability = heard.label, heard.probability
+        prediction = update.predictions[""]
+        label, probability = prediction.label, prediction.probability
         if raw:
-            label, probability = model.labels[heard.scores.argmax()], heard.scores.max()
-        write_rows(sys.stdout, [(*(f"{s:.3f}" for s in heard.span_s), label, f"{probability:.6g}")])
+            label, probability = model.labels[prediction.scores.argmax()], prediction.scores.max()
+        write_rows(
+            sys.stdout, [(*(f"{s:.3f}" for s in prediction.span_s), label, f"{probability:.6g}")]
+        )
         sys.stdout.flush()
         if update.only_zeros and not warned:
             warned = True

@@ -12,7 +12,7 @@ SILENT_DB = -80.0
 
 _SMOOTHING_S = 0.5
 _HOLD_S = 0.5
-_INCUMBENT = 1.25
+_HYSTERESIS = 1.25
 """The label on show has its probability counted so many times."""
 _LEAST_PROBABILITY = 0.45
 _LEAST_LEAD = 1.2
@@ -52,7 +52,7 @@ class LabelSmoother:
     def _first(self) -> str:
         weighed = self.probabilities.copy()
         if self.label in self._labels:
-            weighed[self._labels.index(self.label)] *= _INCUMBENT
+            weighed[self._labels.index(self.label)] *= _HYSTERESIS
         sure = weighed * (weighed >= self._least)
         familiar = self._strangeness <= np.log(1.1)
         return self._labels[int(sure.argmax())] if familiar and sure.any() else NOT_SURE

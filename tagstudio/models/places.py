@@ -21,11 +21,11 @@ def without_places(model: Model) -> Model:
     if isinstance(prior, SitePrior):
         sites = prior.sites
         prior = seal(prior)
-    name = discreet_name(model.trained_on.name, sites)
+    name = name_without_places(model.trained_on.name, sites)
     return replace(model, site_prior=prior, trained_on=replace(model.trained_on, name=name))
 
 
-def discreet_name(name: str, sites: Iterable[str]) -> str:
+def name_without_places(name: str, sites: Iterable[str]) -> str:
     """A dataset is named after its folder, and a folder often after a site or its owner."""
     hidden = set(sites)
     with suppress(RuntimeError):

@@ -28,7 +28,7 @@ _LEVEL_S = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Heard:
+class LivePrediction:
     """One model's word on the latest window."""
 
     model: Model
@@ -43,7 +43,7 @@ class Heard:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    heard: dict[str, Heard]
+    predictions: dict[str, LivePrediction]
     arrived_at: float
     """`time.monotonic()` when its last samples came in"""
     only_zeros: bool
@@ -78,23 +78,25 @@ def listen(
         arrived_at, done = feed.arrived_at, feed.frames
         due = (done // step + 1) * step
         recent = feed.read(max(done - round(_LEVEL_S * feed.rate_hz), 0), done)
-        level_db, heard = float(decibels(np.nan_to_num(recent).var(axis=1).max())), {}
+        level_db, predictions = float(decibels(np.nan_to_num(recent).var(axis=1).max())), {}
         for name, model in models().items():
             if name not in smoothers or smoothers[name][0] is not model:
                 thresholds = None if model.single_label else model.thresholds
                 smoothers[name] = model, LabelSmoother(model.labels, thresholds)
-            heard[name] = _hear(feed, done, *smoothers[name], level_db)
-        yield Update(heard, arrived_at, done >= _LEVEL_S * feed.rate_hz and not recent.any())
+            predictions[name] = _predict_latest(feed, done, *smoothers[name], level_db)
+        yield Update(predictions, arrived_at, done >= _LEVEL_S * feed.rate_hz and not recent.any())
     if feed.error:
         raise TagStudioError(feed.error)
 
 
-def _hear(feed: Feed, stop: int, model: Model, smoother: LabelSmoother, level_db: float) -> Heard:
+def _predict_latest(
+    feed: Feed, stop: int, model: Model, smoother: LabelSmoother, level_db: float
+) -> LivePrediction:
     start = max(stop - round(context_s(model) * feed.rate_hz), 0)
     with single_threaded_blas():  # idle BLAS threads would spin between updates
         scores, novelty = score_samples(model, feed.read(start, stop), feed.rate_hz)
     span_s = (start / feed.rate_hz, stop / feed.rate_hz)
     smoother.update(span_s[1], scores, novelty, level_db)
-    return Heard(
+    return LivePrediction(
         model, span_s, scores, smoother.probabilities, smoother.label, smoother.probability
     )

@@ -50,7 +50,7 @@ def follow(model: Model, path: Path, progress: Progress) -> None:
         progress.send(Timeline(spans_s, np.concatenate(heard)))
 
 
-def glimpse(model: Model, path: Path, progress: Progress) -> Prediction | None:
+def quick_prediction(model: Model, path: Path, progress: Progress) -> Prediction | None:
     """From two windows. `None` if hearing the whole recording takes hardly longer."""
     scorer = Scorer(model, progress)
     input_file = scorer.input_file(path)

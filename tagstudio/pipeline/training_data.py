@@ -4,7 +4,7 @@ import numpy as np
 
 from tagstudio.formats.recorders import read_recorder
 from tagstudio.models.model import TrainingData
-from tagstudio.models.places import discreet_name
+from tagstudio.models.places import name_without_places
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.provenance import signatures, traits_of
@@ -18,7 +18,7 @@ def training_data(corpus: Corpus, priors: Array) -> TrainingData:
     origins = {input_file.content.cut_from for input_file in corpus.inputs} - {0}
     found = signatures(traits_of(corpus.inputs))
     return TrainingData(
-        discreet_name(corpus.name, sites),
+        name_without_places(corpus.name, sites),
         corpus.fingerprints,
         priors,
         np.array(sorted(origins), np.uint64),

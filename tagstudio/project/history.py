@@ -70,7 +70,7 @@ _TRACKED = (
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     number: int
     title: str
     keys: Mapping[str, list[Any]]
@@ -86,8 +86,8 @@ class History:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         db.execute("CREATE TEMP TABLE recording_step AS SELECT NULL AS step")
         for index, tracked in enumerate(_TRACKED):
             for statement in _recorder(f"log_{index}", tracked):
@@ -96,7 +96,7 @@ class History:
     def record_as(self, number: int | None) -> None:
         self._db.execute("UPDATE recording_step SET step = ?", (number,))
 
-    def finish(self, number: int, title: str) -> Step | None:
+    def finish(self, number: int, title: str) -> UndoStep | None:
         """`None` if it changed nothing."""
         keys = defaultdict[str, list[Any]](list)
         for index, tracked in enumerate(_TRACKED):
@@ -112,10 +112,10 @@ class History:
         for dropped in self.undone:
             for index in range(len(_TRACKED)):
                 self._db.execute(f"DELETE FROM log_{index} WHERE step = ?", (dropped.number,))
-        self.done, self.undone = [*self.done, step := Step(number, title, dict(keys))], []
+        self.done, self.undone = [*self.done, step := UndoStep(number, title, dict(keys))], []
         return step
 
-    def replay(self, step: Step, *, forwards: bool) -> None:
+    def replay(self, step: UndoStep, *, forwards: bool) -> None:
         for index, tracked in enumerate(_TRACKED):
             if tracked.topic in step.keys:
                 for statement in _replayer(f"log_{index}", tracked, forwards):

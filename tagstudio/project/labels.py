@@ -13,12 +13,12 @@ LABELS_SQL = (
     "(SELECT json_group_array(json_array(label, source_id, verdict))"
     " FROM labels WHERE recording_id = recordings.id)"
 )
-"""A recording's rows, for `standing_labels`"""
+"""A recording's rows, for `effective_labels`"""
 
 _PUT = "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET verdict = excluded.verdict"
 
 
-def standing_labels(rows: str) -> Labels:
+def effective_labels(rows: str) -> Labels:
     """Between files, present wins over absent."""
     ordered = sorted(json.loads(rows), key=lambda row: (row[1] == PERSON, row[2]))
     said = {label: verdict for label, _source, verdict in ordered}

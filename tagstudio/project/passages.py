@@ -60,7 +60,7 @@ def _examples(
     # A species on the recording's list that has no box could be anywhere in it.
     placed = {box.label for box in named}
     anywhere = frozenset() if recording.boxed else labels.present - placed
-    rivals = cache(partial(_rivals, vocabulary))
+    rivals = cache(partial(_competing_labels, vocabulary))
     confirmed = [
         Segment(v.start_s, v.end_s, label=v.label) for v in verdicts if v.verdict == PRESENT
     ]
@@ -111,7 +111,7 @@ class _Timeline:
         return self._segments[first : bisect_right(self._starts_s, span_s[1])]
 
 
-def _rivals(vocabulary: frozenset[str], category: str) -> frozenset[str]:
+def _competing_labels(vocabulary: frozenset[str], category: str) -> frozenset[str]:
     """A passage tagged `genre: Jazz` is no other genre, but may have any mood."""
     return frozenset(name for name in vocabulary if split_category(name)[0] == category)
 

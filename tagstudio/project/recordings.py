@@ -16,7 +16,7 @@ from tagstudio.dataset import Example, Labels
 from tagstudio.errors import NOT_FOUND, REPLACED
 from tagstudio.files import stamp_of
 from tagstudio.project.database import readable, storable
-from tagstudio.project.labels import LABELS_SQL, replace_labels, standing_labels
+from tagstudio.project.labels import LABELS_SQL, effective_labels, replace_labels
 from tagstudio.project.sources import LABEL_TABLE, source_of_layout
 from tagstudio.project.store import Project, free_name
 from tagstudio.project.vocabulary import spelling
@@ -108,6 +108,10 @@ def list_collections(project: Project) -> list[Collection]:
     return [Collection(id_, name, os.fsdecode(source)) for id_, name, source in rows]
 
 
+def collection_by_id(project: Project, id_: int | None) -> Collection:
+    return next(each for each in list_collections(project) if each.id == id_)
+
+
 def ensure_collection(project: Project, name: str, source: str) -> int:
     """The collection that came from `source`, made if need be."""
     with project.editing("Add Collection") as db:
@@ -142,7 +146,7 @@ def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
 
 def _read(project: Project, condition: str, value: object) -> Iterator[Recording]:
     """Equal labels and places are one object."""
-    labels, places, catalogues = cache(standing_labels), cache(_place), cache(json.loads)
+    labels, places, catalogues = cache(effective_labels), cache(_place), cache(json.loads)
     for id_, path, *row in project.rows(
         "SELECT id, path, audio_id, name, title, artist, composer, album, year, tempo_bpm, key,"
         ' seconds, rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'

@@ -146,7 +146,7 @@ def verdict_sources(
     }
 
 
-def judge(
+def add_verdicts(
     project: Project, verdicts: Iterable[Detection], taken_back: Iterable[Detection] = ()
 ) -> None:
     """Store the person's verdicts."""

@@ -30,7 +30,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Origin:
+class ImportedFile:
     """An imported file. Files of one layout, such as one program's results, share a source."""
 
     file: str
@@ -87,7 +87,7 @@ def label_table_of(db: sqlite3.Connection, collection_id: int) -> int | None:
 
 
 def source_of_file(
-    db: sqlite3.Connection, collection_id: int, origin: Origin, recording_ids: Iterable[int]
+    db: sqlite3.Connection, collection_id: int, origin: ImportedFile, recording_ids: Iterable[int]
 ) -> int:
     """The source that this file, or a copy of it, was imported as before.
 
@@ -115,7 +115,7 @@ def source_of_file(
 
 
 def begin_search(
-    db: sqlite3.Connection, source_id: int, recording_id: int, origin: Origin | None = None
+    db: sqlite3.Connection, source_id: int, recording_id: int, origin: ImportedFile | None = None
 ) -> int:
     """Note that a source has covered a recording. Its earlier detections there no longer count."""
     db.execute(
@@ -133,7 +133,7 @@ def begin_search(
     return int(cursor.lastrowid or 0)
 
 
-def covered_by(db: sqlite3.Connection, source_id: int, origin: Origin) -> dict[int, str]:
+def covered_by(db: sqlite3.Connection, source_id: int, origin: ImportedFile) -> dict[int, str]:
     """The recordings that this file spoke of when it was imported, and its digest then."""
     sql = (
         "SELECT recording_id, digest FROM searches WHERE source_id = ? AND file = ? AND NOT removed"

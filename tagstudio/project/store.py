@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 from tagstudio.errors import Cancelled, DamagedError, FileError
 from tagstudio.project.backups import back_up, list_backups
 from tagstudio.project.database import DAMAGED, check_whole, connect, explained, format_of
-from tagstudio.project.history import History, Step
+from tagstudio.project.history import History, UndoStep
 from tagstudio.project.keys import Key, T
 from tagstudio.project.lock import RENEWED_EVERY_S, ProjectLock
 from tagstudio.project.migration import migrate
@@ -41,7 +41,7 @@ class Project:
         With `scratch`, open a private copy instead. That works while the project is being changed.
         """
         self.path = path.resolve()
-        self.on_step: Callable[[Step, bool | None], object] = lambda _step, _forwards: None
+        self.on_step: Callable[[UndoStep, bool | None], object] = lambda _step, _forwards: None
         """Called on the thread that made a step (`None`), undid it (false) or redid it (true)"""
         self.on_files_changed: Callable[[], object] = lambda: None
         """Called on whichever thread finds that recordings have gone, come back or been replaced"""
@@ -121,10 +121,10 @@ class Project:
         finally:
             self._turn.step = before
 
-    def undo(self) -> Step | None:
+    def undo(self) -> UndoStep | None:
         return self._replay(forwards=False)
 
-    def redo(self) -> Step | None:
+    def redo(self) -> UndoStep | None:
         return self._replay(forwards=True)
 
     def query(self, sql: str, *values: object) -> list[Any]:
@@ -304,7 +304,7 @@ class Project:
             finally:
                 self._turn.writing = False
 
-    def _replay(self, *, forwards: bool) -> Step | None:
+    def _replay(self, *, forwards: bool) -> UndoStep | None:
         history = self.history
         with self._transaction(None) as db:
             source, target = (history.done, history.undone)[:: -1 if forwards else 1]

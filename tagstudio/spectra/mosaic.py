@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.parts import Array
-from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Picture, Tile, TileCache, TileKey
+from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Tile, TileCache, TileKey, TileSource
 
 BACKGROUND_DB = -90.0
 _STRETCHES = 6
@@ -32,7 +32,7 @@ class Mosaic:
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class CoarseTile:
     """A coarse picture of a recording of so many frames."""
 
     tile: Tile
@@ -41,15 +41,15 @@ class Preview:
 
 def assemble(
     cache: TileCache,
-    picture: Picture,
+    picture: TileSource,
     start: int,
     stop: int,
     pixels: int,
-    sketch: Preview | None = None,
+    coarse: CoarseTile | None = None,
 ) -> Mosaic:
     """At the finest level that needs no more than about `pixels` columns.
 
-    Until a tile is computed, cached tiles of other levels stand in for it, or else the sketch.
+    Until a tile is computed, cached tiles of other levels stand in for it, or else the coarse tile.
     """
     level = max(0, math.ceil(math.log2(max(stop - start, 1) / max(pixels, 1))))
     first, last = start >> level, max(-(-stop >> level), (start >> level) + 1)
@@ -80,16 +80,16 @@ def assemble(
     for key, begin, end in cover(level, first, last):
         if not paste(key, begin, end):
             missing.append(key)
-            if sketch:
-                tile, target = sketch.tile, slice(begin - first, end - first)
-                source = (np.arange(begin, end) << level) * len(tile.low) // sketch.frames
+            if coarse:
+                tile, target = coarse.tile, slice(begin - first, end - first)
+                source = (np.arange(begin, end) << level) * len(tile.low) // coarse.frames
                 steps[:, target] = tile.steps[:, source]
                 waveform[:, target] = tile.low[source], tile.high[source]
             for other in (level + step for step in _STAND_IN_LEVELS if level + step >= 0):
                 if sum(not paste(*piece) for piece in cover(other, begin, end)) == 0:
                     break
             else:
-                covered = sketch is not None
+                covered = coarse is not None
     return Mosaic(
         first << level, last << level, steps, waveform[0], waveform[1], tuple(missing), covered
     )

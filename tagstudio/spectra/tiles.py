@@ -29,7 +29,7 @@ _POOLING_GAIN = 8
 
 
 @dataclass(frozen=True)
-class Picture:
+class TileSource:
     """Which spectrogram: of what file and channel (`None` mixes them), at what window size."""
 
     path: Path
@@ -44,7 +44,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class TileKey:
-    picture: Picture
+    picture: TileSource
     level: int
     index: int
 
@@ -87,7 +87,7 @@ def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambd
     return Tile(_steps(power, size), low, high)
 
 
-def compute_sketch(picture: Picture, info: AudioInfo, check: Callable[[], None]) -> Tile:
+def compute_coarse_tile(picture: TileSource, info: AudioInfo, check: Callable[[], None]) -> Tile:
     """The whole recording from one frame here and there, to show until its tiles are computed."""
     from tagstudio.audio.sampling import excerpts  # slow to import, and short files do without
 

@@ -69,10 +69,10 @@ def shuffled_bands(windows: Sequence[Detection]) -> list[list[Detection]]:
     for window, number in zip(windows, numbers.tolist(), strict=True):
         if number >= 0:
             bands[number].append(window)
-    return [sorted(band, key=_lot) for band in bands]
+    return [sorted(band, key=_shuffle_key) for band in bands]
 
 
-def _lot(item: Detection) -> int:
+def _shuffle_key(item: Detection) -> int:
     return zlib.crc32(f"{item.recording_id} {item.start_s:.3f}".encode()) * 2654435761 % 2**32
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from tagstudio.parts import Array
-from tagstudio.synthetic.sounds import Clip, noise, place, times, tone
+from tagstudio.synthetic.sounds import SyntheticClip, noise, place, times, tone
 
 SECONDS = 4.0
 SPECIES = ("rising whistler", "falling whistler", "triller", "warbler", "low hooter")
 
 
-def dawn(rng: np.random.Generator, index: int) -> Clip:
+def dawn(rng: np.random.Generator, index: int) -> SyntheticClip:
     """One or two species, or now and then none."""
     track = 0.06 * noise(rng, SECONDS, rng.uniform(150, 600), 1.6)
     track += 0.01 * noise(rng, SECONDS, 4000, 2)
@@ -19,7 +19,7 @@ def dawn(rng: np.random.Generator, index: int) -> Clip:
         level, pitch = 10 ** rng.uniform(-1.5, -0.4), rng.uniform(0.88, 1.12)
         for at_s in np.arange(rng.uniform(0.1, 0.8), SECONDS - 0.6, rng.uniform(0.8, 1.3)):
             place(track, level * call(species, pitch), at_s)
-    return Clip(track, heard)
+    return SyntheticClip(track, heard)
 
 
 def call(species: str, pitch: float = 1.0) -> Array:

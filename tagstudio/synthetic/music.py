@@ -3,14 +3,14 @@
 import numpy as np
 
 from tagstudio.parts import Array
-from tagstudio.synthetic.sounds import Clip, noise, place, struck, times, tone
+from tagstudio.synthetic.sounds import SyntheticClip, noise, place, struck, times, tone
 
 SECONDS = 5.0
 _PARTS = ("bass", "drums", "flute", "organ", "plucked strings")
 _MAJOR, _MINOR = (0, 2, 4, 7, 9, 12), (0, 3, 5, 7, 10, 12)
 
 
-def piece(rng: np.random.Generator, index: int) -> Clip:
+def piece(rng: np.random.Generator, index: int) -> SyntheticClip:
     lively = index % 2 == 0
     beat_s = 60 / rng.normal(128 if lively else 88, 14)
     scale = 220 * 2 ** ((rng.integers(-4, 5) + np.array(_MAJOR if lively else _MINOR)) / 12)
@@ -22,7 +22,7 @@ def piece(rng: np.random.Generator, index: int) -> Clip:
         for step, at_s in enumerate(np.arange(0, SECONDS, step_s)):
             place(track, level * _note(rng, part, step, rng.choice(scale), step_s), at_s)
     mood = "mood: lively" if lively else "mood: calm"
-    return Clip(track, (*(f"instrument: {part}" for part in sorted(parts)), mood))
+    return SyntheticClip(track, (*(f"instrument: {part}" for part in sorted(parts)), mood))
 
 
 def _note(rng: np.random.Generator, part: str, step: int, hz: float, seconds: float) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagstudio.synthetic.birds import SPECIES, call
-from tagstudio.synthetic.sounds import Clip, noise, place, struck, times, tone
+from tagstudio.synthetic.sounds import SyntheticClip, noise, place, struck, times, tone
 
 SECONDS = 4.0
 # Typical amounts of: rumble, hiss, mains hum, voices, clinks and birds.
@@ -16,7 +16,7 @@ _SCENES = {
 }
 
 
-def scene(rng: np.random.Generator, index: int) -> Clip:
+def scene(rng: np.random.Generator, index: int) -> SyntheticClip:
     name = list(_SCENES)[index % len(_SCENES)]
     rumble, hiss, hum, voices, clinks, birds = np.array(_SCENES[name]) * rng.lognormal(0, 0.55, 6)
     t = times(SECONDS)
@@ -33,4 +33,4 @@ def scene(rng: np.random.Generator, index: int) -> Clip:
         place(track, struck(tone(hz, (1, 0.5)), 0.03), rng.uniform(0, SECONDS))
     for _ in range(rng.poisson(4 * birds)):
         place(track, 0.4 * call(rng.choice(SPECIES)), rng.uniform(0, SECONDS))
-    return Clip(track, (name,))
+    return SyntheticClip(track, (name,))

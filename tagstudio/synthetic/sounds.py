@@ -10,7 +10,7 @@ RATE_HZ = 22050
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class SyntheticClip:
     samples: Array
     labels: tuple[str, ...]
 

@@ -31,7 +31,7 @@ _M_ARENA_MAX = -8
 def run(paths: list[Path], *, demo: bool = False) -> int:
     """Returns the exit status once the window has closed."""
     application = Application()
-    session, news = _first_session(first := first_project(paths, demo=demo))
+    session, notice = _first_session(first := first_project(paths, demo=demo))
     if session is None:
         return 1
     log = RotatingFileHandler(data_folder() / "errors.log", "a", 1 << 20, 1, "utf-8", delay=True)
@@ -41,8 +41,8 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
     window.show()
     if demo:
         session.open_demo()
-    if news:
-        session.context.say(news, lasting=True)
+    if notice:
+        session.context.say(notice, lasting=True)
     session.open([path for path in paths if path != first])
     application.file_opened.connect(lambda path: session.open([path]))
     # While the user reads the welcome, so that the first file does not wait for it.
@@ -99,13 +99,13 @@ def first_project(paths: list[Path], *, demo: bool) -> Path:
 
 def _first_session(path: Path | None) -> tuple[Session | None, str]:
     """If the project cannot be opened, the user recovers it, chooses another or gives up."""
-    news = ""
+    notice = ""
     while path:
         try:
-            return Session(path), news
+            return Session(path), notice
         except TagStudioError as error:
             if isinstance(error, DamagedError) and (offer := RecoveryDialog(None, error)).exec():
-                path, news = offer.target, offer.outcome
+                path, notice = offer.target, offer.outcome
                 continue
             box = QMessageBox(QMessageBox.Icon.Warning, "TagStudio", str(error))
         box.setTextFormat(Qt.TextFormat.PlainText)

@@ -78,21 +78,21 @@ class MainWindow(WorkspaceWindow):
             session.boxes.hotkeys_changed,
             session.review.queue_changed,
             session.live.state_changed,
-            session.teacher.changed,
+            session.recorder.changed,
             self.panes.tab_changed,
             self.view_changed,
         ):
             signal.connect(self._refresh_commands)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.applicationStateChanged.connect(self._back_in_front)
+        application.applicationStateChanged.connect(self._on_activated)
         application.focusChanged.connect(self._focus_changed)
         application.styleHints().colorSchemeChanged.connect(self.follow_preferences)
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()
 
-    def _back_in_front(self, state: Qt.ApplicationState) -> None:
+    def _on_activated(self, state: Qt.ApplicationState) -> None:
         """A card may have been swapped meanwhile, under the recording in view."""
         if state == Qt.ApplicationState.ApplicationActive and self.isVisible():
             self.session.player.check_file()

@@ -41,8 +41,10 @@ class Panes(QStackedWidget):
     ) -> None:
         super().__init__()
         self._session, self._actions, self._rows = session, actions, rows
-        self.welcome = _held(self, WelcomePane(session, actions))
-        self._listening = _held(self, QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False))
+        self.welcome = _added_to(self, WelcomePane(session, actions))
+        self._listening = _added_to(
+            self, QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        )
         self._above, self._below = QStackedWidget(), QStackedWidget()
         self._listening.addWidget(self._above)
         self._listening.addWidget(self._below)
@@ -86,8 +88,8 @@ class Panes(QStackedWidget):
 
     def release(self) -> None:
         """Close the presentation, and the recording in view."""
-        if "live" in vars(self) and self.live.stage:
-            self.live.stage.close()
+        if "live" in vars(self) and self.live.presentation:
+            self.live.presentation.close()
         if "viewer" in vars(self):
             self.viewer.spectrogram.show_audio(None, None)
 
@@ -95,13 +97,13 @@ class Panes(QStackedWidget):
     def viewer(self) -> "ViewerPane":
         from tagstudio.ui.viewer.pane import ViewerPane
 
-        return _held(self._above, ViewerPane(self._session, self._actions))
+        return _added_to(self._above, ViewerPane(self._session, self._actions))
 
     @cached_property
     def browse(self) -> "BrowseTabs":
         from tagstudio.ui.browse.pane import BrowseTabs
 
-        pane = _held(
+        pane = _added_to(
             self._below,
             BrowseTabs(self._session, self._actions, self.viewer.spectrogram, self._rows),
         )
@@ -115,7 +117,7 @@ class Panes(QStackedWidget):
     def calls(self) -> "CallsTabs":
         from tagstudio.ui.calls.pane import CallsTabs
 
-        pane = _held(self._below, CallsTabs(self._session, self._actions))
+        pane = _added_to(self._below, CallsTabs(self._session, self._actions))
         pane.currentChanged.connect(self.tab_changed)
         return pane
 
@@ -123,19 +125,19 @@ class Panes(QStackedWidget):
     def live(self) -> "LivePane":
         from tagstudio.ui.live.pane import LivePane
 
-        return _held(self, LivePane(self._session, self._actions))
+        return _added_to(self, LivePane(self._session, self._actions))
 
     @cached_property
     def train(self) -> "TrainPane":
         from tagstudio.ui.train.pane import TrainPane
 
-        return _held(self, TrainPane(self._session, self._actions))
+        return _added_to(self, TrainPane(self._session, self._actions))
 
     @cached_property
     def evaluate(self) -> "EvaluatePane":
         from tagstudio.ui.evaluate.pane import EvaluatePane
 
-        return _held(self, EvaluatePane(self._session, self._actions))
+        return _added_to(self, EvaluatePane(self._session, self._actions))
 
     @cached_property
     def finder(self) -> "FindPanel":
@@ -183,6 +185,6 @@ class Panes(QStackedWidget):
         return {"Tags": self.tags}
 
 
-def _held(stack: QStackedWidget, pane: W) -> W:
+def _added_to(stack: QStackedWidget, pane: W) -> W:
     stack.addWidget(pane)
     return pane

@@ -15,7 +15,7 @@ from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, keys, recordings, sources
 from tagstudio.project.store import Project
 from tagstudio.workflows.annotation_import import (
-    Guidance,
+    ImportChoices,
     Imported,
     import_annotations,
     is_detectors_table,
@@ -61,7 +61,7 @@ def add_paths(
     paths: Sequence[Path],
     into: int | None = None,
     progress: Progress = SILENT,
-    guidance: Guidance = Guidance(),  # noqa: B008 (frozen)
+    guidance: ImportChoices = ImportChoices(),  # noqa: B008 (frozen)
 ) -> Added:
     """As one step of undo. Each dataset becomes a collection.
 

@@ -28,7 +28,7 @@ from tagstudio.formats.tables import column_name
 from tagstudio.formats.text import read_head, split_lines
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, recordings, scans, sources
-from tagstudio.project.sources import Origin
+from tagstudio.project.sources import ImportedFile
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import Speller
 from tagstudio.segments import Segment
@@ -67,7 +67,7 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class Guidance:
+class ImportChoices:
     """A person's word on how to read a table, and on which recordings it is of."""
 
     onto: int | None = None
@@ -78,7 +78,7 @@ class Guidance:
 
 @dataclass(frozen=True)
 class _Table:
-    origin: Origin
+    origin: ImportedFile
     scored: bool
     rows: dict[int, list[_Row]]
     """By recording"""
@@ -111,7 +111,7 @@ def import_annotations(
     project: Project,
     collection_id: int,
     tables: Sequence[Path],
-    guidance: Guidance = Guidance(),
+    guidance: ImportChoices = ImportChoices(),
     progress: Progress = SILENT,
 ) -> Imported:
     """Labelled rows with a score become detections to review, and other rows boxes.
@@ -147,7 +147,7 @@ def matching_collection(project: Project, table: Path, candidates: Sequence[int]
 
 
 class _RecordingFinder:
-    def __init__(self, project: Project, collection_id: int, guidance: Guidance) -> None:
+    def __init__(self, project: Project, collection_id: int, guidance: ImportChoices) -> None:
         self._project, self._collection_id, self._guidance = project, collection_id, guidance
         known = recordings.list_recordings(project, collection_id)
         self._ids = {r.file: r.id for r in known if r.error != REPLACED}
@@ -271,7 +271,7 @@ def _read(
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
     titles = _scored_header(path)
     layout = " ".join([name.casefold(), *titles])
-    table = _Table(Origin(str(path), digest, name, layout), bool(titles), rows, bool(columns))
+    table = _Table(ImportedFile(str(path), digest, name, layout), bool(titles), rows, bool(columns))
     return _by_source(table) if _column(files[0], "audio id") else [table]
 
 

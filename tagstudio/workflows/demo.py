@@ -21,13 +21,13 @@ from tagstudio.project.store import Project
 from tagstudio.synthetic.birds import dawn
 from tagstudio.synthetic.music import piece
 from tagstudio.synthetic.scenes import scene
-from tagstudio.synthetic.sounds import RATE_HZ, Clip
+from tagstudio.synthetic.sounds import RATE_HZ, SyntheticClip
 from tagstudio.workflows.adding import import_dataset
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.surveys import scan_collection
 
-Generator = Callable[[np.random.Generator, int], Clip]
+Generator = Callable[[np.random.Generator, int], SyntheticClip]
 
 KINDS: dict[str, tuple[str, Generator]] = {
     "music": ("Synthetic piece", piece),
@@ -73,7 +73,7 @@ def add_collections(project: Project, progress: Progress) -> None:
             write_collection(project.path.parent, kind, progress=progress.muted())
         id_ = import_dataset(project, read_label_table(table)).collection_id or 0
         read_files(project, id_, progress.muted())
-        progress.send((kind, next(c for c in recordings.list_collections(project) if c.id == id_)))
+        progress.send((kind, recordings.collection_by_id(project, id_)))
 
 
 def scan_and_find_calls(

@@ -34,7 +34,7 @@ _CORRECTED = ", corrected"
 
 
 @dataclass(frozen=True)
-class Stored:
+class ExperimentResult:
     """The new model's or evaluation's id."""
 
     id: int
@@ -48,7 +48,7 @@ def train_collection(
     plan: Plan,
     progress: Progress = SILENT,
     run: Run = run_here,
-) -> Stored:
+) -> ExperimentResult:
     trained = run(partial(_on_copy, train, project.path, collection, plan), progress)
     return _keep(project, collection, _name(collection, plan), trained, from_scratch=True)
 
@@ -59,7 +59,7 @@ def retrain_collection(
     entry: results.ModelEntry,
     progress: Progress = SILENT,
     run: Run = run_here,
-) -> Stored:
+) -> ExperimentResult:
     """A new model that knows the corrections: trained anew if it was trained here, else adapted."""
     model, name = results.read_model(project, entry.id), _NUMBER.sub("", entry.name)
     if from_scratch := entry.collection_id == collection.id:
@@ -78,7 +78,7 @@ def evaluate_collection(
     model_id: int | None,
     progress: Progress = SILENT,
     run: Run = run_here,
-) -> Stored:
+) -> ExperimentResult:
     """`model_id` is a model trained by the same plan, which then carries the scores."""
     done = run(partial(_on_copy, cross_validate, project.path, collection, plan), progress)
     _mark(project, collection, done.failures)
@@ -86,7 +86,7 @@ def evaluate_collection(
         results.change_model(project, model_id, lambda model: with_scores(model, done.evaluation))
     name = _name(collection, plan)
     stored = results.add_evaluation(project, name, done.evaluation, collection.id, model_id)
-    return Stored(stored, done.failures)
+    return ExperimentResult(stored, done.failures)
 
 
 def score_collection(
@@ -95,12 +95,12 @@ def score_collection(
     entry: results.ModelEntry,
     progress: Progress = SILENT,
     run: Run = run_here,
-) -> Stored:
+) -> ExperimentResult:
     model = results.read_model(project, entry.id)
     done = run(partial(_on_copy, score_model, project.path, collection, model), progress)
     name = f"{entry.name}, tested on {collection.name}"
     stored = results.add_evaluation(project, name, done.evaluation, collection.id, entry.id)
-    return Stored(stored, done.failures)
+    return ExperimentResult(stored, done.failures)
 
 
 def _on_copy(
@@ -121,11 +121,11 @@ def _adapt(dataset: Dataset, model: Model, progress: Progress) -> Trained:
 
 def _keep(
     project: Project, collection: Collection, name: str, trained: Trained, *, from_scratch: bool
-) -> Stored:
+) -> ExperimentResult:
     _mark(project, collection, trained.failures)
     origin = collection.id if from_scratch else None
     model_id = results.add_model(project, name, trained.model, collection_id=origin)
-    return Stored(model_id, trained.failures, trained.notes)
+    return ExperimentResult(model_id, trained.failures, trained.notes)
 
 
 def _name(collection: Collection, plan: Plan) -> str:

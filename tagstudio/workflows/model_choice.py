@@ -1,5 +1,6 @@
 """Which model tags a collection: the user's choice for it, their last choice, or a starter."""
 
+from tagstudio.models.model import Model
 from tagstudio.project import keys, results
 from tagstudio.project.recordings import Collection
 from tagstudio.project.results import ModelEntry
@@ -39,6 +40,11 @@ def use_starter(project: Project, collection_id: int, model_id: int) -> bool:
     project.remember(key, model_id)
     project.remember(keys.model_is_automatic(collection_id), True)
     return True
+
+
+def can_name_calls(model: Model | None) -> bool:
+    """False for a ready model of music or everyday sounds, whose labels do not fit a call."""
+    return model is not None and (model.card is None or model.card.subject == "birds")
 
 
 def _entry(project: Project, model_id: int | None) -> ModelEntry | None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tagstudio.errors import DataError, FileError, SettingError
+from tagstudio.formats.names import numbered
 from tagstudio.project.moving import follow_move
 from tagstudio.project.recordings import Collection, list_collections, list_recordings
 from tagstudio.project.recovery import recover
@@ -53,6 +54,13 @@ def contents(project: Project) -> dict[str, int]:
         **{kind: sum(getattr(source, kind) for source in said) for kind in kinds},
         "models": len(list_models(project)),
     }
+
+
+def recovered_path(damaged: Path) -> Path:
+    """An unused path for the recovered project, beside the damaged one."""
+    names = numbered(f"{damaged.stem} recovered")
+    paths = (damaged.with_name(name + PROJECT_SUFFIX) for name in names)
+    return next(path for path in paths if not path.exists())
 
 
 def recover_project(damaged: Path, target: Path) -> str:

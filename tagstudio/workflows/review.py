@@ -71,7 +71,7 @@ def give_verdict(
         wrong = [] if true_label == item.label else [replace(given[0], verdict=ABSENT)]
         given = [*wrong, replace(given[0], label=true_label, verdict=PRESENT)]
     withdrawn = [other for other in earlier if not scans.was_detected(project, scan.id, other)]
-    scans.judge(project, given, withdrawn)
+    scans.add_verdicts(project, given, withdrawn)
 
 
 def set_scan_threshold(project: Project, scan: Scan, label: str, value: float) -> None:

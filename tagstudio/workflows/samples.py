@@ -11,6 +11,9 @@ from tagstudio.errors import FileError
 from tagstudio.files import data_folder
 from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT, Progress
+from tagstudio.project.recordings import Collection, collection_by_id
+from tagstudio.project.store import Project
+from tagstudio.workflows.adding import add_paths
 
 SCENE_PLAN = Plan("auto", {"window_s": 4.0, "pooling": "mean"})
 """Short windows, so that Live soon notices a change of scene"""
@@ -97,6 +100,14 @@ def get_sample(sample: Sample, progress: Progress = SILENT) -> Path:
     except OSError as error:
         raise FileError(sample.folder, error) from error
     return sample.folder
+
+
+def add_sample(project: Project, sample: Sample, progress: Progress = SILENT) -> Collection:
+    """Download a labelled sample if need be, and import it as a collection."""
+    added = add_paths(project, [get_sample(sample, progress)], progress=progress.muted())
+    if added.failures:
+        raise added.failures[0]
+    return collection_by_id(project, added.collection_id)
 
 
 def _unzip_flat(path: Path, progress: Progress) -> None:

@@ -28,7 +28,7 @@ LAYOUTS = {
 
 
 @dataclass(frozen=True)
-class Tags:
+class TaggedRecordings:
     recordings: Sequence[Recording]
     sources: Mapping[int, Mapping[str, str]]
     """Of each recording's own labels"""
@@ -48,7 +48,9 @@ class Tags:
             yield label, probability, VERDICT_NAMES[None], self.model
 
 
-def write_tag_table(path: Path, layout: str, tags: Tags, progress: Progress = SILENT) -> None:
+def write_tag_table(
+    path: Path, layout: str, tags: TaggedRecordings, progress: Progress = SILENT
+) -> None:
     def rows() -> Iterator[Sequence[str]]:
         long = layout == "long"
         yield (
@@ -73,7 +75,7 @@ def write_tag_table(path: Path, layout: str, tags: Tags, progress: Progress = SI
 
 
 def write_tag_files(
-    folder: Path, tags: Tags, progress: Progress = SILENT, *, overwrite: bool = False
+    folder: Path, tags: TaggedRecordings, progress: Progress = SILENT, *, overwrite: bool = False
 ) -> list[FileError]:
     """As JAMS, where a person's yes has a confidence of one, and a no of zero."""
     files = []

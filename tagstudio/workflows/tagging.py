@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tagstudio.dataset import Example
 from tagstudio.errors import FileError
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
-from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.predict import Prediction, predict
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
 from tagstudio.project.recordings import Recording
@@ -34,10 +35,18 @@ def tag_recordings(
     """Store predictions as they come, and send each batch as `Tagged`."""
     outcomes = predict(model, [recording.example() for recording in wanted], progress=progress)
     for batch in batches(zip(outcomes, wanted, strict=True)):
-        heard = {r.id: item for item, r in batch if not isinstance(item, FileError)}
-        scores = {id_: item.pooled for id_, item in heard.items()}
-        unfamiliar = {id_ for id_, item in heard.items() if item.unfamiliar}
+        predicted = {r.id: item for item, r in batch if not isinstance(item, FileError)}
+        scores = {id_: item.pooled for id_, item in predicted.items()}
+        unfamiliar = {id_ for id_, item in predicted.items() if item.unfamiliar}
         errors = {r.id: item for item, r in batch if isinstance(item, FileError)}
         results.add_predictions(project, model_id, scores, unfamiliar)
         mark_unreadable(project, errors)
         progress.send(Tagged(scores, unfamiliar, errors))
+
+
+def predict_one(model: Model, example: Example, progress: Progress = SILENT) -> Prediction:
+    """Raises `FileError` if its audio cannot be used."""
+    (outcome,) = predict(model, [example], progress=progress)
+    if isinstance(outcome, FileError):
+        raise outcome
+    return outcome

@@ -12,6 +12,7 @@ from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 
 TEACHING_PLAN = Plan(QUICK_SCENES.name)
+LEAST_TAKE_S = 2
 
 _TAUGHT, _RECORDED = "Taught scenes", "Live recordings"
 
@@ -32,6 +33,15 @@ def add_take(project: Project, path: Path, scene: str, group: str) -> None:
         recordings.set_group(project, ids[0], group)
         labels.give_labels(project, ids, [scene], PRESENT)
         labels.mark_complete(project, ids, True)
+
+
+def keep_take(project: Project, path: Path, seconds: float, scene: str, group: str) -> bool:
+    """Add a take that has just been recorded, or delete its file and return false if too short."""
+    if seconds < LEAST_TAKE_S:
+        path.unlink()
+        return False
+    add_take(project, path, scene, group)
+    return True
 
 
 def add_recording(project: Project, path: Path) -> None:
@@ -57,6 +67,6 @@ def takes_by_scene(project: Project) -> dict[str, list[recordings.Recording]]:
     return scenes
 
 
-def lone_scenes(scenes: dict[str, list[recordings.Recording]]) -> list[str]:
+def scenes_with_one_take(scenes: dict[str, list[recordings.Recording]]) -> list[str]:
     """Those without a second, separate take to be tested on."""
     return [name for name, takes in scenes.items() if len({t.group or t.file for t in takes}) < 2]

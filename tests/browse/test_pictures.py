@@ -4,7 +4,7 @@ from scipy.spatial import Delaunay
 
 from tagstudio.browse.layout import inside_polygon, lay_out
 from tagstudio.browse.music import PITCH_CLASSES, TempoAndKey, chromagram, tempo_and_key
-from tagstudio.browse.ranking import most_instructive
+from tagstudio.browse.ranking import most_informative
 from tests.support import sine, write_wav
 
 
@@ -47,5 +47,5 @@ def test_the_queue_prefers_doubt_and_variety_and_skips_what_is_judged():
     profiles = np.array(
         [[0.5, 0.5, 0], [0.5, 0.49, 0], [0, 0.4, 0.6], [0.99, 0, 0], [0.5, 0.5, 0.5]]
     )
-    assert most_instructive(profiles, np.array([[1], [1], [1], [1], [0]]), 9)[:3] == [0, 2, 1]
-    assert 4 not in most_instructive(profiles, np.array([[1], [1], [1], [1], [0]]), 9)
+    assert most_informative(profiles, np.array([[1], [1], [1], [1], [0]]), 9)[:3] == [0, 2, 1]
+    assert 4 not in most_informative(profiles, np.array([[1], [1], [1], [1], [0]]), 9)

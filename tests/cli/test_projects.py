@@ -195,7 +195,9 @@ def test_the_four_verdicts_go_out_and_come_back():
             (2, "Fox", PRESENT),
             (4, "Tawny Owl", UNKNOWN),
         )
-        scans.judge(project, [Detection(1, at, at + 1, name, None, v) for at, name, v in said])
+        scans.add_verdicts(
+            project, [Detection(1, at, at + 1, name, None, v) for at, name, v in said]
+        )
     expected = [
         ("2026-05-01T23:59:58", "Tawny Owl", "0.9000", "confirmed", "POND"),
         ("2026-05-02T00:00:00", "Tawny Owl", "0.9000", "rejected", "POND"),

@@ -47,8 +47,8 @@ def test_live_scores_are_the_offline_scores_of_the_same_samples(tmp_path, music_
     (feed := FileFeed(path, probe(path))).start()
     began, updates = time.monotonic(), list(listen(feed, lambda: models))
     assert time.monotonic() - began > 1.9
-    assert updates[-1].heard["own"].span_s == pytest.approx((0.8, 2))
-    for heard in (heard for update in updates for heard in update.heard.values()):
+    assert updates[-1].predictions["own"].span_s == pytest.approx((0.8, 2))
+    for heard in (heard for update in updates for heard in update.predictions.values()):
         np.testing.assert_allclose(
             heard.scores, offline(heard.model, path, heard.span_s), atol=1e-6
         )
@@ -59,7 +59,7 @@ def test_a_slow_consumer_skips_updates_and_never_lags(tmp_path, music_model):
     (feed := FileFeed(path, probe(path))).start()
     ends_s = []
     for update in listen(feed, lambda: {"": music_model}):
-        ends_s.append(update.heard[""].span_s[1])
+        ends_s.append(update.predictions[""].span_s[1])
         time.sleep(0.7)
     assert len(ends_s) <= 5
     assert ends_s[-1] == 3
@@ -179,7 +179,7 @@ def test_a_real_microphone_hears_a_song_and_scores_it_as_its_recording(real_data
     feed = Microphone(find_input())
     feed.limit_s = 6
     feed.start()
-    heard = [update.heard[""] for update in listen(feed, lambda: {"": model})]
+    heard = [update.predictions[""] for update in listen(feed, lambda: {"": model})]
     sound.stop()
     sound.join()
     assert heard[-1].label == "music"

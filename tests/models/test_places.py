@@ -8,7 +8,7 @@ import pytest
 
 from tagstudio.learners.site_prior import fit_site_prior
 from tagstudio.models.model_file import load_model, model_to_bytes, save_model
-from tagstudio.models.places import discreet_name
+from tagstudio.models.places import name_without_places
 from tagstudio.pipeline.predict import predict
 from tagstudio.pipeline.train import Plan, train
 from tests.pipeline.field import dataset, example, scores
@@ -80,4 +80,4 @@ def test_a_folder_named_after_a_recorders_site_is_not_named(tmp_path):
     ],
 )
 def test_the_datas_name_holds_no_path_or_position(name, shown):
-    assert discreet_name(name, ["a"]) == shown
+    assert name_without_places(name, ["a"]) == shown

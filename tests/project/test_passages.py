@@ -51,7 +51,7 @@ def test_a_listed_species_without_a_box_could_be_anywhere(project):
 
 
 def test_a_verdict_trains_only_its_own_label_and_interval(project):
-    scans.judge(
+    scans.add_verdicts(
         project,
         [Detection(1, 6, 9, "wren", None, ABSENT), Detection(1, 0, 3, "owl", None, UNKNOWN)],
     )
@@ -62,7 +62,7 @@ def test_a_verdict_trains_only_its_own_label_and_interval(project):
 def test_a_confirmed_species_is_never_also_an_example_against_itself(project):
     boxes.set_boxed(project, [1], True)
     heard = [Detection(1, at_s, at_s + 1, "owl", None, PRESENT) for at_s in (0, 2)]
-    scans.judge(project, [*heard, Detection(1, 4, 6, "tit", None, ABSENT)])
+    scans.add_verdicts(project, [*heard, Detection(1, 4, 6, "tit", None, ABSENT)])
     dataset = collection_dataset(project, recordings.list_collections(project)[0])
     for example in (e for e in dataset.examples if e.span_s):
         start_s, end_s = example.span_s

@@ -6,22 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagstudio.audio.decode import open_audio, probe
-from tagstudio.spectra.mosaic import Preview, assemble, automatic_range_db, to_rows
+from tagstudio.spectra.mosaic import CoarseTile, assemble, automatic_range_db, to_rows
 from tagstudio.spectra.scales import SCALES, FrequencyAxis
 from tagstudio.spectra.tiles import (
     FLOOR_DB,
     STEP_DB,
-    Picture,
     TileCache,
     TileKey,
-    compute_sketch,
+    TileSource,
+    compute_coarse_tile,
     compute_tile,
 )
 from tests.support import hiss, sine, write_wav
 
 
 def picture_of(path, start, stop, pixels, channel=None, cache=None):
-    picture, cache = Picture(path, channel, 512), cache or TileCache()
+    picture, cache = TileSource(path, channel, 512), cache or TileCache()
     with open_audio(path) as reader:
         for key in assemble(cache, picture, start, stop, pixels).missing:
             cache.put(key, compute_tile(reader, key))
@@ -66,13 +66,16 @@ def test_a_channel_is_shown_alone(tmp_path):
 def test_another_level_stands_in_until_tiles_arrive(tmp_path, pixels):
     path, cache = write_wav(tmp_path / "a.wav", sine(2000, 10)), TileCache()
     picture_of(path, 0, 160_000, 640, cache=cache)
-    rough = assemble(cache, Picture(path, None, 512), 1000, 159_000, pixels)
+    rough = assemble(cache, TileSource(path, None, 512), 1000, 159_000, pixels)
     assert rough.missing
     assert (rough.steps.argmax(axis=0) == 64).all()
 
 
 def test_the_cache_stays_within_its_limit(tmp_path):
-    cache, picture = TileCache(200_000), Picture(write_wav(tmp_path / "a.wav", hiss(1)), None, 512)
+    cache, picture = (
+        TileCache(200_000),
+        TileSource(write_wav(tmp_path / "a.wav", hiss(1)), None, 512),
+    )
     with open_audio(picture.path) as reader:
         for index in range(10):
             cache.put(key := TileKey(picture, 2, index), compute_tile(reader, key))
@@ -100,13 +103,13 @@ def test_automatic_contrast_follows_a_quiet_recording(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "mp3"])
-def test_a_sketch_shows_when_and_how_high_until_the_tiles_are_there(tmp_path, suffix):
+def test_a_coarse_tile_shows_when_and_how_high_until_the_tiles_are_there(tmp_path, suffix):
     samples = np.concatenate([sine(1000, 10), sine(3000, 10)]) + hiss(20, level=0.02)
     soundfile.write(path := tmp_path / f"a.{suffix}", samples, 16000)
-    picture, info = Picture(path, None, 512), probe(path)
-    sketch = Preview(compute_sketch(picture, info, lambda: None), info.frames)
+    picture, info = TileSource(path, None, 512), probe(path)
+    coarse = CoarseTile(compute_coarse_tile(picture, info, lambda: None), info.frames)
     assert not assemble(TileCache(), picture, 0, info.frames, 200).covered
-    mosaic = assemble(TileCache(), picture, 0, info.frames, 200, sketch)
+    mosaic = assemble(TileCache(), picture, 0, info.frames, 200, coarse)
     assert mosaic.covered
     assert mosaic.missing
     peaks_hz = mosaic.steps.argmax(axis=0) * 16000 / 512

@@ -17,6 +17,7 @@ from tagstudio.ui.library.model import UNFAMILIAR
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.state import tagger
 from tagstudio.ui.state.live import SCENE
+from tagstudio.workflows.model_choice import can_name_calls
 from tagstudio.workflows.samples import SAMPLES
 from tests.support import encode, hiss, sine, write_wav
 from tests.ui.driving import (
@@ -63,7 +64,7 @@ def test_dropped_audio_is_tagged_by_a_starter_that_the_user_can_change(qtbot, wi
     assert window.top_bar.models.currentText() == "starter-sounds"
     assert cells(window.library.table, TAGS) == ["quiet"]
     assert "picked" in window.panes.tags.note.text()
-    assert not window.session.tagger.names_calls
+    assert not can_name_calls(window.session.tagger.model)
     choose(window.top_bar.models, "starter-music")
     settle(qtbot, window)
     drop(qtbot, window, write_wav(tmp_path / "b.wav", hiss(6)))
@@ -252,15 +253,15 @@ def test_genres_come_from_the_files_own_tags_undoably(qtbot, window, tmp_path):
 
 def test_the_listed_recordings_are_exported_in_their_order(qtbot, trained, tmp_path):
     trained.library.filter.setText('flute "piece 0"')
-    explorer, ids, expected = (
-        trained.session.explorer,
+    exporter, ids, expected = (
+        trained.session.exporter,
         trained.library.model.ids,
         scores_of(trained, FLUTE),
     )
     for layout in ("long", "wide"):
-        explorer.export_tags(ids, layout, claim_output(tmp_path / layout, "tags"))
-    explorer.export_tag_files(ids, tmp_path / "jams")
-    explorer.export_playlist(ids, claim_output(tmp_path / "a.m3u", "test"))
+        exporter.export_tags(ids, layout, claim_output(tmp_path / layout, "tags"))
+    exporter.export_tag_files(ids, tmp_path / "jams")
+    exporter.export_playlist(ids, claim_output(tmp_path / "a.m3u", "test"))
     settle(qtbot, trained)
     long, wide = (
         list(csv.DictReader((tmp_path / n).read_text("utf-8-sig").splitlines()))
@@ -298,7 +299,7 @@ def test_the_dialog_downloads_on_request_and_explains_a_failure(
     click_button(dialog, "Use")
     settle(qtbot, window)
     assert cells(window.library.table, TAGS) == ["2 to 3 kHz"]
-    window.session.supplies.uninstall("yamnet")
+    window.session.downloads.uninstall("yamnet")
     drop(qtbot, window, write_wav(tmp_path / "b.wav", sine(500, 3)))
     assert "yamnet is not installed" in banners(window)
 

@@ -270,7 +270,7 @@ def test_a_raven_table_beside_its_audio_comes_in_and_goes_out_whole(
     assert 2400 < float(written.extra["Center Freq (Hz)"]) < 4000
 
     click_row(window.panes.calls.boxes.table, 0)
-    window.session.exchange.export_clips(tmp_path / "clips")
+    window.session.exporter.export_clips(tmp_path / "clips")
     settle(qtbot, window)
     assert [path.parent.name for path in (tmp_path / "clips").rglob("*.wav")] == ["Grünspecht"]
 

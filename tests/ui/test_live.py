@@ -39,7 +39,7 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
     assert not speaker.inputs
     speaker.room = np.clip(20 * HISS, -1, 1)
     click(live.listen_button)
-    wait_for(qtbot, lambda: live.verdicts[SOUNDS].bars and live.spectrogram.frames_drawn > 5)
+    wait_for(qtbot, lambda: live.displays[SOUNDS].bars and live.spectrogram.frames_drawn > 5)
     assert live.meter.clipping
     press(window, "Ctrl+1")
     assert "Microphone on" in window.windowTitle()
@@ -51,22 +51,22 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
-    teach, teacher = window.panes.teach, window.session.teacher
+    teach, recorder = window.panes.teach, window.session.recorder
     click_button(live, "Teach It This Place")
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)
-        wait_for(qtbot, lambda name=name: name in teacher.scenes)
+        wait_for(qtbot, lambda name=name: name in recorder.scenes)
     assert "second take" in teach.score.text()
     click(teach.train)
-    wait_for(qtbot, lambda: live.verdicts[SCENE].label == "<b>shower")
+    wait_for(qtbot, lambda: live.displays[SCENE].label == "<b>shower")
     speaker.room = HUM
-    wait_for(qtbot, lambda: live.verdicts[SCENE].label == "fridge")
+    wait_for(qtbot, lambda: live.displays[SCENE].label == "fridge")
 
     feed, speaker.room = window.session.live.feed, WHISTLE
     changed_at = feed.frames
     wait_for(qtbot, lambda: feed.frames > changed_at + 6 * feed.rate_hz)
     enter(qtbot, teach.correction, "kettle")
-    wait_for(qtbot, lambda: live.verdicts[SCENE].label == "kettle")
+    wait_for(qtbot, lambda: live.displays[SCENE].label == "kettle")
     assert len(speaker.inputs) == 1
     assert cells(teach.scenes, 0) == ["fridge", "<b>shower", "kettle"]
     click(live.listen_button)
@@ -81,30 +81,32 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
 
 
 def test_takes_that_overlap_share_a_group_and_are_no_second_take(qtbot, window, live, speaker):
-    speaker.room, teacher = HUM, window.session.teacher
+    speaker.room, recorder = HUM, window.session.recorder
     click(live.listen_button)
-    wait_for(qtbot, lambda: window.session.live.heard and window.session.live.feed.frames > 80_000)
-    teacher.correct("hum")
-    teacher.correct("HUM")
-    wait_for(qtbot, lambda: len(teacher.scenes.get("hum", teacher.scenes.get("HUM", ()))) == 2)
-    (takes,) = teacher.scenes.values()
+    wait_for(
+        qtbot, lambda: window.session.live.predictions and window.session.live.feed.frames > 80_000
+    )
+    recorder.correct("hum")
+    recorder.correct("HUM")
+    wait_for(qtbot, lambda: len(recorder.scenes.get("hum", recorder.scenes.get("HUM", ()))) == 2)
+    (takes,) = recorder.scenes.values()
     assert takes[0].group == takes[1].group
-    assert "second take" in teacher.score()
+    assert "second take" in recorder.score()
 
 
 def test_a_recording_joins_the_project_and_the_ribbon_is_timed_by_it(
     qtbot, window, live, speaker, tmp_path
 ):
     click(live.record_button)
-    teacher = window.session.teacher
-    wait_for(qtbot, lambda: teacher.recording and teacher.recording.seconds > 8)
+    recorder = window.session.recorder
+    wait_for(qtbot, lambda: recorder.recording and recorder.recording.seconds > 8)
     assert "recording" in window.top_bar.microphone.text()
     click(live.listen_button)
     settle(qtbot, window)
     (recording,) = window.session.library.recordings.values()
     assert recording.seconds > 8
-    teacher.export_ribbon("csv", claim_output(tmp_path / "a.csv", "test"))
-    teacher.export_ribbon("audacity", claim_output(tmp_path / "a.txt", "test"))
+    recorder.export_ribbon("csv", claim_output(tmp_path / "a.csv", "test"))
+    recorder.export_ribbon("audacity", claim_output(tmp_path / "a.txt", "test"))
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert (row["file"], row["label"], row["model"]) == (recording.file, "quiet", SOUNDS)
     assert read_annotations(tmp_path / "a.txt")[0].segments[0].label == "quiet"
@@ -132,7 +134,7 @@ def test_each_fault_is_explained_and_listening_can_go_on(qtbot, window, live, sp
     window.commands["rescan"].trigger()
     wait_for(qtbot, lambda: live.device.count() == 3)
     click(live.listen_button)
-    wait_for(qtbot, lambda: live.verdicts[SOUNDS].label)
+    wait_for(qtbot, lambda: live.displays[SOUNDS].label)
 
 
 def test_without_portaudio_a_file_is_heard_and_presented(
@@ -149,8 +151,8 @@ def test_without_portaudio_a_file_is_heard_and_presented(
     wait_for(qtbot, lambda: "libportaudio2" in live.problem.text())
     window.session.live.start(write_wav(tmp_path / "a.wav", np.zeros(40_000)))
     click_button(live, "Present")
-    wait_for(qtbot, lambda: live.stage.verdicts[SOUNDS].label == "quiet")
-    assert live.stage.isFullScreen()
+    wait_for(qtbot, lambda: live.presentation.displays[SOUNDS].label == "quiet")
+    assert live.presentation.isFullScreen()
     assert not window.top_bar.microphone.isVisible()
-    qtbot.keyClick(live.stage, Qt.Key.Key_Escape)
-    assert not live.stage.isVisible()
+    qtbot.keyClick(live.presentation, Qt.Key.Key_Escape)
+    assert not live.presentation.isVisible()

@@ -119,13 +119,13 @@ def test_closing_during_every_kind_of_job_is_clean(qtbot, trained, speaker, tmp_
     session = trained.session
     known = list(session.library.recordings.values())
     session.library.add_labels("kept", [])
-    session.teacher.toggle_recording()
-    qtbot.waitUntil(lambda: session.teacher.recording is not None)
+    session.recorder.toggle_recording()
+    qtbot.waitUntil(lambda: session.recorder.recording is not None)
     session.experiments.train([Plan("sae-svm")], evaluate=True)
     session.finder.run(known)
     session.review.scan()
     session.analysis.measure_collection()
-    session.explorer.export_tags(
+    session.exporter.export_tags(
         [r.id for r in known] * 5000, "long", claim_output(tmp_path / "tags.csv", "test")
     )
     trained.panes.browse.setCurrentWidget(trained.panes.browse.map)

@@ -168,7 +168,9 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
     click_row(pane.table, 0)
     settle(qtbot, survey)
     click_button(pane, "Yes (Y)")
-    assert {(v.label, v.start_s) for v in survey.session.review.said if v.verdict == PRESENT} == {
+    assert {
+        (v.label, v.start_s) for v in survey.session.review.all_verdicts if v.verdict == PRESENT
+    } == {
         ("Tawny Owl", 0),
         ("Fox", 6),
     }
@@ -181,7 +183,7 @@ def test_exported_tags_and_top_tags_have_the_persons_word(qtbot, trained, tmp_pa
     session.library.give_verdict([wrong], ABSENT, "Reject")
     session.library.add_labels("mine", [])
     assert top not in cells(trained.library.table, TAGS)[0]
-    session.explorer.export_tags(
+    session.exporter.export_tags(
         [session.library.current.id], "long", claim_output(tmp_path / "t.csv", "tags")
     )
     settle(qtbot, trained)

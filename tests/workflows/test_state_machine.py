@@ -343,7 +343,7 @@ class Machine(RuleBasedStateMachine):
     def judge(self, number, name, at_s, verdict):
         if id_ := self.pick(number):
             self.edit(
-                lambda: scans.judge(
+                lambda: scans.add_verdicts(
                     self.project, [Detection(id_, at_s, at_s + 0.4, name, None, verdict)]
                 ),
                 lambda _: self.said.work[id_].verdicts.update({(name, at_s): verdict}),

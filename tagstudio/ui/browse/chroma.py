@@ -15,9 +15,9 @@ from tagstudio.ui.browse.strips import Strip, Strips
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import column, row, yielding
+from tagstudio.ui.widgets.basics import column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 
 _STEPS_AT_ONCE = 320
@@ -25,7 +25,7 @@ _STEPS_AT_ONCE = 320
 
 class Chromagram(QWidget):
     def __init__(
-        self, session: Session, actions: Mapping[str, QAction], picture: Spectrogram
+        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView
     ) -> None:
         super().__init__()
         self._session, self._player = session, session.player
@@ -33,7 +33,7 @@ class Chromagram(QWidget):
         self._shown: tuple[object, ...] = ()
         self._computing: Job | None = None
         self.strips = Strips("Chromagram", picture, session.player)
-        self.facts = yielding(basics.label(quiet=True))
+        self.facts = shrinkable(basics.label(quiet=True))
         self._placeholder = Placeholder(self.strips)
         measure = basics.action_button(actions["tempo_and_key"], "Estimate for the Collection")
         self.setLayout(
@@ -75,7 +75,9 @@ class Chromagram(QWidget):
         for start_s in np.arange(0, seconds, _STEPS_AT_ONCE * CHROMA_STEP_S).tolist():
             progress.check()
             progress.send(
-                self._session.analysis.briefly(partial(chromagram, path, start_s, _STEPS_AT_ONCE))
+                self._session.analysis.run_to_end(
+                    partial(chromagram, path, start_s, _STEPS_AT_ONCE)
+                )
             )
 
     def _arrived(self, piece: Array) -> None:

@@ -7,14 +7,10 @@ import numpy as np
 from PySide6.QtGui import QAction, QPainter, QShowEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QWidget
 
-from tagstudio.browse.profiles import MOST_ROWS, largest_groups, profile_table
-from tagstudio.dataset import label_key, split_category
-from tagstudio.errors import FileError
+from tagstudio.browse.profiles import MOST_ROWS, largest_groups, model_comparison, profile_table
 from tagstudio.evaluation.tables import Sheet
-from tagstudio.pipeline.predict import predict
 from tagstudio.progress import Progress
 from tagstudio.project import results
-from tagstudio.project.recordings import Recording
 from tagstudio.ui.library.columns import Column
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.state.jobs import Job
@@ -22,9 +18,10 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import column, row, yielding
+from tagstudio.ui.widgets.basics import column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, SheetModel, SheetView
+from tagstudio.workflows.tagging import predict_one
 
 _Compared = tuple[Sheet, list[list[int]]] | str
 """The table and each row's recordings, or why there is none"""
@@ -36,12 +33,8 @@ class ComparePane(QWidget):
         self, session: Session, actions: Mapping[str, QAction], rows: LibraryModel
     ) -> None:
         super().__init__()
-        self._session, self._library, self._tagger, self._rows = (
-            session,
-            session.library,
-            session.tagger,
-            rows,
-        )
+        self._session, self._rows = session, rows
+        self._library, self._tagger = session.library, session.tagger
         self._members: list[list[int]] = []
         self._comparing: Job | None = None
         self.what = basics.combo("What to compare")
@@ -50,7 +43,7 @@ class ComparePane(QWidget):
         self._placeholder = Placeholder(
             self.table, basics.action_button(actions["ready_models"], "Choose a Model…")
         )
-        hint = yielding(
+        hint = shrinkable(
             basics.label("Mean probabilities; tags that differ most come first", quiet=True)
         )
         self.setLayout(
@@ -147,12 +140,11 @@ class ComparePane(QWidget):
 
         def work(progress: Progress) -> _Compared:
             other = results.read_model(project, other_id)
-            (heard,) = predict(other, [current.example()], progress=progress)
-            if isinstance(heard, FileError):
-                raise heard
-            if heard.unfamiliar:
+            prediction = predict_one(other, current.example(), progress)
+            if prediction.unfamiliar:
                 names[1] += " (unlike its training data)"
-            return _side_by_side(names, [first, (other.labels, heard.pooled.tolist())], current)
+            second = (other.labels, prediction.pooled.tolist())
+            return model_comparison(names, [first, second]), [[current.id]] * len(names)
 
         return work
 
@@ -184,25 +176,6 @@ class ComparePane(QWidget):
                 f"{title}: most probably {label} first",
             )
         self._library.subset_shown.emit(Subset(title, ids))
-
-
-def _side_by_side(
-    names: Sequence[str],
-    opinions: Sequence[tuple[Sequence[str], Sequence[float]]],
-    recording: Recording,
-) -> _Compared:
-    """`genre: Jazz` of one model and `jazz` of another share a column."""
-    titles: dict[str, str] = {}
-    rows = []
-    for labels, values in opinions:
-        keys = [label_key(split_category(label)[1]) for label in labels]
-        keys = keys if len(set(keys)) == len(keys) else list(labels)
-        titles = dict(zip(keys, labels, strict=True)) | titles
-        rows.append(dict(zip(keys, values, strict=True)))
-    members = [np.array([[each.get(key, np.nan) for key in titles]]) for each in rows]
-    return profile_table("Model", names, members, list(titles.values())), [[recording.id]] * len(
-        names
-    )
 
 
 class _ShadedCells(QStyledItemDelegate):

@@ -21,7 +21,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.viewer.display import colour_ramp
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import Canvas
@@ -81,11 +81,11 @@ class CollectionMap(QWidget):
         )
         plot.addItem(self.dots)
         plot.addItem(self._ring, ignoreBounds=True)
-        self.colour_by = yielding(basics.combo("Colour by"))
-        self.legend = yielding(basics.label(wrap=True))
+        self.colour_by = shrinkable(basics.combo("Colour by"))
+        self.legend = shrinkable(basics.label(wrap=True))
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.hint = yielding(basics.label(_HINT, quiet=True))
+        self.hint = shrinkable(basics.label(_HINT, quiet=True))
         key = boxed(column(self.colour_by, (basics.scrolling(column(self.legend)), 1), spacing=4))
         key.setFixedWidth(150)
         content = boxed(column((row((self.canvas, 1), key), 1), self.hint, spacing=2))
@@ -119,7 +119,7 @@ class CollectionMap(QWidget):
             return
         self._placeholder.say(f"Laying out {count(len(ids), 'recording')}…", buttons=False)
         self._computing = self._session.context.jobs.start(
-            lambda _progress: self._session.analysis.briefly(partial(lay_out, profiles)),
+            lambda _progress: self._session.analysis.run_to_end(partial(lay_out, profiles)),
             partial(self._show, ids, profiles),
             lane=Lane.ANALYSIS,
         )

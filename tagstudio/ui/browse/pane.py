@@ -11,7 +11,7 @@ from tagstudio.ui.browse.map import CollectionMap
 from tagstudio.ui.browse.taggram import Taggram
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 
 
 class BrowseTabs(QTabWidget):
@@ -19,7 +19,7 @@ class BrowseTabs(QTabWidget):
         self,
         session: Session,
         actions: Mapping[str, QAction],
-        picture: Spectrogram,
+        picture: SpectrogramView,
         rows: LibraryModel,
     ) -> None:
         super().__init__(documentMode=True)

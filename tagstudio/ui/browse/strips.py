@@ -11,7 +11,7 @@ from tagstudio.parts import Array
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.theme import PLAYHEAD, colours, tint
 from tagstudio.ui.viewer.display import colour_ramp
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
@@ -36,7 +36,7 @@ class Strips(QWidget):
     row_chosen = Signal(int)
     pointed = Signal(str)
 
-    def __init__(self, name: str, picture: Spectrogram, player: Player) -> None:
+    def __init__(self, name: str, picture: SpectrogramView, player: Player) -> None:
         super().__init__(mouseTracking=True)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -13,9 +13,9 @@ from tagstudio.ui.browse.strips import Strip, Strips
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
@@ -25,7 +25,7 @@ _HINT = "Yellow is probable · Click a name to hear it at its strongest · Drag 
 
 class Taggram(QWidget):
     def __init__(
-        self, session: Session, actions: Mapping[str, QAction], picture: Spectrogram
+        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView
     ) -> None:
         super().__init__()
         self._session, self._picture = session, picture
@@ -40,7 +40,7 @@ class Taggram(QWidget):
         """Shown first, whatever their scores"""
 
         self.strips = Strips("Taggram", picture, session.player)
-        self.hint = yielding(basics.label(_HINT, quiet=True))
+        self.hint = shrinkable(basics.label(_HINT, quiet=True))
         self.range_label = basics.label()
         self.entry = LabelEntry("Tag this passage", self._boxes.known_labels)
         self.remove = basics.button("Remove Tag", self._boxes.delete)

@@ -17,7 +17,7 @@ from tagstudio.formats.annotations.titles import NO_COLUMN, ROLES, UNITS
 from tagstudio.ui.state.jobs import Jobs
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 from tagstudio.ui.wording import count
 
@@ -42,7 +42,7 @@ class ColumnsDialog(QDialog):
         self.columns = {role: basics.combo(f"Column of the {ROLES[role]}") for role in ROLES}
         self.units = {role: basics.combo(f"Unit of the {ROLES[role]}") for role in UNITS}
         self.table, self.segments = SheetView("The table"), SheetView("As it will be imported")
-        self.summary = yielding(label("Reading…", wrap=True))
+        self.summary = shrinkable(label("Reading…", wrap=True))
         self.import_button = button("Import", self.accept, primary=True)
         self.import_button.setDefault(True)
         self.import_button.setEnabled(False)

@@ -40,11 +40,11 @@ class ExportDialog(QDialog):
         self._refresh()
 
     def accept(self) -> None:
-        scope, exchange = self._scopes[self.scope.currentIndex()], self._session.exchange
+        scope, exporter = self._scopes[self.scope.currentIndex()], self._session.exporter
         known, kind = scope.recordings, FORMATS[self.kind.currentData()]
         if len(known) != 1 and not (self.together.isEnabled() and self.together.isChecked()):
             for folder in ask_folder(self, "Folder for the Files"):
-                exchange.export_each(scope, kind, folder)
+                exporter.export_each(scope, kind, folder)
                 super().accept()
             return
         name = known[0].path.stem if len(known) == 1 else "Selections"
@@ -53,7 +53,7 @@ class ExportDialog(QDialog):
         if output := ask_output(
             self, "Export", name, kind.title, kind.suffix, f"{scope.what} as {kind.title}"
         ):
-            exchange.export_together(scope, kind, output)
+            exporter.export_together(scope, kind, output)
             super().accept()
 
     def _refresh(self) -> None:

@@ -13,19 +13,19 @@ from tagstudio.errors import SettingError
 from tagstudio.ui.state.finder import LONGEST_PREVIEW_S
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, yielding
+from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, shrinkable
 from tagstudio.ui.wording import count, tooltip
 
 
 class FindPanel(QWidget):
     def __init__(
-        self, session: Session, actions: Mapping[str, QAction], picture: Spectrogram
+        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView
     ) -> None:
         super().__init__()
         self._finder, self._boxes, self._picture = session.finder, session.boxes, picture
-        self.detector = yielding(basics.combo("Detector"))
+        self.detector = shrinkable(basics.combo("Detector"))
         self.sensitivity = QSlider(Qt.Orientation.Horizontal)
         self.sensitivity.setRange(0, 100)
         self.low, self.high = (
@@ -33,11 +33,11 @@ class FindPanel(QWidget):
         )
         self.high.setSpecialValueText("No limit")
         self.least, self.gap = (QSpinBox(maximum=10_000, singleStep=10, suffix=" ms") for _ in "lg")
-        self.joining = yielding(
+        self.joining = shrinkable(
             basics.combo("What one box holds", [*GAP_PRESETS.items(), ("Other", None)])
         )
         sizes = ((f"{1 << n:,} samples", 1 << n) for n in range(5, 17))
-        self.window_size = yielding(basics.combo("Window", [("To suit each box", None), *sizes]))
+        self.window_size = shrinkable(basics.combo("Window", [("To suit each box", None), *sizes]))
         form = QFormLayout()
         for title, field, tip in (
             (
@@ -55,9 +55,9 @@ class FindPanel(QWidget):
         ):
             field.setToolTip(tooltip(tip))
             field.setMinimumWidth(70)
-            form.addRow(title, named(yielding(field), title))
+            form.addRow(title, named(shrinkable(field), title))
         self.previewing = basics.check_box("Preview", "Dashed boxes show what a run would find.")
-        self.status = yielding(basics.label(quiet=True))
+        self.status = shrinkable(basics.label(quiet=True))
         buttons = [
             action_button(actions[name])
             for name in ("find_here", "find_everywhere", "learn_detector")

@@ -1,31 +1,29 @@
-"""Every box of the collection as a thumbnail: by label, by call type, or by likeness."""
+"""Every box of the collection as a thumbnail: by label, by call type, or by similarity."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QSpinBox, QWidget
 
-from tagstudio.calls.grouping import call_types, most_alike
-from tagstudio.errors import DataError
-from tagstudio.parts import Array
-from tagstudio.progress import Progress
 from tagstudio.project import boxes
 from tagstudio.ui.calls.table import BOX_COMMANDS
 from tagstudio.ui.calls.thumbnails import CELL, ThumbnailDelegate, ThumbnailModel
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, named, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, named, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.wording import count
-from tagstudio.workflows.boxes import measure_boxes
+from tagstudio.workflows.gallery import cluster_boxes, similar_boxes
 
-_ALL, _ALIKE = "all", "alike"
+T = TypeVar("T")
+
+_ALL, _SIMILAR = "all", "similar"
 
 
 class Gallery(QWidget):
@@ -33,13 +31,12 @@ class Gallery(QWidget):
         super().__init__()
         self._context, self._library, self._boxes = session.context, session.library, session.boxes
         self.model = ThumbnailModel(session.context)
-        self._typical: Sequence[int] = ()
-        self._alike: Sequence[int] = ()
-        self._collection_id: int | None = None
+        self._similar: Sequence[int] = ()
+        self._collection_id = 0
         self._loading: Job | None = None
         self._sorting: Job | None = None
 
-        self.shown = yielding(basics.combo("Which boxes to show"))
+        self.shown = shrinkable(basics.combo("Which boxes to show"))
         self.type_count = named(QSpinBox(minimum=2, maximum=200, value=12), "Number of call types")
         self.type_count.setSuffix(" types")
         self.cluster_button = basics.button(
@@ -87,68 +84,36 @@ class Gallery(QWidget):
         self._boxes.selection_changed.connect(self._follow)
 
     def cluster(self) -> None:
-        wanted = self.type_count.value()
-
-        def work(
-            ids: list[int], prints: Array, progress: Progress
-        ) -> tuple[dict[int, int], list[int]]:
-            types, order = call_types(prints, wanted, progress)
-            return dict(zip(ids, types.tolist(), strict=True)), np.array(ids)[order].tolist()
-
-        def done(result: tuple[dict[int, int], list[int]]) -> None:
-            self.model.types, self._typical = result
+        def done(types: dict[int, int]) -> None:
+            self.model.types = types
             self._fill_choices("type 0")
 
-        self._sort("Clustering", work, done)
+        self._sort("Clustering", cluster_boxes, self.type_count.value(), done)
 
     def find_similar(self) -> None:
-        chosen = self._boxes.selection[:500]
-
-        def work(ids: list[int], prints: Array, _progress: Progress) -> list[int]:
-            examples = prints[np.isin(ids, chosen)]
-            if not len(examples):
-                raise DataError("The chosen box could not be read from its file.")
-            return list(np.array(ids)[most_alike(prints, examples)].tolist())
-
         def done(ids: list[int]) -> None:
-            self._alike = ids
-            self._fill_choices(_ALIKE)
+            self._similar = ids
+            self._fill_choices(_SIMILAR)
             self.view.scrollToTop()
 
-        self._sort("Finding similar calls", work, done)
+        self._sort("Finding similar calls", similar_boxes, self._boxes.selection, done)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
 
     def _sort(
-        self,
-        title: str,
-        work: Callable[[list[int], Array, Progress], Any],
-        done: Callable[[Any], None],
+        self, title: str, sort: Callable[..., T], argument: object, done: Callable[[T], None]
     ) -> None:
-        project, collection_id = self._context.project, self._collection_id or 0
-
-        def run(progress: Progress) -> Any:
-            measure_boxes(project, collection_id, progress.muted())
-            ids, prints = boxes.fingerprints_in(project, collection_id)
-            if not ids:
-                raise DataError("None of the boxes could be read from its file.")
-            return work(ids, prints, progress)
-
-        self._sorting = self._context.jobs.start(run, done, title=title, replacing=self._sorting)
+        work = partial(sort, self._context.project, self._collection_id, argument)
+        self._sorting = self._context.jobs.start(work, done, title=title, replacing=self._sorting)
 
     def _load(self) -> None:
-        project, collection = self._context.project, self._library.collection
-        if (collection_id := collection.id if collection else None) != self._collection_id:
-            self._collection_id, self._typical, self._alike, self.model.types = (
-                collection_id,
-                (),
-                (),
-                {},
-            )
+        project, collection_id = self._context.project, self._library.collection_id
+        if collection_id != self._collection_id:
+            self._collection_id, self._similar, self.model.types = collection_id, (), {}
         if self.isVisible():
             self._loading = self._context.jobs.start(
-                lambda _progress: boxes.box_labels(project, collection_id or 0),
+                lambda _progress: boxes.box_labels(project, collection_id),
                 self._loaded,
                 replacing=self._loading,
             )
@@ -163,7 +128,7 @@ class Gallery(QWidget):
         by_label = Counter(labels.values())
         by_type = Counter(kind for id_, kind in types.items() if id_ in labels)
         choices = [(f"All {count(len(labels), 'box', 'boxes')}", _ALL)]
-        choices += [("Most similar first", _ALIKE)] if self._alike else []
+        choices += [("Most similar first", _SIMILAR)] if self._similar else []
         choices += [
             (f"Type {kind + 1} ({n:,})", f"type {kind}") for kind, n in sorted(by_type.items())
         ]
@@ -177,15 +142,16 @@ class Gallery(QWidget):
     def _arrange(self) -> None:
         labels, (what, _, which) = self.model.labels, self.shown.currentData().partition(" ")
         if what == "type":
-            ids = [
-                id_
-                for id_ in self._typical
-                if self.model.types[id_] == int(which) and id_ in labels
-            ]
+            types = self.model.types.items()
+            ids = [id_ for id_, kind in types if kind == int(which) and id_ in labels]
         elif what == "label":
             ids = [id_ for id_, name in labels.items() if name == which]
         else:
-            ids = [id_ for id_ in self._alike if id_ in labels] if what == _ALIKE else list(labels)
+            ids = (
+                [id_ for id_ in self._similar if id_ in labels]
+                if what == _SIMILAR
+                else list(labels)
+            )
         self.model.show_ids(ids)
         self.label_all.setEnabled(what in ("type", "label"))
         # What is out of sight is let go, so that a key never labels boxes that nobody sees.

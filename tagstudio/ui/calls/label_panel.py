@@ -11,7 +11,7 @@ from tagstudio.ui.state.boxes import HOTKEYS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, row, shrinkable
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.wording import count
 
@@ -22,7 +22,7 @@ class LabelPanel(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._boxes = session.boxes
-        self.chosen = yielding(basics.label(wrap=True))
+        self.chosen = shrinkable(basics.label(wrap=True))
         self.entry = LabelEntry("Label the chosen boxes", session.boxes.known_labels)
         self.entry.entered.connect(self._boxes.label)
         self.entry.entered.connect(self.labelled)

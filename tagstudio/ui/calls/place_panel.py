@@ -13,7 +13,7 @@ from tagstudio.project.recordings import Place
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, column, label, named, yielding
+from tagstudio.ui.widgets.basics import STRETCH, column, label, named, shrinkable
 from tagstudio.ui.wording import count
 
 
@@ -21,13 +21,13 @@ class PlacePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._library, self._context = session.library, session.context
-        self.scope = yielding(label(wrap=True))
+        self.scope = shrinkable(label(wrap=True))
         self.site = named(QLineEdit(), "Site")
         self.position = named(
             QLineEdit(placeholderText="Such as 44.21, -122.26"), "Latitude and longitude"
         )
         self.started = named(QLineEdit(placeholderText="Such as 2026-05-01 04:30"), "Start time")
-        self.zone = yielding(label(quiet=True, wrap=True))
+        self.zone = shrinkable(label(quiet=True, wrap=True))
         self.boxed = basics.check_box(
             "Every call is boxed", "Only then does training take unboxed audio for background."
         )

@@ -17,6 +17,7 @@ from tagstudio.ui.widgets.export import offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel, RowTable
+from tagstudio.workflows.model_choice import can_name_calls
 
 BOX_COMMANDS = (
     "play_box",
@@ -152,5 +153,5 @@ class BoxTable(QWidget):
             for number, width_px in enumerate((110, 170)):
                 self.table.setColumnWidth(number, width_px)
         for number in (1, 2):
-            self.table.setColumnHidden(number, not self._tagger.names_calls)
+            self.table.setColumnHidden(number, not can_name_calls(self._tagger.model))
         self._link.show(self._boxes.selection)

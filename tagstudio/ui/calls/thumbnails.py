@@ -2,8 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from itertools import groupby
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,13 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate
 
-from tagstudio.audio.decode import open_audio
-from tagstudio.calls.describe import thumbnail
-from tagstudio.errors import FileError
 from tagstudio.parts import Array
-from tagstudio.progress import Progress
-from tagstudio.project import boxes, recordings
-from tagstudio.project.store import Project
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.viewer.display import colour_ramp
 from tagstudio.ui.widgets.table import ROOT, Index, Role
+from tagstudio.workflows.gallery import box_thumbnails
 
 SIDE_PX = 64
 CELL = QSize(SIDE_PX + 8, SIDE_PX + 22)
@@ -80,7 +74,7 @@ class ThumbnailModel(QAbstractListModel):
         project, ids = self._context.project, list(self._wanted)[-_AT_ONCE:]
         self._wanted = {}  # those still in sight ask again at the next paint
         self._job = self._context.jobs.start(
-            lambda progress: _draw(project, ids, progress), self._made
+            partial(box_thumbnails, project, ids, SIDE_PX), self._made
         )
 
     def _made(self, pictures: dict[int, Array]) -> None:
@@ -92,19 +86,6 @@ class ThumbnailModel(QAbstractListModel):
         while len(self._pictures) > _MOST_KEPT:
             self._pictures.popitem(last=False)
         self.repainted.emit()
-
-
-def _draw(project: Project, ids: list[int], progress: Progress) -> dict[int, Array]:
-    """A box whose file cannot be read gets a dark picture."""
-    pictures = dict.fromkeys(ids, np.zeros((SIDE_PX, SIDE_PX), np.uint8))
-    found = sorted(
-        boxes.boxes_by_id(project, ids), key=lambda b: (b.recording_id, b.segment.start_s)
-    )
-    for recording_id, each in groupby(found, lambda box: box.recording_id):
-        progress.check()
-        with suppress(FileError), open_audio(recordings.path_of(project, recording_id)) as reader:
-            pictures |= {box.id: thumbnail(reader, box.segment, SIDE_PX) for box in each}
-    return pictures
 
 
 class ThumbnailDelegate(QStyledItemDelegate):

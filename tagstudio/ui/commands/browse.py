@@ -23,12 +23,12 @@ def _import_catalogue(w: WorkspaceWindow) -> None:
 
 def _export(layout: str) -> Command:
     def run(w: WorkspaceWindow) -> None:
-        explorer, ids = w.session.explorer, w.library.model.ids
+        exporter, ids = w.session.exporter, w.library.model.ids
         if layout == "jams":
             for folder in ask_folder(w, "Folder for the Files"):
-                explorer.export_tag_files(ids, folder)
+                exporter.export_tag_files(ids, folder)
         elif output := ask_output(w, "Export Tags", "Tags", "CSV", ".csv", "tags"):
-            explorer.export_tags(ids, layout, output)
+            exporter.export_tags(ids, layout, output)
 
     return Command(
         f"export_{layout}", f"Export Tags as {LAYOUTS[layout]}…", run, enabled=has_collection
@@ -40,30 +40,30 @@ def _export_playlist(w: WorkspaceWindow) -> None:
     ids = [id_ for id_ in listed if id_ in selection] if len(selection) > 1 else listed
     name = w.library.filter.text() or "Playlist"
     if output := ask_output(w, "Export Playlist", name, "M3U", ".m3u", "playlist"):
-        w.session.explorer.export_playlist(ids, output)
+        w.session.exporter.export_playlist(ids, output)
 
 
 BROWSE: Menu = (
     Command(
         "like_selection",
         "&More Like This",
-        lambda w: w.session.explorer.show_like_selection(),
+        lambda w: w.session.ranker.show_similar_to_selection(),
         ("Ctrl+K",),
         lambda w: has_selection(w) and has_scores(w),
-        tip="Rank the collection by likeness to the selected recordings",
+        tip="Rank the collection by similarity to the selected recordings",
     ),
     Command(
         "like_passage",
         "More Like This &Passage",
-        lambda w: w.session.explorer.show_like_passage(),
+        lambda w: w.session.ranker.show_similar_to_passage(),
         ("Ctrl+Shift+K",),
         lambda w: w.session.player.range_s and has_audio_model(w) and has_scores(w),
-        tip="Rank the collection by likeness to the marked range",
+        tip="Rank the collection by similarity to the marked range",
     ),
     Command(
         "queue",
         "&What to Label Next",
-        lambda w: w.session.explorer.show_queue(),
+        lambda w: w.session.ranker.show_queue(),
         enabled=has_scores,
         tip="List the recordings whose labels would teach the model the most",
     ),

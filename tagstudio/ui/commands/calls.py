@@ -47,7 +47,7 @@ def _verdict(title: str, verdict: int) -> Command:
 
 def _export_clips(w: WorkspaceWindow) -> None:
     for folder in ask_folder(w, "Folder for the Clips"):
-        w.session.exchange.export_clips(folder)
+        w.session.exporter.export_clips(folder)
 
 
 KEYS_ONLY = (
@@ -117,7 +117,7 @@ CALLS: Menu = (
         lambda w: w.panes.calls.find_similar(),
         ("F",),
         _chosen,
-        tip="Rank all boxes of the collection by likeness to the chosen ones",
+        tip="Rank all boxes of the collection by similarity to the chosen ones",
     ),
     Command(
         "split_box",

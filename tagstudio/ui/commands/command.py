@@ -32,7 +32,7 @@ def has_audio(w: WorkspaceWindow) -> object:
 
 
 def has_collection(w: WorkspaceWindow) -> object:
-    return w.session.library.whole and w.session.library.collection
+    return w.session.library.fully_loaded and w.session.library.collection
 
 
 def has_selection(w: WorkspaceWindow) -> object:
@@ -48,4 +48,4 @@ def has_audio_model(w: WorkspaceWindow) -> object:
 
 
 def has_scores(w: WorkspaceWindow) -> object:
-    return w.session.library.whole and w.session.tagger.scores.scored.any()
+    return w.session.library.fully_loaded and w.session.tagger.scores.scored.any()

@@ -1,7 +1,7 @@
 """The Edit menu."""
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.project.history import Step
+from tagstudio.project.history import UndoStep
 from tagstudio.ui.commands.command import (
     SEPARATOR,
     Command,
@@ -35,7 +35,7 @@ def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
 
 
 def _replay(title: str, keys: tuple[str, ...], *, forwards: bool) -> Command:
-    def steps(w: WorkspaceWindow) -> list[Step]:
+    def steps(w: WorkspaceWindow) -> list[UndoStep]:
         history = w.session.context.project.history
         return history.undone if forwards else history.done
 

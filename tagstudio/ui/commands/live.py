@@ -36,7 +36,7 @@ def _export(kind: str) -> Command:
         if output := ask_output(
             w, "Export What Was Heard", "Heard", title, suffix, f"heard {kind}"
         ):
-            w.session.teacher.export_ribbon(kind, output)
+            w.session.recorder.export_ribbon(kind, output)
 
     return Command(
         f"ribbon_{kind}",
@@ -58,7 +58,7 @@ LIVE: Menu = (
         "rescan",
         "Look for &Microphones",
         lambda w: w.session.live.rescan(),
-        enabled=lambda w: not (w.session.teacher.recording or w.session.teacher.take),
+        enabled=lambda w: not (w.session.recorder.recording or w.session.recorder.take),
         icon="refresh",
     ),
     SEPARATOR,
@@ -66,9 +66,9 @@ LIVE: Menu = (
     Command(
         "record",
         "&Record or Stop Recording",
-        lambda w: w.session.teacher.toggle_recording(),
+        lambda w: w.session.recorder.toggle_recording(),
         ("F6",),
-        lambda w: w.workspace == "live" or w.session.teacher.recording,
+        lambda w: w.workspace == "live" or w.session.recorder.recording,
         tip="Keep what is heard, as a WAV file beside the project",
     ),
     Command("present", "&Present", _present, ("F11",), tip="Full screen, for an audience"),

@@ -13,7 +13,7 @@ from tagstudio.parts import Array
 from tagstudio.ui.evaluate.class_matrix import ClassMatrix
 from tagstudio.ui.evaluate.tag_matrices import OUTCOMES, TagMatrices
 from tagstudio.ui.state.evaluations import Evaluations
-from tagstudio.ui.widgets.basics import column, label, yielding
+from tagstudio.ui.widgets.basics import column, label, shrinkable
 from tagstudio.ui.widgets.export import offer_picture, offer_table
 
 
@@ -27,7 +27,7 @@ class Confusion(QWidget):
             self._stack.addWidget(view)
             offer_picture(view, "Confusion", view.whole)
             offer_table(view, "Confusion", lambda: confusion_table(self._evaluation))
-        self._hint = yielding(label(quiet=True))
+        self._hint = shrinkable(label(quiet=True))
         self.setLayout(column((self._stack, 1), self._hint, margin=4, spacing=2))
         self.classes.cell_chosen.connect(self._hear_classes)
         self.tags.cell_chosen.connect(self._hear_tag)
@@ -65,4 +65,4 @@ class Confusion(QWidget):
 
     def _hear(self, title: str, chosen: Array, doubt: Array) -> None:
         rows = np.flatnonzero(chosen)
-        self._evaluations.hear(title, rows[np.argsort(doubt[rows])].tolist())
+        self._evaluations.play_rows(title, rows[np.argsort(doubt[rows])].tolist())

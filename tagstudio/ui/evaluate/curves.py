@@ -18,7 +18,7 @@ from tagstudio.evaluation.summary import Summary
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, tooltip
 
@@ -30,7 +30,7 @@ class Curves(QWidget):
         super().__init__()
         self._evaluations, self._context = session.evaluations, session.context
         self._summaries: Sequence[Summary] = ()
-        self.label = yielding(basics.combo("Label"))
+        self.label = shrinkable(basics.combo("Label"))
         self.label.setMaxVisibleItems(24)
         self.label.activated.connect(self._draw)
         self.roc, self.precision_recall = ChartView("ROC"), ChartView("Precision-recall")
@@ -45,7 +45,7 @@ class Curves(QWidget):
             handle.sigPositionChangeFinished.connect(self._store_shown)
             view.scene().sigMouseClicked.connect(partial(self._clicked, view))
 
-        self.reading = yielding(basics.label(quiet=True, wrap=True))
+        self.reading = shrinkable(basics.label(quiet=True, wrap=True))
         self.threshold = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
         self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
@@ -209,4 +209,4 @@ class Curves(QWidget):
         scores, truth = evaluation.scores[:, index], evaluation.truth[:, index]
         rows = np.flatnonzero((scores >= threshold) & (truth != UNKNOWN))
         title = f"{name} at {threshold:.2f} or more, least sure first"
-        self._evaluations.hear(title, rows[np.argsort(scores[rows])].tolist())
+        self._evaluations.play_rows(title, rows[np.argsort(scores[rows])].tolist())

@@ -12,7 +12,7 @@ from tagstudio.ui.evaluate.curves import Curves
 from tagstudio.ui.evaluate.overview import Overview
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
@@ -43,7 +43,7 @@ class EvaluatePane(QWidget):
             self._painters.append(painter)
             self._compares.append(compares)
         self._drawn: set[int] = set()
-        self.title = yielding(label(scale=1.15))
+        self.title = shrinkable(label(scale=1.15))
         self.export_menu = QMenu(self)
         self._separator = self.export_menu.addSeparator()
         self.export_menu.aboutToShow.connect(self._fill_export_menu)
@@ -109,7 +109,7 @@ class EvaluatePane(QWidget):
     def _hear_mistake(self, number: int) -> None:
         rows = [mistake.row for mistake in self._evaluations.summaries[0].evaluation.mistakes()]
         once = list(dict.fromkeys(rows))
-        self._evaluations.hear("Surest mistakes", once, once.index(rows[number]))
+        self._evaluations.play_rows("Surest mistakes", once, once.index(rows[number]))
 
     def _fill_export_menu(self) -> None:
         """Whatever the visible plots and tables offer in their own menus."""

@@ -16,7 +16,7 @@ from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 from tagstudio.ui.wording import count
 
@@ -47,7 +47,7 @@ class ImportDialog(QDialog):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.preview, "Preview")
         self.tabs.addTab(self.unmatched, "Unmatched Rows")
-        self.summary = yielding(label("Reading…", wrap=True))
+        self.summary = shrinkable(label("Reading…", wrap=True))
         self.import_button = button("Import", self.accept, primary=True)
         self.import_button.setEnabled(False)
 

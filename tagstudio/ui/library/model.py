@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from tagstudio.browse.query import Term, Vocabulary
 from tagstudio.browse.ranking import relevance
 from tagstudio.browse.text_index import TextIndex, folded
-from tagstudio.dataset import split_category
+from tagstudio.models.top_tags import top_tags
 from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.library.columns import (
@@ -29,9 +29,6 @@ from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
 from tagstudio.ui.wording import tooltip
 
 UNFAMILIAR = "Unlike the training data"
-
-_TOP_TAGS = 3
-_CONSIDERED_TAGS = 12
 
 
 class LibraryModel(RowModel):
@@ -58,29 +55,16 @@ class LibraryModel(RowModel):
         tagger.scores_settled.connect(self._rank_again)
 
     def top_tags(self, recording_id: int) -> str:
-        """Of the model's tags, the first of each category, and others that reach their thresholds.
-
-        A tag that a person rejected is left out.
-        """
         scores, model = self._tagger.scores.get(recording_id), self._tagger.model
         if scores is None or model is None:
             return ""
         if recording_id in self._tagger.scores.unfamiliar:
             return UNFAMILIAR
-        own = self._library.recordings[recording_id].labels
-        order = np.argsort(-self._tagger.prominence(scores))[
-            : _CONSIDERED_TAGS + len(own.absent)
-        ].tolist()
-        order = [index for index in order if model.labels[index] not in own.absent]
-        if model.single_label:
-            return model.reading(model.labels[order[0]]) if order else "–"
-        shown = [index for index in order if scores[index] >= model.thresholds[index]]
-        firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
-        shown = [*(firsts[category] for category in sorted(firsts)), *shown]
-        if model.has_style_tags:
-            shown = shown or order[:1]
-        names = dict.fromkeys(model.reading(model.labels[index]) for index in shown)
-        return "; ".join(list(names)[:_TOP_TAGS]) or "–"
+        rejected = self._library.recordings[recording_id].labels.absent
+        return (
+            "; ".join(top_tags(model, scores, rejected, distinctive=self._tagger.distinctive))
+            or "–"
+        )
 
     def vocabulary(self) -> Vocabulary:
         own = sorted({name for name, _present in self.indexes.verdicts()})

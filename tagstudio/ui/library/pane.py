@@ -13,7 +13,7 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
@@ -26,15 +26,15 @@ class LibraryPane(QWidget):
         self._library = library = session.library
         self._collection_id: int | None = None
 
-        self.collections = yielding(basics.combo("Collection"))
+        self.collections = shrinkable(basics.combo("Collection"))
         self.collections.activated.connect(
             lambda: library.show_collection(self.collections.currentData())
         )
         self.model = LibraryModel(session)
         self.filter = SearchField(lambda: self.model.vocabulary().labels)
-        self.understood = yielding(basics.label(quiet=True, wrap=True))
+        self.understood = shrinkable(basics.label(quiet=True, wrap=True))
         self.understood.hide()
-        self.subset_title = yielding(basics.label(scale=1, wrap=True))
+        self.subset_title = shrinkable(basics.label(scale=1, wrap=True))
         self.show_all = basics.button("Show All", lambda: self._show_subset(None))
         self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
         self._subset_bar.hide()
@@ -50,7 +50,7 @@ class LibraryPane(QWidget):
             ]
         )
         self.table.activated.connect(lambda: session.player.play(0.0))
-        self.summary = yielding(basics.label(quiet=True))
+        self.summary = shrinkable(basics.label(quiet=True))
 
         top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
         top.addWidget(basics.tool_button(actions["add_folder"]))
@@ -122,7 +122,7 @@ class LibraryPane(QWidget):
     def _summarise(self) -> None:
         shown, total = len(self.model.ids), len(self._library.recordings)
         parts = [("" if shown == total else f"{shown:,} of ") + count(total, "recording")]
-        if not self._library.whole:
+        if not self._library.fully_loaded:
             parts.append("loading the rest…")
         if len(self._library.selection) > 1:
             parts.append(f"{len(self._library.selection):,} selected")

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction, QPalette, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.ui.live.label_display import LabelDisplay
 from tagstudio.ui.live.pictures import LevelMeter, RibbonView, RollingSpectrogram
-from tagstudio.ui.live.stage import Stage
-from tagstudio.ui.live.verdict import Verdict
+from tagstudio.ui.live.presentation import Presentation
 from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.live import SCENE, SLOTS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import action_button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import action_button, column, label, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
@@ -24,18 +24,20 @@ class LivePane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session, self._live, self._actions = session, session.live, actions
-        self.stage: Stage | None = None
+        self.presentation: Presentation | None = None
         self.listen_button = action_button(actions["listen"], "Listen", primary=True)
         self.listen_button.setMinimumSize(110, 32)
-        self.device = yielding(basics.combo("Microphone"))
+        self.device = shrinkable(basics.combo("Microphone"))
         self.meter = LevelMeter(session.live)
         self.record_button = action_button(actions["record"], "Record")
-        self.problem = yielding(label(scale=1, wrap=True))
+        self.problem = shrinkable(label(scale=1, wrap=True))
         self.problem.setForegroundRole(QPalette.ColorRole.BrightText)
         self.spectrogram = RollingSpectrogram(session.live)
-        self.status = yielding(label(quiet=True))
-        self.verdicts = {slot: Verdict(session.live, slot) for slot in SLOTS}
-        self.models = {slot: yielding(basics.combo(f"Model for {slot.lower()}")) for slot in SLOTS}
+        self.status = shrinkable(label(quiet=True))
+        self.displays = {slot: LabelDisplay(session.live, slot) for slot in SLOTS}
+        self.models = {
+            slot: shrinkable(basics.combo(f"Model for {slot.lower()}")) for slot in SLOTS
+        }
         ways = (
             action_button(actions["teach"], "Teach It This Place"),
             basics.button(
@@ -43,7 +45,7 @@ class LivePane(QWidget):
             ),
         )
         self._panels = {
-            slot: Placeholder(self.verdicts[slot], *(ways if slot == SCENE else ()))
+            slot: Placeholder(self.displays[slot], *(ways if slot == SCENE else ()))
             for slot in SLOTS
         }
 
@@ -85,19 +87,19 @@ class LivePane(QWidget):
             box.activated.connect(
                 lambda _index, s=slot: self._live.choose(s, self.models[s].currentData())
             )
-        for signal in (self._live.state_changed, self._live.updated, session.teacher.changed):
+        for signal in (self._live.state_changed, self._live.updated, session.recorder.changed):
             signal.connect(self._show_state)
-        for signal in (self._live.choices_changed, session.supplies.changed):
+        for signal in (self._live.choices_changed, session.downloads.changed):
             signal.connect(self._show_models)
         self._live.devices_changed.connect(self._show_devices)
         self._show_devices()
         self._show_state()
 
     def present(self) -> None:
-        self.stage = self.stage or Stage(self, self._live, self._actions)
-        self.stage.setScreen(self.screen())
-        self.stage.showFullScreen()
-        self.stage.activateWindow()
+        self.presentation = self.presentation or Presentation(self, self._live, self._actions)
+        self.presentation.setScreen(self.screen())
+        self.presentation.showFullScreen()
+        self.presentation.activateWindow()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._live.prepare()
@@ -121,7 +123,7 @@ class LivePane(QWidget):
             )
 
     def _show_state(self) -> None:
-        live, recording = self._live, self._session.teacher.recording
+        live, recording = self._live, self._session.recorder.recording
         self.listen_button.setText("Stop" if live.listening else "Listen")
         self.record_button.setText(
             f"Stop Recording {clock(recording.seconds)}" if recording else "Record"
@@ -131,6 +133,8 @@ class LivePane(QWidget):
         status = ""
         if live.listening and (feed := live.feed):
             lost = f" Input was lost {feed.overflows} times." if feed.overflows else ""
-            kept = "Recording." if recording or self._session.teacher.take else "Nothing is stored."
+            kept = (
+                "Recording." if recording or self._session.recorder.take else "Nothing is stored."
+            )
             status = f"Listening to {feed.name} at {feed.rate_hz / 1000:g} kHz. {kept}{lost}"
         self.status.setText(status)

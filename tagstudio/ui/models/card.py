@@ -19,7 +19,7 @@ from tagstudio.ui.widgets.basics import (
     label,
     row,
     scrolling,
-    yielding,
+    shrinkable,
 )
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
@@ -29,10 +29,10 @@ class ModelCard(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._tagger = session.tagger
-        self.name = yielding(label(scale=1, wrap=True))
-        self.facts, self.scores = yielding(label(wrap=True)), yielding(label(wrap=True))
-        self.settings = yielding(label(quiet=True, wrap=True))
-        self.labels = yielding(label(quiet=True, wrap=True))
+        self.name = shrinkable(label(scale=1, wrap=True))
+        self.facts, self.scores = shrinkable(label(wrap=True)), shrinkable(label(wrap=True))
+        self.settings = shrinkable(label(quiet=True, wrap=True))
+        self.labels = shrinkable(label(quiet=True, wrap=True))
         self.kernel_weights = BarList("Kernel weights")
         offer_picture(self.kernel_weights, "Kernel weights")
         self._kernels = boxed(

@@ -17,7 +17,7 @@ from tagstudio.ui.models.range_dialog import RangeDialog
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, button, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, button, column, label, named, row, shrinkable
 from tagstudio.workflows.samples import SAMPLES
 
 _NAMES = (*CARDS, *SAMPLES)
@@ -29,21 +29,24 @@ class ReadyDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Ready Models")
         self.resize(800, 500)
-        self._session, self._supplies = session, session.supplies
+        self._session, self._downloads = session, session.downloads
         self._details: dict[str, str] = {}
         titles = [*CARDS, *(f"Sample: {sample.title}" for sample in SAMPLES.values())]
         self.list = named(QListView(spacing=3), "Ready models and samples")
         self.list.setModel(QStringListModel(titles, self))
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setFixedWidth(210)
-        self.title, self.state = label(scale=1.3), yielding(label(quiet=True, wrap=True))
-        self.text, self.problem = yielding(label(wrap=True)), yielding(label(scale=1, wrap=True))
+        self.title, self.state = label(scale=1.3), shrinkable(label(quiet=True, wrap=True))
+        self.text, self.problem = (
+            shrinkable(label(wrap=True)),
+            shrinkable(label(scale=1, wrap=True)),
+        )
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Download")
         self.main = button("", self._act, primary=True)
         self.from_file = button("From a File…", self._install_file, tip="If you have it already")
         self.species = button("Use for a Place or List…", self._narrow)
-        self.uninstall = button("Uninstall", lambda: self._supplies.uninstall(self.name))
+        self.uninstall = button("Uninstall", lambda: self._downloads.uninstall(self.name))
         buttons = row(
             self.main,
             self.species,
@@ -60,7 +63,7 @@ class ReadyDialog(QDialog):
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         self.list.selectionModel().currentChanged.connect(self._refresh)
-        self._supplies.changed.connect(self._refresh)
+        self._downloads.changed.connect(self._refresh)
         session.context.jobs.changed.connect(self._refresh)
 
     @property
@@ -76,7 +79,7 @@ class ReadyDialog(QDialog):
         if not self.isVisible():
             self._timer.stop()
             return
-        name, job = self.name, self._supplies.job(self.name)
+        name, job = self.name, self._downloads.job(self.name)
         here = SAMPLES[name].folder.is_dir() if name in SAMPLES else is_available(name)
         self._describe_sample(here) if name in SAMPLES else self._describe_model(here)
         if job:
@@ -87,7 +90,7 @@ class ReadyDialog(QDialog):
         else:
             self._timer.stop()
         self.bar.setVisible(job is not None)
-        self.problem.setText(problem := self._supplies.problems.get(name, ""))
+        self.problem.setText(problem := self._downloads.problems.get(name, ""))
         self.problem.setVisible(bool(problem))
         self.from_file.setVisible(name in NETWORKS and not here and not job)
         self.uninstall.setVisible(name in NETWORKS and here and not job)
@@ -125,24 +128,24 @@ class ReadyDialog(QDialog):
         self._refresh()
 
     def _act(self) -> None:
-        if job := self._supplies.job(name := self.name):
+        if job := self._downloads.job(name := self.name):
             job.cancel()
             self._refresh()
         elif name in SAMPLES:
-            self._supplies.open_sample(name)
+            self._downloads.open_sample(name)
         elif is_available(name):
             self._session.tagger.choose_ready(name)
             self.close()
         else:
-            self._supplies.install(name)
+            self._downloads.install(name)
 
     def _install_file(self) -> None:
         for path in dialogs.ask_files(self, f"The File of {self.name}", _NETWORK_FILES)[:1]:
-            self._supplies.install(self.name, path)
+            self._downloads.install(self.name, path)
 
     def _narrow(self) -> None:
         current = self._session.library.current
         dialog = RangeDialog(self, current.place if current else Place())
         if dialog.exec():
-            self._supplies.use_birdnet(dialog.range)
+            self._downloads.use_birdnet(dialog.range)
             self.close()

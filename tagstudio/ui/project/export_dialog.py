@@ -37,5 +37,5 @@ class TableExportDialog(QDialog):
         if output := ask_output(self, "Export Table", name, "CSV", ".csv", name):
             chosen = [c for c in self._session.library.collections if wanted in (None, c.id)]
             positions = self.positions.isChecked()
-            self._session.exchange.export_table(name, chosen, output, positions=positions)
+            self._session.exporter.export_table(name, chosen, output, positions=positions)
             super().accept()

@@ -9,7 +9,7 @@ from tagstudio.ui.project.listing_dialog import ListingDialog
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import button, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 
 _HEADER = ("Label", "Recordings", "Boxes", "Verdicts", "Detections")
@@ -27,7 +27,7 @@ class LabelsDialog(ListingDialog[list[LabelUse]]):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.name = named(QLineEdit(placeholderText="New name"), "New name")
         self.apply = button("Rename", self._rename, primary=True)
-        self.status = yielding(label(_HINT, quiet=True, wrap=True))
+        self.status = shrinkable(label(_HINT, quiet=True, wrap=True))
         ending = row((self.name, 1), self.apply, button("Close", self.reject))
         self.setLayout(column(self.search, (self.table, 1), self.status, ending, margin=GAP))
         self.search.textChanged.connect(self._list)

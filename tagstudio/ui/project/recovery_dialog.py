@@ -7,14 +7,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QWidget
 
 from tagstudio.errors import DamagedError
-from tagstudio.formats.names import numbered
 from tagstudio.project.backups import Backup
 from tagstudio.project.recovery import last_good_backup, restore_backup
-from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui.state.jobs import Jobs
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row
-from tagstudio.workflows.projects import recover_project
+from tagstudio.workflows.projects import recover_project, recovered_path
 
 
 class RecoveryDialog(QDialog):
@@ -26,9 +24,7 @@ class RecoveryDialog(QDialog):
         self.setMinimumWidth(560)
         self._path, self._jobs = error.path, Jobs(self)
         self._backup: Backup | None = None
-        names = numbered(f"{error.path.stem} recovered")
-        paths = (error.path.with_name(name + PROJECT_SUFFIX) for name in names)
-        self.target, self.outcome = next(path for path in paths if not path.exists()), ""
+        self.target, self.outcome = recovered_path(error.path), ""
         text = (
             f"{error}\n\nRecover saves whatever can still be read, and fills the gaps from the "
             f"last good backup, if any. The result is a new project, {self.target.name}. The "

@@ -9,7 +9,7 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import button, column, label, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 
 _HEADER = ("Source", "Kind", "Labels", "Boxes", "Detections", "Verdicts")
@@ -27,7 +27,7 @@ class SourcesDialog(ListingDialog[list[Source]]):
         self._sources: list[Source] = []
         self.table = SheetView("Sources")
         self.remove = button("Remove Source", self._remove)
-        hint = yielding(label(_HINT, quiet=True, wrap=True))
+        hint = shrinkable(label(_HINT, quiet=True, wrap=True))
         ending = row((hint, 1), self.remove, button("Close", self.reject))
         self.setLayout(column((self.table, 1), ending, margin=GAP))
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)

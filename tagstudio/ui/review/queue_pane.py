@@ -15,7 +15,7 @@ from tagstudio.survey.thresholds import LEAST_PER_BAND
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.label_chooser import LabelChooser
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
@@ -63,9 +63,9 @@ class QueuePane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._review = review = session.review
-        self.source = yielding(basics.combo("Whose detections"))
-        self.species = yielding(basics.combo("Label to review"))
-        self.order = yielding(
+        self.source = shrinkable(basics.combo("Whose detections"))
+        self.species = shrinkable(basics.combo("Label to review"))
+        self.order = shrinkable(
             basics.combo("Order", ((title, key) for key, title in ORDERS.items()))
         )
         for name, box in (("scan_id", self.source), ("label", self.species), ("order", self.order)):
@@ -99,7 +99,7 @@ class QueuePane(QWidget):
         )
         self.precision.setValue(review.wanted_precision)
         self.precision.valueChanged.connect(review.suggest)
-        self.advice = yielding(label(wrap=True))
+        self.advice = shrinkable(label(wrap=True))
         self.use = basics.button("Use It", self._use_suggestion)
         self._sampling = boxed(
             row(label("Precision"), self.precision, (self.advice, 1), self.use, spacing=4)

@@ -1,7 +1,6 @@
 """Detections per recorded hour, by site, hour and date, as a plot and a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -10,29 +9,17 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
 from tagstudio.evaluation.charts import COLOURS
-from tagstudio.evaluation.tables import Sheet
-from tagstudio.progress import Progress
-from tagstudio.survey.detections import species_of
-from tagstudio.survey.tallies import GROUPINGS, NOT_RECORDED, Tally, tallies, tally_table
+from tagstudio.survey.tallies import GROUPINGS, NOT_RECORDED, Tally
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import action_button, boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import action_button, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import Canvas
 from tagstudio.ui.widgets.table import SheetView
-from tagstudio.workflows.surveys import read_survey, standing_detections
-
-
-@dataclass(frozen=True)
-class _Counted:
-    source: str
-    grouping: str
-    by_species: dict[str, list[Tally]]
-    thresholds: dict[str, str]
-    sheet: Sheet
+from tagstudio.workflows.survey_summary import SurveySummary, summarise_survey
 
 
 class TallyPlot(Canvas):
@@ -116,11 +103,11 @@ class SummaryPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
-        self._counted: _Counted | None = None
+        self._counted: SurveySummary | None = None
         self._counting: Job | None = None
-        self.source = yielding(basics.combo("What to count"))
+        self.source = shrinkable(basics.combo("What to count"))
         self.grouping = basics.combo("Count by", ((title, key) for key, title in GROUPINGS.items()))
-        self.species = yielding(basics.combo("Species"))
+        self.species = shrinkable(basics.combo("Species"))
         self.plot, self.table = TallyPlot(), SheetView("Summary")
         self._views = QStackedWidget()
         self._views.addWidget(self.table)
@@ -166,20 +153,13 @@ class SummaryPane(QWidget):
         project, known = session.context.project, list(session.library.recordings.values())
         scan, grouping = scans.get(self.source.currentData()), self.grouping.currentData()
 
-        def count(_progress: Progress) -> _Counted:
-            survey = read_survey(project, collection.id, scan, known)
-            found = standing_detections(project, survey, by_species=True)
-            species = sorted({*map(species_of, survey.thresholds), *(item.label for item in found)})
-            counted, thresholds = (
-                tallies(grouping, species, found, survey.efforts),
-                survey.thresholds_by_species(),
-            )
-            sheet = tally_table(grouping, counted, survey.name, thresholds)
-            return _Counted(survey.name, grouping, counted, thresholds, sheet)
+        self._counting = session.context.jobs.start(
+            lambda _: summarise_survey(project, collection.id, scan, known, grouping),
+            self._show,
+            replacing=self._counting,
+        )
 
-        self._counting = session.context.jobs.start(count, self._show, replacing=self._counting)
-
-    def _show(self, counted: _Counted) -> None:
+    def _show(self, counted: SurveySummary) -> None:
         self._counted = counted
         self.table.show_sheet(counted.sheet)
         choices = [

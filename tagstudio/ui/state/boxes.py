@@ -18,6 +18,7 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.boxes import guess_species, measure_boxes
+from tagstudio.workflows.model_choice import can_name_calls
 
 HOTKEYS = 9
 
@@ -244,7 +245,7 @@ class Boxes(QObject):
             self._guessing.cancel()
         entry, model, current = self._tagger.entry, self._tagger.model, self._library.current
         wanted = [box for box in self.in_view.values() if box.id not in self.guesses]
-        guessing = self._guessing_wanted and self._tagger.names_calls
+        guessing = self._guessing_wanted and can_name_calls(model)
         if not (guessing and wanted and entry and model and current):
             return
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.errors import DamagedError, FileError, KeptError, NotInstalledError, TagStudioError
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
-from tagstudio.project.history import Step
+from tagstudio.project.history import UndoStep
 from tagstudio.project.store import Project
 from tagstudio.ui.state.jobs import Jobs, Lane
 from tagstudio.ui.wording import count
@@ -36,7 +36,7 @@ class Notice:
 class Change:
     """A step of the project's history that has just been made, undone or redone."""
 
-    step: Step
+    step: UndoStep
     replayed: bool
     undone: bool
 

@@ -21,8 +21,8 @@ def fill_demo(
         work = partial(demo.scan_and_find_calls, project, collection.id, model_id)
         context.jobs.start(work, lambda _: library.reload(), title="Finding calls", lane=Lane.BATCH)
 
-    def made(news: tuple[str, Collection]) -> None:
-        kind, collection = news
+    def made(event: tuple[str, Collection]) -> None:
+        kind, collection = event
         if library.collections:
             library.reload()
         else:

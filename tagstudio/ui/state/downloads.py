@@ -13,16 +13,15 @@ from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.networks.install import NETWORKS, install, uninstall
 from tagstudio.pipeline.corpus import a_few
 from tagstudio.progress import Progress
-from tagstudio.project import recordings, results
+from tagstudio.project import results
 from tagstudio.project.recordings import Collection
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.ready import Range, within_range
-from tagstudio.workflows.samples import SAMPLES, get_sample
+from tagstudio.workflows.samples import SAMPLES, add_sample, get_sample
 
 
 class Downloads(QObject):
@@ -63,21 +62,13 @@ class Downloads(QObject):
             self._start(name, f"Fetching {sample.title}", work, self.sample_fetched.emit)
             return
 
-        def fetch(progress: Progress) -> Collection:
-            opened = add_paths(project, [get_sample(sample, progress)], progress=progress.muted())
-            if opened.failures:
-                raise opened.failures[0]
-            return next(
-                c for c in recordings.list_collections(project) if c.id == opened.collection_id
-            )
-
         def train(collection: Collection) -> None:
             assert sample.plan
             self._library.show_collection(collection.id)
             then = self.sample_trained.emit
             self._experiments.train([sample.plan], evaluate=True, collection=collection, then=then)
 
-        self._start(name, f"Fetching {sample.title}", fetch, train)
+        self._start(name, f"Fetching {sample.title}", partial(add_sample, project, sample), train)
 
     def use_birdnet(self, where: Range) -> None:
         project = self._context.project

@@ -52,7 +52,7 @@ class Evaluations(QObject):
         owners = {"evaluations": self.chosen[0].id, "models": self.chosen[0].model_id}
         self._context.edit(title, lambda p: results.set_thresholds(p, thresholds, **owners))
 
-    def hear(self, title: str, rows: Sequence[int], playing: int = 0) -> None:
+    def play_rows(self, title: str, rows: Sequence[int], playing: int = 0) -> None:
         """List these rows of the first chosen evaluation in the library, and play one of them."""
         entry, evaluation = self.chosen[0], self.summaries[0].evaluation
         paths = evaluation.paths

@@ -16,7 +16,7 @@ from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import experiments
-from tagstudio.workflows.experiments import Stored
+from tagstudio.workflows.experiments import ExperimentResult
 from tagstudio.workflows.takes import TEACHING_PLAN
 
 
@@ -58,9 +58,9 @@ class Experiments(QObject):
             return
         together: list[int] = []
 
-        def trained(plan: Plan, stored: Stored) -> None:
+        def trained(plan: Plan, stored: ExperimentResult) -> None:
             self._tagger.choose(stored.id, chosen.id, as_default=plan != TEACHING_PLAN)
-            self._mention(stored)
+            self._report_notes(stored)
             if then:
                 then(stored.id)
             if evaluate:
@@ -79,9 +79,9 @@ class Experiments(QObject):
         if not ((collection := self._library.collection) and (entry := self._tagger.entry)):
             return
 
-        def trained(stored: Stored) -> None:
+        def trained(stored: ExperimentResult) -> None:
             self._tagger.choose(stored.id, collection.id)
-            self._mention(stored)
+            self._report_notes(stored)
 
         work = partial(experiments.retrain_collection, self._context.project, collection, entry)
         self._run(f"Teaching {entry.name} your corrections", work, trained)
@@ -114,8 +114,8 @@ class Experiments(QObject):
     def _run(
         self,
         title: str,
-        work: Callable[..., Stored],
-        done: Callable[[Stored], object],
+        work: Callable[..., ExperimentResult],
+        done: Callable[[ExperimentResult], object],
         on_loss: Callable[[Loss], object] | None = None,
     ) -> None:
         self._context.jobs.start(
@@ -128,7 +128,11 @@ class Experiments(QObject):
         )
 
     def _evaluated(
-        self, collection: Collection, together: list[int], after_training: bool, stored: Stored
+        self,
+        collection: Collection,
+        together: list[int],
+        after_training: bool,
+        stored: ExperimentResult,
     ) -> None:
         together.append(stored.id)
         in_view = self._library.collection and self._library.collection.id == collection.id
@@ -136,9 +140,9 @@ class Experiments(QObject):
         if after_training:
             self._tagger.refresh(reread=True)
         else:
-            self._mention(stored)
+            self._report_notes(stored)
 
-    def _mention(self, stored: Stored) -> None:
+    def _report_notes(self, stored: ExperimentResult) -> None:
         for note in stored.notes:
             self._context.say(note)
         if stored.failures:

@@ -29,7 +29,7 @@ from tagstudio.workflows.boxes import (
 LONGEST_PREVIEW_S = 120.0
 
 
-class Finder(QObject):
+class CallFinder(QObject):
     settings_changed = Signal()
     preview_changed = Signal()
     finished = Signal()

@@ -18,7 +18,7 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.wording import count, menu_text
 from tagstudio.workflows import adding, audio_files, catalogues
 from tagstudio.workflows.adding import Added
-from tagstudio.workflows.annotation_import import Guidance, Imported
+from tagstudio.workflows.annotation_import import ImportChoices, Imported
 from tagstudio.workflows.audio_files import Relinked
 
 
@@ -39,12 +39,12 @@ class Importer(QObject):
 
     def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
         into = self._library.collection.id if into_current and self._library.collection else None
-        self._add(paths, into, Guidance())
+        self._add(paths, into, ImportChoices())
 
     def import_with_columns(self, table: Path, columns: Choices) -> None:
         """The tables that were waiting with it are read the same way."""
         tables, self._waiting = list(dict.fromkeys([table, *self._waiting])), []
-        self._add(tables, None, Guidance(columns=columns))
+        self._add(tables, None, ImportChoices(columns=columns))
 
     def import_class_folders(self, *folders: Path) -> None:
         for folder in folders:
@@ -105,7 +105,7 @@ class Importer(QObject):
             whole = partial(work, self._context.project, collection.id, *arguments)
             self._context.jobs.start(whole, done, title=title, lane=Lane.BATCH)
 
-    def _add(self, paths: Sequence[Path], into: int | None, guidance: Guidance) -> None:
+    def _add(self, paths: Sequence[Path], into: int | None, guidance: ImportChoices) -> None:
         self._columns = guidance.columns
         self._import(
             partial(adding.add_paths, self._context.project, paths, into, guidance=guidance)
@@ -151,13 +151,13 @@ class Importer(QObject):
                 ("Use as Labels", partial(self.import_class_folders, folder)),
             )
         if imported.tables:
-            news = (
+            counts = (
                 count(imported.boxes, "new box", "new boxes")
                 * (not imported.detections or imported.boxes > 0),
                 count(imported.detections, "detection") * bool(imported.detections),
                 count(imported.verdicts, "verdict") * bool(imported.verdicts),
             )
-            self._context.say(f"Imported {' and '.join(filter(None, news))}.")
+            self._context.say(f"Imported {' and '.join(filter(None, counts))}.")
             self.annotations_imported.emit(imported)
         if imported.unmatched:
             self._report_unmatched(added.collection_id, imported)
@@ -174,7 +174,10 @@ class Importer(QObject):
             offer = (
                 "Match by Name",
                 partial(
-                    self._add, tables, collection_id, Guidance(by_name=True, columns=self._columns)
+                    self._add,
+                    tables,
+                    collection_id,
+                    ImportChoices(by_name=True, columns=self._columns),
                 ),
             )
         elif current and not others and not imported.recording_id:
@@ -183,7 +186,7 @@ class Importer(QObject):
                 self._add,
                 [first.table],
                 collection_id,
-                Guidance(onto=current.id, columns=self._columns),
+                ImportChoices(onto=current.id, columns=self._columns),
             )
             offer = (menu_text(f"Put on {current.display_name[:30]}"), attach)
         details = "\n".join(map(str, imported.unmatched))

@@ -105,7 +105,7 @@ class Library(QObject):
 
     def check_files(self) -> None:
         """Look for files that have changed, as after the user has been in another program."""
-        if self.collection and self.whole:
+        if self.collection and self.fully_loaded:
             self._read_files(self.collection.id, quietly=True)
 
     def remove_selected(self) -> None:
@@ -144,7 +144,7 @@ class Library(QObject):
 
     def _follow_files(self) -> None:
         if not self._context.project.closed:
-            self._then = self._then or self._mention_missing
+            self._then = self._then or self._report_missing
             self.reload()
 
     def _follow_edit(self, change: Change) -> None:
@@ -172,7 +172,7 @@ class Library(QObject):
         self.collections: list[Collection] = []
         self.collection: Collection | None = None
         self.recordings: dict[int, Recording] = {}
-        self.whole = True
+        self.fully_loaded = True
         """False while only the first rows of a large collection are there"""
         self.selection = []
         self._wanted_id: int | None = None
@@ -211,7 +211,7 @@ class Library(QObject):
             if edits != self._edits:  # a label was typed meanwhile, which this reading may lack
                 self._load(wanted_id, check_files=check_files)
                 return
-            self._show(loaded, whole=True)
+            self._show(loaded, fully_loaded=True)
             if not any(recording.error for recording in loaded[2]):
                 self._context.noticed.emit(Notice("", topic=_MISSING))
             if check_files and self.collection:
@@ -223,19 +223,19 @@ class Library(QObject):
                 then()
 
         self._loading = self._context.jobs.start(
-            read, done, on_event=partial(self._show, whole=False), replacing=self._loading
+            read, done, on_event=partial(self._show, fully_loaded=False), replacing=self._loading
         )
 
-    def _show(self, loaded: _Loaded, *, whole: bool) -> None:
+    def _show(self, loaded: _Loaded, *, fully_loaded: bool) -> None:
         """The user's last recording may be among those still to come, so it is waited for."""
-        (self.collections, self.collection, rows), self.whole = loaded, whole
+        (self.collections, self.collection, rows), self.fully_loaded = loaded, fully_loaded
         self.recordings = {recording.id: recording for recording in rows}
         if len(rows) > _LARGE:
             gc.freeze()  # they hold no cycles, and searching them for any would stall the window
         kept = [id_ for id_ in self.selection if id_ in self.recordings]
         fallback = [
             self._context.project.recall(keys.RECORDING),
-            rows[0].id if rows and whole else 0,
+            rows[0].id if rows and fully_loaded else 0,
         ]
         self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
         self._announce()
@@ -264,11 +264,11 @@ class Library(QObject):
 
     def _files_read(self, changed: bool) -> None:
         if changed:
-            self._then = self._then or self._mention_missing
+            self._then = self._then or self._report_missing
         if changed or self._read_again:
             self._load(self._wanted_id, check_files=self._read_again)
 
-    def _mention_missing(self) -> None:
+    def _report_missing(self) -> None:
         if missing := sum(recording.missing for recording in self.recordings.values()):
             text = f"The audio of {count(missing, 'recording')} was not found. No work is lost."
             offer = ("Find in a Folder…", self.relink_wanted.emit)

@@ -12,7 +12,7 @@ from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
-from tagstudio.pipeline.listen import ONLY_ZEROS, Heard, Update, listen, warm_up
+from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results
 from tagstudio.ui.state.context import Context
@@ -38,7 +38,7 @@ class Live(QObject):
     """It stays after listening has ended, for its picture."""
     choices: dict[str, Choice]
     models: dict[str, Model]
-    heard: dict[str, Heard]
+    predictions: dict[str, LivePrediction]
     problem: str
     _file: Path | None
 
@@ -128,11 +128,15 @@ class Live(QObject):
                 feed.stop()
                 feed.join()
 
-        def arrived(news: Feed | Update) -> None:
-            if isinstance(news, Update):
-                self._show(news)
+        def arrived(event: Feed | Update) -> None:
+            if isinstance(event, Update):
+                self._show(event)
                 return
-            self.feed, self.heard, self.ribbons = news, {}, {slot: Ribbon() for slot in SLOTS}
+            self.feed, self.predictions, self.ribbons = (
+                event,
+                {},
+                {slot: Ribbon() for slot in SLOTS},
+            )
             self.state_changed.emit()
             if then:
                 then()
@@ -147,7 +151,7 @@ class Live(QObject):
             self._listening.cancel()
             if self.feed:
                 self.feed.stop()
-            self._listening, self.heard = None, {}
+            self._listening, self.predictions = None, {}
             self.problem = "" if self.problem == ONLY_ZEROS else self.problem
             self.state_changed.emit()
 
@@ -160,9 +164,9 @@ class Live(QObject):
             return find_input()
 
     def _show(self, update: Update) -> None:
-        self.heard = update.heard
-        for slot, heard in update.heard.items():
-            self.ribbons[slot].extend(heard.label, *heard.span_s)
+        self.predictions = update.predictions
+        for slot, prediction in update.predictions.items():
+            self.ribbons[slot].extend(prediction.label, *prediction.span_s)
         if self.microphone_on and update.only_zeros != (self.problem == ONLY_ZEROS):
             self._say(ONLY_ZEROS if update.only_zeros else "")
         self.updated.emit(update)
@@ -218,7 +222,7 @@ class Live(QObject):
     def _clear(self) -> None:
         self.feed, self._file, self.problem = None, None, ""
         self.choices = {SCENE: 0, SOUNDS: STARTER_SOUNDS}
-        self.models, self.heard, self._loading = {}, {}, {}
+        self.models, self.predictions, self._loading = {}, {}, {}
         self.ribbons = {slot: Ribbon() for slot in SLOTS}
 
     def _open_project(self) -> None:

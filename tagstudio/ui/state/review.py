@@ -49,9 +49,9 @@ class Review(QObject):
         self.position = 0
         self.wanted_precision = 0.9
         self.suggestion: Suggestion | None = None
-        self.relabelled: dict[Span, list[Detection]] = {}
+        self.corrections: dict[Span, list[Detection]] = {}
         """Where the label under review was rejected, the yes for another"""
-        self.said: Sequence[Detection] = ()
+        self.all_verdicts: Sequence[Detection] = ()
         self._shown: Detection | None = None
         """The item that was last brought into view, until something else is"""
         self._loading: Job | None = None
@@ -60,7 +60,7 @@ class Review(QObject):
         library.details_changed.connect(self.reload)
         tagger.model_reread.connect(self.reload)
         context.edited.connect(self._follow_edit)
-        player.segment_shown.connect(self._look_elsewhere)
+        player.segment_shown.connect(self._follow_segment)
         library.selection_changed.connect(self._follow_selection)
 
     @property
@@ -69,7 +69,7 @@ class Review(QObject):
 
     @property
     def verdict_count(self) -> int:
-        return sum(said.verdict in (PRESENT, ABSENT) for said in self.said)
+        return sum(each.verdict in (PRESENT, ABSENT) for each in self.all_verdicts)
 
     @property
     def current_in_view(self) -> bool:
@@ -126,7 +126,7 @@ class Review(QObject):
 
     def known_labels(self) -> list[str]:
         own = self.queue.survey.thresholds if self.queue.survey else ()
-        return list(dict.fromkeys((*own, *(verdict.label for verdict in self.said))))
+        return list(dict.fromkeys((*own, *(verdict.label for verdict in self.all_verdicts))))
 
     def verdict_text(self, item: Detection) -> str:
         """Such as `no: Coal Tit`, where the person said what it is instead."""
@@ -157,7 +157,7 @@ class Review(QObject):
         return keys.review(self._library.collection_id)
 
     def _corrections_of(self, item: Detection) -> list[Detection]:
-        return self.relabelled.get(span_of(item), [])
+        return self.corrections.get(span_of(item), [])
 
     def _show(self, queue: ReviewQueue) -> None:
         """The user keeps their place if their item is still there."""
@@ -178,7 +178,7 @@ class Review(QObject):
         if change.step.large:
             self.reload()
             return
-        others = (verdict for verdict in self.said if verdict.recording_id not in ids)
+        others = (verdict for verdict in self.all_verdicts if verdict.recording_id not in ids)
         self._take_verdicts([*others, *scans.read_verdicts(project, collection.id, ids)])
         self.verdicts_changed.emit()
         self.suggest(self.wanted_precision)
@@ -190,14 +190,14 @@ class Review(QObject):
                     break
 
     def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
-        self.said, self.verdicts = verdicts, Verdicts(verdicts)
-        self.relabelled = corrections(verdicts, self.queue.choice.label)
+        self.all_verdicts, self.verdicts = verdicts, Verdicts(verdicts)
+        self.corrections = corrections(verdicts, self.queue.choice.label)
 
     def _follow_selection(self) -> None:
         if self._shown and self._library.selection[:1] != [self._shown.recording_id]:
             self._shown = None
 
-    def _look_elsewhere(self, segment: Segment) -> None:
+    def _follow_segment(self, segment: Segment) -> None:
         if self._shown and segment != _segment(self._shown):
             self._shown = None
 

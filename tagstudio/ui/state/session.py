@@ -11,23 +11,23 @@ from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.running.worker import TRAINING_MODULES, Worker
 from tagstudio.ui.settings import demo_project, remember_project
-from tagstudio.ui.state.analysis import Analysis
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.demo import fill_demo
 from tagstudio.ui.state.downloads import Downloads
 from tagstudio.ui.state.evaluations import Evaluations
-from tagstudio.ui.state.exchange import Exchange
 from tagstudio.ui.state.experiments import Experiments
-from tagstudio.ui.state.explorer import Explorer
-from tagstudio.ui.state.finder import Finder
+from tagstudio.ui.state.exporter import Exporter
+from tagstudio.ui.state.finder import CallFinder
 from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.music_analysis import MusicAnalysis
 from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.ranker import Ranker
+from tagstudio.ui.state.recorder import Recorder
 from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.ui.state.teacher import Teacher
 from tagstudio.workflows.projects import open_project
 
 _PROGRAM = "a TagStudio window"
@@ -47,18 +47,18 @@ class Session(QObject):
             context, self.library, self.tagger, self.evaluations, self.worker
         )
         self.boxes = Boxes(context, self.library, self.player, self.tagger)
-        self.finder = Finder(context, self.library, self.boxes, self.worker)
+        self.finder = CallFinder(context, self.library, self.boxes, self.worker)
         self.review = Review(context, self.library, self.player, self.tagger)
-        self.exchange = Exchange(context, self.library, self.boxes)
-        self.explorer = Explorer(context, self.library, self.tagger, self.player)
-        self.analysis = Analysis(context, self.library)
-        self.supplies = Downloads(context, self.library, self.tagger, self.experiments)
+        self.exporter = Exporter(context, self.library, self.boxes, self.tagger)
+        self.ranker = Ranker(context, self.library, self.tagger, self.player)
+        self.analysis = MusicAnalysis(context, self.library)
+        self.downloads = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
-        self.teacher = Teacher(context, self.library, self.live, self.experiments)
+        self.recorder = Recorder(context, self.library, self.live, self.experiments)
         self.importer.audio_opened.connect(self.tagger.pick_starter)
         self.player.file_changed.connect(self.library.check_files)
-        self.supplies.sample_fetched.connect(lambda folder: self.open([folder]))
-        self.supplies.sample_trained.connect(partial(self.live.choose, SCENE))
+        self.downloads.sample_fetched.connect(lambda folder: self.open([folder]))
+        self.downloads.sample_trained.connect(partial(self.live.choose, SCENE))
 
     def start(self) -> None:
         """Show the project, once the panes are listening."""

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.browse.ranking import distinctiveness
 from tagstudio.browse.scores import ScoreTable
 from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
 from tagstudio.models.model_file import load_model, save_model
+from tagstudio.models.top_tags import prominence
 from tagstudio.outputs import Output
 from tagstudio.parts import Array
 from tagstudio.pipeline.predict import Prediction
-from tagstudio.pipeline.timeline import glimpse
+from tagstudio.pipeline.timeline import quick_prediction
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results
 from tagstudio.project.recordings import Recording
@@ -62,19 +62,11 @@ class Tagger(QObject):
     def labels(self) -> tuple[str, ...]:
         return self.model.labels if self.model else ()
 
-    @property
-    def names_calls(self) -> bool:
-        """A model of music or everyday sounds would only put nonsense on a bird's call."""
-        return self.model is not None and (
-            not self.model.card or self.model.card.subject == "birds"
-        )
-
     def prominence(self, probabilities: Array) -> Array:
-        """What tags are ordered by. Species and classes always go by their probability."""
-        model = self.model
-        if not (model and self.distinctive and model.has_style_tags):
+        """The values that the chosen model's tags are ordered by."""
+        if self.model is None:
             return probabilities
-        return distinctiveness(probabilities, model.trained_on.priors)
+        return prominence(self.model, probabilities, distinctive=self.distinctive)
 
     def set_distinctive(self, distinctive: bool) -> None:
         self.distinctive = distinctive
@@ -112,7 +104,7 @@ class Tagger(QObject):
             self.scores_settled.emit()
         self._outdated |= reread
         self.models_changed.emit()
-        if entry is None or not self._library.whole:
+        if entry is None or not self._library.fully_loaded:
             return
         loaded, collection_id = None if self._outdated else self.model, self._library.collection_id
 
@@ -181,7 +173,7 @@ class Tagger(QObject):
         self.model: Model | None = None
         self.scores = ScoreTable()
         self.failures: dict[int, str] = {}
-        self.glimpsed: dict[int, Prediction] = {}
+        self.provisional: dict[int, Prediction] = {}
         """A first guess for the recording in view, until all of it has been heard"""
 
     def _follow_edit(self, change: Change) -> None:
@@ -229,19 +221,19 @@ class Tagger(QObject):
 
         def work(progress: Progress) -> None:
             with suppress(FileError):  # the full hearing reports it
-                if not title and (guess := glimpse(model, wanted[0].path, progress)):
+                if not title and (guess := quick_prediction(model, wanted[0].path, progress)):
                     progress.send(guess)
             if not under_way:
                 tag_recordings(project, entry.id, model, wanted, progress)
 
-        def arrived(news: Tagged | Prediction) -> None:
+        def arrived(event: Tagged | Prediction) -> None:
             nonlocal damaged
-            if isinstance(news, Prediction):
-                self.glimpsed = {wanted[0].id: news}
+            if isinstance(event, Prediction):
+                self.provisional = {wanted[0].id: event}
             else:
-                damaged |= any(not isinstance(e, WrongKindError) for e in news.errors.values())
-                self.scores.update(news.scores, news.unfamiliar)
-                self.failures.update({id_: error.cause for id_, error in news.errors.items()})
+                damaged |= any(not isinstance(e, WrongKindError) for e in event.errors.values())
+                self.scores.update(event.scores, event.unfamiliar)
+                self.failures.update({id_: error.cause for id_, error in event.errors.items()})
             self.scores_changed.emit()
 
         def done(_result: None) -> None:

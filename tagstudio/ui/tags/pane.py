@@ -36,7 +36,7 @@ class TagsPane(QWidget):
 
         self.note = basics.label(quiet=True, wrap=True)
         self._models_button = basics.action_button(actions["ready_models"], "Choose a Model…")
-        self.order = basics.yielding(basics.combo("Order of tags", _ORDERS))
+        self.order = basics.shrinkable(basics.combo("Order of tags", _ORDERS))
         self.order.activated.connect(lambda: self._tagger.set_distinctive(self.order.currentData()))
         self.whole = basics.check_box("All", "Show every tag of the model, not only the first few.")
         self.whole.toggled.connect(self._refresh)
@@ -58,9 +58,9 @@ class TagsPane(QWidget):
         )
         self.complete.clicked.connect(self._toggle_complete)
 
-        buttons = [basics.yielding(basics.action_button(a, a.iconText())) for a in verdicts]
+        buttons = [basics.shrinkable(basics.action_button(a, a.iconText())) for a in verdicts]
         teaching = [
-            basics.yielding(basics.action_button(actions[name], text))
+            basics.shrinkable(basics.action_button(actions[name], text))
             for name, text in (("queue", "What to Label"), ("retrain", "Retrain"))
         ]
         content = column(
@@ -78,8 +78,8 @@ class TagsPane(QWidget):
         self.setLayout(column(self._placeholder, margin=GAP // 2))
         self._library.labels_changed.connect(self._refresh)
         self._tagger.scores_changed.connect(self._refresh)
-        self._library.selection_changed.connect(self._look_again)
-        self._tagger.models_changed.connect(self._look_again)
+        self._library.selection_changed.connect(self._check_training_data)
+        self._tagger.models_changed.connect(self._check_training_data)
 
     def give_verdict(self, verdict: int) -> None:
         labels = self.bars.selected_labels()
@@ -93,7 +93,7 @@ class TagsPane(QWidget):
         selected = self._library.selected
         self._library.mark_complete(selected, not all(r.labels.complete for r in selected))
 
-    def _look_again(self) -> None:
+    def _check_training_data(self) -> None:
         self._seen_in_training = False
         if self._checking:
             self._checking.cancel()
@@ -119,8 +119,8 @@ class TagsPane(QWidget):
         unfamiliar = len(selected) == 1 and self._is_unfamiliar(selected[0])
         bars = list(own.values())
         if model and scores is not None and (self.whole.isChecked() or not unfamiliar):
-            prominence = self._tagger.prominence(scores)
-            bars = arranged(own, model, scores, prominence, whole=self.whole.isChecked())
+            order = self._tagger.prominence(scores)
+            bars = arranged(own, model, scores, order, whole=self.whole.isChecked())
         self._show_bars(bars)
         self.note.setText(note := self._note(selected, unfamiliar))
         self.note.setVisible(bool(note))
@@ -145,13 +145,13 @@ class TagsPane(QWidget):
         rows = table.scored & np.isin(table.ids, [recording.id for recording in selected])
         if rows.any():
             return table.matrix[rows].mean(axis=0)
-        guess = self._tagger.glimpsed.get(selected[0].id)
+        guess = self._tagger.provisional.get(selected[0].id)
         return guess.pooled if guess else None
 
     def _is_unfamiliar(self, recording: Recording) -> bool:
         if recording.id in self._tagger.scores:
             return recording.id in self._tagger.scores.unfamiliar
-        guess = self._tagger.glimpsed.get(recording.id)
+        guess = self._tagger.provisional.get(recording.id)
         return bool(guess and guess.unfamiliar)
 
     def _note(self, selected: list[Recording], unfamiliar: bool) -> str:

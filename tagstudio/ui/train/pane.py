@@ -27,7 +27,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.train.form import SettingsForm
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.job_progress import JobProgress
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
@@ -42,12 +42,12 @@ class TrainPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
-        self.data = yielding(label(wrap=True))
-        self.recipe = yielding(
+        self.data = shrinkable(label(wrap=True))
+        self.recipe = shrinkable(
             basics.combo("Recipe", ((recipe_title(r), name) for name, r in RECIPES.items()))
         )
-        self.about = yielding(label(quiet=True, wrap=True))
-        self.network = yielding(basics.combo("Pretrained network"))
+        self.about = shrinkable(label(quiet=True, wrap=True))
+        self.network = shrinkable(basics.combo("Pretrained network"))
         self.network.setToolTip(
             tooltip("Its output joins the recipe's features. This helps most with few examples.")
         )
@@ -93,7 +93,7 @@ class TrainPane(QWidget):
         session.library.labels_changed.connect(self._describe_data)
         session.boxes.changed.connect(self._describe_data)
         session.experiments.losses_changed.connect(self._losses_changed)
-        session.supplies.changed.connect(self._show_networks)
+        session.downloads.changed.connect(self._show_networks)
         self._show_recipe()
         self._show_networks()
 

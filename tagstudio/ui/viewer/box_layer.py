@@ -14,7 +14,7 @@ from tagstudio.calls.editing import corners
 from tagstudio.parts import Array
 from tagstudio.segments import Segment
 from tagstudio.spectra.scales import FrequencyAxis
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 
 # Light enough to stand out on every colour map but the grey one, which gets them darkened.
 _COLOURS = ("#e8edf2", "#4dd2ff", "#7dff8a", "#ffe14d", "#ff9de1", "#5cffe1", "#b9b3ff", "#ffb366")
@@ -31,7 +31,7 @@ def _shade(label: str) -> int:
 class BoxLayer(pg.GraphicsObject):
     """One item paints them all: an item for each would make ten thousand boxes crawl."""
 
-    def __init__(self, picture: Spectrogram, *, provisional: bool = False) -> None:
+    def __init__(self, picture: SpectrogramView, *, provisional: bool = False) -> None:
         super().__init__()
         self._picture, self._provisional = picture, provisional
         self.segments: Sequence[Segment] = ()

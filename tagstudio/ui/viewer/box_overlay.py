@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QPointF, QRectF, QSignalBlocker, Qt
 from tagstudio.segments import Segment
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.box_layer import BoxLayer
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 
 _LEAST_DRAG_PX = 4
 
@@ -17,7 +17,7 @@ _LEAST_DRAG_PX = 4
 class BoxOverlay(QObject):
     """A drag draws a box, a click chooses one, and the chosen box has handles."""
 
-    def __init__(self, session: Session, picture: Spectrogram) -> None:
+    def __init__(self, session: Session, picture: SpectrogramView) -> None:
         super().__init__(picture)
         self._boxes, self._finder, self._player = session.boxes, session.finder, session.player
         self._picture = picture

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.segments import Segment
-from tagstudio.spectra.tiles import Picture
+from tagstudio.spectra.tiles import TileSource
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD
 from tagstudio.ui.viewer.box_overlay import BoxOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
-from tagstudio.ui.viewer.spectrogram import Spectrogram
+from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
@@ -38,12 +38,12 @@ class ViewerPane(QWidget):
         self._boxes = session.boxes
         self._calls = False
         self._shown: tuple[object, ...] = ()
-        self.spectrogram = picture = Spectrogram(session.context)
+        self.spectrogram = picture = SpectrogramView(session.context)
         self.controls = DisplayControls()
         self.channel = basics.combo("Channel")
-        self.title = yielding(basics.label(scale=1.15))
+        self.title = shrinkable(basics.label(scale=1.15))
         self.facts = basics.label(quiet=True)
-        self.readout = yielding(basics.label(_HINT, quiet=True))
+        self.readout = shrinkable(basics.label(_HINT, quiet=True))
         zoom = (basics.tool_button(actions[name]) for name in ("zoom_out", "zoom_in", "zoom_all"))
         self.placeholder = Placeholder(
             boxed(
@@ -150,7 +150,7 @@ class ViewerPane(QWidget):
         player, picture = self._player, None
         if player.path and player.info:
             size = self.spectrogram.display.size
-            picture = Picture(player.path, player.channel, size, player.modified_ns)
+            picture = TileSource(player.path, player.channel, size, player.modified_ns)
         if (picture, player.info) != self._shown:
             self._shown = (picture, player.info)
             self.spectrogram.show_audio(picture, player.info)

@@ -11,15 +11,15 @@ from PySide6.QtGui import QImage
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.spectra.mosaic import (
     BACKGROUND_DB,
+    CoarseTile,
     Mosaic,
-    Preview,
     assemble,
     automatic_range_db,
     denoised,
     to_rows,
 )
 from tagstudio.spectra.scales import FrequencyAxis
-from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, Picture, TileCache, compute_sketch
+from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, TileCache, TileSource, compute_coarse_tile
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.theme import colours, tint
@@ -32,13 +32,13 @@ from tagstudio.ui.widgets.plot import Canvas
 
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
-_SKETCHED_FROM_S = 15.0
-"""The tiles of less audio take no longer than a sketch."""
+_COARSE_FROM_S = 15.0
+"""The tiles of less audio take no longer than a coarse tile."""
 _AXIS_WIDTH_PX = 54
 _WAVEFORM_PX = 40
 
 
-class Spectrogram(Canvas):
+class SpectrogramView(Canvas):
     range_chosen = Signal(float, float)
     """The darkest and brightest level now in use, in dB."""
     axis_changed = Signal()
@@ -48,15 +48,15 @@ class Spectrogram(Canvas):
         self.display = Display()
         self.whole_up_to_s = _FIRST_VIEW_S
         """A longer recording opens on its first seconds."""
-        self.picture: Picture | None = None
+        self.picture: TileSource | None = None
         self.info: AudioInfo | None = None
         self.mosaic: Mosaic | None = None
         self._range_db = (-100.0, -20.0)
         self._range_fitted_at = 0
         """The samples per column at which the automatic contrast was last fitted"""
         self._cache, self._jobs = TileCache(), context.jobs
-        self._sketch: Preview | None = None
-        self._sketching: Job | None = None
+        self._coarse: CoarseTile | None = None
+        self._coarse_job: Job | None = None
         self._draw_pending = False
         self._feed = TileFeed(context.jobs, self._cache, self._draw_soon, context.report)
         self._overview_feed = TileFeed(context.jobs, self._cache, self._draw_overview, lambda _: 0)
@@ -103,12 +103,12 @@ class Spectrogram(Canvas):
         start_s, end_s = self.view.viewRange()[0]
         return start_s, end_s
 
-    def show_audio(self, picture: Picture | None, info: AudioInfo | None) -> None:
+    def show_audio(self, picture: TileSource | None, info: AudioInfo | None) -> None:
         """Another recording starts at its beginning; the same one keeps its view."""
         same = self.picture and picture and (self.picture.path, self.info) == (picture.path, info)
         self.picture, self.info, self.mosaic = picture, info, None
         self._range_fitted_at, self._overview_drawn = 0, False
-        self._start_sketch()
+        self._start_coarse()
         if not same:
             for feed in (self._feed, self._overview_feed):
                 feed.release()
@@ -192,23 +192,23 @@ class Spectrogram(Canvas):
             urgent = Qt.EventPriority.HighEventPriority.value
             QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), urgent)
 
-    def _start_sketch(self) -> None:
-        self._sketch, picture, info = None, self.picture, self.info
-        if self._sketching:
-            self._sketching.cancel()
-        self._sketching = None
-        if picture and info and info.seconds > _SKETCHED_FROM_S:
-            self._sketching = self._jobs.start(
-                lambda progress: Preview(
-                    compute_sketch(picture, info, progress.check), info.frames
+    def _start_coarse(self) -> None:
+        self._coarse, picture, info = None, self.picture, self.info
+        if self._coarse_job:
+            self._coarse_job.cancel()
+        self._coarse_job = None
+        if picture and info and info.seconds > _COARSE_FROM_S:
+            self._coarse_job = self._jobs.start(
+                lambda progress: CoarseTile(
+                    compute_coarse_tile(picture, info, progress.check), info.frames
                 ),
-                self._show_sketch,
+                self._show_coarse,
                 lane=Lane.VIEW if info.seconds < self.whole_up_to_s else Lane.AFTER_VIEW,
-                on_error=lambda _error: self._show_sketch(None),  # the tiles say what is wrong
+                on_error=lambda _error: self._show_coarse(None),  # the tiles say what is wrong
             )
 
-    def _show_sketch(self, sketch: Preview | None) -> None:
-        self._sketch, self._sketching, self._overview_drawn = sketch, None, False
+    def _show_coarse(self, coarse: CoarseTile | None) -> None:
+        self._coarse, self._coarse_job, self._overview_drawn = coarse, None, False
         self._draw_soon()
 
     def _strip(self, row: int, height_px: int, view: Any) -> Any:
@@ -249,14 +249,14 @@ class Spectrogram(Canvas):
         rate_hz, (start_s, end_s) = self.info.rate_hz, self.span_s
         start, stop = max(int(start_s * rate_hz), 0), int(np.ceil(end_s * rate_hz))
         stop = min(stop, self.info.frames)
-        # Stretched over a small part of the recording, a sketch would only be stripes.
-        sketchy = 4 * (stop - start) > self.info.frames
-        sketch = self._sketch if sketchy else None
+        # Stretched over a small part of the recording, a coarse tile would only be stripes.
+        zoomed_out = 4 * (stop - start) > self.info.frames
+        coarse = self._coarse if zoomed_out else None
         pixels = self._pixels(self.view.width())
-        mosaic = assemble(self._cache, self.picture, start, stop, pixels, sketch)
+        mosaic = assemble(self._cache, self.picture, start, stop, pixels, coarse)
         self.mosaic = mosaic
-        # Side by side, the tiles would take the time that the sketch is meant to save.
-        self._feed.want(() if sketchy and self._sketching else mosaic.missing)
+        # Side by side, the tiles would take the time that the coarse tile is meant to save.
+        self._feed.want(() if zoomed_out and self._coarse_job else mosaic.missing)
         if self.display.denoised:
             mosaic = replace(mosaic, steps=denoised(mosaic.steps))
         self._fit_contrast(mosaic)
@@ -294,7 +294,7 @@ class Spectrogram(Canvas):
             self._overview_drawn = True
             view = self.overview.vb
             whole = assemble(
-                self._cache, self.picture, 0, self.info.frames, int(view.width()), self._sketch
+                self._cache, self.picture, 0, self.info.frames, int(view.width()), self._coarse
             )
             self._overview_feed.want(whole.missing)
             self._paint(self._overview_image, whole, view, automatic_range_db(whole.steps))

@@ -20,7 +20,7 @@ class Transport(QWidget):
         self.time = basics.label()
         self.time.setAccessibleName("Position")
         self.time.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.message = basics.yielding(basics.label(quiet=True))
+        self.message = basics.shrinkable(basics.label(quiet=True))
         self.speed = basics.combo("Speed", ((f"{speed:g}×", speed) for speed in SPEEDS))
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.activated.connect(lambda: self._player.set_speed(self.speed.currentData()))

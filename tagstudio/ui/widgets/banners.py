@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.state.context import Notice
 from tagstudio.ui.theme import GAP, colours, tint
-from tagstudio.ui.widgets.basics import button, column, label, row, yielding
+from tagstudio.ui.widgets.basics import button, column, label, row, shrinkable
 
 _MOST_BANNERS = 3
 _LONGEST_TEXT = 600
@@ -57,7 +57,7 @@ class Banner(QWidget):
         if notice.details:
             copy = partial(QGuiApplication.clipboard().setText, notice.details)
             buttons.append(button("Copy Details", copy))
-        text = yielding(label(notice.text[:_LONGEST_TEXT], wrap=True))
+        text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
         self.setLayout(row((text, 1), column(*buttons), button("Dismiss", dismiss), margin=GAP))
 
     def paintEvent(self, _event: QPaintEvent) -> None:

@@ -52,7 +52,7 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
-def yielding(widget: W) -> W:
+def shrinkable(widget: W) -> W:
     """Lets a widget be cut short, rather than have its text widen the window."""
     policy = widget.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)

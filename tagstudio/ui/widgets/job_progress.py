@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from tagstudio.ui.state.jobs import Jobs, Lane
-from tagstudio.ui.widgets.basics import button, column, label, named, row, yielding
+from tagstudio.ui.widgets.basics import button, column, label, named, row, shrinkable
 from tagstudio.ui.wording import clock
 
 _STEPS = 1000
@@ -17,13 +17,13 @@ class JobProgress(QWidget):
     def __init__(self, jobs: Jobs, lane: Lane | None = None) -> None:
         super().__init__()
         self._jobs, self._lane = jobs, lane
-        self.title = yielding(label(scale=1 if lane else 0))
+        self.title = shrinkable(label(scale=1 if lane else 0))
         self.stage = label(quiet=True)
         self.bar = named(QProgressBar(maximum=_STEPS, textVisible=False), "Progress")
         self.bar.setFixedHeight(10)
         self.cancel_button = button("Cancel", self._cancel)
         if lane:
-            lines = column(self.title, self.bar, yielding(self.stage), spacing=4)
+            lines = column(self.title, self.bar, shrinkable(self.stage), spacing=4)
             self.setLayout(row((lines, 1), self.cancel_button))
         else:
             self.bar.setFixedWidth(140)

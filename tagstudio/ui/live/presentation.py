@@ -6,24 +6,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.ui.live.label_display import LabelDisplay
 from tagstudio.ui.live.pictures import RibbonView, RollingSpectrogram
-from tagstudio.ui.live.verdict import Verdict
 from tagstudio.ui.state.live import SLOTS, Live
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import boxed, column, label, row, yielding
+from tagstudio.ui.widgets.basics import boxed, column, label, row, shrinkable
 
 
-class Stage(QWidget):
+class Presentation(QWidget):
     def __init__(self, parent: QWidget, live: Live, actions: Mapping[str, QAction]) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("TagStudio Live")
         self._live = live
-        self.verdicts = {slot: Verdict(live, slot) for slot in SLOTS}
+        self.displays = {slot: LabelDisplay(live, slot) for slot in SLOTS}
         self._panels = {
-            slot: boxed(column(label(slot), (verdict, 1)))
-            for slot, verdict in self.verdicts.items()
+            slot: boxed(column(label(slot), (display, 1)))
+            for slot, display in self.displays.items()
         }
-        self.status = yielding(label(wrap=True))
+        self.status = shrinkable(label(wrap=True))
         self.spectrogram = RollingSpectrogram(live)
         panels = row(*((panel, 1) for panel in self._panels.values()), spacing=2 * GAP)
         self.setLayout(

@@ -1,6 +1,6 @@
-"""Exporting a project's tables, and its boxes, detections and clips for other programs."""
+"""Export a project's tables, tags, playlists, boxes, detections and clips, as background jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,25 +8,29 @@ from PySide6.QtCore import QObject
 
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.files import Format
+from tagstudio.formats.playlist import write_playlist
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
-from tagstudio.project.recordings import Collection
+from tagstudio.project.labels import label_sources
+from tagstudio.project.recordings import Collection, Recording
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
 from tagstudio.workflows.export_scopes import ExportScope, export_box_clips
 from tagstudio.workflows.project_tables import table_rows
+from tagstudio.workflows.tag_export import TaggedRecordings, write_tag_files, write_tag_table
 
 
-class Exchange(QObject):
-    def __init__(self, context: Context, library: Library, boxes: Boxes) -> None:
+class Exporter(QObject):
+    def __init__(self, context: Context, library: Library, boxes: Boxes, tagger: Tagger) -> None:
         super().__init__(context)
-        self._context, self._library, self._boxes = context, library, boxes
+        self._context, self._library, self._boxes, self._tagger = context, library, boxes, tagger
 
     def export_table(
         self, name: str, collections: Sequence[Collection], output: Output, *, positions: bool
@@ -75,3 +79,36 @@ class Exchange(QObject):
             self._context.report_failures(outcome[1])
 
         self._context.jobs.start(cut, done, title="Exporting clips", lane=Lane.BATCH)
+
+    def export_tags(self, ids: Sequence[int], layout: str, output: Output) -> None:
+        tags = self._tags(ids)
+        self._context.export(
+            output,
+            lambda progress: write_tag_table(output.path, layout, tags(), progress),
+            f"the tags of {count(len(ids), 'recording')}",
+        )
+
+    def export_tag_files(self, ids: Sequence[int], folder: Path) -> None:
+        tags = self._tags(ids)
+
+        def write(progress: Progress, *, overwrite: bool) -> tuple[int, list[FileError]]:
+            return len(ids), write_tag_files(folder, tags(), progress, overwrite=overwrite)
+
+        self._context.export_files(write, folder)
+
+    def export_playlist(self, ids: Sequence[int], output: Output) -> None:
+        known = self._recordings(ids)
+        entries = (
+            (r.path, r.seconds, " - ".join(filter(None, (r.artist, r.display_name)))) for r in known
+        )
+        what = count(len(known), "recording")
+        self._context.export(output, lambda _: write_playlist(output.path, entries), what)
+
+    def _tags(self, ids: Sequence[int]) -> Callable[[], TaggedRecordings]:
+        """To be called off the window's thread."""
+        project, known, tagger = self._context.project, self._recordings(ids), self._tagger
+        model = (tagger.entry.name if tagger.entry else "", tagger.labels, tagger.scores)
+        return lambda: TaggedRecordings(known, label_sources(project, ids), *model)
+
+    def _recordings(self, ids: Sequence[int]) -> list[Recording]:
+        return [self._library.recordings[id_] for id_ in ids]

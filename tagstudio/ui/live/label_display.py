@@ -15,7 +15,7 @@ _SLACK = 0.03
 """A bar overtakes another only with this lead, or close ones would keep changing places."""
 
 
-class Verdict(Animated):
+class LabelDisplay(Animated):
     def __init__(self, live: Live, slot: str) -> None:
         super().__init__(slot, live)
         self.setMinimumSize(200, 150)
@@ -80,7 +80,7 @@ class Verdict(Animated):
         return font
 
     def _follow_scores(self) -> None:
-        heard, self._wanted = self.live.heard.get(self._slot), {}
+        heard, self._wanted = self.live.predictions.get(self._slot), {}
         if heard:
             first = np.argsort(-heard.smoothed)[: 2 * _BARS].tolist()
             scores = {heard.model.labels[index]: float(heard.smoothed[index]) for index in first}

@@ -27,11 +27,9 @@ from tagstudio.workflows.annotation_export import write_together
 
 TAKE_S, CORRECTION_S = 10, 5
 
-_LEAST_TAKE_S = 2
-
 
 @dataclass
-class Stretch:
+class FeedSpan:
     """Frames of a feed that go to a file. `stop` comes forward when the user ends it."""
 
     feed: Feed
@@ -46,26 +44,22 @@ class Stretch:
         return (min(self.feed.frames, self.stop) - self.start) / self.feed.rate_hz
 
 
-class Teacher(QObject):
+class Recorder(QObject):
     changed = Signal()
 
     scenes: dict[str, list[Recording]]
-    take: Stretch | None
-    recording: Stretch | None
-    _recorded: Stretch | None
-    _kept: list[tuple[Stretch, str]]
+    take: FeedSpan | None
+    recording: FeedSpan | None
+    _recorded: FeedSpan | None
+    _kept: list[tuple[FeedSpan, str]]
     """This listening's takes, with their groups"""
 
     def __init__(
         self, context: Context, library: Library, live: Live, experiments: Experiments
     ) -> None:
         super().__init__(context)
-        self._context, self._library, self._live, self._experiments = (
-            context,
-            library,
-            live,
-            experiments,
-        )
+        self._context, self._library = context, library
+        self._live, self._experiments = live, experiments
         self._clear()
         context.project_changed.connect(self._clear)
         library.labels_changed.connect(self.refresh)
@@ -117,14 +111,14 @@ class Teacher(QObject):
             return
         self._experiments.train(
             [takes.TEACHING_PLAN],
-            evaluate=not takes.lone_scenes(self.scenes),
+            evaluate=not takes.scenes_with_one_take(self.scenes),
             collection=collection,
             then=partial(self._live.choose, SCENE),
         )
 
     def score(self) -> str:
         """What can honestly be said of how well the scene model does."""
-        if lone := takes.lone_scenes(self.scenes):
+        if lone := takes.scenes_with_one_take(self.scenes):
             return (
                 f"A score needs a second take of each scene, to test on. {a_few(lone)}: one so far."
             )
@@ -175,16 +169,16 @@ class Teacher(QObject):
 
     def _record(self, feed: Feed) -> None:
         project = self._context.project
-        stretch = Stretch(
+        span = FeedSpan(
             feed, takes.new_path(project, "Live"), feed.frames, feed.frames + MOST_FRAMES
         )
-        takes.add_recording(project, stretch.path)  # first, so that it is listed after a crash
+        takes.add_recording(project, span.path)  # first, so that it is listed after a crash
 
         def work(_progress: Progress) -> None:
             try:
-                _write(stretch)
+                _write(span)
             finally:
-                takes.finish_recording(project, stretch.path)
+                takes.finish_recording(project, span.path)
 
         def ended(error: Exception | None) -> None:
             self.recording = None
@@ -192,33 +186,30 @@ class Teacher(QObject):
             self._show_in_library()
             if error:
                 self._context.report(error)
-            elif feed.running and stretch.stop - stretch.start == MOST_FRAMES:
+            elif feed.running and span.stop - span.start == MOST_FRAMES:
                 self._record(feed)
             else:
-                self._context.say(f"Recorded {clock(stretch.seconds)} to {stretch.path}.")
+                self._context.say(f"Recorded {clock(span.seconds)} to {span.path}.")
 
-        self.recording = self._recorded = stretch
+        self.recording = self._recorded = span
         self._context.jobs.start(work, lambda _: ended(None), lane=Lane.LIVE, on_error=ended)
         self.changed.emit()
 
     def _keep(
         self, feed: Feed, start: int, stop: int, scene: str, then: Callable[[], object]
-    ) -> Stretch:
+    ) -> FeedSpan:
         project, name = self._context.project, Spellings(self.scenes)(scene.replace(";", ","))
-        stretch = Stretch(feed, takes.new_path(project, name), start, stop, name)
+        span = FeedSpan(feed, takes.new_path(project, name), start, stop, name)
         shared = (group for old, group in self._kept if old.feed is feed and old.stop > start)
         self._kept = [(old, g) for old, g in self._kept if old.feed is feed]
-        self._kept.append((stretch, group := next(shared, stretch.path.stem)))
+        self._kept.append((span, group := next(shared, span.path.stem)))
 
         def work(_progress: Progress) -> bool:
-            if long_enough := _write(stretch) >= _LEAST_TAKE_S * feed.rate_hz:
-                takes.add_take(project, stretch.path, name, group)
-            else:
-                stretch.path.unlink()
-            return long_enough
+            seconds = _write(span) / feed.rate_hz
+            return takes.keep_take(project, span.path, seconds, name, group)
 
         def ended(outcome: bool | Exception) -> None:
-            self.take = None if self.take is stretch else self.take
+            self.take = None if self.take is span else self.take
             self.refresh()
             self._show_in_library()
             if isinstance(outcome, Exception):
@@ -226,15 +217,15 @@ class Teacher(QObject):
             elif outcome:
                 then()
             else:
-                self._context.say(f"That was under {_LEAST_TAKE_S} s, so it was not kept.")
+                self._context.say(f"That was under {takes.LEAST_TAKE_S} s, so it was not kept.")
 
         self._context.jobs.start(work, ended, lane=Lane.LIVE, on_error=ended)
-        return stretch
+        return span
 
     def _clear(self) -> None:
         self.scenes, self._kept = {}, []
         self.take = self.recording = self._recorded = None
 
 
-def _write(stretch: Stretch) -> int:
-    return record(stretch.feed, stretch.path, stretch.start, lambda: stretch.stop)
+def _write(span: FeedSpan) -> int:
+    return record(span.feed, span.path, span.start, lambda: span.stop)

@@ -1,0 +1,40 @@
+"""The order of a model's tags for one recording, and the few that sum it up."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from tagstudio.browse.ranking import distinctiveness
+from tagstudio.dataset import split_category
+from tagstudio.models.model import Model
+from tagstudio.parts import Array
+
+_TOP_TAGS = 3
+_CONSIDERED_TAGS = 12
+
+
+def prominence(model: Model, probabilities: Array, *, distinctive: bool) -> Array:
+    """(labels,): the value that tags are ordered by. For species and classes, the probability."""
+    if distinctive and model.has_style_tags:
+        return distinctiveness(probabilities, model.trained_on.priors)
+    return probabilities
+
+
+def top_tags(
+    model: Model, probabilities: Array, rejected: Collection[str], *, distinctive: bool
+) -> list[str]:
+    """Names of the tags that reach their thresholds, beginning with the best of each category.
+
+    A single-label model gives its most probable class. `rejected` labels are left out.
+    """
+    ranked = np.argsort(-prominence(model, probabilities, distinctive=distinctive))
+    considered = ranked[: _CONSIDERED_TAGS + len(rejected)].tolist()
+    order = [index for index in considered if model.labels[index] not in rejected]
+    if model.single_label:
+        return [model.reading(model.labels[index]) for index in order[:1]]
+    shown = [index for index in order if probabilities[index] >= model.thresholds[index]]
+    firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
+    shown = [*(firsts[category] for category in sorted(firsts)), *shown]
+    if model.has_style_tags:
+        shown = shown or order[:1]
+    return list(dict.fromkeys(model.reading(model.labels[index]) for index in shown))[:_TOP_TAGS]
