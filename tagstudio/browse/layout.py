@@ -12,9 +12,9 @@ _LEAST_FOR_NEIGHBOURS = 60
 
 
 def lay_out(profiles: Array, progress: Progress = SILENT) -> Array:
-    """(rows, 2) within 0 to 1, by t-SNE, or by principal axes if the rows are few.
+    """Positions (rows, 2) from 0 to 1, by t-SNE, or by principal components for few rows.
 
-    Rows past the landmarks lie among their nearest ones.
+    Rows beyond the t-SNE landmarks are placed among their nearest landmarks.
     """
     from sklearn.decomposition import PCA
     from sklearn.manifold import TSNE
@@ -40,7 +40,7 @@ def lay_out(profiles: Array, progress: Progress = SILENT) -> Array:
 
 
 def inside_polygon(places: Array, corners: Array) -> Array:
-    """bool (rows,). The last of `corners` repeats the first."""
+    """bool (rows,): which points lie inside. The last of `corners` repeats the first."""
     x, y = places.T
     inside = np.zeros(len(places), bool)
     for (x0, y0), (x1, y1) in pairwise(corners.tolist()):

@@ -29,14 +29,14 @@ _FIT = {
 
 @dataclass(frozen=True)
 class TempoAndKey:
-    """Zero and empty where the recording is too short, silent or has no pulse."""
+    """A tempo and a key. Zero and empty if the recording is too short, silent or has no beat."""
 
     tempo_bpm: float = 0.0
     key: str = ""
 
 
 def tempo_and_key(path: Path, progress: Progress = SILENT) -> TempoAndKey:
-    """Of the middle three minutes."""
+    """Estimate the tempo and key from the middle three minutes."""
     from librosa.beat import beat_track
     from librosa.onset import onset_strength
 

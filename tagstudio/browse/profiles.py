@@ -30,7 +30,7 @@ def profile_table(
 
 
 def largest_groups(values: Sequence[str]) -> dict[str, list[int]]:
-    """The rows of each value but the empty one, for the most common values."""
+    """The row numbers of each of the most common values, leaving out the empty value."""
     groups: dict[str, list[int]] = {}
     for row, value in enumerate(values):
         if value:

@@ -1,4 +1,4 @@
-"""Read a search such as `gentle jazz -electronic miles`: which words are labels, and which text."""
+"""Parse a search such as `gentle jazz -electronic miles` into labels and free text."""
 
 import difflib
 import re
@@ -71,7 +71,7 @@ class Vocabulary:
         return 1, ()
 
     def _nearest(self, text: str, wanted: bool, *, stem: bool) -> Term:
-        """`elec` and `jazzy` still mean a label. A misspelling only gets a suggestion."""
+        """The labels meant by a prefix (`elec`) or a derived word (`jazzy`), or else a suggestion."""
         word, known = folded(text), [key[0] for key in self._within if len(key) == 1]
         akin = [
             other

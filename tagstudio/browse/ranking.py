@@ -1,4 +1,4 @@
-"""Orders of tags for one recording, and of recordings for a search, an example or labelling."""
+"""Rank a recording's tags, and rank recordings for a search, by similarity or for labelling."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ _QUEUE_LENGTH = 30
 
 
 def distinctiveness(probabilities: Array, priors: Array) -> Array:
-    """How far each tag stands above what the model says of a typical training recording."""
+    """How far each tag's probability lies above its weighted prior."""
     return probabilities - DIVERSITY * priors
 
 
@@ -38,7 +38,7 @@ def relevance(
 def cosine_similarity(profiles: Array, example: Array) -> Array:
     """(rows,) from -1 to 1: the correlation of tag profiles, about the collection's mean.
 
-    Roots give rare tags a voice, and the mean takes out what all recordings share.
+    Square roots give rare tags more weight, and the mean removes what all recordings share.
     """
     roots = np.sqrt(profiles)
     mean = roots.mean(axis=0) if len(roots) > 2 else 0
@@ -56,7 +56,7 @@ def labelling_queue(profiles: Array, targets: Array, familiar: Array) -> list[in
 
 
 def most_informative(profiles: Array, unjudged: Array, count: int) -> list[int]:
-    """Rows whose unjudged tags the model is least sure of, and that are unlike each other."""
+    """Up to `count` rows, chosen by the model's uncertainty and for diversity."""
     doubt = (profiles * (1 - profiles) * unjudged).sum(axis=1)
     rows = np.argsort(-doubt, kind="stable")[:_MOST_CANDIDATES]
     rows = rows[doubt[rows] > 0]

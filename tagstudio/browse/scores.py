@@ -8,7 +8,7 @@ from tagstudio.parts import Array
 
 
 class ScoreTable(Mapping[int, Array]):
-    """(labels,) by recording, for those that have been scored."""
+    """The probabilities (labels,) of each recording that has been scored, by its id."""
 
     def __init__(self, ids: Iterable[int] = (), labels: int = 0) -> None:
         self.ids = np.sort(np.fromiter(ids, np.int64))
@@ -39,7 +39,7 @@ class ScoreTable(Mapping[int, Array]):
         return self.ids[self.scored], self.matrix[self.scored]
 
     def pick(self, ids: Array, values: Array, missing: float) -> Array:
-        """Of `values`, which has one for each row of `matrix`, those of the recordings `ids`."""
+        """The entries of `values`, which has one per row of `matrix`, for the recordings `ids`."""
         if not len(self.ids):
             return np.full(len(ids), missing)
         rows = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)

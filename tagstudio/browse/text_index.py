@@ -13,7 +13,7 @@ _DIGITS, _ACCENTS = re.compile(r"\d+"), re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
-    """Without case and accents, so that `dvorak` finds `Dvořák`."""
+    """Text without case and accents, so that `dvorak` finds `Dvořák`."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return text.casefold()

@@ -11,7 +11,7 @@ from tagstudio.parts import Array
 
 @dataclass(frozen=True, eq=False)
 class MeanCurve:
-    """Each as x and y, to be joined by straight lines."""
+    """Mean ROC and precision-recall curves, each as x and y to be joined by straight lines."""
 
     roc: tuple[Array, Array]
     precision_recall: tuple[Array, Array]
@@ -34,7 +34,7 @@ def mean_curve(curves: Sequence[Curve], weights: Array, most_points: int) -> Mea
 
 @dataclass(frozen=True, eq=False)
 class _Pieces:
-    """A function on 0..1 made of straight pieces, which need not join."""
+    """A piecewise linear function on 0..1, which need not be continuous."""
 
     starts: Array
     heights: Array
@@ -60,7 +60,7 @@ class _Pieces:
 
 
 def _mean(functions: list[_Pieces], shares: Array, most_points: int) -> tuple[Array, Array]:
-    """Every corner, or where those are too many, the mean height in each of equal strips."""
+    """The weighted mean at every corner or, if those are too many, in strips of equal width."""
     edges = np.unique(np.concatenate([[1], *(function.starts for function in functions)]))
     if is_coarse := 2 * len(edges) > most_points:
         edges = np.linspace(0, 1, most_points - 1)

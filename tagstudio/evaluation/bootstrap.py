@@ -1,7 +1,7 @@
-"""How far the main measures would move on another sample of the same kind of data.
+"""Bootstrap confidence intervals of the main measures.
 
-Groups, not recordings, are drawn with replacement, since a group's recordings are alike. A draw
-is a column of weights, so each ranking is sorted once for all draws.
+Groups, not recordings, are drawn with replacement, since a group's recordings are alike. A draw is
+a column of weights, so each ranking is sorted once for all draws.
 """
 
 import numpy as np

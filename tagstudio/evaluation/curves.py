@@ -10,7 +10,7 @@ from tagstudio.parts import Array
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """What is accepted at each distinct score, from the highest down."""
+    """Counts of true and false positives at each distinct score, from the highest down."""
 
     thresholds: Array
     hits: Array
@@ -43,7 +43,7 @@ class Curve:
         return float(np.diff(self.recall, prepend=0) @ self.precision)
 
     def precision_at(self, count: int) -> float:
-        """Among the `count` highest scores. Tied scores share their hits evenly."""
+        """The precision of the `count` highest scores. Tied scores share their hits evenly."""
         accepted = np.append(0, self.hits + self.false_alarms)
         count = min(count, accepted[-1])
         return float(np.interp(count, accepted, np.append(0, self.hits)) / count)
@@ -53,13 +53,13 @@ class Curve:
         return float(self.thresholds[f_scores.argmax()])
 
     def threshold_for_precision(self, wanted: float) -> float | None:
-        """The lowest threshold that reaches it, and so finds the most; `None` if none does."""
+        """The lowest threshold with this precision; `None` if there is none."""
         reached = np.flatnonzero(self.precision >= wanted)
         return float(self.thresholds[reached[-1]]) if len(reached) else None
 
 
 def curve(truth: Array, scores: Array) -> Curve | None:
-    """Over the known entries of two arrays of one shape. `None` without both kinds of example."""
+    """The curve of the known entries. `None` unless there are positive and negative examples."""
     known = truth != UNKNOWN
     present, scores = truth[known] == PRESENT, scores[known]
     if present.all() or not present.any():

@@ -13,7 +13,7 @@ class Published:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A set is known by its size and by some of its labels."""
+    """A well-known dataset, recognised by its size and some labels, with published figures."""
 
     recordings: range
     label_counts: tuple[int, ...]

@@ -47,7 +47,8 @@ class LabelScore:
     f: float | None
     threshold: float | None
     weight: float | None
-    """In the macro averages. The mean is 1, and a label that some folds cannot score has less."""
+    """Its weight in macro averages. The mean is 1; a label that some folds cannot score has less.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ class Rankings:
 
 
 def measures(evaluation: Evaluation) -> dict[str, float | None]:
-    """Those of `MEASURES` that apply: averaged over labels within each fold, then over folds."""
+    """The `MEASURES` that apply, averaged over labels within each fold, then over folds."""
     truth, scores = evaluation.truth, evaluation.scores
     result: dict[str, float | None] = {}
     if evaluation.single_label:
@@ -139,7 +140,7 @@ def annotation(truth: Array, scores: Array, priors: Array) -> tuple[float, float
 
 
 def scorable_labels(evaluation: Evaluation) -> Array:
-    """bool (labels,). A label's only example is held out exactly when it was never seen."""
+    """bool (labels,): which can be scored. One example cannot be both learned and tested."""
     present = (evaluation.truth == PRESENT).sum(axis=0)
     return (present >= LEAST_TO_SCORE) & ((evaluation.truth != UNKNOWN).sum(axis=0) > present)
 

@@ -13,7 +13,7 @@ SITE_CHECKS = {
     "new_sites": "{} at new sites",
     "site_only": "Site only, no audio",
 }
-"""What shows how much of a result is owed to knowing the site, with a title for a method's name"""
+"""Tests of how much of a result comes from knowing the site, with their titles"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Evaluation(Part, kind="evaluation"):
     fold_thresholds: Array
     """(folds, labels): those of that fold's model"""
     chosen_thresholds: dict[str, float] = field(default_factory=dict)
-    """Set by a person, on these scores"""
+    """Thresholds that a person has set on these scores"""
     site_checks: dict[str, "Evaluation"] = field(default_factory=dict)
     """Those of `SITE_CHECKS` that could be made, if the scores depend on a site prior"""
 
@@ -63,7 +63,7 @@ class Evaluation(Part, kind="evaluation"):
         return self.scores >= self.thresholds[self.folds]
 
     def baseline(self) -> "Evaluation":
-        """The same test of a model that hears nothing and knows how common each label is."""
+        """The same evaluation of a baseline that ignores the audio and predicts the priors."""
         return replace(self, recipe="frequency only", scores=self.priors[self.folds])
 
     def confusion(self) -> Array:
@@ -83,7 +83,7 @@ class Evaluation(Part, kind="evaluation"):
         ).transpose(2, 0, 1)
 
     def mistakes(self, most: int = 500) -> list["Mistake"]:
-        """Where the model is surest that the truth is otherwise. Often the label is wrong."""
+        """The model's most confident errors. Often the label is what is wrong."""
         wrong = (self.decisions() != (self.truth == PRESENT)) & (self.truth != UNKNOWN)
         if self.single_label:
             wrong &= self.truth == ABSENT

@@ -34,11 +34,11 @@ class Summary:
     curves: list[MeanCurve | None]
     """For each label, the curves whose areas are its AUC and average precision"""
     macro: MeanCurve | None
-    """Its areas are the macro AUC and MAP."""
+    """The macro-averaged curves, whose areas are the macro AUC and MAP"""
     micro: MeanCurve | None
     micro_average_precision: float | None
     site_checks: dict[str, dict[str, float | None]]
-    """The measures of each of the evaluation's"""
+    """The measures of each of the evaluation's site checks"""
 
     def with_thresholds(self, thresholds: dict[str, float]) -> "Summary":
         evaluation = replace(self.evaluation, chosen_thresholds=thresholds)

@@ -24,6 +24,8 @@ Cell = str | int | float | Estimate
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table with a header, for display or export."""
+
     header: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
 
@@ -31,7 +33,7 @@ class Sheet:
         return [self.header, *(tuple(map(cell_text, row)) for row in self.rows)]
 
     def for_export(self) -> list[Sequence[object]]:
-        """With each interval in two columns of its own, so that numbers stay numbers."""
+        """The rows, with each interval in two columns of its own, so that numbers stay numbers."""
         wide = {i for row in self.rows for i, cell in enumerate(row) if isinstance(cell, Estimate)}
         header: list[str] = []
         for index, title in enumerate(self.header):
@@ -77,7 +79,7 @@ def titles(summaries: Sequence[Summary]) -> list[str]:
 
 
 def description(summary: Summary) -> list[tuple[str, str]]:
-    """What someone needs in order to repeat the evaluation."""
+    """The data, split and settings, which are what is needed to repeat the evaluation."""
     evaluation, known = summary.evaluation, published_for(summary.evaluation)
     kind = "classes" if evaluation.single_label else "labels"
     settings = ", ".join(f"{key}={_setting(value)}" for key, value in evaluation.settings.items())

@@ -1,4 +1,4 @@
-"""Paper D's features: long frames, sorted within short bags, and summarised over the bags."""
+"""Sorted-bag features: long frames, sorted within short bags, and summarised over the bags."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -33,7 +33,7 @@ class CodewordBernoulliAverage(Learner):
         for iteration in range(1, self.iterations + 1):
             means = shares @ chances
             likelihoods = np.maximum(np.where(present, means, np.where(absent, 1 - means, 1)), 1e-7)
-            # Each word's responsibility for each verdict, summed over rows without storing it.
+            # Each word's responsibility for each target, summed over rows without storing it.
             yes = chances * (shares.T @ (present / likelihoods)) + smoothing * prior
             no = (1 - chances) * (shares.T @ (absent / likelihoods)) + smoothing * (1 - prior)
             chances = yes / (yes + no)

@@ -1,4 +1,4 @@
-"""Paper D's pipelines: principal components, a stack trained without labels, then SVMs."""
+"""Deep learners: principal components, a sparse autoencoder or stacked RBM, then SVMs."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,1 +1,1 @@
-"""From a stream of scores to a steady label, and the record of what was heard when."""
+"""Smooth a stream of live predictions into steady labels, and keep their history."""

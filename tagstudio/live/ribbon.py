@@ -1,4 +1,4 @@
-"""What was heard when."""
+"""The history of live labels, as segments of time."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ class Ribbon:
         self.segments: list[Segment] = []
 
     def extend(self, label: str, start_s: float, end_s: float) -> None:
-        """A window's label counts for its middle, as that is when most of it was heard."""
+        """Add a window's label, timed at the window's middle."""
         middle_s = (start_s + end_s) / 2
         if not self.segments:
             self.segments.append(Segment(start_s, middle_s, label=label))
@@ -21,7 +21,7 @@ class Ribbon:
                 self.segments.append(Segment(last.end_s, middle_s, label=label))
 
     def between(self, start_s: float, end_s: float) -> list[Segment]:
-        """Cut to a stretch, and timed from its start."""
+        """The segments within a time range, with times counted from its start."""
         return [
             Segment(max(s.start_s - start_s, 0), min(s.end_s, end_s) - start_s, label=s.label)
             for s in self.segments

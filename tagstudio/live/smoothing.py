@@ -8,15 +8,15 @@ from tagstudio.parts import Array
 
 QUIET, NOT_SURE = "quiet", "not sure"
 SILENT_DB = -80.0
-"""Below this level nothing is worth naming. A model with its own `quiet` may say so sooner."""
+"""Below this level the label is `QUIET`. A model's own `quiet` class can apply above it."""
 
 _SMOOTHING_S = 0.5
 _HOLD_S = 0.5
 _HYSTERESIS = 1.25
-"""The label on show has its probability counted so many times."""
+"""The factor by which the current label's probability is favoured"""
 _LEAST_PROBABILITY = 0.45
 _LEAST_LEAD = 1.2
-"""Times chance, which matters with two or three classes"""
+"""The least probability for a label, as a multiple of chance"""
 
 
 class LabelSmoother:
@@ -34,7 +34,7 @@ class LabelSmoother:
 
     @property
     def probability(self) -> float:
-        """Of `label`, or of the model's first choice if it is none of the model's."""
+        """The smoothed probability of `label`, or the highest one if the model lacks that label."""
         if self.label in self._labels:
             return float(self.probabilities[self._labels.index(self.label)])
         return 1.0 if self.label == QUIET else float(self.probabilities.max())

@@ -31,11 +31,11 @@ class Waterfall:
         self._top_db = float(_FAINTEST_TOP_DB)
 
     def height_of(self, hz: float) -> float:
-        """From 0 at the bottom to 1."""
+        """The height of a frequency in the picture, from 0 at the bottom to 1."""
         return float(hz_to_mel(hz) / hz_to_mel(self.top_hz))
 
     def advance(self, until: int) -> bool:
-        """Up to a frame that has arrived. Returns whether there was anything new."""
+        """Add the columns up to a frame of the feed. Returns whether there were any."""
         columns = max((until - self._size) // self._hop + 1, 0)
         count = min(columns - self._columns, len(self._levels_db))
         if count <= 0:

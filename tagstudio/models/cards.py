@@ -1,4 +1,4 @@
-"""What each ready model is, where it comes from and where it does not apply."""
+"""The model cards: what each ready model is, where it comes from, and its limits."""
 
 from tagstudio.models.model import Card
 

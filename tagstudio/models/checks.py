@@ -1,4 +1,4 @@
-"""A model from a file may be damaged or hostile. It should fail now, not within a batch."""
+"""Validate a model that was read from a file, which may be damaged or hostile."""
 
 from collections.abc import Iterator
 from dataclasses import fields
@@ -59,7 +59,7 @@ def _check_training_data(data: TrainingData) -> None:
 
 
 def _check_fields(part: Part) -> None:
-    """Sizes in a manifest decide how much is allocated, so none may be huge."""
+    """Check types and sizes. Sizes decide how much is allocated, so none may be huge."""
     hints = get_type_hints(type(part))
     for field in fields(part):
         value = getattr(part, field.name)

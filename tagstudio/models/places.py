@@ -1,4 +1,4 @@
-"""A model is handed on, so it must not say where its recordings were made or kept."""
+"""Remove site names and paths from a model, since model files are passed on to others."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _DEGREES = re.compile(r"-?\d{1,3}[.,]\d{3,}")
 
 
 def without_places(model: Model) -> Model:
-    """It scores the same, also at each of its sites."""
+    """The model without readable places. Its scores do not change, at any site."""
     prior, sites = model.site_prior, tuple[str, ...]()
     if isinstance(prior, SitePrior):
         sites = prior.sites
@@ -26,7 +26,7 @@ def without_places(model: Model) -> Model:
 
 
 def name_without_places(name: str, sites: Iterable[str]) -> str:
-    """A dataset is named after its folder, and a folder often after a site or its owner."""
+    """A dataset's name without sites or paths, which its folder's name may contain."""
     hidden = set(sites)
     with suppress(RuntimeError):
         hidden |= {Path.home().name} & {name}

@@ -58,6 +58,8 @@ COMMON_PARAMETERS = (
 
 @dataclass(frozen=True)
 class Features:
+    """A kind of features: how to build its front end and fit its encoder."""
+
     front_end: Callable[..., FrontEnd]
     """`(rate_hz, **front_end_parameters)`, for the rate that audio is analysed at"""
     fit_encoder: Callable[..., Encoder]
@@ -69,7 +71,7 @@ class Features:
     usual_rate_hz: int = 32_000
     """Audio is analysed at no more than this, unless it has sounds that need more."""
     steady_only: bool = False
-    """Whether it ignores passing sounds, which then have no say in the rate or the windows."""
+    """Whether it ignores brief sounds, which then do not affect the choice of rate or windows"""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Recipe:
     pretrains: bool = False
     """Whether the learner has a use for unlabelled recordings."""
     least_recordings: int = 2
-    """How many must have some label, and how many lack it"""
+    """The fewest recordings that must have some label, and the fewest that must lack it"""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -1,4 +1,4 @@
-"""Name what a feed hears, several times a second."""
+"""Classify live audio several times a second."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -29,7 +29,7 @@ _LEVEL_S = 2.0
 
 @dataclass(frozen=True, eq=False)
 class LivePrediction:
-    """One model's word on the latest window."""
+    """One model's scores and smoothed label for the latest window of live audio."""
 
     model: Model
     span_s: tuple[float, float]

@@ -1,4 +1,4 @@
-"""One recording's tags over time, and a first guess at its tags before all of it is heard."""
+"""Predict one recording's tags over time, or quickly from a sample of its windows."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +51,7 @@ def follow(model: Model, path: Path, progress: Progress) -> None:
 
 
 def quick_prediction(model: Model, path: Path, progress: Progress) -> Prediction | None:
-    """From two windows. `None` if hearing the whole recording takes hardly longer."""
+    """Predict from two windows. `None` if the whole recording would take hardly longer."""
     scorer = Scorer(model, progress)
     input_file = scorer.input_file(path)
     spans = input_file.spans(model.window_s)

@@ -24,12 +24,12 @@ class Nearest(Predictor, kind="nearest"):
     """int8 (points, labels)"""
     single_label: bool
 
-    def distances(self, vectors: Array, verdict: int) -> Array:
-        """(rows, labels): squared, to the nearest point with that verdict on each label."""
+    def distances(self, vectors: Array, target: int) -> Array:
+        """(rows, labels): squared, to the nearest point with that target on each label."""
         distances = squared_distances(self.whitening.apply(vectors), self.points) + 1e-3
         columns = (
             distances[:, chosen].min(axis=1, initial=1e9)
-            for chosen in np.equal(self.targets.T, verdict)
+            for chosen in np.equal(self.targets.T, target)
         )
         return np.column_stack(list(columns))
 

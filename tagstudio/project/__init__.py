@@ -1,1 +1,1 @@
-"""The SQLite project and the feature cache."""
+"""The SQLite project file: its tables, edits, undo, backups and recovery. All SQL is here."""

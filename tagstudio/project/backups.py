@@ -1,4 +1,4 @@
-"""Rolling copies of a project, in a folder beside it. Only a whole copy is kept."""
+"""Rolling backups of a project, in a folder beside it. Only an undamaged copy is kept."""
 
 import sqlite3
 from collections.abc import Callable
@@ -20,7 +20,7 @@ class Backup:
     path: Path
     made: datetime
     rolling: bool
-    """Otherwise it was made before a migration, and stays."""
+    """False for a backup made before a migration, which is never deleted"""
 
     def __str__(self) -> str:
         return f"{self.made.astimezone():%Y-%m-%d %H:%M}"
@@ -73,7 +73,7 @@ def back_up(
 
 
 def _roll(project: Path) -> None:
-    """A run of short commands must not push out yesterday's."""
+    """Delete old backups, but keep earlier days', which many short commands would push out."""
     rolling = [backup for backup in list_backups(project) if backup.rolling]
     days = {backup.made.date() for backup in rolling[:_NEWEST]}
     most_days = len(days) + _EARLIER_DAYS

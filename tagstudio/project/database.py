@@ -29,7 +29,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turns what is wrong with the file or the disk into a `FileError`."""
+    """Turn errors of the file or the disk into a `FileError` with a plain message."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -46,7 +46,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def format_of(db: sqlite3.Connection, path: Path) -> int:
-    """Zero for an empty file. Anything but a project of a known format is refused."""
+    """The format version, or zero for an empty file. Raises unless it is a known format."""
     (application,) = db.execute("PRAGMA application_id").fetchone()
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if not db.execute("SELECT 1 FROM sqlite_schema").fetchone():
@@ -78,7 +78,7 @@ def check_whole(db: sqlite3.Connection, path: Path) -> None:
 
 
 def storable(path: str) -> str | bytes:
-    """SQLite's text is UTF-8, which a file's name need not be. `os.fsdecode` reads either back."""
+    """A path as SQLite can store it: bytes if it is not UTF-8. `os.fsdecode` reads either."""
     return path if path == readable(path) else os.fsencode(path)
 
 

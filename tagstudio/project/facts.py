@@ -1,4 +1,4 @@
-"""What reading a recording's file showed. A recording is its content, wherever that lies."""
+"""Store what was read from recordings' files. A recording is identified by its content."""
 
 import json
 import os
@@ -23,7 +23,7 @@ SAME_LENGTH_S = 0.15
 
 @dataclass(frozen=True)
 class FileFacts:
-    """`stamp` changes whenever the file does, and `audio_id` only with its sound."""
+    """What was read from a file. `stamp` changes with the file, `audio_id` only with its audio."""
 
     stamp: str
     seconds: float = 0.0
@@ -33,11 +33,11 @@ class FileFacts:
     tags: Mapping[str, str] = field(default_factory=dict)
     place: Place = field(default_factory=Place)
     clock: FileClock | None = None
-    """Only of a time-expanded or triggered file"""
+    """How stored time maps to real time, for a time-expanded or triggered file"""
 
 
 def is_of(facts: FileFacts, recording: Recording) -> bool:
-    """Whether a readable file at the recording's path is that recording."""
+    """Whether this file, found at the recording's path, is still that recording."""
     if recording.audio_id:
         grown = facts.seconds > recording.seconds and begin_alike(
             facts.audio_id, recording.audio_id
@@ -55,9 +55,9 @@ def is_of(facts: FileFacts, recording: Recording) -> bool:
 def set_facts(
     project: Project, examined: Iterable[tuple[Recording, FileFacts]]
 ) -> list[tuple[Recording, FileFacts]]:
-    """Store what is at each recording's path. Returns those where that is other audio.
+    """Store the facts of each recording's file. Returns those whose audio was replaced.
 
-    Such a recording is missing from then on, and keeps its work.
+    Such a recording is missing from then on, and keeps its labels, boxes and verdicts.
     """
     replaced = []
     with project.writing() as db:
@@ -88,7 +88,7 @@ def set_errors(project: Project, errors: Mapping[int, str]) -> None:
 
 
 def forget_file(project: Project, path: Path) -> None:
-    """Take whatever is next read at this path for the recording there."""
+    """Forget the file's identity, so that whatever is next read there is the same recording."""
     with project.writing() as db:
         for (id_,) in db.execute(
             "UPDATE recordings SET audio_id = '', stamp = '', seconds = 0 WHERE path = ?"
@@ -99,16 +99,16 @@ def forget_file(project: Project, path: Path) -> None:
 
 
 def move_recordings(project: Project, found: Iterable[tuple[Recording, Path, FileFacts]]) -> None:
-    """These were found elsewhere. That is a fact about the disk, so undo leaves it alone."""
+    """Store the new paths of recordings that were found elsewhere. This cannot be undone."""
     with project.writing() as db:
         for recording, path, facts in found:
             _move(db, recording, path, facts)
 
 
 def assign_files(project: Project, chosen: Iterable[tuple[Recording, Path, FileFacts]]) -> None:
-    """The person says that these files are these recordings, though their sound differs.
+    """Link recordings to files that the user chose, although their audio differs.
 
-    A recording that the collection has for such a file already gives way, unless it has work.
+    Another recording of such a file is removed, unless a person has worked on it.
     """
     with project.editing("Choose the Audio") as db:
         for recording, path, facts in chosen:
@@ -163,7 +163,7 @@ _FIRST_PLACE = (
 
 
 def _store(db: sqlite3.Connection, recording: Recording, facts: FileFacts) -> None:
-    """The recorder's place and time are taken once, since a person may correct them."""
+    """Store the facts. Place and time are taken only once, as a person may correct them."""
     place = dict(
         zip(("site", "started", "latitude", "longitude"), facts.place.columns(), strict=True)
     )
@@ -187,7 +187,7 @@ def _store(db: sqlite3.Connection, recording: Recording, facts: FileFacts) -> No
 
 
 def _to_real_time(db: sqlite3.Connection, id_: int, clock: FileClock) -> None:
-    """Format 1 counted through such a file as it is stored. What was marked stays on its sound."""
+    """Convert times that format 1 counted in a file's stored time to real time."""
     for name, convert in (
         ("real_s", lambda at_s: clock.from_file(Segment(at_s, at_s)).start_s),
         ("real_hz", lambda hz: clock.from_file(Segment(0, 0, hz)).low_hz),
@@ -216,7 +216,7 @@ def _real_columns(text: str, clock: FileClock) -> str:
 
 
 def _forget_results(db: sqlite3.Connection, id_: int) -> None:
-    """What was computed from other sound."""
+    """Delete what was computed from a recording's earlier audio."""
     for statement in (
         "DELETE FROM predictions WHERE recording_id = ?",
         f"UPDATE searches SET removed = {REMOVED} WHERE recording_id = ?"

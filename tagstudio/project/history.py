@@ -26,7 +26,7 @@ class _Tracked:
     key: tuple[str, ...] = ("id",)
     """Rows with an id are hidden by `removed`. Others are inserted and deleted."""
     in_use: str = "0"
-    """When an added row `t` must outlast the undoing of its step"""
+    """An SQL condition under which an added row `t` is kept when its step is undone"""
 
 
 _HAS_WORK = (
@@ -71,6 +71,8 @@ _TRACKED = (
 
 @dataclass(frozen=True)
 class UndoStep:
+    """One step of undo, with its title and the rows that it changed."""
+
     number: int
     title: str
     keys: Mapping[str, list[Any]]
@@ -97,7 +99,7 @@ class History:
         self._db.execute("UPDATE recording_step SET step = ?", (number,))
 
     def finish(self, number: int, title: str) -> UndoStep | None:
-        """`None` if it changed nothing."""
+        """End a step and add it to the history. `None` if it changed nothing."""
         keys = defaultdict[str, list[Any]](list)
         for index, tracked in enumerate(_TRACKED):
             same = _equal(_names(tracked.columns, "l.old_"), _names(tracked.columns, "l.new_"))

@@ -1,4 +1,4 @@
-"""What people say of whole recordings. Each source has rows of its own, and the person's win."""
+"""Labels of whole recordings. Each source has its own rows, and the person's take precedence."""
 
 import json
 import sqlite3
@@ -19,7 +19,7 @@ _PUT = "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET verdict
 
 
 def effective_labels(rows: str) -> Labels:
-    """Between files, present wins over absent."""
+    """Combine the rows of all sources. The person's win, and among files present wins."""
     ordered = sorted(json.loads(rows), key=lambda row: (row[1] == PERSON, row[2]))
     said = {label: verdict for label, _source, verdict in ordered}
     complete = said.pop(OTHER_LABELS, UNKNOWN) == ABSENT
@@ -30,7 +30,7 @@ def effective_labels(rows: str) -> Labels:
 def give_labels(
     project: Project, recording_ids: Iterable[int], names: Iterable[str], verdict: int
 ) -> None:
-    """The person's word. `UNKNOWN` takes it back, and with it what any file says."""
+    """Store the person's verdict on labels. `UNKNOWN` clears it, and overrides any file's too."""
     ids = list(recording_ids)
     with project.editing("Label") as db, spelling(db) as spell:
         for label in map(spell, names):
@@ -50,7 +50,7 @@ def mark_complete(project: Project, recording_ids: Iterable[int], complete: bool
 def replace_labels(
     db: sqlite3.Connection, source_id: int, spell: Speller, labels: Mapping[int, Labels]
 ) -> None:
-    """Put what a file now says of these recordings in place of what it said before."""
+    """Replace a source's labels of these recordings."""
     wanted: dict[tuple[int, str], int] = {}
     for id_, item in labels.items():
         absent = (*item.absent, *[OTHER_LABELS] * item.complete)
@@ -69,7 +69,7 @@ def replace_labels(
 
 
 def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, dict[str, str]]:
-    """For each recording, the name of the source whose word on each label stands."""
+    """For each recording, the name of the source that decides each label."""
     found: dict[int, dict[str, str]] = {}
     for id_, label, name in project.query(
         "SELECT recording_id, label, name FROM labels JOIN sources ON id = source_id"
@@ -82,7 +82,7 @@ def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, d
 
 
 def listed_by(project: Project, source_id: int) -> dict[int, set[str]]:
-    """For each recording that a source has spoken of, the labels that it calls present."""
+    """For each recording that a source lists, the labels that it gives as present."""
     found: dict[int, set[str]] = {}
     sql = "SELECT recording_id, label, verdict FROM labels WHERE source_id = ?"
     for id_, label, verdict in project.query(sql, source_id):

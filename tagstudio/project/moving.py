@@ -1,4 +1,4 @@
-"""Follow the audio after the project has been moved together with it."""
+"""Update the paths of the audio after a project has been moved together with it."""
 
 import os
 from pathlib import Path, PureWindowsPath
@@ -12,7 +12,7 @@ _PATHS = (("recordings", "path"), ("collections", "source"), ("searches", "file"
 
 
 def follow_move(project: Project) -> None:
-    """What has gone is looked for where it used to lie relative to the project.
+    """Look for missing files where they used to lie relative to the project.
 
     Whether the audio there is the same is then checked as for any changed file.
     """
@@ -34,7 +34,7 @@ def _exists(path: str) -> bool:
 
 
 def _moved(path: str, before: str, here: Path) -> str:
-    """By their parts, as the project may come from a system with other separators."""
+    """The path after the move. It compares parts, as another system may use other separators."""
     old, folder = PureWindowsPath(path).parts, PureWindowsPath(before).parts
     shared = folders_in_common(old[::-1], folder[::-1])
     return (

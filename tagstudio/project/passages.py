@@ -16,12 +16,12 @@ from tagstudio.segments import Segment
 from tagstudio.survey.detections import Detection
 
 PASSAGE_S = 1.0
-"""A shorter box is heard with the audio around it."""
+"""A shorter box is widened to this length for training and prediction."""
 _LEAST_BACKGROUNDS = 4
 
 
 def collection_dataset(project: Project, collection: Collection) -> Dataset:
-    """Where a box and a verdict speak of the same moment, what was heard is never also absent."""
+    """A collection as a dataset. Where a box and a verdict disagree, present wins."""
     boxes, verdicts = defaultdict(list), defaultdict(list)
     for box in boxes_in(project, collection.id, "for training"):
         boxes[box.recording_id].append(box.segment)
@@ -100,7 +100,7 @@ class _Timeline:
         return frozenset(s.label for s in self._near(span_s) if s.end_s >= span_s[0])
 
     def inside(self, span_s: tuple[float, float]) -> frozenset[str]:
-        """By their middles."""
+        """The labels of the segments whose middles lie in the range."""
         near = self._near(span_s)
         return frozenset(
             s.label for s in near if span_s[0] <= s.start_s + s.seconds / 2 <= span_s[1]
@@ -112,7 +112,7 @@ class _Timeline:
 
 
 def _competing_labels(vocabulary: frozenset[str], category: str) -> frozenset[str]:
-    """A passage tagged `genre: Jazz` is no other genre, but may have any mood."""
+    """The other labels of the same category: `genre: Jazz` excludes other genres, not moods."""
     return frozenset(name for name in vocabulary if split_category(name)[0] == category)
 
 

@@ -46,13 +46,13 @@ class Place:
 
 
 class Recording(NamedTuple):
-    """A tuple, since 100,000 frozen dataclasses take five times as long to make."""
+    """One recording. It is a tuple, as 100,000 frozen dataclasses take five times as long."""
 
     id: int
     file: str
-    """Where it was last seen"""
+    """The path at which it was last seen"""
     audio_id: str
-    """What it is; empty until its file has been read"""
+    """A hash of its audio; empty until its file has been read"""
     name: str
     title: str
     artist: str
@@ -77,7 +77,7 @@ class Recording(NamedTuple):
 
     @property
     def path(self) -> Path:
-        """Where to read it. That is nowhere once other audio has taken its place."""
+        """The path to read it from. It names no file once other audio has replaced it."""
         return _path(self.id, self.file, self.error)
 
     @property
@@ -90,7 +90,7 @@ class Recording(NamedTuple):
 
     @property
     def name_with_folder(self) -> str:
-        """Recorders at several sites write the same names."""
+        """Its name after its folder's, since recorders at several sites write the same names."""
         return self.title or f"{self.folder_name}/{self.display_name}"
 
     @property
@@ -145,7 +145,7 @@ def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
 
 
 def _read(project: Project, condition: str, value: object) -> Iterator[Recording]:
-    """Equal labels and places are one object."""
+    """Recordings from their rows. Equal labels and places share one object, to save memory."""
     labels, places, catalogues = cache(effective_labels), cache(_place), cache(json.loads)
     for id_, path, *row in project.rows(
         "SELECT id, path, audio_id, name, title, artist, composer, album, year, tempo_bpm, key,"
@@ -185,7 +185,7 @@ def add_examples(
 ) -> list[int]:
     """Add a dataset's recordings, or update those that are there. Returns their ids.
 
-    Their labels are those of the `source` so named, which replaces only what it had said itself.
+    Their labels are stored under the source named `source`, and replace only its earlier ones.
     """
     with project.editing("Add Recordings") as db:
         ids = [_recording_at(db, collection_id, str(e.path), e.name, e.audio_id) for e in examples]
@@ -226,7 +226,7 @@ _NOWHERE = Place()
 def _recording_at(
     db: sqlite3.Connection, collection_id: int, file: str, name: str, audio_id: str = ""
 ) -> int:
-    """With an `audio_id`, only that recording will do, even if other audio is at its path."""
+    """The recording at a path. With an `audio_id`, only a recording with that id matches."""
     path = storable(file)
     row = db.execute(
         "SELECT id, removed, stamp FROM recordings WHERE collection_id = ?1 AND path = ?2"

@@ -1,4 +1,4 @@
-"""What models said: the models themselves, their predictions and their evaluations."""
+"""A project's models, with their predictions, evaluations and thresholds."""
 
 import io
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -33,7 +33,7 @@ class EvaluationEntry:
     name: str
     collection_id: int | None
     model_id: int | None
-    """The model that the evaluation speaks for, and whose thresholds it sets"""
+    """The model that was evaluated, whose thresholds the evaluation sets"""
     created: str
 
 
@@ -72,7 +72,7 @@ def change_model(project: Project, model_id: int, change: Callable[[Model], Mode
 
 
 def read_model(project: Project, model_id: int) -> Model:
-    """With its labels as the project spells them, and the thresholds that a person has chosen."""
+    """A model, with the project's spelling of its labels and any thresholds set by a person."""
     model = _stored_model(project, model_id)
     labels = spelt_labels(project, model_id, model.labels)
     chosen = chosen_thresholds(project, "models", model_id)
@@ -113,7 +113,7 @@ def add_predictions(
 def read_predictions(
     project: Project, model_id: int, labels: int, collection_id: int
 ) -> ScoreTable:
-    """With a row for every recording of the collection."""
+    """A model's stored scores, with a row for every recording of the collection."""
     sql = (
         "SELECT id, unfamiliar, scores FROM recordings"
         " LEFT JOIN predictions ON id = recording_id AND model_id = ?"
@@ -160,7 +160,7 @@ def read_evaluation(project: Project, evaluation_id: int) -> Evaluation:
 
 
 def evaluation_thresholds(project: Project, id_: int, labels: Sequence[str]) -> dict[str, float]:
-    """Those that a person has chosen, under the evaluation's own names for the labels."""
+    """The thresholds that a person has set, under the evaluation's own label names."""
     if not (chosen := chosen_thresholds(project, "evaluations", id_)):
         return {}
     ((model_id,),) = project.query("SELECT model_id FROM evaluations WHERE id = ?", id_)
@@ -171,9 +171,10 @@ def evaluation_thresholds(project: Project, id_: int, labels: Sequence[str]) -> 
 def set_thresholds(
     project: Project, thresholds: Mapping[str, float | None], **owners: int | None
 ) -> None:
-    """For the ids of any of `models`, `evaluations` and `sources`. `None` restores the default.
+    """Set thresholds for the ids given as `models`, `evaluations` or `sources`.
 
-    They lie beside the model rather than in it, so that a drag does not rewrite megabytes.
+    `None` restores the default. They are stored beside the model rather than in it, so that a drag
+    does not rewrite megabytes.
     """
     with project.editing("Set Threshold") as db:
         spell = Speller(db, model_id=owners.get("models") or 0)

@@ -129,7 +129,7 @@ class _Pages:
             yield number, records
 
     def strays(self) -> Iterator[_Records]:
-        """Those of the pages that are neither in a tree nor free."""
+        """The records of the pages that are neither in a tree nor free."""
         trunk, free = int.from_bytes(self._data[32:36]), set()
         with suppress(*_BAD_PAGE):
             while trunk and trunk not in free:
@@ -167,7 +167,7 @@ class _Pages:
         return records, children
 
     def _payload(self, page: bytes, offset: int, length: int, kind: int) -> bytes:
-        """What is too long for its page goes on in a chain of others. A broken one is cut short."""
+        """A cell's bytes, with those on overflow pages. A broken chain cuts them short."""
         most = self._size - 35 if kind == _TABLE_LEAF else (self._size - 12) * 64 // 255 - 23
         if length <= most:
             return page[offset : offset + length]

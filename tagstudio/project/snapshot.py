@@ -53,7 +53,7 @@ def _copy_unchanged(path: Path, copy: Path) -> bool:
 
 
 def _header(file: IO[bytes]) -> bytes:
-    """It holds a count of the commits."""
+    """The file's header, which holds a count of the commits."""
     file.seek(0)
     header = file.read(100)
     file.seek(0)
@@ -61,7 +61,7 @@ def _header(file: IO[bytes]) -> bytes:
 
 
 def _journals(path: Path) -> dict[str, str]:
-    """Their stamps. One that begins with zeros has not touched the project yet."""
+    """The stamps of the journal files. One that begins with zeros has changed nothing yet."""
     found = {}
     for ending in _JOURNALS:
         with suppress(FileNotFoundError), (journal := Path(f"{path}{ending}")).open("rb") as file:
@@ -72,7 +72,7 @@ def _journals(path: Path) -> dict[str, str]:
 
 @contextmanager
 def _commits_held_back(path: Path, wanted: bool) -> Iterator[None]:
-    """For a large project that is changed more often than it can be copied."""
+    """Block commits meanwhile, for a project that changes faster than it can be copied."""
     if not wanted:
         yield
         return

@@ -1,4 +1,4 @@
-"""Whose word a label, box or detection is, and which recordings each source has spoken of."""
+"""The sources of labels, boxes and detections, and which recordings each has covered."""
 
 import os
 import sqlite3
@@ -40,7 +40,7 @@ class ImportedFile:
 
 
 def list_sources(project: Project, collection_id: int) -> list[Source]:
-    """With how much each has said in this collection."""
+    """The collection's sources, each with its counts of rows."""
     counts = [
         Counter(dict(project.query(f"SELECT t.source_id, {rows} GROUP BY 1", collection_id)))
         for rows in (
@@ -89,10 +89,10 @@ def label_table_of(db: sqlite3.Connection, collection_id: int) -> int | None:
 def source_of_file(
     db: sqlite3.Connection, collection_id: int, origin: ImportedFile, recording_ids: Iterable[int]
 ) -> int:
-    """The source that this file, or a copy of it, was imported as before.
+    """The source for an imported file: the one that it, or a copy, was imported as before.
 
-    Else it joins the first of its layout that has not spoken of these recordings yet. So a second
-    run of one program, written to another folder, stands beside the first.
+    Otherwise it joins the first source of its layout that has not covered these recordings. A
+    second run of one program, written to another folder, thus becomes a second source.
     """
     file, rivals, alike = (
         storable(origin.file),
@@ -134,7 +134,7 @@ def begin_search(
 
 
 def covered_by(db: sqlite3.Connection, source_id: int, origin: ImportedFile) -> dict[int, str]:
-    """The recordings that this file spoke of when it was imported, and its digest then."""
+    """The recordings that this file covered when it was imported, with its digest then."""
     sql = (
         "SELECT recording_id, digest FROM searches WHERE source_id = ? AND file = ? AND NOT removed"
     )
@@ -153,7 +153,7 @@ def imported_files(project: Project, collection_id: int) -> set[str]:
 
 
 def remove_source(project: Project, collection_id: int, source_id: int) -> None:
-    """All that it said in this collection. Boxes that the person changed or vouched for stay."""
+    """Remove a source's rows. Boxes that the person changed or vouched for stay."""
     if source_id == PERSON:
         raise ValueError("A person's work is not removed whole.")
     with project.editing(f"Remove “{source_names(project)[source_id]}”") as db:

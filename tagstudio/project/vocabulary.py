@@ -22,7 +22,7 @@ _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed AND label 
 
 
 class Speller:
-    """From what one source or model calls a label to what the project calls it."""
+    """Maps one source's or model's name for a label to the project's spelling of it."""
 
     def __init__(self, db: sqlite3.Connection, source_id: int = PERSON, model_id: int = 0) -> None:
         self._species = set(db.execute("SELECT name, scientific FROM species"))
@@ -51,7 +51,7 @@ class Speller:
 
 @contextmanager
 def spelling(db: sqlite3.Connection, source_id: int = PERSON) -> Iterator[Speller]:
-    """Every label that is stored passes through this."""
+    """A `Speller` for a source. Every label passes through one before it is stored."""
     (model_id,) = db.execute("SELECT model_id FROM sources WHERE id = ?", (source_id,)).fetchone()
     yield (speller := Speller(db, source_id, model_id or 0))
     speller.remember_species(db)
@@ -153,7 +153,7 @@ def _rename(db: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def _labels_in_use(db: sqlite3.Connection) -> list[str]:
-    """It hops from label to label in each index, so millions of rows cost no more than a few."""
+    """Every stored label. It skips through each index, so the number of rows hardly matters."""
     found = []
     for table, condition in _HOLDERS.items():
         following = f"SELECT min(label) FROM {table} WHERE {condition} AND label >"

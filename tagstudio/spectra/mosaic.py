@@ -24,7 +24,7 @@ class Mosaic:
     high: Array
     missing: tuple[TileKey, ...]
     covered: bool
-    """Whether something stands in for every missing tile"""
+    """Whether coarser or finer data fills in for every missing tile"""
 
     @property
     def column_samples(self) -> int:
@@ -33,7 +33,7 @@ class Mosaic:
 
 @dataclass(frozen=True, eq=False)
 class CoarseTile:
-    """A coarse picture of a recording of so many frames."""
+    """One coarse tile of a whole recording, with the recording's length in frames."""
 
     tile: Tile
     frames: int
@@ -47,9 +47,9 @@ def assemble(
     pixels: int,
     coarse: CoarseTile | None = None,
 ) -> Mosaic:
-    """At the finest level that needs no more than about `pixels` columns.
+    """Join tiles at the finest level that needs no more than about `pixels` columns.
 
-    Until a tile is computed, cached tiles of other levels stand in for it, or else the coarse tile.
+    Until a tile is computed, cached tiles of other levels stand in for it, or else `coarse`.
     """
     level = max(0, math.ceil(math.log2(max(stop - start, 1) / max(pixels, 1))))
     first, last = start >> level, max(-(-stop >> level), (start >> level) + 1)

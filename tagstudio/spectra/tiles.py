@@ -30,13 +30,13 @@ _POOLING_GAIN = 8
 
 @dataclass(frozen=True)
 class TileSource:
-    """Which spectrogram: of what file and channel (`None` mixes them), at what window size."""
+    """What a spectrogram is of: the file, the channel (`None` mixes them) and the window size."""
 
     path: Path
     channel: int | None
     size: int
     modified_ns: int = 0
-    """So that a file that has changed gets new tiles"""
+    """The file's modification time, so that a changed file gets new tiles"""
 
     def hop(self, level: int) -> int:
         return min(1 << level, self.size // 4)
@@ -59,7 +59,7 @@ class Tile:
 
 
 def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambda: None) -> Tile:
-    """`check` is called between blocks, and may raise to stop."""
+    """Compute one tile. `check` is called between blocks, and may raise to stop."""
     picture, column = key.picture, 1 << key.level
     size, hop = picture.size, picture.hop(key.level)
     power = np.zeros((COLUMNS, size // 2 + 1), np.float32)
@@ -88,7 +88,7 @@ def compute_tile(reader: Reader, key: TileKey, check: Callable[[], None] = lambd
 
 
 def compute_coarse_tile(picture: TileSource, info: AudioInfo, check: Callable[[], None]) -> Tile:
-    """The whole recording from one frame here and there, to show until its tiles are computed."""
+    """One tile of the whole recording from spaced frames, to show until its tiles are ready."""
     from tagstudio.audio.sampling import excerpts  # slow to import, and short files do without
 
     pieces = excerpts(picture.path, info, _SKETCH_COLUMNS, picture.size, check)

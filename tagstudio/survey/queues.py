@@ -46,7 +46,7 @@ def queue(
     efforts: Sequence[Effort],
     window_s: float,
 ) -> list[Detection]:
-    """`windows` are all the stored windows of `label`, whatever their probability."""
+    """One label's detections in an order. `windows` are all its stored windows."""
     if order == "sample":
         return random_sample(windows)
     found = merge(above(windows, threshold))
@@ -57,7 +57,7 @@ def queue(
 
 
 def random_sample(windows: Sequence[Detection]) -> list[Detection]:
-    """One from each band in turn, so that stopping early still leaves a fair sample."""
+    """One window from each band in turn, so that stopping early still leaves a fair sample."""
     bands = shuffled_bands(windows)[::-1]
     return [band[turn] for turn in range(_PER_BAND) for band in bands if turn < len(band)]
 

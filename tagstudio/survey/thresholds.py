@@ -18,13 +18,13 @@ _DRAWS = 4000
 class Suggestion:
     threshold: float
     precision: float
-    """The estimated share of right windows among those from the threshold up"""
+    """The estimated precision of the windows at or above the threshold"""
     interval: tuple[float, float]
-    """95%"""
+    """The 95% interval of that precision"""
     reviewed: int
     """Sampled windows from the threshold up that got a yes or a no"""
     reached: bool
-    """Whether the wanted precision was. If not, this is the most precise threshold."""
+    """Whether the wanted precision was reached. If not, this is the most precise threshold."""
 
 
 def suggest(
@@ -47,7 +47,7 @@ def suggest(
             break
         total, reviewed = total + len(band), reviewed + yes + no
         right += len(band) * yes / (yes + no)
-        # Each band's unheard windows, under Jeffreys' prior.
+        # Each band's unreviewed windows, under Jeffreys' prior.
         drawn += yes + rng.binomial(len(band) - yes - no, rng.beta(yes + 0.5, no + 0.5, _DRAWS))
         precision = right / total
         low, high = np.quantile(drawn / total, (0.025, 0.975)).tolist()

@@ -1,4 +1,4 @@
-"""The questions that commands ask before they act."""
+"""File dialogs that commands open before they act."""
 
 from pathlib import Path
 

@@ -93,7 +93,7 @@ class MainWindow(WorkspaceWindow):
         self.commands.refresh()
 
     def _on_activated(self, state: Qt.ApplicationState) -> None:
-        """A card may have been swapped meanwhile, under the recording in view."""
+        """Check the file in view, since a memory card may have been swapped meanwhile."""
         if state == Qt.ApplicationState.ApplicationActive and self.isVisible():
             self.session.player.check_file()
 
@@ -125,6 +125,6 @@ class MainWindow(WorkspaceWindow):
         self._show_title()
 
     def _show_title(self) -> None:
-        """It names the microphone, as the task bar is all that shows of a minimised window."""
+        """Set the title. It says when the microphone is on, which shows even when minimised."""
         state = "● Microphone on — " if self.session.live.microphone_on else ""
         self.setWindowTitle(f"{state}{self.session.context.project.path.stem} — TagStudio")

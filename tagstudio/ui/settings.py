@@ -1,4 +1,4 @@
-"""What outlasts a window and belongs to no project: preferences, and where the files are."""
+"""Settings that belong to no project: preferences, and the paths of recent projects."""
 
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path

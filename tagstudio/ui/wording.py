@@ -1,4 +1,4 @@
-"""Numbers and users' text, made fit to show."""
+"""Format numbers and users' text for display."""
 
 from html import escape
 
@@ -16,10 +16,10 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup. This makes it wrap, and stay text."""
+    """Escape text for a tooltip, which Qt might otherwise read as markup, and let it wrap."""
     return f"<qt>{escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def menu_text(text: str) -> str:
-    """Menus and buttons take `&` for a keyboard hint."""
+    """Escape `&`, which menus and buttons take for a keyboard hint."""
     return text.replace("&", "&&")

@@ -34,16 +34,16 @@ MOST_RECORDINGS = 1_000_000
 
 @dataclass
 class Added:
-    """It is also sent as progress once the recordings are in, before any annotation files."""
+    """The outcome of an import. It is also sent as progress once the recordings are added."""
 
     collection_id: int | None = None
-    """The last that was added to"""
+    """The last collection that was added to"""
     collection_ids: set[int] = field(default_factory=set)
     failures: list[FileError] = field(default_factory=list)
     audio: list[Path] = field(default_factory=list)
     """The plain audio files among what was given"""
     recognised: int = 0
-    """Those of them that the collection had already, at another path"""
+    """How many of those files the collection had already, at another path"""
     unmatched: list[str] = field(default_factory=list)
     """Why rows of a label table name no recording"""
     class_folders: Path | None = None
@@ -63,10 +63,10 @@ def add_paths(
     progress: Progress = SILENT,
     guidance: ImportChoices = ImportChoices(),  # noqa: B008 (frozen)
 ) -> Added:
-    """As one step of undo. Each dataset becomes a collection.
+    """Import files and folders, as one step of undo.
 
-    Plain audio joins `into`, or the user's own collection. Annotation files go to the collection
-    that has their recordings.
+    Each dataset becomes a collection. Plain audio joins `into`, or the user's own collection.
+    Annotation files go to the collection that has their recordings.
     """
     added, tables = Added(), list[Path]()
     paths = [resolve(Path(), str(path)) for path in paths]
@@ -151,9 +151,10 @@ def _collection_of(project: Project, table: Path, added: Added) -> int:
 def _new_tables_beside(
     project: Project, collection_id: int, audio: Sequence[Path], ids: Sequence[int]
 ) -> list[Path]:
-    """Beside a recording that was boxed here, an unknown table may be an old export of its boxes.
+    """Annotation files beside these recordings that are safe to import unasked.
 
-    It would bring back those that were corrected since, so it comes in only if it is asked for.
+    Beside a recording that was boxed here, an unknown table may be an old export of its boxes,
+    which would bring back those that were corrected since.
     """
     if not (beside := tables_beside(audio)):
         return []

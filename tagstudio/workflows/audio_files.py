@@ -1,4 +1,4 @@
-"""Keep a project's recordings and their files together, as files move, change and are swapped."""
+"""Keep a project's recordings linked to their files, as files move, change and are replaced."""
 
 import filecmp
 import os
@@ -43,9 +43,9 @@ def read_files(
     among: Sequence[Recording] | None = None,
     new_too: bool = True,
 ) -> bool:
-    """Read the files that are new or have changed. Returns whether anything is other than it was.
+    """Read the files that are new or have changed. Returns whether any recording changed.
 
-    Other audio at a recording's path is a recording of its own, or one that was missing.
+    Different audio at a recording's path becomes a new recording, or relinks a missing one.
     """
     known = recordings.list_recordings(project, collection_id) if among is None else among
     looking = progress.part(0, 0.05).track(known, len(known))
@@ -69,7 +69,7 @@ def read_files(
 def current_recordings(
     project: Project, collection_id: int, progress: Progress = SILENT
 ) -> list[Recording]:
-    """A collection's recordings, checked against the disk. Work on their audio begins with this."""
+    """A collection's recordings, checked against the disk. Call this before reading their audio."""
     known = recordings.list_recordings(project, collection_id)
     if read_files(project, collection_id, progress, among=known):
         return recordings.list_recordings(project, collection_id)
@@ -79,7 +79,7 @@ def current_recordings(
 def checked_anew(
     project: Project, collection_id: int, chosen: Sequence[Recording]
 ) -> list[Recording]:
-    """As `current_recordings`, for some of them."""
+    """Some of a collection's recordings, checked against the disk."""
     read_files(project, collection_id, among=chosen)
     return recordings.recordings_by_id(project, (recording.id for recording in chosen))
 
@@ -91,7 +91,7 @@ def place_files(
     progress: Progress = SILENT,
     examined: Mapping[Path, FileFacts] | None = None,
 ) -> tuple[list[int], int]:
-    """The collection's recording for each file, and how many it had already at another path.
+    """The collection's recording for each file, and how many were known at another path.
 
     A file is added only if it is neither a missing recording nor a copy of one that is there.
     """
@@ -117,9 +117,10 @@ def recognise(
     *,
     copies: bool = False,
 ) -> int:
-    """Move the collection's missing recordings to those of `files` that they are. Returns how many.
+    """Relink missing recordings to the `files` that have their content. Returns how many.
 
-    With `copies`, so are recordings that are still there, if a file has their name and sound.
+    With `copies`, a recording that is not missing is relinked too, if a file has its name and
+    content.
     """
     known = recordings.list_recordings(project, collection_id)
     taken, given = {r.file for r in known if not r.missing}, set(map(str, files))
@@ -171,14 +172,14 @@ def _relink(project: Project, collection_id: int, folder: Path, progress: Progre
 
 
 def choose_file(project: Project, recording: Recording, path: Path) -> None:
-    """Put a recording's work on a file that the person picked, such as an edited version of it."""
+    """Link a recording to a file that the user chose, such as an edited version of it."""
     if (seen := examine(path := resolve(Path(), str(path)))).error:
         raise FileError(path, seen.error)
     facts.assign_files(project, [(recording, path, seen)])
 
 
 def mark_unreadable(project: Project, errors: Mapping[int, FileError]) -> None:
-    """Some damage shows only when a file is decoded. Its row should say so."""
+    """Store the errors of files whose damage showed only when they were decoded."""
     if damaged := {i: e.cause for i, e in errors.items() if not isinstance(e, WrongKindError)}:
         facts.set_errors(project, damaged)
 
@@ -194,7 +195,7 @@ def _examine_all(files: Sequence[Path], progress: Progress) -> dict[Path, FileFa
 
 
 def _by_content(lost: Sequence[Recording], seen: Mapping[Path, FileFacts]) -> list[Sighting]:
-    """Where several recordings or files have one sound, their names and folders decide."""
+    """Match recordings to files by content. Names and folders decide among equals."""
     wanting, having = defaultdict(list), defaultdict[str, dict[Path, FileFacts]](dict)
     for recording in lost:
         wanting[recording.audio_id].append(recording)
@@ -234,7 +235,7 @@ def _copies(there: Sequence[Recording], seen: Mapping[Path, FileFacts]) -> list[
 
 
 def _differ(original: Recording, path: Path, its: FileFacts) -> bool:
-    """An id samples the sound. While both files are there, small ones can be compared whole."""
+    """Compare two small files byte for byte, since an audio id only samples the content."""
     size, own_size = (int(stamp.partition(" ")[0]) for stamp in (its.stamp, original.stamp))
     try:
         comparable = size == own_size <= _COMPARED_UP_TO_BYTES

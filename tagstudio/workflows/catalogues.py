@@ -1,4 +1,4 @@
-"""Facts about a collection's recordings from elsewhere: a table, or the files' own tags."""
+"""Import metadata for a collection's recordings, from a table or from the files' own tags."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from tagstudio.workflows.audio_files import current_recordings
 def import_catalogue(
     project: Project, collection_id: int, table: Path, progress: Progress = SILENT
 ) -> tuple[int, list[str]]:
-    """How many recordings got columns, and the rows that name no single recording."""
+    """Add a table's columns. Returns how many recordings matched, and the unmatched rows."""
     rows = read_catalogue(table)
     known = current_recordings(project, collection_id, progress)
     ids = {r.file: r.id for r in known if r.error != REPLACED}
@@ -38,7 +38,7 @@ def import_catalogue(
 
 
 def import_genres(project: Project, collection_id: int, progress: Progress = SILENT) -> int:
-    """The files' genres become labels of a source of their own. Returns how many state any."""
+    """Label recordings with the genres in their files' tags. Returns how many have any."""
     known = [r for r in current_recordings(project, collection_id) if not r.error]
     found = progress.track(thread_map(lambda r: read_genres(r.path), known), len(known))
     stated = {

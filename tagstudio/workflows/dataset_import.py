@@ -16,11 +16,11 @@ from tagstudio.workflows.examining import examine
 
 _SAMPLED_FILES = 20
 _SAME_TABLE = 0.8
-"""The share of rows that say what they said before, from which a table counts as the old one"""
+"""The share of unchanged rows from which a table counts as the one imported before"""
 
 
 def store_dataset(project: Project, dataset: Dataset, progress: Progress) -> tuple[int, list[str]]:
-    """Its collection, and why rows name no recording.
+    """Store a dataset. Returns its collection's id, and a message for each unmatched row.
 
     Importing it again takes its changes, and keeps the corrections that were made here.
     """
@@ -41,7 +41,7 @@ def store_dataset(project: Project, dataset: Dataset, progress: Progress) -> tup
 
 
 def _among_known(project: Project, folder: Path, examples: Sequence[Example]) -> list[Example]:
-    """Audio that is not below the table may be in the project already."""
+    """Match rows whose audio was not found to recordings that the project has already."""
     if not (lost := [e.name for e in examples if e.problem and not e.audio_id]):
         return list(examples)
     taken = {str(example.path) for example in examples}
@@ -61,9 +61,9 @@ def _among_known(project: Project, folder: Path, examples: Sequence[Example]) ->
 def _on_earlier_recordings(
     project: Project, collection_id: int, examples: list[Example]
 ) -> list[Example]:
-    """A row stays with the recording that it was written for, when that has moved or been replaced.
+    """Keep each row with its recording, after that has moved or its file was replaced.
 
-    Only a table that says other things than before is about the audio that is there now.
+    The rows apply to the audio that is there now only if the table has changed too.
     """
     with project.reading() as db:
         if (source_id := sources.label_table_of(db, collection_id)) is None:
@@ -94,7 +94,7 @@ def _on_earlier_recordings(
 
 
 def _follow_dataset(project: Project, dataset: Dataset) -> None:
-    """A dataset that was moved with its audio is still the collection with its corrections."""
+    """Relink a dataset that was moved with its audio to its existing collection."""
     collections = recordings.list_collections(project)
     if any(collection.source == dataset.source for collection in collections):
         return

@@ -1,4 +1,4 @@
-"""A dataset from any path that the command line accepts."""
+"""Load a dataset from a label table, a folder, a published set or a project."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -30,13 +30,13 @@ def load_dataset(path: Path, collection: str | None = None) -> Dataset:
 
 
 def project_dataset(project: Project, collection: Collection) -> Dataset:
-    """Labels go only with the audio that they were given for, so the files are checked first."""
+    """A collection as a dataset. Files are checked first, in case their audio was replaced."""
     read_files(project, collection.id, new_too=False)
     return collection_dataset(project, collection)
 
 
 def _checked(example: Example) -> Example:
-    """An exported library says which audio each row is of."""
+    """Check each row's file against the audio id that an exported library gives for it."""
     path = example.path
     if example.audio_id and path.is_file() and audio_id(path) != example.audio_id:
         return replace(example, path=path.parent / "replaced" / path.name, problem=REPLACED)

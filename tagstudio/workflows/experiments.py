@@ -35,7 +35,7 @@ _CORRECTED = ", corrected"
 
 @dataclass(frozen=True)
 class ExperimentResult:
-    """The new model's or evaluation's id."""
+    """The id of the new model or evaluation, with the files that failed and any warnings."""
 
     id: int
     failures: list[FileError]
@@ -60,7 +60,7 @@ def retrain_collection(
     progress: Progress = SILENT,
     run: Run = run_here,
 ) -> ExperimentResult:
-    """A new model that knows the corrections: trained anew if it was trained here, else adapted."""
+    """Train a new model with the user's corrections. A model from elsewhere is adapted."""
     model, name = results.read_model(project, entry.id), _NUMBER.sub("", entry.name)
     if from_scratch := entry.collection_id == collection.id:
         plan = Plan(model.recipe, model.settings, model.seed, model.network_names)
@@ -79,7 +79,7 @@ def evaluate_collection(
     progress: Progress = SILENT,
     run: Run = run_here,
 ) -> ExperimentResult:
-    """`model_id` is a model trained by the same plan, which then carries the scores."""
+    """Cross-validate a plan. The scores are also stored in the model `model_id`, if given."""
     done = run(partial(_on_copy, cross_validate, project.path, collection, plan), progress)
     _mark(project, collection, done.failures)
     if model_id:

@@ -14,7 +14,7 @@ from tagstudio.project.store import Project
 
 
 def open_project(path: Path, program: str, *, create: bool = True, check: bool = True) -> Project:
-    """For this program alone to change. Any other that tries is told its name.
+    """Open a project for writing, and lock it. Others who try are told the program's name.
 
     Without `check`, damage in a large project is found half a minute later, by its first backup.
     """
@@ -26,14 +26,14 @@ def open_project(path: Path, program: str, *, create: bool = True, check: bool =
 
 
 def read_project(path: Path) -> Project:
-    """A private copy as it stands now. The project itself is not touched, and may be open."""
+    """Open a private copy of a project. The project is not changed, and may be open elsewhere."""
     return _followed(Project(path, scratch=True), check=True)
 
 
 def choose_collections(
     project: Project, name: str | None, *, just_one: bool = False
 ) -> list[Collection]:
-    """The one of that name, or else all."""
+    """The collection of that name, or all of them if no name is given."""
     collections = list_collections(project)
     if not collections and (name or just_one):
         raise DataError(f"{project.path} holds no recordings.")
@@ -64,7 +64,7 @@ def recovered_path(damaged: Path) -> Path:
 
 
 def recover_project(damaged: Path, target: Path) -> str:
-    """Write a new project from what can be saved, and say what that is."""
+    """Write a new project from what can be saved. Returns a description of what it holds."""
     done = recover(damaged, target)
     with read_project(target) as project:
         counts = ", ".join(f"{kind}: {count:,}" for kind, count in contents(project).items())

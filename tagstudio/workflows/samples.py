@@ -43,7 +43,7 @@ class Sample:
     terms: str
     downloads: tuple[Download, ...]
     plan: Plan | None = None
-    """What to train on it once it is there"""
+    """How to train a model on it after the download"""
 
     @property
     def folder(self) -> Path:
@@ -84,7 +84,7 @@ SAMPLES = {
 
 
 def get_sample(sample: Sample, progress: Progress = SILENT) -> Path:
-    """Its folder, which appears only once it is whole. It is downloaded only the first time."""
+    """Download a sample unless it is there, and return its folder, which is always complete."""
     if sample.folder.is_dir():
         return sample.folder
     try:

@@ -1,4 +1,4 @@
-"""A collection's tags as files: what the model says, and what people said."""
+"""Export a collection's tags: the model's probabilities and people's labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,13 +31,13 @@ LAYOUTS = {
 class TaggedRecordings:
     recordings: Sequence[Recording]
     sources: Mapping[int, Mapping[str, str]]
-    """Of each recording's own labels"""
+    """The name of the source of each label, by recording"""
     model: str
     labels: Sequence[str]
     scores: Mapping[int, Array]
 
     def of(self, recording: Recording) -> Iterator[tuple[str, str, str, str]]:
-        """Label, probability, verdict and source. People's come first, then the most probable."""
+        """A recording's label, probability, verdict and source rows. People's labels come first."""
         own, row = recording.labels, self.scores.get(recording.id, np.zeros(0))
         ranked = np.argsort(-row, kind="stable").tolist()
         probabilities = {self.labels[index]: f"{row[index]:.6g}" for index in ranked}
@@ -77,7 +77,7 @@ def write_tag_table(
 def write_tag_files(
     folder: Path, tags: TaggedRecordings, progress: Progress = SILENT, *, overwrite: bool = False
 ) -> list[FileError]:
-    """As JAMS, where a person's yes has a confidence of one, and a no of zero."""
+    """Write a JAMS file for each recording. A confirmed label has confidence 1, a rejected 0."""
     files = []
     for recording in tags.recordings:
         segments = []

@@ -1,4 +1,4 @@
-"""Recordings made in Live: where they go, and how they join the project."""
+"""Store recordings made in Live, and the takes of scenes that a scene model is trained on."""
 
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +18,7 @@ _TAUGHT, _RECORDED = "Taught scenes", "Live recordings"
 
 
 def new_path(project: Project, name: str) -> Path:
-    """In a folder beside the project, and named as a field recorder would."""
+    """An unused path in a folder beside the project, named with the date and time."""
     folder = project.path.with_name(f"{project.path.stem} recordings")
     ending = f"_{datetime.now():%Y%m%d_%H%M%S}.wav"
     paths = (folder / f"{stem}{ending}" for stem in numbered(safe_name(name)))
@@ -26,7 +26,7 @@ def new_path(project: Project, name: str) -> Path:
 
 
 def add_take(project: Project, path: Path, scene: str, group: str) -> None:
-    """Takes that share samples share a `group`, which keeps them on one side of any split."""
+    """Add a labelled take. Overlapping takes share a `group`, so that no split parts them."""
     with project.editing(f"Take of “{scene}”"):
         collection_id = recordings.ensure_collection(project, _TAUGHT, _TAUGHT)
         ids = recordings.add_files(project, collection_id, [(str(path), path.name)])
@@ -51,7 +51,7 @@ def add_recording(project: Project, path: Path) -> None:
 
 
 def finish_recording(project: Project, path: Path) -> None:
-    """What was read of the file while it grew says nothing of what it is now."""
+    """Forget what was read from the file while it was still being written."""
     facts.forget_file(project, path)
 
 
@@ -68,5 +68,5 @@ def takes_by_scene(project: Project) -> dict[str, list[recordings.Recording]]:
 
 
 def scenes_with_one_take(scenes: dict[str, list[recordings.Recording]]) -> list[str]:
-    """Those without a second, separate take to be tested on."""
+    """The scenes that have no second, separate take to be tested on."""
     return [name for name, takes in scenes.items() if len({t.group or t.file for t in takes}) < 2]

@@ -1,4 +1,4 @@
-"""The generative models that both papers compare themselves with."""
+"""Generative baselines: Codeword Bernoulli Average, and a Gaussian mixture per label."""
 
 from tagstudio.models.parameters import Parameter
 from tagstudio.models.recipe import Recipe

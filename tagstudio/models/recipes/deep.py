@@ -1,4 +1,4 @@
-"""Paper D's recipes: a stack of layers trained without labels, then support vector machines."""
+"""Recipes of a sparse autoencoder or stacked RBM, followed by support vector machines."""
 
 from dataclasses import replace
 

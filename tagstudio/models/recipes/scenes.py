@@ -1,4 +1,4 @@
-"""The recipe that Live's Teach uses."""
+"""A quick recipe for acoustic scenes, which the Teach panel of Live uses."""
 
 from tagstudio.features.background import band_powers, fit_background
 from tagstudio.models.recipe import Features, Recipe

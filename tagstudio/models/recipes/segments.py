@@ -1,4 +1,4 @@
-"""Paper D's bird recipes: a recording is the bag of its calls."""
+"""Multi-instance recipes for birds, in which a recording is the bag of its calls."""
 
 from dataclasses import replace
 

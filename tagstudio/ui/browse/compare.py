@@ -159,7 +159,7 @@ class ComparePane(QWidget):
         self._show(self._session.context.explain(error))
 
     def _show_recordings(self, index: Index) -> None:
-        """A group's recordings, those most like the cell's tag first."""
+        """List a group's recordings, ordered by the probability of the cell's tag."""
         sheet, scores = self.table.sheet_model.sheet, self._tagger.scores
         number = self.table.sheet_model.order[index.row()]
         ids, title, label = (

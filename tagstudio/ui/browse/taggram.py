@@ -89,7 +89,7 @@ class Taggram(QWidget):
         self._refresh()
 
     def _follow(self) -> None:
-        """It waits for the recording's own tags, which come first and leave it half its windows."""
+        """Start the timeline after the recording's tags, which compute half of its windows."""
         model, path, current = self._tagger.model, self._player.path, self._session.library.current
         tagged = bool(current and current.id in self._tagger.scores and self._player.info)
         wanted = (self._tagger.entry, model is None, path, self._player.modified_ns, tagged)
@@ -177,7 +177,7 @@ class Taggram(QWidget):
         ]
 
     def _play_row(self, number: int) -> None:
-        """A tag's strongest window, or the next of a person's passages."""
+        """Play a tag's strongest window, or the next of a person's passages."""
         if number < len(self._passages):
             boxes = self._passages[number]
             after_s = self._player.range_s[0] if self._player.range_s else -1.0

@@ -154,7 +154,7 @@ class Gallery(QWidget):
             )
         self.model.show_ids(ids)
         self.label_all.setEnabled(what in ("type", "label"))
-        # What is out of sight is let go, so that a key never labels boxes that nobody sees.
+        # Hidden boxes are deselected, so that a key never labels boxes that nobody sees.
         shown = self._link.show(self._boxes.selection)
         if self.isVisible():
             self._boxes.select(shown)

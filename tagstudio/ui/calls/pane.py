@@ -33,5 +33,5 @@ class CallsTabs(QTabWidget):
         self.setCurrentWidget(self.gallery)
 
     def focus_boxes(self) -> None:
-        """Back to where the number keys and the arrows work."""
+        """Give the keyboard focus back to the boxes, for the number keys and the arrows."""
         (self.gallery.view if self.gallery.isVisible() else self.boxes.table).setFocus()

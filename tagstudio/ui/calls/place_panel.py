@@ -1,4 +1,4 @@
-"""When and where the selected recordings were made, as their recorder said or a person corrects."""
+"""Show and edit the site, position and start time of the selected recordings."""
 
 import re
 from collections.abc import Callable

@@ -68,7 +68,7 @@ class ThumbnailModel(QAbstractListModel):
         return self.labels.get(id_) or (f"type {self.types[id_] + 1}" if id_ in self.types else "")
 
     def _make(self) -> None:
-        """The latest asked for come first: the others may have scrolled away."""
+        """Compute the thumbnails requested last, since earlier ones may have scrolled away."""
         if (self._job and not self._job.cancelled) or not self._wanted:
             return
         project, ids = self._context.project, list(self._wanted)[-_AT_ONCE:]

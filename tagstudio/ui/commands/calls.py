@@ -86,7 +86,7 @@ CALLS: Menu = (
         "Lea&rn from My Boxes",
         lambda w: w.session.finder.learn(),
         enabled=has_collection,
-        tip="Teach the detector from the boxes that you drew, changed or labelled",
+        tip="Train the detector on the boxes that you drew, changed or labelled",
     ),
     SEPARATOR,
     Command(

@@ -19,7 +19,7 @@ class Command:
     icon: str | Callable[[WorkspaceWindow], str] = ""
     tip: str = ""
     retitled: Callable[[WorkspaceWindow], str] | None = None
-    """Its title just now, where that changes"""
+    """Gives its current title, if that changes"""
 
 
 Menu = tuple[Command | str, ...]

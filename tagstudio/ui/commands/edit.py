@@ -63,7 +63,7 @@ EDIT: Menu = (
     ),
     _verdict("confirm", "Conf&irm", PRESENT, "Y", "The chosen tag applies"),
     _verdict("reject", "Re&ject", ABSENT, "N", "The chosen tag does not apply"),
-    _verdict("clear_label", "Cl&ear", UNKNOWN, "U", "Take back your word on the chosen tag"),
+    _verdict("clear_label", "Cl&ear", UNKNOWN, "U", "Clear your verdict on the chosen tag"),
     Command(
         "show_like_label",
         "&Show Recordings with This Tag",

@@ -55,7 +55,7 @@ class _Counts(QAbstractTableModel):
             return None
         true, said = index.row(), index.column()
         number = count(int(self.counts[true, said]), "recording")
-        text = f"{number} of {self.labels[true]} heard as {self.labels[said]}"
+        text = f"{number} of {self.labels[true]} predicted as {self.labels[said]}"
         return tooltip(text) if role == Role.ToolTipRole else text
 
 

@@ -1,4 +1,4 @@
-"""Where the model goes wrong. Each cell leads to its recordings."""
+"""The confusion matrix. A click on a cell plays its recordings."""
 
 from collections.abc import Sequence
 

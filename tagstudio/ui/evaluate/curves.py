@@ -174,7 +174,7 @@ class Curves(QWidget):
         self._choose(lambda _curve: self._dragged_to)
 
     def _affected(self) -> dict[str, Curve]:
-        """The chosen label, or all that can be scored."""
+        """The labels whose thresholds a button sets: the chosen one, or all that can be scored."""
         summary, name = self._summaries[0], self.label.currentData()
         pairs = zip(summary.evaluation.labels, summary.pooled, strict=True)
         return {label: curve for label, curve in pairs if curve and name in (None, label)}

@@ -65,7 +65,7 @@ def _cell(title: str, recording: Recording) -> str:
 
 
 class Indexes:
-    """Of one state of the library. Each is built when first asked for, on any thread."""
+    """Search and sort indexes of the library's rows. Each is built on first use, on any thread."""
 
     def __init__(self, known: Sequence[Recording], columns: Sequence[Column]) -> None:
         self._known, self.columns = known, columns
@@ -75,7 +75,7 @@ class Indexes:
         self._verdicts: dict[tuple[str, bool], list[int]] | None = None
 
     def renewed(self, known: Sequence[Recording], changed: Sequence[int]) -> "Indexes":
-        """For the same rows, after an edit to some columns."""
+        """Indexes for the same rows, after an edit to some columns."""
         new = Indexes(known, self.columns)
         new._built = {
             number: each for number, each in self._built.copy().items() if number not in changed

@@ -112,8 +112,11 @@ class LibraryPane(QWidget):
             self.table.scrollToTop()
 
     def _follow_library(self) -> None:
-        """Mirror the library's selection. Of several, those filtered out of sight are let go,
-        so that an edit never reaches rows that the user cannot see."""
+        """Mirror the library's selection.
+
+        Of several selected rows, those that the filter hides are deselected, so that an edit never
+        reaches rows that the user cannot see.
+        """
         shown = self._link.show(self._library.selection)
         if len(self._library.selection) > 1:
             self._library.select(shown)

@@ -1,4 +1,4 @@
-"""One model's current label in large type, over its gliding bars."""
+"""One model's current label in large type, above animated probability bars."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt

@@ -1,4 +1,4 @@
-"""Listen, and see the scene and the sounds named."""
+"""The Live workspace: the controls, the live spectrogram, and the scene and sound labels."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""The presentation: only what can be read from the back of a room."""
+"""The full-screen presentation, with only what can be read from the back of a room."""
 
 from collections.abc import Mapping
 

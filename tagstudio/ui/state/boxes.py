@@ -40,13 +40,13 @@ class Boxes(QObject):
         super().__init__(context)
         self._context, self._library, self._player, self._tagger = context, library, player, tagger
         self.in_view: dict[int, Box] = {}
-        """In order of time"""
+        """The boxes of the recording in view by id, in order of time"""
         self.outlines: dict[int, Array] = {}
         self.guesses: dict[int, tuple[str, float]] = {}
         self.label_counts: dict[str, int] = {}
-        """Over the whole collection"""
+        """How many boxes of the collection have each label"""
         self.sources: dict[int, str] = {}
-        """Their names"""
+        """The name of each source, by its id"""
         self.selection: list[int] = []
         """May reach into other recordings, when it was made in the gallery"""
         self.hotkeys = [""] * HOTKEYS
@@ -75,7 +75,7 @@ class Boxes(QObject):
         return list(filter(None, names))
 
     def likely_guesses(self) -> dict[int, str]:
-        """Those that reach their label's threshold."""
+        """The guessed label of each box whose guess reaches that label's threshold."""
         model = self._tagger.model
         least = dict(zip(model.labels, model.thresholds.tolist(), strict=True)) if model else {}
         return {id_: name for id_, (name, p) in self.guesses.items() if p >= least.get(name, 1)}
@@ -157,7 +157,7 @@ class Boxes(QObject):
         self.hotkeys_changed.emit()
 
     def refresh(self) -> None:
-        """After the stored boxes have changed."""
+        """Reload, and measure new boxes, after the stored boxes have changed."""
         self.reload()
         self.collection_changed.emit()
         if collection := self._library.collection:

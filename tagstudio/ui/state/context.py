@@ -1,4 +1,4 @@
-"""What every part of the window's state needs: the project, jobs, undo, and a way to speak."""
+"""What all of the window's state shares: the project, jobs, undo and messages."""
 
 import logging
 import traceback
@@ -53,7 +53,7 @@ class Context(QObject):
     noticed = Signal(Notice)
     project_changed = Signal()
     edited = Signal(Change)
-    """Every part follows this, whoever made the edit and on whichever thread."""
+    """Emitted for every edit, whoever made it and on whichever thread."""
     files_changed = Signal()
     """A job has found that recordings are not where, or what, they were."""
     models_wanted = Signal(str)
@@ -87,6 +87,7 @@ class Context(QObject):
         *,
         lasting: bool = False,
     ) -> None:
+        """Show a message in a banner."""
         self.noticed.emit(Notice(text, offer=offer, lasting=lasting))
 
     def report(self, error: BaseException) -> None:
@@ -103,7 +104,7 @@ class Context(QObject):
         self.noticed.emit(Notice(text, True, "".join(traceback.format_exception(error))))
 
     def explain(self, error: Exception) -> str:
-        """Its text, for a pane to show. An unexpected error also gets its banner."""
+        """An error's text, for a pane to show. An unexpected error also gets a banner."""
         if not isinstance(error, TagStudioError):
             self.report(error)
         return str(error)

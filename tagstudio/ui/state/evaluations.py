@@ -30,7 +30,7 @@ class Evaluations(QObject):
         self.chosen_ids: list[int] = []
         self.chosen: list[EvaluationEntry] = []
         self.summaries: list[Summary] = []
-        """Of `chosen`. Views that show one evaluation show the first."""
+        """One for each of `chosen`. Views of a single evaluation show the first."""
         self._known: dict[int, Summary] = {}
         self._loading: Job | None = None
         context.project_changed.connect(self._open_project)
@@ -48,7 +48,7 @@ class Evaluations(QObject):
         self._context.edit("Remove Evaluations", lambda p: p.remove("evaluations", ids))
 
     def set_thresholds(self, title: str, thresholds: Mapping[str, float | None]) -> None:
-        """On the first chosen evaluation and its model. `None` restores the default."""
+        """Set thresholds of the first chosen evaluation and its model. `None` is the default."""
         owners = {"evaluations": self.chosen[0].id, "models": self.chosen[0].model_id}
         self._context.edit(title, lambda p: results.set_thresholds(p, thresholds, **owners))
 

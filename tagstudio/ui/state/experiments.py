@@ -75,7 +75,7 @@ class Experiments(QObject):
             )
 
     def retrain(self) -> None:
-        """A new model that knows the corrections. The chosen one stays in the list."""
+        """Train a new model with the user's corrections. The chosen model stays in the list."""
         if not ((collection := self._library.collection) and (entry := self._tagger.entry)):
             return
 
@@ -84,7 +84,7 @@ class Experiments(QObject):
             self._report_notes(stored)
 
         work = partial(experiments.retrain_collection, self._context.project, collection, entry)
-        self._run(f"Teaching {entry.name} your corrections", work, trained)
+        self._run(f"Retraining {entry.name} on your corrections", work, trained)
 
     def cross_validate(self, plans: Sequence[Plan]) -> None:
         together: list[int] = []

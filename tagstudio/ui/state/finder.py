@@ -45,7 +45,7 @@ class CallFinder(QObject):
         library.collections_changed.connect(self._recall)
 
     def configure(self, settings: FindSettings, *, use_learned: bool) -> None:
-        """Each collection keeps its own."""
+        """Store the settings for the collection in view."""
         other_window = settings.window_size != self.settings.window_size
         self.settings, self.use_learned = settings, use_learned
         set_find_settings(
@@ -109,7 +109,7 @@ class CallFinder(QObject):
         self._context.jobs.start(
             partial(learn_from_boxes, self._context.project, collection.id, run=self._worker.run),
             done,
-            title="Teaching the detector",
+            title="Training the detector",
             lane=Lane.TRAINING,
         )
 

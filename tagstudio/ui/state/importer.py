@@ -29,7 +29,7 @@ class Importer(QObject):
     preview_wanted = Signal(Path)
     """A label table needs the user to choose its columns."""
     columns_wanted = Signal(Path)
-    """So does an annotation table."""
+    """An annotation table needs the user to choose its columns."""
 
     def __init__(self, context: Context, library: Library) -> None:
         super().__init__(context)
@@ -42,7 +42,7 @@ class Importer(QObject):
         self._add(paths, into, ImportChoices())
 
     def import_with_columns(self, table: Path, columns: Choices) -> None:
-        """The tables that were waiting with it are read the same way."""
+        """Import a table with these columns, and likewise the tables that were waiting with it."""
         tables, self._waiting = list(dict.fromkeys([table, *self._waiting])), []
         self._add(tables, None, ImportChoices(columns=columns))
 
@@ -74,7 +74,7 @@ class Importer(QObject):
         self._context.jobs.start(work, done, title="Looking for the audio", lane=Lane.BATCH)
 
     def choose_file(self, path: Path) -> None:
-        """For the recording in view, whose own file is missing."""
+        """Link the recording in view, whose own file is missing, to this file."""
         if recording := self._library.current:
             project = self._context.project
             self._context.jobs.start(lambda _: audio_files.choose_file(project, recording, path))
@@ -90,7 +90,7 @@ class Importer(QObject):
         self._start("Importing the catalogue", catalogues.import_catalogue, done, table)
 
     def import_genres(self) -> None:
-        """A genre that a person has rejected stays rejected."""
+        """Import the genres in the files' tags. One that a person has rejected stays rejected."""
 
         def done(stating: int) -> None:
             self._context.say(f"{count(stating, 'file')} of this collection state a genre.")
@@ -100,7 +100,7 @@ class Importer(QObject):
     def _start(
         self, title: str, work: Callable[..., object], done: Callable[..., None], *arguments: object
     ) -> None:
-        """On the collection in view."""
+        """Run `work` on the collection in view."""
         if collection := self._library.collection:
             whole = partial(work, self._context.project, collection.id, *arguments)
             self._context.jobs.start(whole, done, title=title, lane=Lane.BATCH)

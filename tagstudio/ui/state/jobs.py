@@ -98,7 +98,7 @@ class Jobs(QObject):
         on_error: Callable[[Exception], object] | None = None,
         replacing: Job | None = None,
     ) -> Job:
-        """`on_event` gets whatever the work sends besides its steps."""
+        """Run `work` in the background. `on_event` gets whatever it sends besides progress."""
         if replacing:
             replacing.cancel()
         job = Job(title, lane)

@@ -26,7 +26,7 @@ _Loaded = tuple[list[Collection], Collection | None, list[Recording]]
 
 @dataclass(frozen=True)
 class Subset:
-    """Some recordings, in an order that matters, such as those behind a cell of a matrix."""
+    """A titled, ordered list of recordings, such as those behind a cell of a matrix."""
 
     title: str
     ids: Sequence[int]
@@ -87,7 +87,7 @@ class Library(QObject):
     def show_collection(
         self, collection_id: int | None, then: Callable[[], object] | None = None
     ) -> None:
-        """Load it, or the first one if it is gone, and look for files that have changed."""
+        """Load a collection, or the first if it has gone, and look for files that have changed."""
         self._then = then
         self._load(collection_id, check_files=True)
 
@@ -227,7 +227,7 @@ class Library(QObject):
         )
 
     def _show(self, loaded: _Loaded, *, fully_loaded: bool) -> None:
-        """The user's last recording may be among those still to come, so it is waited for."""
+        """Show the loaded rows. The last selection is waited for, as it may be in rows to come."""
         (self.collections, self.collection, rows), self.fully_loaded = loaded, fully_loaded
         self.recordings = {recording.id: recording for recording in rows}
         if len(rows) > _LARGE:
@@ -241,7 +241,7 @@ class Library(QObject):
         self._announce()
 
     def _read_files(self, collection_id: int, *, quietly: bool = False) -> None:
-        """A reading that is under way goes on, and another follows it."""
+        """Check the files in the background. If a check is under way, another follows it."""
         project, jobs = self._context.project, self._context.jobs
         if self._reading in jobs.active and self._reading and not self._reading.cancelled:
             if self._read_id == collection_id:

@@ -1,4 +1,4 @@
-"""The microphone, the models that listen to it, and what they hear."""
+"""The microphone, the models that classify its audio, and their latest predictions."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -35,7 +35,7 @@ class Live(QObject):
     updated = Signal(Update)
 
     feed: Feed | None
-    """It stays after listening has ended, for its picture."""
+    """It is kept after listening has ended, for the spectrogram."""
     choices: dict[str, Choice]
     models: dict[str, Model]
     predictions: dict[str, LivePrediction]
@@ -57,7 +57,7 @@ class Live(QObject):
 
     @property
     def listening(self) -> bool:
-        """Also while the device is being opened."""
+        """Whether it is listening, or opening the device to listen."""
         return self._listening is not None
 
     @property
@@ -73,7 +73,7 @@ class Live(QObject):
                 self._load(slot)
 
     def rescan(self) -> None:
-        """Every stream must be closed for that, so listening starts again afterwards."""
+        """Look for devices again. That closes every stream, so listening restarts afterwards."""
         resume, stopped = self.microphone_on, self.feed if self.microphone_on else None
         if resume:
             self.stop()
@@ -109,7 +109,7 @@ class Live(QObject):
         self.stop() if self.listening else self.start()
 
     def start(self, file: Path | None = None, then: Callable[[], object] | None = None) -> None:
-        """The microphone, or a file in its place. `then` runs once the feed is there."""
+        """Listen to the microphone, or to a file. `then` runs once the feed has started."""
         self.stop()
         self.prepare()
         self._file, before, self.problem = file, self.feed, ""
@@ -156,7 +156,7 @@ class Live(QObject):
             self.state_changed.emit()
 
     def _device(self) -> Input:
-        """Devices come and go on stage. If the chosen one has gone, the default takes over."""
+        """The chosen device, or the default if that has been unplugged."""
         input_devices(rescan=True)
         try:
             return find_input(self.device_name)

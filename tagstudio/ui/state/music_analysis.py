@@ -1,4 +1,4 @@
-"""Work for librosa and t-SNE, in a process of its own so that it waits for no training."""
+"""Run librosa and t-SNE in a second worker process, so that they never wait for training."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ class MusicAnalysis(QObject):
         self._measuring: Job | None = None
 
     def run_to_end(self, function: Callable[[Progress], T]) -> T:
-        """From a job's thread. It runs to its end, which is quicker than starting librosa anew."""
+        """Run it from a job's thread, ignoring Cancel, since restarting librosa takes longer."""
         return self.worker.run(function, Progress(is_cancelled=lambda: self._context.jobs.stopping))
 
     def measure_collection(self) -> None:

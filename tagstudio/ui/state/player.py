@@ -1,4 +1,4 @@
-"""The recording in view as sound: its length, the playhead, the marked range and the loop."""
+"""Playback of the recording in view: its length, the playhead, the marked range and the loop."""
 
 from collections.abc import Callable
 from functools import partial
@@ -141,7 +141,7 @@ class Player(QObject):
             self.play()
 
     def seek(self, to_s: float) -> None:
-        """Seeking outside the marked range lets go of it."""
+        """Move the playhead. Seeking outside the marked range clears that."""
         if self.info is None:
             return
         to_s = min(max(to_s, 0.0), self.info.seconds)

@@ -1,4 +1,4 @@
-"""What the user chooses to keep of what Live hears: takes of scenes, and whole recordings."""
+"""Record live audio: takes of scenes to train on, and whole recordings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ TAKE_S, CORRECTION_S = 10, 5
 
 @dataclass
 class FeedSpan:
-    """Frames of a feed that go to a file. `stop` comes forward when the user ends it."""
+    """The frames of a feed that are written to a file. Ending it early lowers `stop`."""
 
     feed: Feed
     path: Path
@@ -40,7 +40,7 @@ class FeedSpan:
 
     @property
     def seconds(self) -> float:
-        """So far"""
+        """The length recorded so far."""
         return (min(self.feed.frames, self.stop) - self.start) / self.feed.rate_hz
 
 
@@ -52,7 +52,7 @@ class Recorder(QObject):
     recording: FeedSpan | None
     _recorded: FeedSpan | None
     _kept: list[tuple[FeedSpan, str]]
-    """This listening's takes, with their groups"""
+    """The takes since listening began, each with its group"""
 
     def __init__(
         self, context: Context, library: Library, live: Live, experiments: Experiments
@@ -70,7 +70,7 @@ class Recorder(QObject):
         self.changed.emit()
 
     def record_take(self, scene: str) -> None:
-        """The next ten seconds. It starts listening if need be."""
+        """Record the next ten seconds as a take of `scene`, and start listening if need be."""
 
         def begin(feed: Feed) -> None:
             self.take = self._keep(
@@ -97,7 +97,7 @@ class Recorder(QObject):
             self.take.stop = self.take.feed.frames
 
     def forget_last(self, scene: str) -> None:
-        """Undoably. Its file stays."""
+        """Remove a scene's last take, as a step of undo. Its file stays."""
         if scene in self.scenes:
             last = self.scenes[scene][-1].id
             self._context.edit("Remove Take", lambda project: project.remove("recordings", [last]))
@@ -117,7 +117,7 @@ class Recorder(QObject):
         )
 
     def score(self) -> str:
-        """What can honestly be said of how well the scene model does."""
+        """A sentence on the scene model's held-out accuracy, or on why there is none."""
         if lone := takes.scenes_with_one_take(self.scenes):
             return (
                 f"A score needs a second take of each scene, to test on. {a_few(lone)}: one so far."
@@ -134,7 +134,7 @@ class Recorder(QObject):
             self._with_feed(self._record)
 
     def export_ribbon(self, kind: str, output: Output) -> None:
-        """Timed by the last recording of this listening if there is one, else from its start."""
+        """Export the live labels, timed by the last recording or else by the start of listening."""
         if not (feed := self._live.feed):
             return
         kept = self._recorded if self._recorded and self._recorded.feed is feed else None

@@ -1,4 +1,4 @@
-"""One source of detections, one label of it, and the queue that a person steps through."""
+"""The state of a review: the chosen scan and label, the queue, and the position in it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,7 +50,7 @@ class Review(QObject):
         self.wanted_precision = 0.9
         self.suggestion: Suggestion | None = None
         self.corrections: dict[Span, list[Detection]] = {}
-        """Where the label under review was rejected, the yes for another"""
+        """For each span in which the label was rejected, the labels confirmed instead"""
         self.all_verdicts: Sequence[Detection] = ()
         self._shown: Detection | None = None
         """The item that was last brought into view, until something else is"""
@@ -106,10 +106,9 @@ class Review(QObject):
             self._player.show_segment(_segment(item), play=True)
 
     def give(self, verdict: int, other_label: str = "") -> None:
-        """On the current item, and move on. With `other_label`, that is what it really is.
+        """Give a verdict on the current item, and move on. `other_label` is its true label.
 
-        A verdict goes only to what the user has before them. If that is something else, the item
-        is shown instead.
+        If the item is not in view, it is shown instead, so that nobody judges what they cannot see.
         """
         item, survey = self.current, self.queue.survey
         if not (item and survey and (scan := survey.scan)):
@@ -160,7 +159,7 @@ class Review(QObject):
         return self.corrections.get(span_of(item), [])
 
     def _show(self, queue: ReviewQueue) -> None:
-        """The user keeps their place if their item is still there."""
+        """Show a new queue. The user keeps their place if their item is still in it."""
         before, self.queue, self.suggestion = self.current, queue, None
         self._take_verdicts(queue.verdicts)
         staying = before == self._shown and before in queue.items
@@ -202,7 +201,7 @@ class Review(QObject):
             self._shown = None
 
     def _next_open(self, start: int) -> int | None:
-        """The next item without a verdict, going round."""
+        """The position of the next item without a verdict, wrapping round at the end."""
         items = self.queue.items
         order = (*range(start, len(items)), *range(start))
         return next((index for index in order if self.verdicts.on(items[index]) is None), None)

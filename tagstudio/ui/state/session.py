@@ -61,12 +61,12 @@ class Session(QObject):
         self.downloads.sample_trained.connect(partial(self.live.choose, SCENE))
 
     def start(self) -> None:
-        """Show the project, once the panes are listening."""
+        """Show the project, once the panes are connected to the signals."""
         remember_project(self.context.project.path)
         self.context.project_changed.emit()
 
     def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
-        """Any mix of audio, folders, datasets, models and a project."""
+        """Open any mix of audio, folders, datasets, models and a project."""
         rest = []
         for path in sorted(paths, key=lambda item: item.suffix.lower() != PROJECT_SUFFIX):
             if path.suffix.lower() == PROJECT_SUFFIX:

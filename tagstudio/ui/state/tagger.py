@@ -90,7 +90,7 @@ class Tagger(QObject):
         self._add(path.name, lambda: results.ensure_model(project, path.stem, load_model(path)))
 
     def refresh(self, *, reread: bool = False) -> None:
-        """Follow the project. `reread` is for when the stored model itself has changed."""
+        """Reload the choice and the scores. `reread` is for when the stored model has changed."""
         project, collection = self._context.project, self._library.collection
         before, self.entries = self.entries, results.list_models(project)
         if reread or before != self.entries:
@@ -174,7 +174,7 @@ class Tagger(QObject):
         self.scores = ScoreTable()
         self.failures: dict[int, str] = {}
         self.provisional: dict[int, Prediction] = {}
-        """A first guess for the recording in view, until all of it has been heard"""
+        """A quick prediction for the recording in view, until all of it has been scored"""
 
     def _follow_edit(self, change: Change) -> None:
         # A new source may have taught the project another spelling of the model's labels.
@@ -204,14 +204,14 @@ class Tagger(QObject):
         return not (recording.error or recording.id in self.scores or recording.id in self.failures)
 
     def _tag_current(self) -> None:
-        """The recording in view does not wait for its turn."""
+        """Tag the recording in view ahead of the others."""
         if self._tagging_current:
             self._tagging_current.cancel()
         if (current := self._library.current) and self._needs_tags(current):
             self._tagging_current = self._tag([current], "")
 
     def _tag(self, wanted: list[Recording], title: str) -> Job | None:
-        """A job without a title is for the recording in view."""
+        """Start tagging. A job without a title is for the recording in view."""
         project, entry, model, damaged = self._context.project, self.entry, self.model, False
         if not (entry and model):
             return None
@@ -220,7 +220,7 @@ class Tagger(QObject):
         under_way = not title and wanted[0].id == self._first_id and self._tagging in jobs.shown()
 
         def work(progress: Progress) -> None:
-            with suppress(FileError):  # the full hearing reports it
+            with suppress(FileError):  # tagging the whole recording reports it
                 if not title and (guess := quick_prediction(model, wanted[0].path, progress)):
                     progress.send(guess)
             if not under_way:

@@ -16,7 +16,7 @@ _LEAST_PER_CATEGORY = 4
 
 
 def own_bars(said: Sequence[Labels]) -> dict[str, Bar]:
-    """What people said of the selected recordings, by label."""
+    """A bar for each label that people gave the selected recordings."""
     present = Counter(name for labels in said for name in labels.present)
     absent = Counter(name for labels in said for name in labels.absent)
 

@@ -1,4 +1,4 @@
-"""The selection's tags: what the model says, what the person said, and the means to correct it."""
+"""The tags pane: the model's probabilities and the person's labels, with controls to edit them."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Choose recipes, start them, and watch them learn."""
+"""Choose recipes, start training, and show the loss curves."""
 
 from collections.abc import Mapping
 from functools import partial

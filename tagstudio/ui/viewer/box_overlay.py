@@ -1,4 +1,4 @@
-"""The mouse's work on the boxes over the spectrogram."""
+"""Draw, select and resize boxes on the spectrogram with the mouse."""
 
 from dataclasses import replace
 
@@ -85,7 +85,7 @@ class BoxOverlay(QObject):
         self._shown_area = area
 
     def _segment(self, one: QPointF, other: QPointF) -> Segment | None:
-        """Within the recording; `None` if nothing of it is."""
+        """The segment clipped to the recording; `None` if it lies outside."""
         length_s = self._player.info.seconds if self._player.info else 0.0
         start_s, end_s = np.clip(sorted((one.x(), other.x())), 0, length_s).tolist()
         heights = np.clip(sorted((one.y(), other.y())), 0, 1)

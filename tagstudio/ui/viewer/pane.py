@@ -168,7 +168,7 @@ class ViewerPane(QWidget):
             self._player.mark((from_s, to_s))
 
     def _move_playhead(self) -> None:
-        """The view turns the page when the playhead leaves it, unless the user looked away."""
+        """Move the playhead. The view pages along with it, unless the user has scrolled away."""
         at_s, (start_s, end_s) = self._player.position_s, self.spectrogram.span_s
         was_in_view = start_s <= self.playheads[0].value() <= end_s
         for playhead in self.playheads:

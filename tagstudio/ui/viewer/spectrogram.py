@@ -33,7 +33,7 @@ from tagstudio.ui.widgets.plot import Canvas
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _COARSE_FROM_S = 15.0
-"""The tiles of less audio take no longer than a coarse tile."""
+"""For shorter audio, the real tiles are as quick as a coarse one."""
 _AXIS_WIDTH_PX = 54
 _WAVEFORM_PX = 40
 
@@ -276,7 +276,7 @@ class SpectrogramView(Canvas):
         self.wave_view.setYRange(-peak, peak, padding=0.04)
 
     def _fit_contrast(self, mosaic: Mosaic) -> None:
-        """Once per zoom level, since pooling raises the background. Panning leaves it alone."""
+        """Fit the contrast once per zoom level, since pooling raises the background."""
         if self.display.range_db:
             self._range_db = self.display.range_db
         elif self._range_fitted_at != mosaic.column_samples and mosaic.steps.any():

@@ -26,7 +26,7 @@ class TileFeed:
         self._idle: list[Reader] = []
 
     def want(self, keys: Sequence[TileKey]) -> None:
-        """A tile that is under way goes on if it is still wanted, and is dropped if not."""
+        """Request these tiles. One that is being computed is cancelled if it is not among them."""
         keys = [key for key in keys if key not in self._failed]
         if self._job and not self._job.cancelled and self._key in keys:
             return
@@ -41,7 +41,7 @@ class TileFeed:
             )
 
     def release(self) -> None:
-        """Let go of the file."""
+        """Close the audio file."""
         self.want([])
         self._failed.clear()
         idle, self._idle = self._idle, []

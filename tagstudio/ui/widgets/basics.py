@@ -1,4 +1,4 @@
-"""Labels, buttons and layouts as every pane wants them."""
+"""Labels, buttons and layouts in the window's common style."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -47,7 +47,7 @@ def label(text: str = "", *, quiet: bool = False, scale: float = 0, wrap: bool =
 
 
 def named(widget: W, name: str) -> W:
-    """With the name that a screen reader gives it."""
+    """Give a widget its accessible name, for screen readers."""
     widget.setAccessibleName(name)
     return widget
 

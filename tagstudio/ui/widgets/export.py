@@ -46,7 +46,7 @@ def ask_where(parent: QWidget, title: str, name: str, kind: str, suffix: str) ->
 def ask_output(
     parent: QWidget, title: str, name: str, kind: str, suffix: str, result: str
 ) -> Output | None:
-    """Where to write this kind of `result`. A file in the way is asked about, as what it is."""
+    """Ask where to write this kind of `result`, and ask again before replacing a file."""
     if (path := ask_where(parent, title, name, kind, suffix)) is None:
         return None
     box = QMessageBox(QMessageBox.Icon.Warning, title, "", parent=parent)
@@ -66,7 +66,7 @@ def ask_output(
 
 
 def _claim(path: Path, result: str) -> tuple[Output, tuple[str, str]]:
-    """With the question about a file that is there, and the answer that replaces it."""
+    """The output, with the question to ask about an existing file and the button to replace it."""
     try:
         question = f"{path.name} is an earlier export of this kind. Replace it?"
         return claim_output(path, result), (question, "Replace")

@@ -9,7 +9,7 @@ _Flag = QItemSelectionModel.SelectionFlag
 
 
 class SelectionLink(QObject):
-    """`row_ids` gives each row's id. `on_chosen` hears of the user's choices, current row first."""
+    """`row_ids` gives each row's id. `on_chosen` gets the ids that the user selects."""
 
     def __init__(
         self,
