@@ -71,7 +71,7 @@ class Vocabulary:
         return 1, ()
 
     def _nearest(self, text: str, wanted: bool, *, stem: bool) -> Term:
-        """The labels meant by a prefix (`elec`) or a derived word (`jazzy`), or else a suggestion."""
+        """The labels meant by a prefix (`elec`) or a longer form (`jazzy`), or a suggestion."""
         word, known = folded(text), [key[0] for key in self._within if len(key) == 1]
         akin = [
             other

@@ -38,19 +38,19 @@ class Evaluated:
 
 def cross_validate(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Evaluated:
     """Each fold is scored by a model trained from scratch on the others."""
-    material = prepare(dataset, plan, progress.part(0, 0.1))
-    corpus = material.corpus
+    prepared = prepare(dataset, plan, progress.part(0, 0.1))
+    corpus = prepared.corpus
     folds, split = _split(corpus, plan.seed)
     sides = [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
     sites = len({example.site for example in corpus.examples} - {""})
     has_sites = sites > 1 and plan.settings["site_weight"]
     middle = 0.1 + 0.9 * len(sides) / (len(sides) + min(sites, 5)) if has_sites else 1
-    trials = train_trials(material, plan, sides, progress.part(0.1, middle), "Fold")
-    evaluation, failures = run_trials(corpus, trials, split, material.notes)
+    trials = train_trials(prepared, plan, sides, progress.part(0.1, middle), "Fold")
+    evaluation, failures = run_trials(corpus, trials, split, prepared.notes)
     if evaluation.site_checks:
         tested, rest = folds != ALWAYS_TRAINING, progress.part(middle, 1)
-        evaluation = with_new_sites(evaluation, material, tested, plan, rest)
-    return Evaluated(replace(evaluation, settings=plan.settings), material.failures + failures)
+        evaluation = with_new_sites(evaluation, prepared, tested, plan, rest)
+    return Evaluated(replace(evaluation, settings=plan.settings), prepared.failures + failures)
 
 
 def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> Evaluated:

@@ -11,7 +11,7 @@ from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.predict import predict
-from tagstudio.pipeline.train import Material, Plan, fit
+from tagstudio.pipeline.train import PreparedDataset, Plan, fit
 from tagstudio.progress import Progress
 
 ALWAYS_TRAINING = -1
@@ -29,15 +29,15 @@ class Trial:
 
 
 def train_trials(
-    material: Material, plan: Plan, sides: list[tuple[Array, Array]], progress: Progress, name: str
+    prepared: PreparedDataset, plan: Plan, sides: list[tuple[Array, Array]], progress: Progress, name: str
 ) -> Iterator[Trial]:
     """For each pair of training and held-out rows, a model trained from scratch, one at a time."""
-    corpus, count = material.corpus, len(sides)
+    corpus, count = prepared.corpus, len(sides)
     for fold, (training, held) in enumerate(sides):
         prefix = f"{name} {fold + 1} of {count}: " if count > 1 else ""
         share = progress.part(fold / count, (fold + 1) / count, prefix=prefix)
         unseen = set(corpus.fingerprints[held].tolist())
-        unlabelled = [s for s in material.unlabelled if s.content.fingerprint not in unseen]
+        unlabelled = [s for s in prepared.unlabelled if s.content.fingerprint not in unseen]
         model = fit(corpus.rows(training), unlabelled, plan, share.part(0, 0.9))
         yield Trial(model, held, share.part(0.9, 1, "Testing"))
 

@@ -9,17 +9,17 @@ from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.held_out import run_trials, train_trials
-from tagstudio.pipeline.train import Material, Plan
+from tagstudio.pipeline.train import PreparedDataset, Plan
 from tagstudio.progress import Progress
 
 _LEAST_TRAINING_ROWS = 4
 
 
 def with_new_sites(
-    evaluation: Evaluation, material: Material, tested: Array, plan: Plan, progress: Progress
+    evaluation: Evaluation, prepared: PreparedDataset, tested: Array, plan: Plan, progress: Progress
 ) -> Evaluation:
     """Adds the check `new_sites` on the `tested` rows, or a note that there can be none."""
-    corpus = material.corpus
+    corpus = prepared.corpus
     if not (sides := site_sides(corpus, tested, plan.seed)):
         note = (
             "Sites cannot be left out in turn: too little would be left to train on, since "
@@ -29,7 +29,7 @@ def with_new_sites(
     sites = len({example.site for example in corpus.rows(tested).examples} - {""})
     manner = "one at a time" if sites == len(sides) else f"in {len(sides)} folds"
     split = f"{sites} sites, left out {manner}. Each is scored by a model trained on other sites."
-    trials = train_trials(material, plan, sides, progress, "New sites")
+    trials = train_trials(prepared, plan, sides, progress, "New sites")
     check = replace(run_trials(corpus, trials, split, [])[0], site_checks={})
     return replace(evaluation, site_checks=evaluation.site_checks | {"new_sites": check})
 

@@ -47,7 +47,7 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class PreparedDataset:
     """A dataset, read and checked."""
 
     corpus: Corpus
@@ -67,12 +67,12 @@ def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
     """Rows of the fold `test` are left out, as are files that cannot be read."""
     examples = tuple(example for example in dataset.examples if example.fold != "test")
     needed = find_recipe(plan.recipe).least_recordings
-    material = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65), needed)
-    model = fit(material.corpus, material.unlabelled, plan, progress.part(0.65, 1))
-    return Trained(model, material.failures, material.notes)
+    prepared = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65), needed)
+    model = fit(prepared.corpus, prepared.unlabelled, plan, progress.part(0.65, 1))
+    return Trained(model, prepared.failures, prepared.notes)
 
 
-def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -> Material:
+def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -> PreparedDataset:
     """Analyse every recording into the cache, which also finds those that are damaged within."""
     recipe, settings = find_recipe(plan.recipe), plan.settings
     unlabelled = [example for example in dataset.examples if not example.labels]
@@ -108,7 +108,7 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
     if damaged or silent:
         failures += damaged
         corpus, notes = check(progress.muted())
-    return Material(corpus, [s for example, s in readable if not example.labels], failures, notes)
+    return PreparedDataset(corpus, [s for example, s in readable if not example.labels], failures, notes)
 
 
 def analyse(

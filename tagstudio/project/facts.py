@@ -108,7 +108,7 @@ def move_recordings(project: Project, found: Iterable[tuple[Recording, Path, Fil
 def assign_files(project: Project, chosen: Iterable[tuple[Recording, Path, FileFacts]]) -> None:
     """Link recordings to files that the user chose, although their audio differs.
 
-    Another recording of such a file is removed, unless a person has worked on it.
+    Another recording of such a file is removed. If a person has worked on it, this raises.
     """
     with project.editing("Choose the Audio") as db:
         for recording, path, facts in chosen:

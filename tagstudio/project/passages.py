@@ -65,7 +65,7 @@ def _examples(
         Segment(v.start_s, v.end_s, label=v.label) for v in verdicts if v.verdict == PRESENT
     ]
     unsure = [Segment(v.start_s, v.end_s, label=v.label) for v in verdicts if v.verdict == UNKNOWN]
-    calls, doubts = _Timeline([*named, *confirmed]), _Timeline(unsure)
+    calls, doubts = _SegmentIndex([*named, *confirmed]), _SegmentIndex(unsure)
     for box in named:
         span_s = passage_of(box, recording.seconds)
         possible = calls.touching(span_s) | doubts.touching(span_s) | anywhere | {box.label}
@@ -88,7 +88,7 @@ def _examples(
     yield from (replace(whole, span_s=span_s, labels=said) for span_s, said in by_span.items())
 
 
-class _Timeline:
+class _SegmentIndex:
     """The labels of the segments near a stretch of time."""
 
     def __init__(self, segments: Sequence[Segment]) -> None:

@@ -102,11 +102,9 @@ class ComparePane(QWidget):
 
     def _groups(self, title: str) -> Callable[[Progress], _Compared]:
         (ids, matrix), labels = self._tagger.scores.known(), self._headings()
-        known, selection, by = (
-            dict(self._library.recordings),
-            self._library.selection,
-            self._columns().get(title),
-        )
+        known = dict(self._library.recordings)
+        selection = self._library.selection
+        by = self._columns().get(title)
 
         def work(_progress: Progress) -> _Compared:
             if by:
@@ -128,11 +126,9 @@ class ComparePane(QWidget):
         return work
 
     def _two_models(self, other_id: int) -> Callable[[Progress], _Compared]:
-        tagger, project, current = (
-            self._tagger,
-            self._session.context.project,
-            self._library.current,
-        )
+        tagger = self._tagger
+        project = self._session.context.project
+        current = self._library.current
         if not (current and tagger.entry and current.id in tagger.scores):
             return lambda _progress: "Select a recording that has tags."
         names = [tagger.entry.name, next(e.name for e in tagger.entries if e.id == other_id)]
@@ -162,19 +158,15 @@ class ComparePane(QWidget):
         """List a group's recordings, ordered by the probability of the cell's tag."""
         sheet, scores = self.table.sheet_model.sheet, self._tagger.scores
         number = self.table.sheet_model.order[index.row()]
-        ids, title, label = (
-            self._members[number],
-            str(sheet.rows[number][0]),
-            sheet.header[index.column()],
-        )
+        ids = self._members[number]
+        title = str(sheet.rows[number][0])
+        label = sheet.header[index.column()]
         if self.what.currentData() not in self._columns():
             return
         if index.column() > 1 and label in self._headings():
             values = scores.pick(np.array(ids), scores.matrix[:, self._headings().index(label)], 0)
-            ids, title = (
-                [ids[n] for n in np.argsort(-values)],
-                f"{title}: most probably {label} first",
-            )
+            ids = [ids[n] for n in np.argsort(-values)]
+            title = f"{title}: most probably {label} first"
         self._library.subset_shown.emit(Subset(title, ids))
 
 

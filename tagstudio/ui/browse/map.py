@@ -75,10 +75,8 @@ class CollectionMap(QWidget):
         self.canvas.ci.setContentsMargins(0, 0, 0, 0)
         self.canvas.restyle()
         offer_picture(self.canvas, "Map")
-        self.dots, self._ring = (
-            pg.ScatterPlotItem(pen=None),
-            pg.ScatterPlotItem(size=15, brush=None),
-        )
+        self.dots = pg.ScatterPlotItem(pen=None)
+        self._ring = pg.ScatterPlotItem(size=15, brush=None)
         plot.addItem(self.dots)
         plot.addItem(self._ring, ignoreBounds=True)
         self.colour_by = shrinkable(basics.combo("Colour by"))

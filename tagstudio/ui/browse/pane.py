@@ -24,14 +24,10 @@ class BrowseTabs(QTabWidget):
     ) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName("Taggram, chroma, map and comparison")
-        self.taggram, self.chroma = (
-            Taggram(session, actions, picture),
-            Chromagram(session, actions, picture),
-        )
-        self.map, self.compare = (
-            CollectionMap(session, actions),
-            ComparePane(session, actions, rows),
-        )
+        self.taggram = Taggram(session, actions, picture)
+        self.chroma = Chromagram(session, actions, picture)
+        self.map = CollectionMap(session, actions)
+        self.compare = ComparePane(session, actions, rows)
         self.addTab(self.taggram, "Tags over Time")
         self.addTab(self.chroma, "Chroma")
         self.addTab(self.map, "Map")

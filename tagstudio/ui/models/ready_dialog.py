@@ -37,10 +37,8 @@ class ReadyDialog(QDialog):
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setFixedWidth(210)
         self.title, self.state = label(scale=1.3), shrinkable(label(quiet=True, wrap=True))
-        self.text, self.problem = (
-            shrinkable(label(wrap=True)),
-            shrinkable(label(scale=1, wrap=True)),
-        )
+        self.text = shrinkable(label(wrap=True))
+        self.problem = shrinkable(label(scale=1, wrap=True))
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), "Download")
         self.main = button("", self._act, primary=True)

@@ -132,11 +132,9 @@ class Live(QObject):
             if isinstance(event, Update):
                 self._show(event)
                 return
-            self.feed, self.predictions, self.ribbons = (
-                event,
-                {},
-                {slot: Ribbon() for slot in SLOTS},
-            )
+            self.feed = event
+            self.predictions = {}
+            self.ribbons = {slot: Ribbon() for slot in SLOTS}
             self.state_changed.emit()
             if then:
                 then()

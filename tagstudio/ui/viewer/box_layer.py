@@ -78,10 +78,8 @@ class BoxLayer(pg.GraphicsObject):
         (start_s, end_s), to_pixels = self._picture.span_s, painter.transform()
         areas = self.areas()
         visible = np.flatnonzero((areas[:, 1] >= start_s) & (areas[:, 0] <= end_s))
-        scale, shift = (
-            np.repeat([to_pixels.m11(), to_pixels.m22()], 2),
-            np.repeat([to_pixels.dx(), to_pixels.dy()], 2),
-        )
+        scale = np.repeat([to_pixels.m11(), to_pixels.m22()], 2)
+        shift = np.repeat([to_pixels.dx(), to_pixels.dy()], 2)
         left, right, bottom, top = np.clip(areas[visible] * scale + shift, -1e4, 2e4).round().T
         pixels = np.column_stack([left, top, np.maximum(right - left, 1), bottom - top])
         chosen = np.zeros(len(areas), bool)
