@@ -11,7 +11,7 @@ from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.predict import predict
-from tagstudio.pipeline.train import PreparedDataset, Plan, fit
+from tagstudio.pipeline.train import Plan, PreparedDataset, fit
 from tagstudio.progress import Progress
 
 ALWAYS_TRAINING = -1
@@ -29,7 +29,11 @@ class Trial:
 
 
 def train_trials(
-    prepared: PreparedDataset, plan: Plan, sides: list[tuple[Array, Array]], progress: Progress, name: str
+    prepared: PreparedDataset,
+    plan: Plan,
+    sides: list[tuple[Array, Array]],
+    progress: Progress,
+    name: str,
 ) -> Iterator[Trial]:
     """For each pair of training and held-out rows, a model trained from scratch, one at a time."""
     corpus, count = prepared.corpus, len(sides)

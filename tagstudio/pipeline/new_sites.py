@@ -9,7 +9,7 @@ from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.held_out import run_trials, train_trials
-from tagstudio.pipeline.train import PreparedDataset, Plan
+from tagstudio.pipeline.train import Plan, PreparedDataset
 from tagstudio.progress import Progress
 
 _LEAST_TRAINING_ROWS = 4

@@ -108,7 +108,9 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
     if damaged or silent:
         failures += damaged
         corpus, notes = check(progress.muted())
-    return PreparedDataset(corpus, [s for example, s in readable if not example.labels], failures, notes)
+    return PreparedDataset(
+        corpus, [s for example, s in readable if not example.labels], failures, notes
+    )
 
 
 def analyse(
