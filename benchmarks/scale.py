@@ -81,7 +81,8 @@ from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.project import boxes, recordings, store
 from tagstudio.workflows.annotation_export import boxes_to_export
 project = store.Project(Path(sys.argv[1]), scratch=True)
-files = boxes_to_export(recordings.list_recordings(project, 1), boxes.boxes_in(project, 1))
+known = recordings.list_recordings(project, 1)
+files = boxes_to_export(known, lambda id_: boxes.iter_boxes(project, id_))
 FORMATS["raven"].write(project.path.with_name("all.txt"), files)
 """
 

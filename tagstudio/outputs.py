@@ -5,12 +5,12 @@ written. Without that note the file counts as someone's work.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagstudio.errors import FileError, KeptError
+from tagstudio.errors import FileError, KeptError, SettingError
 from tagstudio.files import data_folder, stamp_of
 
 _DATABASE = b"SQLite format 3\0"
@@ -59,6 +59,13 @@ def claim_output(path: Path, kind: str, *, overwrite: bool = False) -> Output:
     except OSError as error:
         raise FileError(path, error) from error
     raise KeptError(path, "It was kept, as it is not an unedited result of this kind.")
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, to write a result over something that is being read."""
+    existing = {path.resolve() for path in outputs if path and path.exists()}
+    if existing and (clash := next((p for p in inputs if p.resolve() in existing), None)):
+        raise SettingError(f"{clash} is an input. Write the result to another file.")
 
 
 def _note(path: Path, kind: str) -> Path:

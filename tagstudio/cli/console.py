@@ -59,13 +59,6 @@ def output(target: Output | None) -> Iterator[IO[str]]:
         yield file
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, to write a result over something that is being read."""
-    existing = {path.resolve() for path in outputs if path and path.exists()}
-    if existing and (clash := next((p for p in inputs if p.resolve() in existing), None)):
-        raise click.UsageError(f"{clash} is an input. Write the result to another file.")
-
-
 def say(message: object) -> None:
     click.echo(message, err=True)
 

@@ -10,7 +10,6 @@ import click
 from tagstudio.cli.console import (
     INPUT,
     OUTPUT,
-    check_outputs,
     finish,
     output,
     overwrite_option,
@@ -25,7 +24,7 @@ from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows
 from tagstudio.formats.tables import write_rows
 from tagstudio.models.catalogue import open_model
-from tagstudio.outputs import Output, claim_output
+from tagstudio.outputs import Output, check_outputs, claim_output
 from tagstudio.pipeline.evaluate import cross_validate, score_model
 from tagstudio.workflows.datasets import load_dataset
 

@@ -1,5 +1,7 @@
 """`tagstudio export`"""
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -8,13 +10,11 @@ from tagstudio.cli.console import (
     INPUT,
     OUTPUT,
     collection_option,
-    output,
     overwrite_option,
     progress_bar,
 )
-from tagstudio.formats.tables import write_rows
 from tagstudio.outputs import claim_output
-from tagstudio.workflows.project_tables import TABLES, table_rows
+from tagstudio.workflows.project_tables import TABLES, write_table
 from tagstudio.workflows.projects import choose_collections, read_project
 
 
@@ -40,7 +40,5 @@ def export(
     target = claim_output(out, table, overwrite=overwrite) if out else None
     with read_project(project_path) as project, progress_bar(bool(out)) as progress:
         collections = choose_collections(project, collection)
-        folder = out.parent if out else None
-        rows = table_rows(project, table, collections, progress, folder=folder, positions=positions)
-        with output(target) as file:
-            write_rows(file, rows)
+        with target.writing() if target else nullcontext(sys.stdout) as file:
+            write_table(project, table, collections, file, progress, positions=positions)

@@ -11,7 +11,6 @@ from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.cli.console import (
     INPUT,
     OUTPUT,
-    check_outputs,
     finish,
     overwrite_option,
     progress_bar,
@@ -27,7 +26,7 @@ from tagstudio.formats.matrices import MATRIX_SUFFIXES
 from tagstudio.formats.scores import HEADER, detection_rows, score_rows
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model import Model
-from tagstudio.outputs import claim_output
+from tagstudio.outputs import check_outputs, claim_output
 from tagstudio.parts import digest
 from tagstudio.pipeline import predict as prediction
 from tagstudio.pipeline.corpus import a_few

@@ -9,7 +9,6 @@ from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tagstudio.cli.console import (
     INPUT,
-    check_outputs,
     finish,
     overwrite_option,
     progress_bar,
@@ -20,6 +19,7 @@ from tagstudio.cli.console import (
 from tagstudio.errors import FileError
 from tagstudio.files import stamp_of
 from tagstudio.formats.folders import find_recordings
+from tagstudio.outputs import check_outputs
 from tagstudio.pipeline.segment import segment_files, table_paths
 from tagstudio.running.journal import Journal
 

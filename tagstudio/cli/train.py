@@ -7,7 +7,6 @@ import click
 from tagstudio.cli.console import (
     INPUT,
     OUTPUT,
-    check_outputs,
     finish,
     overwrite_option,
     progress_bar,
@@ -16,7 +15,7 @@ from tagstudio.cli.console import (
 from tagstudio.cli.options import plan_options, read_plan
 from tagstudio.models.catalogue import open_model
 from tagstudio.models.model_file import save_model
-from tagstudio.outputs import claim_output
+from tagstudio.outputs import check_outputs, claim_output
 from tagstudio.pipeline import train as training
 from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.evaluate import cross_validate, with_scores

@@ -17,7 +17,7 @@ from tagstudio.formats.tables import (
     split_rows,
     whole_number,
 )
-from tagstudio.formats.text import read_text, split_lines
+from tagstudio.formats.text import read_lines
 
 _MLSP_LABELS, _MLSP_BAGS = "rec_labels_test_hidden.txt", "bag_labels.txt"
 _MLSP_NAMES, _MLSP_FOLDS, _MLSP_SPECIES = "rec_id2filename.txt", "CVfolds_2.txt", "species_list.txt"
@@ -68,10 +68,10 @@ def read_nips4b(path: Path) -> Dataset | None:
         table_path = path if path.name == _NIPS4B_LABELS else None
     if table_path is None:
         return None
-    lines = split_lines(read_text(table_path))
+    lines = read_lines(table_path)
     table = parse_table(table_path, lines, ["filename"], ["class number >"])
     file_column, corner = table.header.index("filename"), table.header.index("class number >")
-    rows = split_rows(table_path, lines, table.separator, width=len(table.header))
+    rows = list(split_rows(table_path, lines, table.separator, width=len(table.header)))
     names = next((r.cells for r in rows if column_name(r.cells[corner]) == "class name >"), None)
     if names is None:
         raise FileError(table_path, "No row begins “class name >”. Use the file as it was issued.")

@@ -9,6 +9,7 @@ from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
     SEPARATORS,
+    Rows,
     Table,
     beginning,
     column_name,
@@ -55,7 +56,10 @@ def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
     file = find(*FILE_COLUMNS)
     if file is None:
         naming = (
-            n for row in table.rows[:5] for n, cell in enumerate(row.cells) if is_recording(cell)
+            n
+            for row in table.rows.head(5)
+            for n, cell in enumerate(row.cells)
+            if is_recording(cell)
         )
         file = next(naming, 0)
     return LabelColumns(
@@ -100,7 +104,7 @@ def parse_any_table(path: Path, lines: list[str]) -> Table:
             return parse_table(path, lines, *needed)
     head = lines[:HEADER_WITHIN_LINES]
     separator = max(SEPARATORS, key="".join(head).count)
-    rows = split_rows(path, lines, separator)
+    rows = list(split_rows(path, lines, separator))
     first = next(
         (
             n
@@ -113,8 +117,10 @@ def parse_any_table(path: Path, lines: list[str]) -> Table:
         raise FileError(
             path, f"No header row names the columns “file” and “labels”. {beginning(lines)}"
         )
-    rows = split_rows(path, lines, separator, width=len(titles))[first:]
-    return Table([column_name(title) for title in titles], rows, separator, titles)
+    rows = list(split_rows(path, lines, separator, width=len(titles)))[first:]
+    return Table(
+        [column_name(title) for title in titles], Rows(rows, len(titles)), separator, titles
+    )
 
 
 def is_recording(name: str) -> bool:

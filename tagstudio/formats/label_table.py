@@ -19,7 +19,7 @@ from tagstudio.formats.label_columns import (
 )
 from tagstudio.formats.matching import match_files, resolve
 from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, read_table, whole_number
-from tagstudio.formats.text import read_text, split_lines
+from tagstudio.formats.text import read_lines
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 _EXPORTED = (
@@ -35,7 +35,7 @@ def read_label_table(path: Path, root: Path | None = None, group_column: str = "
 
 
 def read_any_table(path: Path) -> Table:
-    return parse_any_table(path, split_lines(read_text(path)))
+    return parse_any_table(path, read_lines(path))
 
 
 def dataset_of(

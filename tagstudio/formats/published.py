@@ -21,7 +21,7 @@ from tagstudio.formats.tables import (
     split_rows,
     whole_number,
 )
-from tagstudio.formats.text import HEADER_WITHIN_LINES, read_text, split_lines
+from tagstudio.formats.text import HEADER_WITHIN_LINES, read_lines
 
 DCASE_2013_SCENES = frozenset(
     [
@@ -60,7 +60,7 @@ def _cal500(path: Path) -> Dataset | None:
     if path not in (folder, matrix, vocabulary, songs) or not matrix.is_file():
         return None
     tags, names = _names(vocabulary), _names(songs)
-    lines = split_lines(read_text(matrix))
+    lines = read_lines(matrix)
     separator = max(SEPARATORS, key="".join(lines[:HEADER_WITHIN_LINES]).count)
     rows = [row for row in split_rows(matrix, lines, separator) if not is_remark(row.cells)]
     if len(rows) != len(names):
@@ -91,7 +91,7 @@ def _scene_list(path: Path) -> Dataset | None:
     if path.is_dir():
         lists = (path / name for name in ("meta.csv", "meta.txt"))
         return next((_scene_list(file) for file in lists if file.is_file()), None)
-    lines = split_lines(read_text(path))
+    lines = read_lines(path)
     # The official splits lie in evaluation_setup/, and name files from the folder above.
     is_split = path.absolute().parent.name == "evaluation_setup"
     root = resolve(path.parent, ".." if is_split else ".")
@@ -103,7 +103,7 @@ def _scene_list(path: Path) -> Dataset | None:
         return None
     before, separator = found
     spell, examples = Spellings(), []
-    for row in split_rows(path, lines[before:], separator, before, width=3):
+    for row in split_rows(path, lines, separator, before, width=3):
         file, scene, location = row.cells[:3]
         if not is_recording(file) and is_remark(row.cells):
             continue
@@ -146,4 +146,4 @@ def _dcase2013(path: Path) -> Dataset | None:
 
 
 def _names(path: Path) -> list[str]:
-    return [line.strip() for line in split_lines(read_text(path)) if line.strip()]
+    return [line.strip() for line in read_lines(path) if line.strip()]

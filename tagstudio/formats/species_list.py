@@ -9,7 +9,7 @@ import numpy as np
 from tagstudio.dataset import label_key
 from tagstudio.errors import FileError
 from tagstudio.formats.tables import is_remark
-from tagstudio.formats.text import read_text, split_lines
+from tagstudio.formats.text import read_lines
 from tagstudio.parts import Array
 
 _BETWEEN_NAMES = re.compile(r'[_(),;\t"]')
@@ -20,7 +20,7 @@ def read_species_list(path: Path, labels: Sequence[str]) -> tuple[Array, list[st
     """bool (labels,) for those that are listed, and the lines that name none of `labels`."""
     known = {key: index for index, label in enumerate(labels) for key in _keys(label)}
     kept, unknown = np.zeros(len(labels), bool), []
-    for line in map(str.strip, split_lines(read_text(path))):
+    for line in map(str.strip, read_lines(path)):
         keys = _keys(line)
         if found := [known[key] for key in keys if key in known]:
             kept[found[0]] = True

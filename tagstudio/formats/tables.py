@@ -3,15 +3,18 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, islice, repeat
+from operator import add
 from pathlib import Path
 from typing import IO
 
 from tagstudio.errors import FileError
-from tagstudio.formats.text import HEADER_WITHIN_LINES, read_text, split_lines
+from tagstudio.formats.text import HEADER_WITHIN_LINES, read_lines
+from tagstudio.spool import Spool, chunked
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx"})
 FILE_COLUMNS = (
@@ -26,25 +29,66 @@ FILE_COLUMNS = (
 )
 
 SEPARATORS = ",\t;|"
+_CELLS_PER_BLOCK = 10_000
 _LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
 # Text that already begins with the guard is guarded too, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_ESCAPED_START = {
+    ",": re.compile(r",['=+@\t-](?!(?<=-)[0-9]+\.[0-9]+,)"),
+    "\t": re.compile(r"""\t['"=+@-](?!(?<=-)[0-9]+\.[0-9]+\t)"""),
+}
+_BREAKS = re.compile(r"[\t\r\n]+")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _SHORT_NUMBER = re.compile(r"\d{1,15}(\.\d*)?([eE]\+0?\d)?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     line: int
     cells: list[str]
+
+
+class Rows:
+    """Rows of `width` cells or more, spooled by column so that one column is quick to read."""
+
+    def __init__(self, rows: Iterable[Row], width: int) -> None:
+        self.width, self._spool, self._length = width, Spool(), 0
+        self.last: Row | None = None
+        for block in chunked(rows, 1 + _CELLS_PER_BLOCK // width):
+            cells = [row.cells for row in block]
+            for index, column in zip(range(width), zip(*cells, strict=False), strict=False):
+                self._spool.extend(index, column)
+            self._spool.extend("surplus", [row[width:] for row in cells])
+            self._spool.extend("line", [row.line for row in block])
+            self._length, self.last = self._length + len(block), block[-1]
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Row]:
+        cells = map(list, zip(*map(self.column, range(self.width)), strict=True))
+        return map(Row, self._spool.read("line"), map(add, cells, self._spool.read("surplus")))
+
+    def column(self, index: int | None) -> Iterator[str]:
+        """Empty cells for `None`."""
+        return repeat("", len(self)) if index is None else self._spool.read(index)
+
+    def cells(self) -> Iterator[str]:
+        """Every cell, column by column."""
+        return chain(
+            *map(self.column, range(self.width)), chain.from_iterable(self._spool.read("surplus"))
+        )
+
+    def head(self, count: int) -> list[Row]:
+        return list(islice(self, count))
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     """As `column_name` spells them"""
-    rows: list[Row]
+    rows: Rows
     """None is blank, and each has at least as many cells as the header."""
     separator: str
     titles: list[str]
@@ -64,14 +108,15 @@ def column_name(text: str) -> str:
     return " ".join(plain.replace("_", " ").replace("-", " ").split())
 
 
+@lru_cache(maxsize=1024)
 def is_position(title: str) -> bool:
     """Whether a column of a user's own says where on earth a recording was made."""
     return bool(_POSITION.search(column_name(title)))
 
 
-def possible_headers(lines: list[str]) -> Iterator[tuple[Row, str]]:
+def possible_headers(lines: Iterable[str]) -> Iterator[tuple[Row, str]]:
     """Each of the first lines, split at each separator."""
-    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
+    for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
         for separator in SEPARATORS:
             reader = csv.reader(
                 [line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True
@@ -90,7 +135,7 @@ def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | N
 
 
 def read_table(path: Path, *needed: Sequence[str]) -> Table:
-    return parse_table(path, split_lines(read_text(path)), *needed)
+    return parse_table(path, read_lines(path), *needed)
 
 
 def parse_table(path: Path, lines: list[str], *needed: Sequence[str]) -> Table:
@@ -102,53 +147,51 @@ def parse_table(path: Path, lines: list[str], *needed: Sequence[str]) -> Table:
 
 
 def table_below(
-    path: Path, lines: list[str], top: Row, separator: str, *, plain_tabs: bool = False
+    path: Path, lines: Iterable[str], top: Row, separator: str, *, plain_tabs: bool = False
 ) -> Table:
     """The rows below a header. With `plain_tabs`, tab-separated text goes to `split_tabs`."""
     if plain_tabs and separator == "\t":
-        rows = split_tabs(path, lines[top.line :], top.line, len(top.cells))
+        rows = split_tabs(path, lines, top.line, len(top.cells))
     else:
-        rows = split_rows(path, lines[top.line :], separator, top.line, len(top.cells))
+        rows = Rows(split_rows(path, lines, separator, top.line, len(top.cells)), len(top.cells))
     return Table([column_name(title) for title in top.cells], rows, separator, top.cells)
 
 
-def beginning(lines: list[str]) -> str:
+def beginning(lines: Iterable[str]) -> str:
     """A sentence that shows what was found in place of a header."""
     first = next((line.strip() for line in lines if line.strip()), "")
     return f"The table begins: {first[:80]}" if first else "The table is empty."
 
 
 def split_rows(
-    path: Path, lines: list[str], separator: str, lines_before: int = 0, width: int = 0
-) -> list[Row]:
-    """The rows that are not blank, with their cells stripped and padded to `width`."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line = [], lines_before + 1
+    path: Path, lines: Iterable[str], separator: str, skip: int = 0, width: int = 0
+) -> Iterator[Row]:
+    """The rows below `skip` lines that are not blank, with cells stripped and padded to `width`."""
+    below, line = islice(lines, skip, None), skip + 1
+    reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            if any(stripped := [_unguard(cell.strip()) for cell in cells]):
-                rows.append(Row(line, stripped + [""] * (width - len(cells))))
-            line = lines_before + reader.line_num + 1
+            if text := "".join(cells := list(map(str.strip, cells))):
+                if len(cells) < width:
+                    cells += [""] * (width - len(cells))
+                yield Row(line, list(map(_unguard, cells)) if "'" in text else cells)
+            line = skip + reader.line_num + 1
     except csv.Error as error:
         raise FileError(path, f"Line {line} has a stray or unclosed quote ({error}).") from error
-    return rows
 
 
-def split_tabs(path: Path, lines: list[str], lines_before: int = 0, width: int = 0) -> list[Row]:
+def split_tabs(path: Path, lines: Iterable[str], skip: int, width: int) -> Rows:
     """As `split_rows`, for Raven and Audacity, which write a quote as any other character.
 
     The same table saved by a spreadsheet has real quotes, which never span a row.
     """
     with suppress(FileError):
-        rows = split_rows(path, lines, "\t", lines_before, width)
-        if not any("\n" in cell and "\t" in cell for row in rows for cell in row.cells):
+        rows = Rows(split_rows(path, lines, "\t", skip, width), width)
+        if not any("\n" in cell and "\t" in cell for cell in rows.cells()):
             return rows
-    rows = []
-    for number, line in enumerate(lines, lines_before + 1):
-        cells = [_unguard(_unquote(cell.strip())) for cell in line.split("\t")]
-        if any(cells):
-            rows.append(Row(number, cells + [""] * (width - len(cells))))
-    return rows
+    split = ([_unguard(_unquote(cell.strip())) for cell in line.split("\t")] for line in lines)
+    numbered = islice(enumerate(split, 1), skip, None)
+    return Rows((Row(n, row + [""] * (width - len(row))) for n, row in numbered if any(row)), width)
 
 
 def whole_number(text: str) -> str:
@@ -169,18 +212,61 @@ def is_remark(cells: Sequence[str]) -> bool:
     )
 
 
+def with_further_columns(
+    rows: Iterable[tuple[list[str], Mapping[str, str]]], titles: Iterable[str] = ()
+) -> tuple[list[str], Iterator[list[str]]]:
+    """From rows of fixed cells and further cells by title, to all further titles and full rows.
+
+    Those of `titles` come first, and the others in the order in which they appear.
+    """
+    known, spool = dict.fromkeys(titles, ""), Spool()
+
+    def flat() -> Iterator[list[str]]:
+        for cells, further in rows:
+            if known or further:
+                row = {**known, **further}
+                if len(row) > len(known):
+                    known.update(dict.fromkeys(row, ""))
+                cells += row.values()
+            yield cells
+
+    width = 0
+    for block in chunked(flat()):
+        spool.extend(0, block)
+        width = len(block[-1])
+    return list(known), (
+        row if len(row) == width else row + [""] * (width - len(row)) for row in spool.read(0)
+    )
+
+
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV in which no text can become a spreadsheet formula."""
-    csv.writer(file, lineterminator="\n").writerows(
-        [_guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    writer = csv.writer(file, lineterminator="\n")
+    for row in rows:
+        try:
+            line = ",".join(row)  # type: ignore[arg-type]
+        except TypeError:
+            line = ""
+        if line and '"' not in line and _needs_no_escapes(line, ",", len(row)):
+            file.write(f"{line}\n")  # three times as fast as the csv module
+        else:
+            writer.writerow([_guard(cell) if isinstance(cell, str) else cell for cell in row])
 
 
 def write_tabs(file: IO[str], rows: Iterable[Sequence[str]]) -> None:
     """Write what `split_tabs` reads. Tabs and line breaks within a cell become spaces."""
     for row in rows:
-        cells = (_guard(re.sub(r"[\t\r\n]+", " ", cell).strip()) for cell in row)
-        file.write("\t".join(map(_quote, cells)) + "\n")
+        line = "\t".join(map(str.strip, row))
+        if not _needs_no_escapes(line, "\t", len(row)):
+            line = "\t".join(_quote(_guard(_BREAKS.sub(" ", cell).strip())) for cell in row)
+        file.write(f"{line}\n")
+
+
+def _needs_no_escapes(line: str, separator: str, cells: int) -> bool:
+    """Whether no cell holds a separator or a line break, or begins as a formula or with a quote."""
+    if "\n" in line or "\r" in line or line.count(separator) != cells - 1:
+        return False
+    return not _ESCAPED_START[separator].search(separator + line)
 
 
 def _guard(cell: str) -> str:

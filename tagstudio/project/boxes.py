@@ -5,6 +5,7 @@ guessed for the old place cannot go stale. A box that the person labels becomes 
 """
 
 import json
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
@@ -29,6 +30,7 @@ _LIVE = (
     "FROM boxes b CROSS JOIN recordings r ON r.id = recording_id"
     " WHERE NOT b.removed AND NOT r.removed"
 )
+_BOXES_PER_PAGE = 2000
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _VERIFIED = f"(source_id = {PERSON} OR score IS NULL OR label != '' OR vouched)"
 _WHICH = {
@@ -71,7 +73,21 @@ class Described:
 
 
 def boxes_of(project: Project, recording_id: int) -> list[Box]:
-    return _select(project, "recording_id = ? ORDER BY start_s, b.id", recording_id)
+    return list(iter_boxes(project, recording_id))
+
+
+def iter_boxes(project: Project, recording_id: int, which: str = "all") -> Iterator[Box]:
+    """In order of time, read in pages so that no edit waits for all. `which` as in `boxes_in`."""
+    condition = (
+        f"{_WHICH[which]} AND recording_id = ?1 AND start_s >= ?2 AND (start_s, b.id) > (?2, ?3)"
+        f" ORDER BY start_s, b.id LIMIT {_BOXES_PER_PAGE}"
+    )
+    after = (-math.inf, 0)
+    while True:
+        yield from (page := _select(project, condition, recording_id, *after))
+        if len(page) < _BOXES_PER_PAGE:
+            return
+        after = (page[-1].segment.start_s, page[-1].id)
 
 
 def boxes_by_id(project: Project, ids: Sequence[int]) -> list[Box]:
@@ -82,7 +98,7 @@ def boxes_by_id(project: Project, ids: Sequence[int]) -> list[Box]:
 def boxes_in(project: Project, collection_id: int, which: str = "all") -> list[Box]:
     """In order of recording and time. `which` is all, labelled, verified, for training or
     unmeasured."""
-    found = [_box(*row) for row in _rows(project, _COLUMNS, collection_id, _WHICH[which])]
+    found = map(_box, _rows(project, _COLUMNS, collection_id, _WHICH[which]))
     return sorted(found, key=lambda box: (box.recording_id, box.segment.start_s))
 
 
@@ -284,14 +300,17 @@ def _rows(
 
 def _select(project: Project, condition: str, *values: object) -> list[Box]:
     sql = f"SELECT {_COLUMNS} {_LIVE} AND {condition}"
-    return [_box(*row) for row in project.query(sql, *values)]
+    return list(map(_box, project.query(sql, *values)))
 
 
-def _box(*row: Any) -> Box:
-    id_, recording_id, source_id, vouched, score, measures, *fields, extra = row
+def _box(row: Sequence[Any]) -> Box:
+    id_, recording_id, source_id, vouched, score, measures = row[:6]
+    start_s, end_s, low_hz, high_hz, label, channel, extra = row[6:]
     measurements = Measurements(*json.loads(measures)) if measures else None
-    fields.append(json.loads(extra) if extra else {})
-    return Box(id_, recording_id, source_id, bool(vouched), score, measurements, Segment(*fields))
+    segment = Segment(
+        start_s, end_s, low_hz, high_hz, label, channel, json.loads(extra) if extra else {}
+    )
+    return Box(id_, recording_id, source_id, bool(vouched), score, measurements, segment)
 
 
 def _extra(box: Segment) -> str:

@@ -1,7 +1,7 @@
 """A model's or a file's detections through a collection, and what people said of them."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tagstudio.project.schema import PERSON
@@ -96,6 +96,10 @@ def detected_labels(project: Project, scan_id: int) -> list[str]:
 
 
 def read_windows(project: Project, scan_id: int, label: str, least: float = 0.0) -> list[Detection]:
+    return list(iter_windows(project, scan_id, label, least))
+
+
+def iter_windows(project: Project, scan_id: int, label: str, least: float) -> Iterator[Detection]:
     rows = project.rows(
         "SELECT d.id, recording_id, start_s, end_s, probability, low_hz, high_hz"
         f" FROM detections d {_SEARCHED} AND label = ? AND d.source_id = ? AND probability >= ?",
@@ -104,10 +108,10 @@ def read_windows(project: Project, scan_id: int, label: str, least: float = 0.0)
         scan_id,
         least,
     )
-    return [
+    return (
         Detection(id_, start_s, end_s, label, score, None, None if low is None else (low, high))
         for _, id_, start_s, end_s, score, low, high in rows
-    ]
+    )
 
 
 def was_detected(project: Project, scan_id: int, item: Detection) -> bool:

@@ -3,11 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from itertools import chain
+from operator import attrgetter
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.spool import external_sort
 
 SLACK_S = 0.01
 """Stretches this close count as touching, and ends this close as the same."""
@@ -29,6 +32,11 @@ class Detection:
     verdict: int | None = None
     """`PRESENT`, `ABSENT`, `UNKNOWN` for unsure, or `None` until someone has listened"""
     band_hz: tuple[float, float] | None = field(default=None, compare=False)
+
+
+detection_fields = attrgetter(*(each.name for each in fields(Detection)))
+_START = attrgetter("start_s")
+_BY_LABEL_AND_TIME = attrgetter("recording_id", "label", "start_s")
 
 
 @dataclass(frozen=True)
@@ -71,36 +79,42 @@ class Verdicts:
 
     def around(self, item: Detection) -> list[Detection]:
         """The verdicts whose intervals hold it."""
-        return [said for said in self._near(item) if _holds(said, item)]
+        return (near := self._near(item)) and [said for said in near if _holds(said, item)]
 
     def apply(self, items: Iterable[Detection]) -> list[Detection]:
         return [replace(item, verdict=self.on(item)) for item in items]
 
     def _near(self, item: Detection) -> list[Detection]:
-        known = self._by_place.get((item.recording_id, item.label), [])
+        if not (known := self._by_place.get((item.recording_id, item.label))):
+            return []
         earliest_s = item.start_s - self._longest_s - SLACK_S
-        first = bisect_left(known, earliest_s, key=lambda v: v.start_s)
-        return known[first : bisect_left(known, item.end_s + SLACK_S, key=lambda v: v.start_s)]
+        first = bisect_left(known, earliest_s, key=_START)
+        return known[first : bisect_left(known, item.end_s + SLACK_S, key=_START)]
 
 
 def merge(items: Iterable[Detection]) -> list[Detection]:
     """Join touching stretches of one label. Each keeps its highest probability, and any yes."""
-    merged: list[Detection] = []
-    for item in sorted(items, key=lambda item: (item.recording_id, item.label, item.start_s)):
-        last = merged[-1] if merged else item
-        same = merged and (last.recording_id, last.label) == (item.recording_id, item.label)
+    return list(_merge_sorted(sorted(items, key=_BY_LABEL_AND_TIME)))
+
+
+def _merge_sorted(items: Iterable[Detection]) -> Iterator[Detection]:
+    items = iter(items)
+    if (last := next(items, None)) is None:
+        return
+    for item in items:
+        same = last.recording_id == item.recording_id and last.label == item.label
         if same and item.start_s <= last.end_s + SLACK_S:
             known = [p for p in (last.probability, item.probability) if p is not None]
-            merged[-1] = replace(
-                last,
-                end_s=max(last.end_s, item.end_s),
+            last = Detection(
+                *(last.recording_id, last.start_s, max(last.end_s, item.end_s), last.label),
                 probability=max(known, default=None),
                 verdict=PRESENT if PRESENT in (last.verdict, item.verdict) else None,
                 band_hz=_joined(last.band_hz, item.band_hz),
             )
         else:
-            merged.append(item)
-    return merged
+            yield last
+            last = item
+    yield last
 
 
 def above(windows: Iterable[Detection], threshold: float) -> list[Detection]:
@@ -124,24 +138,30 @@ def standing(
 
 def as_reviewed(
     windows: Iterable[Detection], threshold: float, verdicts: Sequence[Detection]
-) -> list[Detection]:
+) -> Iterator[Detection]:
     """One label's detections with their verdicts, the rejected too. No window counts twice.
 
     Each verdict on any of the windows is one. Runs of the others that reach the threshold follow.
     """
-    said, best, left = Verdicts(verdicts), defaultdict(list), []
-    for window in windows:
-        around = said.around(window)
-        for verdict in around:
-            best[verdict].append(window)
-        if not around and (window.probability or 0) >= threshold:
-            left.append(window)
+    said, best = Verdicts(verdicts), defaultdict(list)
+
+    def unreviewed() -> Iterator[Detection]:
+        for window in windows:
+            around = said.around(window) if verdicts else ()
+            for verdict in around:
+                best[verdict].append(window)
+            if not around and (window.probability or 0) >= threshold:
+                yield window
+
+    left = external_sort(
+        unreviewed(), _BY_LABEL_AND_TIME, detection_fields, lambda values: Detection(*values)
+    )
     judged = [
         replace(verdict, probability=top.probability, band_hz=top.band_hz)
         for verdict, held in best.items()
         for top in [max(held, key=lambda window: window.probability or 0)]
     ]
-    return [*judged, *merge(left)]
+    return chain(judged, _merge_sorted(left))
 
 
 VERDICT_WORDS = {PRESENT: "yes", ABSENT: "no", UNKNOWN: "unsure", None: ""}

@@ -1,10 +1,11 @@
 """Boxes and detections as annotation files for other programs."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
+from typing import Any, TypeVar
 
 from tagstudio.audio.file_time import file_clock
 from tagstudio.calls.measure import measurement_columns
@@ -17,52 +18,81 @@ from tagstudio.formats.tables import is_position
 from tagstudio.outputs import claim_output
 from tagstudio.pipeline.segment import TABLE_SUFFIX, table_paths
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import scans
+from tagstudio.project import scans, sources
 from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
-from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.surveys import Survey, further_verdicts, reviewed_detections
+from tagstudio.spool import Spool, chunked, external_sort
+from tagstudio.survey.detections import VERDICT_NAMES, detection_fields
+from tagstudio.workflows.surveys import Survey, reviewed_detections
+
+T = TypeVar("T")
 
 
-def measured_columns(box: Box) -> dict[str, str]:
-    """Columns that came with a box are kept as they were, and its measurements join them."""
-    measured = measurement_columns(box.measurements) if box.measurements else {}
-    return {
-        **box.segment.extra,
-        **{k: v for k, v in measured.items() if k not in box.segment.extra},
-    }
+def with_measurements(box: Box, columns: Mapping[str, str]) -> Mapping[str, str]:
+    """A box's further columns, and after them those of its measurements that they lack."""
+    if not box.measurements:
+        return columns
+    return {**columns, **measurement_columns(box.measurements), **columns}
 
 
-def boxes_to_export(known: Iterable[Recording], chosen: Iterable[Box]) -> list[Annotated]:
-    """Only a box that nobody has verified has its score, so a score marks it as a detector's."""
-    segments = defaultdict(list)
-    for box in chosen:
-        extra = {k: text for k, text in measured_columns(box).items() if not is_position(k)}
-        extra |= {} if box.verified else {"Score": f"{box.score:.3f}"}
-        segments[box.recording_id].append(replace(box.segment, extra=extra))
-    return _annotated(known, segments)
+def boxes_to_export(
+    known: Iterable[Recording], boxes_of: Callable[[int], Iterable[Box]]
+) -> list[Annotated]:
+    """`boxes_of` takes a recording's id. The result can be written once."""
+    return _annotated(known, lambda id_: map(_box_segment, boxes_of(id_)))
 
 
 def survey_to_export(
     project: Project, survey: Survey, known: Iterable[Recording]
 ) -> list[Annotated]:
     """Its detections with their verdicts, and what a person confirmed in their place."""
-    found, segments = reviewed_detections(project, survey), defaultdict(list)
-    others = further_verdicts(scans.read_verdicts(project, survey.collection_id), found)
-    found += [verdict for verdict in others if verdict.verdict == PRESENT]
-    for item in sorted(found, key=lambda item: item.start_s):
-        extra = {
-            CONFIDENCE: "" if item.probability is None else f"{item.probability:.4f}",
-            "Verdict": VERDICT_NAMES[item.verdict],
-            "Source": "person" if item.probability is None else survey.name,
-        }
-        low_hz, high_hz = item.band_hz or (None, None)
-        segments[item.recording_id].append(
-            Segment(item.start_s, item.end_s, low_hz, high_hz, item.label, extra=extra)
-        )
+    spool = Spool()
+    for row in detection_rows(project, survey.collection_id, [survey]):
+        spool.append(row[0], row)
+
+    def segments(id_: int) -> Iterator[Segment]:
+        for _, start_s, end_s, label, probability, verdict, band_hz, _ in spool.read(id_):
+            extra = {
+                CONFIDENCE: "" if probability is None else f"{probability:.4f}",
+                "Verdict": VERDICT_NAMES[verdict],
+                "Source": "person" if probability is None else survey.name,
+            }
+            if probability is not None or verdict == PRESENT:
+                low_hz, high_hz = band_hz or (None, None)
+                yield Segment(start_s, end_s, low_hz, high_hz, label, None, extra)
+
     return _annotated(known, segments)
+
+
+def detection_rows(
+    project: Project, collection_id: int, surveys: Iterable[Survey], progress: Progress = SILENT
+) -> Iterator[tuple[Any, ...]]:
+    """The fields of each `Detection` and its source's name, in order of recording and time.
+
+    Verdicts on none of the detections are among them, such as a label that a person gave instead.
+    """
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        unmatched = scans.verdict_sources(project, collection_id)
+        for survey in surveys:
+            name = (survey.name,)
+            for item in checked(reviewed_detections(project, survey), progress):
+                if item.verdict is not None:
+                    unmatched.pop(replace(item, probability=None), None)
+                yield detection_fields(item) + name
+        names = sources.source_names(project)
+        yield from ((*detection_fields(item), names[id_]) for item, id_ in unmatched.items())
+
+    return external_sort(rows(), itemgetter(0, 1))
+
+
+def checked(items: Iterable[T], progress: Progress) -> Iterator[T]:
+    """The items, with a check for a cancel after every thousand."""
+    for chunk in chunked(items):
+        progress.check()
+        yield from chunk
 
 
 def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:
@@ -101,11 +131,25 @@ def write_each(
     return failures
 
 
+def _box_segment(box: Box) -> Segment:
+    """Only a box that nobody has verified has its score, so a score marks it as a detector's."""
+    s = box.segment
+    extra = with_measurements(box, s.extra)
+    if any(map(is_position, s.extra)):
+        extra = {title: text for title, text in extra.items() if not is_position(title)}
+    if not box.verified:
+        extra = {**extra, "Score": f"{box.score:.3f}"}
+    if extra is s.extra:
+        return s
+    return Segment(s.start_s, s.end_s, s.low_hz, s.high_hz, s.label, s.channel, extra)
+
+
 def _annotated(
-    known: Iterable[Recording], segments: Mapping[int, list[Segment]]
+    known: Iterable[Recording], segments_of: Callable[[int], Iterator[Segment]]
 ) -> list[Annotated]:
     """A recording that could never be read is there too, if anything was marked in it."""
-    return [_as_stored(r, segments.get(r.id, ())) for r in known if r.seconds or r.id in segments]
+    listed = (r for r in known if r.seconds or next(segments_of(r.id), None))
+    return [_as_stored(recording, segments_of(recording.id)) for recording in listed]
 
 
 def _as_stored(recording: Recording, segments: Iterable[Segment]) -> Annotated:
@@ -114,5 +158,5 @@ def _as_stored(recording: Recording, segments: Iterable[Segment]) -> Annotated:
     length = (
         (clock.seconds, clock.rate_hz) if clock.differs else (recording.seconds, recording.rate_hz)
     )
-    stored = tuple(map(clock.to_file, segments))
+    stored = map(clock.to_file, segments) if clock.differs else segments
     return Annotated(str(recording.path), stored, length[0] or None, length[1] or None)

@@ -25,7 +25,7 @@ from tagstudio.formats.annotations.own import BOOKKEEPING, holds_our_boxes, is_i
 from tagstudio.formats.annotations.scores import is_score_title, table_scores
 from tagstudio.formats.matching import Matcher, resolve, stem_key
 from tagstudio.formats.tables import column_name
-from tagstudio.formats.text import read_head, split_lines
+from tagstudio.formats.text import read_head
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, recordings, scans, sources
 from tagstudio.project.sources import ImportedFile
@@ -300,7 +300,7 @@ def _by_source(table: _Table) -> list[_Table]:
 
 def _scored_header(path: Path) -> list[str]:
     """The names in the first line, if one is a score's. They tell one detector from another."""
-    header = next((line for line in split_lines(read_head(path)) if line.strip()), "")
+    header = next((line for line in read_head(path) if line.strip()), "")
     titles = [title.strip('"') for title in re.split(r"[,;\t|]", header[:2000].strip())]
     names = list(map(column_name, titles))
     return names if any(map(is_score_title, titles)) and not holds_our_boxes(names) else []
@@ -393,7 +393,7 @@ def _by_audio_id(file: Annotated) -> list[Annotated]:
 
 
 def _column(file: Annotated, name: str) -> str:
-    columns = file.segments[0].extra if file.segments else {}
+    columns = next((segment.extra for segment in file.segments), dict[str, str]())
     return next((text for title, text in columns.items() if column_name(title) == name), "")
 
 

@@ -1,6 +1,6 @@
 """The sets of boxes and detections that can be exported from a collection."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,19 +43,21 @@ def export_scopes(
     checked = partial(checked_anew, project, collection_id)
 
     def of_boxes(
-        title: str, among: Sequence[Recording], read: Callable[[], Sequence[Box]]
+        title: str, among: Sequence[Recording], read: Callable[[int], Iterable[Box]]
     ) -> ExportScope:
-        return ExportScope(title, "boxes", among, lambda: boxes_to_export(checked(among), read()))
+        return ExportScope(title, "boxes", among, lambda: boxes_to_export(checked(among), read))
 
     scopes = []
     if current:
-        read = partial(boxes.boxes_of, project, current.id)
+        read = partial(boxes.iter_boxes, project)
         scopes.append(of_boxes("Boxes of this recording", [current], read))
     if chosen:
-        holders = _with_ids(recordings, {box.recording_id for box in chosen})
-        scopes.append(of_boxes("The chosen boxes", holders, lambda: chosen))
+        held: dict[int, list[Box]] = {}
+        for box in chosen:
+            held.setdefault(box.recording_id, []).append(box)
+        scopes.append(of_boxes("The chosen boxes", _with_ids(recordings, held), held.__getitem__))
     for title, which in (("All boxes", "all"), ("Labelled boxes", "labelled")):
-        read = partial(boxes.boxes_in, project, collection_id, which)
+        read = partial(boxes.iter_boxes, project, which=which)
         scopes.append(of_boxes(f"{title} of the collection", recordings, read))
     if survey:
         searched = _with_ids(recordings, {effort.recording_id for effort in survey.efforts})

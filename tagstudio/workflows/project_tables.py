@@ -1,32 +1,65 @@
-"""Everything that people have entered into a project, as tables of text."""
+"""A project's library, boxes and detections as tables of text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from itertools import chain, compress
 from pathlib import Path
+from typing import IO
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.calls.measure import COLUMNS
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.cells import number_text
-from tagstudio.formats.annotations.columns import distinct
-from tagstudio.formats.annotations.csv_table import HEADER
-from tagstudio.formats.annotations.derived import current, titles_of
-from tagstudio.formats.tables import is_position
+from tagstudio.formats.annotations.csv_table import HEADER, segment_cells
+from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.annotations.titles import distinct
+from tagstudio.formats.tables import is_position, with_further_columns, write_rows
+from tagstudio.formats.text import spreadsheet_file
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.annotation_export import measured_columns
+from tagstudio.workflows.annotation_export import checked, detection_rows, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
-from tagstudio.workflows.surveys import further_verdicts, read_survey, reviewed_detections
+from tagstudio.workflows.surveys import read_survey
 
 Rows = Iterator[Sequence[str]]
-_Listed = list[tuple[Collection, dict[int, Recording]]]
-_WHERE = ("collection", "site", "audio_id")
+_MILLISECOND = timedelta(milliseconds=1)
+_PLACE = ("collection", "site", "audio_id")
 _POSITION = ("latitude", "longitude")
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """The recordings that a table covers, and how its cells name and place them."""
+
+    recordings: Mapping[int, Sequence[Recording]]
+    """By the id of their collection"""
+    files: Mapping[int, str]
+    """By the id of the recording, as is `places`"""
+    places: Mapping[int, Sequence[str]]
+    place_titles: Sequence[str]
+
+
+def write_table(
+    project: Project,
+    name: str,
+    collections: Sequence[Collection],
+    target: Path | IO[str],
+    progress: Progress = SILENT,
+    *,
+    positions: bool = False,
+) -> None:
+    """Write one of `TABLES` as CSV, to a stream or to a file that appears only once it is whole."""
+    folder = target.parent if isinstance(target, Path) else None
+    rows = table_rows(project, name, collections, progress, folder=folder, positions=positions)
+    with spreadsheet_file(target) if isinstance(target, Path) else nullcontext(target) as file:
+        write_rows(file, rows)
 
 
 def table_rows(
@@ -43,54 +76,49 @@ def table_rows(
     Positions can give away a nest, so they are left out unless asked for, also in columns that
     came from a user's table.
     """
-    listed = []
+    known, files, places = {}, {}, {}
     for collection in collections:
         read_files(project, collection.id, progress.part(0, 0.3, "Checking files"))
         if name == "boxes":
             measure_boxes(project, collection.id, progress.part(0.3, 0.9, "Measuring boxes"))
-        known = recordings.list_recordings(project, collection.id)
-        listed.append((collection, {recording.id: recording for recording in known}))
-
-    def where(collection: Collection, recording: Recording) -> tuple[str, ...]:
-        position = map(str, recording.place.position or ("", "")) if positions else ()
-        return (collection.name, recording.place.site, recording.audio_id, *position)
-
-    rows = TABLES[name](project, listed, (*_WHERE, *_POSITION * positions), where)
+        known[collection.id] = recordings.list_recordings(project, collection.id)
+        for r in known[collection.id]:
+            position = map(str, r.place.position or ("", "")) if positions else ()
+            files[r.id] = without_home(r.file, folder)
+            places[r.id] = (collection.name, r.place.site, r.audio_id, *position)
+    selection = _Selection(known, files, places, (*_PLACE, *_POSITION * positions))
+    rows = TABLES[name](project, selection, progress)
     header = next(rows)
     kept = [positions or not is_position(title) for title in header]
-    for row in chain([header], rows):
-        progress.check()
-        file, *cells = compress(row, kept)
-        yield (without_home(file, folder), *cells)
+    rows = checked(chain([header], rows), progress)
+    yield from rows if all(kept) else (list(compress(row, kept)) for row in rows)
 
 
-_Where = Callable[[Collection, Recording], tuple[str, ...]]
-
-
-def _library(project: Project, listed: _Listed, placing: Sequence[str], where: _Where) -> Rows:
+def _library(project: Project, selection: _Selection, _progress: Progress) -> Rows:
     header = (
         "file",
         "labels",
         "rejected",
         "complete",
         "source",
-        *placing,
+        *selection.place_titles,
         "started",
         "group",
         "fold",
     )
     header += (*DETAILS, "tempo_bpm", "key", "seconds", "boxed", "problem")
-    further = titles_of(r.catalogue for _, known in listed for r in known.values())
+    everything = chain(*selection.recordings.values())
+    further = list(dict.fromkeys(title for r in everything for title in r.catalogue))
     yield (*header, *distinct(further, header))
-    for collection, known in listed:
-        said_by = labels.label_sources(project, known)
-        for r in known.values():
+    for known in selection.recordings.values():
+        said_by = labels.label_sources(project, [r.id for r in known])
+        for r in known:
             yield (
-                r.file,
+                selection.files[r.id],
                 *(";".join(sorted(names)) for names in (r.labels.present, r.labels.absent)),
                 _yes(r.labels.complete),
                 ";".join(sorted(set(said_by.get(r.id, {}).values()))),
-                *where(collection, r),
+                *selection.places[r.id],
                 r.place.started.isoformat() if r.place.started else "",
                 *(r.group, r.fold, *(getattr(r, name) for name in DETAILS)),
                 *(f"{r.tempo_bpm:.1f}" if r.tempo_bpm else "", r.key),
@@ -99,50 +127,45 @@ def _library(project: Project, listed: _Listed, placing: Sequence[str], where: _
             )
 
 
-def _boxes(project: Project, listed: _Listed, placing: Sequence[str], where: _Where) -> Rows:
-    header = (*HEADER, "source", "verified", "score", *placing, "clock")
-    found = [boxes.boxes_in(project, collection.id) for collection, _ in listed]
-    extras = (measured_columns(box) for each in found for box in each)
-    further, names = (
-        titles_of([dict.fromkeys(COLUMNS.values(), ""), *extras]),
-        sources.source_names(project),
-    )
-    yield (*header, *distinct(further, header))
-    for (collection, known), each in zip(listed, found, strict=True):
-        for box in (box for box in each if box.recording_id in known):
-            recording, segment = known[box.recording_id], box.segment
-            extra = measured_columns(box) | current(segment)
-            yield (
-                recording.file,
-                "" if segment.channel is None else str(segment.channel + 1),
-                *map(
-                    number_text, (segment.start_s, segment.end_s, segment.low_hz, segment.high_hz)
-                ),
-                *(segment.label, names[box.source_id], _yes(box.verified), _score(box.score)),
-                *(*where(collection, recording), _clock(recording, segment.start_s)),
-                *(extra.get(title, "") for title in further),
-            )
+def _boxes(project: Project, selection: _Selection, progress: Progress) -> Rows:
+    header = (*HEADER, "source", "verified", "score", *selection.place_titles, "clock")
+    source_name = cache(lambda id_: sources.source_names(project)[id_])
+
+    def cells() -> Iterator[tuple[list[str], Mapping[str, str]]]:
+        for r in chain(*selection.recordings.values()):
+            file, place = selection.files[r.id], selection.places[r.id]
+            for box in boxes.iter_boxes(project, r.id):
+                segment = box.segment
+                row = segment_cells(file, segment)
+                row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
+                row.append(_clock(r, segment.start_s))
+                further = segment.extra and {**segment.extra, **current(segment)}
+                yield row, with_measurements(box, further)
+
+    further, rows = with_further_columns(checked(cells(), progress), COLUMNS.values())
+    return chain([(*header, *distinct(further, header))], rows)
 
 
-def _detections(project: Project, listed: _Listed, placing: Sequence[str], where: _Where) -> Rows:
+def _detections(project: Project, selection: _Selection, progress: Progress) -> Rows:
     header = ("file", "start", "end", "label", "score", "source", "clock", "verdict")
-    yield (*header, *placing, "low_hz", "high_hz")
-    names = sources.source_names(project)
-    for collection, known in listed:
-        found = []
-        for scan in scans.list_scans(project, collection.id):
-            survey = read_survey(project, collection.id, scan, list(known.values()))
-            found += [(item, scan.name) for item in reviewed_detections(project, survey)]
-        said_by = scans.verdict_sources(project, collection.id)
-        found += [(v, names[said_by[v]]) for v in further_verdicts(said_by, (d for d, _ in found))]
-        for item, source in sorted(found, key=lambda pair: (pair[0].recording_id, pair[0].start_s)):
-            if recording := known.get(item.recording_id):
+    yield (*header, *selection.place_titles, "low_hz", "high_hz")
+    for collection_id, known in selection.recordings.items():
+        by_id, found = {r.id: r for r in known}, scans.list_scans(project, collection_id)
+        surveys = (read_survey(project, collection_id, scan, known) for scan in found)
+        rows = detection_rows(project, collection_id, surveys, progress)
+        for id_, start_s, end_s, label, probability, verdict, band_hz, source in rows:
+            if recording := by_id.get(id_):
                 yield (
-                    *(recording.file, number_text(item.start_s), number_text(item.end_s)),
-                    *(item.label, _score(item.probability), source),
-                    *(_clock(recording, item.start_s), VERDICT_NAMES[item.verdict]),
-                    *where(collection, recording),
-                    *map(number_text, item.band_hz or (None, None)),
+                    selection.files[id_],
+                    number_text(start_s),
+                    number_text(end_s),
+                    label,
+                    _score(probability),
+                    source,
+                    _clock(recording, start_s),
+                    VERDICT_NAMES[verdict],
+                    *selection.places[id_],
+                    *(map(number_text, band_hz) if band_hz else ("", "")),
                 )
 
 
@@ -161,5 +184,5 @@ def _clock(recording: Recording, at_s: float) -> str:
     """On the recorder's own clock, with its zone if that is known."""
     if (started := recording.place.started) is None:
         return ""
-    moment = started + timedelta(milliseconds=round(1000 * at_s))
-    return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
+    moment = started + _MILLISECOND * round(1000 * at_s)
+    return moment.isoformat("T", "milliseconds" if moment.microsecond else "seconds")

@@ -1,7 +1,7 @@
 """Scan a collection for species, and gather what a review or a summary needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -146,25 +146,17 @@ def standing_detections(project: Project, survey: Survey, *, by_species: bool) -
     return [detection for detection in found if detection.recording_id in covered]
 
 
-def reviewed_detections(project: Project, survey: Survey) -> list[Detection]:
+def reviewed_detections(project: Project, survey: Survey) -> Iterator[Detection]:
     """A source's detections with their verdicts, the rejected and the unsure too."""
     assert survey.scan
     verdicts = defaultdict(list)
     for verdict in scans.read_verdicts(project, survey.collection_id):
         verdicts[verdict.label].append(verdict)
-    found = []
     for label, threshold in survey.thresholds.items():
-        windows = scans.read_windows(
+        windows = scans.iter_windows(
             project, survey.scan.id, label, 0 if verdicts[label] else threshold
         )
-        found += as_reviewed(windows, threshold, verdicts[label])
-    return found
-
-
-def further_verdicts(verdicts: Iterable[Detection], found: Iterable[Detection]) -> list[Detection]:
-    """Those on none of these detections, such as the label that a person gave instead."""
-    judged = {replace(item, probability=None) for item in found}
-    return [verdict for verdict in verdicts if verdict not in judged]
+        yield from as_reviewed(windows, threshold, verdicts[label])
 
 
 def unseen_windows(

@@ -34,7 +34,7 @@ def test_a_box_comes_in_and_goes_out_on_its_sound(tmp_path):
         (box,) = boxes.boxes_in(project, 1)
     assert edges(box.segment) == REAL
     assert box.measurements.peak_hz == pytest.approx(40_000, rel=0.01)
-    write_together(tmp_path / "out.txt", FORMATS["raven"], boxes_to_export(known, [box]))
+    write_together(tmp_path / "out.txt", FORMATS["raven"], boxes_to_export(known, lambda _: [box]))
     assert edges(read_annotations(tmp_path / "out.txt")[0].segments[0]) == STORED
 
 

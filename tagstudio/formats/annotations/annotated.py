@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import starmap
+from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 
 from tagstudio.audio.decode import AUDIO_SUFFIXES, PACKED_SUFFIXES
 from tagstudio.errors import FileError
 from tagstudio.segments import Segment
+from tagstudio.spool import Spool
 
 CONFIDENCE = "Confidence"
 """The further column that holds a model's probability."""
@@ -22,6 +25,7 @@ _TABLE_ENDING = re.compile(
     r"(\.selections?(\.table)?|\.results(\.r)?)?(\.kaleidoscope)?\.[^.]*$",
     re.IGNORECASE,
 )
+_FIELDS = attrgetter(*(field.name for field in fields(Segment)))
 _SOUND_SUFFIXES = AUDIO_SUFFIXES | PACKED_SUFFIXES
 
 
@@ -35,11 +39,21 @@ class Annotated:
 
     file: str
     """The audio's name or path as the table gives it, or else as the table's own name implies"""
-    segments: tuple[Segment, ...]
+    segments: Iterable[Segment]
+    """Writers go through them once, so for writing they may be a generator."""
     seconds: float | None = None
     rate_hz: int | None = None
     problems: tuple[str, ...] = ()
     """For each row that was left out, its place and the cause"""
+
+
+@dataclass(frozen=True)
+class _SpooledSegments:
+    spool: Spool
+    file: str
+
+    def __iter__(self) -> Iterator[Segment]:
+        return starmap(Segment, self.spool.read(self.file))
 
 
 def confidence_of(segment: Segment) -> float | None:
@@ -87,32 +101,39 @@ def joined_path(*parts: str) -> str:
 
 
 def by_recording(
-    table: Path,
-    rows: Sequence[tuple[str, Sequence[Segment]]],
-    problems: Sequence[tuple[str, str]] = (),
+    table: Path, rows: Iterable[tuple[str, Iterable[Segment] | FileError]]
 ) -> list[Annotated]:
-    """Group (file, segments) and (file, cause) pairs.
+    """Group rows by their file. Each has its segments, or the error that it gave.
 
     A recording that has only bad rows is not listed, since it would read as one in which nothing
     was found. Its problems go with the first recording.
     """
-    groups: dict[str, list[Segment]] = defaultdict(list)
-    for file, segments in rows:
-        groups[file].extend(segments)
-    _check_mostly_sound(table, len(rows), [cause for _, cause in problems])
+    spool, files, problems, good_rows = Spool(), dict[str, None](), [], 0
+    for file, found in rows:
+        if isinstance(found, FileError):
+            problems.append((file, found.cause))
+            continue
+        files[file], good_rows = None, good_rows + 1
+        for segment in found:
+            spool.append(file, _FIELDS(segment))
+    # Where most rows fail, the columns mean something else, and the rest pass only by chance.
+    if len(problems) > good_rows:
+        lead = "Most rows cannot be read. " if len(problems) > 1 else ""
+        raise FileError(table, lead + problems[0][1])
     causes = defaultdict(list)
     for file, cause in problems:
-        causes[file if file in groups else next(iter(groups))].append(cause)
+        causes[file if file in files else next(iter(files))].append(cause)
     return [
-        Annotated(file or implied_name(table), tuple(found), problems=tuple(causes[file]))
-        for file, found in (groups or {"": []}).items()
+        Annotated(
+            file or implied_name(table), _SpooledSegments(spool, file), problems=tuple(causes[file])
+        )
+        for file in files or [""]
     ]
 
 
-def one_recording(table: Path, segments: Sequence[Segment], problems: Sequence[str]) -> Annotated:
-    """For formats that name no recording."""
-    _check_mostly_sound(table, len(segments), problems)
-    return Annotated(implied_name(table), tuple(segments), problems=tuple(problems))
+def one_recording(table: Path, rows: Iterable[Segment | FileError]) -> Annotated:
+    """As `by_recording`, for formats that name no recording."""
+    return by_recording(table, (("", r if isinstance(r, FileError) else [r]) for r in rows))[0]
 
 
 def only_recording(path: Path, files: Sequence[Annotated]) -> Annotated:
@@ -121,10 +142,3 @@ def only_recording(path: Path, files: Sequence[Annotated]) -> Annotated:
         cause = f"This format holds one recording, not {len(files)}. Write one file for each."
         raise FileError(path, cause)
     return files[0]
-
-
-def _check_mostly_sound(table: Path, sound_rows: int, problems: Sequence[str]) -> None:
-    """Where most rows fail, the columns mean something else, and the rest pass only by chance."""
-    if len(problems) > sound_rows:
-        lead = "Most rows cannot be read. " if len(problems) > 1 else ""
-        raise FileError(table, lead + problems[0])

@@ -1,8 +1,8 @@
 """Audacity label tracks: start, end and text, each perhaps followed by a line with its band."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from tagstudio.formats.annotations.annotated import (
@@ -24,9 +24,9 @@ _TIME = re.compile(r"-?\d+([.,]\d+)*([eE][-+]?\d+)?")
 _PROBABILITY = re.compile(r"0[.,]\d+|1[.,]0+")
 
 
-def is_audacity(path: Path, lines: list[str]) -> bool:
+def is_audacity(path: Path, lines: Iterable[str]) -> bool:
     """Whether the first line below any titles begins with times, not with a numbered file."""
-    rows = _without_remarks(split_tabs(path, lines[:HEADER_WITHIN_LINES], width=2))
+    rows = list(_without_remarks(split_tabs(path, list(islice(lines, HEADER_WITHIN_LINES)), 0, 2)))
     if not rows or not _TIME.fullmatch(rows[0].cells[0]):
         return False
     start, end, *rest = rows[0].cells
@@ -35,41 +35,50 @@ def is_audacity(path: Path, lines: list[str]) -> bool:
     return bool(_TIME.fullmatch(end)) or ("." in start and "," not in start)
 
 
-def read_audacity(path: Path, lines: list[str]) -> list[Annotated]:
-    rows = _without_remarks(split_tabs(path, lines, width=4))
-    times = (text for row in rows for text in row.cells[: 3 if row.cells[0] == _BAND else 2])
+def read_audacity(path: Path, lines: Iterable[str]) -> list[Annotated]:
+    rows = split_tabs(path, lines, 0, 4)
+    times = (
+        text
+        for row in _without_remarks(rows)
+        for text in row.cells[: 3 if row.cells[0] == _BAND else 2]
+    )
     cells = Cells(path, filter(_TIME.fullmatch, times))
-    labels: list[list[Row]] = []
-    for row in rows:
-        if labels and row.cells[0] == _BAND:
-            labels[-1].append(row)
-        else:
-            labels.append([row])
-    segments, problems = [], []
-    for label, *bands in labels:
-        try:
-            segment = _label(label, cells)
-            for band in bands:
-                low_hz, high_hz = cells.band(band.line, band.cells[1], band.cells[2])
-                segment = replace(segment, low_hz=low_hz, high_hz=high_hz)
-            segments.append(segment)
-        except RowError as error:
-            problems.append(error.cause)
-    return [one_recording(path, with_scores_apart(segments), problems)]
+
+    def segments() -> Iterator[Segment | RowError]:
+        for label, *bands in _labels_with_bands(_without_remarks(rows)):
+            try:
+                yield _segment(label, bands, cells)
+            except RowError as error:
+                yield error
+
+    return [with_scores_apart(path, one_recording(path, segments()))]
 
 
 def write_audacity(path: Path, files: Sequence[Annotated]) -> None:
-    rows = []
-    for segment in only_recording(path, files).segments:
-        rows.append([number_text(segment.start_s), number_text(segment.end_s), segment.label])
-        band = (segment.low_hz, segment.high_hz)
-        if band != (None, None):
-            rows.append([_BAND, *(number_text(_UNDEFINED_HZ if hz is None else hz) for hz in band)])
+    segments = only_recording(path, files).segments
+
+    def rows() -> Iterator[list[str]]:
+        for segment in segments:
+            yield [number_text(segment.start_s), number_text(segment.end_s), segment.label]
+            if (band := (segment.low_hz, segment.high_hz)) != (None, None):
+                yield [_BAND, *[number_text(_UNDEFINED_HZ if hz is None else hz) for hz in band]]
+
     with text_file(path) as output:
-        write_tabs(output, rows)
+        write_tabs(output, rows())
 
 
-def _label(row: Row, cells: Cells) -> Segment:
+def _labels_with_bands(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    group: list[Row] = []
+    for row in rows:
+        if group and row.cells[0] != _BAND:
+            yield group
+            group = []
+        group.append(row)
+    if group:
+        yield group
+
+
+def _segment(row: Row, bands: list[Row], cells: Cells) -> Segment:
     start, end, *words = row.cells
     if start == _BAND:
         raise cells.error(row.line, "a band comes before any label. Put it below its label.")
@@ -79,7 +88,10 @@ def _label(row: Row, cells: Cells) -> Segment:
     if _PROBABILITY.fullmatch(words[1]):  # BirdNET's fourth column
         extra[CONFIDENCE] = words.pop(1).replace(",", ".")
     label = " ".join(filter(None, words))
-    return Segment(*cells.span(row.line, start, end), label=label, extra=extra)
+    start_s, end_s, low_hz, high_hz = *cells.span(row.line, start, end), None, None
+    for band in bands:
+        low_hz, high_hz = cells.band(band.line, band.cells[1], band.cells[2])
+    return Segment(start_s, end_s, low_hz, high_hz, label, None, extra)
 
 
 def _has_more_columns(words: list[str]) -> bool:
@@ -89,5 +101,9 @@ def _has_more_columns(words: list[str]) -> bool:
     return len(words) > 1 and any(_TIME.fullmatch(word) or is_audio_name(word) for word in words)
 
 
-def _without_remarks(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if row.cells[0][:1].isdecimal() or not is_remark(row.cells)]
+def _without_remarks(rows: Iterable[Row]) -> Iterator[Row]:
+    return (
+        r
+        for r in rows
+        if r.cells[0][:1].isdecimal() or r.cells[0] == _BAND or not is_remark(r.cells)
+    )

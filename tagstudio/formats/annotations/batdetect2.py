@@ -4,7 +4,7 @@ It gives real seconds and Hz. For a time-expanded recording they are turned into
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,8 @@ from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated, impli
 from tagstudio.formats.annotations.cells import score_text
 from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
 from tagstudio.formats.annotations.table_reader import TableReader
-from tagstudio.formats.text import read_text
+from tagstudio.formats.tables import Row
+from tagstudio.formats.text import open_lines
 from tagstudio.segments import Segment
 
 _FORMAT = "batdetect2 output"
@@ -38,13 +39,13 @@ class Batdetect2Reader(TableReader):
 
     def read(self) -> list[Annotated]:
         """Only the JSON that is written beside the table has the time expansion."""
-        factor, twin = 1.0, self.path.with_suffix(".json")
+        self._factor, twin = 1.0, self.path.with_suffix(".json")
         with suppress(FileError), reading(twin, "The file", _FORMAT):
-            factor = _expansion(parse_json(twin, [read_text(twin)]))
-        return [
-            replace(file, segments=tuple(_in_the_file(call, factor) for call in file.segments))
-            for file in super().read()
-        ]
+            self._factor = _expansion(parse_json(twin, open_lines(twin)))
+        return super().read()
+
+    def segments(self, row: Row) -> list[Segment]:
+        return [_in_the_file(call, self._factor) for call in super().segments(row)]
 
 
 def is_batdetect2(text: str) -> bool:
@@ -52,7 +53,7 @@ def is_batdetect2(text: str) -> bool:
     return begins and bool(_CALLS.search(text) and _OWN_KEYS.search(text))
 
 
-def read_batdetect2(path: Path, lines: list[str]) -> list[Annotated]:
+def read_batdetect2(path: Path, lines: Iterable[str]) -> list[Annotated]:
     """The file holds one recording, or a list of them."""
     with reading(path, "The file", _FORMAT):
         data = parse_json(path, lines)

@@ -30,39 +30,44 @@ class Cells:
 
     def __init__(self, path: Path, numbers: Iterable[str] = (), separator: str = "\t") -> None:
         self._path = path
-        bare = (_without_unit(text, _ANY_UNITS, 1)[0] for text in numbers)
-        marks = {_last_mark(text) for text in bare if not _GROUPED.fullmatch(text)} - {""}
+        marks = {""}
+        for text in numbers:
+            if (
+                ("," in text and "," not in marks) or ("." in text and "." not in marks)
+            ) and is_number(text):
+                bare, _ = _without_unit(text, _ANY_UNITS, 1)
+                marks.add("" if _GROUPED.fullmatch(bare) else _last_mark(bare))
+        marks.remove("")
         self._decimal_mark = marks.pop() if len(marks) == 1 else ""
         self._semicolons = separator == ";"
+        self.decimal_commas = self._decimal_mark == "," or (
+            self._semicolons and not self._decimal_mark
+        )
 
     def error(self, line: int, cause: str) -> RowError:
         return RowError(self._path, f"Line {line}: {cause}")
 
     def number(self, line: int, title: str, text: str) -> float:
-        plain = _SPACER.sub("", unicodedata.normalize("NFKC", text)).replace("−", "-")
-        mark = _last_mark(plain)
-        if mark and _GROUPED.fullmatch(plain) and self._groups_thousands(line, title, plain):
-            plain = plain.replace(mark, "")
-        elif "," in plain and "." in plain:
-            plain = plain.replace("." if mark == "," else ",", "")
-        try:
-            value = float(plain.replace(",", "."))
+        try:  # where a point may group thousands, Python's reading of it cannot be trusted
+            value = float(text) if self._decimal_mark != "," else self._parse(line, title, text)
         except ValueError:
-            value = math.nan
-        if not abs(value) < _LARGEST:
+            value = self._parse(line, title, text)
+        if not -_LARGEST < value < _LARGEST:
             found = f"“{text[:40]}”" if text else "empty"
             raise self.error(line, f"{title} is {found}. Write a number such as 12.5.")
         return value
 
     def seconds(self, line: int, title: str, text: str, unit_s: float = 1) -> float:
         """From a number of units, `m:ss` or `h:mm:ss`."""
-        if clock := _CLOCK.fullmatch(text):
+        if ":" in text and (clock := _CLOCK.fullmatch(text)):
             return _clock_seconds(clock)
-        number, unit_s = _without_unit(text, TIME_UNITS, unit_s)
+        number = text
+        if text[-1:].isalpha():
+            number, unit_s = _without_unit(text, TIME_UNITS, unit_s)
         value = self.number(line, title, number)
         if value < 0:
             raise self.error(line, f"{title} is {text}, before the recording. Write 0 or more.")
-        return _scaled(value, unit_s)
+        return value if unit_s == 1 else _scaled(value, unit_s)
 
     def span(
         self, line: int, start: str, end: str, units_s: tuple[float, float] = (1, 1)
@@ -105,13 +110,30 @@ class Cells:
 
     def with_point(self, text: str) -> str:
         """A further cell, so that no export mixes the two decimal marks."""
-        commas = self._decimal_mark == "," or (self._semicolons and not self._decimal_mark)
-        return text.replace(",", ".") if commas and _WITH_COMMA.fullmatch(text) else text
+        return (
+            text.replace(",", ".") if self.decimal_commas and _WITH_COMMA.fullmatch(text) else text
+        )
 
     def _frequency(self, line: int, title: str, text: str, unit_hz: float) -> float | None:
-        text, unit_hz = _without_unit(text, FREQUENCY_UNITS, unit_hz)
-        value = -1 if text.casefold() in MISSING else self.number(line, title, text)
-        return _scaled(value, unit_hz) if value >= 0 else None
+        if not text[-1:].isdecimal():
+            text, unit_hz = _without_unit(text, FREQUENCY_UNITS, unit_hz)
+            if text.casefold() in MISSING:
+                return None
+        value = self.number(line, title, text)
+        return None if value < 0 else value if unit_hz == 1 else _scaled(value, unit_hz)
+
+    def _parse(self, line: int, title: str, text: str) -> float:
+        """A number with any decimal and thousands marks. NaN if it is none."""
+        plain = _SPACER.sub("", unicodedata.normalize("NFKC", text)).replace("−", "-")
+        mark = _last_mark(plain)
+        if mark and _GROUPED.fullmatch(plain) and self._groups_thousands(line, title, plain):
+            plain = plain.replace(mark, "")
+        elif "," in plain and "." in plain:
+            plain = plain.replace("." if mark == "," else ",", "")
+        try:
+            return float(plain.replace(",", "."))
+        except ValueError:
+            return math.nan
 
     def _groups_thousands(self, line: int, title: str, text: str) -> bool:
         mark = _last_mark(text)
@@ -129,7 +151,7 @@ def number_text(value: float | None) -> str:
     if value is None:
         return ""
     text = f"{value:.9f}".rstrip("0")
-    return f"{text}0" if text.endswith(".") else text
+    return f"{text}0" if text[-1] == "." else text
 
 
 def score_text(probability: float) -> str:
@@ -146,7 +168,7 @@ def is_number(text: str) -> bool:
 
 def rough_number(text: str) -> float | None:
     """A cell's value where a misread thousands mark does no harm: to tell what a column holds."""
-    if clock := _CLOCK.fullmatch(text):
+    if ":" in text and (clock := _CLOCK.fullmatch(text)):
         return _clock_seconds(clock)
     try:
         value = float(text.replace(",", "."))

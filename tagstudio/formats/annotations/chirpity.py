@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from tagstudio.formats.annotations import doubts
-from tagstudio.formats.annotations.annotated import CONFIDENCE
+from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated, one_recording
 from tagstudio.formats.annotations.cells import rough_number, score_text
 from tagstudio.formats.annotations.raven import RavenReader
 from tagstudio.formats.annotations.rows import cell
@@ -72,10 +73,10 @@ class ChirpityRavenReader(RavenReader):
     def assign_others(self) -> None:
         """A person's own table may have these columns too, with ratings or words."""
         columns = self.columns
-        texts = [text for n in columns.named(["confidence"]) for text in columns.values(n)]
-        scores = [rough_number(text) for text in texts if not _is_manual(text)]
+        texts = (text for n in columns.named(["confidence"]) for text in columns.values(n))
+        scores = {rough_number(text) for text in texts if not _is_manual(text)}
         within = all(score is not None and 0 <= score <= 1 for score in scores)
-        if within and (not scores or set(scores) != {1}):
+        if within and scores != {1}:
             columns.assign("score", ["confidence"])
         super().assign_others()
 
@@ -83,20 +84,28 @@ class ChirpityRavenReader(RavenReader):
         return None if _is_manual(self.columns.text(row, "score")) else super().score(row)
 
 
-def with_scores_apart(labels: list[Segment]) -> list[Segment]:
+def with_scores_apart(path: Path, file: Annotated) -> Annotated:
     """Audacity labels, with the score split off if all read like `Redwing 87.5%`.
 
     Round percentages alone are likelier a person's own words.
     """
-    matches = [m for label in labels if (m := _SCORED_LABEL.fullmatch(label.label))]
-    percents = [float(match[2]) for match in matches]
-    if len(matches) < len(labels) or not any(p % 5 or p == _MANUAL_PERCENT for p in percents):
-        return labels
-    extras = ({} if p == _MANUAL_PERCENT else {CONFIDENCE: score_text(p / 100)} for p in percents)
-    return [
-        replace(label, label=match[1], extra=extra)
-        for label, match, extra in zip(labels, matches, extras, strict=True)
-    ]
+    if not all(_SCORED_LABEL.fullmatch(segment.label) for segment in file.segments):
+        return file
+    percents = (_label_and_percent(segment)[1] for segment in file.segments)
+    if not any(percent % 5 or percent == _MANUAL_PERCENT for percent in percents):
+        return file
+    return replace(file, segments=one_recording(path, map(_with_score, file.segments)).segments)
+
+
+def _label_and_percent(segment: Segment) -> tuple[str, float]:
+    label, _, percent = segment.label.rpartition(" ")
+    return label, float(percent[:-1])
+
+
+def _with_score(segment: Segment) -> Segment:
+    label, percent = _label_and_percent(segment)
+    extra = {} if percent == _MANUAL_PERCENT else {CONFIDENCE: score_text(percent / 100)}
+    return replace(segment, label=label, extra=extra)
 
 
 def _is_manual(confidence: str) -> bool:

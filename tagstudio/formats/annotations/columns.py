@@ -1,12 +1,11 @@
 """Which column of a table has which role: as the user chose, or else by its title."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tagstudio.errors import ColumnsError, SettingError
 from tagstudio.formats.annotations.annotated import is_audio_name
 from tagstudio.formats.annotations.cells import MISSING, rough_number
-from tagstudio.formats.annotations.rows import cell
 from tagstudio.formats.annotations.titles import (
     NO_COLUMN,
     ROLES,
@@ -86,29 +85,29 @@ class Columns:
         return [index for name in wanted for index in self.left if self.keys[index] == name]
 
     def text(self, row: Row, role: str) -> str:
-        return cell(row, self.roles.get(role))
+        index = self.roles.get(role)
+        return "" if index is None else row.cells[index]
 
     def scale(self, role: str) -> float:
         return UNITS[role].get(self.units.get(role, ""), 1.0)
 
     def filled(self, index: int | None) -> bool:
-        return index is not None and any(row.cells[index] for row in self.rows)
+        return index is not None and any(self.rows.column(index))
 
-    def values(self, index: int | None) -> list[str]:
-        texts = (cell(row, index) for row in self.rows)
-        return [text for text in texts if text.casefold() not in MISSING]
+    def values(self, index: int | None) -> Iterator[str]:
+        """A column's cells, without the missing ones."""
+        return (text for text in self.rows.column(index) if text.casefold() not in MISSING)
 
-    def numbers(self, index: int | None) -> list[float]:
-        return [value for value in map(rough_number, self.values(index)) if value is not None]
+    def numbers(self, index: int | None) -> Iterator[float]:
+        return (value for value in map(rough_number, self.values(index)) if value is not None)
 
     def names_audio(self, index: int) -> bool:
-        values = self.values(index)
-        return 2 * sum(map(is_audio_name, values)) > len(values)
+        """Whether most of its values are names of audio files."""
+        return sum(1 if is_audio_name(text) else -1 for text in self.values(index)) > 0
 
     def holds_probabilities(self, index: int) -> bool:
-        numbers = self.numbers(index)
-        within = len(numbers) == len(self.values(index)) and all(0 <= n <= 1 for n in numbers)
-        return within and any(0 < n < 1 for n in numbers)
+        within = all(n is not None and 0 <= n <= 1 for n in map(rough_number, self.values(index)))
+        return within and any(0 < n < 1 for n in self.numbers(index))
 
     def error(self, doubts: Mapping[str, str]) -> AnnotationColumnsError:
         """From a sentence for each role that is in doubt."""

@@ -59,7 +59,8 @@ def unit_doubts(columns: Columns) -> dict[str, str]:
     edges = {
         role: n for role in ("low_hz", "high_hz") if (n := columns.roles.get(role)) is not None
     }
-    top = max((number for index in edges.values() for number in columns.numbers(index)), default=0)
+    unitless = [role for role in edges if not columns.units.get(role)]
+    top = max((x for n in edges.values() if unitless for x in columns.numbers(n)), default=0)
     doubts = {}
     for role, index in edges.items():
         unit, title = columns.units.get(role), columns.titles[index]
@@ -83,17 +84,17 @@ def _maybe(columns: Columns, roles: list[str], found: list[int]) -> dict[str, st
 
 
 def _may_name_files(columns: Columns, index: int) -> bool:
-    key, values = columns.keys[index], columns.values(index)
-    if key in OUR_COLUMNS or not values:
+    key, first = columns.keys[index], next(columns.values(index), "")
+    if key in OUR_COLUMNS or not first:
         return False
     if key in _NOT_THE_FILE:
-        return key != "annotationfile" and len(set(values)) > 1
-    if columns.names_audio(index) or _RECORDER_STAMP.fullmatch(values[0]):
+        return key != "annotationfile" and any(text != first for text in columns.values(index))
+    if columns.names_audio(index) or _RECORDER_STAMP.fullmatch(first):
         return True
     words = title_words(columns.titles[index])
-    if is_number(values[0]):
+    if is_number(first):
         return bool(_FILE_WORDS.intersection(words[:1]) and words[1:] in ([], ["id"]))
-    stem = columns.path.parent / re.sub(r"[\\/:]", "_", values[0])
+    stem = columns.path.parent / re.sub(r"[\\/:]", "_", first)
     beside = (os.path.isfile(f"{stem}{s}") for s in (".wav", ".WAV", ".flac", ".mp3"))  # noqa: PTH113 (never raises)
     return bool(_FILE_WORDS.intersection(words)) or any(beside)
 

@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from tagstudio.formats.annotations.derived import current
 from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
+from tagstudio.spool import Spool
 
 _TAGS, _NAMESPACE, _OURS = "tag_open", "Namespace", "tagstudio"
 _FIELDS = ("time", "duration", "value", "confidence")
@@ -33,8 +35,8 @@ def is_jams(text: str) -> bool:
     return text.lstrip().startswith("{") and (begins or any(key in text for key in keys))
 
 
-def read_jams(path: Path, lines: list[str]) -> list[Annotated]:
-    segments, problems = [], []
+def read_jams(path: Path, lines: Iterable[str]) -> list[Annotated]:
+    rows: list[Segment | FileError] = []
     with reading(path, "The file", "JAMS"):
         jam = parse_json(path, lines)
         sandbox = jam.get("sandbox") or {}
@@ -53,49 +55,83 @@ def read_jams(path: Path, lines: list[str]) -> list[Annotated]:
                     segment = _segment(observation, namespace)
                     if waiting := boxes.get((observation["time"], segment.label)):
                         segment = _with_box(segment, waiting.pop(0))
-                segments.append(segment)
+                rows.append(segment)
             except FileError as error:
-                problems.append(error.cause)
-    found = one_recording(path, segments, problems)
+                rows.append(error)
+    found = one_recording(path, rows)
     return [replace(found, file=file, seconds=seconds or None, rate_hz=rate_hz)]
 
 
 def write_jams(path: Path, files: Sequence[Annotated]) -> None:
     """The length is required. Where it is unknown, the end of the last segment stands in."""
-    file = only_recording(path, files)
-    groups: dict[tuple[str, str], list[Segment]] = {}
+    file, spool, end_s = only_recording(path, files), Spool(), 0.0
+    groups: dict[tuple[str, str], None] = {}
     for segment in file.segments:
-        key = (segment.extra.get(_NAMESPACE) or _TAGS, segment.extra.get("Source", ""))
-        groups.setdefault(key, []).append(segment)
-    seconds = file.seconds or max((segment.end_s for segment in file.segments), default=0.0)
+        group = (segment.extra.get(_NAMESPACE) or _TAGS, segment.extra.get("Source", ""))
+        groups[group], end_s = None, max(end_s, segment.end_s)
+        spool.append((group, "data"), _observation_text(segment))
+        spool.append((group, "boxes"), _box_text(segment))
+    annotations = [
+        {
+            "namespace": _TAGS,
+            "annotation_metadata": {
+                "annotation_tools": f"TagStudio {__version__}",
+                "data_source": source,
+            },
+            "data": [],
+            "sandbox": {_OURS: []},
+        }
+        for _, source in groups or [("", "")]
+    ]
     jam = {
-        "file_metadata": {"title": recording_stem(file.file), "duration": seconds},
-        "annotations": [_annotation(segments, source) for (_, source), segments in groups.items()]
-        or [_annotation([], "")],
+        "file_metadata": {"title": recording_stem(file.file), "duration": file.seconds or end_s},
+        "annotations": annotations,
         "sandbox": {_OURS: {"file": file.file, "rate_hz": file.rate_hz}},
     }
+    # The json module cannot stream, so each spooled list goes where it left an empty one.
+    lists = (spool.read((group, name)) for group in groups for name in ("data", "boxes"))
     with text_file(path) as output:
-        output.write(json.dumps(jam, indent=2) + "\n")  # ASCII, as jams reads in the locale's code
+        for line in json.dumps(jam, indent=2).split(
+            "\n"
+        ):  # ASCII, as jams reads in the locale's code
+            head, empty, tail = line.partition("[]")
+            if empty and tail in ("", ",") and (items := next(lists, None)):
+                output.write(f"{head}[\n{next(items)}")
+                output.writelines(map(",\n".__add__, items))
+                output.write("\n" + head.partition('"')[0] + f"]{tail}\n")
+            else:
+                output.write(f"{line}\n")
 
 
-def _annotation(segments: Sequence[Segment], source: str) -> dict[str, Any]:
-    data, boxes = [], []
-    for segment in segments:
-        values = (segment.start_s, round(segment.seconds, 9), segment.label, confidence_of(segment))
-        data.append(dict(zip(_FIELDS, values, strict=True)))
-        band = {"low_hz": segment.low_hz, "high_hz": segment.high_hz}
-        channel = None if segment.channel is None else segment.channel + 1
-        key = {"time": segment.start_s, "value": segment.label}
-        boxes.append(key | band | {"channel": channel, "columns": current(segment)})
-    return {
-        "namespace": _TAGS,
-        "annotation_metadata": {
-            "annotation_tools": f"TagStudio {__version__}",
-            "data_source": source,
-        },
-        "data": data,
-        "sandbox": {_OURS: boxes},
+def _observation_text(segment: Segment) -> str:
+    values = (segment.start_s, round(segment.seconds, 9), segment.label, confidence_of(segment))
+    return " " * 8 + _object_text(dict(zip(_FIELDS, values, strict=True)), 8)
+
+
+def _box_text(segment: Segment) -> str:
+    box = {
+        "time": segment.start_s,
+        "value": segment.label,
+        "low_hz": segment.low_hz,
+        "high_hz": segment.high_hz,
+        "channel": None if segment.channel is None else segment.channel + 1,
+        "columns": {},
     }
+    before, _, after = _object_text(box, 10).rpartition("{}")
+    return " " * 10 + before + _object_text(current(segment), 12) + after
+
+
+def _object_text(fields: Mapping[str, object], indent: int) -> str:
+    """A flat object as `json.dumps(indent=2)` lays it out, but by the much faster C encoder."""
+    if not fields:
+        return "{}"
+    margin = "\n" + " " * indent
+    return f"{{{margin}  {_encoder(margin).encode(dict(fields))[1:-1]}{margin}}}"
+
+
+@cache
+def _encoder(margin: str) -> json.JSONEncoder:
+    return json.JSONEncoder(separators=(f",{margin}  ", ": "), check_circular=False)
 
 
 def _observations(annotation: dict[str, Any]) -> Iterator[dict[str, Any]]:

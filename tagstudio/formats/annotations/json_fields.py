@@ -1,7 +1,7 @@
 """Fields of a JSON annotation file, with errors that say where the fault is."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from tagstudio.errors import FileError
 
 
-def parse_json(path: Path, lines: list[str]) -> Any:
+def parse_json(path: Path, lines: Iterable[str]) -> Any:
     try:
         return json.loads("".join(lines))
     except json.JSONDecodeError as error:

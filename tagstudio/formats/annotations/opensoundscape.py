@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from tagstudio.formats.annotations.annotated import CONFIDENCE
 from tagstudio.formats.annotations.cells import MISSING, rough_number, score_text
@@ -43,7 +44,7 @@ class ClipsReader(TableReader):
         super().assign_others()
         columns = self.columns
         labels = columns.values(columns.roles.get("label"))
-        self.has_lists = bool(labels) and all(text[0] + text[-1] == "[]" for text in labels)
+        self.has_lists = {text[0] + text[-1] for text in labels} == {"[]"}
         self._classes = self._find_classes()
         self._marks = all(number in (0, 1) for number in self._numbers())
         self._logits = any(not 0 <= number <= 1 for number in self._numbers())
@@ -63,7 +64,7 @@ class ClipsReader(TableReader):
         return classes if 2 * len(classes) > len(further) else []
 
     def _numbers(self) -> Iterator[float]:
-        values = (_value(row.cells[index]) for row in self.columns.rows for index in self._classes)
+        values = (_value(text) for n in self._classes for text in self.columns.rows.column(n))
         return (value for value in values if value is not None)
 
     def is_of_whole_files(self) -> bool:
@@ -104,8 +105,8 @@ def _value(text: str) -> float | None:
     return _TRUTHS.get(text.casefold()) if value is None else value
 
 
-def _are_numbers(texts: list[str]) -> bool:
-    first = texts[:_ROWS_JUDGED]
+def _are_numbers(texts: Iterator[str]) -> bool:
+    first = list(islice(texts, _ROWS_JUDGED))
     return 2 * sum(_value(text) is not None for text in first) >= len(first)
 
 

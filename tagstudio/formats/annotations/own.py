@@ -23,7 +23,7 @@ def holds_our_boxes(titles: Iterable[str]) -> bool:
 
 def is_in_real_time(file: Annotated) -> bool:
     """True of `export` and `predict`. Other tables count as Raven does, through the stored file."""
-    titles = list(file.segments[0].extra) if file.segments else []
+    titles = next((list(segment.extra) for segment in file.segments), [])
     return "audio_id" in titles or titles[:1] == ["probability"]
 
 

@@ -1,9 +1,12 @@
 """Raven selection tables, for one recording or a sequence of them. BirdNET writes them too."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import count, zip_longest
+from array import array
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count, zip_longest
 from pathlib import Path
+
+import numpy as np
 
 from tagstudio.formats.annotations.annotated import (
     Annotated,
@@ -14,11 +17,11 @@ from tagstudio.formats.annotations.annotated import (
     recording_stem,
 )
 from tagstudio.formats.annotations.cells import number_text
-from tagstudio.formats.annotations.derived import OFFSET, anchored, current, titles_of
+from tagstudio.formats.annotations.derived import OFFSET, anchored, current
 from tagstudio.formats.annotations.rows import cell
 from tagstudio.formats.annotations.table_reader import TableReader
 from tagstudio.formats.annotations.titles import NAMES, distinct, has_role
-from tagstudio.formats.tables import Row, whole_number, write_tabs
+from tagstudio.formats.tables import Row, Rows, whole_number, with_further_columns, write_tabs
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 
@@ -54,7 +57,8 @@ class RavenReader(TableReader):
         self._places = [columns.take("beginpath"), columns.take("beginfile")]
         columns.assign("channel", ["channel"])
         identity = [self._number, *map(columns.roles.get, ("channel", "start", "end"))]
-        columns.rows = rows = _merge_views(columns.rows, view, identity)
+        if len(set(map(str.casefold, columns.rows.column(view)))) > 1:
+            columns.rows = Rows(_merge_views(columns.rows, view, identity), columns.rows.width)
         if "file" not in columns.roles:
             if filled := [index for index in self._places if columns.filled(index)]:
                 columns.roles["file"] = filled[0]
@@ -66,17 +70,18 @@ class RavenReader(TableReader):
         super().assign_others()
         file = columns.roles.get("file")
         self._in_sequence = file is not None and columns.keys[file] in ("beginpath", "beginfile")
-        self._several = self._in_sequence and len(set(map(self.file, rows))) > 1
-        self._in_order = all(
-            whole_number(cell(row, self._number)) in (str(n), "") for n, row in enumerate(rows, 1)
-        )
+        files = map(self.file, columns.rows if self._in_sequence else ())
+        first = next(files, "")
+        self._several = any(file != first for file in files)
+        numbers = zip(columns.rows.column(self._number), map(str, count(1)), strict=False)
+        self._in_order = all(text == n or whole_number(text) in (n, "") for text, n in numbers)
 
     def file(self, row: Row) -> str:
         return super().file(row) or (cell(row, self._places[1]) if self._in_sequence else "")
 
     def segments(self, row: Row) -> list[Segment]:
-        segment = self.segment(row)
-        begin_s, end_s, offset = segment.start_s, segment.end_s, cell(row, self._offset)
+        begin_s, end_s, low_hz, high_hz, label, channel, further = self.fields(row)
+        offset = cell(row, self._offset)
         if self._several and not offset:
             cause = "the table spans several recordings, but this row does not say where it is."
             raise self.cells.error(row.line, f"{cause} In Raven, add Begin File and {OFFSET}.")
@@ -85,90 +90,114 @@ class RavenReader(TableReader):
             start_s = begin_s
         if lead_s := begin_s - start_s:
             end_s = max(start_s, round(end_s - lead_s, 9))
-        extra = anchored(segment.extra, (start_s, end_s), lead_s)
+        extra = anchored(further, (start_s, end_s), lead_s) if further else further
         if not self._in_order:
-            extra = {_NUMBER: whole_number(cell(row, self._number))} | extra
+            extra = {_NUMBER: whole_number(cell(row, self._number)), **extra}
+        segment = Segment(start_s, end_s, low_hz, high_hz, label, channel, extra)
         # BirdNET's row for a recording in which it found nothing.
-        if segment.label == "nocall" and confidence_of(segment) == 1:
-            return []
-        return [replace(segment, start_s=start_s, end_s=end_s, extra=extra)]
+        return [] if label == "nocall" and confidence_of(segment) == 1 else [segment]
 
 
 def write_raven(path: Path, files: Sequence[Annotated]) -> None:
     """`files` is the whole sequence, also the recordings without segments, each with its length."""
-    placed = [
-        (file, segment, lead_s)
-        for file, lead_s in zip(files, _leads_s(path, files), strict=False)
-        for segment in file.segments
-    ]
-    extras = [current(segment, lead_s) for _, segment, lead_s in placed]
-    numbers = _selection_numbers([segment for _, segment, _ in placed])
-    where = _place_columns(path, files)
-    further = [title for title in titles_of(extras) if title not in (_NUMBER, *where)]
-    rows = [[*_HEADER, *where, *distinct(further, [*_HEADER, *where])]]
-    for number, (file, segment, lead_s), extra in zip(numbers, placed, extras, strict=True):
-        edges = (lead_s + segment.start_s, lead_s + segment.end_s, *_band_hz(segment, file.rate_hz))
-        place = (base_name(file.file), number_text(segment.start_s), file.file)
-        rows.append(
-            [
-                *(str(number), "Spectrogram 1", str((segment.channel or 0) + 1)),
-                *map(number_text, edges),
-                segment.label,
-                *place[: len(where)],
-                *(extra.get(title, "") for title in further),
-            ]
-        )
+    where, numbers = _place_columns(path, files), _SelectionNumbers()
+    fixed = {_NUMBER, *where}
+
+    def cells() -> Iterator[tuple[list[str], Mapping[str, str]]]:
+        lead_s, unknown = 0.0, None
+        for file in files:
+            name = base_name(file.file)
+            for segment in file.segments:
+                if unknown is not None:
+                    cause = f"Times run on through all recordings, but the length of {unknown} is"
+                    fix = "One table per recording needs no lengths."
+                    raise UnknownAudioError(path, f"{cause} unknown. {fix}")
+                low_hz, high_hz = _band_hz(segment, file.rate_hz)
+                number, further = "", segment.extra and current(segment, lead_s)
+                if not fixed.isdisjoint(further):
+                    number = numbers.request(segment)
+                    further = {title: text for title, text in further.items() if title not in fixed}
+                row = [
+                    number,
+                    "Spectrogram 1",
+                    str((segment.channel or 0) + 1),
+                    number_text(lead_s + segment.start_s),
+                    number_text(lead_s + segment.end_s),
+                    number_text(low_hz),
+                    number_text(high_hz),
+                    segment.label,
+                ]
+                if where:
+                    row += (name, number_text(segment.start_s), file.file)[: len(where)]
+                yield row, further
+            if file.seconds is None and unknown is None:
+                unknown = file.file
+            lead_s += file.seconds or 0
+
+    further, rows = with_further_columns(cells())
+    header = [*_HEADER, *where]
     with text_file(path) as output:
-        write_tabs(output, rows)
+        write_tabs(output, chain([header + distinct(further, header)], numbers.assign(rows)))
 
 
-def _merge_views(rows: list[Row], view: int | None, identity: list[int | None]) -> list[Row]:
-    """One row per selection. Each view fills in its own measurements; the spectrogram's win."""
-    merged: list[Row] = []
-    seen: dict[tuple[str, ...], tuple[int, set[str]]] = {}
-    for row in rows:
-        key, shown = tuple(cell(row, column) for column in identity), cell(row, view).casefold()
-        if key not in seen or shown in seen[key][1]:
-            seen[key] = (len(merged), {shown})
-            merged.append(row)
-            continue
-        index, views = seen[key]
-        views.add(shown)
-        first, second = (row, merged[index])[:: 1 if shown == "spectrogram 1" else -1]
-        cells = [
-            one or other for one, other in zip_longest(first.cells, second.cells, fillvalue="")
-        ]
-        merged[index] = replace(first, cells=cells)
-    return merged
-
-
-def _leads_s(path: Path, files: Sequence[Annotated]) -> Iterator[float]:
-    """How much of the sequence comes before each recording, up to the last with a segment."""
-    last = max((index for index, file in enumerate(files) if file.segments), default=0)
-    lead_s = 0.0
-    yield lead_s
-    for file in files[:last]:
-        if file.seconds is None:
-            cause = (
-                f"Times run on through all recordings, but the length of {file.file} is unknown."
-            )
-            raise UnknownAudioError(path, f"{cause} One table per recording needs no lengths.")
-        lead_s += file.seconds
-        yield lead_s
-
-
-def _selection_numbers(segments: Sequence[Segment]) -> Iterator[int]:
+class _SelectionNumbers:
     """Notebooks refer to selections by number, so imported ones are kept unless they clash."""
-    texts = [segment.extra.get(_NUMBER, "") for segment in segments]
-    given = [int(text) if text.isdecimal() and len(text) < 10 else 0 for text in texts]
-    unused = count(max(given, default=0) + 1)
-    spans: dict[int, tuple[float, float]] = {}
-    taken = set()
-    for number, segment in zip(given, segments, strict=True):
-        span_s, key = (segment.start_s, segment.end_s), (number, segment.channel or 0)
-        free = number and spans.setdefault(number, span_s) == span_s and key not in taken
-        taken.add(key)
-        yield number if free else next(unused)
+
+    def __init__(self) -> None:
+        self._requests = array("d")
+
+    def request(self, segment: Segment) -> str:
+        """The number that the segment was imported with, or else empty."""
+        text = segment.extra.get(_NUMBER, "")
+        if not (number := int(text) if text.isdecimal() and len(text) < 10 else 0):
+            return ""
+        self._requests.extend((number, segment.channel or 0, segment.start_s, segment.end_s))
+        return str(number)
+
+    def assign(self, rows: Iterator[list[str]]) -> Iterator[list[str]]:
+        """Number the rows that have no number. One selection may show once on each channel."""
+        key, span = np.frombuffer(self._requests, complex).reshape(-1, 2).T
+        _, first, same = np.unique(key.real, return_index=True, return_inverse=True)
+        granted = np.zeros(len(key), bool)
+        granted[np.unique(key, return_index=True)[1]] = True
+        kept = iter((granted & (span == span[first[same]])).tolist())
+        unused = count(int(key.real.max(initial=0)) + 1)
+        for row in rows:
+            if not (row[0] and next(kept)):
+                row[0] = str(next(unused))
+            yield row
+
+
+def _merge_views(rows: Rows, view: int | None, identity: list[int | None]) -> Iterator[Row]:
+    """One row per selection. Each view fills in its own measurements; the spectrogram's win.
+
+    A selection is held in memory only until its last row.
+    """
+
+    def keys() -> Iterator[tuple[str, ...]]:
+        return zip(*map(rows.column, identity), strict=True)
+
+    is_last = np.zeros(len(rows), bool)
+    hashes = np.fromiter(map(hash, keys()), np.int64)
+    is_last[::-1][np.unique(hashes[::-1], return_index=True)[1]] = True
+    waiting: deque[tuple[tuple[str, ...], Row]] = deque()
+    unfinished: dict[tuple[str, ...], tuple[Row, set[str]]] = {}
+    for row, key, last in zip(rows, keys(), is_last.tolist(), strict=True):
+        shown = cell(row, view).casefold()
+        if key not in unfinished or shown in unfinished[key][1]:
+            unfinished[key] = (row, {shown})
+            waiting.append((key, row))
+        else:
+            merged, views = unfinished[key]
+            views.add(shown)
+            first, second = (row, merged) if shown == "spectrogram 1" else (merged, row)
+            pairs = zip_longest(first.cells, second.cells, fillvalue="")
+            merged.line, merged.cells = first.line, [one or other for one, other in pairs]
+        if last:
+            del unfinished[key]
+        while waiting and waiting[0][0] not in unfinished:
+            yield waiting.popleft()[1]
+    yield from (row for _, row in waiting)
 
 
 def _place_columns(path: Path, files: Sequence[Annotated]) -> tuple[str, ...]:
@@ -186,6 +215,6 @@ def _band_hz(segment: Segment, rate_hz: int | None) -> tuple[float, float]:
     low_hz, high_hz = segment.low_hz or 0.0, segment.high_hz
     if high_hz is None:
         high_hz = rate_hz / 2 if rate_hz else max(ASSUMED_NYQUIST_HZ, low_hz)
-    if rate_hz:
-        high_hz = min(high_hz, rate_hz / 2)
-    return min(low_hz, high_hz), high_hz
+    if rate_hz and high_hz > rate_hz / 2:
+        high_hz = rate_hz / 2
+    return high_hz if high_hz < low_hz else low_hz, high_hz

@@ -1,17 +1,18 @@
 """Which rows and cells of an annotation table hold data."""
 
 from dataclasses import replace
+from itertools import islice
 
 from tagstudio.formats.annotations.cells import Cells, is_number
 from tagstudio.formats.annotations.titles import title_words, unit_named
-from tagstudio.formats.tables import Row, Table, column_name, is_remark
+from tagstudio.formats.tables import Row, Rows, Table, column_name, is_remark
 
 
 def cell(row: Row, column: int | None) -> str:
     return "" if column is None else row.cells[column]
 
 
-def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
+def data_rows(table: Table, *time_columns: int | None) -> Rows:
     """The rows without repeated headers, titles, rules of dashes, footnotes and a closing total."""
 
     def is_data(row: Row) -> bool:
@@ -23,11 +24,13 @@ def data_rows(table: Table, *time_columns: int | None) -> list[Row]:
         # A numbered row typed with the wrong separator is an error, not a footnote.
         return row.cells[0][:1].isdecimal() or not (repeated or is_remark(row.cells))
 
-    rows = list(filter(is_data, table.rows))
-    if rows and not rows[-1].cells[0].startswith("#") and is_remark(rows[-1].cells):
-        first = rows[-1].cells[0]
-        if len(rows) > 1 and first and all(row.cells[0] != first for row in rows[:-1]):
-            rows.pop()
+    rows = table.rows
+    if not all(text[:1].isdecimal() for column in time_columns for text in rows.column(column)):
+        rows = Rows(filter(is_data, rows), rows.width)
+    last = rows.last.cells if rows.last and len(rows) > 1 else [""]
+    is_footer = last[0] and not last[0].startswith("#") and is_remark(last)
+    if is_footer and last[0] not in islice(rows.column(0), len(rows) - 1):
+        return Rows(islice(rows, len(rows) - 1), rows.width)
     return rows
 
 
@@ -40,14 +43,16 @@ def without_row_names(table: Table) -> Table:
     )
     if not named or table.header[0] in ("", "selection", "id") or len(table.rows) < 2:
         return table
-    return replace(table, rows=[Row(row.line, row.cells[1:]) for row in table.rows])
+    return replace(
+        table, rows=Rows((Row(row.line, row.cells[1:]) for row in table.rows), width - 1)
+    )
 
 
 def with_units_in_titles(table: Table) -> Table:
     """A row of units below the header becomes part of it."""
-    if len(table.rows) < 2 or any(map(is_number, table.rows[0].cells)):
+    if len(table.rows) < 2 or any(map(is_number, table.rows.head(1)[0].cells)):
         return table
-    top, first = (row.cells for row in table.rows[:2])
+    top, first = (row.cells for row in table.rows.head(2))
     units = [unit_named(word) * is_number(text) for word, text in zip(top, first, strict=False)]
     if not any(units):
         return table
@@ -55,11 +60,11 @@ def with_units_in_titles(table: Table) -> Table:
         f"{title} ({unit})" if unit and unit.casefold() not in title_words(title)[1:] else title
         for title, unit in zip(table.titles, units, strict=False)
     ]
-    return replace(table, titles=titles, rows=table.rows[1:])
+    return replace(table, titles=titles, rows=Rows(islice(table.rows, 1, None), table.rows.width))
 
 
 def check_width(table: Table, row: Row, cells: Cells) -> None:
-    if any(row.cells[len(table.header) :]):
+    if len(row.cells) > len(table.header) and any(row.cells[len(table.header) :]):
         cause = f"it has {len(row.cells)} cells, but the header has {len(table.header)}."
         fix = "Name every column, and put quotes around a cell that contains the separator."
         raise cells.error(row.line, f"{cause} {fix}")

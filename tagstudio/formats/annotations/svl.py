@@ -1,8 +1,10 @@
 """Sonic Visualiser layers: boxes, regions or instants, with times in sample frames."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -17,6 +19,7 @@ from tagstudio.formats.annotations.annotated import (
 )
 from tagstudio.formats.annotations.cells import Cells, RowError, number_text
 from tagstudio.segments import Segment
+from tagstudio.spool import Spool, chunked
 
 _PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE sonic-visualiser>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -27,27 +30,30 @@ _REGION_LOOK = {"verticalScale": "1", "colourName": "Orange", "colour": "#ff9632
 _Attributes = dict[str, str]
 
 
-def is_svl(text: str) -> bool:
-    return text.lstrip().startswith("<") and bool(re.search(r"<sv[\s>]|sonic-visualiser", text))
+def is_svl(lines: Iterable[str]) -> bool:
+    return any(re.search(r"<sv[\s>]|sonic-visualiser", line) for line in lines)
 
 
-def read_svl(path: Path, lines: list[str]) -> list[Annotated]:
-    models, points = _parse(path, "".join(lines))
+def read_svl(path: Path, lines: Iterable[str]) -> list[Annotated]:
+    models, points = _parse(path, lines)
     if not models:
         raise FileError(path, "It has no layer. Use Export Annotation Layer in Sonic Visualiser.")
-    cells = Cells(path, ["0.0"])
-    segments, problems, rate_hz = [], [], 0.0
+    cells, layers = Cells(path, ["0.0"]), dict[str, tuple[float, bool]]()
     for line, model in models:
         rate_hz = cells.number(line, "sampleRate", model.get("sampleRate", ""))
         if rate_hz < 1:
             raise cells.error(line, f"sampleRate is {rate_hz:g}. Give the recording's rate in Hz.")
-        boxes = model.get("subtype") == "box"
-        for point_line, point in points.pop(model["dataset"], []):
-            try:
-                segments.append(_segment(cells, point_line, point, rate_hz, boxes))
-            except RowError as error:
-                problems.append(error.cause)
-    return [replace(one_recording(path, segments, problems), rate_hz=round(rate_hz))]
+        layers.setdefault(model["dataset"], (rate_hz, model.get("subtype") == "box"))
+
+    def segments() -> Iterator[Segment | RowError]:
+        for dataset, layer in layers.items():
+            for line, point in points.read(dataset):
+                try:
+                    yield _segment(cells, line, point, *layer)
+                except RowError as error:
+                    yield error
+
+    return [replace(one_recording(path, segments()), rate_hz=round(rate_hz))]
 
 
 def write_svl(path: Path, files: Sequence[Annotated]) -> None:
@@ -56,16 +62,21 @@ def write_svl(path: Path, files: Sequence[Annotated]) -> None:
     if not file.rate_hz:
         cause = f"Times are in samples, but the sample rate of {file.file} is unknown."
         raise UnknownAudioError(path, cause)
-    boxes = any((s.low_hz, s.high_hz) != (None, None) for s in file.segments)
-    points = [_point(segment, file.rate_hz, boxes) for segment in file.segments]
-    dimensions = "2" if boxes else "3"
-    top_hz = max((float(p["value"]) + float(p.get("extent", 0)) for p in points), default=0)
+    points, boxes, start, end = Spool(), False, math.inf, 0
+    top_hz, top_value = -math.inf, -math.inf
+    for segment in file.segments:
+        points.append(0, point := _point(segment, file.rate_hz))
+        first, frames, low, extent, value, _ = point
+        boxes = boxes or (segment.low_hz, segment.high_hz) != (None, None)
+        start, end = min(start, first), max(end, first + frames)
+        top_hz, top_value = max(top_hz, float(low) + float(extent)), max(top_value, float(value))
+    empty, dimensions = start == math.inf, "2" if boxes else "3"
     model = {
         "id": "1",
         "name": "",
         "sampleRate": str(file.rate_hz),
-        "start": str(min((int(point["frame"]) for point in points), default=0)),
-        "end": str(max((int(p["frame"]) + int(p["duration"]) for p in points), default=0)),
+        "start": str(0 if empty else start),
+        "end": str(end),
         "type": "sparse",
         "dimensions": dimensions,
         "resolution": "1",
@@ -73,39 +84,45 @@ def write_svl(path: Path, files: Sequence[Annotated]) -> None:
         "dataset": "0",
         "subtype": "box" if boxes else "region",
         "minimum": "0",
-        "maximum": number_text(top_hz),
+        "maximum": number_text(0 if empty else top_hz if boxes else top_value),
         "units": "Hz" if boxes else "",
     }
-    root = ElementTree.Element("sv")
-    data = ElementTree.SubElement(root, "data")
-    ElementTree.SubElement(data, "model", model)
-    dataset = ElementTree.SubElement(data, "dataset", id="0", dimensions=dimensions)
-    dataset.extend([ElementTree.Element("point", point) for point in points])
     layer = {"id": "2", "type": "boxes" if boxes else "regions", "name": "TagStudio", "model": "1"}
-    look = _BOX_LOOK if boxes else _REGION_LOOK
-    ElementTree.SubElement(ElementTree.SubElement(root, "display"), "layer", layer | look)
-    ElementTree.indent(root)
-    with replacing(path) as scratch:
-        scratch.write_text(f"{_PROLOGUE}{ElementTree.tostring(root, 'unicode')}\n", "utf-8")
+    layer |= _BOX_LOOK if boxes else _REGION_LOOK
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as output:
+        output.write(f"{_PROLOGUE}<sv>\n  <data>\n    {_element('model', model)}\n")
+        output.write(f'    <dataset id="0" dimensions="{dimensions}"{" /" * empty}>\n')
+        for first, frames, low, extent, value, label in points.read(0):
+            middle = (
+                f'{low}" duration="{frames}" extent="{extent}'
+                if boxes
+                else f'{value}" duration="{frames}'
+            )
+            output.write(f'      <point frame="{first}" value="{middle}" label="{label}" />\n')
+        output.write("" if empty else "    </dataset>\n")
+        output.write(
+            f"  </data>\n  <display>\n    {_element('layer', layer)}\n  </display>\n</sv>\n"
+        )
 
 
-def _parse(
-    path: Path, text: str
-) -> tuple[list[tuple[int, _Attributes]], dict[str, list[tuple[int, _Attributes]]]]:
-    """The models that have points, and the points of each dataset, all with their lines."""
+def _element(name: str, attributes: _Attributes) -> str:
+    return ElementTree.tostring(ElementTree.Element(name, attributes), "unicode")
+
+
+def _parse(path: Path, lines: Iterable[str]) -> tuple[list[tuple[int, _Attributes]], Spool]:
+    """The models that have points, and the points by dataset, all with their line numbers."""
     models: list[tuple[int, _Attributes]] = []
-    datasets: dict[str, list[tuple[int, _Attributes]]] = {}
-    points: list[tuple[int, _Attributes]] = []
+    points, dataset = Spool(), None
     parser = expat.ParserCreate()
 
     def on_element(name: str, attributes: _Attributes) -> None:
-        nonlocal points
+        nonlocal dataset
         if name == "model" and attributes.get("type") == "sparse" and "dataset" in attributes:
             models.append((parser.CurrentLineNumber, attributes))
         elif name == "dataset":
-            points = datasets.setdefault(attributes.get("id", ""), [])
+            dataset = attributes.get("id", "")
         elif name == "point":
-            points.append((parser.CurrentLineNumber, attributes))
+            points.append(dataset, (parser.CurrentLineNumber, attributes))
 
     def on_entity(name: str, *_definition: object) -> None:
         cause = f"Line {parser.CurrentLineNumber} defines the XML entity “{name}”."
@@ -114,11 +131,13 @@ def _parse(
     parser.StartElementHandler = on_element
     parser.EntityDeclHandler = on_entity
     try:
-        parser.Parse(text, True)
+        for chunk in chunked(lines):
+            parser.Parse("".join(chunk))
+        parser.Parse("", True)
     except expat.ExpatError as error:
         cause = f"Line {error.lineno} is not valid XML ({expat.ErrorString(error.code)})."
         raise FileError(path, f"{cause} Export the layer again.") from error
-    return models, datasets
+    return models, points
 
 
 def _segment(cells: Cells, line: int, point: _Attributes, rate_hz: float, box: bool) -> Segment:
@@ -135,13 +154,16 @@ def _segment(cells: Cells, line: int, point: _Attributes, rate_hz: float, box: b
     return Segment(*span_s, low_hz, high_hz, point.get("label", ""), extra=extra)
 
 
-def _point(segment: Segment, rate_hz: int, box: bool) -> _Attributes:
+def _point(segment: Segment, rate_hz: int) -> tuple[int, int, str, str, str, str]:
+    """First frame, frames, a box's low edge and extent, a region's value, and the label as XML."""
     first, last = round(segment.start_s * rate_hz), round(segment.end_s * rate_hz)
     low_hz = segment.low_hz or 0.0
     high_hz = max(rate_hz / 2, low_hz) if segment.high_hz is None else segment.high_hz
-    point = {"frame": str(first), "value": number_text(low_hz), "duration": str(last - first)}
-    if box:
-        point["extent"] = number_text(high_hz - low_hz)
-    elif re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", segment.extra.get("Value", "")):
-        point["value"] = segment.extra["Value"]
-    return point | {"label": _NOT_IN_XML.sub(" ", segment.label)}
+    low, value = number_text(low_hz), segment.extra.get("Value", "")
+    value = value if value and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value) else low
+    return first, last - first, low, number_text(high_hz - low_hz), value, _escaped(segment.label)
+
+
+@lru_cache(maxsize=1024)
+def _escaped(label: str) -> str:
+    return _element("a", {"b": _NOT_IN_XML.sub(" ", label)}).split('"')[1]

@@ -1,5 +1,6 @@
 """Find a table's header and the reader for it, and show the table to a user who must choose."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from tagstudio.formats.annotations.titles import NAMES, NO_COLUMN, ROLES, has_ro
 from tagstudio.formats.annotations.unknown_tables import find_any_header, has_times
 from tagstudio.formats.annotations.warbler import WarblerReader
 from tagstudio.formats.tables import Row, beginning, possible_headers, table_below
-from tagstudio.formats.text import read_text, split_lines
+from tagstudio.formats.text import open_lines
 
 _READERS: tuple[type[TableReader], ...] = (
     ChirpityRavenReader,
@@ -43,7 +44,7 @@ class Preview:
     """Each role's title, or `none`, and its unit. A role whose column is in doubt is left out."""
 
 
-def open_table(path: Path, lines: list[str], choices: Choices) -> TableReader:
+def open_table(path: Path, lines: Iterable[str], choices: Choices) -> TableReader:
     if known := _known_header(lines):
         reader, top, separator = known
     elif found := find_any_header(lines):
@@ -84,7 +85,7 @@ def is_annotation_table(path: Path, head: list[str]) -> bool:
 
 
 def preview_table(path: Path) -> Preview:
-    reader = open_table(path, split_lines(read_text(path)), {})
+    reader = open_table(path, open_lines(path), {})
     columns, doubts, known = reader.columns, reader.doubts(), {}
     for role in ROLES:
         index = reader.score_column() if role == "score" else columns.roles.get(role)
@@ -95,11 +96,11 @@ def preview_table(path: Path) -> Preview:
             known[role] = (NO_COLUMN, "")
     if "file" in doubts and (folders := columns.named(NAMES["folder"])):
         known["folder"] = (columns.titles[folders[0]], "")
-    rows = [row.cells[: len(columns.titles)] for row in columns.rows[:_PREVIEWED_ROWS]]
+    rows = [row.cells[: len(columns.titles)] for row in columns.rows.head(_PREVIEWED_ROWS)]
     return Preview(columns.titles, rows, known)
 
 
-def _known_header(lines: list[str]) -> tuple[type[TableReader], Row, str] | None:
+def _known_header(lines: Iterable[str]) -> tuple[type[TableReader], Row, str] | None:
     for top, separator in possible_headers(lines):
         keys = list(map(title_key, top.cells))
         if len(keys) > 1 and (reader := next((r for r in _READERS if r.fits(keys)), None)):

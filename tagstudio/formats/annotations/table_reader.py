@@ -1,7 +1,9 @@
 """Read a table of segments by the titles of its columns. Each tool's reader builds on this one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import eq
 from pathlib import Path
 
 from tagstudio.formats.annotations import doubts
@@ -16,7 +18,7 @@ from tagstudio.formats.annotations.annotated import (
 )
 from tagstudio.formats.annotations.cells import MISSING, Cells, RowError, is_number, score_text
 from tagstudio.formats.annotations.columns import Choices, Columns
-from tagstudio.formats.annotations.rows import cell, check_width, data_rows
+from tagstudio.formats.annotations.rows import check_width, data_rows
 from tagstudio.formats.annotations.titles import (
     LESSER_LABELS,
     NAMES,
@@ -53,8 +55,10 @@ class TableReader:
         until = columns.roles.get("end" if columns.has("end") else "duration")
         columns.rows = data_rows(table, columns.roles.get("start"), until)
         self.assign_others()
-        numbers = (columns.text(row, role) for row in columns.rows for role in _MEASURED)
-        self.cells = Cells(path, filter(is_number, numbers), table.separator)
+        measured = (columns.rows.column(columns.roles[r]) for r in _MEASURED if columns.has(r))
+        self.cells = Cells(path, chain(*measured), table.separator)
+        self._units_s = (columns.scale("start"), columns.scale("end"))
+        self._units_hz = (columns.scale("low_hz"), columns.scale("high_hz"))
         self._further = self._further_titles()
 
     def assign_times(self) -> None:
@@ -90,7 +94,9 @@ class TableReader:
         if {"start", "end"} & columns.roles.keys() or not all(map(columns.has, ("file", "label"))):
             return False
         score = self.score_column()
-        numeric = {index for index in columns.left if columns.numbers(index)} - {score}
+        numeric = {index for index in columns.left if any(True for _ in columns.numbers(index))} - {
+            score
+        }
         return score is not None and all(columns.keys[n] in ("", "id", "rank") for n in numeric)
 
     def score_column(self) -> int | None:
@@ -102,22 +108,26 @@ class TableReader:
     def read(self) -> list[Annotated]:
         if found := self.doubts():
             raise self.columns.error(found)
-        rows, start = self.columns.rows, self.columns.roles.get("start")
-        files = list(map(self.file, rows))
-        names_files, good, problems = any(files), [], []
-        for row, file in zip(rows, files, strict=True):
+        return by_recording(self.path, self._read_rows())
+
+    def _read_rows(self) -> Iterator[tuple[str, list[Segment] | RowError]]:
+        columns, first_cause, any_good = self.columns, "", False
+        names_files = columns.has("file") and any(map(self.file, columns.rows))
+        for row in columns.rows:
+            file = self.file(row)
             try:
                 check_width(self.table, row, self.cells)
                 if names_files and not file:
                     cause = "it names no file. Fill in the file on every row."
                     raise self.cells.error(row.line, cause)
-                good.append((file, self.segments(row)))
+                yield file, self.segments(row)
+                any_good = True
             except RowError as error:
-                problems.append((file, error.cause))
-        starts = self.columns.values(start)
-        if problems and not good and starts and not any(map(is_number, starts)):
-            raise self.columns.error({"start": problems[0][1]})
-        return by_recording(self.path, good, problems)
+                first_cause = first_cause or error.cause
+                yield file, error
+        start = columns.roles.get("start")
+        if first_cause and not any_good and set(map(is_number, columns.values(start))) == {False}:
+            raise columns.error({"start": first_cause})
 
     def file(self, row: Row) -> str:
         name = self.columns.text(row, "file")
@@ -127,30 +137,36 @@ class TableReader:
     def segments(self, row: Row) -> list[Segment]:
         """None, for a row that only says that its recording was looked at."""
         texts = (self.columns.text(row, role) for role in ("start", "end", "duration"))
-        timeless = all(text.casefold() in MISSING for text in texts)
-        return [] if timeless and not self.label(row) else [self.segment(row)]
+        has_segment = self.label(row) or not MISSING.issuperset(map(str.casefold, texts))
+        return [self.segment(row)] if has_segment else []
 
     def segment(self, row: Row) -> Segment:
-        columns, span_s, score = self.columns, self.span(row), self.score(row)
+        return Segment(*self.fields(row))
+
+    def fields(
+        self, row: Row
+    ) -> tuple[float, float, float | None, float | None, str, int | None, dict[str, str]]:
+        """The values of the row's `Segment`."""
+        text, cells, span_s, score = self.columns.text, self.cells, self.span(row), self.score(row)
         extra = {} if score is None else {CONFIDENCE: score_text(score)}
-        extra |= {title: self.cells.with_point(row.cells[n]) for n, title in self._further.items()}
-        edges = (columns.text(row, "low_hz"), columns.text(row, "high_hz"))
-        return Segment(
-            *(span_s or (0.0, 0.0)),
-            *self.cells.band(row.line, *edges, (columns.scale("low_hz"), columns.scale("high_hz"))),
-            label=self.label(row),
-            channel=self.cells.channel(row.line, columns.text(row, "channel"), self.FIRST_CHANNEL),
-            extra=extra if span_s else extra | {WHOLE_FILE: "yes"},
+        for index, title in self._further.items():
+            value = row.cells[index]
+            extra[title] = cells.with_point(value) if "," in value else value
+        if not span_s:
+            span_s, extra[WHOLE_FILE] = (0.0, 0.0), "yes"
+        low_hz, high_hz = cells.band(
+            row.line, text(row, "low_hz"), text(row, "high_hz"), self._units_hz
         )
+        channel = cells.channel(row.line, text(row, "channel"), self.FIRST_CHANNEL)
+        return span_s[0], span_s[1], low_hz, high_hz, self.label(row), channel, extra
 
     def span(self, row: Row) -> tuple[float, float] | None:
         """`None` for the whole of a recording whose length is not given."""
         columns, cells = self.columns, self.cells
-        start = columns.text(row, "start") if columns.has("start") else "0"
-        if columns.has("end"):
-            scales = (columns.scale("start"), columns.scale("end"))
-            return cells.span(row.line, start, columns.text(row, "end"), scales)
-        start_s = cells.seconds(row.line, "the start", start, columns.scale("start"))
+        start = columns.text(row, "start") or ("" if columns.has("start") else "0")
+        if (end := columns.text(row, "end")) or columns.has("end"):
+            return cells.span(row.line, start, end, self._units_s)
+        start_s = cells.seconds(row.line, "the start", start, self._units_s[0])
         if columns.has("duration"):
             duration = columns.text(row, "duration")
             seconds = cells.seconds(row.line, "the duration", duration, columns.scale("duration"))
@@ -162,7 +178,7 @@ class TableReader:
 
     def score(self, row: Row) -> float | None:
         text = self.columns.text(row, "score")
-        return self.cells.probability(row.line, text, self.columns.scale("score"))
+        return self.cells.probability(row.line, text, self.columns.scale("score")) if text else None
 
     def _assign_file(self) -> None:
         """Beside a column of names, a `path` holds either the whole path or the folder."""
@@ -171,14 +187,16 @@ class TableReader:
         if known:
             filled = list(filter(columns.filled, known))
             first, *others = list(filter(columns.names_audio, filled)) or filled or known
-            names = [cell(row, first) for row in columns.rows] if others else []
-            same = (n for n in others if [base_name(cell(r, n)) for r in columns.rows] == names)
-            columns.give("file", max([first, *same], key=lambda n: len("".join(columns.values(n)))))
+            column = columns.rows.column
+            same = (n for n in others if all(map(eq, map(base_name, column(n)), column(first))))
+            columns.give(
+                "file", max([first, *same], key=lambda n: sum(map(len, columns.values(n))))
+            )
         if (file := columns.roles.get("file")) is not None:
             paths = [n for n in columns.named(["path", "filepath"]) if not columns.names_audio(n)]
             folders = columns.named(NAMES["folder"]) + paths
-            bare = any("/" not in name and "\\" not in name for name in columns.values(file))
-            if folders and bare and columns.is_open("folder"):
+            bare = ("/" not in name and "\\" not in name for name in columns.values(file))
+            if folders and any(bare) and columns.is_open("folder"):
                 columns.give("folder", folders[0])
 
     def _assign_label(self) -> None:

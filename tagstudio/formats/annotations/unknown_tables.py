@@ -5,6 +5,7 @@ Nothing here gives a column a meaning. It only decides whether to ask the user f
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 
 from tagstudio.formats.annotations.annotated import is_audio_name
@@ -18,7 +19,7 @@ _ENDS = re.compile(r"\b(end|end[ez]\w*|stop|offset|to|bis|fi[nm]e?|t1|dur\w*|dau
 _OF_THE_CALENDAR = re.compile(r"year|date|month|day")
 
 
-def find_any_header(lines: list[str]) -> tuple[Row, str] | None:
+def find_any_header(lines: Iterable[str]) -> tuple[Row, str] | None:
     """The fullest row above the data. Where there is none, titles are `Column 1` and so on."""
     split = defaultdict(list)
     for row, separator in possible_headers(lines):
@@ -41,7 +42,7 @@ def has_times(table: Table) -> bool:
     rows = data_rows(table, None)
     if not rows:
         return False
-    columns = [[row.cells[n] for row in rows] for n in range(len(table.titles))]
+    columns = [list(rows.column(n)) for n in range(len(table.titles))]
     numbers = {n: times for n, cells in enumerate(columns) if (times := _times(cells))}
     titles = [" ".join(title_words(table.titles[n])) for n in numbers]
     titles = [title for title in titles if not _OF_THE_CALENDAR.search(title)]

@@ -111,7 +111,7 @@ class ColumnsDialog(QDialog):
 
     def _show(self, files: list[Annotated]) -> None:
         self.segments.show_sheet(_sheet(files))
-        segments = count(sum(len(file.segments) for file in files), "segment")
+        segments = count(sum(1 for file in files for _ in file.segments), "segment")
         text = f"{segments} in {count(len(files), 'recording')}."
         if problems := [problem for file in files for problem in file.problems]:
             text += f" {count(len(problems), 'row')} will be left out. {problems[0]}"

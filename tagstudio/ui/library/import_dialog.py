@@ -123,5 +123,5 @@ class ImportDialog(QDialog):
     def _failed(self, error: Exception) -> None:
         self.summary.setText(self._session.context.explain(error))
         if table := self._table:  # as it is, to help with the choice of columns
-            cells = (tuple(r.cells[: len(table.titles)]) for r in table.rows[:_PREVIEWED_ROWS])
+            cells = (tuple(r.cells[: len(table.titles)]) for r in table.rows.head(_PREVIEWED_ROWS))
             self.preview.show_sheet(Sheet(tuple(table.titles), list(cells)))

@@ -9,8 +9,6 @@ from PySide6.QtCore import QObject
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.files import Format
 from tagstudio.formats.playlist import write_playlist
-from tagstudio.formats.tables import write_rows
-from tagstudio.formats.text import spreadsheet_file
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.project.labels import label_sources
@@ -23,7 +21,7 @@ from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
 from tagstudio.workflows.export_scopes import ExportScope, export_box_clips
-from tagstudio.workflows.project_tables import table_rows
+from tagstudio.workflows.project_tables import write_table
 from tagstudio.workflows.tag_export import TaggedRecordings, write_tag_files, write_tag_table
 
 
@@ -36,21 +34,7 @@ class Exporter(QObject):
         self, name: str, collections: Sequence[Collection], output: Output, *, positions: bool
     ) -> None:
         project = self._context.project
-
-        def write(progress: Progress) -> None:
-            with spreadsheet_file(output.path) as file:
-                write_rows(
-                    file,
-                    table_rows(
-                        project,
-                        name,
-                        collections,
-                        progress,
-                        folder=output.path.parent,
-                        positions=positions,
-                    ),
-                )
-
+        write = partial(write_table, project, name, collections, output.path, positions=positions)
         self._context.export(output, write, f"the {name}")
 
     def export_together(self, scope: ExportScope, kind: Format, output: Output) -> None:
