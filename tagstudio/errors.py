@@ -4,6 +4,7 @@ from pathlib import Path
 
 NOT_FOUND = "Not found. It may have been moved, renamed or deleted."
 REPLACED = "Not found. Another recording has taken its place."
+KILLED_WORKER = "Working on it crashed the process twice. It may be damaged, or need more memory."
 
 
 class TagStudioError(Exception):
@@ -38,6 +39,10 @@ class ColumnsError(FileError):
     """A table was read, but which column holds the labels is not plain."""
 
 
+class LeftOutError(FileError):
+    """Rows of a table name no recording of the project."""
+
+
 class DataError(TagStudioError):
     """The recordings or their labels are not enough for what was asked."""
 
@@ -56,6 +61,10 @@ class NotInstalledError(TagStudioError):
 
 class DownloadError(TagStudioError):
     """A file could not be fetched whole."""
+
+
+class TagStudioWarning(UserWarning):
+    """A file was skipped, or a result deserves doubt."""
 
 
 class Cancelled(Exception):

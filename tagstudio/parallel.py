@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -16,24 +16,34 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_THREAD_NAME = "tagstudio-map"
 
 _limit_lock = threading.Lock()
 _limits: list[Any] = []
 
 
-def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+class _Allowance(threading.local):
+    cores = 0
+    """Zero where this thread does no part of a larger job"""
+
+
+_allowance = _Allowance()
+
+
+def thread_map(
+    function: Callable[[T], R], items: Iterable[T], threads: int | None = None
+) -> Generator[R, None, None]:
     """Like `map`, on one thread per core, and only a few items ahead of the consumer."""
-    if in_thread_map():
+    if threads is None and cores_here() == 1:
         yield from map(function, items)
         return
+    threads = threads or cores_here()
     pending: deque[Future[R]] = deque()
     with single_threaded_blas():
-        pool = ThreadPoolExecutor(CORES, thread_name_prefix=_THREAD_NAME)
+        pool = ThreadPoolExecutor(threads, "tagstudio-map", setattr, (_allowance, "cores", 1))
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
-                if len(pending) > 4 * CORES:
+                if len(pending) > 4 * threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -41,9 +51,23 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             pool.shutdown(cancel_futures=True)
 
 
-def in_thread_map() -> bool:
-    """Whether the other cores are busy with this call's siblings already."""
-    return threading.current_thread().name.startswith(_THREAD_NAME)
+def cores_here() -> int:
+    """How many cores this thread may keep busy. One, if the others work on its siblings."""
+    return _allowance.cores or CORES
+
+
+def is_part_of_job() -> bool:
+    """Whether this thread does one part of work that is spread over the cores already."""
+    return bool(_allowance.cores)
+
+
+@contextmanager
+def using_cores(cores: int) -> Iterator[None]:
+    before, _allowance.cores = _allowance.cores, min(cores, CORES)
+    try:
+        yield
+    finally:
+        _allowance.cores = before
 
 
 @contextmanager

@@ -26,6 +26,13 @@ class Loss:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Something that the user should know, though the work goes on."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Progress:
     """A share of a job. `Progress()` reports to nobody and is never cancelled."""
 
@@ -50,6 +57,9 @@ class Progress:
         self.check()
         self.send(Loss(self.prefix + curve, float(value)))
 
+    def note(self, text: str) -> None:
+        self.send(Note(text))
+
     def part(self, start: float, stop: float, stage: str = "", *, prefix: str = "") -> "Progress":
         """Begin the part of this share between two fractions, optionally under a new name."""
         part = replace(
@@ -71,6 +81,10 @@ class Progress:
         for done, item in enumerate(items, 1):
             yield item
             self.advance(done / total)
+
+    def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
+        """A copy in a worker process is silent. Cancelling ends that process."""
+        return Progress, ()
 
     def _overall(self, fraction: float) -> float:
         return self.start + (self.stop - self.start) * min(max(fraction, 0.0), 1.0)

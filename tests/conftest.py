@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.networks.install import NETWORKS
 from tagstudio.pipeline.train import train
+from tagstudio.running import runner
 from tagstudio.workflows.demo import write_collection
 from tests.downloading import Server, tiny_network
 from tests.speaker import Speaker
@@ -68,6 +69,12 @@ def music_model(music_table):
 
 
 @pytest.fixture
+def in_process(monkeypatch):
+    """No worker processes, which would not see what a test has patched."""
+    monkeypatch.setattr(runner, "_is_small", lambda *_: True)
+
+
+@pytest.fixture
 def speaker(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", stand_in := Speaker())
     return stand_in
@@ -81,7 +88,7 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def tiny(server, tmp_path, monkeypatch):
+def tiny(server, tmp_path, monkeypatch, in_process):
     """Takes yamnet's place, and is not installed yet. Its file is `tiny.npy` in `tmp_path`."""
     network = tiny_network(NETWORKS["yamnet"], server, tmp_path / "tiny.npy")
     monkeypatch.setitem(NETWORKS, "yamnet", network)

@@ -79,7 +79,7 @@ def begin_alike(one: str, other: str) -> bool:
 
 def _sample(path: Path, file: IO[bytes]) -> _Sample:
     size = os.fstat(file.fileno()).st_size
-    file.seek(start := _after_id3(file))
+    file.seek(start := after_id3(file))
     head = file.read(12)
     if head[:4] in _LOSSLESS:
         return _of_samples(path) or _of_packets(path) or _of_bytes(file, 0, size)
@@ -88,7 +88,7 @@ def _sample(path: Path, file: IO[bytes]) -> _Sample:
     if head[4:8] == b"ftyp" and (media := _mp4_media(file, size)):
         return _of_bytes(file, *media)
     if start or head[:1] == b"\xff":
-        return _of_bytes(file, _first_mpeg_frame(file, start), _before_end_tags(file, size))
+        return _of_bytes(file, _first_mpeg_frame(file, start), before_end_tags(file, size))
     is_matrix = path.suffix.lower() in (".npy", ".delta")
     return (None if is_matrix else _of_packets(path)) or _of_bytes(file, 0, size)
 
@@ -191,7 +191,7 @@ def _mp4_media(file: IO[bytes], size: int) -> tuple[int, int] | None:
     return None
 
 
-def _after_id3(file: IO[bytes]) -> int:
+def after_id3(file: IO[bytes]) -> int:
     position = 0
     while len(header := file.read(10)) == 10 and header[:3] == b"ID3":
         length = sum(byte << 7 * place for place, byte in enumerate(header[:5:-1]))
@@ -210,7 +210,7 @@ def _first_mpeg_frame(file: IO[bytes], start: int) -> int:
     return start + offset
 
 
-def _before_end_tags(file: IO[bytes], stop: int) -> int:
+def before_end_tags(file: IO[bytes], stop: int) -> int:
     """Where the ID3v1, APE and Lyrics3 tags begin."""
     while stop >= 128:
         file.seek(stop - 128)

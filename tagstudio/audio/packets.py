@@ -10,6 +10,7 @@ from typing import Any
 import av
 import numpy as np
 
+from tagstudio.audio.mpeg import count_frames
 from tagstudio.files import stamp_of
 from tagstudio.parts import Array
 
@@ -73,6 +74,8 @@ def _last_tick(path: Path, _stamp: str) -> int | None:
     """Remembered, since it takes reading the whole file, and every job opens the file anew."""
     with open_container(path) as container:
         stream = container.streams.audio[0]
+        if container.format.name == "mp3" and (frames := count_frames(path)):
+            return round(Fraction(frames, stream.rate) / stream.time_base)
         rate_hz, jitter = stream.rate, _JITTER_S / stream.time_base
         end, last, breaks = None, None, []
         for packet in packets_of(container, lambda: breaks.append(True)):

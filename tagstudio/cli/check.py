@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tagstudio.cli.console import INPUT, OUTPUT, progress_bar, say
+from tagstudio.cli.console import INPUT, OUTPUT, reporting, say
 from tagstudio.errors import DamagedError
 from tagstudio.project.recordings import list_collections
 from tagstudio.project.recovery import last_good_backup
@@ -24,7 +24,7 @@ def check(project_path: Path, new: Path | None) -> None:
         click.echo(recover_project(project_path, new))
         return
     try:
-        with read_project(project_path) as project, progress_bar() as progress:
+        with read_project(project_path) as project, reporting() as progress:
             ids = [collection.id for collection in list_collections(project)]
             known = [r for id_ in ids for r in current_recordings(project, id_, progress)]
             counts = ", ".join(f"{kind}: {count:,}" for kind, count in contents(project).items())

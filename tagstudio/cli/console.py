@@ -1,18 +1,19 @@
 """What the commands share: progress on standard error, results, and the exit status."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 import click
 
-from tagstudio.cli.remedies import explain
+from tagstudio.api.reporting import progress_bar, skipped
+from tagstudio.cli.remedies import remedy
 from tagstudio.errors import FileError
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.outputs import Output
-from tagstudio.progress import SILENT, Progress, Step
+from tagstudio.progress import Note, Progress
 
 INPUT = click.Path(path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -30,23 +31,23 @@ scheduler_option = click.option(
 
 
 @contextmanager
-def progress_bar(shown: bool = True) -> Iterator[Progress]:
-    """A bar with the time left, if a person is watching."""
-    if not (shown and sys.stderr.isatty()):
-        yield SILENT
-        return
-    import rich.console
-    import rich.progress
+def reporting(shown: bool = True) -> Iterator[Progress]:
+    """A bar, and notes as they come. It ends by naming what failed, with exit status 1."""
+    failures: list[FileError] = []
 
-    console = rich.console.Console(stderr=True)
-    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1)
+    def show(event: Note | FileError) -> None:
+        if isinstance(event, Note):
+            say(event.text)
+        else:
+            failures.append(event)
 
-        def show(event: object) -> None:
-            if isinstance(event, Step):
-                bar.update(task, completed=event.fraction, description=event.stage)
-
-        yield Progress(show)
+    try:
+        with progress_bar(show, shown=shown) as progress:
+            yield progress
+    finally:
+        _name(failures)
+    if failures:
+        sys.exit(1)
 
 
 @contextmanager
@@ -63,9 +64,12 @@ def say(message: object) -> None:
     click.echo(message, err=True)
 
 
-def finish(failures: Iterable[FileError]) -> None:
+def finish(failures: Sequence[FileError]) -> None:
     """Name each input that failed, and exit with 1 if any did."""
-    failures = list(failures)
-    for failure in failures:
-        say(f"Skipped {explain(failure)}")
+    _name(failures)
     sys.exit(1 if failures else 0)
+
+
+def _name(failures: Sequence[FileError]) -> None:
+    for failure in failures:
+        say(skipped(failure) + remedy(failure))

@@ -11,7 +11,7 @@ from tagstudio.cli.console import (
     OUTPUT,
     collection_option,
     overwrite_option,
-    progress_bar,
+    reporting,
 )
 from tagstudio.outputs import claim_output
 from tagstudio.workflows.project_tables import TABLES, write_table
@@ -38,7 +38,7 @@ def export(
     The project is not changed, and may be open in the window.
     """
     target = claim_output(out, table, overwrite=overwrite) if out else None
-    with read_project(project_path) as project, progress_bar(bool(out)) as progress:
+    with read_project(project_path) as project, reporting(bool(out)) as progress:
         collections = choose_collections(project, collection)
         with target.writing() if target else nullcontext(sys.stdout) as file:
             write_table(project, table, collections, file, progress, positions=positions)

@@ -10,15 +10,16 @@ from typing import Any
 
 import click
 
-from tagstudio import __version__
-from tagstudio.cli.remedies import explain
+from tagstudio.cli.remedies import remedy
 from tagstudio.errors import SettingError, TagStudioError
+from tagstudio.version import __version__
 
 _COMMANDS = (
     "info",
     "train",
     "evaluate",
     "predict",
+    "embed",
     "segment",
     "convert",
     "listen",
@@ -52,7 +53,7 @@ class _Commands(click.Group):
         except SettingError as error:
             raise click.UsageError(str(error)) from error
         except TagStudioError as error:
-            raise click.ClickException(explain(error)) from error
+            raise click.ClickException(f"{error}{remedy(error)}") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

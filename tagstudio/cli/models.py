@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tagstudio.cli.console import INPUT, progress_bar, say
+from tagstudio.cli.console import INPUT, reporting, say
 from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import is_available, size_bytes
 from tagstudio.networks import install as installing
@@ -31,7 +31,7 @@ def install(name: str, source: Path | None) -> None:
         say(f"{name} is installed already, in {network.folder}.")
         return
     say(_describe(name))
-    with progress_bar() as progress:
+    with reporting() as progress:
         installing.install(network, source, progress)
     say(f"Installed {name} in {network.folder}.")
 

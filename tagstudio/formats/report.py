@@ -5,12 +5,12 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from tagstudio import __version__
 from tagstudio.evaluation import charts, tables
 from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
 from tagstudio.files import replacing
 from tagstudio.formats.svg import chart_svg
+from tagstudio.version import __version__
 
 
 def write_report(path: Path, summaries: Sequence[Summary]) -> None:

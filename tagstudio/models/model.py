@@ -125,10 +125,14 @@ class Model(Part, kind="model"):
         """A label as it is shown beside its category."""
         return (self.card.readings.get(label) if self.card else None) or split_category(label)[1]
 
+    def vector(self, frames: Sequence[Array]) -> Array:
+        """(features,) of one window, from the frames of each of `streams`."""
+        pairs = zip(self.streams, frames, strict=True)
+        return np.concatenate([stream.encoder.encode(each) for stream, each in pairs])
+
     def describe(self, frames: Sequence[Array]) -> tuple[Array, Array]:
         """One window's vector and its gist, from the frames of each of `streams`."""
-        pairs = zip(self.streams, frames, strict=True)
-        vector = np.concatenate([stream.encoder.encode(each) for stream, each in pairs])
+        vector = self.vector(frames)
         return vector, self.gist.encode(frames[0]) if self.gist else vector
 
     def score(self, described: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:

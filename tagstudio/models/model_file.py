@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from tagstudio import __version__, features, predictors
+from tagstudio import features, predictors
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.models.checks import check_model
 from tagstudio.models.model import Model
 from tagstudio.models.places import without_places
 from tagstudio.parts import ARCHIVE_ERRORS, read_archive, read_header, write_archive
+from tagstudio.version import __version__
 
 MODEL_SUFFIX = ".tsmodel"
 FORMAT_VERSION = 2

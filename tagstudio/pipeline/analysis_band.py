@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.errors import FileError
 from tagstudio.features.band import Sounds, find_sounds
 from tagstudio.models.recipe import Features
-from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.inputs import InputFile, audible
 from tagstudio.pipeline.provenance import traits_of
 from tagstudio.progress import Progress
+from tagstudio.running.runner import run_on_files
 
 _RATES_HZ = 1000 * np.array([1, 2, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536])
 """Few, so that adding a recording seldom voids the cache"""
@@ -39,8 +40,9 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
     labels = range(len(corpus.labels))
     samples = [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
     rows = sorted({row for sample in samples for row in sample}) or [0]
-    heard = thread_map(lambda row: _sounds(corpus.inputs[row], features, progress), rows)
-    top, last = np.array([(s.top_hz, s.last_hz) for s in progress.track(heard, len(rows))]).T
+    heard = run_on_files(partial(_sounds, features.steady_only), corpus.at(rows).inputs, progress)
+    sounds = [Sounds() if isinstance(each, FileError) else each for each in heard]
+    top, last = np.array([(each.top_hz, each.last_hz) for each in sounds]).T
     tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)
     needed_hz = max((each[len(each) // 2] for each in tops), default=0)
     wanted_hz = features.usual_rate_hz
@@ -113,10 +115,10 @@ def _enough_for(hz: float) -> int:
     return int(next(iter(_RATES_HZ[hz <= _CLEAR * _RATES_HZ]), _RATES_HZ[-1]))
 
 
-def _sounds(input_file: InputFile, features: Features, progress: Progress) -> Sounds:
+def _sounds(steady: bool, input_file: InputFile, progress: Progress) -> Sounds:
     """From all of it, as one bat may pass in an hour."""
     (first, last), rate_hz = input_file.extent, input_file.content.rate_hz
-    size, steady = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES), features.steady_only
+    size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
 
     def listen() -> Sounds:
         found = Sounds()

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagstudio import __version__
 from tagstudio.errors import FileError
 from tagstudio.files import cache_folder, replacing
 from tagstudio.parts import ARCHIVE_ERRORS, digest, read_archive, write_archive
+from tagstudio.version import __version__
 
 T = TypeVar("T")
 
@@ -25,6 +25,10 @@ class Cache:
     def __init__(self, folder: Path | None = None, limit_bytes: int = LIMIT_BYTES) -> None:
         self.folder = (folder or cache_folder()) / "features"
         self.limit_bytes = limit_bytes
+
+    def __reduce__(self) -> tuple[type["Cache"], tuple[()]]:
+        """A worker on another machine has its own."""
+        return Cache, ()
 
     def fetch(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         name = digest((__version__, *key))

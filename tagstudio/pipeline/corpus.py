@@ -17,12 +17,13 @@ from tagstudio.dataset import (
     vocabulary,
 )
 from tagstudio.errors import DataError, FileError, IncompleteLabelsError, WrongKindError
-from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.grouping import group_rows
 from tagstudio.pipeline.inputs import InputFile, identify
+from tagstudio.pipeline.provenance import with_traits
 from tagstudio.progress import Progress
+from tagstudio.running.runner import run_on_files
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +70,18 @@ def read_inputs(
     examples: Sequence[Example], progress: Progress
 ) -> tuple[list[tuple[Example, InputFile]], list[FileError]]:
     """The recordings that can be opened, and why the others cannot."""
-    cache = Cache()
-
-    def attempt(example: Example) -> InputFile | FileError:
-        try:
-            return replace(identify(example.path, cache), span_s=example.span_s)
-        except FileError as error:
-            return FileError(example.path, example.problem) if example.problem else error
-
-    results = list(progress.track(thread_map(attempt, examples), len(examples)))
+    results = [
+        FileError(example.path, example.problem)
+        if isinstance(result, FileError) and example.problem
+        else result
+        for result, example in zip(run_on_files(_open, examples, progress), examples, strict=True)
+    ]
     readable = [(e, s) for e, s in zip(examples, results, strict=True) if isinstance(s, InputFile)]
     return readable, [result for result in results if isinstance(result, FileError)]
+
+
+def _open(example: Example, _progress: Progress) -> InputFile:
+    return with_traits(replace(identify(example.path, Cache()), span_s=example.span_s))
 
 
 def build_corpus(

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +56,15 @@ class Content(Part, kind="content"):
         return self.cut_from or self.fingerprint
 
 
+@dataclass(frozen=True, eq=False)
+class Traits(Part, kind="traits"):
+    """What a few seconds from the middle of a recording show of where it came from."""
+
+    signature: Array
+    true_rate_hz: int
+    """Less than the file's, if it was resampled from a lower rate"""
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: Path
@@ -66,6 +75,8 @@ class InputFile:
     """It is heard as if it had been recorded at this rate."""
     widened_from_hz: int = 0
     """It was recorded at this rate, and is heard with noise in the band that it lacks."""
+    traits: Traits | None = field(default=None, compare=False)
+    """Kept here once they are known, since training asks for them again and again"""
 
     @property
     def is_audio(self) -> bool:
@@ -90,6 +101,10 @@ class InputFile:
         start, stop = (round(seconds * self.content.rate_hz) for seconds in self.span_s)
         start = min(max(start, 0), frames - 1)
         return start, min(max(stop, start + 1), frames)
+
+    def in_seconds(self, spans: Sequence[Span]) -> Array:
+        """(spans, 2). NaN for ready features, which have no time."""
+        return np.array(spans) / (self.content.rate_hz or np.nan)
 
     def spans(self, window_s: float) -> list[Span]:
         if not self.is_audio:
@@ -162,7 +177,9 @@ class FrameLoader:
         band = (input_file.narrowed_to_hz, input_file.widened_from_hz)
         return (self._front_end_key, input_file.content.key, span, band)
 
-    def load(self, input_file: InputFile, spans: Sequence[Span]) -> Iterator[Array]:
+    def load(
+        self, input_file: InputFile, spans: Sequence[Span], *, expanded: bool = True
+    ) -> Iterator[Array]:
         """(frames, values) for each span; none for digital silence. The file is opened once."""
         if (front_end := self.front_end) is None:
             yield self.cache.fetch(
@@ -184,7 +201,7 @@ class FrameLoader:
                 frames = (
                     self.cache.fetch(self.key(input_file, span), compute) if keep else compute()
                 )
-                yield front_end.expand(frames) if len(frames) else frames
+                yield front_end.expand(frames) if expanded and len(frames) else frames
 
 
 def audible(reader: Reader, span: Span, check: Callable[[], None] = lambda: None) -> Array:

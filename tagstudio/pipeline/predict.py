@@ -1,10 +1,11 @@
 """Score audio with a model. Evaluation, the window, Live and the command line all come here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,14 +13,16 @@ from tagstudio.audio.reader import ArrayReader
 from tagstudio.dataset import Example
 from tagstudio.errors import FileError, WrongKindError
 from tagstudio.models.model import Model
-from tagstudio.parallel import CORES, in_thread_map, thread_map
+from tagstudio.parallel import CORES, cores_here, is_part_of_job, thread_map
 from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible, frames_of, identify
 from tagstudio.pipeline.provenance import known_to
 from tagstudio.progress import SILENT, Progress
-from tagstudio.running.batches import each_file
-from tagstudio.running.cluster import on_cluster
+from tagstudio.running.runner import or_raise, run_on_files
+from tagstudio.survey.detections import Detection
+
+T = TypeVar("T")
 
 _WINDOWS_AT_ONCE = 64
 _LONGEST_RUN_S = 600
@@ -52,33 +55,43 @@ def predict(
     recordings: Iterable[Path | Example],
     *,
     window_s: float | None = None,
-    scheduler: str = "",
     progress: Progress = SILENT,
 ) -> Iterator[Prediction | FileError]:
-    """One result for each, in order, on all cores or a cluster. A file that fails yields its error.
+    """One result for each, in order, on all cores. A file that fails yields its error.
 
     An `Example` can limit the scoring to a passage, and give a site and a position. Its labels
     are not looked at.
     """
     examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
-    if scheduler:
-        absolute = [replace(example, path=example.path.absolute()) for example in examples]
-        return on_cluster(scheduler, partial(_predict_one, model, window_s), absolute, progress)
-    scorer = Scorer(model, progress)
-
-    def score(example: Example, share: Progress) -> Prediction:
-        input_file = scorer.input_file(example.path, example.span_s)
-        heard = scorer.score(input_file, input_file.spans(window_s or model.window_s), share)
-        if model.site_prior is None or not heard.by_window.any():
-            return heard
-        pooled = model.site_prior.adjust(heard.pooled, example.site, example.position)
-        return replace(heard, pooled=pooled)
-
-    return each_file(score, examples, progress)
+    return run_on_files(partial(Scorer(model, progress).predict, window_s), examples, progress)
 
 
-def _predict_one(model: Model, window_s: float | None, example: Example) -> Prediction | FileError:
-    return next(predict(model, [example], window_s=window_s))
+def detect(
+    model: Model, paths: Sequence[Path], least: float, scheduler: str, progress: Progress
+) -> Iterator[list[Detection] | FileError]:
+    """For each file, the windows and labels that score at least `least`."""
+    work = partial(_detect, Scorer(model, progress), least)
+    return run_on_files(work, [path.absolute() for path in paths], progress, scheduler=scheduler)
+
+
+def _detect(scorer: "Scorer", least: float, path: Path, progress: Progress) -> list[Detection]:
+    return windows_of(scorer.model, scorer.predict(None, Example(path, path.name), progress), least)
+
+
+def windows_of(model: Model, result: Prediction, least: float | Array) -> list[Detection]:
+    """The windows and labels whose acoustic score is at least `least`, or each label's own."""
+    times_s = result.input_file.in_seconds(result.spans).tolist()
+    rows, columns = np.nonzero(result.by_window >= np.asarray(least, np.float32))
+    return [
+        Detection(
+            0,
+            times_s[row][0],
+            times_s[row][1],
+            model.labels[column],
+            float(result.by_window[row, column]),
+        )
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+    ]
 
 
 def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, float]:
@@ -96,7 +109,7 @@ class Scorer:
     """A model, with the cache of its features."""
 
     def __init__(self, model: Model, progress: Progress) -> None:
-        self._model, self._cache = model, Cache()
+        self.model, self._cache = model, Cache()
         self._loaders = [
             FrameLoader(s.front_end, self._cache, progress.check, scanning=True)
             for s in model.streams
@@ -104,34 +117,72 @@ class Scorer:
 
     def input_file(self, path: Path, span_s: tuple[float, float] | None = None) -> InputFile:
         input_file = replace(identify(path, self._cache), span_s=span_s)
-        _check_kind(self._model, input_file)
+        _check_kind(self.model, input_file)
         return input_file
+
+    def predict(self, window_s: float | None, example: Example, progress: Progress) -> Prediction:
+        model, input_file = self.model, self.input_file(example.path, example.span_s)
+        result = self.score(input_file, input_file.spans(window_s or model.window_s), progress)
+        if model.site_prior is None or not result.by_window.any():
+            return result
+        pooled = model.site_prior.adjust(result.pooled, example.site, example.position)
+        return replace(result, pooled=pooled)
 
     def score(
         self, input_file: InputFile, spans: list[Span], progress: Progress = SILENT
     ) -> Prediction:
-        longest = max(_LONGEST_RUN_S * input_file.content.rate_hz // (spans[0][1] - spans[0][0]), 1)
-        size = min(-(-len(spans) // (1 if in_thread_map() else CORES)), longest)
-        size = max(size, -(-len(spans) // _MOST_RUNS))
-        runs = [spans[start : start + size] for start in range(0, len(spans), size)]
-        scored = thread_map(lambda run: list(self._batches(input_file, run)), runs)
-        batches = [batch for run in progress.track(scored, len(runs)) for batch in run]
+        batches = over_runs(self._score_run, input_file, spans, progress)
         by_window, novelty, heard = map(np.concatenate, zip(*batches, strict=True))
-        pooled = self._model.pool(by_window, spans, heard)
+        pooled = self.model.pool(by_window, spans, heard)
         return Prediction(input_file, spans, by_window, pooled, novelty, pooled)
 
-    def _batches(self, input_file: InputFile, spans: Sequence[Span]) -> Iterator[tuple[Array, ...]]:
-        """Probabilities, novelty, and whether each window has more than digital silence."""
-        model = self._model
+    def frames(self, input_file: InputFile, spans: Sequence[Span]) -> Iterator[Sequence[Array]]:
+        """For each window, the frames of each of the model's streams; none for digital silence."""
         frames = zip(*(loader.load(input_file, spans) for loader in self._loaders), strict=True)
-        described = (model.describe(each) if len(each[0]) else None for each in frames)
+        return (each if len(each[0]) else () for each in frames)
+
+    def _score_run(self, input_file: InputFile, spans: Sequence[Span]) -> list[tuple[Array, ...]]:
+        """Batches of probabilities, novelty, and whether each window has more than silence."""
+        model, batches = self.model, list[tuple[Array, ...]]()
+        described = (model.describe(x) if x else None for x in self.frames(input_file, spans))
         while batch := list(islice(described, _WINDOWS_AT_ONCE)):
             heard = np.array([each is not None for each in batch])
             probabilities = np.tile(model.of_silence, (len(batch), 1))
             novelty = np.zeros(len(batch), np.float32)
             if heard.any():
                 probabilities[heard], novelty[heard] = model.score(list(filter(None, batch)))
-            yield probabilities, novelty, heard
+            batches.append((probabilities, novelty, heard))
+        return batches
+
+
+def over_runs(
+    work: Callable[[InputFile, Sequence[Span]], list[T]],
+    input_file: InputFile,
+    spans: list[Span],
+    progress: Progress,
+) -> list[T]:
+    """`work` on runs of a recording's windows, which the cores share, with the results joined."""
+    frames_per_run = _LONGEST_RUN_S * input_file.content.rate_hz
+    longest = max(frames_per_run // (spans[0][1] - spans[0][0]), 1)
+    count = max(min(-(-len(spans) // longest), _MOST_RUNS), 1)
+    count = min(-(-count // cores_here()) * cores_here(), len(spans))
+    edges = np.linspace(0, len(spans), count + 1).round().astype(int).tolist()
+    runs = [spans[start:stop] for start, stop in pairwise(edges)]
+    if len(spans) > longest and not is_part_of_job():  # worth starting processes for
+        one_run = partial(_one_run, work, input_file)
+        done = or_raise(run_on_files(one_run, runs, progress, path_of=lambda _: input_file.path))
+    else:
+        done = progress.track(thread_map(partial(work, input_file), runs), len(runs))
+    return [result for run in done for result in run]
+
+
+def _one_run(
+    work: Callable[[InputFile, Sequence[Span]], list[T]],
+    input_file: InputFile,
+    spans: Sequence[Span],
+    _progress: Progress,
+) -> list[T]:
+    return work(input_file, spans)
 
 
 def _check_kind(model: Model, input_file: InputFile) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,33 +12,37 @@ from tagstudio.features.band import true_rate_hz
 from tagstudio.features.signature import EXCERPT_S, SIGNATURE_BYTES, matches, signature
 from tagstudio.features.silence import without_silence
 from tagstudio.models.model import TrainingData
-from tagstudio.parallel import thread_map
-from tagstudio.parts import Array, Part
+from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
-from tagstudio.pipeline.inputs import InputFile
+from tagstudio.pipeline.inputs import InputFile, Traits
 from tagstudio.progress import SILENT, Progress
-
-
-@dataclass(frozen=True, eq=False)
-class Traits(Part, kind="traits"):
-    signature: Array
-    true_rate_hz: int
-    """Less than the file's, if it was resampled from a lower rate"""
+from tagstudio.running.runner import run_on_files
 
 
 def traits_of(inputs: Sequence[InputFile], progress: Progress = SILENT) -> list[Traits]:
     """Of each one's whole file. Ready features and damaged audio have a blank signature."""
-    cache, files = Cache(), {input_file.content.key: input_file for input_file in inputs}
+    files = {each.content.key: each for each in inputs if each.traits is None}
+    results = run_on_files(_traits, list(files.values()), progress)
+    found = {
+        key: _blank(each) if isinstance(result, FileError) else result
+        for result, (key, each) in zip(results, files.items(), strict=True)
+    }
+    return [each.traits or found[each.content.key] for each in inputs]
 
-    def fetch(input_file: InputFile) -> Traits:
-        if input_file.is_audio:
-            with suppress(FileError):
-                return cache.fetch(("traits", input_file.content.key), lambda: _examine(input_file))
-        return Traits(np.zeros(SIGNATURE_BYTES, np.uint8), input_file.content.rate_hz)
 
-    found = progress.track(thread_map(fetch, files.values()), len(files))
-    by_file = dict(zip(files, found, strict=True))
-    return [by_file[input_file.content.key] for input_file in inputs]
+def with_traits(input_file: InputFile) -> InputFile:
+    return replace(input_file, traits=_traits(input_file, SILENT))
+
+
+def _traits(input_file: InputFile, _progress: Progress) -> Traits:
+    if input_file.is_audio:
+        with suppress(FileError):
+            return Cache().fetch(("traits", input_file.content.key), lambda: _examine(input_file))
+    return _blank(input_file)
+
+
+def _blank(input_file: InputFile) -> Traits:
+    return Traits(np.zeros(SIGNATURE_BYTES, np.uint8), input_file.content.rate_hz)
 
 
 def signatures(traits: Sequence[Traits]) -> Array:

@@ -2,27 +2,34 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+
+import numpy as np
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.file_time import clock_of
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.detector import Call, Detector
-from tagstudio.calls.measure import measure, measurement_columns
+from tagstudio.calls.measure import COLUMNS, measure, measurement_columns
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
-from tagstudio.files import replacing, without_home
+from tagstudio.files import replacing, stamp_of, without_home
 from tagstudio.formats.annotations.annotated import Annotated
+from tagstudio.formats.annotations.csv_table import HEADER
 from tagstudio.formats.annotations.raven import write_raven
 from tagstudio.outputs import Output, claim_output
-from tagstudio.progress import SILENT, Progress
-from tagstudio.running.batches import each_file
-from tagstudio.running.cluster import on_cluster
+from tagstudio.parts import Part
+from tagstudio.progress import Progress
+from tagstudio.result_tables import ResultTable, text_column
+from tagstudio.running.journal import Journal
+from tagstudio.running.runner import run_named, run_on_files
+from tagstudio.segments import Segment
 
 TABLE_SUFFIX = ".Table.1.selections.txt"
 
@@ -58,43 +65,89 @@ def _shortened(name: str) -> str:
     return f"{encoded[: _LONGEST_NAME_BYTES - 9].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
 
 
-def segment_files(
+@dataclass(frozen=True)
+class Written:
+    calls: int
+    resumed: bool
+    """An earlier run wrote it."""
+
+
+def write_raven_tables(
     tables: Mapping[Path, Path],
+    folder: Path,
     settings: FindSettings,
     detector: Detector,
+    scheduler: str,
+    progress: Progress,
     *,
-    scheduler: str = "",
     overwrite: bool = False,
-    progress: Progress = SILENT,
-) -> Iterator[int | FileError]:
-    """Write each recording's table, on all cores or a cluster. Yields its calls, or its error."""
-    claims: list[Output | FileError] = []
-    for table in tables.values():
+    resume: bool = False,
+) -> dict[Path, Written | FileError]:
+    """Write each recording's table, which lies somewhere below `folder`."""
+    journal = Journal(folder, (astuple(settings), detector if isinstance(detector, Part) else None))
+    before = {(entry.file, entry.stamp): entry for entry in journal.read()} if resume else {}
+    results: dict[Path, Written | FileError] = {}
+    kept, claims = [], {}
+    for path, table in tables.items():
+        if table.exists() and (entry := before.get((str(path), stamp_of(path)))):
+            kept.append(entry)
+            results[path] = Written(entry.value, resumed=True)
+            continue
         try:
-            claims.append(claim_output(table.absolute(), "calls", overwrite=overwrite))
+            claims[path] = claim_output(table.absolute(), "calls", overwrite=overwrite)
         except FileError as error:
-            claims.append(error)
-    pairs = [
-        (p, claim) for p, claim in zip(tables, claims, strict=True) if isinstance(claim, Output)
-    ]
-    if scheduler:
-        pairs = [(path.absolute(), claim) for path, claim in pairs]
-        results = on_cluster(scheduler, partial(_segment, settings, detector), pairs, progress)
-    else:
-        results = each_file(partial(_segment, settings, detector), pairs, progress)
-    for claim in claims:
-        result = next(results) if isinstance(claim, Output) else claim
-        if scheduler and isinstance(claim, Output) and not isinstance(result, FileError):
+            results[path] = error
+    journal.begin(kept)
+    pairs = [(path.absolute() if scheduler else path, claim) for path, claim in claims.items()]
+    work = partial(_segment, settings, detector)
+    counts = run_on_files(work, pairs, progress, path_of=itemgetter(0), scheduler=scheduler)
+    for count, (path, claim) in zip(counts, claims.items(), strict=True):
+        if isinstance(count, FileError):
+            results[path] = count
+            continue
+        if scheduler:
             claim.note()  # on this machine too
-        yield result
-    yield from results  # none are left, but the run must end
+        journal.add(path, count)
+        results[path] = Written(count, resumed=False)
+    return {path: results[path] for path in tables}
+
+
+def call_tables(
+    files: Mapping[Path, str],
+    settings: FindSettings,
+    detector: Detector,
+    scheduler: str,
+    progress: Progress,
+) -> Iterator[ResultTable | FileError]:
+    """The same boxes for each file, in real seconds and hertz, under the name that it is given."""
+    return run_named(partial(_call_table, settings, detector), files, scheduler, progress)
+
+
+def _call_table(
+    settings: FindSettings, detector: Detector, path: Path, name: str, progress: Progress
+) -> ResultTable:
+    with open_audio(path) as reader, open_audio(path) as second:
+        calls = [
+            (call.segment, call.score, measure(second, call.segment, settings.window_size))
+            for call in detector.find_calls(reader, settings, progress=progress)
+        ]
+    table = box_table(name, [each[0] for each in calls], [each[1] for each in calls])
+    for field, title in COLUMNS.items():
+        table[title] = np.array([getattr(each[2], field) for each in calls], float)
+    return table
+
+
+def box_table(name: str, segments: Sequence[Segment], scores: Sequence[float]) -> ResultTable:
+    """The columns of `convert --to csv`, and `score`. The mix of all channels is channel NaN."""
+    numbers = [(s.channel, s.start_s, s.end_s, s.low_hz, s.high_hz) for s in segments]
+    channel, *edges = np.array(numbers, float).reshape(-1, 5).T
+    labels = text_column(segment.label for segment in segments)
+    columns = (text_column([name] * len(segments)), channel + 1, *edges, labels)
+    return dict(zip(HEADER, columns, strict=True)) | {"score": np.array(scores, float)}
 
 
 def _segment(
-    settings: FindSettings,
-    detector: Detector,
-    pair: tuple[Path, Output],
-    progress: Progress = SILENT,
+    settings: FindSettings, detector: Detector, pair: tuple[Path, Output], progress: Progress
 ) -> int:
     return write_table(*pair, settings, detector, progress)
 

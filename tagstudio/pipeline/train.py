@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
@@ -14,7 +15,6 @@ from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import pick
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
 from tagstudio.networks.install import find_network
-from tagstudio.parallel import thread_map
 from tagstudio.pipeline.analysis_setup import design
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, of_one_kind, read_inputs
@@ -23,6 +23,7 @@ from tagstudio.pipeline.training_data import training_data
 from tagstudio.pipeline.training_windows import Windows, encode_windows, training_spans
 from tagstudio.predictors.sealed_sites import seal
 from tagstudio.progress import SILENT, Progress
+from tagstudio.running.runner import run_on_files
 
 _MOST_UNLABELLED = 5000
 
@@ -121,25 +122,25 @@ def analyse(
 ) -> tuple[list[tuple[Example, InputFile]], list[FileError], list[str]]:
     """Fill the cache. Returns what can be heard, what is damaged, and the names of the silent."""
     loaders = [FrameLoader(front_end, Cache(), progress.check) for front_end in front_ends]
-
-    def load(item: tuple[Example, InputFile]) -> FileError | bool:
-        try:
-            spans = training_spans(loaders[0], item[1], window_s)
-            for loader in loaders:
-                for _frames in loader.load(item[1], spans):
-                    pass
-        except FileError as error:
-            return error
-        return bool(spans)
-
-    analysing = progress.part(0, 1, "Analysing recordings")
-    results = list(analysing.track(thread_map(load, readable), len(readable)))
+    load, inputs = partial(_load, loaders, window_s), [each for _, each in readable]
+    results = list(run_on_files(load, inputs, progress.part(0, 1, "Analysing recordings")))
     pairs = list(zip(readable, results, strict=True))
     return (
         [item for item, result in pairs if result is True],
         [result for result in results if isinstance(result, FileError)],
         [_name(example) for (example, _), result in pairs if result is False and example.labels],
     )
+
+
+def _load(
+    loaders: list[FrameLoader], window_s: float, input_file: InputFile, _progress: Progress
+) -> bool:
+    """Whether it holds more than digital silence."""
+    spans = training_spans(loaders[0], input_file, window_s)
+    for loader in loaders:
+        for _frames in loader.load(input_file, spans, expanded=False):
+            pass
+    return bool(spans)
 
 
 def _name(example: Example) -> str:
@@ -160,7 +161,7 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
     heard = design(corpus, recipe.features, settings, progress.part(0, 0.1))
     front_end, window_s, lessons = heard.front_end, heard.window_s, heard.lessons
     loader = FrameLoader(front_end, Cache(), progress.check)
-    windows = Windows(loader, lessons.inputs, window_s)
+    windows = Windows(loader, lessons.inputs, window_s, progress.muted())
     # Encoders use no labels, so retraining after corrections finds this one in the cache.
     encoder_settings = pick(settings, recipe.features.parameters)
     fit_encoder = recipe.features.fit_encoder

@@ -1,6 +1,8 @@
 """The windows of recordings that are trained on, and their vectors."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import overload
 
 import numpy as np
@@ -9,11 +11,11 @@ from tagstudio.audio.decode import open_audio
 from tagstudio.features.base import Encoder
 from tagstudio.features.windows import spread
 from tagstudio.models.model import Stream
-from tagstudio.parallel import thread_map
 from tagstudio.parts import Array, digest
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible
 from tagstudio.progress import Progress
+from tagstudio.running.runner import or_raise, run_on_files
 
 _WINDOWS_PER_RECORDING = 8
 """A symphony gives this many examples, spread over it, rather than outweigh every song."""
@@ -26,7 +28,8 @@ def encode_windows(
     encoded = []
     blocks: list[int] = []
     for index, stream in enumerate(streams):
-        windows = Windows(FrameLoader(stream.front_end, Cache(), progress.check), inputs, window_s)
+        loader = FrameLoader(stream.front_end, Cache(), progress.check)
+        windows = Windows(loader, inputs, window_s, progress.muted())
         share = progress.part(index / len(streams), (index + 1) / len(streams))
         encoded.append(windows.encode(stream.encoder, share))
         blocks += stream.encoder.blocks or encoded[-1][0].shape[1:]
@@ -48,7 +51,7 @@ def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) 
 
     def find() -> Array:
         chosen = spread(spans, _WINDOWS_PER_RECORDING)
-        if not all(len(frames) for frames in loader.load(input_file, chosen)):
+        if not all(len(frames) for frames in loader.load(input_file, chosen, expanded=False)):
             with open_audio(input_file.path) as reader:
                 sounding = [span for span in spans if len(audible(reader, span, loader.check))]
             chosen = spread(sounding, _WINDOWS_PER_RECORDING)
@@ -61,9 +64,11 @@ def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) 
 class Windows(Sequence[Array]):
     """The training windows of some recordings. Each is loaded when it is asked for."""
 
-    def __init__(self, loader: FrameLoader, inputs: Sequence[InputFile], window_s: float) -> None:
+    def __init__(
+        self, loader: FrameLoader, inputs: Sequence[InputFile], window_s: float, progress: Progress
+    ) -> None:
         self._loader = loader
-        chosen = thread_map(lambda input_file: training_spans(loader, input_file, window_s), inputs)
+        chosen = or_raise(run_on_files(partial(_spans, loader, window_s), inputs, progress))
         self._items = [
             (row, inputs[row], span) for row, spans in enumerate(chosen) for span in spans
         ]
@@ -86,10 +91,27 @@ class Windows(Sequence[Array]):
 
     def encode(self, encoder: Encoder, progress: Progress) -> list[Array]:
         """(views, features) for each window."""
-        name = digest(encoder)
+        views = partial(_views, self._loader, encoder, digest(encoder))
+        return list(or_raise(run_on_files(views, self._items, progress, path_of=_path_of)))
 
-        def views(index: int) -> Array:
-            key = (name, *self.keys[index])
-            return self._loader.cache.fetch(key, lambda: encoder.views(self[index]))
 
-        return list(progress.track(thread_map(views, range(len(self))), len(self)))
+def _path_of(item: tuple[int, InputFile, Span]) -> Path:
+    return item[1].path
+
+
+def _spans(
+    loader: FrameLoader, window_s: float, input_file: InputFile, _progress: Progress
+) -> list[Span]:
+    return training_spans(loader, input_file, window_s)
+
+
+def _views(
+    loader: FrameLoader,
+    encoder: Encoder,
+    encoder_key: str,
+    item: tuple[int, InputFile, Span],
+    _progress: Progress,
+) -> Array:
+    _row, input_file, span = item
+    key = (encoder_key, *loader.key(input_file, span))
+    return loader.cache.fetch(key, lambda: encoder.views(*loader.load(input_file, [span])))

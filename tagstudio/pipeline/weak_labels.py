@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.errors import FileError
 from tagstudio.learners.witnesses import (
     Bags,
     Witnesses,
@@ -22,6 +23,7 @@ from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.inputs import InputFile
 from tagstudio.pipeline.window_summaries import Outline, Scanner
 from tagstudio.progress import Progress
+from tagstudio.running.runner import run_on_files
 
 _BAGS_PER_SIDE = 16
 _WITNESSES, _MISLEADING, _STRIKING, _ORDINARY = 3, 3, 4, 3
@@ -88,8 +90,11 @@ class Search:
                 if (each != UNKNOWN).any()
             ]
 
+        long = [each for each in corpus.inputs if is_long(each, 2 * self._window_s)]
+        self._outline(long, progress.part(0, 0.8))  # into the cache, on all cores
         count = len(corpus.inputs)
-        found = [x for each in progress.track(thread_map(split, range(count)), count) for x in each]
+        parts = progress.part(0.8, 1).track(thread_map(split, range(count)), count)
+        found = [passage for each in parts for passage in each]
         rows, inputs, targets = zip(*found, strict=True)
         return replace(corpus.at(rows), inputs=list(inputs), targets=np.array(targets))
 
@@ -169,8 +174,13 @@ class Search:
 
     def _scan(self, labels: list[int], progress: Progress) -> None:
         rows = sorted({row for label in labels for row in self._rows(label)} - set(self._outlines))
-        outlines = thread_map(self._scanner.outline, [self._corpus.inputs[row] for row in rows])
-        self._outlines |= zip(rows, progress.track(outlines, len(rows)), strict=True)
+        self._outlines |= zip(
+            rows, self._outline(self._corpus.at(rows).inputs, progress), strict=True
+        )
+
+    def _outline(self, inputs: list[InputFile], progress: Progress) -> list[Outline | None]:
+        results = run_on_files(self._scanner.outline, inputs, progress)
+        return [None if isinstance(result, FileError) else result for result in results]
 
     def _bags(self, label: int, rows: list[int]) -> Bags:
         self._check()

@@ -16,6 +16,7 @@ from tagstudio.learners.witnesses import most_unlike
 from tagstudio.parts import Array, Part
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.inputs import InputFile, audible, resampled
+from tagstudio.progress import SILENT, Progress
 
 _WINDOWS_AT_ONCE = 128
 _KEPT = 32
@@ -51,7 +52,7 @@ class Scanner:
         first, last = input_file.extent
         return min(max(round(self._window_s * input_file.content.rate_hz), 1), last - first)
 
-    def outline(self, input_file: InputFile) -> Outline | None:
+    def outline(self, input_file: InputFile, _progress: Progress = SILENT) -> Outline | None:
         """`None` if nothing in it can be heard."""
         key = ("outline", *self._key, input_file.content.key, input_file.extent)
         return self._cache.fetch(key, partial(self._outline, input_file))

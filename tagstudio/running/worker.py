@@ -1,29 +1,35 @@
-"""A process for training, evaluation and librosa's analyses.
+"""A worker process, which runs one function at a time.
 
-Some of scipy and every pure-Python loop hold the interpreter lock, which would freeze a window
-even from a thread. A process also makes Cancel immediate: it is simply ended.
+Decoders, parts of SciPy and every Python loop hold the interpreter lock, so threads neither use
+all cores nor keep a window moving. A process also makes Cancel immediate: it is simply ended.
+It is started as a program of its own, since `multiprocessing` would run the user's script again.
 """
 
-import importlib
-import multiprocessing
 import os
-import signal
+import pickle
+import queue
+import subprocess
+import sys
 import threading
-import time
-import traceback
 from collections.abc import Callable
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from tagstudio.errors import Cancelled, TagStudioError
-from tagstudio.progress import Progress, Step
+from tagstudio.errors import TagStudioError
+from tagstudio.progress import Progress
+from tagstudio.running.serve import SERVE_OPTION, Request, pickled, read_messages
 
 T = TypeVar("T")
 
 TRAINING_MODULES = ("tagstudio.pipeline.evaluate", "tagstudio.learners.fusion")
 
 _POLL_S = 0.05
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_START = "import sys; sys.path[:] = {!r}; from tagstudio.running.serve import serve; serve()"
+
+
+class WorkerDiedError(TagStudioError):
+    """A worker process ended in the middle of its work."""
 
 
 class Run(Protocol):
@@ -37,13 +43,23 @@ def run_here(function: Callable[[Progress], T], progress: Progress) -> T:
 
 
 class Worker:
-    """Runs one function at a time, for whichever thread asks."""
+    """Serves whichever thread asks. The process starts when it is needed, and ends with ours."""
 
-    def __init__(self, *modules: str) -> None:
-        """`modules` are imported as soon as the process starts."""
-        self._modules = modules
+    low_priority = False
+    """The window sets this for all workers, so that drawing and sound come first."""
+
+    def __init__(self, *modules: str, one_core: bool = False) -> None:
+        """`modules` are imported at the start. `one_core` is for a worker with siblings."""
+        self._modules, self._one_core = modules, one_core
         self._turn = threading.Lock()
-        self._process: BaseProcess | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._sent = b""
+
+    @property
+    def pid(self) -> int | None:
+        """`None` unless the process is running."""
+        process = self._process
+        return process.pid if process and process.poll() is None else None
 
     def warm_up(self) -> None:
         """Start the process and its imports ahead of need."""
@@ -55,95 +71,100 @@ class Worker:
 
     def run(self, function: Callable[[Progress], T], progress: Progress) -> T:
         """`function(progress)`, with its progress, result or error passed on."""
+        result: T = self.call(pickled(function), (), progress)
+        return result
+
+    def call(self, function: bytes, arguments: tuple[object, ...], progress: Progress) -> Any:
+        """As `run`, with arguments before `progress`, of a pickled function that is sent once."""
         while not self._turn.acquire(timeout=_POLL_S):
             progress.check()
         try:
             self._start()
             share = (progress.start, progress.stop, progress.stage, progress.prefix)
-            self._pipe.send((function, share))
-            while True:
-                progress.check()
-                if not self._pipe.poll(_POLL_S):
-                    continue
-                kind, value = self._pipe.recv()
-                if kind == "result":
-                    progress.check()
-                    return value
-                if kind == "error":
-                    raise value
-                progress.send(value)
-        except Cancelled:
+            request = Request(pickled(arguments), share)
+            if function is not self._sent:
+                request = Request(request.arguments, share, function, _folder(), self._variables())
+            self._requests.put(request)
+            kind, value = self._outcome(progress)
+            self._sent = function if kind == "result" else b""
+        except BaseException:
             self._end()
             raise
-        except (EOFError, ConnectionError) as error:
-            self._end()
-            raise TagStudioError(
-                "The background process ended unexpectedly, most likely for lack of memory. Close "
-                "other programs or choose a smaller recipe, and try again."
-            ) from error
         finally:
             self._turn.release()
+        if kind == "error":
+            raise value
+        progress.check()
+        return value
 
     def close(self) -> None:
         with self._turn:
             self._end()
 
+    def _outcome(self, progress: Progress) -> tuple[str, Any]:
+        while True:
+            progress.check()
+            try:
+                reply = self._replies.get(timeout=_POLL_S)
+            except queue.Empty:
+                continue
+            if reply is None:
+                raise WorkerDiedError(
+                    "The background process ended unexpectedly, most likely for lack of memory. "
+                    "Close other programs or choose a smaller recipe, and try again."
+                )
+            kind, value = pickle.loads(reply)
+            if kind != "event":
+                return kind, value
+            progress.send(value)
+
+    def _variables(self) -> dict[str, str]:
+        return os.environ | dict.fromkeys(_BLAS_THREADS * self._one_core, "1")
+
     def _start(self) -> None:
-        if self._process and self._process.is_alive():
+        if self.pid:
             return
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        process = context.Process(target=_serve, args=(far_end, self._modules), daemon=True)
-        process.start()
-        self._process = process
-        far_end.close()
+        self._end()
+        frozen = getattr(sys, "frozen", False)
+        start = [SERVE_OPTION] if frozen else ["-c", _START.format(_import_paths())]
+        self._process = process = subprocess.Popen(
+            [sys.executable, *start, str(5 * self.low_priority), *self._modules],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._variables(),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        # Pipes block, so each has a thread, and the caller stays free to notice Cancel.
+        self._requests = queue.SimpleQueue[Request | None]()
+        self._replies = queue.SimpleQueue[bytes | None]()
+        for relay, pipe, messages in (
+            (_write_requests, process.stdin, self._requests),
+            (read_messages, process.stdout, self._replies),
+        ):
+            threading.Thread(target=relay, args=(pipe, messages), daemon=True).start()
 
     def _end(self) -> None:
         if self._process:
             self._process.kill()
-            self._process.join()
-            self._pipe.close()
-            self._process = None
+            self._process.wait()
+            self._requests.put(None)
+            self._process, self._sent = None, b""
 
 
-def _serve(pipe: Connection, modules: tuple[str, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(5)  # the window and the sound come first
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    for module in modules:
-        importlib.import_module(module)
-    lock, last_step = threading.Lock(), (0.0, "")
-
-    def send(event: object) -> None:
-        nonlocal last_step
-        with lock:
-            if isinstance(event, Step):
-                if time.monotonic() - last_step[0] < _POLL_S and event.stage == last_step[1]:
-                    return
-                last_step = (time.monotonic(), event.stage)
-            pipe.send(("event", event))
-
-    while True:
-        try:
-            function, share = pipe.recv()
-        except EOFError:
-            return
-        pipe.send(_outcome(function, Progress(send, lambda: False, *share)))
+def _write_requests(pipe: Any, requests: "queue.SimpleQueue[Request | None]") -> None:
+    with suppress(OSError), pipe:  # the reader of replies reports a worker that has ended
+        while request := requests.get():
+            pickle.dump(request, pipe, pickle.HIGHEST_PROTOCOL)
+            pipe.flush()
 
 
-def _outcome(function: Callable[[Progress], Any], progress: Progress) -> tuple[str, object]:
+def _import_paths() -> list[str]:
+    return [os.path.abspath(path) for path in sys.path]  # noqa: PTH100
+
+
+def _folder() -> str:
+    """The working folder, which relative paths mean, unless it has been deleted."""
     try:
-        return "result", function(progress)
-    except TagStudioError as error:
-        return "error", error
-    except Exception as error:
-        failure = RuntimeError(f"{type(error).__name__}: {error}")
-        failure.add_note(traceback.format_exc())
-        return "error", failure
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        wait([parent.sentinel])
-        os._exit(1)
+        return os.getcwd()  # noqa: PTH109
+    except FileNotFoundError:
+        return os.sep

@@ -18,6 +18,7 @@ from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.files import data_folder
 from tagstudio.parallel import CORES
 from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.running.worker import Worker
 from tagstudio.ui import dialogs
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
@@ -30,7 +31,7 @@ _M_ARENA_MAX = -8
 
 def run(paths: list[Path], *, demo: bool = False) -> int:
     """Returns the exit status once the window has closed."""
-    application = Application()
+    application, Worker.low_priority = Application(), True
     session, notice = _first_session(first := first_project(paths, demo=demo))
     if session is None:
         return 1

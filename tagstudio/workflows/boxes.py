@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from tagstudio.audio.decode import open_audio
@@ -24,7 +25,8 @@ from tagstudio.project.detectors import set_detector
 from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
-from tagstudio.running.batches import batches, each_file
+from tagstudio.running.batches import batches
+from tagstudio.running.runner import run_on_files
 from tagstudio.running.worker import Run, run_here
 from tagstudio.segments import Segment
 from tagstudio.workflows.audio_files import (
@@ -62,22 +64,10 @@ def find_in_recordings(
     """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
     checked = checked_anew(project, collection_id, chosen)
     wanted = [recording for recording in checked if recording.seconds and not recording.error]
-
-    def find(recording: Recording, share: Progress) -> list[Described]:
-        # Measuring has its own reader, so that the search never has to seek.
-        with open_audio(recording.path) as reader, open_audio(recording.path) as second:
-            return [
-                replace(
-                    _described(second, call.segment, settings),
-                    score=call.score,
-                    outline=call.outline,
-                )
-                for call in detector.find_calls(reader, settings, progress=share)
-            ]
-
+    find, paths = partial(_find, settings, detector), [recording.path for recording in wanted]
     added, errors = 0, dict[int, FileError]()
     with project.step("Find Calls"):
-        for batch in batches(zip(each_file(find, wanted, progress), wanted, strict=True)):
+        for batch in batches(zip(run_on_files(find, paths, progress), wanted, strict=True)):
             errors |= {r.id: outcome for outcome, r in batch if isinstance(outcome, FileError)}
             found = {r.id: outcome for outcome, r in batch if not isinstance(outcome, FileError)}
             with project.editing("Find Calls"):
@@ -93,16 +83,10 @@ def measure_boxes(project: Project, collection_id: int, progress: Progress = SIL
     waiting = boxes.boxes_in(project, collection_id, "unmeasured")
     settings, _ = project.recall(keys.find_settings(collection_id))
     groups = [list(each) for _, each in groupby(waiting, lambda box: box.recording_id)]
-
-    def describe(group: list[Box], share: Progress) -> dict[int, Described]:
-        with open_audio(recordings.path_of(project, group[0].recording_id)) as reader:
-            return {
-                b.id: _described(reader, b.segment, settings)
-                for b in share.track(group, len(group))
-            }
-
+    items = [(recordings.path_of(project, group[0].recording_id), group) for group in groups]
+    results = run_on_files(partial(_measure, settings), items, progress, path_of=itemgetter(0))
     measured = False
-    for batch in batches(each_file(describe, groups, progress)):
+    for batch in batches(results):
         if done := [outcome for outcome in batch if not isinstance(outcome, FileError)]:
             boxes.set_descriptions(project, {k: v for each in done for k, v in each.items()})
             measured = True
@@ -160,6 +144,28 @@ def learn_from_boxes(
 
 def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress) -> PixelClassifier:
     return learn_classifier(examples, progress=progress)
+
+
+def _find(
+    settings: FindSettings, detector: Detector, path: Path, progress: Progress
+) -> list[Described]:
+    # Measuring has its own reader, so that the search never has to seek.
+    with open_audio(path) as reader, open_audio(path) as second:
+        return [
+            replace(
+                _described(second, call.segment, settings), score=call.score, outline=call.outline
+            )
+            for call in detector.find_calls(reader, settings, progress=progress)
+        ]
+
+
+def _measure(
+    settings: FindSettings, item: tuple[Path, list[Box]], progress: Progress
+) -> dict[int, Described]:
+    path, group = item
+    with open_audio(path) as reader:
+        tracked = progress.track(group, len(group))
+        return {box.id: _described(reader, box.segment, settings) for box in tracked}
 
 
 def _described(reader: Reader, segment: Segment, settings: FindSettings) -> Described:

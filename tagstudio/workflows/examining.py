@@ -13,13 +13,11 @@ from tagstudio.errors import FileError
 from tagstudio.files import stamp_of
 from tagstudio.formats.matrices import is_matrix, read_matrix
 from tagstudio.formats.recorders import RecorderFacts, read_recorder
-from tagstudio.parallel import thread_map
 from tagstudio.progress import Progress
 from tagstudio.project.database import readable
 from tagstudio.project.facts import FileFacts
 from tagstudio.project.recordings import Place
-
-_FILES_PER_TASK = 16
+from tagstudio.running.runner import run_on_files
 
 
 def examine(path: Path) -> FileFacts:
@@ -42,21 +40,16 @@ def examine(path: Path) -> FileFacts:
         return FileFacts(stamp, error=error.cause)
 
 
-def examine_all(files: Sequence[str] | Sequence[Path], progress: Progress) -> Iterator[FileFacts]:
+def examine_all(files: Sequence[str | Path], progress: Progress) -> Iterator[FileFacts]:
     """In order, on all cores."""
+    for result in run_on_files(_examine, files, progress, path_of=Path):
+        if isinstance(result, FileError):
+            result = FileFacts(stamp_of(result.path), error=result.cause)
+        yield result
 
-    def some(start: int) -> list[FileFacts]:
-        found = []
-        for file in files[start : start + size]:
-            progress.check()
-            found.append(examine(Path(file)))
-        return found
 
-    # Handing a thread one small file costs as much as reading it.
-    size = _FILES_PER_TASK if len(files) > 100 else 1
-    starts = range(0, len(files), size)
-    for batch in progress.track(thread_map(some, starts), len(starts)):
-        yield from batch
+def _examine(file: str | Path, _progress: Progress) -> FileFacts:
+    return examine(Path(file))
 
 
 def _plain_wav(path: Path, stamp: str) -> FileFacts | None:

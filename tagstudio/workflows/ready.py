@@ -1,23 +1,17 @@
 """Ready models: which starter suits some audio, a project's copy of one, and BirdNET's lists."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 
-from tagstudio.errors import FileError, SettingError
+from tagstudio.errors import FileError
 from tagstudio.features.windows import spread
-from tagstudio.formats.species_list import read_species_list
 from tagstudio.models.cards import CARDS
-from tagstudio.models.catalogue import narrowed, ready_model
-from tagstudio.models.model import Model
+from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model
-from tagstudio.networks.birdnet import BIRDNET, species_near
 from tagstudio.parallel import thread_map
 from tagstudio.pipeline.predict import Scorer
-from tagstudio.predictors.combined import ColumnSelector
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
 from tagstudio.project.store import Project
@@ -68,32 +62,3 @@ def project_model(project: Project, given: Path) -> int:
         names = ", ".join(dict.fromkeys([*own, *CARDS]))
         raise FileError(given, f"Not found. Give a model's file, or one of: {names}.")
     return own[str(given)]
-
-
-@dataclass(frozen=True)
-class Range:
-    """Which species to expect: those of a list, or those of a place, on a day or all year."""
-
-    species_list: Path | None = None
-    position: tuple[float, float] | None = None
-    day: date | None = None
-
-    def __str__(self) -> str:
-        if self.position is None:
-            return f"of {self.species_list.stem if self.species_list else 'the world'}"
-        when = f" on {self.day:%d %b}" if self.day else ""
-        return f"of one place{when}"  # it becomes a model's name, which goes into exports
-
-
-def within_range(model: Model, where: Range) -> tuple[Model, list[str]]:
-    """BirdNET with fewer species, and the lines of the list that it does not know."""
-    if model.recipe != BIRDNET.name or not isinstance(model.predictor, ColumnSelector):
-        raise SettingError("Only birdnet takes a species list or a place.")
-    kept, unknown = np.ones(len(model.labels), bool), list[str]()
-    if where.species_list:
-        kept, unknown = read_species_list(where.species_list, model.labels)
-    if where.position:
-        kept &= species_near(where.position, where.day)[model.predictor.columns]
-    if not kept.any():
-        raise SettingError(f"BirdNET expects none of these species {where}.")
-    return narrowed(model, kept), unknown

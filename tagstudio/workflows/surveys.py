@@ -9,9 +9,7 @@ import numpy as np
 
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import DataError, FileError
-from tagstudio.models.model import Model
-from tagstudio.parts import Array
-from tagstudio.pipeline.predict import Prediction, predict, was_trained_on
+from tagstudio.pipeline.predict import detect, was_trained_on
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, results, scans
 from tagstudio.project.recordings import Recording
@@ -50,26 +48,12 @@ class Survey:
         }
 
 
-def windows_of(
-    model: Model, result: Prediction, least: float | Array, id_: int = 0
-) -> list[Detection]:
-    """The windows and labels whose acoustic score is at least `least`, or each label's own."""
-    times_s = (np.array(result.spans) / result.input_file.content.rate_hz).tolist()
-    rows, columns = np.nonzero(result.by_window >= np.asarray(least, np.float32))
-    return [
-        Detection(
-            id_,
-            times_s[row][0],
-            times_s[row][1],
-            model.labels[column],
-            float(result.by_window[row, column]),
-        )
-        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
-    ]
-
-
 def scan_collection(
-    project: Project, collection_id: int, model_id: int, progress: Progress = SILENT
+    project: Project,
+    collection_id: int,
+    model_id: int,
+    progress: Progress = SILENT,
+    scheduler: str = "",
 ) -> tuple[Scan, list[FileError]]:
     """The recordings that this model has not covered yet, so a cancelled scan resumes."""
     model = results.read_model(project, model_id)
@@ -80,7 +64,7 @@ def scan_collection(
     known = current_recordings(project, collection_id, progress.muted())
     done = scans.scanned_ids(project, scan.id)
     wanted = [r for r in known if r.id not in done and r.seconds and not r.error]
-    outcomes = predict(model, [recording.path for recording in wanted], progress=progress)
+    outcomes = detect(model, [r.path for r in wanted], BAND_EDGES[0], scheduler, progress)
     errors = {}
     for batch in batches(zip(outcomes, wanted, strict=True)):
         found = []
@@ -88,7 +72,7 @@ def scan_collection(
             if isinstance(result, FileError):
                 errors[recording.id] = result
             else:
-                found.append((recording.id, windows_of(model, result, BAND_EDGES[0], recording.id)))
+                found.append((recording.id, result))
         scans.set_detections(project, scan.id, found)
     mark_unreadable(project, errors)
     unread = [FileError(Path(r.file), r.error) for r in known if r.error and r.id not in done]

@@ -133,7 +133,7 @@ def test_the_same_sound_gets_the_same_tags_at_any_rate_and_channel_count(
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs pipes and names that are not Unicode")
-def test_nothing_in_a_folder_stops_its_import(tmp_path, monkeypatch):
+def test_nothing_in_a_folder_stops_its_import(tmp_path, monkeypatch, in_process):
     folder = tmp_path / "録音"
     write_wav(folder / "closed" / "a.wav", hiss(1))
     for name in ("good.wav", "._good.wav"):

@@ -48,7 +48,7 @@ def spy(monkeypatch, module, name, *, interrupt_at=None):
 
 
 def test_predict_resumes_and_redoes_only_what_is_left_or_changed(
-    model, audio, tmp_path, monkeypatch
+    model, audio, tmp_path, monkeypatch, in_process
 ):
     names, out = sorted(path.name for path in audio.iterdir()), tmp_path / "tags.csv"
     with monkeypatch.context() as patch:
@@ -64,7 +64,9 @@ def test_predict_resumes_and_redoes_only_what_is_left_or_changed(
     assert not (tmp_path / "tags.csv.partial").exists()
 
 
-def test_other_settings_are_never_mixed_into_a_resumed_run(model, audio, tmp_path, monkeypatch):
+def test_other_settings_are_never_mixed_into_a_resumed_run(
+    model, audio, tmp_path, monkeypatch, in_process
+):
     out = tmp_path / "tags.csv"
     with monkeypatch.context() as patch:
         spy(patch, predict, "identify", interrupt_at=max(audio.iterdir()).name)
@@ -73,7 +75,7 @@ def test_other_settings_are_never_mixed_into_a_resumed_run(model, audio, tmp_pat
     assert len(out.read_text().splitlines()) == 11
 
 
-def test_segment_resumes(audio, tmp_path, monkeypatch):
+def test_segment_resumes(audio, tmp_path, monkeypatch, in_process):
     names = sorted(path.name for path in audio.iterdir())
     with monkeypatch.context() as patch:
         spy(patch, segment, "write_table", interrupt_at=names[7])
@@ -101,7 +103,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(model, audio, tmp
 
         class LoseAWorker(distributed.SchedulerPlugin):
             def transition(self, key, start, finish, *_rest, **_more):
-                if finish == "memory" and key.startswith("_attempt") and not lost:
+                if finish == "memory" and key.startswith("_run_shared") and not lost:
                     lost.append(time.monotonic())
                     os.kill(victim, signal.SIGKILL)
 

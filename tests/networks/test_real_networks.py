@@ -10,9 +10,9 @@ import soxr
 
 from tagstudio.errors import FileError
 from tagstudio.models.catalogue import ready_model
+from tagstudio.models.species_range import SpeciesRange, within_range
 from tagstudio.networks.install import NETWORKS, install
 from tagstudio.pipeline.predict import predict
-from tagstudio.workflows.ready import Range, within_range
 from tests.support import write_wav
 
 pytest.importorskip("onnxruntime")
@@ -67,14 +67,16 @@ def test_birdnet_equals_its_own_library(real_data, birdnet_file, tmp_path):
 def test_birdnet_keeps_to_a_place_a_season_or_a_list(birdnet_file, tmp_path):
     model, swift = ready_model("birdnet"), "Common Swift (Apus apus)"
     summer, winter = (
-        within_range(model, Range(position=(52.5, 13.4), day=date(2026, month, 15)))[0].labels
+        within_range(model, SpeciesRange(position=(52.5, 13.4), day=date(2026, month, 15)))[
+            0
+        ].labels
         for month in (6, 1)
     )
     assert swift in summer
     assert swift not in winter
     assert "Northern Cardinal (Cardinalis cardinalis)" not in summer
     (tmp_path / "a.txt").write_text("Species\napus  APUS\n\nTurdus merula_Amsel\nGreat Tit\nDodo\n")
-    listed, unknown = within_range(model, Range(tmp_path / "a.txt"))
+    listed, unknown = within_range(model, SpeciesRange(tmp_path / "a.txt"))
     assert [name.split(" (")[0] for name in listed.labels] == [
         "Common Swift",
         "Great Tit",

@@ -52,7 +52,9 @@ def test_cancel_stops_training(music):
         train(music, QUICK, Progress((events := []).append, lambda: len(events) > 40))
 
 
-def test_retraining_after_a_correction_reuses_audio_features_and_dictionary(music, monkeypatch):
+def test_retraining_after_a_correction_reuses_audio_features_and_dictionary(
+    music, monkeypatch, in_process
+):
     first = train(music, QUICK).model
     monkeypatch.setattr(sources, "open_audio", None)
     monkeypatch.setattr(words, "nearest", None)

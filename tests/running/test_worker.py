@@ -1,6 +1,6 @@
-import multiprocessing
 from functools import partial
 
+import psutil
 import pytest
 
 from tagstudio.dataset import Dataset
@@ -21,10 +21,10 @@ def test_the_worker_outlives_errors_cancelling_and_being_killed(music_table, mus
         worker.run(partial(train, Dataset("empty", ()), QUICK), progress=SILENT)
     with pytest.raises(Cancelled):
         worker.run(slow, progress=Progress((events := []).append, lambda: bool(events)))
-    assert not multiprocessing.active_children()
+    assert worker.pid is None
     with pytest.raises(TagStudioError, match="ended unexpectedly"):
         worker.run(
-            slow, progress=Progress(lambda _: [c.kill() for c in multiprocessing.active_children()])
+            slow, progress=Progress(lambda _: worker.pid and psutil.Process(worker.pid).kill())
         )
     trained = worker.run(partial(train, music, QUICK), progress=SILENT)
     worker.close()

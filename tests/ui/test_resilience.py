@@ -1,10 +1,10 @@
-import multiprocessing
 import os
 import shutil
 import sqlite3
 import time
 
 import numpy as np
+import psutil
 import pytest
 from PySide6.QtGui import QGuiApplication
 
@@ -133,7 +133,7 @@ def test_closing_during_every_kind_of_job_is_clean(qtbot, trained, speaker, tmp_
     qtbot.wait(300)
     assert len(session.context.jobs.active) >= 4
     trained.close()
-    assert not multiprocessing.active_children()
+    assert not [c for c in psutil.Process().children() if "running.serve" in str(c.cmdline())]
     assert not speaker.open_inputs
     assert not list(tmp_path.glob("*.csv"))
     assert (

@@ -30,7 +30,7 @@ from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.errors import REPLACED, DataError
+from tagstudio.errors import DataError
 from tagstudio.progress import Progress
 from tagstudio.project import boxes, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
@@ -75,6 +75,8 @@ class Machine(RuleBasedStateMachine):
         self.project = open_project(self.folder / "a.tagstudio", "the test")
         add_paths(self.project, [self.folder / LABEL_TABLE])
         self.said = Said({1: Work(labels={LABEL_TABLE: {"wren": PRESENT}}), 2: Work()})
+        self.files = {}
+        """Where each recording was after the last step"""
         self.sounds = {}
         """What each recording's audio was when it was first read"""
         self.reopen()
@@ -137,7 +139,7 @@ class Machine(RuleBasedStateMachine):
         If it is the very file of one that was removed, that one comes back.
         """
         known = recordings.list_recordings(self.project, 1)
-        vacated = {r.file for r in known if r.error == REPLACED}
+        vacated = {file for id_, file in self.files.items() if id_ in self.said.live()}
         for recording in known:
             work = self.said.work.get(recording.id)
             successor = recording.file in vacated and not recording.missing
@@ -491,6 +493,7 @@ class Machine(RuleBasedStateMachine):
             }
             if r.audio_id:
                 assert self.sounds.setdefault(r.id, r.audio_id) == r.audio_id
+        self.files = {r.id: r.file for r in recordings.list_recordings(project, 1)}
         for box in boxes.boxes_in(project, 1):
             shown = Box(box.segment.start_s, box.segment.label, name_of[box.source_id], "")
             stored[box.recording_id].boxes.append(shown)

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tagstudio import __version__
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import (
     CONFIDENCE,
@@ -24,6 +23,7 @@ from tagstudio.formats.annotations.json_fields import amount, optional_amount, p
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 from tagstudio.spool import Spool
+from tagstudio.version import __version__
 
 _TAGS, _NAMESPACE, _OURS = "tag_open", "Namespace", "tagstudio"
 _FIELDS = ("time", "duration", "value", "confidence")

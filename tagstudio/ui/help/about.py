@@ -5,7 +5,7 @@ import platform
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from tagstudio import __version__
+from tagstudio.version import __version__
 
 
 def about(parent: QWidget) -> None:

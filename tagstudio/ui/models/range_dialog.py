@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagstudio.models.species_range import SpeciesRange
 from tagstudio.project.recordings import Place
 from tagstudio.ui import dialogs
 from tagstudio.ui.widgets import basics
-from tagstudio.workflows.ready import Range
 
 
 class RangeDialog(QDialog):
@@ -61,11 +61,11 @@ class RangeDialog(QDialog):
         self._refresh()
 
     @property
-    def range(self) -> Range:
+    def range(self) -> SpeciesRange:
         if self.species_list:
-            return Range(self.species_list)
+            return SpeciesRange(self.species_list)
         day = self.day.date()
-        return Range(
+        return SpeciesRange(
             position=(self.latitude.value(), self.longitude.value()),
             day=date(day.year(), day.month(), day.day()) if self.seasonal.isChecked() else None,
         )

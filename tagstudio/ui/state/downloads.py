@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tagstudio.errors import TagStudioError
 from tagstudio.models.catalogue import ready_model
+from tagstudio.models.species_range import SpeciesRange, within_range
 from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.networks.install import NETWORKS, install, uninstall
 from tagstudio.pipeline.corpus import a_few
@@ -20,7 +21,6 @@ from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.ready import Range, within_range
 from tagstudio.workflows.samples import SAMPLES, add_sample, get_sample
 
 
@@ -70,7 +70,7 @@ class Downloads(QObject):
 
         self._start(name, f"Fetching {sample.title}", partial(add_sample, project, sample), train)
 
-    def use_birdnet(self, where: Range) -> None:
+    def use_birdnet(self, where: SpeciesRange) -> None:
         project = self._context.project
 
         def narrow(_progress: Progress) -> tuple[int, list[str]]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.running.pool import close_idle_workers
 from tagstudio.running.worker import TRAINING_MODULES, Worker
 from tagstudio.ui.settings import demo_project, remember_project
 from tagstudio.ui.state.boxes import Boxes
@@ -105,6 +106,7 @@ class Session(QObject):
         self._leave_project()
         self.worker.close()
         self.analysis.worker.close()
+        close_idle_workers()
 
     def _leave_project(self) -> None:
         self.live.stop()

@@ -1,7 +1,6 @@
 """A table of results that is written file by file, and can be taken up again."""
 
 import os
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, Self
@@ -15,11 +14,11 @@ from tagstudio.running.journal import Done, Journal
 
 
 class GrowingTable:
-    """It grows as `NAME.partial`, and takes its name only when whole. Or it is standard output."""
+    """It grows as `NAME.partial`, and takes its name only when whole. Or it is an open file."""
 
     def __init__(
         self,
-        target: Output | None,
+        target: Output | IO[str],
         header: Sequence[str],
         files: Sequence[Path],
         settings: object,
@@ -28,9 +27,10 @@ class GrowingTable:
     ) -> None:
         self.left = list(files)
         """The files that still need their rows"""
-        self._target, self._header = target, header
-        self._out = out = target.path if target else None
-        self._file: IO[str] = sys.stdout
+        self._target, self._header = target if isinstance(target, Output) else None, header
+        self._out = out = self._target.path if self._target else None
+        if not isinstance(target, Output):
+            self._file = target
         self._kept: list[Done] = []
         if out:
             self._partial, self._journal = (

@@ -1,0 +1,1 @@
+"""The functions that `import tagstudio` offers. The command line calls the same ones."""

@@ -1,0 +1,195 @@
+"""`tagstudio.open_project`"""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Self
+
+from tagstudio.api.inputs import PathLike, as_list, as_path
+from tagstudio.api.models import Model, fitted_model
+from tagstudio.api.reporting import report, reporting
+from tagstudio.calls.measure import COLUMNS
+from tagstudio.errors import DataError, FileError, LeftOutError, SettingError
+from tagstudio.formats.annotations.columns import check_roles
+from tagstudio.progress import Progress
+from tagstudio.project import results, scans, store
+from tagstudio.result_tables import ResultTable, from_text
+from tagstudio.workflows import projects
+from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.annotation_import import ImportChoices
+from tagstudio.workflows.audio_files import current_recordings
+from tagstudio.workflows.project_tables import TABLES, table_rows
+from tagstudio.workflows.ready import project_model
+from tagstudio.workflows.surveys import scan_collection
+
+_NUMERIC = {
+    *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
+    *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
+}
+
+
+class Project:
+    """An open project. Get one from `open_project`, and close it, or use it in `with`."""
+
+    def __init__(self, opened: store.Project, *, read_only: bool = False) -> None:
+        self._opened, self._read_only = opened, read_only
+        self._troubles: list[FileError] = []
+        opened.on_trouble = self._troubles.append
+
+    @property
+    def path(self) -> Path:
+        return self._opened.path
+
+    @property
+    def collections(self) -> list[str]:
+        """The names of its collections."""
+        return [each.name for each in projects.choose_collections(self._store(), None)]
+
+    def add(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *more: PathLike,
+        collection: str | None = None,
+        by_name: bool = False,
+        columns: Mapping[str, str] | None = None,
+        progress: bool | Progress = True,
+    ) -> dict[str, int]:
+        """Add audio, folders, label tables and annotation files, as a drop on the window does.
+
+        Args:
+            collection: Add audio and annotations to this collection.
+            by_name: Put annotations on the one recording of their name, even if they give
+                another folder.
+            columns: What a table's columns mean, such as `{"label": "Species"}`.
+
+        Returns:
+            Counts: the `recordings` of the collections that were added to, those `missing`,
+            those `recognised` at a new path, and the new `boxes` and `detections`.
+        """
+        project, given = self._store(changing=True), [*as_list(paths), *more]
+        check_roles(choices := dict(columns or {}))
+        into = projects.choose_collections(project, collection)[0].id if collection else None
+        with reporting(progress) as reporter:
+            guidance = ImportChoices(by_name=by_name, columns=choices)
+            adding = reporter.part(0, 0.3, "Adding")
+            added = add_paths(project, list(map(as_path, given)), into, adding, guidance)
+            reading = reporter.part(0.3, 1, "Reading files")
+            known = [
+                r for i in added.collection_ids for r in current_recordings(project, i, reading)
+            ]
+            imported, audio = added.imported, set(map(str, added.audio))
+            unreadable = [
+                FileError(r.path, r.error)
+                for r in known
+                if r.error and not r.missing and (r.file in audio or not audio)
+            ]
+            unmatched = map(str, (*added.unmatched, *imported.unmatched))
+            failures = [*added.failures, *unreadable, *imported.failures]
+            notes = ["To put them on the present recording of that name, give --by-name."]
+            report(reporter, [LeftOutError(self.path, cause) for cause in unmatched])
+            report(reporter, failures, notes * any(each.by_name for each in imported.unmatched))
+            self._report_troubles(reporter)
+        return {
+            "recordings": len(known),
+            "missing": sum(recording.missing for recording in known),
+            "recognised": added.recognised,
+            "boxes": imported.boxes,
+            "detections": imported.detections,
+        }
+
+    def scan(
+        self,
+        model: PathLike | Model,
+        *,
+        collection: str | None = None,
+        scheduler: str = "",
+        progress: bool | Progress = True,
+    ) -> dict[str, int]:
+        """Scan the recordings for species. An interrupted scan goes on where it stopped.
+
+        Args:
+            model: A `Model`, a `.tsmodel` file, a ready model, or one of the project's by name.
+            collection: Only this collection.
+            scheduler: The address of a Dask cluster to run on.
+
+        Returns:
+            For each collection, how many of its recordings this model has now searched.
+        """
+        project, searched = self._store(changing=True), {}
+        if not (collections := projects.choose_collections(project, collection)):
+            raise DataError(f"{self.path} holds no recordings. Add some with `tagstudio add`.")
+        if isinstance(model, Model):
+            model_id = results.ensure_model(project, model.recipe, fitted_model(model))
+        else:
+            model_id = project_model(project, as_path(model))
+        with reporting(progress) as reporter:
+            for each in collections:
+                share = reporter.part(0, 1, f"Scanning {each.name}")
+                scan, failures = scan_collection(project, each.id, model_id, share, scheduler)
+                report(reporter, failures)
+                searched[each.name] = len(scans.scanned_ids(project, scan.id))
+            self._report_troubles(reporter)
+        return searched
+
+    def table(
+        self,
+        name: str,
+        *,
+        collection: str | None = None,
+        positions: bool = False,
+        progress: bool | Progress = True,
+    ) -> ResultTable:
+        """One of the tables of `tagstudio export`, such as `library`, `boxes` or `detections`.
+
+        Args:
+            collection: Only this collection.
+            positions: Add each recording's latitude and longitude.
+
+        Returns:
+            Times are seconds and frequencies Hz. An empty number is NaN.
+        """
+        if name not in TABLES:
+            raise SettingError(f"There is no table {name!r}. There are: {', '.join(TABLES)}.")
+        project = self._store()
+        chosen = projects.choose_collections(project, collection)
+        with reporting(progress) as reporter:
+            rows = table_rows(project, name, chosen, reporter, positions=positions)
+            return from_text(rows, _NUMERIC)
+
+    def close(self) -> None:
+        """Let other programs change it. Every change is saved already."""
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<tagstudio.Project {self.path}>"
+
+    def _store(self, *, changing: bool = False) -> store.Project:
+        if self._opened.closed:
+            raise FileError(self.path, "It has been closed. Open it again.")
+        if changing and self._read_only:
+            raise FileError(self.path, "It was opened with read_only=True.")
+        return self._opened
+
+    def _report_troubles(self, progress: Progress) -> None:
+        while self._troubles:
+            progress.note(str(self._troubles.pop(0)))
+
+
+def open_project(path: PathLike, *, read_only: bool = False) -> Project:
+    """Open a `.tagstudio` project, and make it if there is none.
+
+    One program at a time may change a project. With `read_only` you get a private copy as it
+    stands, also while the window has it open.
+
+    >>> with tagstudio.open_project("example.tagstudio") as project:
+    ...     project.add("birds.wav")["recordings"]
+    1
+    """
+    if read_only:
+        return Project(projects.read_project(as_path(path)), read_only=True)
+    return Project(projects.open_project(as_path(path), "a Python script"))
