@@ -19,7 +19,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
 from tagstudio.pipeline.train import Plan
-from tagstudio.project.boxes import Described, boxes_in, fingerprints_in, replace_found
+from tagstudio.project.boxes import MeasuredBox, boxes_in, fingerprints_in, replace_found
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
@@ -171,7 +171,7 @@ def gallery(window: MainWindow) -> None:
         drawn = rng.integers(len(real), size=-(-100_000 // len(known)))
         noisy = prints[drawn] + rng.normal(0, 0.3 * prints.std(), (len(drawn), prints.shape[1]))
         copies = [
-            Described(box.segment, box.measurements, values, box.score)
+            MeasuredBox(box.segment, box.measurements, values, box.score)
             for box, values in zip((real[index] for index in drawn), noisy, strict=True)
             if box.measurements
         ]

@@ -40,7 +40,7 @@ class TrainingData(Part, kind="training-data"):
 
 @dataclass(frozen=True)
 class Card(Part, kind="card"):
-    """What a person should know of a ready model. Models adapted from it keep it."""
+    """A ready model's model card: its subject, credit, terms and limits. Adapted models keep it."""
 
     subject: str
     """music, sounds or birds"""
@@ -54,7 +54,7 @@ class Card(Part, kind="card"):
 
 @dataclass(frozen=True, eq=False)
 class Stream(Part, kind="stream"):
-    """One way from a window of audio to a part of its vector."""
+    """One stream of features: a front end and an encoder, which give a part of the vector."""
 
     front_end: FrontEnd | None
     encoder: Encoder
@@ -121,7 +121,7 @@ class Model(Part, kind="model"):
     def streams(self) -> tuple[Stream, ...]:
         return Stream(self.front_end, self.encoder), *self.networks
 
-    def reading(self, label: str) -> str:
+    def display_name(self, label: str) -> str:
         """A label as it is shown beside its category."""
         return (self.card.readings.get(label) if self.card else None) or split_category(label)[1]
 
@@ -136,7 +136,7 @@ class Model(Part, kind="model"):
         return vector, self.gist.encode(frames[0]) if self.gist else vector
 
     def score(self, described: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
-        """Probabilities (windows, labels), and how strange each window is; see `Familiar`."""
+        """Probabilities (windows, labels), and each window's novelty; see `Familiar`."""
         vectors, gists = map(np.stack, zip(*described, strict=True))
         probabilities = self.predictor.probabilities(vectors)
         novelty = np.zeros(len(vectors), np.float32)
@@ -150,15 +150,15 @@ class Model(Part, kind="model"):
         """(labels,) for a window of digital silence, which holds nothing but silence."""
         return np.array([label.casefold() in _NAMES_OF_SILENCE for label in self.labels], "f4")
 
-    def pool(self, probabilities: Array, spans: list[tuple[int, int]], heard: Array) -> Array:
-        """(labels,) for a recording, from those of its (windows, labels) that were `heard`."""
-        if not heard.any():
+    def pool(self, probabilities: Array, spans: list[tuple[int, int]], audible: Array) -> Array:
+        """Pool probabilities (windows, labels) into (labels,), over the `audible` windows."""
+        if not audible.any():
             nothing = self.of_silence
             return _as_classes(nothing) if self.single_label else nothing
         # The last window overlaps the one before, and counts for what it adds.
-        weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])[heard]
-        peak = probabilities[heard].max(axis=0)
-        mean = np.average(probabilities[heard], axis=0, weights=weights).astype(np.float32)
+        weights = np.diff([spans[0][0], *(stop for _start, stop in spans)])[audible]
+        peak = probabilities[audible].max(axis=0)
+        mean = np.average(probabilities[audible], axis=0, weights=weights).astype(np.float32)
         if self.sparse is None:
             return peak if self.pooling == "max" else mean
         if not self.single_label:

@@ -31,10 +31,12 @@ def top_tags(
     considered = ranked[: _CONSIDERED_TAGS + len(rejected)].tolist()
     order = [index for index in considered if model.labels[index] not in rejected]
     if model.single_label:
-        return [model.reading(model.labels[index]) for index in order[:1]]
+        return [model.display_name(model.labels[index]) for index in order[:1]]
     shown = [index for index in order if probabilities[index] >= model.thresholds[index]]
     firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
     shown = [*(firsts[category] for category in sorted(firsts)), *shown]
     if model.has_style_tags:
         shown = shown or order[:1]
-    return list(dict.fromkeys(model.reading(model.labels[index]) for index in shown))[:_TOP_TAGS]
+    return list(dict.fromkeys(model.display_name(model.labels[index]) for index in shown))[
+        :_TOP_TAGS
+    ]

@@ -53,13 +53,13 @@ class Corpus:
             groups=self.groups[indices],
         )
 
-    def some_of(self, label: int, verdict: int, count: int, rank: Array) -> list[int]:
-        """Up to `count` rows with this verdict on a label, those of the lowest rank first.
+    def some_of(self, label: int, target: int, count: int, rank: Array) -> list[int]:
+        """Up to `count` rows with this target for a label, those of the lowest rank first.
 
         The choice goes by content, so that labels, folds and later trainings mostly share it.
         """
         order = np.lexsort((self.fingerprints, rank))
-        return order[self.targets[order, label] == verdict][:count].tolist()
+        return order[self.targets[order, label] == target][:count].tolist()
 
     @cached_property
     def fingerprints(self) -> Array:

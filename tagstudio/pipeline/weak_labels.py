@@ -131,9 +131,9 @@ class Search:
         starts, unique = np.unique(starts, return_index=True)
         scores, top = scores[unique], scores.max(axis=0)
         targets = np.tile(said, (len(starts), 1))
-        verdicts = np.where((scores < _UNLIKE_THE_BEST * top) & (top > 0), ABSENT, UNKNOWN)
+        others = np.where((scores < _UNLIKE_THE_BEST * top) & (top > 0), ABSENT, UNKNOWN)
         witness = scores >= np.minimum(_LIKE_THE_BEST * top, top)
-        targets[:, sought] = np.where(witness, PRESENT, verdicts)
+        targets[:, sought] = np.where(witness, PRESENT, others)
         if self._corpus.single_label and sought:  # between its calls, it is like the other classes
             steady = [label for label in range(len(said)) if label not in finders]
             targets[np.ix_(~witness[:, 0], steady)] = UNKNOWN

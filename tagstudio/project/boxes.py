@@ -62,8 +62,8 @@ class Box:
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
-    """A segment with what was computed of it, ready to store."""
+class MeasuredBox:
+    """A segment with its measurements and fingerprint, ready to store."""
 
     segment: Segment
     measurements: Measurements
@@ -135,7 +135,7 @@ def edited_by_hand(project: Project, recording_id: int) -> bool:
 def change_boxes(
     project: Project, old: Sequence[int], new: Iterable[tuple[int, Segment]]
 ) -> list[int]:
-    """The person takes some boxes away, and draws others on recordings. Returns the new ids."""
+    """Remove some boxes and draw others, as the person's edit. Returns the new ids."""
     with project.editing("Change Boxes") as db, spelling(db) as spell:
         db.execute(
             f"UPDATE boxes SET removed = iif(made_by = {PERSON}, {REMOVED}, {DISMISSED})"
@@ -154,14 +154,14 @@ def set_box_labels(project: Project, labels: Mapping[int, str]) -> None:
 
 
 def set_boxed(project: Project, recording_ids: Iterable[int], boxed: bool) -> None:
-    """To say that every call has a box is to vouch for the boxes that are there."""
+    """Mark whether every call of these recordings has a box, which vouches for their boxes."""
     rows = [(boxed, id_) for id_ in recording_ids]
     with project.editing("Every Call Is Boxed") as db:
         db.executemany("UPDATE recordings SET boxed = ? WHERE id = ?", rows)
         db.executemany("UPDATE boxes SET vouched = ? WHERE recording_id = ? AND NOT removed", rows)
 
 
-def replace_found(project: Project, recording_id: int, calls: Sequence[Described]) -> int:
+def replace_found(project: Project, recording_id: int, calls: Sequence[MeasuredBox]) -> int:
     """Put the detector's calls in place of its earlier ones. Returns how many were added.
 
     Whatever a person drew, changed, labelled, deleted or vouched for stays so, and gets no second
@@ -230,7 +230,7 @@ def withdraw_boxes(db: sqlite3.Connection, source_id: int, recording_id: int) ->
     _withdraw(db, recording_id, [id_ for (id_,) in db.execute(sql, (recording_id, source_id))])
 
 
-def set_descriptions(project: Project, descriptions: Mapping[int, Described]) -> None:
+def set_measurements(project: Project, descriptions: Mapping[int, MeasuredBox]) -> None:
     with project.writing() as db:
         for id_, described in descriptions.items():
             _describe(db, id_, described)
@@ -264,7 +264,7 @@ def add_guesses(project: Project, model_id: int, guesses: Mapping[int, tuple[str
 
 
 def _withdraw(db: sqlite3.Connection, recording_id: int, ids: list[int]) -> None:
-    """Those that were vouched for become the person's. Another source's duplicates take over."""
+    """Remove a source's boxes, except vouched ones. Other sources' duplicates show again."""
     db.execute(
         f"UPDATE boxes SET source_id = iif(vouched AND NOT removed, {PERSON}, source_id),"
         f" removed = iif(vouched AND NOT removed, 0, {REMOVED}) WHERE id {_IN_LIST}",
@@ -286,7 +286,7 @@ def _withdraw(db: sqlite3.Connection, recording_id: int, ids: list[int]) -> None
 def _place_key(
     start_s: float, end_s: float, low_hz: float | None, high_hz: float | None, channel: int | None
 ) -> tuple[float, ...]:
-    """The same after a round trip through Raven, which always has a band and a channel."""
+    """A box's position, in a form that survives a round trip through Raven."""
     band = (round(low_hz), round(high_hz or 0)) if low_hz else (0, 0)
     return (round(start_s, 4), round(end_s, 4), *band, channel or 0)
 
@@ -334,7 +334,7 @@ def _insert(
     return int(cursor.lastrowid or 0)
 
 
-def _describe(db: sqlite3.Connection, id_: int, item: Described) -> None:
+def _describe(db: sqlite3.Connection, id_: int, item: MeasuredBox) -> None:
     db.execute(
         "UPDATE boxes SET measures = ?, fingerprint = ?, outline = coalesce(?, outline)"
         " WHERE id = ?",

@@ -1,4 +1,4 @@
-"""A model's or a file's detections through a collection, and what people said of them."""
+"""The detections of a model or an imported file, and people's verdicts on them."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ def list_scans(project: Project, collection_id: int) -> list[Scan]:
 def ensure_scan(
     project: Project, collection_id: int, name: str, model_id: int, window_s: float
 ) -> Scan:
-    """A model has one scan of each collection."""
+    """A model's scan of a collection, created if there is none."""
     with project.writing() as db:
         if all(scan.model_id != model_id for scan in list_scans(project, collection_id)):
             set_window(db, add_source(db, collection_id, name, "", model_id), window_s)
@@ -56,7 +56,7 @@ def set_window(db: sqlite3.Connection, source_id: int, window_s: float) -> None:
 def set_detections(
     project: Project, scan_id: int, found: Iterable[tuple[int, Sequence[Detection]]]
 ) -> None:
-    """A model's, by recording. One with none counts as searched, so that it reads as zero."""
+    """Store a model's detections by recording. A recording with none counts as searched."""
     with project.writing() as db, spelling(db, scan_id) as spell:
         for recording_id, detections in found:
             add_detections(db, scan_id, begin_search(db, scan_id, recording_id), spell, detections)
@@ -84,7 +84,7 @@ def scanned_ids(project: Project, scan_id: int) -> set[int]:
 
 
 def detected_labels(project: Project, scan_id: int) -> list[str]:
-    """It hops from label to label in the index, rather than read every detection."""
+    """The labels that a scan has detected. It skips through the index, reading few rows."""
     following = "SELECT min(label) FROM detections WHERE label >"
     sql = (
         f"WITH RECURSIVE hop(name) AS ({following} '' UNION ALL"
@@ -128,14 +128,14 @@ def was_detected(project: Project, scan_id: int, item: Detection) -> bool:
 def read_verdicts(
     project: Project, collection_id: int, recording_ids: Iterable[int] = ()
 ) -> list[Detection]:
-    """Of the whole collection, or of some of its recordings."""
+    """The verdicts of a whole collection, or of some of its recordings."""
     return list(verdict_sources(project, collection_id, recording_ids))
 
 
 def verdict_sources(
     project: Project, collection_id: int, recording_ids: Iterable[int] = ()
 ) -> dict[Detection, int]:
-    """The verdicts that stand, each with its source. The person's own wins over a file's."""
+    """The effective verdicts, each with its source. The person's wins over a file's."""
     ids = ", ".join(map(str, recording_ids))
     rows = project.query(
         f"SELECT recording_id, start_s, end_s, label, verdict, source_id FROM verdicts {_LIVE}"

@@ -1,4 +1,4 @@
-"""What a model found, what a person said of it, and the two put together."""
+"""Detections and verdicts, and how the two are combined."""
 
 import re
 from bisect import bisect_left
@@ -50,12 +50,12 @@ class Effort:
 
 
 def species_of(label: str) -> str:
-    """`Erirub` for both `Erirub_call` and `Erirub (song)`."""
+    """The species of a label: `Erirub` for both `Erirub_call` and `Erirub (song)`."""
     return _KIND_OF_SOUND.sub("", label) or label
 
 
 class Verdicts:
-    """A verdict covers only its own label and interval."""
+    """An index of verdicts. Each covers only its own label and interval."""
 
     def __init__(self, verdicts: Iterable[Detection]) -> None:
         self._by_place: defaultdict[tuple[int, str], list[Detection]] = defaultdict(list)
@@ -65,7 +65,7 @@ class Verdicts:
             self._longest_s = max(self._longest_s, verdict.end_s - verdict.start_s)
 
     def on(self, item: Detection) -> int | None:
-        """A yes carries over to any stretch that holds its own, a no to any that its own holds."""
+        """The verdict on an item: a yes on an interval within it, or a no on one around it."""
         implied = None
         for said in self._near(item):
             within, around = _holds(item, said), _holds(said, item)
@@ -78,7 +78,7 @@ class Verdicts:
         return implied
 
     def around(self, item: Detection) -> list[Detection]:
-        """The verdicts whose intervals hold it."""
+        """The verdicts whose intervals contain the item."""
         return (near := self._near(item)) and [said for said in near if _holds(said, item)]
 
     def apply(self, items: Iterable[Detection]) -> list[Detection]:
@@ -121,7 +121,7 @@ def above(windows: Iterable[Detection], threshold: float) -> list[Detection]:
     return [window for window in windows if (window.probability or 0) >= threshold]
 
 
-def standing(
+def accepted_after_review(
     accepted: Sequence[Detection], verdicts: Sequence[Detection], *, by_species: bool = False
 ) -> list[Detection]:
     """The detections that count: accepted windows less the rejected, and all that were confirmed.
@@ -139,9 +139,10 @@ def standing(
 def as_reviewed(
     windows: Iterable[Detection], threshold: float, verdicts: Sequence[Detection]
 ) -> Iterator[Detection]:
-    """One label's detections with their verdicts, the rejected too. No window counts twice.
+    """One label's detections with their verdicts, including the rejected ones.
 
-    Each verdict on any of the windows is one. Runs of the others that reach the threshold follow.
+    Each verdict on any of the windows is one detection. Runs of the other windows that reach the
+    threshold follow, so that no window counts twice.
     """
     said, best = Verdicts(verdicts), defaultdict(list)
 

@@ -1,4 +1,4 @@
-"""Boxes and detections as annotation files for other programs."""
+"""Export boxes and detections as annotation files for other programs."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -96,7 +96,7 @@ def checked(items: Iterable[T], progress: Progress) -> Iterator[T]:
 
 
 def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:
-    """Raven opens the recordings of a sequence by their full paths. Nothing else needs those."""
+    """Write one file. Only a Raven table of several recordings keeps their full paths."""
     if not (kind is FORMATS["raven"] and files[1:]):
         files = [replace(file, file=without_home(file.file, path.parent)) for file in files]
     kind.write(path, files)
@@ -132,7 +132,7 @@ def write_each(
 
 
 def _box_segment(box: Box) -> Segment:
-    """Only a box that nobody has verified has its score, so a score marks it as a detector's."""
+    """A box as a segment. Only an unverified box keeps its score, which marks it as detected."""
     s = box.segment
     extra = with_measurements(box, s.extra)
     if any(map(is_position, s.extra)):
@@ -147,13 +147,13 @@ def _box_segment(box: Box) -> Segment:
 def _annotated(
     known: Iterable[Recording], segments_of: Callable[[int], Iterator[Segment]]
 ) -> list[Annotated]:
-    """A recording that could never be read is there too, if anything was marked in it."""
+    """One `Annotated` for each recording that is readable or has segments."""
     listed = (r for r in known if r.seconds or next(segments_of(r.id), None))
     return [_as_stored(recording, segments_of(recording.id)) for recording in listed]
 
 
 def _as_stored(recording: Recording, segments: Iterable[Segment]) -> Annotated:
-    """Other programs play a time-expanded or triggered file as it is stored."""
+    """Convert times to the file's stored time, which is how other programs play it."""
     clock = file_clock(recording.path)
     length = (
         (clock.seconds, clock.rate_hz) if clock.differs else (recording.seconds, recording.rate_hz)

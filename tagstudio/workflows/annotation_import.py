@@ -1,4 +1,4 @@
-"""Bring annotation files into a collection: people's boxes, detectors' results, and verdicts."""
+"""Import annotation files into a collection: people's boxes, detectors' results and verdicts."""
 
 import hashlib
 import os
@@ -61,14 +61,14 @@ class Imported:
     verdicts: int = 0
     tables: int = 0
     recording_id: int | None = None
-    """The first that a table spoke of"""
+    """The first recording that a table named"""
     unmatched: list[Unmatched] = field(default_factory=list)
     failures: list[FileError] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class ImportChoices:
-    """A person's word on how to read a table, and on which recordings it is of."""
+    """The user's choices of how to read a table, and of the recordings that it belongs to."""
 
     onto: int | None = None
     by_name: bool = False
@@ -114,10 +114,10 @@ def import_annotations(
     guidance: ImportChoices = ImportChoices(),
     progress: Progress = SILENT,
 ) -> Imported:
-    """Labelled rows with a score become detections to review, and other rows boxes.
+    """Import tables. Labelled rows with a score become detections, and other rows boxes.
 
-    Each file replaces only what it had said itself of the recordings that it names. Audio that
-    a table names and the collection lacks is added, if it is where the table says or beside it.
+    Each file replaces only its own earlier rows for the recordings that it names. Audio that a
+    table names and the collection lacks is added, if it is where the table says or beside it.
     """
     read_files(project, collection_id, progress.muted(), new_too=False)
     result, finder = Imported(), _RecordingFinder(project, collection_id, guidance)
@@ -198,11 +198,11 @@ class _RecordingFinder:
         return recordings.path_of(self._project, id_)
 
     def seconds_of(self, id_: int) -> float:
-        """Zero if its audio cannot be read."""
+        """A recording's length; zero if its audio cannot be read."""
         return self._seconds.get(id_) or examine(self.path_of(id_)).seconds
 
     def _may_be_of_earlier(self, table: Path, index: int) -> bool:
-        """A table that is older than the audio, and did not come with it on its card."""
+        """Whether a table is older than the audio, and did not come with it on its card."""
         audio = Path(self._matcher.files[index])
         if (
             self._guidance.by_name
@@ -215,7 +215,7 @@ class _RecordingFinder:
         return False
 
     def _already_known(self, file: Annotated, digest: str) -> int | None:
-        """By the id in one of our own exports, or as the table of a card that was swapped since."""
+        """Match by the audio id in our own export, or by an earlier import of this table."""
         if content := _column(file, "audio id"):
             return self._by_content.get((content, stem_key(file.file)), self._renamed.get(content))
         for recording in self._replaced if file.segments else ():
@@ -276,7 +276,7 @@ def _read(
 
 
 def _in_real_time(rows: list[_Row], audio: Path) -> list[_Row]:
-    """A band above what the stored file can hold shows that they are so already."""
+    """Convert rows to real time, unless a band above the file's range shows that they are."""
     clock = file_clock(audio)
     top_hz = (clock.rate_hz or 0) / 2 if clock.differs else 0
     if any(0 < top_hz <= (segment.low_hz or 0) for segment, _ in rows):
@@ -285,7 +285,7 @@ def _in_real_time(rows: list[_Row], audio: Path) -> list[_Row]:
 
 
 def _by_source(table: _Table) -> list[_Table]:
-    """The sources in our own export stay apart. Its person is the file's, not this project's."""
+    """Split our own export by source. Its `person` rows get the file as their source."""
     parts: dict[str, dict[int, list[_Row]]] = {}
     for id_, rows in table.rows.items():
         for row in rows:
@@ -299,7 +299,7 @@ def _by_source(table: _Table) -> list[_Table]:
 
 
 def _scored_header(path: Path) -> list[str]:
-    """The names in the first line, if one is a score's. They tell one detector from another."""
+    """The column names, if one is a score's. They tell one detector's tables from another's."""
     header = next((line for line in read_head(path) if line.strip()), "")
     titles = [title.strip('"') for title in re.split(r"[,;\t|]", header[:2000].strip())]
     names = list(map(column_name, titles))
@@ -313,7 +313,7 @@ def _store(
     result: Imported,
     progress: Progress,
 ) -> None:
-    """In short transactions, so that an edit made meanwhile does not wait."""
+    """Store the tables in short transactions, so that an edit made meanwhile does not wait."""
     work = _store_rows(project, collection_id, tables, result)
     while True:
         progress.check()
@@ -385,7 +385,7 @@ def _replace(
 
 
 def _by_audio_id(file: Annotated) -> list[Annotated]:
-    """In our own exports, two recordings can have been at one path."""
+    """Split rows by audio id, since two recordings of our own export can share a path."""
     groups: dict[str, list[Segment]] = {}
     for segment in file.segments:
         groups.setdefault(segment.extra.get("audio_id", ""), []).append(segment)
@@ -414,7 +414,7 @@ def _ending(name: str, stem: str) -> str:
 
 
 def _namesake(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
-    """Programs add endings of their own, as in `dawn.perch.csv`."""
+    """Match a table's name to a recording, allowing for added endings as in `dawn.perch.csv`."""
     name = table.name
     starts = (
         implied_name(table),
@@ -424,7 +424,7 @@ def _namesake(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
 
 
 def _repeats_json(table: Path) -> bool:
-    """batdetect2 writes the same calls twice, as `a.wav.csv` and as `a.wav.json`."""
+    """Whether it is batdetect2's `a.wav.csv`, which repeats the calls of `a.wav.json`."""
     return table.suffix == ".csv" and is_annotation_file(table.with_suffix(".json"))
 
 

@@ -76,7 +76,7 @@ def current_recordings(
     return known
 
 
-def checked_anew(
+def recheck_files(
     project: Project, collection_id: int, chosen: Sequence[Recording]
 ) -> list[Recording]:
     """Some of a collection's recordings, checked against the disk."""

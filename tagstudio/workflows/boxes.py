@@ -20,7 +20,7 @@ from tagstudio.models.model import Model
 from tagstudio.pipeline.predict import predict
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, keys, recordings
-from tagstudio.project.boxes import Box, Described
+from tagstudio.project.boxes import Box, MeasuredBox
 from tagstudio.project.detectors import set_detector
 from tagstudio.project.passages import passage_of
 from tagstudio.project.recordings import Recording
@@ -30,9 +30,9 @@ from tagstudio.running.runner import run_on_files
 from tagstudio.running.worker import Run, run_here
 from tagstudio.segments import Segment
 from tagstudio.workflows.audio_files import (
-    checked_anew,
     current_recordings,
     mark_unreadable,
+    recheck_files,
 )
 
 
@@ -46,7 +46,7 @@ class FindSummary:
 def set_find_settings(
     project: Project, collection_id: int, settings: FindSettings, *, use_learned: bool
 ) -> None:
-    """With another window, every box has to be measured anew."""
+    """Store a collection's settings. A new window size clears every box's measurements."""
     key = keys.find_settings(collection_id)
     if settings.window_size != project.recall(key)[0].window_size:
         boxes.forget_measurements(project, collection_id)
@@ -62,7 +62,7 @@ def find_in_recordings(
     progress: Progress = SILENT,
 ) -> FindSummary:
     """As one step of undo. Each recording's id is sent as progress once its boxes are stored."""
-    checked = checked_anew(project, collection_id, chosen)
+    checked = recheck_files(project, collection_id, chosen)
     wanted = [recording for recording in checked if recording.seconds and not recording.error]
     find, paths = partial(_find, settings, detector), [recording.path for recording in wanted]
     added, errors = 0, dict[int, FileError]()
@@ -88,7 +88,7 @@ def measure_boxes(project: Project, collection_id: int, progress: Progress = SIL
     measured = False
     for batch in batches(results):
         if done := [outcome for outcome in batch if not isinstance(outcome, FileError)]:
-            boxes.set_descriptions(project, {k: v for each in done for k, v in each.items()})
+            boxes.set_measurements(project, {k: v for each in done for k, v in each.items()})
             measured = True
     return measured
 
@@ -101,7 +101,7 @@ def guess_species(
     wanted: Sequence[Box],
     progress: Progress = SILENT,
 ) -> None:
-    """Store the most probable label of each box's passage, and send each batch as progress."""
+    """Store the most probable label of each box, and send each batch as progress."""
     # The sound alone decides: a site would only favour what is already known there.
     whole = replace(recording.example(), site="", position=None)
     passages = [replace(whole, span_s=passage_of(b.segment, recording.seconds)) for b in wanted]
@@ -148,12 +148,12 @@ def _learn(examples: list[tuple[Path, list[Segment], bool]], progress: Progress)
 
 def _find(
     settings: FindSettings, detector: Detector, path: Path, progress: Progress
-) -> list[Described]:
+) -> list[MeasuredBox]:
     # Measuring has its own reader, so that the search never has to seek.
     with open_audio(path) as reader, open_audio(path) as second:
         return [
             replace(
-                _described(second, call.segment, settings), score=call.score, outline=call.outline
+                _measure_box(second, call.segment, settings), score=call.score, outline=call.outline
             )
             for call in detector.find_calls(reader, settings, progress=progress)
         ]
@@ -161,14 +161,14 @@ def _find(
 
 def _measure(
     settings: FindSettings, item: tuple[Path, list[Box]], progress: Progress
-) -> dict[int, Described]:
+) -> dict[int, MeasuredBox]:
     path, group = item
     with open_audio(path) as reader:
         tracked = progress.track(group, len(group))
-        return {box.id: _described(reader, box.segment, settings) for box in tracked}
+        return {box.id: _measure_box(reader, box.segment, settings) for box in tracked}
 
 
-def _described(reader: Reader, segment: Segment, settings: FindSettings) -> Described:
-    return Described(
+def _measure_box(reader: Reader, segment: Segment, settings: FindSettings) -> MeasuredBox:
+    return MeasuredBox(
         segment, measure(reader, segment, settings.window_size), fingerprint(reader, segment)
     )

@@ -100,10 +100,10 @@ def _follow_dataset(project: Project, dataset: Dataset) -> None:
         return
     gone = [c for c in collections if Path(c.source).is_absolute() and not Path(c.source).exists()]
     sample = dataset.examples[:_SAMPLED_FILES] if gone else ()
-    heard = {examine(example.path).audio_id for example in sample} - {""}
+    sampled_ids = {examine(example.path).audio_id for example in sample} - {""}
     for collection in gone:
         own = {r.audio_id for r in recordings.list_recordings(project, collection.id)}
         same_name = Path(collection.source).suffix == Path(dataset.source).suffix
-        if same_name and 2 * len(heard & own) > len(heard):
+        if same_name and 2 * len(sampled_ids & own) > len(sampled_ids):
             recordings.set_collection_source(project, collection.id, dataset.source)
             return

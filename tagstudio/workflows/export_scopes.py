@@ -14,7 +14,7 @@ from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.workflows.annotation_export import boxes_to_export, survey_to_export
-from tagstudio.workflows.audio_files import checked_anew
+from tagstudio.workflows.audio_files import recheck_files
 from tagstudio.workflows.surveys import Survey
 
 _CLIP_PADDING_S = 0.05
@@ -40,7 +40,7 @@ def export_scopes(
     survey: Survey | None,
 ) -> list[ExportScope]:
     """What can be exported, given the open recording, the chosen boxes and the reviewed survey."""
-    checked = partial(checked_anew, project, collection_id)
+    checked = partial(recheck_files, project, collection_id)
 
     def of_boxes(
         title: str, among: Sequence[Recording], read: Callable[[int], Iterable[Box]]
@@ -82,7 +82,7 @@ def export_box_clips(
 ) -> tuple[list[Path], list[FileError]]:
     """Write the audio of each box. Returns the files written, and the failures."""
     holders = _with_ids(recordings, {box.recording_id for box in chosen})
-    known = {r.id: r for r in checked_anew(project, collection_id, holders)}
+    known = {r.id: r for r in recheck_files(project, collection_id, holders)}
     pairs = ((known[box.recording_id], box.segment) for box in chosen if box.recording_id in known)
     clips = [Clip(r.path, segment, r.place.started) for r, segment in pairs]
     return export_clips(folder, clips, padding_s=_CLIP_PADDING_S, progress=progress)

@@ -181,7 +181,7 @@ def _score(value: float | None) -> str:
 
 
 def _clock(recording: Recording, at_s: float) -> str:
-    """On the recorder's own clock, with its zone if that is known."""
+    """The time on the recorder's own clock, with its zone if that is known."""
     if (started := recording.place.started) is None:
         return ""
     moment = started + _MILLISECOND * round(1000 * at_s)

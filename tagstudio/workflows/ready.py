@@ -10,6 +10,8 @@ from tagstudio.features.windows import spread
 from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model
+from tagstudio.models.species_range import SpeciesRange, within_range
+from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.parallel import thread_map
 from tagstudio.pipeline.predict import Scorer
 from tagstudio.progress import SILENT, Progress
@@ -18,35 +20,35 @@ from tagstudio.project.store import Project
 
 MUSIC, SOUNDS = "starter-music", "starter-sounds"
 
-_FILES_HEARD = 6
-_WINDOWS_HEARD = 8
+_FILES_SAMPLED = 6
+_WINDOWS_SAMPLED = 8
 _MUSICAL = 0.25
 """The mean probability of `music`, among 53 sounds, from which audio counts as music"""
 
 
 def suitable_starter(paths: Sequence[Path], progress: Progress = SILENT) -> str | None:
-    """Listens to a few seconds of a few files. `None` if none of them can be read."""
+    """The starter model that suits a sample of these files; `None` if none can be read."""
     model = ready_model(SOUNDS)
     scorer, column, sample = (
         Scorer(model, progress),
         model.labels.index("music"),
-        spread(list(paths), _FILES_HEARD),
+        spread(list(paths), _FILES_SAMPLED),
     )
 
     def musicality(path: Path) -> float | None:
         try:
             source = scorer.input_file(path)
-            spans = spread(source.spans(model.window_s), _WINDOWS_HEARD // len(sample))
+            spans = spread(source.spans(model.window_s), _WINDOWS_SAMPLED // len(sample))
             return float(scorer.score(source, spans).by_window[:, column].mean())
         except FileError:
             return None
 
-    heard = [value for value in thread_map(musicality, sample) if value is not None]
-    return (MUSIC if np.mean(heard) >= _MUSICAL else SOUNDS) if heard else None
+    values = [value for value in thread_map(musicality, sample) if value is not None]
+    return (MUSIC if np.mean(values) >= _MUSICAL else SOUNDS) if values else None
 
 
 def project_copy(project: Project, name: str) -> int:
-    """A project keeps its own copy, so that its stored scores outlive a new release."""
+    """The id of the project's copy of a ready model, whose scores outlive a new release."""
     copies = (entry.id for entry in results.list_models(project) if entry.origin == name)
     return next(copies, None) or results.add_model(project, name, ready_model(name), name)
 
@@ -62,3 +64,10 @@ def project_model(project: Project, given: Path) -> int:
         names = ", ".join(dict.fromkeys([*own, *CARDS]))
         raise FileError(given, f"Not found. Give a model's file, or one of: {names}.")
     return own[str(given)]
+
+
+def add_birdnet(project: Project, where: SpeciesRange) -> tuple[int, list[str]]:
+    """Add BirdNET, limited to a range. Returns its id, and the listed species that it lacks."""
+    model, unknown = within_range(ready_model(BIRDNET.name), where)
+    name = f"{BIRDNET.name}, {len(model.labels)} species {where}"
+    return results.add_model(project, name, model), unknown

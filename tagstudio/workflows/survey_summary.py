@@ -9,7 +9,7 @@ from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import species_of
 from tagstudio.survey.tallies import Tally, tallies, tally_table
-from tagstudio.workflows.surveys import read_survey, standing_detections
+from tagstudio.workflows.surveys import accepted_detections, read_survey
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def summarise_survey(
 ) -> SurveySummary:
     """Without a `scan`, labelled boxes are counted. `grouping` is one of `tallies.GROUPINGS`."""
     survey = read_survey(project, collection_id, scan, recordings)
-    found = standing_detections(project, survey, by_species=True)
+    found = accepted_detections(project, survey, by_species=True)
     species = sorted({*map(species_of, survey.thresholds), *(item.label for item in found)})
     counted = tallies(grouping, species, found, survey.efforts)
     thresholds = survey.thresholds_by_species()

@@ -16,7 +16,13 @@ from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
 from tagstudio.running.batches import batches
-from tagstudio.survey.detections import Detection, Effort, as_reviewed, species_of, standing
+from tagstudio.survey.detections import (
+    Detection,
+    Effort,
+    accepted_after_review,
+    as_reviewed,
+    species_of,
+)
 from tagstudio.survey.queues import BAND_EDGES, random_sample
 from tagstudio.workflows.audio_files import current_recordings, mark_unreadable
 
@@ -103,8 +109,8 @@ def read_survey(
     return Survey(scan, collection_id, dict(sorted(thresholds.items())), efforts)
 
 
-def standing_detections(project: Project, survey: Survey, *, by_species: bool) -> list[Detection]:
-    """What counts after review. Each labelled box counts as one verified detection."""
+def accepted_detections(project: Project, survey: Survey, *, by_species: bool) -> list[Detection]:
+    """The detections that count after review. Each labelled box is one verified detection."""
     if survey.scan is None:
         found = [
             Detection(
@@ -125,7 +131,7 @@ def standing_detections(project: Project, survey: Survey, *, by_species: bool) -
             for window in scans.read_windows(project, survey.scan.id, label, threshold)
         ]
         verdicts = scans.read_verdicts(project, survey.collection_id)
-        found = standing(accepted, verdicts, by_species=by_species)
+        found = accepted_after_review(accepted, verdicts, by_species=by_species)
     covered = {effort.recording_id for effort in survey.efforts}
     return [detection for detection in found if detection.recording_id in covered]
 
@@ -150,13 +156,13 @@ def unseen_windows(
     known: Sequence[Recording],
     progress: Progress = SILENT,
 ) -> list[Detection]:
-    """Those that a threshold may be sampled from. A model is too sure of its own training audio."""
+    """The windows outside the model's training audio, where its scores are too confident."""
     if not scan.model_id:
         return list(windows)
     model, by_id = results.read_model(project, scan.model_id), {r.id: r for r in known}
     theirs = set(model.trained_on.fingerprints.tolist())
     seen = {r.id for r in known if r.audio_id and int(r.audio_id[:16], 16) in theirs}
-    # Copies in other formats show only in their sound, so just those that are drawn are heard.
+    # Copies in other formats show only in their sound, so just those that are drawn are read.
     checked = set[int]()
     while True:
         left = [window for window in windows if window.recording_id not in seen]

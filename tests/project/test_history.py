@@ -9,7 +9,7 @@ import pytest
 from tagstudio.calls.measure import Measurements
 from tagstudio.dataset import ABSENT, PRESENT, Example, Labels
 from tagstudio.project import boxes, labels, recordings, results, sources
-from tagstudio.project.boxes import Described
+from tagstudio.project.boxes import MeasuredBox
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import rename_labels, renamed
 from tagstudio.segments import Segment
@@ -38,7 +38,7 @@ def present(project):
 def find(project, *starts_s):
     calls = (Segment(at_s, at_s + 1, 100, 200) for at_s in starts_s)
     boxes.replace_found(
-        project, 1, [Described(s, Measurements(*[0] * 8), np.zeros(2), 0.5) for s in calls]
+        project, 1, [MeasuredBox(s, Measurements(*[0] * 8), np.zeros(2), 0.5) for s in calls]
     )
 
 

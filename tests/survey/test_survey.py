@@ -6,7 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.survey.detections import Detection, Effort, Verdicts, merge, species_of, standing
+from tagstudio.survey.detections import (
+    Detection,
+    Effort,
+    Verdicts,
+    accepted_after_review,
+    merge,
+    species_of,
+)
 from tagstudio.survey.queues import queue
 from tagstudio.survey.tallies import tallies, tally_table
 from tagstudio.survey.thresholds import suggest
@@ -47,7 +54,7 @@ def test_a_verdict_covers_only_its_label_and_interval():
 
 
 def test_verdicts_feed_back_into_the_results():
-    found = standing(
+    found = accepted_after_review(
         [window(0), window(9), window(30)], [said(0, ABSENT), said(9, PRESENT), said(60, PRESENT)]
     )
     assert [(d.start_s, d.verdict) for d in found] == [(9, PRESENT), (30, None), (60, PRESENT)]
@@ -56,7 +63,8 @@ def test_verdicts_feed_back_into_the_results():
 def test_calls_and_songs_of_a_species_count_once():
     labels = ("Erirub_call", "Erirub_song", "Erirub (Song)", "Erirub: drumming")
     assert [
-        d.label for d in standing([window(0, label=n) for n in labels], [], by_species=True)
+        d.label
+        for d in accepted_after_review([window(0, label=n) for n in labels], [], by_species=True)
     ] == ["Erirub"]
     assert [species_of(name) for name in ("Song Thrush", "birdsong", "call")] == [
         "Song Thrush",

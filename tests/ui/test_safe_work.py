@@ -179,7 +179,7 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
 def test_exported_tags_and_top_tags_have_the_persons_word(qtbot, trained, tmp_path):
     session, model = trained.session, trained.session.tagger.model
     top = cells(trained.library.table, TAGS)[0].split("; ")[0]
-    wrong = next(label for label in model.labels if model.reading(label) == top)
+    wrong = next(label for label in model.labels if model.display_name(label) == top)
     session.library.give_verdict([wrong], ABSENT, "Reject")
     session.library.add_labels("mine", [])
     assert top not in cells(trained.library.table, TAGS)[0]

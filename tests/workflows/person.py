@@ -33,11 +33,11 @@ class Work:
     detections: dict = field(default_factory=dict)
     """By source: a set of label and start"""
 
-    def standing(self):
+    def accepted_after_review(self):
         return self.labels.get(LABEL_TABLE, {}) | self.labels.get(ME, {})
 
     def with_verdict(self, verdict):
-        return {label for label, said in self.standing().items() if said == verdict}
+        return {label for label, said in self.accepted_after_review().items() if said == verdict}
 
     def live_boxes(self):
         return [box for box in self.boxes if not box.deleted]

@@ -70,7 +70,7 @@ class ComparePane(QWidget):
     def _headings(self) -> Sequence[str]:
         """The labels without their categories, unless that would make two the same."""
         model = self._tagger.model
-        short = list(map(model.reading, model.labels)) if model else []
+        short = list(map(model.display_name, model.labels)) if model else []
         return short if len(set(short)) == len(short) else self._tagger.labels
 
     def _offer(self) -> None:

@@ -173,7 +173,7 @@ class CollectionMap(QWidget):
         common = found[np.argsort(-counts, kind="stable")[: len(COLOURS)]].tolist()
         kind_of = np.full(len(model.labels), len(COLOURS))
         kind_of[common] = range(len(common))
-        names = {kind: model.reading(model.labels[index]) for kind, index in enumerate(common)}
+        names = {kind: model.display_name(model.labels[index]) for kind, index in enumerate(common)}
         names |= {len(COLOURS): "Others"} if len(found) > len(common) else {}
         return kind_of[first], [*COLOURS, "#999999"], names
 

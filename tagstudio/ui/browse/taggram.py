@@ -168,7 +168,7 @@ class Taggram(QWidget):
         edges_s = timeline.edges_s
         return [
             Strip(
-                model.reading(model.labels[i]),
+                model.display_name(model.labels[i]),
                 f"{overall[i]:.2f}",
                 edges_s,
                 timeline.probabilities[:, i],

@@ -51,7 +51,7 @@ class Confusion(QWidget):
     def _hear_classes(self, true: int, said: int) -> None:
         evaluation = self._evaluation
         chosen = (evaluation.truth[:, true] == PRESENT) & evaluation.decisions()[:, said]
-        title = f"{evaluation.labels[true]} heard as {evaluation.labels[said]}"
+        title = f"{evaluation.labels[true]} predicted as {evaluation.labels[said]}"
         self._hear(title, chosen, -evaluation.scores[:, said])
 
     def _hear_tag(self, tag: int, outcome: int) -> None:

@@ -80,15 +80,17 @@ class LabelDisplay(Animated):
         return font
 
     def _follow_scores(self) -> None:
-        heard, self._wanted = self.live.predictions.get(self._slot), {}
-        if heard:
-            first = np.argsort(-heard.smoothed)[: 2 * _BARS].tolist()
-            scores = {heard.model.labels[index]: float(heard.smoothed[index]) for index in first}
+        prediction, self._wanted = self.live.predictions.get(self._slot), {}
+        if prediction:
+            first = np.argsort(-prediction.smoothed)[: 2 * _BARS].tolist()
+            scores = {
+                prediction.model.labels[index]: float(prediction.smoothed[index]) for index in first
+            }
             leads = {name: _SLACK * (_BARS - row) / _BARS * 2 for row, name in enumerate(self.bars)}
             order = sorted(scores, key=lambda name: -scores[name] - leads.get(name, 0))
             self._wanted = {name: scores[name] for name in order[:_BARS]}
         self.bars = {name: self.bars.get(name, value) for name, value in self._wanted.items()}
-        if (label := heard.label if heard else "") != self.label:
+        if (label := prediction.label if prediction else "") != self.label:
             self.label = label
             self.setAccessibleDescription(label)
         self.update()

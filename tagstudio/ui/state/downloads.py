@@ -8,19 +8,17 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.errors import TagStudioError
-from tagstudio.models.catalogue import ready_model
-from tagstudio.models.species_range import SpeciesRange, within_range
-from tagstudio.networks.birdnet import BIRDNET
+from tagstudio.models.species_range import SpeciesRange
 from tagstudio.networks.install import NETWORKS, install, uninstall
 from tagstudio.pipeline.corpus import a_few
 from tagstudio.progress import Progress
-from tagstudio.project import results
 from tagstudio.project.recordings import Collection
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows.ready import add_birdnet
 from tagstudio.workflows.samples import SAMPLES, add_sample, get_sample
 
 
@@ -73,17 +71,14 @@ class Downloads(QObject):
     def use_birdnet(self, where: SpeciesRange) -> None:
         project = self._context.project
 
-        def narrow(_progress: Progress) -> tuple[int, list[str]]:
-            model, unknown = within_range(ready_model(BIRDNET.name), where)
-            name = f"{BIRDNET.name}, {len(model.labels)} species {where}"
-            return results.add_model(project, name, model), unknown
-
         def done(outcome: tuple[int, list[str]]) -> None:
             self._tagger.choose(outcome[0])
             if outcome[1]:
                 self._context.say(f"BirdNET does not know {a_few(outcome[1])}.")
 
-        self._context.jobs.start(narrow, done, title="Choosing species")
+        self._context.jobs.start(
+            lambda _: add_birdnet(project, where), done, title="Choosing species"
+        )
 
     def _start(
         self, name: str, title: str, work: Callable[[Progress], Any], then: Callable[[Any], object]

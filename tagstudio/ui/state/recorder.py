@@ -146,8 +146,8 @@ class Recorder(QObject):
             for segment in self._live.ribbons[slot].between(start_s, end_s)
         )
         with output.writing() as path:
-            heard = Annotated(str(kept.path) if kept else feed.name, segments)
-            write_together(path, FORMATS[kind], [heard])
+            labels = Annotated(str(kept.path) if kept else feed.name, segments)
+            write_together(path, FORMATS[kind], [labels])
         origin = kept.path.name if kept else "the start of listening"
         self._context.say(
             f"Wrote {path}. Its times count from {'the start of ' if kept else ''}{origin}."

@@ -48,6 +48,8 @@ def arranged(
             threshold = None if model.single_label else float(model.thresholds[index])
             predicted = probability >= (probabilities.max() if threshold is None else threshold)
             if whole or rank < room or name in own or (predicted and not model.has_style_tags):
-                bar = Bar(name, probability, threshold, UNKNOWN, predicted, model.reading(name))
+                bar = Bar(
+                    name, probability, threshold, UNKNOWN, predicted, model.display_name(name)
+                )
                 bars.append(replace(bar, verdict=own[name].verdict) if name in own else bar)
     return bars
