@@ -44,11 +44,12 @@ class KernelFusion(Learner):
             kernel: BlockKernel, vectors: Array, ridge: float, progress: Progress
         ) -> tuple[RidgeScores, Array]:
             landmarks = kernel.standardise(vectors[chosen])
-            gram = _gram(kernel, vectors, landmarks, progress.part(0, 0.5))
-            solving = progress.part(0.5, 1)
+            points, solving = landmarks.astype(np.float32), progress.part(0.5, 1)
             if len(chosen) == len(vectors):
+                gram = kernel.gram(points, points)  # symmetric, so BLAS computes only half
                 solution = exact_ridge(gram, centred, known, task.groups, ridge, solving)
             else:
+                gram = _gram(kernel, vectors, points, progress.part(0, 0.5))
                 folds = grouped_folds(task.targets, task.groups, seed=self.seed)
                 solution = landmark_ridge(gram, chosen, centred, known, folds, ridge, solving)
             return RidgeScores(kernel, landmarks, solution[0]), solution[1]
@@ -93,8 +94,7 @@ def _rare_labels_first(present: Array, rng: np.random.Generator) -> Array:
     return np.argsort(rng.exponential(size=len(present)) / rarity)
 
 
-def _gram(kernel: BlockKernel, vectors: Array, landmarks: Array, progress: Progress) -> Array:
-    points = landmarks.astype(np.float32)
+def _gram(kernel: BlockKernel, vectors: Array, points: Array, progress: Progress) -> Array:
     gram = np.empty((len(vectors), len(points)), np.float32)
     starts = range(0, len(vectors), CHUNK_ROWS)
     for start in progress.track(starts, len(starts)):

@@ -19,6 +19,8 @@ from tagstudio.progress import Progress
 
 DEFAULT_STRENGTH = {"none": 0.0, "l2": 0.01, "l1": 0.001}
 _SEARCHED_FACTORS = (100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.01)
+_STEPS_PER_WORKING_SET = 10
+_L1_TOLERANCE = 1e-5
 
 Solver = Callable[[float, Progress], Linear]
 
@@ -130,24 +132,36 @@ def _smooth_solver(task: Task, iterations: int) -> Solver:
 
 
 def _proximal_solver(task: Task, iterations: int) -> Solver:
-    """Accelerated proximal gradient with restarts. Soft thresholding leaves exact zeros."""
+    """Accelerated proximal gradient (FISTA) with restarts. Soft thresholding leaves exact zeros.
+
+    Steps are taken on a working set: the features that have a weight, or would get one.
+    """
     mean = task.vectors.mean(axis=0)
     spread = np.maximum(task.vectors.std(axis=0), 1e-6)
     # Columns of unit variance amount to one step size per feature.
-    design = np.hstack([(task.vectors - mean) / spread, np.ones((len(task.vectors), 1), "f4")])
-    costs = np.append(1 / spread, np.float32(0))[:, None]
+    columns = np.ones((len(mean) + 1, len(task.vectors)), np.float32)
+    columns[:-1] = ((task.vectors - mean) / spread).T
+    all_costs = np.append(1 / spread, np.float32(0))[:, None]
 
     def smooth(logits: Array) -> tuple[float, Array]:
         return log_loss(logits, task.targets, single_label=task.single_label)
 
     def solve(strength: float, progress: Progress) -> Linear:
-        point = np.zeros((design.shape[1], task.targets.shape[1]), np.float32)
-        point[-1] = prior_logits(task.targets, single_label=task.single_label)
-        logits = design @ point
+        active = np.arange(len(columns)) == len(mean)
+        point = prior_logits(task.targets, single_label=task.single_label)[None]
+        logits = columns[active].T @ point
         ahead, ahead_logits = point, logits
-        step, momentum, losses = 1.0, 0, [np.inf]
+        step, momentum, previous, checked = 1.0, 0, np.inf, np.inf
         for iteration in range(iterations):
             base, residual = smooth(ahead_logits)
+            if iteration % _STEPS_PER_WORKING_SET == 0:
+                if abs(checked - previous) <= _L1_TOLERANCE * previous < np.inf:
+                    break
+                point, ahead, checked = _expand(point, active), _expand(ahead, active), previous
+                pulled = np.abs(columns @ residual) >= strength * all_costs
+                active = (pulled | (point != 0) | (ahead != 0)).any(axis=1)
+                point, ahead = point[active], ahead[active]
+                design, costs = columns[active].T, all_costs[active]
             gradient = design.T @ residual
             step *= 1.1
             while True:
@@ -160,19 +174,24 @@ def _proximal_solver(task: Task, iterations: int) -> Solver:
                     break
                 step /= 2
             loss += strength * float((costs.T @ np.abs(new)).sum(dtype=np.float64))
-            momentum = 0 if loss > losses[-1] else momentum + 1
+            momentum = 0 if loss > previous else momentum + 1
             push = momentum / (momentum + 3)
             ahead = new + push * (new - point)
             ahead_logits = new_logits + push * (new_logits - logits)
-            point, logits = new, new_logits
-            losses.append(loss)
+            point, logits, previous = new, new_logits, loss
             _report(progress, iteration / 300, loss)
-            if len(losses) > 20 and abs(losses[-20] - loss) <= 1e-6 * loss:
-                break
+        point = _expand(point, active)
         weights = point[:-1] / spread[:, None]
         return Linear(weights, point[-1] - mean @ weights, task.single_label)
 
     return solve
+
+
+def _expand(rows: Array, active: Array) -> Array:
+    """(features, labels): `rows` where `active` is true, and zeros elsewhere."""
+    whole = np.zeros((len(active), rows.shape[1]), np.float32)
+    whole[active] = rows
+    return whole
 
 
 def _report(progress: Progress, typical_runs: float, loss: float) -> None:
