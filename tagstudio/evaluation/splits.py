@@ -10,20 +10,16 @@ from tagstudio.parts import Array
 
 def linked_groups(*keys: Sequence[Hashable]) -> Array:
     """Integer (rows,): rows that share a non-empty value in any of `keys` get one number."""
-    parent = list(range(len(keys[0])))
+    # Prediction imports this module, and does without SciPy.
+    from scipy.sparse import coo_array, csgraph
 
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
-
+    count, firsts = len(keys[0]), []
     for values in keys:
         first: dict[Hashable, int] = {}
-        for row, value in enumerate(values):
-            if value != "":
-                parent[root(row)] = root(first.setdefault(value, row))
-    return np.unique([root(row) for row in range(len(parent))], return_inverse=True)[1]
+        firsts += [row if v == "" else first.setdefault(v, row) for row, v in enumerate(values)]
+    ends = np.tile(np.arange(count), len(keys)), np.array(firsts, int)
+    links = coo_array((np.ones(len(firsts)), ends), (count, count))
+    return csgraph.connected_components(links, directed=False)[1].astype(int)
 
 
 def grouped_folds(targets: Array, groups: Array, *, count: int = 5, seed: int = 0) -> Array:

@@ -1,4 +1,4 @@
-"""The steady background of a scene, which a voice or a passing event hardly moves."""
+"""Noise-floor features: the steady background of a scene, which speech hardly changes."""
 
 import zlib
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ _VIEWS = 60
 
 @dataclass(frozen=True, eq=False)
 class BandPower(FrontEnd, kind="band-power"):
+    """A front end of power in 48 log-spaced bands, every 20 ms."""
+
     rate_hz: int
     hop: int
     filters: Array
@@ -35,38 +37,40 @@ class BandPower(FrontEnd, kind="band-power"):
 
 
 @dataclass(frozen=True, eq=False)
-class Background(Encoder, kind="background"):
+class NoiseFloor(Encoder, kind="background"):
+    """An encoder of each band's noise floor."""
+
     centres_hz: Array
 
     def encode(self, frames: Array) -> Array:
-        """Each band's level in its quietest moments, in dB against the other bands'."""
+        """(bands,): each band's 5th percentile of power, in dB relative to the bands' mean."""
         least = 1e-7 * np.median(frames.mean(axis=1)) + 1e-12
         floor_db = 10 * np.log10(column_quantile(frames, _QUIETEST_SHARE) + least)
         return (floor_db - floor_db.mean()).astype(np.float32)
 
     def views(self, frames: Array) -> Array:
-        """The same scene a little later, in another room, or with someone talking."""
+        """(61, bands): the window, then copies augmented by cropping, speech and reverberation."""
         rng = np.random.default_rng(zlib.crc32(frames.tobytes()))
-        changed = (self._disturbed(frames, rng) for _ in range(_VIEWS))
+        changed = (self._augment(frames, rng) for _ in range(_VIEWS))
         return np.stack([self.encode(view) for view in (frames, *changed)])
 
-    def _disturbed(self, frames: Array, rng: np.random.Generator) -> Array:
+    def _augment(self, frames: Array, rng: np.random.Generator) -> Array:
         length = max(len(frames) * 2 // 3, 1)
         view = frames[(start := rng.integers(len(frames) - length + 1)) : start + length]
         octaves = np.log2(self.centres_hz / 60)
         drift_db = np.interp(octaves, np.arange(0, 10, 1.5), rng.normal(0, 0.5, 7))
         view = view * 10 ** (drift_db / 10)
         if rng.random() < 0.5:
-            view = view + _voice(length, self.centres_hz, rng) * view.mean() * 10 ** rng.uniform(
-                -1, 1
-            )
+            view = view + _synthetic_speech(
+                length, self.centres_hz, rng
+            ) * view.mean() * 10 ** rng.uniform(-1, 1)
         if rng.random() < 0.5:
-            view = _echoing(view, self.centres_hz, rng)
+            view = _reverberate(view, self.centres_hz, rng)
         return view
 
 
-def _voice(frames: int, centres_hz: Array, rng: np.random.Generator) -> Array:
-    """(frames, bands) with a mean of one: syllables of random vowels and hisses, and pauses."""
+def _synthetic_speech(frames: int, centres_hz: Array, rng: np.random.Generator) -> Array:
+    """Synthetic speech-like power (frames, bands) with a mean of one: vowels, hisses and pauses."""
     syllables = frames // 8 + 2
     octaves, pitch = np.log2(centres_hz), np.log2(rng.uniform(90, 240))
     slope_db = -rng.uniform(4, 9) * np.maximum(octaves - 9, 0) - 30 * np.maximum(pitch - octaves, 0)
@@ -84,8 +88,8 @@ def _voice(frames: int, centres_hz: Array, rng: np.random.Generator) -> Array:
     return power / power.mean()
 
 
-def _echoing(frames: Array, centres_hz: Array, rng: np.random.Generator) -> Array:
-    """A room smears power over time, and colours narrow bands more than wide ones."""
+def _reverberate(frames: Array, centres_hz: Array, rng: np.random.Generator) -> Array:
+    """Add synthetic reverberation, which smears power in time and colours narrow bands most."""
     lags = np.subtract.outer(np.arange(len(frames)), np.arange(len(frames)))
     tail = np.where(lags > 0, 1e-6 ** (np.abs(lags) * _HOP_S / rng.uniform(0.2, 1.2)), 0)
     wet = tail @ frames / np.maximum(tail.sum(axis=1, keepdims=True), 1e-9)
@@ -105,7 +109,7 @@ def band_powers(rate_hz: int) -> BandPower:
 
 def fit_background(
     _windows: Sequence[Array], front_end: FrontEnd | None, *, seed: int, progress: Progress
-) -> Background:
+) -> NoiseFloor:
     if not isinstance(front_end, BandPower):
         raise DataError("This recipe needs audio, but the dataset is ready features.")
-    return Background(front_end.centres_hz)
+    return NoiseFloor(front_end.centres_hz)

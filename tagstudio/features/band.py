@@ -1,4 +1,4 @@
-"""Which frequencies a stretch of audio reaches, and which of them hold a sound."""
+"""Measure the bandwidth of audio, and fill a band that is missing."""
 
 from dataclasses import dataclass
 
@@ -9,11 +9,11 @@ from tagstudio.parts import Array, Part
 from tagstudio.spectra.stft import power_blocks, window_size
 
 _USUAL_RATES_HZ = (8000, 11_025, 16_000, 22_050, 32_000, 44_100, 48_000, 96_000, 192_000)
-_CLIFF = 1000.0
+_CUTOFF_POWER_RATIO = 1000.0
 _FRAME_S = 0.02
 _BANDS_PER_OCTAVE = 6
-_RARITY = 20.0
-"""Steady noise passes for an event once in e to this power."""
+_FALSE_ALARM_EXPONENT = 20.0
+"""Minus the log of the chance that steady noise is taken for an event"""
 _PEAK = 3.0
 _FAINTEST_PEAK = 1e-6
 _FAINTEST_BACKGROUND = 1e-3
@@ -24,19 +24,19 @@ _MOST_OF_THE_EVENTS = 0.9
 
 @dataclass(frozen=True)
 class Sounds(Part, kind="sounds"):
-    """How high the sounds in some audio go. Zeros if it is only smooth, steady noise."""
+    """The upper frequency limits of the sounds in some audio. Zeros for smooth, steady noise."""
 
     top_hz: float = 0.0
-    """The highest peak of the spectrum, or where most of the power of passing sounds ends"""
+    """The highest peak of the spectrum, or the frequency below 90% of transient power"""
     last_hz: float = 0.0
-    """Where even the overtones and the splatter of passing sounds end; zero if there are none"""
+    """The top of all transient power, overtones included; zero if there is none"""
 
     def joined(self, other: "Sounds") -> "Sounds":
         return Sounds(max(self.top_hz, other.top_hz), max(self.last_hz, other.last_hz))
 
 
 def true_rate_hz(samples: Array, rate_hz: int) -> int:
-    """The rate that the audio once had, if its noise ends at a cliff at half of a usual rate."""
+    """Estimate the original rate of upsampled audio, from where its noise floor drops away."""
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < 4 * size:
         return rate_hz
@@ -44,13 +44,16 @@ def true_rate_hz(samples: Array, rate_hz: int) -> int:
     hz = np.fft.rfftfreq(size, 1 / rate_hz)
     for lower_hz in (usual for usual in _USUAL_RATES_HZ if usual < 0.8 * rate_hz):
         below = floor[(hz > 0.35 * lower_hz) & (hz < 0.44 * lower_hz)]
-        if np.median(below) > _CLIFF * np.quantile(floor[hz > 0.55 * lower_hz], 0.98):
+        if np.median(below) > _CUTOFF_POWER_RATIO * np.quantile(floor[hz > 0.55 * lower_hz], 0.98):
             return lower_hz
     return rate_hz
 
 
 def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> Sounds:
-    """The tail of a lower sound does not count: cymbals do not make music ultrasonic."""
+    """Measure how high the spectral peaks and transient sounds of mono samples reach.
+
+    The tail of a lower sound does not count, so cymbals do not make music ultrasonic.
+    """
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:
         return Sounds()
@@ -62,7 +65,9 @@ def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> S
     tops_hz = (starts + widths) * rate_hz / size
     steady = column_quantile(power, 0.5)
     loudest = steady if steady_only else power.max(axis=0)
-    chance = 1.5 * (1 + np.sqrt(2 * _RARITY / widths) + _RARITY / widths)
+    chance = 1.5 * (
+        1 + np.sqrt(2 * _FALSE_ALARM_EXPONENT / widths) + _FALSE_ALARM_EXPONENT / widths
+    )
     level = np.maximum(steady, loudest / chance)
     two_octaves_below = (starts[:, None] // 4 <= starts) & (starts <= starts[:, None])
     valleys = np.where(two_octaves_below, level, np.inf).min(axis=1)
@@ -78,7 +83,7 @@ def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> S
 
 
 def filled(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
-    """With noise in the band that the recorder lacked, as loud as its own just below."""
+    """Add noise above half of `recorded_at_hz`, at the level of the noise floor just below it."""
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:
         return samples

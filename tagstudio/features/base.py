@@ -18,19 +18,21 @@ LEAST_REAL_TIME_HZ = 8000
 
 
 class FrontEnd(Part):
+    """Turns mono samples into frames of features. Nothing in it is fitted."""
+
     rate_hz: int
     """Audio is resampled to this."""
 
     def frames(self, samples: Array) -> Array:
-        """What is cached for one window of mono float32 samples, however few they are."""
+        """Compute the (frames, values) that are cached for a window of mono float32 samples."""
         raise NotImplementedError
 
     def expand(self, frames: Array) -> Array:
         """(frames, values) for the encoder: adds what is quicker to compute than to store."""
         return frames
 
-    def fed_at(self, rate_hz: int) -> Self:
-        """For audio at a lower rate, which it hears as if that were played faster."""
+    def with_input_rate(self, rate_hz: int) -> Self:
+        """A copy that takes audio at a lower rate, and treats it as if it were played faster."""
         return replace(self, rate_hz=rate_hz)
 
     def sample(self) -> Array:
@@ -46,13 +48,15 @@ F = TypeVar("F", bound=FrontEnd)
 
 
 def front_end_at(build: Callable[..., F], rate_hz: int, **options: object) -> F:
-    """Low sounds are slow ones, so at the lowest rates frames lengthen and bands narrow."""
+    """Build a front end for a rate. Below 6.4 kHz its frames lengthen and its bands narrow."""
     if rate_hz >= 0.8 * LEAST_REAL_TIME_HZ:
         return build(rate_hz, **options)
-    return build(LEAST_REAL_TIME_HZ, **options).fed_at(rate_hz)
+    return build(LEAST_REAL_TIME_HZ, **options).with_input_rate(rate_hz)
 
 
 class Encoder(Part):
+    """Turns the frames of one window into one feature vector."""
+
     def encode(self, frames: Array) -> Array:
         """float32 (features,) from (frames, values), for one frame or more."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""A window as the bag of its calls' descriptors, and two ways from a bag to a vector."""
+"""Bag-of-calls features: the descriptors of a window's calls, and two encoders of such bags."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,10 +19,10 @@ from tagstudio.progress import Progress
 
 _SAMPLED_SEGMENTS = 100_000
 _LEAST_SEGMENTS_PER_WORD = 2
-_NEARNESS_SHARPNESS = 4.0
+_SIMILARITY_SHARPNESS = 4.0
 _HISTOGRAM_SHARPNESS = 12.0
 _MEAN_WEIGHT = 1.5
-_STEADINESS_POWER = 1.5
+_WEIGHT_EXPONENT = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,9 @@ class CallBag(FrontEnd, kind="call-bag"):
     least_s: float
     gap_s: float
     speed: float = 1.0
-    """The detector hears the audio so many times faster."""
+    """The detector treats the audio as played this many times faster."""
 
-    def fed_at(self, rate_hz: int) -> "CallBag":
+    def with_input_rate(self, rate_hz: int) -> "CallBag":
         return replace(self, rate_hz=rate_hz, speed=self.rate_hz / rate_hz)
 
     def frames(self, samples: Array) -> Array:
@@ -53,7 +53,7 @@ def call_bag(rate_hz: int) -> CallBag:
 
 @dataclass(frozen=True, eq=False)
 class Codebook(Encoder, kind="codebook"):
-    """How much of a bag falls on each prototype, how near it comes to each, and its mean."""
+    """Encodes a bag as a soft histogram over prototypes, its similarity to each, and its mean."""
 
     scale: RankScale
     gain: Array
@@ -68,9 +68,9 @@ class Codebook(Encoder, kind="codebook"):
         squares = np.square(points).sum(axis=1)[:, None] + np.square(self.prototypes).sum(axis=1)
         distances = (squares - 2 * points @ self.prototypes.T) / values
         histogram = softmax(-_HISTOGRAM_SHARPNESS * distances).sum(axis=0) / count
-        nearness = np.exp(-_NEARNESS_SHARPNESS * distances.min(axis=0, initial=np.inf))
+        similarity = np.exp(-_SIMILARITY_SHARPNESS * distances.min(axis=0, initial=np.inf))
         mean = points.sum(axis=0) * (_MEAN_WEIGHT / count / values**0.5)
-        return np.concatenate([np.sqrt(histogram), nearness, mean], dtype=np.float32)
+        return np.concatenate([np.sqrt(histogram), similarity, mean], dtype=np.float32)
 
 
 def fit_codebook(
@@ -83,7 +83,7 @@ def fit_codebook(
 ) -> Codebook:
     sample = _sample(windows, seed, progress.part(0, 0.3))
     scale = RankScale.of(sample)
-    gain = _steadiness(windows, scale, progress.part(0.3, 0.4))
+    gain = _within_bag_weights(windows, scale, progress.part(0.3, 0.4))
     if not len(sample):
         return Codebook(scale, gain, scale.knots[:1])
     count = min(words, -(-len(sample) // _LEAST_SEGMENTS_PER_WORD))
@@ -91,8 +91,8 @@ def fit_codebook(
     return Codebook(scale, gain, kmeans(points, count, seed=seed, progress=progress.part(0.4, 1)))
 
 
-def _steadiness(windows: Sequence[Array], scale: RankScale, progress: Progress) -> Array:
-    """(values,): more for those that vary little within a bag.
+def _within_bag_weights(windows: Sequence[Array], scale: RankScale, progress: Progress) -> Array:
+    """(values,): a weight for each value, larger for a small variance within bags.
 
     A clip's calls are mostly of one bird, so what they share is what tells species apart.
     """
@@ -101,13 +101,13 @@ def _steadiness(windows: Sequence[Array], scale: RankScale, progress: Progress) 
     for frames in progress.track(windows, len(windows)):
         if len(points := instances_of(frames)) > 1:
             squares += len(points) * scale.apply(points).var(axis=0)
-    gain = squares**-_STEADINESS_POWER
+    gain = squares**-_WEIGHT_EXPONENT
     return (gain / np.sqrt(np.square(gain).mean())).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class PaddedBag(Encoder, kind="padded-bag"):
-    """The bag itself, unscaled, in a fixed number of slots."""
+    """Encodes a bag as its unscaled instances, padded with zeros to a fixed number of slots."""
 
     scale: RankScale
     slots: int

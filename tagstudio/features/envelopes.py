@@ -1,6 +1,6 @@
 """Statistics of values that change over time, such as the levels of frequency bands.
 
-Every function takes (frames, values) with one frame or more. `changes` and `run_means` return
+Every function takes (frames, values) with one frame or more. `differences` and `run_means` return
 frames; the rest return a flat vector whose length does not depend on the number of frames.
 """
 
@@ -14,7 +14,7 @@ _RATE_EDGES = np.array([1, 3, 5, 8, 12, 18, 27, 41, 62, 94, 143, 218, 333, 513])
 _LAG_EDGES = np.array(sorted(set(np.geomspace(4, 400, 24).astype(int))))
 
 
-def changes(frames: Array, lag: int) -> Array:
+def differences(frames: Array, lag: int) -> Array:
     """Differences between frames `lag` apart. One row of zeros if there are too few frames."""
     return frames[lag:] - frames[:-lag] if len(frames) > lag else np.zeros_like(frames[:1])
 
@@ -26,6 +26,7 @@ def run_means(frames: Array, length: int) -> Array:
 
 
 def quantiles(frames: Array) -> Array:
+    """Seven quantiles of each value, from 2% to 98%."""
     ranks = np.round(_QUANTILES * (len(frames) - 1)).astype(int)
     return np.sort(np.ascontiguousarray(frames.T))[:, ranks].ravel()
 
@@ -40,6 +41,7 @@ def column_quantile(frames: Array, share: float) -> Array:
 
 
 def log_deviation(frames: Array) -> Array:
+    """The logarithm of each value's standard deviation."""
     return np.log(frames.std(axis=0) + 0.01)
 
 
@@ -51,7 +53,7 @@ def log_covariance(frames: Array) -> Array:
     return logarithm[np.triu_indices(len(axes))]
 
 
-def succession(frames: Array) -> Array:
+def lag_correlation(frames: Array) -> Array:
     """The correlation of each value with each value of the frame before."""
     standard = (frames - frames.mean(axis=0)) / (frames.std(axis=0) + 0.01)
     return (standard[1:].T @ standard[:-1] / len(frames)).ravel()

@@ -1,4 +1,4 @@
-"""Which intervals and chords a sound holds, whatever its key."""
+"""Key-invariant harmony features, from the Fourier transform of pitch-class profiles."""
 
 import numpy as np
 

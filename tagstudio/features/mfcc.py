@@ -20,6 +20,8 @@ _DELTA_WEIGHTS = (_OFFSETS / 60, (3 * _OFFSETS**2 - 20) / 462)
 
 @dataclass(frozen=True, eq=False)
 class DeltaMfcc(FrontEnd, kind="delta-mfcc"):
+    """A front end of MFCCs, which `expand` extends by their deltas."""
+
     rate_hz: int
     hop: int
     filters: Array

@@ -1,4 +1,4 @@
-"""Joint time-frequency modulations: how strongly a spectrogram ripples, sweeps and pulses.
+"""Spectro-temporal modulation features: a bank of 2-D Gabor filters on a spectrogram.
 
 Each filter is a Gabor wavelet along time multiplied by one along frequency. The magnitude of
 its output is smooth, so it can be sampled at a stride as coarse as the filter is wide.
@@ -21,6 +21,8 @@ _FLOOR = 0.05
 
 @dataclass(frozen=True, eq=False)
 class ModulationBank(Part, kind="modulation-bank"):
+    """Separable Gabor filters, and the pooling of their outputs over frequency."""
+
     time_filters: tuple[Array, ...]
     """Each (2, taps): real and imaginary parts. The longest is last."""
     strides: tuple[int, ...]
@@ -45,10 +47,10 @@ class ModulationBank(Part, kind="modulation-bank"):
         for_real, for_imaginary, _ = self._conjugate_pairs
         margin = self.time_filters[-1].shape[1] // 2
         padded = image[np.pad(np.arange(len(image)), margin, mode="reflect")]
+        spans = sliding_window_view(padded, 2 * margin + 1, axis=0).transpose(0, 2, 1)
         for taps, stride in zip(self.time_filters, self.strides, strict=True):
             spare = margin - taps.shape[1] // 2
-            spans = sliding_window_view(padded[spare : len(padded) - spare], taps.shape[1], axis=0)
-            parts = taps @ spans[::stride].transpose(0, 2, 1)
+            parts = taps @ spans[::stride, spare : spare + taps.shape[1]]
             real = (parts[:, 0] @ for_real).view(np.complex64)
             imaginary = (parts[:, 1] @ for_imaginary).view(np.complex64)
             pair = np.empty((2, *real.shape), np.float32)

@@ -1,4 +1,4 @@
-"""A pretrained network as a front end, and the two ways to sum up its patches."""
+"""A pretrained network as a front end, and two encoders that pool its outputs over patches."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from tagstudio.parts import Array, digest
 
 @dataclass(frozen=True)
 class Pretrained(FrontEnd, kind="pretrained"):
-    """Holds the network's name only, as its terms may forbid passing the weights on."""
+    """A front end that runs a network. It stores only the name, as weights may be restricted."""
 
     name: str
     rate_hz: int
@@ -64,7 +64,10 @@ class PatchSummary(Encoder, kind="patch-summary"):
 
 
 def as_features(network: Network) -> tuple[Pretrained, PatchSummary]:
-    """Thousands of scores add nothing to the embedding that they were computed from."""
+    """The front end and encoder that make a network's outputs features for a learner.
+
+    Scores are left out where they far outnumber the embedding that they were computed from.
+    """
     first = network.scores if 0 < 4 * network.embedding < network.scores else 0
     summary = PatchSummary(first, network.scores, network.scores + network.embedding)
     return Pretrained(network.name, network.rate_hz), summary

@@ -1,7 +1,7 @@
-"""Know a recording again after it was encoded anew, resampled or made louder.
+"""Audio fingerprints that survive re-encoding, resampling and changes of gain.
 
-The fine ripple of one long spectrum belongs to one waveform alone. It outlasts lossy coding, and
-the few hundredths of a second that encoders add.
+A signature holds the fine structure of one long spectrum. That is particular to a waveform, and
+survives lossy coding and the few hundredths of a second that encoders add.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 512
 
 
 def signature(samples: Array, rate_hz: int) -> Array:
-    """uint8 (SIGNATURE_BYTES,): the ripple, then coarse levels. Zeros if there is too little."""
+    """uint8 (SIGNATURE_BYTES,): sign bits, then band levels. Zeros if there is too little audio."""
     if np.count_nonzero(np.abs(samples) > 1e-9) < _SHORTEST_S * rate_hz:
         return np.zeros(SIGNATURE_BYTES, np.uint8)
     size = EXCERPT_S * _RATE_HZ
@@ -41,19 +41,19 @@ def signature(samples: Array, rate_hz: int) -> Array:
     bins = np.linspace(top / 30, top, _BITS).astype(int)
     bands = np.add.reduceat(power[:top], bins[:: _BITS // _BANDS]) + 1e-30
     below_db = np.minimum(10 * np.log10(bands.max() / bands), _DEPTH_DB)
-    ripple = np.packbits(power[bins] > power[bins + 2])
-    return np.concatenate([ripple, 1 + below_db.round().astype(np.uint8)])
+    sign_bits = np.packbits(power[bins] > power[bins + 2])
+    return np.concatenate([sign_bits, 1 + below_db.round().astype(np.uint8)])
 
 
 def matches(these: Array, those: Array) -> Iterator[tuple[int, int]]:
-    """The pairs of rows, one of each set of signatures, that are the same sound."""
+    """Yield the index pairs of the signatures in `these` and `those` that are the same sound."""
     if not (len(these) and len(those)):
         return
     signs = _signs(those)
     for first in range(0, len(these), _ROWS_AT_ONCE):
         alike = _signs(these[first : first + _ROWS_AT_ONCE]) @ signs.T > _LEAST_AGREEMENT * _BITS
         for row in np.flatnonzero(alike.any(axis=1)).tolist():
-            # Clean tones of any pitch share the ripple that their edges make.
+            # Clean tones of any pitch share the fine structure that their edges make.
             others = np.flatnonzero(alike[row])
             gaps_db = np.abs(those[others, -_BANDS:].astype(int) - these[first + row, -_BANDS:])
             same = others[gaps_db.max(axis=1) <= _MOST_DIFFERENCE_DB]

@@ -1,4 +1,4 @@
-"""Digital silence: a dropout, a muted input or padding, which says nothing of what was there."""
+"""Remove digital silence: dropouts, a muted input or padding."""
 
 import numpy as np
 
@@ -17,9 +17,9 @@ _FRAME_S = 0.02
 
 
 def mended(samples: Array, rate_hz: int) -> Array:
-    """Without digital silence. Steady background that it interrupted goes on in its place.
+    """Cut out digital silence. If the rest is steady noise, refill with noise of its spectrum.
 
-    A scrap of noise would look like a short sound to a model that learnt from whole windows.
+    Without the refill, a scrap of noise would look like a short sound to a model.
     """
     left = without_silence(samples, rate_hz)
     if len(left) in (0, len(samples)) or np.abs(samples[[0, -1]]).max() < _ZERO:

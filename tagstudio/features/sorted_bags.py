@@ -1,4 +1,4 @@
-"""Sorted-bag features: long frames, sorted within short bags, and summarised over the bags."""
+"""Sorted bag-of-frames features: long frames, sorted within short bags, summarised over bags."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ _INSPECTED_WINDOWS = 32
 
 @dataclass(frozen=True, eq=False)
 class MelAndMfcc(FrontEnd, kind="mel-and-mfcc"):
+    """A front end of log mel bands, which `expand` extends by their MFCCs."""
+
     rate_hz: int
     hop: int
     filters: Array
@@ -48,6 +50,8 @@ def mel_and_mfcc(rate_hz: int) -> MelAndMfcc:
 
 @dataclass(frozen=True, eq=False)
 class SortedBags(Encoder, kind="sorted-bags"):
+    """An encoder of order statistics over short, overlapping runs of frames."""
+
     size: int
     """Frames in a bag. Bags overlap by half."""
     ranks: Array
@@ -70,7 +74,7 @@ def fit_sorted_bags(
     seed: int,
     progress: Progress,
 ) -> SortedBags:
-    """Bags no longer than the windows, and fewer ranks if the frames are very wide."""
+    """Choose bags no longer than the windows, and fewer ranks if the frames are very wide."""
     chosen = np.random.default_rng(seed).permutation(len(windows))[:_INSPECTED_WINDOWS].tolist()
     shapes = [windows[index].shape for index in progress.track(chosen, len(chosen))]
     longest, values = max(shapes)

@@ -1,4 +1,4 @@
-"""Encoders that sum frames up in statistics, most of them for the automatic recipe."""
+"""Encoders that summarise frames by statistics, most of them for the automatic recipe."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ import numpy as np
 
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.envelopes import (
-    changes,
+    differences,
     fluctuation_spectrum,
+    lag_correlation,
     log_covariance,
     log_deviation,
     quantiles,
     run_means,
-    succession,
 )
 from tagstudio.features.sampling import sample_frames
 from tagstudio.features.texture import Texture
@@ -26,8 +26,8 @@ _MOST_AXES = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks(Encoder, kind="blocks"):
-    """For a front end that has already described the whole window in one row."""
+class BlockVector(Encoder, kind="blocks"):
+    """Passes on the one row in which a front end has already described the whole window."""
 
     widths: tuple[int, ...]
 
@@ -41,7 +41,7 @@ class Blocks(Encoder, kind="blocks"):
 
 @dataclass(frozen=True, eq=False)
 class RowSummary(Encoder, kind="row-summary"):
-    """For ready features with one row per recording. Several rows are averaged.
+    """Encodes ready features with one row per recording. Several rows are averaged.
 
     Beside the values go ramps between their quantiles. Squared distance on those grows about
     linearly with the difference in rank, so no single column can dominate it.
@@ -63,7 +63,7 @@ class RowSummary(Encoder, kind="row-summary"):
 
 @dataclass(frozen=True, eq=False)
 class FrameSummary(Encoder, kind="frame-summary"):
-    """For ready features with many rows per recording."""
+    """Encodes ready features with many rows per recording by their distribution and dynamics."""
 
     mean: Array
     spread: Array
@@ -80,7 +80,7 @@ class FrameSummary(Encoder, kind="frame-summary"):
     def _describe(self, frames: Array) -> list[Array]:
         standard = (frames - self.mean) / self.spread
         main = standard @ self.axes
-        steps = changes(main, 1)
+        steps = differences(main, 1)
         return [
             np.concatenate([standard.mean(axis=0), log_deviation(standard), log_deviation(steps)]),
             np.concatenate([standard.min(axis=0), standard.max(axis=0)]),
@@ -88,14 +88,14 @@ class FrameSummary(Encoder, kind="frame-summary"):
             log_covariance(main),
             log_covariance(steps),
             log_covariance(run_means(main, 8)),
-            succession(main),
+            lag_correlation(main),
             fluctuation_spectrum(main),
         ]
 
 
 @dataclass(frozen=True)
 class Moments(Encoder, kind="moments"):
-    """The mean and spread of each value: enough to tell music from rain, whatever the recipe."""
+    """Encodes frames by the mean and the log standard deviation of each value."""
 
     def encode(self, frames: Array) -> Array:
         return np.concatenate([frames.mean(axis=0), log_deviation(frames)], dtype=np.float32)
@@ -104,9 +104,11 @@ class Moments(Encoder, kind="moments"):
 def fit_summary(
     windows: Sequence[Array], front_end: FrontEnd | None, *, seed: int, progress: Progress
 ) -> Encoder:
-    """The encoder that suits the training windows."""
+    """Choose and fit the summary encoder that suits the training windows."""
     if isinstance(front_end, Texture):
-        return Blocks(tuple(len(block) for block in front_end.describe(np.zeros(1, np.float32))))
+        return BlockVector(
+            tuple(len(block) for block in front_end.describe(np.zeros(1, np.float32)))
+        )
     sample = sample_frames(windows, _SAMPLED_FRAMES, seed=seed, progress=progress)
     if all(len(frames) == 1 for frames in windows):
         knots = np.quantile(sample, np.linspace(0, 1, _RAMPS + 1), axis=0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.envelopes import (
-    changes,
     column_quantile,
+    differences,
     fluctuation_spectrum,
     log_deviation,
     periodicity,
@@ -30,12 +30,14 @@ _EXPONENT = 0.15
 _COEFFICIENTS = 24
 _LONGEST_PADDING_S = 0.08
 _SILENT_POWER = 1e-8
-_FLUTTER = 0.5
+_NOISE_MARGIN = 0.5
 """How far steady noise rises above its median, in natural-log power"""
 
 
 @dataclass(frozen=True, eq=False)
-class Spectrogram(Part, kind="compressed-spectrogram"):
+class CompressedSpectrogram(Part, kind="compressed-spectrogram"):
+    """A filter-bank spectrogram with power-law compression."""
+
     size: int
     hop: int
     filters: Array
@@ -52,10 +54,12 @@ class Spectrogram(Part, kind="compressed-spectrogram"):
 
 @dataclass(frozen=True, eq=False)
 class Texture(FrontEnd, kind="texture"):
+    """A front end of modulation, cepstral, rhythm and harmony statistics of a whole window."""
+
     rate_hz: int
-    timbre: Spectrogram
+    timbre: CompressedSpectrogram
     timbre_bank: ModulationBank
-    pitch: Spectrogram
+    pitch: CompressedSpectrogram
     pitch_bank: ModulationBank
     loudness: bool = False
     """Whether the level is described too. Nothing else depends on it."""
@@ -65,18 +69,18 @@ class Texture(FrontEnd, kind="texture"):
         return np.concatenate(self.describe(samples), dtype=np.float32)[None]
 
     def describe(self, samples: Array) -> list[Array]:
-        """One flat vector for each aspect of the sound."""
+        """Compute one flat block of features for each aspect of the sound."""
         samples = _without_padding(np.asarray(samples, np.float32), self.rate_hz)
         timbre, pitch = self.timbre.image(samples), self.pitch.image(samples)
         modulations = self.timbre_bank.statistics(timbre)
         levels = _merge_bands(timbre, 16)
-        rises = _merge_bands(np.maximum(changes(timbre, 2), 0), 4)
+        rises = _merge_bands(np.maximum(differences(timbre, 2), 0), 4)
         log_power = np.log(timbre) / _EXPONENT
         cepstrum = log_power @ cosine_basis(timbre.shape[1], _COEFFICIENTS)
         events = _foreground(log_power)
-        slopes = changes(cepstrum, 2)
-        spreads = [log_deviation(values) for values in (cepstrum, slopes, changes(slopes, 2))]
-        steps = np.concatenate([quantiles(changes(levels, lag)) for lag in (2, 8)])
+        slopes = differences(cepstrum, 2)
+        spreads = [log_deviation(values) for values in (cepstrum, slopes, differences(slopes, 2))]
+        steps = np.concatenate([quantiles(differences(levels, lag)) for lag in (2, 8)])
         return [
             *(region.ravel() for region in np.array_split(modulations, 3)),
             (modulations[..., 1] - modulations[..., 0]).ravel(),
@@ -119,14 +123,18 @@ def texture(rate_hz: int, *, loudness: bool = False) -> Texture:
     )
 
 
-def _spectrogram(rate_hz: int, edges_hz: Array, *, frame_s: float, hop_s: float) -> Spectrogram:
+def _spectrogram(
+    rate_hz: int, edges_hz: Array, *, frame_s: float, hop_s: float
+) -> CompressedSpectrogram:
     """Triangles of unit sum on `edges_hz[1:-1]`, none so narrow that it misses every bin."""
     size = window_size(frame_s, rate_hz)
     widths_hz = np.maximum((edges_hz[2:] - edges_hz[:-2]) / 2, rate_hz / size)
     bins_hz = np.fft.rfftfreq(size, 1 / rate_hz)[:, None]
     filters = np.maximum(1 - np.abs(bins_hz - edges_hz[1:-1]) / widths_hz, 0)
     used = filters[: np.flatnonzero(filters.any(axis=1))[-1] + 1]
-    return Spectrogram(size, round(hop_s * rate_hz), (used / used.sum(axis=0)).astype(np.float32))
+    return CompressedSpectrogram(
+        size, round(hop_s * rate_hz), (used / used.sum(axis=0)).astype(np.float32)
+    )
 
 
 def _without_padding(samples: Array, rate_hz: int) -> Array:
@@ -147,18 +155,18 @@ def _levels_db(samples: Array, rate_hz: int) -> Array:
 
 
 def _foreground(log_power: Array) -> Array:
-    """(frames, bands): what stands out from each band's median, such as a faint call over wind."""
-    excess = np.maximum(log_power - column_quantile(log_power, 0.5) - _FLUTTER, 0)
+    """(frames, bands): the compressed excess of log power over each band's median."""
+    excess = np.maximum(log_power - column_quantile(log_power, 0.5) - _NOISE_MARGIN, 0)
     return 3 * np.log1p(excess) + np.float32(0.01)
 
 
 def _event_spectra(events: Array) -> Array:
-    """For each band of the foreground: its peak, spread, high quantile and restlessness."""
+    """Each foreground band's maximum, deviation, 95th percentile and mean absolute change."""
     padded = np.pad(events, ((1, 1), (0, 0)), mode="edge")
     smooth = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
-    restless = np.abs(np.diff(smooth, axis=0, prepend=smooth[:1])).mean(axis=0)
+    flux = np.abs(np.diff(smooth, axis=0, prepend=smooth[:1])).mean(axis=0)
     high = column_quantile(smooth, 0.95)
-    return np.concatenate([smooth.max(axis=0), smooth.std(axis=0), high, restless])
+    return np.concatenate([smooth.max(axis=0), smooth.std(axis=0), high, flux])
 
 
 def _merge_bands(image: Array, count: int) -> Array:

@@ -16,6 +16,8 @@ _LEAST_FRAMES_PER_WORD = 20
 
 @dataclass(frozen=True, eq=False)
 class BagOfWords(Encoder, kind="bag-of-words"):
+    """Encodes frames as a histogram of their nearest dictionary entries."""
+
     mean: Array
     spread: Array
     dictionary: Array
@@ -37,6 +39,7 @@ def fit_bag_of_words(
     seed: int,
     progress: Progress,
 ) -> BagOfWords:
+    """Standardise a sample of frames, and cluster it into a dictionary by k-means."""
     sample = sample_frames(windows, dictionary_frames, seed=seed, progress=progress.part(0, 0.15))
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = sample.std(axis=0, dtype=np.float64).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Bend a trained predictor towards a person's corrections, without its training data."""
+"""Adapt a trained predictor to a person's corrections, without its training data."""
 
 from dataclasses import replace
 
@@ -18,8 +18,8 @@ _MOST_LANDMARKS = 1500
 _SHARPNESS = 2.0
 _OFFSET_SPREAD = 6.0
 """The prior's deviation in log-odds: enough for one correction to overturn a sure mistake"""
-_OPINION_SHARE = 0.3
-"""How much likeness in the base's own scores counts, beside likeness in the features"""
+_SCORES_WEIGHT = 0.3
+"""The kernel's weight on the base's own scores; the rest is on the features"""
 _ANCHOR_WEIGHT = 0.15
 
 
@@ -46,8 +46,8 @@ class Adaptation(Learner):
 
         features = np.hstack([vectors, logit(base)])
         kernel = even_kernel(features, (*task.blocks, base.shape[1]), _SHARPNESS)
-        shares = [(1 - _OPINION_SHARE) / len(task.blocks)] * len(task.blocks)
-        kernel = replace(kernel, weights=np.array([*shares, _OPINION_SHARE], np.float32))
+        shares = [(1 - _SCORES_WEIGHT) / len(task.blocks)] * len(task.blocks)
+        kernel = replace(kernel, weights=np.array([*shares, _SCORES_WEIGHT], np.float32))
         points = kernel.standardise(features)
         # The unlabelled rows only restrain: as landmarks they could cancel a correction's reach.
         landmarks = points[: len(task.vectors)]

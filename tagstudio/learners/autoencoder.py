@@ -86,20 +86,20 @@ class LayerObjective:
         several orders of magnitude. Turning the inputs changes no term of the loss.
         """
         variances, axes = np.linalg.eigh(self.inputs.T @ self.inputs / len(self.inputs))
-        turned = replace(self, inputs=self.inputs @ axes)
+        rotated = replace(self, inputs=self.inputs @ axes)
         scale = np.ones_like(start)
         self._unpack(scale)[0][:] = np.sqrt(0.3 / (variances + 0.1))[:, None]
 
         def scaled(point: Array) -> tuple[float, Array]:
-            loss, gradient = turned(point * scale)
+            loss, gradient = rotated(point * scale)
             gradient *= scale
             return loss, gradient
 
-        first = self._turn(start, axes) / scale
+        first = self._rotate(start, axes) / scale
         best = minimise(scaled, first, iterations=iterations, memory=5, on_step=on_step)
-        return self._turn(best * scale, axes.T)
+        return self._rotate(best * scale, axes.T)
 
-    def _turn(self, point: Array, axes: Array) -> Array:
+    def _rotate(self, point: Array, axes: Array) -> Array:
         """The same autoencoder, for `inputs @ axes`."""
         encoder, decoder, code_bias, output_bias = self._unpack(point)
         return np.concatenate(

@@ -39,7 +39,7 @@ class Task:
 
 
 class Learner(BaseEstimator):
-    """`fit` leaves a frozen `predictor_`, and `predict_proba` asks it.
+    """Base of all learners: `fit` stores a frozen `predictor_` for `predict_proba` to use.
 
     A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`. If it
     settles a parameter for itself, it leaves the value in the dict `chosen_`. If it has its own
@@ -108,6 +108,6 @@ def log_loss(logits: Array, targets: Array, *, single_label: bool) -> tuple[floa
 
 
 def prior_logits(targets: Array, *, single_label: bool) -> Array:
-    """float32 (labels,): the logits of a model that only knows how common each label is."""
+    """float32 (labels,): the logits of each label's smoothed frequency."""
     prior = ((targets == PRESENT).sum(axis=0) + 0.5) / ((targets != UNKNOWN).sum(axis=0) + 1)
     return np.log(prior if single_label else prior / (1 - prior)).astype(np.float32)

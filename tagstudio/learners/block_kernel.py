@@ -1,4 +1,4 @@
-"""Choose each block's weight, and the ridge, by leaving groups out."""
+"""Tune a block kernel's weights, and the ridge, by leave-one-group-out error."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,7 +23,7 @@ _FLOOR = 0.1
 
 
 def even_kernel(vectors: Array, widths: tuple[int, ...], sharpness: float = 1.0) -> BlockKernel:
-    """Standardises like `vectors`, and gives all blocks the same weight."""
+    """A kernel that standardises by the mean and deviation of `vectors`, with equal weights."""
     mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = np.sqrt(np.square(vectors - mean).mean(axis=0))
     varies = spread > 1e-5 * np.abs(mean) + 1e-12
@@ -37,7 +37,7 @@ def even_kernel(vectors: Array, widths: tuple[int, ...], sharpness: float = 1.0)
 
 
 def compact_kernel(kernel: BlockKernel, vectors: Array, components: int) -> BlockKernel:
-    """Keeps only each block's first principal axes, scaled so that typical distances stay."""
+    """Reduce each block to its first principal axes, scaled to keep typical distances."""
     points = kernel.standardise(vectors).astype(np.float32)
     kept = []
     for block in np.split(points, np.cumsum(kernel.widths)[:-1], axis=1):
@@ -104,16 +104,16 @@ def left_out_error(
         inverse = ridge_inverse(np.tensordot(weights, grams, 1), ridge)
         coefficients = inverse @ targets
         blocks = group_blocks(inverse, batches)
-        misses = solve_groups(blocks, coefficients, batches)
-        pulls = solve_groups(blocks, misses * scored, batches)
+        residuals = solve_groups(blocks, coefficients, batches)
+        adjoints = solve_groups(blocks, residuals * scored, batches)
         # Half the error's derivative in the Gram matrix is inverse @ inner.
-        inner = -pulls @ coefficients.T
+        inner = -adjoints @ coefficients.T
         for rows in batches:
-            inner[rows] += pulls[rows] @ misses[rows].transpose(0, 2, 1) @ inverse[rows]
+            inner[rows] += adjoints[rows] @ residuals[rows].transpose(0, 2, 1) @ inverse[rows]
         slope = inverse @ inner
         by_weight = weights * np.einsum("bij,ij->bi", grams, slope).sum(axis=1, dtype=np.float64)
         gradient = np.append(by_weight - weights * by_weight.sum(), ridge * np.trace(slope))
-        return float(np.square(misses * scored).sum()) + 1e-9, 2 * gradient
+        return float(np.square(residuals * scored).sum()) + 1e-9, 2 * gradient
 
     return error
 

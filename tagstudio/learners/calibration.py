@@ -27,7 +27,7 @@ _DEFAULT, _SPREAD, _LEAST = np.array(
 def fit_calibration(
     scores: Array, targets: Array, priors: Array, *, single_label: bool, progress: Progress
 ) -> Calibration:
-    """The most probable weights, given `scores` from models that did not see their rows.
+    """Fit the calibration weights (maximum a posteriori) on out-of-fold `scores`.
 
     All labels share the weights, so a label with two examples borrows from the others.
     """

@@ -1,10 +1,10 @@
-"""Gives pretrained networks a say beside any recipe's own features and learner."""
+"""An ensemble of a recipe's own learner and kernel fusion on pretrained networks' outputs."""
 
 from dataclasses import replace
 
 from tagstudio.learners.base import Learner, Task
 from tagstudio.learners.fusion import KernelFusion
-from tagstudio.predictors.combined import Committee
+from tagstudio.predictors.combined import Ensemble
 from tagstudio.progress import Progress
 
 
@@ -16,7 +16,7 @@ class WithNetworks(Learner):
         self.own_blocks = own_blocks
         self.seed = seed
 
-    def learn(self, task: Task, progress: Progress) -> Committee:
+    def learn(self, task: Task, progress: Progress) -> Ensemble:
         own, others = task.blocks[: self.own_blocks], task.blocks[self.own_blocks :]
         width = sum(own)
 
@@ -28,4 +28,4 @@ class WithNetworks(Learner):
         self.chosen_ = getattr(self.learner, "chosen_", {})
         fusion = KernelFusion(seed=self.seed)
         rest = fusion.learn(part(slice(width, None), others), progress.part(0.7, 1))
-        return Committee(first, rest, width, task.single_label)
+        return Ensemble(first, rest, width, task.single_label)

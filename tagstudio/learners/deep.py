@@ -1,4 +1,4 @@
-"""Deep learners: principal components, a sparse autoencoder or stacked RBM, then SVMs."""
+"""The deep recipes' learner: principal components, an unsupervised stack of layers, then SVMs."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""Remember what the training data was like, whatever the recipe."""
+"""Fit the novelty detector that every model carries, whatever its recipe."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _FEW_GROUPS = 6.0
 def fit_familiar(
     vectors: Array, blocks: tuple[int, ...], groups: Array, seed: int
 ) -> Familiar | None:
-    """The limit comes from how far each row lies from those of other groups.
+    """Fit a detector whose limit comes from each row's distance to those of other groups.
 
     `None` if there is no other group to compare with.
     """
@@ -27,7 +27,7 @@ def fit_familiar(
     sketch = RandomProjection(even_kernel(vectors, blocks), signs)
     points = sketch.apply(vectors)
     distances = squared_distances(points, points)
-    kept = _typical_and_outlying(distances)
+    kept = _stored_rows(distances)
     nearest = np.where(groups[:, None] == groups[kept], np.inf, distances[:, kept]).min(axis=1)
     nearest = nearest[np.isfinite(nearest)]
     if not nearest.any():
@@ -38,8 +38,8 @@ def fit_familiar(
     return Familiar(sketch, points[kept].astype(np.float16), float(limit))
 
 
-def _typical_and_outlying(distances: Array) -> list[int]:
-    """The first rows, then each time the one farthest from those kept, as a rare label's is."""
+def _stored_rows(distances: Array) -> list[int]:
+    """Choose rows to store: the first ones, then by farthest-point sampling for rare labels."""
     if len(distances) <= _MOST_POINTS:
         return list(range(len(distances)))
     kept = list(range(_MOST_POINTS // 2))

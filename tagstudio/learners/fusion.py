@@ -44,14 +44,18 @@ class KernelFusion(Learner):
             kernel: BlockKernel, vectors: Array, ridge: float, progress: Progress
         ) -> tuple[RidgeScores, Array]:
             landmarks = kernel.standardise(vectors[chosen])
-            points, solving = landmarks.astype(np.float32), progress.part(0.5, 1)
+            points = landmarks.astype(np.float32)
             if len(chosen) == len(vectors):
                 gram = kernel.gram(points, points)  # symmetric, so BLAS computes only half
-                solution = exact_ridge(gram, centred, known, task.groups, ridge, solving)
+                solution = exact_ridge(
+                    gram, centred, known, task.groups, ridge, progress.part(0.5, 1)
+                )
             else:
                 gram = _gram(kernel, vectors, points, progress.part(0, 0.5))
                 folds = grouped_folds(task.targets, task.groups, seed=self.seed)
-                solution = landmark_ridge(gram, chosen, centred, known, folds, ridge, solving)
+                solution = landmark_ridge(
+                    gram, chosen, centred, known, folds, ridge, progress.part(0.5, 1)
+                )
             return RidgeScores(kernel, landmarks, solution[0]), solution[1]
 
         kernel = even_kernel(task.vectors[chosen], task.blocks)

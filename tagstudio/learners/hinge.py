@@ -18,7 +18,7 @@ _TYPICAL_STEPS = 40
 
 
 class HingeSolver:
-    """Linear machines with a free bias on `features` (rows, width), which it overwrites.
+    """Fits linear SVMs with a free bias on `features` (rows, width), which it overwrites.
 
     `cost` is the usual C. The rows' mean squared distance from their mean should be about one.
     """

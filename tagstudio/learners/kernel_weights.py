@@ -1,4 +1,4 @@
-"""Learn how much each kernel counts, by centred alignment with the labels."""
+"""Learn the weight of each kernel, by centred alignment with the labels."""
 
 from collections.abc import Sequence
 

@@ -14,9 +14,8 @@ from tagstudio.predictors.instances import InstanceNetwork, RankScale, max_pool,
 from tagstudio.predictors.network import Layer
 from tagstudio.progress import Progress
 
-_SOFTNESSES = (1.0, 0.3, 0.0)
-"""Under a plain maximum only the instance that happens to lead is ever corrected, so training
-starts with all of them having a say."""
+_TEMPERATURES = (1.0, 0.3, 0.0)
+"""Under a hard maximum only the leading instance gets a gradient, so training starts softer."""
 _BIAS_PRECISION = 0.25
 _SHARE_WITHOUT_CALLS = 0.1
 """How common a label is supposed to be in empty bags, beside its frequency in all"""
@@ -54,19 +53,21 @@ class BagObjective:
         activations, logits = model.forward(self.scaled)
         pooled = max_pool(logits, self.sizes)
         logits -= np.repeat(pooled, self.sizes, axis=0)
-        says = (
+        shares = (
             np.exp(logits / self.softness) if self.softness else (logits == 0).astype(point.dtype)
         )
-        totals = np.add.reduceat(says, np.cumsum(self.sizes) - self.sizes)
+        totals = np.add.reduceat(shares, np.cumsum(self.sizes) - self.sizes)
         pooled += self.softness * np.log(totals / self.sizes[:, None])
         loss, residual = log_loss(pooled, self.targets, single_label=model.single_label)
-        says *= np.repeat(residual / totals, self.sizes, axis=0)
-        back = says @ model.weights.T * (1 - np.square(activations))
-        parts = (self.scaled.T @ back, back.sum(axis=0), activations.T @ says, says.sum(axis=0))
-        pull = np.full_like(point, self.decay)
-        pull[-len(model.bias) :] = _BIAS_PRECISION
-        pull *= point / len(self.sizes)
-        return loss + float(pull @ point) / 2, np.concatenate(parts, axis=None) + pull
+        shares *= np.repeat(residual / totals, self.sizes, axis=0)
+        back = shares @ model.weights.T * (1 - np.square(activations))
+        parts = (self.scaled.T @ back, back.sum(axis=0), activations.T @ shares, shares.sum(axis=0))
+        prior_gradient = np.full_like(point, self.decay)
+        prior_gradient[-len(model.bias) :] = _BIAS_PRECISION
+        prior_gradient *= point / len(self.sizes)
+        return loss + float(prior_gradient @ point) / 2, np.concatenate(
+            parts, axis=None
+        ) + prior_gradient
 
 
 class MimlMlp(Learner):
@@ -100,11 +101,11 @@ class MimlMlp(Learner):
             return untrained
         filled, scaled = sizes > 0, untrained.scale.apply(instances)
         objective = BagObjective(untrained, scaled, sizes[filled], task.targets[filled], self.decay)
-        point, steps = objective.start(), -(-self.iterations // len(_SOFTNESSES))
-        for stage, softness in enumerate(_SOFTNESSES):
+        point, steps = objective.start(), -(-self.iterations // len(_TEMPERATURES))
+        for stage, softness in enumerate(_TEMPERATURES):
 
             def report(step: int, loss: float, done: int = stage * steps) -> None:
-                progress.advance((done + step) / (len(_SOFTNESSES) * steps))
+                progress.advance((done + step) / (len(_TEMPERATURES) * steps))
                 progress.loss("Labels from segments", loss)
 
             softened = replace(objective, softness=softness)

@@ -60,11 +60,13 @@ class MlpObjective:
             back.sum(axis=0),
             activations.T @ residual,
         )
-        pull = np.full_like(point, self.decay)
-        common, slopes, bias, *_ = self._unpack(pull)
+        prior_gradient = np.full_like(point, self.decay)
+        common, slopes, bias, *_ = self._unpack(prior_gradient)
         common[:], slopes[:], bias[:] = _COMMON_SLOPE_PRECISION, _SLOPE_PRECISION, _BIAS_PRECISION
-        pull *= point / len(scores)
-        return loss + float(pull @ point) / 2, np.concatenate(parts, axis=None) + pull
+        prior_gradient *= point / len(scores)
+        return loss + float(prior_gradient @ point) / 2, np.concatenate(
+            parts, axis=None
+        ) + prior_gradient
 
     @cached_property
     def _prior(self) -> Array:

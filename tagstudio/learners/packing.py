@@ -1,4 +1,4 @@
-"""Several arrays as views of the one flat vector that a solver moves."""
+"""View one flat parameter vector as several arrays."""
 
 import math
 

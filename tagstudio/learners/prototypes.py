@@ -1,9 +1,9 @@
-"""Each recording as one point, in a space where what varies within recordings counts least."""
+"""Nearest-neighbour learning on one mean per recording, whitened by within-recording covariance."""
 
 import numpy as np
 
 from tagstudio.learners.base import Learner, Task
-from tagstudio.predictors.nearest import Distinct, Nearest
+from tagstudio.predictors.nearest import DistanceRatioDetector, NearestNeighbour
 from tagstudio.predictors.network import Projection
 from tagstudio.progress import Progress
 
@@ -12,12 +12,12 @@ _CLEARLY_NEARER = 0.66
 
 
 class Prototypes(Learner):
-    """Rows with the same group and targets are views of one recording."""
+    """Learns one prototype per recording. Rows with the same group and targets are its views."""
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
 
-    def learn(self, task: Task, progress: Progress) -> Nearest:
+    def learn(self, task: Task, progress: Progress) -> NearestNeighbour:
         keys = np.column_stack([task.groups, task.targets])
         _, first, member, sizes = np.unique(keys, True, True, True, axis=0)
         means = np.zeros((len(first), task.vectors.shape[1]), np.float32)
@@ -32,5 +32,7 @@ class Prototypes(Learner):
         points, targets = whitening.apply(means), task.targets[first]
         progress.advance(1)
         if task.single_label:
-            self.familiar_ = Distinct(whitening, points, _CLEARLY_NEARER, targets.argmax(axis=1))
-        return Nearest(whitening, points, targets, task.single_label)
+            self.familiar_ = DistanceRatioDetector(
+                whitening, points, _CLEARLY_NEARER, targets.argmax(axis=1)
+            )
+        return NearestNeighbour(whitening, points, targets, task.single_label)

@@ -22,8 +22,8 @@ _LARGEST_GRADIENT_RMS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
-    """Binary hidden units over visible units that are binary, or Gaussian with unit variance."""
+class Rbm:
+    """An RBM: binary hidden units over visible ones that are binary, or unit-variance Gaussian."""
 
     hidden: Layer
     visible_bias: Array
@@ -34,16 +34,19 @@ class Machine:
         sums = states @ self.hidden.weights.T + self.visible_bias
         return sums if self.gaussian else sigmoid(sums)
 
-    def contrast(self, batch: Array, rng: np.random.Generator) -> tuple[float, Array]:
+    def contrastive_divergence(self, batch: Array, rng: np.random.Generator) -> tuple[float, Array]:
         """The mean squared reconstruction error, and an estimate of the likelihood's gradient.
 
         The gradient is flat: the weights, the hidden bias, then the visible bias.
         """
-        chances = self.hidden.apply(batch)
-        states = (rng.random(chances.shape, np.float32) < chances).astype(np.float32)
-        echo = self.reconstruct(states)
-        visible, hidden = np.vstack([batch, echo]), np.vstack([chances, -self.hidden.apply(echo)])
-        errors = batch - echo
+        probabilities = self.hidden.apply(batch)
+        states = (rng.random(probabilities.shape, np.float32) < probabilities).astype(np.float32)
+        reconstruction = self.reconstruct(states)
+        visible, hidden = (
+            np.vstack([batch, reconstruction]),
+            np.vstack([probabilities, -self.hidden.apply(reconstruction)]),
+        )
+        errors = batch - reconstruction
         sums = np.concatenate([visible.T @ hidden, hidden.sum(axis=0), errors.sum(axis=0)], None)
         return float(np.square(errors).mean()), sums / len(batch)
 
@@ -88,7 +91,7 @@ class StackedRbm(GreedyStack):
         progress: Progress,
         *,
         gaussian: bool,
-    ) -> Machine:
+    ) -> Rbm:
         """One machine on (rows, features). The rate falls to zero over the updates."""
         rows, features = inputs.shape
         point = np.zeros(features * units + units + features, np.float32)
@@ -97,13 +100,15 @@ class StackedRbm(GreedyStack):
         if not gaussian:
             share = np.clip(inputs.mean(axis=0), 1e-3, 1 - 1e-3)
             visible_bias[:] = np.log(share / (1 - share))
-        machine = Machine(Layer(weights, hidden_bias, "sigmoid"), visible_bias, gaussian)
+        machine = Rbm(Layer(weights, hidden_bias, "sigmoid"), visible_bias, gaussian)
         slowdown = _GAUSSIAN_SLOWDOWN * min(_WIDEST_AT_FULL_RATE / units, 1) if gaussian else 1
         rate = self.learning_rate * slowdown
         longest = _LARGEST_GRADIENT_RMS * len(point) ** 0.5
         velocity, errors = np.zeros_like(point), []
         for update in range(1, self.updates + 1):
-            error, gradient = machine.contrast(inputs[rng.integers(rows, size=_BATCH_ROWS)], rng)
+            error, gradient = machine.contrastive_divergence(
+                inputs[rng.integers(rows, size=_BATCH_ROWS)], rng
+            )
             gradient[: weights.size] -= self.decay * weights.ravel()
             velocity *= _MOMENTUM
             velocity += gradient * (longest / max(float(np.linalg.norm(gradient)), longest))

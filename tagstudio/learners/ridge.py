@@ -20,33 +20,33 @@ _TOLERANCE = 1e-3
 def exact_ridge(
     gram: Array, targets: Array, known: Array, groups: Array, ridge: float, progress: Progress
 ) -> tuple[Array, Array]:
-    """Every row is a landmark, and each group is left out in turn, in closed form."""
-    alike = defaultdict(list)
+    """Solve with every row as a landmark, and leave each group out in closed form."""
+    by_mask = defaultdict(list)
     for label in np.flatnonzero(known.any(axis=0)):
-        alike[known[:, label].tobytes()].append(label)
+        by_mask[known[:, label].tobytes()].append(label)
     whole = ridge_inverse(gram, ridge)
     coefficients = whole @ targets
-    misses = np.zeros_like(targets)
-    for labels in progress.track(alike.values(), len(alike)):
+    residuals = np.zeros_like(targets)
+    for labels in progress.track(by_mask.values(), len(by_mask)):
         rows = known[:, labels[0]]
         cells = np.ix_(rows, labels)
         batches = group_batches(groups[rows])
         if rows.mean() > 0.6:
             # Correcting the shared inverse for a few rows is far cheaper than another inverse.
-            spill = _spill(whole, ~rows)
-            coefficients[:, labels] -= spill @ (spill.T @ targets[:, labels])
+            downdate = _downdate(whole, ~rows)
+            coefficients[:, labels] -= downdate @ (downdate.T @ targets[:, labels])
             among_all = [np.flatnonzero(rows)[batch] for batch in batches]
             blocks = [
-                block - spill[batch] @ spill[batch].transpose(0, 2, 1)
+                block - downdate[batch] @ downdate[batch].transpose(0, 2, 1)
                 for block, batch in zip(group_blocks(whole, among_all), among_all, strict=True)
             ]
         else:
             inverse = ridge_inverse(gram[rows].compress(rows, axis=1), ridge)
             coefficients[cells] = inverse @ targets[cells]
             blocks = group_blocks(inverse, batches)
-        misses[cells] = solve_groups(blocks, coefficients[cells], batches)
+        residuals[cells] = solve_groups(blocks, coefficients[cells], batches)
     coefficients *= known
-    return coefficients, np.where(known, targets - misses, gram @ coefficients)
+    return coefficients, np.where(known, targets - residuals, gram @ coefficients)
 
 
 def landmark_ridge(
@@ -121,8 +121,8 @@ def solve_groups(blocks: list[Array], values: Array, batches: list[Array]) -> Ar
     return result
 
 
-def _spill(inverse: Array, dropped: Array) -> Array:
-    """(rows, dropped rows): without those rows, the inverse is `inverse - spill @ spill.T`."""
+def _downdate(inverse: Array, dropped: Array) -> Array:
+    """(rows, dropped rows): `D` such that `inverse - D @ D.T` is the inverse without those rows."""
     if not dropped.any():
         return inverse[:, :0]
     cross = inverse[dropped]
@@ -153,10 +153,10 @@ def _masked_least_squares(
         if not (live := error > goal).any():
             break
         move = direction[:, live]
-        bent = design.T @ (design @ move * used[:, live]) + ridge * move
-        step = error[live] / (move * bent).sum(axis=0)
+        product = design.T @ (design @ move * used[:, live]) + ridge * move
+        step = error[live] / (move * product).sum(axis=0)
         weights[:, live] += step * move
-        residual[:, live] -= step * bent
+        residual[:, live] -= step * product
         descent = precondition(residual[:, live])
         new_error = (residual[:, live] * descent).sum(axis=0)
         direction[:, live] = descent + new_error / error[live] * move

@@ -1,4 +1,4 @@
-"""Count labels by site, and choose how far those counts are to be trusted."""
+"""Fit a site prior: count labels by site, and choose the smoothing by cross-validation."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -23,7 +23,7 @@ _ENOUGH_SCORED_ROWS = 5000
 
 
 class KernelMachines:
-    """What all labels and folds share: the mixed kernel as features, and the solver on them.
+    """Trains SVMs for all labels and folds on one feature map of the mixed kernel.
 
     Up to `landmarks` rows the features give the kernel exactly. Beyond that they are Nyström's
     approximation from as many random rows, so that memory is linear in the rows.

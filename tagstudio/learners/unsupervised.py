@@ -12,7 +12,7 @@ from tagstudio.progress import SILENT, Progress
 
 
 class Transformer(TransformerMixin, BaseEstimator):
-    """`fit` leaves a frozen `transform_`, and `transform` asks it."""
+    """Base of unsupervised learners: `fit` stores a frozen `transform_` for `transform` to use."""
 
     def learn(self, vectors: Array, progress: Progress) -> Transform:
         raise NotImplementedError

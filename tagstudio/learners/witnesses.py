@@ -1,7 +1,7 @@
-"""Multi-instance learning: which instances of a bag explain its label.
+"""Multi-instance learning: find the witnesses, the instances that explain their bag's label.
 
-The first guess is those least like anything in the bags without the label. Kernel ridge then
-learns from the guesses, and each bag guesses anew by what the other groups taught.
+The first guess is the instances farthest from all those of the bags without the label. Kernel ridge
+is fitted to the guesses, and each bag guesses again by its leave-one-group-out scores.
 """
 
 from collections.abc import Sequence
@@ -21,13 +21,18 @@ _FOLDS = 8
 
 @dataclass(frozen=True, eq=False)
 class Bags:
-    """Those judged for one label."""
+    """The bags of instances that have a known target for one label."""
 
     instances: Sequence[Array]
     """(instances, values) for each bag, none empty"""
     having: Array
     """bool (bags,)"""
     groups: Array
+
+    @property
+    def owners(self) -> Array:
+        """(instances,): the bag of each instance."""
+        return np.repeat(np.arange(len(self.groups)), [len(bag) for bag in self.instances])
 
     def rows(self, chosen: Array) -> "Bags":
         instances = [self.instances[bag] for bag in np.flatnonzero(chosen).tolist()]
@@ -36,6 +41,8 @@ class Bags:
 
 @dataclass(frozen=True, eq=False)
 class Witnesses:
+    """A kernel ridge model that scores instances as witnesses of one label."""
+
     bags: Bags
     width: float
     weights: Array
@@ -50,41 +57,57 @@ class Witnesses:
 
 
 def find_witnesses(bags: Bags) -> Witnesses:
+    """Fit the witness model of one label, and its versions without each group."""
     points = np.concatenate(bags.instances)
-    owner = np.repeat(np.arange(len(bags.groups)), [len(bag) for bag in bags.instances])
-    distances = squared_distances(points, points)
-    width = 2 * float(np.median(distances)) or 1.0
-    gram = _kernel(distances, width).astype(float)
-    inverse = np.linalg.inv(gram + _RIDGE * np.eye(len(gram)))
-    members = {int(g): np.flatnonzero(bags.groups[owner] == g) for g in np.unique(bags.groups)}
+    return _fit(bags, squared_distances(points, points))
+
+
+def held_out_scores(bags: Bags) -> Array:
+    """(bags, 2): each bag's best and median instance score, by a model without its group."""
+    folds = grouped_folds(bags.having[:, None], bags.groups, count=_FOLDS)
+    points, owner = np.concatenate(bags.instances), bags.owners
+    distances, found = squared_distances(points, points), np.zeros((len(folds), 2))
+    for fold in range(folds.max() + 1 if folds.any() else 0):
+        to_training = distances.compress(training := folds[owner] != fold, axis=1)
+        model = _fit(bags.rows(folds != fold), to_training[training])
+        for bag in np.flatnonzero(folds == fold).tolist():
+            scores = _kernel(to_training[owner == bag], model.width) @ model.weights
+            found[bag] = scores.max(), np.median(scores)
+    return found
+
+
+def _fit(bags: Bags, distances: Array) -> Witnesses:
+    """`distances` are squared, between all instances of the bags."""
+    # Prediction imports this module, and does without SciPy.
+    from scipy.linalg import inv
+
+    from tagstudio.learners.ridge import group_batches, group_blocks, solve_groups
+
+    owner = bags.owners
+    width = 2 * float(np.sort(distances, axis=None)[distances.size // 2]) or 1.0
+    inverse = inv(_kernel(distances, width) + _RIDGE * np.eye(len(owner), dtype=np.float32))
+    batches = group_batches(bags.groups[owner])
+    blocks = group_blocks(inverse, batches)
     lacking = ~bags.having[owner]
     # With no bag to compare, what is least like the rest of its own is the best guess.
-    scores = distances[:, lacking].min(axis=1) if lacking.any() else distances.mean(axis=1)
+    scores = distances[lacking].min(axis=0) if lacking.any() else distances.mean(axis=1)
     for count in _GUESSES:
-        guessed = np.zeros(len(points))
+        guessed = np.zeros(len(owner), np.float32)
         for bag in np.flatnonzero(bags.having):
             own = np.flatnonzero(owner == bag)
             best = own[np.argsort(-scores[own])[:count]]
             guessed[best] = scores[best] >= min(scores[best[0]] / 2, scores[best[0]])
-        weights, without = inverse @ guessed, {}
+        weights = inverse @ guessed
         if len(set(bags.groups[bags.having].tolist())) < 2:
-            break  # no other group could say which they are
-        for group, own in members.items():
-            residuals = np.linalg.solve(inverse[np.ix_(own, own)], weights[own])
-            scores[own] = guessed[own] - residuals
-            without[group] = (weights - inverse[:, own] @ residuals).astype(np.float32)
-    return Witnesses(bags, width, weights.astype(np.float32), without)
-
-
-def held_out_scores(bags: Bags) -> Array:
-    """(bags, 2): each one's best and median score, by witnesses found without its group."""
-    folds = grouped_folds(bags.having[:, None], bags.groups, count=_FOLDS)
-    found = np.zeros((len(folds), 2))
-    for fold in range(folds.max() + 1 if folds.any() else 0):
-        witnesses = find_witnesses(bags.rows(folds != fold))
-        for bag in np.flatnonzero(folds == fold).tolist():
-            found[bag] = np.quantile(witnesses.scores(bags.instances[bag]), (1, 0.5))
-    return found
+            return Witnesses(bags, width, weights, {})  # no other group could say which they are
+        residuals = solve_groups(blocks, weights[:, None], batches)[:, 0]
+        scores = guessed - residuals
+    without = {
+        int(bags.groups[owner[own[0]]]): weights - residuals[own] @ inverse[own]
+        for batch in batches
+        for own in batch
+    }
+    return Witnesses(bags, width, weights, without)
 
 
 def separation(scores: Array, having: Array) -> float:
@@ -93,7 +116,7 @@ def separation(scores: Array, having: Array) -> float:
 
 
 def most_unlike(points: Array, count: int) -> Array:
-    """Indices of at most `count` rows: the farthest from zero, then from all those before."""
+    """Farthest-point sampling: indices of at most `count` rows, from the farthest from zero."""
     chosen = [int(np.square(points).sum(axis=1).argmax())]
     gaps = np.full(len(points), np.inf)
     while len(chosen) < min(count, len(points)):

@@ -46,7 +46,7 @@ def check_model(model: Model) -> None:
         raise ValueError("its arrays do not match its labels")
     if isinstance(prior := model.site_prior, SitePrior):
         prior.adjust(probabilities[0], prior.sites[0], (0.0, 0.0))
-    elif prior and not prior.is_sound(len(model.labels)):
+    elif prior and not prior.is_valid(len(model.labels)):
         raise ValueError("its sites do not match its labels")
 
 

@@ -1,4 +1,4 @@
-"""What every fitted model is, and the ways between scores and probabilities."""
+"""The base class of fitted predictors, and the link functions."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ _NEW_LABEL_LOGIT = -3.0
 
 @dataclass(frozen=True, eq=False)
 class ColumnSelector(Predictor, kind="columns"):
-    """For features that are probabilities already."""
+    """Selects columns of features that are probabilities already."""
 
     columns: Array
 
@@ -22,7 +22,7 @@ class ColumnSelector(Predictor, kind="columns"):
 
 
 @dataclass(frozen=True, eq=False)
-class Committee(Predictor, kind="committee"):
+class Ensemble(Predictor, kind="committee"):
     """One predictor for the first `width` features and one for the rest, averaged in log-odds."""
 
     first: Predictor
@@ -38,7 +38,7 @@ class Committee(Predictor, kind="committee"):
 
 @dataclass(frozen=True, eq=False)
 class Adapted(Predictor, kind="adapted"):
-    """A fixed predictor, with the log-odds of some labels moved near the corrected examples."""
+    """A fixed predictor plus a kernel model of offsets to the log-odds of some labels."""
 
     base: Predictor
     base_labels: int
@@ -59,6 +59,6 @@ class Adapted(Predictor, kind="adapted"):
 
 
 def with_new_labels(probabilities: Array, count: int) -> Array:
-    """With columns for labels of which nothing is known but that most sounds lack them."""
+    """Append `count` columns with a low constant probability."""
     unlikely = float(sigmoid(np.array(_NEW_LABEL_LOGIT)))
     return np.pad(probabilities, ((0, 0), (0, count)), constant_values=unlikely)

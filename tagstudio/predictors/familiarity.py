@@ -1,4 +1,4 @@
-"""How like its training data a sound is to a model."""
+"""Novelty detection: how far a sound lies from a model's training data."""
 
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -9,16 +9,16 @@ from tagstudio.parts import Array, Part
 from tagstudio.predictors.fusion import BlockKernel
 from tagstudio.predictors.network import Transform
 
-SKETCH_VALUES = 256
+_PROJECTED_VALUES = 256
 
 _LEAST_TRUST = 0.5
 _SAME_SOUND = 0.05
-"""So near to a point, a sound is one that the model was taught."""
+"""Below this novelty, a sound is taken to be one of the training set."""
 
 
 @dataclass(frozen=True, eq=False)
 class RandomProjection(Transform, kind="sketch"):
-    """Folds a long vector into a short one. Random signs keep distances, on average."""
+    """A count sketch: sums randomly signed features into 256, keeping distances on average."""
 
     kernel: BlockKernel
     signs: Array
@@ -26,12 +26,14 @@ class RandomProjection(Transform, kind="sketch"):
 
     def apply(self, vectors: Array) -> Array:
         signed = self.kernel.standardise(vectors) * self.signs
-        padded = np.pad(signed, ((0, 0), (0, -signed.shape[1] % SKETCH_VALUES)))
-        return padded.reshape(len(padded), -1, SKETCH_VALUES).sum(axis=1)
+        padded = np.pad(signed, ((0, 0), (0, -signed.shape[1] % _PROJECTED_VALUES)))
+        return padded.reshape(len(padded), -1, _PROJECTED_VALUES).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Familiar(Part, kind="familiar"):
+    """Measures novelty as the distance to the nearest stored training point."""
+
     sketch: Transform
     points: Array
     """float16 (points, values): training data, as `sketch` gives it"""
@@ -39,7 +41,7 @@ class Familiar(Part, kind="familiar"):
     """New audio of the same kind seldom has a larger squared distance to its nearest point."""
     _: KW_ONLY
     border: Array | None = None
-    """Where examples of foreign audio were at hand: weights for the log-odds of being that"""
+    """Weights of a logistic model of out-of-domain audio, if it was trained with any"""
     border_offset: float = 0.0
 
     def novelty(self, vectors: Array) -> Array:
@@ -52,7 +54,7 @@ class Familiar(Part, kind="familiar"):
         return np.maximum(nearest, odds * (nearest > _SAME_SOUND))
 
     def knowing(self, vectors: Array) -> "Familiar":
-        """With these sounds familiar too."""
+        """A copy that also stores `vectors` (rows, features) as training points."""
         points = np.vstack([self.points, self.sketch.apply(vectors).astype(np.float16)])
         return replace(self, points=np.unique(points, axis=0))
 
@@ -62,11 +64,12 @@ class Familiar(Part, kind="familiar"):
 
 
 def squared_distances(left: Array, right: Array) -> Array:
+    """(left rows, right rows): squared Euclidean distances."""
     lengths = np.square(left).sum(axis=1)[:, None] + np.square(right).sum(axis=1)
     return np.maximum(lengths - 2 * left @ right.T, 0)
 
 
 def tempered(probabilities: Array, novelty: Array, *, single_label: bool) -> Array:
-    """A strange sound's probabilities fall, at most to half. Their order stays."""
+    """Scale down the probabilities of novel rows, at most to half. Their order stays."""
     trust = np.maximum(np.maximum(novelty, 1) ** -2, _LEAST_TRUST)[:, None]
     return trust * probabilities + (1 - trust) * single_label / probabilities.shape[1]

@@ -1,4 +1,4 @@
-"""Kernel ridge scores from several blocks of features, and their way to probabilities."""
+"""Kernel ridge scores from several blocks of features, and their calibration."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -89,6 +89,8 @@ class RidgeScores(Transform, kind="ridge-scores"):
 
 @dataclass(frozen=True, eq=False)
 class Calibration(Part, kind="score-calibration"):
+    """Maps ridge scores to probabilities, by a logistic model that all labels share."""
+
     priors: Array
     weights: Array
     """One for each of `calibration_terms`, shared by all labels"""
@@ -101,11 +103,13 @@ class Calibration(Part, kind="score-calibration"):
 
 @dataclass(frozen=True, eq=False)
 class Fusion(Predictor, kind="fusion"):
+    """The automatic recipe's predictor: ridge scores, a second stage on them, and calibration."""
+
     scores: RidgeScores
     context: RidgeScores
-    """A second opinion on each label, from the scores of all labels"""
+    """The second stage: each label from the scores of all labels"""
     context_shares: Array
-    """(labels,): how much the second opinion counts, from 0 to 1"""
+    """(labels,): the weight of the second stage, from 0 to 1"""
     calibration: Calibration
 
     def probabilities(self, vectors: Array) -> Array:
@@ -120,9 +124,9 @@ def calibration_terms(scores: Array, priors: Array, *, single_label: bool) -> Ar
     A row's overall `contrast` matters because a modest score means more where it stands alone
     than among many others like it.
     """
-    surprise = scores / np.sqrt(priors * (1 - priors))
-    contrast = np.sqrt(np.square(surprise).mean(axis=1, keepdims=True) + 0.01)
+    standardised = scores / np.sqrt(priors * (1 - priors))
+    contrast = np.sqrt(np.square(standardised).mean(axis=1, keepdims=True) + 0.01)
     base = np.log(priors if single_label else priors / (1 - priors))
-    rising = (scores, surprise, np.arcsinh(4 * surprise), surprise / contrast)
+    rising = (scores, standardised, np.arcsinh(4 * standardised), standardised / contrast)
     terms = np.broadcast_arrays(*rising, base, np.log(contrast), np.float32(1))
     return np.stack(terms, axis=-1, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Bags of instances, such as a clip's calls, and the network that judges each instance.
+"""Bags of instances, such as a clip's calls, and the network that scores each instance.
 
 A row of zeros is no instance. It pads a bag to a fixed size, and alone it is the empty bag.
 """
@@ -16,6 +16,7 @@ _RAMPS = 8
 
 
 def instances_of(bag: Array) -> Array:
+    """The rows of a (slots, values) bag that are not padding."""
     return bag[bag.any(axis=1)]
 
 
@@ -33,7 +34,7 @@ def max_pool(scores: Array, sizes: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class RankScale(Transform, kind="rank-scale"):
-    """Each value's place among the training values, spread evenly with a variance of one.
+    """A quantile transform of each value to a uniform distribution with a variance of one.
 
     Areas run over orders of magnitude and frequencies do not, yet both should count alike.
     """
@@ -55,7 +56,7 @@ class RankScale(Transform, kind="rank-scale"):
 
 @dataclass(frozen=True, eq=False)
 class InstanceNetwork(Predictor, kind="instance-network"):
-    """A bag has a label as surely as its surest instance does. Vectors are padded, flat bags."""
+    """An MLP on each instance, max-pooled per label. Its input vectors are padded, flat bags."""
 
     scale: RankScale
     hidden: Layer

@@ -8,6 +8,8 @@ from tagstudio.predictors.base import Predictor, link
 
 @dataclass(frozen=True, eq=False)
 class Linear(Predictor, kind="linear"):
+    """A linear model with a sigmoid for each label, or a softmax over them."""
+
     weights: Array
     """(features, labels)"""
     bias: Array

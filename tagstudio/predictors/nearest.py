@@ -1,4 +1,4 @@
-"""Labels from the nearest recordings that have them."""
+"""Nearest-neighbour prediction."""
 
 from dataclasses import dataclass
 
@@ -15,8 +15,8 @@ _STEEPNESS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Nearest(Predictor, kind="nearest"):
-    """Only ratios of distances count, since a voice or a room lengthens them all."""
+class NearestNeighbour(Predictor, kind="nearest"):
+    """Scores labels by ratios of nearest distances, since speech or a room lengthens them all."""
 
     whitening: Projection
     points: Array
@@ -40,8 +40,8 @@ class Nearest(Predictor, kind="nearest"):
 
 
 @dataclass(frozen=True, eq=False)
-class Distinct(Familiar, kind="distinct"):
-    """A sound is strange if no class is clearly nearer than the next. `limit` is their ratio."""
+class DistanceRatioDetector(Familiar, kind="distinct"):
+    """Measures novelty as the distance to the nearest class over that to the next, by `limit`."""
 
     classes: Array
     """(points,)"""
@@ -51,5 +51,5 @@ class Distinct(Familiar, kind="distinct"):
         others = self.classes != self.classes[distances.argmin(axis=1), None]
         return distances.min(axis=1) / np.where(others, distances, np.inf).min(axis=1) / self.limit
 
-    def knowing(self, vectors: Array) -> "Distinct":
+    def knowing(self, vectors: Array) -> "DistanceRatioDetector":
         return self

@@ -1,4 +1,4 @@
-"""A site prior that answers only to a site's name, and holds neither names nor positions."""
+"""An encrypted site prior, which stores neither the names nor the positions of its sites."""
 
 import hashlib
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from tagstudio.parts import Array, Part, digest
-from tagstudio.predictors.site_prior import Position, SitePrior, shifted
+from tagstudio.predictors.site_prior import Position, SitePrior, apply_prior_shift
 
 _ROUNDS = 50_000
 """Slows the guessing of names. It is part of the model format."""
@@ -17,6 +17,8 @@ _TAG_BYTES = 16
 
 @dataclass(frozen=True, eq=False)
 class SealedSites(Part, kind="sealed-sites"):
+    """Each site's label frequencies, encrypted with a key that is derived from its name."""
+
     salt: str
     rows: Array
     """uint8 (sites, bytes): zeros and then the site's frequencies, under a key from its name"""
@@ -26,24 +28,24 @@ class SealedSites(Part, kind="sealed-sites"):
     single_label: bool
 
     def knows(self, site: str) -> bool:
-        return self._opened(site) is not None
+        return self._decrypt(site) is not None
 
     def frequencies(self, site: str, _position: Position | None = None) -> Array:
-        """(labels,): what to expect there without listening."""
-        there = self._opened(site)
-        return self.overall if there is None else there
+        """(labels,): the labels' prior probabilities at a site."""
+        local = self._decrypt(site)
+        return self.overall if local is None else local
 
     def adjust(self, probabilities: Array, site: str, _position: Position | None = None) -> Array:
         """float32 (labels,): acoustic `probabilities`, given where the recording was made."""
-        if (there := self._opened(site)) is None:
+        if (local := self._decrypt(site)) is None:
             return probabilities
-        return shifted(probabilities, there, self.overall, self.weight, self.single_label)
+        return apply_prior_shift(probabilities, local, self.overall, self.weight, self.single_label)
 
-    def is_sound(self, labels: int) -> bool:
+    def is_valid(self, labels: int) -> bool:
         shapes = self.rows.shape[1:], self.overall.shape
         return self.rows.dtype == np.uint8 and shapes == ((_TAG_BYTES + 8 * labels,), (labels,))
 
-    def _opened(self, site: str) -> Array | None:
+    def _decrypt(self, site: str) -> Array | None:
         if not site:
             return None
         key = _key_stream(site, self.salt, self.rows.shape[1])
@@ -52,7 +54,7 @@ class SealedSites(Part, kind="sealed-sites"):
 
 
 def seal(prior: SitePrior, check: Callable[[], None] = lambda: None) -> SealedSites:
-    """What neighbours add to each site is settled now, so that no position is needed later."""
+    """Encrypt a site prior. Neighbours are blended in now, so that no position is needed later."""
     salt, rows = digest(prior.counts), []
     for site in prior.sites:
         check()

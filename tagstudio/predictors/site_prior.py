@@ -1,4 +1,4 @@
-"""How common each label is at each site, and what that adds to an acoustic probability."""
+"""Label frequencies by site, and how they adjust acoustic probabilities."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ _LEAST_PROBABILITY = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class SitePrior(Part, kind="site-prior"):
-    """A site's frequencies lean on those of its neighbours, and theirs on the overall ones."""
+    """Each site's label frequencies, smoothed towards its neighbours' and the overall ones."""
 
     sites: tuple[str, ...]
     positions: Array
@@ -37,7 +37,7 @@ class SitePrior(Part, kind="site-prior"):
         return site in self._rows
 
     def frequencies(self, site: str, position: Position | None = None) -> Array:
-        """(labels,): what to expect there without listening."""
+        """(labels,): the labels' prior probabilities at a site."""
         row = self._rows.get(site)
         place = np.array(position or (np.nan, np.nan))
         if row is not None and not np.isnan(self.positions[row]).any():
@@ -47,31 +47,33 @@ class SitePrior(Part, kind="site-prior"):
 
     def nearby_counts(self, place: Array, own_row: int | None) -> Array:
         """(2, labels): the other sites' counts, each by its nearness to `place`."""
-        nearness = np.nan_to_num(np.exp(-distances_km(place, self.positions) / self.reach_km))
+        weights = np.nan_to_num(np.exp(-distances_km(place, self.positions) / self.reach_km))
         if own_row is not None:
-            nearness[own_row] = 0
-        return np.tensordot(nearness, self.counts, 1)
+            weights[own_row] = 0
+        return np.tensordot(weights, self.counts, 1)
 
     def adjust(self, probabilities: Array, site: str, position: Position | None = None) -> Array:
         """float32 (labels,): acoustic `probabilities`, given where the recording was made."""
         if not self.knows(site) and position is None:
             return probabilities
-        there = self.frequencies(site, position)
-        return shifted(probabilities, there, self.overall, self.weight, self.single_label)
+        local = self.frequencies(site, position)
+        return apply_prior_shift(probabilities, local, self.overall, self.weight, self.single_label)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {site: row for row, site in enumerate(self.sites)}
 
 
-def shifted(heard: Array, there: Array, overall: Array, weight: float, single_label: bool) -> Array:
-    """float32 (labels,): `heard`, moved by how the frequencies `there` differ from the overall."""
+def apply_prior_shift(
+    acoustic: Array, local: Array, overall: Array, weight: float, single_label: bool
+) -> Array:
+    """float32 (labels,): `acoustic`, moved by the log-odds of `local` against `overall`."""
 
     def logits(probabilities: Array) -> Array:
         inside = np.clip(probabilities.astype(float), _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
         return np.log(inside if single_label else inside / (1 - inside))
 
-    moved = logits(heard) + weight * (logits(there) - logits(overall))
+    moved = logits(acoustic) + weight * (logits(local) - logits(overall))
     return link(moved, single_label=single_label).astype(np.float32)
 
 
@@ -81,7 +83,7 @@ def smoothed(counts: Array, expected: Array, smoothing: float) -> Array:
 
 
 def distances_km(place: Array, positions: Array) -> Array:
-    """(positions,): straight through the globe, which for neighbours is the way over it."""
+    """(positions,): chord distances, which for neighbours equal those over the surface."""
     return _EARTH_RADIUS_KM * np.linalg.norm(unit_vectors(positions) - unit_vectors(place), axis=-1)
 
 

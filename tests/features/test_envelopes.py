@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.linalg import logm
 
 from tagstudio.features import envelopes
@@ -11,14 +12,21 @@ def test_quantiles_equal_numpys():
     np.testing.assert_allclose(envelopes.quantiles(FRAMES), expected.T.ravel())
 
 
+@pytest.mark.parametrize("count", [1, 2, 500, 501])
+@pytest.mark.parametrize("share", [0, 0.05, 0.5, 1])
+def test_a_column_quantile_equals_numpys(count, share):
+    expected = np.quantile(FRAMES[:count], share, axis=0)
+    np.testing.assert_allclose(envelopes.column_quantile(FRAMES[:count], share), expected)
+
+
 def test_log_covariance_equals_the_matrix_logarithm():
     expected = logm(np.cov(FRAMES.T, bias=True) + 0.01 * np.eye(3))[np.triu_indices(3)]
     np.testing.assert_allclose(envelopes.log_covariance(FRAMES), expected, atol=1e-9)
 
 
-def test_succession_finds_the_value_that_follows_another():
+def test_lag_correlation_finds_the_value_that_follows_another():
     frames = np.column_stack([FRAMES[1:, 0], FRAMES[:-1, 0]])
-    np.testing.assert_allclose(envelopes.succession(frames), [0, 0, 1, 0], atol=0.1)
+    np.testing.assert_allclose(envelopes.lag_correlation(frames), [0, 0, 1, 0], atol=0.1)
 
 
 def test_fluctuation_spectrum_of_white_noise_is_its_variance_at_any_length():

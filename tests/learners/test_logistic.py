@@ -87,8 +87,14 @@ def test_an_unknown_penalty_is_refused():
         JointLogistic("l3").fit(*problem(10, 6))
 
 
+def test_kmeans_leaves_no_cluster_empty():
+    points = np.random.default_rng(0).normal(size=(7000, 2)).astype(np.float32)
+    centres = kmeans(points, 5, start=np.zeros((5, 2)))
+    assert len(np.unique(nearest(points, centres))) == 5
+
+
 def test_kmeans_is_as_tight_as_scikit_learns():
-    points = np.random.default_rng(0).standard_t(6, (6000, 12)).astype(np.float32)
+    points = np.random.default_rng(0).standard_t(6, (15_000, 12)).astype(np.float32)
     centres = kmeans(points, 60)
     ours = np.square(points - centres[nearest(points, centres)]).sum()
     assert ours < 1.02 * KMeans(60, random_state=0).fit(points).inertia_

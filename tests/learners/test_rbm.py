@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 from sklearn.neural_network import BernoulliRBM
 
 from tagstudio.learners.packing import unpack
-from tagstudio.learners.rbm import Machine, StackedRbm
+from tagstudio.learners.rbm import Rbm, StackedRbm
 from tagstudio.predictors.network import Layer
 from tagstudio.progress import SILENT
 
@@ -39,8 +39,8 @@ def test_contrastive_divergence_follows_the_likelihoods_numerical_gradient(gauss
         point, lambda point: log_likelihood(rows, *unpack(point, *shapes), gaussian=gaussian)
     )
     weights, hidden_bias, visible_bias = unpack(point, *shapes)
-    machine = Machine(Layer(weights, hidden_bias, "sigmoid"), visible_bias, gaussian)
-    _, estimate = machine.contrast(np.tile(rows, (20, 1)), rng)
+    machine = Rbm(Layer(weights, hidden_bias, "sigmoid"), visible_bias, gaussian)
+    _, estimate = machine.contrastive_divergence(np.tile(rows, (20, 1)), rng)
     assert np.linalg.norm(estimate - numerical) < 0.15 * np.linalg.norm(numerical)
 
 
