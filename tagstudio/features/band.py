@@ -23,7 +23,7 @@ _MOST_OF_THE_EVENTS = 0.9
 
 
 @dataclass(frozen=True)
-class Sounds(Part, kind="sounds"):
+class Bandwidth(Part, kind="sounds"):
     """The upper frequency limits of the sounds in some audio. Zeros for smooth, steady noise."""
 
     top_hz: float = 0.0
@@ -31,8 +31,8 @@ class Sounds(Part, kind="sounds"):
     last_hz: float = 0.0
     """The top of all transient power, overtones included; zero if there is none"""
 
-    def joined(self, other: "Sounds") -> "Sounds":
-        return Sounds(max(self.top_hz, other.top_hz), max(self.last_hz, other.last_hz))
+    def joined(self, other: "Bandwidth") -> "Bandwidth":
+        return Bandwidth(max(self.top_hz, other.top_hz), max(self.last_hz, other.last_hz))
 
 
 def true_rate_hz(samples: Array, rate_hz: int) -> int:
@@ -49,14 +49,14 @@ def true_rate_hz(samples: Array, rate_hz: int) -> int:
     return rate_hz
 
 
-def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> Sounds:
+def measure_bandwidth(samples: Array, rate_hz: int, *, steady_only: bool = False) -> Bandwidth:
     """Measure how high the spectral peaks and transient sounds of mono samples reach.
 
     The tail of a lower sound does not count, so cymbals do not make music ultrasonic.
     """
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:
-        return Sounds()
+        return Bandwidth()
     steps = np.arange(np.log2(size / 2) * _BANDS_PER_OCTAVE) / _BANDS_PER_OCTAVE
     starts = np.unique((2**steps).astype(int))
     widths = np.diff(starts, append=size // 2 + 1)
@@ -76,13 +76,13 @@ def find_sounds(samples: Array, rate_hz: int, *, steady_only: bool = False) -> S
     peak_hz = float(tops_hz[peaks].max(initial=0))
     events = np.maximum(loudest - chance * steady, 0) * widths
     if not events.any():
-        return Sounds(peak_hz)
+        return Bandwidth(peak_hz)
     most_hz = tops_hz[np.searchsorted(events.cumsum(), _MOST_OF_THE_EVENTS * events.sum())]
     last_hz = tops_hz[events > _FAINTEST_EVENT * events.max()].max()
-    return Sounds(max(peak_hz, float(most_hz)), max(peak_hz, float(last_hz)))
+    return Bandwidth(max(peak_hz, float(most_hz)), max(peak_hz, float(last_hz)))
 
 
-def filled(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
+def fill_missing_band(samples: Array, rate_hz: int, recorded_at_hz: int) -> Array:
     """Add noise above half of `recorded_at_hz`, at the level of the noise floor just below it."""
     size = window_size(_FRAME_S, rate_hz)
     if len(samples) < size:

@@ -11,7 +11,7 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.sampling import sample_frames
 from tagstudio.learners.kmeans import kmeans
-from tagstudio.learners.witnesses import most_unlike
+from tagstudio.learners.witnesses import farthest_points
 from tagstudio.parts import Array
 from tagstudio.predictors.base import softmax
 from tagstudio.predictors.instances import RankScale, instances_of
@@ -115,7 +115,7 @@ class PaddedBag(Encoder, kind="padded-bag"):
     def encode(self, frames: Array) -> Array:
         instances = instances_of(frames)
         if len(instances) > self.slots:
-            instances = instances[most_unlike(self.scale.apply(instances), self.slots)]
+            instances = instances[farthest_points(self.scale.apply(instances), self.slots)]
         padding = ((0, self.slots - len(instances)), (0, 0))
         return np.pad(instances, padding).astype(np.float32).ravel()
 

@@ -45,7 +45,7 @@ def signature(samples: Array, rate_hz: int) -> Array:
     return np.concatenate([sign_bits, 1 + below_db.round().astype(np.uint8)])
 
 
-def matches(these: Array, those: Array) -> Iterator[tuple[int, int]]:
+def matching_pairs(these: Array, those: Array) -> Iterator[tuple[int, int]]:
     """Yield the index pairs of the signatures in `these` and `those` that are the same sound."""
     if not (len(these) and len(those)):
         return

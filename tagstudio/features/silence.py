@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagstudio.features.band import find_sounds
+from tagstudio.features.band import measure_bandwidth
 from tagstudio.parts import Array
 from tagstudio.spectra.stft import power_blocks, window_size
 
@@ -16,7 +16,7 @@ _CUT_OFF = 0.25
 _FRAME_S = 0.02
 
 
-def mended(samples: Array, rate_hz: int) -> Array:
+def repair_dropouts(samples: Array, rate_hz: int) -> Array:
     """Cut out digital silence. If the rest is steady noise, refill with noise of its spectrum.
 
     Without the refill, a scrap of noise would look like a short sound to a model.
@@ -24,7 +24,7 @@ def mended(samples: Array, rate_hz: int) -> Array:
     left = without_silence(samples, rate_hz)
     if len(left) in (0, len(samples)) or np.abs(samples[[0, -1]]).max() < _ZERO:
         return left
-    if find_sounds(left, rate_hz).last_hz:
+    if measure_bandwidth(left, rate_hz).last_hz:
         return left
     size = window_size(_FRAME_S, rate_hz)
     if len(left) < 2 * size:

@@ -26,7 +26,7 @@ def window_spans(frames: int, rate_hz: int, window_s: float) -> list[tuple[int, 
     return [(start, start + size) for start in starts]
 
 
-def spread(spans: list[T], most: int) -> list[T]:
+def evenly_spaced(spans: list[T], most: int) -> list[T]:
     """At most `most` of the spans, evenly over the recording."""
     if len(spans) <= most:
         return spans

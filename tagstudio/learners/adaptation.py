@@ -6,7 +6,7 @@ import numpy as np
 
 from tagstudio.dataset import PRESENT, UNKNOWN
 from tagstudio.learners.base import Learner, Task
-from tagstudio.learners.block_kernel import even_kernel
+from tagstudio.learners.block_kernel import uniform_kernel
 from tagstudio.learners.lbfgs import minimise
 from tagstudio.parts import Array
 from tagstudio.predictors.base import Predictor, logit, sigmoid
@@ -45,7 +45,7 @@ class Adaptation(Learner):
         start = with_new_labels(base, task.targets.shape[1] - base.shape[1])[:, columns]
 
         features = np.hstack([vectors, logit(base)])
-        kernel = even_kernel(features, (*task.blocks, base.shape[1]), _SHARPNESS)
+        kernel = uniform_kernel(features, (*task.blocks, base.shape[1]), _SHARPNESS)
         shares = [(1 - _SCORES_WEIGHT) / len(task.blocks)] * len(task.blocks)
         kernel = replace(kernel, weights=np.array([*shares, _SCORES_WEIGHT], np.float32))
         points = kernel.standardise(features)

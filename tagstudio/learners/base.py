@@ -43,7 +43,7 @@ class Learner(BaseEstimator):
 
     A subclass takes its parameters and a `seed` in `__init__`, and implements `learn`. If it
     settles a parameter for itself, it leaves the value in the dict `chosen_`. If it has its own
-    measure of what is familiar, it leaves that in `familiar_`.
+    novelty detector, it leaves that in `novelty_detector_`.
     """
 
     def learn(self, task: Task, progress: Progress) -> Predictor:

@@ -22,7 +22,7 @@ _EVIDENCE_PER_GROUP = 2.0
 _FLOOR = 0.1
 
 
-def even_kernel(vectors: Array, widths: tuple[int, ...], sharpness: float = 1.0) -> BlockKernel:
+def uniform_kernel(vectors: Array, widths: tuple[int, ...], sharpness: float = 1.0) -> BlockKernel:
     """A kernel that standardises by the mean and deviation of `vectors`, with equal weights."""
     mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = np.sqrt(np.square(vectors - mean).mean(axis=0))

@@ -5,7 +5,7 @@ import numpy as np
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.learners.base import Learner, Task
-from tagstudio.learners.block_kernel import compact_kernel, even_kernel, tune_kernel
+from tagstudio.learners.block_kernel import compact_kernel, tune_kernel, uniform_kernel
 from tagstudio.learners.calibration import fit_calibration
 from tagstudio.learners.ridge import exact_ridge, landmark_ridge
 from tagstudio.parts import Array
@@ -58,7 +58,7 @@ class KernelFusion(Learner):
                 )
             return RidgeScores(kernel, landmarks, solution[0]), solution[1]
 
-        kernel = even_kernel(task.vectors[chosen], task.blocks)
+        kernel = uniform_kernel(task.vectors[chosen], task.blocks)
         if self.components:
             kernel = compact_kernel(kernel, task.vectors[chosen], self.components)
         kernel, self.ridge_ = tune_kernel(
@@ -76,7 +76,7 @@ class KernelFusion(Learner):
         # The second stage must not read the label back from that.
         informative = (left_out * centred).sum(axis=0) > 0
         context, second = ridge_scores(
-            even_kernel(left_out * informative, (len(priors),), _CONTEXT_SHARPNESS),
+            uniform_kernel(left_out * informative, (len(priors),), _CONTEXT_SHARPNESS),
             left_out,
             _CONTEXT_RIDGE,
             progress.part(0.8, 0.95, "Relating the labels"),

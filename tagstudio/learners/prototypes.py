@@ -32,7 +32,7 @@ class Prototypes(Learner):
         points, targets = whitening.apply(means), task.targets[first]
         progress.advance(1)
         if task.single_label:
-            self.familiar_ = DistanceRatioDetector(
+            self.novelty_detector_ = DistanceRatioDetector(
                 whitening, points, _CLEARLY_NEARER, targets.argmax(axis=1)
             )
         return NearestNeighbour(whitening, points, targets, task.single_label)

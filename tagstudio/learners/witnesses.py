@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagstudio.evaluation.curves import curve
 from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.parts import Array
-from tagstudio.predictors.familiarity import squared_distances
+from tagstudio.predictors.novelty import squared_distances
 
 _RIDGE = 1.0
 _GUESSES = (4, 2, 2, 2)
@@ -110,12 +111,13 @@ def _fit(bags: Bags, distances: Array) -> Witnesses:
     return Witnesses(bags, width, weights, without)
 
 
-def separation(scores: Array, having: Array) -> float:
-    """The area under the ROC curve."""
-    return float(1 + np.sign(scores[having][:, None] - scores[~having]).mean()) / 2
+def roc_auc(scores: Array, having: Array) -> float:
+    """The area under the ROC curve, or one half without both kinds of bag."""
+    found = curve(having, scores)
+    return found.auc if found else 0.5
 
 
-def most_unlike(points: Array, count: int) -> Array:
+def farthest_points(points: Array, count: int) -> Array:
     """Farthest-point sampling: indices of at most `count` rows, from the farthest from zero."""
     chosen = [int(np.square(points).sum(axis=1).argmax())]
     gaps = np.full(len(points), np.inf)

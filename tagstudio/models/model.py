@@ -12,8 +12,8 @@ from tagstudio.features.signature import SIGNATURE_BYTES
 from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor
-from tagstudio.predictors.familiarity import Familiar, tempered
-from tagstudio.predictors.sealed_sites import SealedSites
+from tagstudio.predictors.encrypted_sites import EncryptedSitePrior
+from tagstudio.predictors.novelty import NoveltyDetector, damp_by_novelty
 from tagstudio.predictors.site_prior import SitePrior
 
 _NAMES_OF_SILENCE = ("quiet", "silence")
@@ -78,11 +78,11 @@ class Model(Part, kind="model"):
     trained_on: TrainingData
     scores: dict[str, float] = field(default_factory=dict)
     """Cross-validated measures, once it has been evaluated"""
-    site_prior: SealedSites | SitePrior | None = None
+    site_prior: EncryptedSitePrior | SitePrior | None = None
     """Only a model of format 1 has the readable kind, until it is saved again."""
     networks: tuple[Stream, ...] = ()
     """Pretrained networks, whose features follow the recipe's own"""
-    familiar: Familiar | None = None
+    familiar: NoveltyDetector | None = None
     gist: Encoder | None = None
     """What `familiar` judges, if not the whole vector. A histogram of words, for one, looks much
     the same however ill the words fit."""
@@ -136,13 +136,13 @@ class Model(Part, kind="model"):
         return vector, self.gist.encode(frames[0]) if self.gist else vector
 
     def score(self, described: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
-        """Probabilities (windows, labels), and each window's novelty; see `Familiar`."""
+        """Probabilities (windows, labels), and each window's novelty; see `NoveltyDetector`."""
         vectors, gists = map(np.stack, zip(*described, strict=True))
         probabilities = self.predictor.probabilities(vectors)
         novelty = np.zeros(len(vectors), np.float32)
         if self.familiar:
             novelty = self.familiar.novelty(gists)
-            probabilities = tempered(probabilities, novelty, single_label=self.exclusive)
+            probabilities = damp_by_novelty(probabilities, novelty, single_label=self.exclusive)
         return probabilities.astype(np.float32), novelty
 
     @property

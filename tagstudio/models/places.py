@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tagstudio.models.model import Model
-from tagstudio.predictors.sealed_sites import seal
+from tagstudio.predictors.encrypted_sites import encrypt_site_prior
 from tagstudio.predictors.site_prior import SitePrior
 
 _HIDDEN = "…"
@@ -20,7 +20,7 @@ def without_places(model: Model) -> Model:
     prior, sites = model.site_prior, tuple[str, ...]()
     if isinstance(prior, SitePrior):
         sites = prior.sites
-        prior = seal(prior)
+        prior = encrypt_site_prior(prior)
     name = name_without_places(model.trained_on.name, sites)
     return replace(model, site_prior=prior, trained_on=replace(model.trained_on, name=name))
 

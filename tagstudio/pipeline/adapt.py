@@ -16,7 +16,7 @@ from tagstudio.dataset import (
     vocabulary,
 )
 from tagstudio.errors import DataError, FileError
-from tagstudio.features.windows import spread
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Model, Stream, TrainingData
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus, read_inputs
@@ -40,7 +40,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     from tagstudio.learners.adaptation import Adaptation  # imports scikit-learn
 
     examples = [example for example in dataset.examples if example.fold != "test"]
-    others = spread([example for example in examples if not example.labels], _MOST_ANCHORS)
+    others = evenly_spaced([example for example in examples if not example.labels], _MOST_ANCHORS)
     wanted = [example for example in examples if example.labels] + others
     readable, failures = read_inputs(wanted, progress.part(0, 0.05, "Opening recordings"))
     model = _uncorrected(model, dataset, [input_file for _, input_file in readable], progress)
@@ -92,7 +92,8 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
             np.unique(np.vstack([known.signatures, new.signatures]), axis=0),
             (*known.corrections, np.unique(new.fingerprints)),
         ),
-        familiar=model.familiar and model.familiar.knowing(vectors[rows < len(lessons.inputs)]),
+        familiar=model.familiar
+        and model.familiar.with_examples(vectors[rows < len(lessons.inputs)]),
         scores={},
         site_prior=None if added[1] else model.site_prior,
         sparse=sparse,

@@ -9,7 +9,7 @@ import numpy as np
 from tagstudio.audio.decode import open_audio
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.errors import FileError
-from tagstudio.features.band import Sounds, find_sounds
+from tagstudio.features.band import Bandwidth, measure_bandwidth
 from tagstudio.models.recipe import Features
 from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
@@ -41,7 +41,7 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
     samples = [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
     rows = sorted({row for sample in samples for row in sample}) or [0]
     heard = run_on_files(partial(_sounds, features.steady_only), corpus.at(rows).inputs, progress)
-    sounds = [Sounds() if isinstance(each, FileError) else each for each in heard]
+    sounds = [Bandwidth() if isinstance(each, FileError) else each for each in heard]
     top, last = np.array([(each.top_hz, each.last_hz) for each in sounds]).T
     tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)
     needed_hz = max((each[len(each) // 2] for each in tops), default=0)
@@ -115,17 +115,17 @@ def _enough_for(hz: float) -> int:
     return int(next(iter(_RATES_HZ[hz <= _CLEAR * _RATES_HZ]), _RATES_HZ[-1]))
 
 
-def _sounds(steady: bool, input_file: InputFile, progress: Progress) -> Sounds:
+def _sounds(steady: bool, input_file: InputFile, progress: Progress) -> Bandwidth:
     """From all of it, as one bat may pass in an hour."""
     (first, last), rate_hz = input_file.extent, input_file.content.rate_hz
     size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
 
-    def listen() -> Sounds:
-        found = Sounds()
+    def listen() -> Bandwidth:
+        found = Bandwidth()
         with suppress(FileError), open_audio(input_file.path) as reader:  # training reports damage
             for start in range(first, last, size):
                 samples = audible(reader, (start, min(start + size, last)), progress.check)
-                found = found.joined(find_sounds(samples, rate_hz, steady_only=steady))
+                found = found.joined(measure_bandwidth(samples, rate_hz, steady_only=steady))
         return found
 
     return Cache().fetch(("sounds", input_file.content.key, input_file.extent, steady), listen)

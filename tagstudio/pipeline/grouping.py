@@ -8,7 +8,7 @@ import numpy as np
 
 from tagstudio.dataset import Example, label_key
 from tagstudio.evaluation.splits import linked_groups
-from tagstudio.features.signature import matches
+from tagstudio.features.signature import matching_pairs
 from tagstudio.formats.recorders import read_recorder
 from tagstudio.parts import Array
 from tagstudio.pipeline.inputs import InputFile
@@ -79,7 +79,7 @@ def _same_sound(readable: Readable, progress: Progress) -> _Keys:
     files = {input_file.content.fingerprint: input_file for _, input_file in readable}
     found = signatures(traits_of(list(files.values()), progress))
     lowest = np.arange(len(files))
-    for one, other in matches(found, found):
+    for one, other in matching_pairs(found, found):
         if lowest[one] != lowest[other]:
             progress.check()
             lowest[lowest == max(lowest[[one, other]])] = min(lowest[[one, other]])

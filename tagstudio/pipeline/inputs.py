@@ -13,9 +13,9 @@ from tagstudio.audio.identity import audio_id
 from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.audio.tags import read_tags
 from tagstudio.errors import FileError
-from tagstudio.features.band import filled
+from tagstudio.features.band import fill_missing_band
 from tagstudio.features.base import FrontEnd
-from tagstudio.features.silence import mended
+from tagstudio.features.silence import repair_dropouts
 from tagstudio.features.windows import window_spans
 from tagstudio.formats.clips import source_id
 from tagstudio.formats.matrices import is_matrix, read_matrix
@@ -207,7 +207,7 @@ class FrameLoader:
 def audible(reader: Reader, span: Span, check: Callable[[], None] = lambda: None) -> Array:
     """Mono samples at the file's own rate, without digital silence."""
     rate_hz = reader.info.rate_hz
-    return mended(read_mono(reader, *span, rate_hz, check), rate_hz)
+    return repair_dropouts(read_mono(reader, *span, rate_hz, check), rate_hz)
 
 
 def frames_of(front_end: FrontEnd, samples: Array, rate_hz: int) -> Array:
@@ -229,5 +229,5 @@ def _in_band(input_file: InputFile, samples: Array, analysis_hz: int) -> tuple[A
         return resampled(samples, rate_hz, input_file.narrowed_to_hz), input_file.narrowed_to_hz
     if input_file.widened_from_hz:
         wide = resampled(samples, rate_hz, analysis_hz)
-        return filled(wide, analysis_hz, input_file.widened_from_hz), analysis_hz
+        return fill_missing_band(wide, analysis_hz, input_file.widened_from_hz), analysis_hz
     return samples, rate_hz

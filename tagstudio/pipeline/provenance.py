@@ -9,7 +9,7 @@ import numpy as np
 from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.errors import FileError
 from tagstudio.features.band import true_rate_hz
-from tagstudio.features.signature import EXCERPT_S, SIGNATURE_BYTES, matches, signature
+from tagstudio.features.signature import EXCERPT_S, SIGNATURE_BYTES, matching_pairs, signature
 from tagstudio.features.silence import without_silence
 from tagstudio.models.model import TrainingData
 from tagstudio.parts import Array
@@ -57,7 +57,7 @@ def known_to(data: TrainingData, inputs: Sequence[InputFile], progress: Progress
     theirs = np.append(data.fingerprints, data.origins)
     known = np.asarray(np.isin(np.array(ids, np.uint64), theirs).any(axis=1))
     if len(data.signatures) and not known.all():
-        for row, _other in matches(signatures(traits_of(inputs, progress)), data.signatures):
+        for row, _other in matching_pairs(signatures(traits_of(inputs, progress)), data.signatures):
             known[row] = True
     return known
 

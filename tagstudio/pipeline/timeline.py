@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tagstudio.features.windows import spread
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.predict import Prediction, Scorer
@@ -38,7 +38,7 @@ def follow(model: Model, path: Path, progress: Progress) -> None:
     """Sends a longer `Timeline` every few windows. A recording of hours is sampled evenly."""
     scorer = Scorer(model, progress)
     input_file = scorer.input_file(path)
-    spans = spread(input_file.spans(model.window_s), _MOST_WINDOWS)
+    spans = evenly_spaced(input_file.spans(model.window_s), _MOST_WINDOWS)
     if model.window_s > _LONGEST_PLAIN_S and len(spans) <= _MOST_OVERLAPPED:
         half = (spans[0][1] - spans[0][0]) // 2
         between = [(start + half, stop + half) for start, stop in spans]
@@ -57,4 +57,4 @@ def quick_prediction(model: Model, path: Path, progress: Progress) -> Prediction
     spans = input_file.spans(model.window_s)
     if len(spans) <= 3 * _GLIMPSED_WINDOWS:
         return None
-    return scorer.score(input_file, spread(spans, _GLIMPSED_WINDOWS))
+    return scorer.score(input_file, evenly_spaced(spans, _GLIMPSED_WINDOWS))

@@ -21,7 +21,7 @@ from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, of_one_kind, 
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
 from tagstudio.pipeline.training_data import training_data
 from tagstudio.pipeline.training_windows import Windows, encode_windows, training_spans
-from tagstudio.predictors.sealed_sites import seal
+from tagstudio.predictors.encrypted_sites import encrypt_site_prior
 from tagstudio.progress import SILENT, Progress
 from tagstudio.running.runner import run_on_files
 
@@ -154,8 +154,8 @@ def silence_notes(names: list[str]) -> list[str]:
 def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: Progress) -> Model:
     """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
     # These import scikit-learn, which the window and `predict` do without.
-    from tagstudio.learners.committee import WithNetworks
-    from tagstudio.learners.familiarity import fit_familiar
+    from tagstudio.learners.ensemble import WithNetworks
+    from tagstudio.learners.novelty import fit_novelty_detector
 
     recipe, settings = find_recipe(plan.recipe), plan.settings
     heard = design(corpus, recipe.features, settings, progress.part(0, 0.1))
@@ -194,14 +194,14 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
         blocks=blocks,
         progress=progress.part(0.7, 1, "Fitting the model"),
     )
-    familiar, gist = getattr(learner, "familiar_", None), None
+    familiar, gist = getattr(learner, "novelty_detector_", None), None
     if familiar is None:
         if not encoder.blocks:
             gists = [Stream(front_end, gist := Moments())]
             vectors, rows, blocks = encode_windows(
                 gists, lessons.inputs, window_s, progress.muted()
             )
-        familiar = fit_familiar(vectors, blocks, lessons.groups[rows], plan.seed)
+        familiar = fit_novelty_detector(vectors, blocks, lessons.groups[rows], plan.seed)
     priors, site_prior = label_priors(corpus.targets), None
     if site_weight := settings["site_weight"]:
         site_prior = fit_site_prior(
@@ -226,7 +226,7 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
         encoder=encoder,
         predictor=learner.predictor_,
         trained_on=training_data(corpus, priors),
-        site_prior=site_prior and seal(site_prior, progress.check),
+        site_prior=site_prior and encrypt_site_prior(site_prior, progress.check),
         networks=networks,
         familiar=familiar,
         gist=gist,

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.features.base import Encoder
-from tagstudio.features.windows import spread
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Stream
 from tagstudio.parts import Array, digest
 from tagstudio.pipeline.cache import Cache
@@ -50,11 +50,11 @@ def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) 
         return spans
 
     def find() -> Array:
-        chosen = spread(spans, _WINDOWS_PER_RECORDING)
+        chosen = evenly_spaced(spans, _WINDOWS_PER_RECORDING)
         if not all(len(frames) for frames in loader.load(input_file, chosen, expanded=False)):
             with open_audio(input_file.path) as reader:
                 sounding = [span for span in spans if len(audible(reader, span, loader.check))]
-            chosen = spread(sounding, _WINDOWS_PER_RECORDING)
+            chosen = evenly_spaced(sounding, _WINDOWS_PER_RECORDING)
         return np.array(chosen, np.int64)
 
     key = ("training spans", input_file.content.key, input_file.extent, window_s)

@@ -15,7 +15,7 @@ from tagstudio.learners.witnesses import (
     Witnesses,
     find_witnesses,
     held_out_scores,
-    separation,
+    roc_auc,
 )
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
@@ -158,11 +158,11 @@ class Search:
         if bags.having.sum() < 2 or bags.having.all() or not searched.any():
             return None
         usual = [o.usual[None] / self._spread for row in rows if (o := self._outlines[row])]
-        typical = separation(held_out_scores(replace(bags, instances=usual))[:, 0], bags.having)
+        typical = roc_auc(held_out_scores(replace(bags, instances=usual))[:, 0], bags.having)
         scores = held_out_scores(bags)
         best, median = np.median(scores[searched], axis=0)
         brief = best >= _LEAST_SCORE and median <= share * best
-        if brief and separation(scores[:, 0], bags.having) >= max(_LEAST_AUC, typical - 0.1):
+        if brief and roc_auc(scores[:, 0], bags.having) >= max(_LEAST_AUC, typical - 0.1):
             return True
         return False if typical >= _LEAST_AUC and not brief else None
 

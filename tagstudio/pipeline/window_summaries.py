@@ -12,7 +12,7 @@ from tagstudio.audio.reader import Reader
 from tagstudio.errors import FileError
 from tagstudio.features.base import front_end_at
 from tagstudio.features.texture import texture
-from tagstudio.learners.witnesses import most_unlike
+from tagstudio.learners.witnesses import farthest_points
 from tagstudio.parts import Array, Part
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.inputs import InputFile, audible, resampled
@@ -96,6 +96,6 @@ class Scanner:
         starts, kept = np.zeros(0, int), np.zeros((0, len(usual)), np.float32)
         for more, points in self.stretches(input_file):
             starts, kept = np.append(starts, more), np.vstack([kept, points])
-            chosen = most_unlike((kept - usual) / (spread + 1e-6), _KEPT)
+            chosen = farthest_points((kept - usual) / (spread + 1e-6), _KEPT)
             starts, kept = starts[chosen], kept[chosen]
         return Outline(usual, starts, kept)

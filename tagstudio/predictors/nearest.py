@@ -7,8 +7,8 @@ import numpy as np
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.parts import Array
 from tagstudio.predictors.base import Predictor, link
-from tagstudio.predictors.familiarity import Familiar, squared_distances
 from tagstudio.predictors.network import Projection
+from tagstudio.predictors.novelty import NoveltyDetector, squared_distances
 
 _STEEPNESS = 5
 """A squared distance of 70% of the next class's gives odds of six to one."""
@@ -40,7 +40,7 @@ class NearestNeighbour(Predictor, kind="nearest"):
 
 
 @dataclass(frozen=True, eq=False)
-class DistanceRatioDetector(Familiar, kind="distinct"):
+class DistanceRatioDetector(NoveltyDetector, kind="distinct"):
     """Measures novelty as the distance to the nearest class over that to the next, by `limit`."""
 
     classes: Array
@@ -51,5 +51,5 @@ class DistanceRatioDetector(Familiar, kind="distinct"):
         others = self.classes != self.classes[distances.argmin(axis=1), None]
         return distances.min(axis=1) / np.where(others, distances, np.inf).min(axis=1) / self.limit
 
-    def knowing(self, vectors: Array) -> "DistanceRatioDetector":
+    def with_examples(self, vectors: Array) -> "DistanceRatioDetector":
         return self

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Dataset, Example, Labels, split_category
-from tagstudio.features.windows import spread
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.project.boxes import boxes_in
 from tagstudio.project.recordings import Collection, Recording, list_recordings
 from tagstudio.project.scans import read_verdicts
@@ -123,4 +123,4 @@ def _background(boxes: Sequence[Segment], seconds: float, most: int) -> list[tup
         while free_from_s + PASSAGE_S <= box.start_s:
             spans.append((free_from_s, free_from_s := free_from_s + PASSAGE_S))
         free_from_s = max(free_from_s, box.end_s)
-    return spread(spans, most)
+    return evenly_spaced(spans, most)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tagstudio.errors import FileError
-from tagstudio.features.windows import spread
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model
@@ -32,13 +32,13 @@ def suitable_starter(paths: Sequence[Path], progress: Progress = SILENT) -> str 
     scorer, column, sample = (
         Scorer(model, progress),
         model.labels.index("music"),
-        spread(list(paths), _FILES_SAMPLED),
+        evenly_spaced(list(paths), _FILES_SAMPLED),
     )
 
     def musicality(path: Path) -> float | None:
         try:
             source = scorer.input_file(path)
-            spans = spread(source.spans(model.window_s), _WINDOWS_SAMPLED // len(sample))
+            spans = evenly_spaced(source.spans(model.window_s), _WINDOWS_SAMPLED // len(sample))
             return float(scorer.score(source, spans).by_window[:, column].mean())
         except FileError:
             return None

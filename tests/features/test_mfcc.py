@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagstudio.features.mfcc import delta_mfcc, with_deltas
-from tagstudio.features.windows import spread, window_spans
+from tagstudio.features.windows import evenly_spaced, window_spans
 from tagstudio.features.words import fit_bag_of_words
 from tagstudio.progress import SILENT
 from tests.support import hiss, sine
@@ -57,4 +57,4 @@ def test_windows_cover_the_recording_at_one_length(frames, window_s):
     assert (spans[0][0], spans[-1][1]) == (0, frames)
     assert len({stop - start for start, stop in spans}) == 1
     assert all(a[0] < b[0] <= a[1] for a, b in pairwise(spans))
-    assert len(set(spread(spans, 8))) == min(8, len(spans))
+    assert len(set(evenly_spaced(spans, 8))) == min(8, len(spans))

@@ -2,13 +2,13 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 
-from tagstudio.learners.block_kernel import even_kernel, left_out_error, tune_kernel
+from tagstudio.learners.block_kernel import left_out_error, tune_kernel, uniform_kernel
 from tagstudio.progress import SILENT
 
 
 def test_gram_matrix_is_the_mean_of_each_blocks_gaussian_kernel():
     vectors = np.random.default_rng(0).normal(3, 5, (40, 10)).astype(np.float32)
-    kernel = even_kernel(vectors, (4, 6))
+    kernel = uniform_kernel(vectors, (4, 6))
     points = kernel.standardise(vectors)
     blocks = np.split(scale(vectors.astype(float)), [4], axis=1)
     expected = np.mean([rbf_kernel(block, gamma=0.5 / block.shape[1]) for block in blocks], axis=0)
@@ -18,7 +18,7 @@ def test_gram_matrix_is_the_mean_of_each_blocks_gaussian_kernel():
 def test_a_feature_that_never_varied_has_no_say():
     vectors = np.random.default_rng(0).normal(size=(20, 3)).astype(np.float32)
     vectors[:, 1] = 0.1
-    kernel = even_kernel(vectors, (3,))
+    kernel = uniform_kernel(vectors, (3,))
     moved = vectors + np.float32([0, 50, 0])
     np.testing.assert_array_equal(kernel.standardise(moved), kernel.standardise(vectors))
 
@@ -35,7 +35,7 @@ def test_gradient_of_the_left_out_error_matches_finite_differences():
 
 
 def weights_for(vectors, targets, groups):
-    kernel = even_kernel(vectors, (5, 5))
+    kernel = uniform_kernel(vectors, (5, 5))
     scored = np.ones(targets.shape, bool)
     return tune_kernel(kernel, vectors, targets, scored, groups, SILENT)[0].weights
 

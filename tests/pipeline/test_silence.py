@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tagstudio.errors import DataError
-from tagstudio.features.silence import mended, without_silence
+from tagstudio.features.silence import repair_dropouts, without_silence
 from tagstudio.models.model_file import load_model
 from tagstudio.pipeline.predict import predict, score_samples
 from tagstudio.pipeline.train import Plan, train
@@ -73,7 +73,7 @@ def test_dropouts_are_cut_out_but_the_rests_of_a_rhythm_stay():
 
 
 def test_interrupted_background_goes_on_at_its_level_but_a_padded_click_stays_a_click():
-    whole = mended(np.pad(hiss(0.2), (0, 12_800)), RATE_HZ)
+    whole = repair_dropouts(np.pad(hiss(0.2), (0, 12_800)), RATE_HZ)
     assert (len(whole), whole[3200:].std()) == (RATE_HZ, pytest.approx(0.1, rel=0.1))
     click = hiss(0.02) * np.exp(-np.arange(320, dtype=np.float32) / 60)
-    np.testing.assert_array_equal(mended(np.pad(click, (0, 8000)), RATE_HZ), click)
+    np.testing.assert_array_equal(repair_dropouts(np.pad(click, (0, 8000)), RATE_HZ), click)

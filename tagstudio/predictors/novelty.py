@@ -31,7 +31,7 @@ class RandomProjection(Transform, kind="sketch"):
 
 
 @dataclass(frozen=True, eq=False)
-class Familiar(Part, kind="familiar"):
+class NoveltyDetector(Part, kind="familiar"):
     """Measures novelty as the distance to the nearest stored training point."""
 
     sketch: Transform
@@ -53,7 +53,7 @@ class Familiar(Part, kind="familiar"):
         odds = np.exp(np.minimum(points @ self.border + self.border_offset, 1))
         return np.maximum(nearest, odds * (nearest > _SAME_SOUND))
 
-    def knowing(self, vectors: Array) -> "Familiar":
+    def with_examples(self, vectors: Array) -> "NoveltyDetector":
         """A copy that also stores `vectors` (rows, features) as training points."""
         points = np.vstack([self.points, self.sketch.apply(vectors).astype(np.float16)])
         return replace(self, points=np.unique(points, axis=0))
@@ -69,7 +69,7 @@ def squared_distances(left: Array, right: Array) -> Array:
     return np.maximum(lengths - 2 * left @ right.T, 0)
 
 
-def tempered(probabilities: Array, novelty: Array, *, single_label: bool) -> Array:
+def damp_by_novelty(probabilities: Array, novelty: Array, *, single_label: bool) -> Array:
     """Scale down the probabilities of novel rows, at most to half. Their order stays."""
     trust = np.maximum(np.maximum(novelty, 1) ** -2, _LEAST_TRUST)[:, None]
     return trust * probabilities + (1 - trust) * single_label / probabilities.shape[1]

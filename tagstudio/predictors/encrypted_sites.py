@@ -16,7 +16,7 @@ _TAG_BYTES = 16
 
 
 @dataclass(frozen=True, eq=False)
-class SealedSites(Part, kind="sealed-sites"):
+class EncryptedSitePrior(Part, kind="sealed-sites"):
     """Each site's label frequencies, encrypted with a key that is derived from its name."""
 
     salt: str
@@ -53,7 +53,9 @@ class SealedSites(Part, kind="sealed-sites"):
         return np.nan_to_num((own[0] ^ key)[_TAG_BYTES:].view("<f8")) if len(own) else None
 
 
-def seal(prior: SitePrior, check: Callable[[], None] = lambda: None) -> SealedSites:
+def encrypt_site_prior(
+    prior: SitePrior, check: Callable[[], None] = lambda: None
+) -> EncryptedSitePrior:
     """Encrypt a site prior. Neighbours are blended in now, so that no position is needed later."""
     salt, rows = digest(prior.counts), []
     for site in prior.sites:
@@ -61,7 +63,7 @@ def seal(prior: SitePrior, check: Callable[[], None] = lambda: None) -> SealedSi
         plain = bytes(_TAG_BYTES) + prior.frequencies(site).astype("<f8").tobytes()
         rows.append(np.frombuffer(plain, np.uint8) ^ _key_stream(site, salt, len(plain)))
     shuffled = np.unique(rows, axis=0)  # alphabetical order would be a hint
-    return SealedSites(salt, shuffled, prior.overall, prior.weight, prior.single_label)
+    return EncryptedSitePrior(salt, shuffled, prior.overall, prior.weight, prior.single_label)
 
 
 def _key_stream(site: str, salt: str, count: int) -> Array:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tagstudio.learners.block_kernel import even_kernel
+from tagstudio.learners.block_kernel import uniform_kernel
 from tagstudio.parts import Array
-from tagstudio.predictors.familiarity import Familiar, RandomProjection, squared_distances
+from tagstudio.predictors.novelty import NoveltyDetector, RandomProjection, squared_distances
 
 _MOST_ROWS = 3000
 _MOST_POINTS = 600
@@ -12,9 +12,9 @@ _MARGIN = 1.6
 _FEW_GROUPS = 6.0
 
 
-def fit_familiar(
+def fit_novelty_detector(
     vectors: Array, blocks: tuple[int, ...], groups: Array, seed: int
-) -> Familiar | None:
+) -> NoveltyDetector | None:
     """Fit a detector whose limit comes from each row's distance to those of other groups.
 
     `None` if there is no other group to compare with.
@@ -24,7 +24,7 @@ def fit_familiar(
     vectors, groups = vectors[rows], groups[rows]
     scale = np.repeat([(width * len(blocks)) ** -0.5 for width in blocks], blocks)
     signs = (rng.choice([-1, 1], len(scale)) * scale).astype(np.float32)
-    sketch = RandomProjection(even_kernel(vectors, blocks), signs)
+    sketch = RandomProjection(uniform_kernel(vectors, blocks), signs)
     points = sketch.apply(vectors)
     distances = squared_distances(points, points)
     kept = _stored_rows(distances)
@@ -35,7 +35,7 @@ def fit_familiar(
     # Few groups say little of how much the next one may differ.
     margin = _MARGIN + _FEW_GROUPS / len(np.unique(groups))
     limit = margin * np.quantile(nearest[nearest > 0], 0.9)
-    return Familiar(sketch, points[kept].astype(np.float16), float(limit))
+    return NoveltyDetector(sketch, points[kept].astype(np.float16), float(limit))
 
 
 def _stored_rows(distances: Array) -> list[int]:
