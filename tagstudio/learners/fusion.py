@@ -118,7 +118,7 @@ def _support(task: Task) -> Array:
     """(labels,): how many groups have the label, or how many lack it if those are fewer."""
     return np.array(
         [
-            min(len(np.unique(task.groups[column == verdict])) for verdict in (PRESENT, ABSENT))
+            min(len(np.unique(task.groups[column == target])) for target in (PRESENT, ABSENT))
             for column in task.targets.T
         ]
     )
