@@ -1,6 +1,6 @@
 """Whole processes at the usual size and at ten times that, each under a cap on its memory.
 
-python -m benchmarks.scale [recording] [mp3] [segments]        on Linux
+python -m benchmarks.scale [recording] [mp3] [boxes] [long] [detections]     on Linux
 
 For 10,000 and 100,000 recordings, see `benchmarks.library`.
 """
@@ -9,6 +9,7 @@ import os
 import resource
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,13 @@ import soundfile
 
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
 from benchmarks.training import mp3_folder
-from tagstudio.project import boxes, facts, recordings
+from tagstudio.project import boxes, facts, recordings, scans, sources
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
+from tagstudio.survey.detections import Detection
 
 CAP_BYTES = 3 << 30
 """On private, writable memory, of which libraries reserve far more than they use"""
-_BOXES_EACH = 1000
 
 
 def field_recording(folder: Path, hours: float) -> Path:
@@ -45,21 +46,32 @@ def long_mp3(folder: Path, hours: float) -> Path:
     return path
 
 
-def boxed_project(folder: Path, count: float) -> Path:
-    soundfile.write(folder / "a.wav", np.zeros(8000), 8000)
+def boxed_project(folder: Path, count: float, each: int = 0, *, detections: bool = False) -> Path:
+    """Synthetic boxes or detections: `each` on every recording, or else all on one."""
+    rng, each = np.random.default_rng(0), each or int(count)
     with Project(folder / "boxes.tagstudio") as project:
         collection = recordings.ensure_collection(project, "Boxes", "boxes")
-        for number in range(int(count) // _BOXES_EACH):
-            (id_,) = recordings.add_files(
-                project, collection, [(str(folder / f"{number}.wav"), "")]
-            )
-            (recording,) = recordings.recordings_by_id(project, [id_])
-            facts.set_facts(project, [(recording, facts.FileFacts("-", 3600, 48_000, "-"))])
-            drawn = (
-                (id_, Segment(3 * n, 3 * n + 1, 2000, 6000, f"species {n % 30}"))
-                for n in range(_BOXES_EACH)
-            )
-            boxes.change_boxes(project, [], drawn)
+        files = [(str(folder / f"{number}.wav"), "") for number in range(int(count) // each)]
+        ids = recordings.add_files(project, collection, files)
+        about = facts.FileFacts("-", 3.6 * each, 48_000, "0" * 32)
+        facts.set_facts(project, [(r, about) for r in recordings.recordings_by_id(project, ids)])
+        with project.writing() as db:
+            source = sources.add_source(db, collection, "detector", "")
+            scans.set_window(db, source, 1)
+            for id_ in ids:
+                rows = (
+                    (3 * n + x, f"species {n % 30}", x)
+                    for n, x in enumerate(rng.random(each).tolist())
+                )
+                if detections:
+                    found = [Detection(id_, at_s, at_s + 1, label, x) for at_s, label, x in rows]
+                    scans.set_detections(project, source, [(id_, found)])
+                else:
+                    drawn = [
+                        Segment(at_s, at_s + x, 2000 * x, 6000 + x, label)
+                        for at_s, label, x in rows
+                    ]
+                    boxes.replace_imported(db, source, id_, [(box, None) for box in drawn])
     return project.path
 
 
@@ -104,28 +116,42 @@ def command(name: str, *arguments: str) -> Work:
     ]
 
 
+def export(table: str) -> Work:
+    arguments = ("-m", "tagstudio", "export")
+    return f"`export PROJECT {table}`", lambda path: [
+        *arguments,
+        path,
+        table,
+        "--out",
+        path.with_name(table),
+    ]
+
+
+RAVEN: Work = ("Export them as one Raven table", lambda path: ["-c", _EXPORT, path])
+CONVERT: Work = (
+    "`convert` that to CSV",
+    lambda path: [
+        *("-m", "tagstudio", "convert", "--to", "csv"),
+        *map(path.with_name, ("all.txt", "all.csv")),
+    ],
+)
+_MILLION = "100,000 and 1,000,000"
+
 CASES: dict[str, tuple[str, float, Callable[[Path, float], Path], list[Work]]] = {
     "recording": ("2.4 and 24 hours of WAV", 2.4, field_recording, [VIEW, command("segment")]),
     "mp3": ("1.5 and 15 hours of MP3", 1.5, long_mp3, [VIEW, command("predict", "starter-music")]),
-    "segments": (
-        "100,000 and 1,000,000 segments",
+    "boxes": (
+        f"{_MILLION} boxes, 1,000 a recording",
         100_000,
-        boxed_project,
-        [
-            ("Export them as one Raven table", lambda path: ["-c", _EXPORT, path]),
-            (
-                "`convert` that to CSV",
-                lambda p: [
-                    "-m",
-                    "tagstudio",
-                    "convert",
-                    p.with_name("all.txt"),
-                    p.with_name("all.csv"),
-                    "--to",
-                    "csv",
-                ],
-            ),
-        ],
+        partial(boxed_project, each=1000),
+        [RAVEN, CONVERT, export("boxes")],
+    ),
+    "long": (f"{_MILLION} boxes on one recording", 100_000, boxed_project, [RAVEN, CONVERT]),
+    "detections": (
+        f"{_MILLION} detections, 1,000 a recording",
+        100_000,
+        partial(boxed_project, each=1000, detections=True),
+        [export("detections")],
     ),
 }
 

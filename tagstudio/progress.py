@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeVar
 
 from tagstudio.errors import Cancelled
@@ -85,6 +86,14 @@ class Progress:
     def __reduce__(self) -> tuple[type["Progress"], tuple[()]]:
         """A copy in a worker process is silent. Cancelling ends that process."""
         return Progress, ()
+
+    def cancellable(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield a great many quick `items`, with a check after every thousand."""
+        items = iter(items)
+        for first in items:
+            self.check()
+            yield first
+            yield from islice(items, 1000)
 
     def _overall(self, fraction: float) -> float:
         return self.start + (self.stop - self.start) * min(max(fraction, 0.0), 1.0)

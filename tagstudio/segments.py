@@ -1,7 +1,8 @@
 """A box on a spectrogram, or a stretch of time, with its label."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,7 @@ class Segment:
     @property
     def seconds(self) -> float:
         return self.end_s - self.start_s
+
+
+segment_fields = attrgetter(*(each.name for each in fields(Segment)))
+"""As `astuple`, without its deep copy"""

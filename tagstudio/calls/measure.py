@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -22,6 +23,8 @@ COLUMNS = {
     "window_size": "Window Size (samples)",
 }
 
+_VALUES = attrgetter(*COLUMNS)
+_FORMATS = [{"duration_90_s": ".4f", "window_size": "d"}.get(name, ".1f") for name in COLUMNS]
 _LEAST_RATIO = 0.01
 
 
@@ -73,9 +76,6 @@ def energy_quantiles(energies: Array) -> Array:
 
 def measurement_columns(measurements: Measurements) -> dict[str, str]:
     """Column title to text, for `Segment.extra`, with the settings that the values depend on."""
-    formats = {"duration_90_s": ".4f", "window_size": "d"}
-    columns = {
-        title: format(getattr(measurements, name), formats.get(name, ".1f"))
-        for name, title in COLUMNS.items()
-    }
+    texts = map(format, _VALUES(measurements), _FORMATS)
+    columns = dict(zip(COLUMNS.values(), texts, strict=True))
     return columns | {"Window Type": "Hann", "Window Overlap (%)": "50"}

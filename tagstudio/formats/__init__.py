@@ -1,1 +1,1 @@
-"""Users' tables and folders in, results out: one module per format."""
+"""Readers and writers of users' files, one module per format."""

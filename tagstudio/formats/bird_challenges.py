@@ -6,7 +6,7 @@ from pathlib import Path
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import FileError
 from tagstudio.formats.folders import find_recordings
-from tagstudio.formats.label_columns import is_decoration
+from tagstudio.formats.label_columns import is_non_data_row
 from tagstudio.formats.label_table import assemble
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import (
@@ -83,7 +83,7 @@ def read_nips4b(path: Path) -> Dataset | None:
     examples = []
     for row in table.rows:
         file = row.cells[file_column]
-        if is_decoration(file, row.cells, table):
+        if is_non_data_row(file, row.cells, table):
             continue
         marks = {name: whole_number(row.cells[column]) for column, name in classes.items()}
         if odd := set(marks.values()) - {"", "0", "1"}:
@@ -102,7 +102,7 @@ def _first_file(paths: Iterable[Path]) -> Path | None:
 
 def _numbered_rows(path: Path, *needed: list[str]) -> tuple[list[str], list[Row]]:
     table = read_table(path, *needed)
-    rows = (row for row in table.rows if not is_decoration("", row.cells, table))
+    rows = (row for row in table.rows if not is_non_data_row("", row.cells, table))
     return table.header, list(rows)
 
 

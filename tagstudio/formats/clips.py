@@ -38,7 +38,7 @@ class Clip:
 def export_clips(
     folder: Path, clips: Sequence[Clip], *, padding_s: float = 0.0, progress: Progress = SILENT
 ) -> tuple[list[Path], list[FileError]]:
-    """The files written, in the order of `clips`, and what failed. No file is overwritten."""
+    """Returns the files written, in order, and the failures. No file is overwritten."""
     labels = sorted({clip.segment.label for clip in clips})
     subfolders = dict(zip(labels, distinct_names(x or UNLABELLED for x in labels), strict=True))
     by_recording: dict[Path, list[int]] = {}
@@ -63,7 +63,7 @@ def export_clips(
                     name = _name(clip, offset_s)
                     note = f"Cut from {safe_name(path.name)} at {offset_s:.3f} s"
                     note += f"; source audio {source}"
-                    with _claimed(folder / subfolders[clip.segment.label], name) as target:
+                    with _new_file(folder / subfolders[clip.segment.label], name) as target:
                         _write(target, reader, frames, clip.segment.channel, note, share)
                     written[index] = target
                 except FileError as error:
@@ -72,7 +72,7 @@ def export_clips(
 
 
 def source_id(path: Path) -> str:
-    """The first 16 digits of the `audio_id` of the recording that we cut this from, if we did."""
+    """The first 16 digits of the `audio_id` of the recording that a clip was exported from."""
     with suppress(OSError, soundfile.LibsndfileError), path.open("rb", buffering=0) as file:
         if file.read(4) in (b"RIFF", b"RF64", b"fLaC"):
             file.seek(0)
@@ -108,7 +108,7 @@ def _name(clip: Clip, offset_s: float) -> str:
 
 
 @contextmanager
-def _claimed(folder: Path, name: str) -> Iterator[Path]:
+def _new_file(folder: Path, name: str) -> Iterator[Path]:
     """A new, empty file, which is removed again unless the block succeeds."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -147,7 +147,7 @@ def _write(
 
 
 def _subtype(codec: str) -> str:
-    """Deep enough for the source. Float recorders rely on samples above full scale."""
+    """A sample format as deep as the source's. Float recorders rely on samples above full scale."""
     if any(word in codec for word in ("float", "double", "32", "64le", "64be")):
         return "FLOAT"
     return "PCM_16" if "16" in codec else "PCM_24"

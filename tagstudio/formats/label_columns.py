@@ -11,8 +11,8 @@ from tagstudio.formats.tables import (
     SEPARATORS,
     Rows,
     Table,
-    beginning,
     column_name,
+    describe_start,
     find_header,
     is_remark,
     parse_table,
@@ -48,7 +48,7 @@ class LabelColumns:
 
 
 def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
-    """By their names. Failing that, the file is the first column that names recordings."""
+    """Find the columns by title. Else the file is the first column that names recordings."""
 
     def find(*names: str) -> int | None:
         return next((table.header.index(name) for name in names if name in table.header), None)
@@ -68,9 +68,9 @@ def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
 
 
 def mark_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
-    """Those that are one label each: nothing but ones and zeros, or the like."""
+    """The indicator columns: one per label, holding only ones and zeros or the like."""
     rows = [
-        row for row in table.rows if not is_decoration(row.cells[columns.file], row.cells, table)
+        row for row in table.rows if not is_non_data_row(row.cells[columns.file], row.cells, table)
     ]
     found = []
     for index, name in enumerate(table.header):
@@ -98,7 +98,7 @@ def _mark_key(cell: str) -> str:
 
 
 def parse_any_table(path: Path, lines: list[str]) -> Table:
-    """Its header names a file column, or else is the row above the first that names a recording."""
+    """Parse a table whose header names a file column, or lies above the first recording."""
     for needed in ((FILE_COLUMNS, LABEL_COLUMNS), (FILE_COLUMNS,)):
         if (found := find_header(lines, *needed)) and len(found[0].cells) > 1:
             return parse_table(path, lines, *needed)
@@ -115,7 +115,7 @@ def parse_any_table(path: Path, lines: list[str]) -> Table:
     )
     if not first or len(titles := rows[first - 1].cells) < 2:
         raise FileError(
-            path, f"No header row names the columns “file” and “labels”. {beginning(lines)}"
+            path, f"No header row names the columns “file” and “labels”. {describe_start(lines)}"
         )
     rows = list(split_rows(path, lines, separator, width=len(titles)))[first:]
     return Table(
@@ -127,8 +127,8 @@ def is_recording(name: str) -> bool:
     return name[name.rfind(".") :].lower() in RECORDING_SUFFIXES
 
 
-def is_decoration(name: str, cells: list[str], table: Table) -> bool:
-    """A repeated header, a total or a footnote, rather than a recording."""
+def is_non_data_row(name: str, cells: list[str], table: Table) -> bool:
+    """Whether it is a repeated header, a total or a footnote."""
     if is_recording(name):
         return False
     return is_remark(cells) or list(map(column_name, cells[: len(table.header)])) == table.header

@@ -12,7 +12,7 @@ from tagstudio.formats.label_columns import (
     PLACEMENT,
     LabelColumns,
     guess_columns,
-    is_decoration,
+    is_non_data_row,
     mark,
     mark_columns,
     parse_any_table,
@@ -29,7 +29,7 @@ _EXPORTED = (
 
 
 def read_label_table(path: Path, root: Path | None = None, group_column: str = "group") -> Dataset:
-    """Files are named from `root`, or from the table's folder."""
+    """Read a label table. Its paths are relative to `root`, or else to its own folder."""
     table = read_any_table(path)
     return dataset_of(path, table, guess_columns(table, group_column), root)
 
@@ -60,7 +60,7 @@ def dataset_of(
     sites: dict[str, str] = {}
     for row in table.rows:
         cells = _fit_to_header(path, table, row, columns.labels)
-        if is_decoration(name := cells[columns.file], cells, table):
+        if is_non_data_row(name := cells[columns.file], cells, table):
             continue
         if not name:
             raise FileError(path, f"Line {row.line} names no file.")
@@ -132,7 +132,7 @@ def read_catalogue(path: Path) -> list[tuple[int, str, dict[str, str]]]:
     return [
         (line, cells[column], details_of(table, cells, {column}))
         for line, cells in rows
-        if not is_decoration(cells[column], cells, table)
+        if not is_non_data_row(cells[column], cells, table)
     ]
 
 

@@ -1,4 +1,4 @@
-"""The one matcher from a table's name for a file to a recording. It never guesses."""
+"""Match the file names in a table to recordings. An ambiguous name matches none."""
 
 import os
 import re
@@ -60,14 +60,14 @@ class Matcher:
                 self._folder_names.update(folders)
 
     def match(self, names: Sequence[str], folder: Path) -> list[Match]:
-        """For the names in one table, which lies in `folder`. Only one of them gets each file."""
+        """Match the names in a table that lies in `folder`. Each file matches one name at most."""
         folder, once = resolve(folder, "."), dict.fromkeys(names)
         found = {name: self._match(name, folder) for name in once}
         claims = defaultdict(list)
         for name, (match, fit) in found.items():
             claims[match.index].append((fit, name))
 
-        def settled(name: str) -> Match:
+        def unless_contested(name: str) -> Match:
             match, fit = found[name]
             if match.index is None or len(claims[match.index]) == 1:
                 return match
@@ -76,10 +76,10 @@ class Matcher:
                 return Match(None, f"and another row could both be {self.files[match.index]}")
             return match
 
-        return list(map(settled, names))
+        return list(map(unless_contested, names))
 
     def _match(self, name: str, folder: Path) -> tuple[Match, int]:
-        """With how well it fits."""
+        """The match, and its fit."""
         path = resolve(folder, name)
         if (index := self._exact.get(str(path))) is not None:
             return Match(index), _EXACT
@@ -111,23 +111,31 @@ class Matcher:
     def _fit(
         self, named: _Folders, is_absolute: bool, table: _Folders, own: _Folders
     ) -> int | None:
-        """How many folders speak for the file in `own`; `None` if any speaks against it."""
+        """How many folders agree with those of the file, `own`. `None` if any conflicts."""
         if not named:  # then the table's own folder is all there is to go by
             inside = own[: len(table)] == table
             shared = folders_in_common(table, own)
-            if not inside and table[: len(own)] != own and self._are_rivals(table, own, shared):
+            if (
+                not inside
+                and table[: len(own)] != own
+                and self._folders_conflict(table, own, shared)
+            ):
                 return None
             return 1000 * (inside or table[: len(own)] == own) + shared
         shared = folders_in_common(named, own)
         if shared == len(named):
             return shared
-        if self._are_rivals(named, own, shared):
+        if self._folders_conflict(named, own, shared):
             return None
-        telling = any(not _COMMON_FOLDER.fullmatch(name) for name in named[len(named) - shared :])
+        distinctive = any(
+            not _COMMON_FOLDER.fullmatch(name) for name in named[len(named) - shared :]
+        )
         # Folders above the table, or above one with a name of its own, may well have been renamed.
-        return shared if own[: len(own) - shared] == table or (telling and is_absolute) else None
+        return (
+            shared if own[: len(own) - shared] == table or (distinctive and is_absolute) else None
+        )
 
-    def _are_rivals(self, one: _Folders, own: _Folders, shared: int) -> bool:
+    def _folders_conflict(self, one: _Folders, own: _Folders, shared: int) -> bool:
         """Whether the first folders that differ are two places, such as sites, cards or years."""
         if shared in (len(one), len(own)):
             return False
@@ -164,14 +172,14 @@ def match_files(root: Path, examples: Sequence[Example]) -> list[Example]:
 
 
 def stem_key(file: str) -> str:
-    """What two names of one recording have in common. Recorders put dots in names; those stay."""
+    """The case-folded name without folders or an audio suffix. Other dots stay."""
     name = _fold(file).rpartition("/")[2]
     stem, dot, suffix = name.rpartition(".")
     return stem if dot + suffix in _SUFFIXES else name
 
 
 def folders_in_common(one: Sequence[str], other: Sequence[str]) -> int:
-    """Counted from the end."""
+    """How many trailing folders two paths share."""
     pairs = zip(one[::-1], other[::-1], strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 

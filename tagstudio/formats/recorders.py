@@ -48,9 +48,9 @@ class RecorderFacts:
 
 
 def read_recorder(path: Path, header: WavHeader | None = None) -> RecorderFacts:
-    """Each fact from GUANO, else `wamd`, else AudioMoth's comment, else the name.
+    """Read each field from GUANO, else `wamd`, else AudioMoth's comment, else the name.
 
-    A broken file has fewer.
+    Fields that a broken file lacks are left empty.
     """
     if header is None:
         header = WavHeader()
@@ -83,7 +83,7 @@ def read_recorder(path: Path, header: WavHeader | None = None) -> RecorderFacts:
     )
 
 
-def _moment(clock: str, zone: str | None) -> datetime | None:
+def _datetime(clock: str, zone: str | None) -> datetime | None:
     """`clock` is in ISO 8601. Recorders write one zone as +1, +01, +100, +0100, +1:00 or +01:00."""
     with suppress(ValueError):
         moment = datetime.fromisoformat(clock)
@@ -98,13 +98,13 @@ def _moment(clock: str, zone: str | None) -> datetime | None:
 
 def _from_timestamp(text: str) -> datetime | None:
     found = _TIMESTAMP.fullmatch(text)
-    return _moment(*found.groups()) if found else None
+    return _datetime(*found.groups()) if found else None
 
 
 def _from_comment(comment: str) -> datetime | None:
     if found := _COMMENT.search(comment):
         time, day, month, year, zoned, zone = found.groups()
-        return _moment(f"{year}-{month}-{day}T{time}", zoned and (zone or "Z"))
+        return _datetime(f"{year}-{month}-{day}T{time}", zoned and (zone or "Z"))
     return None
 
 
@@ -115,7 +115,7 @@ def _from_name(stem: str) -> tuple[datetime | None, str]:
     if found := NAME_STAMP.search(stem):
         date, time = (re.sub("[-:]", "", part) for part in found.group("date", "time"))
         fraction = found["fraction"] or found["thousandths"] or found["joined"] or "0"
-        if started := _moment(f"{date}T{time}.{fraction}", found["zone"]):
+        if started := _datetime(f"{date}T{time}.{fraction}", found["zone"]):
             return started, _CHANNEL_MARK.sub("", stem[: found.start()]).rstrip("_-. ")
     return None, ""
 

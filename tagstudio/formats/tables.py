@@ -31,8 +31,9 @@ FILE_COLUMNS = (
 SEPARATORS = ",\t;|"
 _CELLS_PER_BLOCK = 10_000
 _LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
-# Text that already begins with the guard is guarded too, so that reading can always take one off.
+# Text that already begins with an apostrophe is escaped too, so that reading can always remove one.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A cell that begins as a formula or with a quote, unless it is a negative decimal number.
 _ESCAPED_START = {
     ",": re.compile(r",['=+@\t-](?!(?<=-)[0-9]+\.[0-9]+,)"),
     "\t": re.compile(r"""\t['"=+@-](?!(?<=-)[0-9]+\.[0-9]+\t)"""),
@@ -122,7 +123,10 @@ def possible_headers(lines: Iterable[str]) -> Iterator[tuple[Row, str]]:
                 [line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True
             )
             with suppress(csv.Error):  # a cell too long to be a title
-                yield Row(number, [_unguard(cell.strip()) for cell in next(reader)]), separator
+                yield (
+                    Row(number, [_unescape_formula(cell.strip()) for cell in next(reader)]),
+                    separator,
+                )
 
 
 def find_header(lines: list[str], *needed: Sequence[str]) -> tuple[Row, str] | None:
@@ -142,7 +146,7 @@ def parse_table(path: Path, lines: list[str], *needed: Sequence[str]) -> Table:
     found = find_header(lines, *needed)
     if found is None:
         wanted = " and ".join(f"“{names[0]}”" for names in needed)
-        raise FileError(path, f"No header row names the columns {wanted}. {beginning(lines)}")
+        raise FileError(path, f"No header row names the columns {wanted}. {describe_start(lines)}")
     return table_below(path, lines, *found)
 
 
@@ -157,7 +161,7 @@ def table_below(
     return Table([column_name(title) for title in top.cells], rows, separator, top.cells)
 
 
-def beginning(lines: Iterable[str]) -> str:
+def describe_start(lines: Iterable[str]) -> str:
     """A sentence that shows what was found in place of a header."""
     first = next((line.strip() for line in lines if line.strip()), "")
     return f"The table begins: {first[:80]}" if first else "The table is empty."
@@ -174,7 +178,7 @@ def split_rows(
             if text := "".join(cells := list(map(str.strip, cells))):
                 if len(cells) < width:
                     cells += [""] * (width - len(cells))
-                yield Row(line, list(map(_unguard, cells)) if "'" in text else cells)
+                yield Row(line, list(map(_unescape_formula, cells)) if "'" in text else cells)
             line = skip + reader.line_num + 1
     except csv.Error as error:
         raise FileError(path, f"Line {line} has a stray or unclosed quote ({error}).") from error
@@ -189,7 +193,9 @@ def split_tabs(path: Path, lines: Iterable[str], skip: int, width: int) -> Rows:
         rows = Rows(split_rows(path, lines, "\t", skip, width), width)
         if not any("\n" in cell and "\t" in cell for cell in rows.cells()):
             return rows
-    split = ([_unguard(_unquote(cell.strip())) for cell in line.split("\t")] for line in lines)
+    split = (
+        [_unescape_formula(_unquote(cell.strip())) for cell in line.split("\t")] for line in lines
+    )
     numbered = islice(enumerate(split, 1), skip, None)
     return Rows((Row(n, row + [""] * (width - len(row))) for n, row in numbered if any(row)), width)
 
@@ -213,30 +219,25 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 def with_further_columns(
-    rows: Iterable[tuple[list[str], Mapping[str, str]]], titles: Iterable[str] = ()
-) -> tuple[list[str], Iterator[list[str]]]:
+    rows: Iterable[tuple[Sequence[str], Mapping[str, str]]], titles: Iterable[str] = ()
+) -> tuple[list[str], Iterator[tuple[str, ...]]]:
     """From rows of fixed cells and further cells by title, to all further titles and full rows.
 
     Those of `titles` come first, and the others in the order in which they appear.
     """
-    known, spool = dict.fromkeys(titles, ""), Spool()
+    blank, spool, width = dict.fromkeys(titles, ""), Spool(), 0
 
-    def flat() -> Iterator[list[str]]:
+    def joined() -> Iterator[tuple[str, ...]]:
+        nonlocal blank, width
         for cells, further in rows:
-            if known or further:
-                row = {**known, **further}
-                if len(row) > len(known):
-                    known.update(dict.fromkeys(row, ""))
-                cells += row.values()
-            yield cells
+            filled = {**blank, **further} if further else blank
+            if len(filled) > len(blank):
+                blank = dict.fromkeys(filled, "")
+            width = len(cells) + len(blank)
+            yield (*cells, *filled.values())
 
-    width = 0
-    for block in chunked(flat()):
-        spool.extend(0, block)
-        width = len(block[-1])
-    return list(known), (
-        row if len(row) == width else row + [""] * (width - len(row)) for row in spool.read(0)
-    )
+    spool.extend(0, joined())
+    return list(blank), (row + ("",) * (width - len(row)) for row in spool.read(0))
 
 
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
@@ -250,7 +251,9 @@ def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
         if line and '"' not in line and _needs_no_escapes(line, ",", len(row)):
             file.write(f"{line}\n")  # three times as fast as the csv module
         else:
-            writer.writerow([_guard(cell) if isinstance(cell, str) else cell for cell in row])
+            writer.writerow(
+                [_escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+            )
 
 
 def write_tabs(file: IO[str], rows: Iterable[Sequence[str]]) -> None:
@@ -258,7 +261,9 @@ def write_tabs(file: IO[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         line = "\t".join(map(str.strip, row))
         if not _needs_no_escapes(line, "\t", len(row)):
-            line = "\t".join(_quote(_guard(_BREAKS.sub(" ", cell).strip())) for cell in row)
+            line = "\t".join(
+                _quote(_escape_formula(_BREAKS.sub(" ", cell).strip())) for cell in row
+            )
         file.write(f"{line}\n")
 
 
@@ -269,12 +274,14 @@ def _needs_no_escapes(line: str, separator: str, cells: int) -> bool:
     return not _ESCAPED_START[separator].search(separator + line)
 
 
-def _guard(cell: str) -> str:
-    cell = cell.replace("\r\n", "\n").replace("\r", "\n")  # csv leaves a lone return unquoted
-    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+def _escape_formula(cell: str) -> str:
+    if "\r" in cell:  # csv leaves a lone return unquoted
+        cell = cell.replace("\r\n", "\n").replace("\r", "\n")
+    is_formula = cell[:1] in "'=+-@\t" and cell and _FORMULA.match(cell)
+    return f"'{cell}" if is_formula and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
-def _unguard(cell: str) -> str:
+def _unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

@@ -9,7 +9,7 @@ import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,8 +42,7 @@ _WHICH = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(NamedTuple):
     id: int
     recording_id: int
     source_id: int
@@ -78,20 +77,22 @@ def boxes_of(project: Project, recording_id: int) -> list[Box]:
 
 def iter_boxes(project: Project, recording_id: int, which: str = "all") -> Iterator[Box]:
     """In order of time, read in pages so that no edit waits for all. `which` as in `boxes_in`."""
-    condition = (
-        f"{_WHICH[which]} AND recording_id = ?1 AND start_s >= ?2 AND (start_s, b.id) > (?2, ?3)"
-        f" ORDER BY start_s, b.id LIMIT {_BOXES_PER_PAGE}"
+    sql = (
+        f"SELECT {_COLUMNS} {_LIVE} AND {_WHICH[which]} AND recording_id = ?1 AND start_s >= ?2"
+        f" AND (start_s, b.id) > (?2, ?3) ORDER BY start_s, b.id LIMIT {_BOXES_PER_PAGE}"
     )
     after = (-math.inf, 0)
     while True:
-        yield from (page := _select(project, condition, recording_id, *after))
+        yield from map(_box, page := project.query(sql, recording_id, *after))
         if len(page) < _BOXES_PER_PAGE:
             return
-        after = (page[-1].segment.start_s, page[-1].id)
+        last = _box(page[-1])
+        after = (last.segment.start_s, last.id)
 
 
 def boxes_by_id(project: Project, ids: Sequence[int]) -> list[Box]:
-    by_id = {box.id: box for box in _select(project, f"b.id {_IN_LIST}", json.dumps(list(ids)))}
+    rows = project.query(f"SELECT {_COLUMNS} {_LIVE} AND b.id {_IN_LIST}", json.dumps(list(ids)))
+    by_id = {box.id: box for box in map(_box, rows)}
     return [by_id[id_] for id_ in ids if id_ in by_id]
 
 
@@ -296,11 +297,6 @@ def _rows(
 ) -> Iterator[Any]:
     sql = f"SELECT {columns} {_LIVE} AND collection_id = ? AND {condition}"
     return project.rows(sql, "b.id", collection_id)
-
-
-def _select(project: Project, condition: str, *values: object) -> list[Box]:
-    sql = f"SELECT {_COLUMNS} {_LIVE} AND {condition}"
-    return list(map(_box, project.query(sql, *values)))
 
 
 def _box(row: Sequence[Any]) -> Box:

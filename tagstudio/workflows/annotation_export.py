@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tagstudio.audio.file_time import file_clock
 from tagstudio.calls.measure import measurement_columns
@@ -23,18 +23,17 @@ from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
-from tagstudio.spool import Spool, chunked, external_sort
+from tagstudio.spool import Spool, external_sort
 from tagstudio.survey.detections import VERDICT_NAMES, detection_fields
 from tagstudio.workflows.surveys import Survey, reviewed_detections
-
-T = TypeVar("T")
 
 
 def with_measurements(box: Box, columns: Mapping[str, str]) -> Mapping[str, str]:
     """A box's further columns, and after them those of its measurements that they lack."""
     if not box.measurements:
         return columns
-    return {**columns, **measurement_columns(box.measurements), **columns}
+    measured = measurement_columns(box.measurements)
+    return {**columns, **measured, **columns} if columns else measured
 
 
 def boxes_to_export(
@@ -49,7 +48,7 @@ def survey_to_export(
 ) -> list[Annotated]:
     """Its detections with their verdicts, and what a person confirmed in their place."""
     spool = Spool()
-    for row in detection_rows(project, survey.collection_id, [survey]):
+    for row in sorted_detections(project, survey.collection_id, [survey]):
         spool.append(row[0], row)
 
     def segments(id_: int) -> Iterator[Segment]:
@@ -66,7 +65,7 @@ def survey_to_export(
     return _annotated(known, segments)
 
 
-def detection_rows(
+def sorted_detections(
     project: Project, collection_id: int, surveys: Iterable[Survey], progress: Progress = SILENT
 ) -> Iterator[tuple[Any, ...]]:
     """The fields of each `Detection` and its source's name, in order of recording and time.
@@ -78,7 +77,7 @@ def detection_rows(
         unmatched = scans.verdict_sources(project, collection_id)
         for survey in surveys:
             name = (survey.name,)
-            for item in checked(reviewed_detections(project, survey), progress):
+            for item in progress.cancellable(reviewed_detections(project, survey)):
                 if item.verdict is not None:
                     unmatched.pop(replace(item, probability=None), None)
                 yield detection_fields(item) + name
@@ -86,13 +85,6 @@ def detection_rows(
         yield from ((*detection_fields(item), names[id_]) for item, id_ in unmatched.items())
 
     return external_sort(rows(), itemgetter(0, 1))
-
-
-def checked(items: Iterable[T], progress: Progress) -> Iterator[T]:
-    """The items, with a check for a cancel after every thousand."""
-    for chunk in chunked(items):
-        progress.check()
-        yield from chunk
 
 
 def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:
@@ -135,7 +127,7 @@ def _box_segment(box: Box) -> Segment:
     """A box as a segment. Only an unverified box keeps its score, which marks it as detected."""
     s = box.segment
     extra = with_measurements(box, s.extra)
-    if any(map(is_position, s.extra)):
+    if s.extra and any(map(is_position, s.extra)):
         extra = {title: text for title, text in extra.items() if not is_position(title)}
     if not box.verified:
         extra = {**extra, "Score": f"{box.score:.3f}"}
@@ -149,10 +141,10 @@ def _annotated(
 ) -> list[Annotated]:
     """One `Annotated` for each recording that is readable or has segments."""
     listed = (r for r in known if r.seconds or next(segments_of(r.id), None))
-    return [_as_stored(recording, segments_of(recording.id)) for recording in listed]
+    return [_in_file_time(recording, segments_of(recording.id)) for recording in listed]
 
 
-def _as_stored(recording: Recording, segments: Iterable[Segment]) -> Annotated:
+def _in_file_time(recording: Recording, segments: Iterable[Segment]) -> Annotated:
     """Convert times to the file's stored time, which is how other programs play it."""
     clock = file_clock(recording.path)
     length = (

@@ -1,12 +1,15 @@
 """Import annotation files into a collection: people's boxes, detectors' results and verdicts."""
 
 import hashlib
+import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median
 
@@ -14,12 +17,17 @@ from tagstudio.audio.decode import AUDIO_SUFFIXES
 from tagstudio.audio.file_time import file_clock
 from tagstudio.audio.identity import audio_id
 from tagstudio.errors import REPLACED, FileError
-from tagstudio.formats.annotations.annotated import WHOLE_FILE, Annotated, implied_name
+from tagstudio.formats.annotations.annotated import (
+    WHOLE_FILE,
+    Annotated,
+    by_recording,
+    implied_name,
+)
 from tagstudio.formats.annotations.columns import Choices
 from tagstudio.formats.annotations.files import (
     ANNOTATION_SUFFIXES,
     is_annotation_file,
-    read_annotations,
+    open_annotations,
 )
 from tagstudio.formats.annotations.own import BOOKKEEPING, holds_our_boxes, is_in_real_time
 from tagstudio.formats.annotations.scores import is_score_title, table_scores
@@ -27,19 +35,19 @@ from tagstudio.formats.matching import Matcher, resolve, stem_key
 from tagstudio.formats.tables import column_name
 from tagstudio.formats.text import read_head
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import boxes, recordings, scans, sources
+from tagstudio.project import boxes, facts, recordings, scans, sources
+from tagstudio.project.recordings import Recording
 from tagstudio.project.sources import ImportedFile
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import Speller
-from tagstudio.segments import Segment
+from tagstudio.segments import Segment, segment_fields
+from tagstudio.spool import Spool
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
 from tagstudio.workflows.audio_files import place_files, read_files
-from tagstudio.workflows.examining import examine
+from tagstudio.workflows.examining import examine_all
 
 _ROWS_PER_TRANSACTION = 3000
 _VERDICTS = {name: verdict for verdict, name in VERDICT_NAMES.items()}
-
-_Row = tuple[Segment, float | None]
 
 
 @dataclass(frozen=True)
@@ -77,12 +85,24 @@ class ImportChoices:
 
 
 @dataclass(frozen=True)
+class _Rows:
+    """Spooled segments, each with its score or `None`."""
+
+    spool: Spool
+    key: tuple[str, int]
+    count: int
+
+    def __iter__(self) -> Iterator[tuple[Segment, float | None]]:
+        return ((Segment(*fields), score) for fields, score in self.spool.read(self.key))
+
+
+@dataclass(frozen=True)
 class _Table:
     origin: ImportedFile
     scored: bool
-    rows: dict[int, list[_Row]]
+    rows: Mapping[int, Sequence[_Rows]]
     """By recording"""
-    by_choice: bool
+    columns_chosen: bool
     """Whether a person chose its columns, and so may have changed how the same file reads"""
 
 
@@ -95,9 +115,9 @@ def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
         table: recording
         for folder, by_stem in named.items()
         for table in _files_in(folder, ANNOTATION_SUFFIXES)
-        if (recording := _namesake(table, by_stem))
+        if (recording := _recording_named_by(table, by_stem))
         and is_annotation_file(table)
-        and not _repeats_json(table)
+        and not _has_json_twin(table)
     }
 
 
@@ -111,7 +131,7 @@ def import_annotations(
     project: Project,
     collection_id: int,
     tables: Sequence[Path],
-    guidance: ImportChoices = ImportChoices(),
+    choices: ImportChoices = ImportChoices(),
     progress: Progress = SILENT,
 ) -> Imported:
     """Import tables. Labelled rows with a score become detections, and other rows boxes.
@@ -120,25 +140,27 @@ def import_annotations(
     table names and the collection lacks is added, if it is where the table says or beside it.
     """
     read_files(project, collection_id, progress.muted(), new_too=False)
-    result, finder = Imported(), _RecordingFinder(project, collection_id, guidance)
+    result, finder = Imported(), _RecordingFinder(project, collection_id, choices, progress.muted())
     waiting: list[_Table] = []
     with project.step(f"Import {tables[0].name}" if len(tables) == 1 else "Import Annotations"):
         for path in progress.track(tables, len(tables)):
             try:
-                waiting += _read(resolve(Path(), str(path)), guidance.columns, finder, result)
+                waiting += _read(resolve(Path(), str(path)), choices.columns, finder, result)
             except FileError as error:
                 result.failures.append(error)
             if sum(map(_size, waiting)) > _ROWS_PER_TRANSACTION:
                 _store(project, collection_id, waiting, result, progress)
+                finder.store_facts()
                 waiting = []
         _store(project, collection_id, waiting, result, progress)
+        finder.store_facts()
     return result
 
 
 def matching_collection(project: Project, table: Path, candidates: Sequence[int]) -> int | None:
     """The first of these collections that has a recording which the table names."""
     with suppress(FileError):
-        names = [file.file for file in read_annotations(table)]
+        names = [file.file for file in open_annotations(table)]
         for id_ in candidates:
             matcher = Matcher(r.file for r in recordings.list_recordings(project, id_))
             if any(match.index is not None for match in matcher.match(names, table.parent)):
@@ -147,11 +169,14 @@ def matching_collection(project: Project, table: Path, candidates: Sequence[int]
 
 
 class _RecordingFinder:
-    def __init__(self, project: Project, collection_id: int, guidance: ImportChoices) -> None:
-        self._project, self._collection_id, self._guidance = project, collection_id, guidance
+    def __init__(
+        self, project: Project, collection_id: int, choices: ImportChoices, progress: Progress
+    ) -> None:
+        self._progress = progress
+        self._examined: dict[int, tuple[Recording, facts.FileFacts]] = {}
+        self._project, self._collection_id, self._choices = project, collection_id, choices
         known = recordings.list_recordings(project, collection_id)
         self._ids = {r.file: r.id for r in known if r.error != REPLACED}
-        self._seconds = {r.id: r.seconds for r in known}
         self._by_content = {(r.audio_id, stem_key(r.file)): r.id for r in known}
         self._renamed = {r.audio_id: r.id for r in known}
         self._replaced = [r for r in known if r.error == REPLACED]
@@ -162,8 +187,8 @@ class _RecordingFinder:
     def find(
         self, table: Path, digest: str, files: Sequence[Annotated], unmatched: list[Unmatched]
     ) -> list[int | None]:
-        if self._guidance.onto:
-            return [self._guidance.onto] * len(files)
+        if self._choices.onto:
+            return [self._choices.onto] * len(files)
         names, indexes = [file.file for file in files], []
         for folder in {table.parent, *(resolve(table.parent, name).parent for name in names)}:
             self._look_in(folder)
@@ -171,16 +196,14 @@ class _RecordingFinder:
         for file, id_, match in zip(
             files, known, self._matcher.match(names, table.parent), strict=True
         ):
-            index = (
-                match.namesake if self._guidance.by_name and match.index is None else match.index
-            )
+            index = match.namesake if self._choices.by_name and match.index is None else match.index
             if id_ is None and _column(file, "audio id") and index is not None:
                 # Only audio that has not been read yet can still turn out to be the one.
                 unknown = self._matcher.files[index] not in self._ids
-                if not (unknown and _holds(self._matcher.files[index], _column(file, "audio id"))):
+                if not (unknown and _has_audio_id(self._matcher.files[index], _column(file, "audio id"))):
                     unmatched.append(Unmatched(table, file.file, "is now other audio", False))
                     index = None
-            elif id_ is None and index is not None and self._may_be_of_earlier(table, index):
+            elif id_ is None and index is not None and self._may_predate_audio(table, index):
                 problem = "could be the recording that is there now, or the one that it replaced"
                 unmatched.append(Unmatched(table, file.file, problem, True))
                 index = None
@@ -194,21 +217,26 @@ class _RecordingFinder:
             self._ids |= dict(zip(map(str, new), ids, strict=True))
         return [id_ or self._ids.get(path or "") for id_, path in zip(known, paths, strict=True)]
 
-    def path_of(self, id_: int) -> Path:
-        return recordings.path_of(self._project, id_)
+    def with_lengths(self, ids: Iterable[int]) -> dict[int, Recording]:
+        """These recordings, with a length of zero if their audio cannot be read."""
+        found = {r.id: r for r in recordings.recordings_by_id(self._project, ids)}
+        unread = [r for r in found.values() if not (r.seconds or r.id in self._examined)]
+        seen = examine_all([recording.file for recording in unread], self._progress)
+        self._examined |= {r.id: (r, its) for its, r in zip(seen, unread, strict=True)}
+        for id_ in found.keys() & self._examined.keys():
+            found[id_] = found[id_]._replace(seconds=self._examined[id_][1].seconds)
+        return found
 
-    def seconds_of(self, id_: int) -> float:
-        """A recording's length; zero if its audio cannot be read."""
-        return self._seconds.get(id_) or examine(self.path_of(id_)).seconds
+    def store_facts(self) -> None:
+        """Keep what was read of new audio, so that it need not be read again."""
+        if new := [(r, its) for r, its in self._examined.values() if not (r.stamp or its.error)]:
+            facts.set_facts(self._project, new)
+        self._examined.clear()
 
-    def _may_be_of_earlier(self, table: Path, index: int) -> bool:
+    def _may_predate_audio(self, table: Path, index: int) -> bool:
         """Whether a table is older than the audio, and did not come with it on its card."""
         audio = Path(self._matcher.files[index])
-        if (
-            self._guidance.by_name
-            or str(audio) not in self._swapped
-            or audio.parent == table.parent
-        ):
+        if self._choices.by_name or str(audio) not in self._swapped or audio.parent == table.parent:
             return False
         with suppress(OSError):
             return table.stat().st_mtime < audio.stat().st_mtime
@@ -218,7 +246,7 @@ class _RecordingFinder:
         """Match by the audio id in our own export, or by an earlier import of this table."""
         if content := _column(file, "audio id"):
             return self._by_content.get((content, stem_key(file.file)), self._renamed.get(content))
-        for recording in self._replaced if file.segments else ():
+        for recording in self._replaced if _has_segments(file) else ():
             if stem_key(recording.file) == stem_key(file.file) and sources.has_read(
                 self._project, recording.id, digest
             ):
@@ -232,38 +260,44 @@ class _RecordingFinder:
 def _read(
     path: Path, columns: Choices | None, finder: _RecordingFinder, result: Imported
 ) -> list[_Table]:
-    read = read_annotations(path, columns)
+    read = open_annotations(path, columns)
     result.failures += [FileError(path, cause) for file in read for cause in file.problems]
-    files = [part for file in read for part in _by_audio_id(file)]
+    files = [part for file in read for part in _by_audio_id(path, file)]
     try:
         with path.open("rb") as opened:
             digest = hashlib.file_digest(opened, "sha256").hexdigest()[:32]
     except OSError as error:
         raise FileError(path, error) from error
-    scores = iter(table_scores([segment for file in files for segment in file.segments]))
-    rows: dict[int, list[_Row]] = {}
-    for file, id_ in zip(files, finder.find(path, digest, files, result.unmatched), strict=True):
-        own = [(segment, next(scores)) for segment in file.segments]
-        if not id_:
-            continue
-        seconds = finder.seconds_of(id_) if own else 0
-        if own and not is_in_real_time(file):
-            placed = _in_real_time(own, audio := finder.path_of(id_))
-            own = [row for row in placed if not 0 < seconds <= row[0].start_s]
-            if late := len(placed) - len(own):
-                cause = (
-                    f"{late:,} of its {len(placed):,} rows for {audio.name} begin after the end "
-                    f"of that recording, which lasts {seconds:.6g} s. Check the unit of its times."
+    scores = iter(table_scores(segment for file in files for segment in file.segments))
+    ids = finder.find(path, digest, files, result.unmatched)
+    with_rows = (id_ for id_, file in zip(ids, files, strict=True) if id_ and _has_segments(file))
+    audio, spool = finder.with_lengths(dict.fromkeys(with_rows)), Spool()
+    # The sources in our own export stay apart. Its person is the file's, not this project's.
+    is_ours = bool(_column(files[0], "audio id"))
+    parts: dict[str, dict[int, list[_Rows]]] = {}
+    for index, (file, id_) in enumerate(zip(files, ids, strict=True)):
+        recording = audio.get(id_ or 0)
+        segments, until_s = file.segments, math.inf
+        if recording and not is_in_real_time(file):
+            segments = _in_real_time(segments, recording.path)
+            until_s = recording.seconds or until_s
+        kept, late = Counter[str](), 0
+        for segment, score in zip(segments, scores, strict=False):
+            if segment.start_s >= until_s:
+                late += 1
+            elif recording:
+                if segment.extra.get(WHOLE_FILE):
+                    segment = replace(segment, end_s=recording.seconds)
+                source = segment.extra.get("source", "") if is_ours else ""
+                spool.append((source, index), (segment_fields(segment), score))
+                kept[source] += 1
+        if recording and late:
+            result.failures.append(FileError(path, _late_rows(recording, late, kept.total())))
+        if id_ and late <= kept.total():  # where most miss, the rest fit only by chance
+            for source, count in (kept if is_ours else {"": kept[""]}).items():
+                parts.setdefault(source, {}).setdefault(id_, []).append(
+                    _Rows(spool, (source, index), count)
                 )
-                # Where most miss, the rest fit only by chance.
-                skipped = late > len(own)
-                outcome = "None was imported." if skipped else "They were left out."
-                result.failures.append(FileError(path, f"{cause} {outcome}"))
-                if skipped:
-                    continue
-        rows.setdefault(id_, []).extend(
-            (replace(s, end_s=seconds) if s.extra.get(WHOLE_FILE) else s, p) for s, p in own
-        )
 
     # One program's files for many recordings are one source, known by what follows the name.
     stem = stem_key(files[0].file)
@@ -271,31 +305,29 @@ def _read(
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
     titles = _scored_header(path)
     layout = " ".join([name.casefold(), *titles])
-    table = _Table(ImportedFile(str(path), digest, name, layout), bool(titles), rows, bool(columns))
-    return _by_source(table) if _column(files[0], "audio id") else [table]
-
-
-def _in_real_time(rows: list[_Row], audio: Path) -> list[_Row]:
-    """Convert rows to real time, unless a band above the file's range shows that they are."""
-    clock = file_clock(audio)
-    top_hz = (clock.rate_hz or 0) / 2 if clock.differs else 0
-    if any(0 < top_hz <= (segment.low_hz or 0) for segment, _ in rows):
-        return rows
-    return [(clock.from_file(segment), score) for segment, score in rows]
-
-
-def _by_source(table: _Table) -> list[_Table]:
-    """Split our own export by source. Its `person` rows get the file as their source."""
-    parts: dict[str, dict[int, list[_Row]]] = {}
-    for id_, rows in table.rows.items():
-        for row in rows:
-            parts.setdefault(row[0].extra.get("source", ""), {}).setdefault(id_, []).append(row)
-    origin, tables = table.origin, []
-    for source, rows_of in parts.items():
-        name = origin.name if source in ("", "person") else source
-        own = replace(origin, name=name, layout=f"{origin.layout} {source}")
-        tables.append(replace(table, origin=own, rows=rows_of))
+    tables = []
+    for source, rows in parts.items():
+        source_name = name if source in ("", "person") else source
+        own_layout = f"{layout} {source}" if is_ours else layout
+        origin = ImportedFile(str(path), digest, source_name, own_layout)
+        tables.append(_Table(origin, bool(titles), rows, bool(columns)))
     return tables
+
+
+def _late_rows(recording: Recording, late: int, in_time: int) -> str:
+    return (
+        f"{late:,} of its {late + in_time:,} rows for {recording.path.name} begin after the end of "
+        f"that recording, which lasts {recording.seconds:.6g} s. Check the unit of its times. "
+        + ("None was imported." if late > in_time else "They were left out.")
+    )
+
+
+def _in_real_time(segments: Iterable[Segment], audio: Path) -> Iterable[Segment]:
+    """A band above the stored file's Nyquist frequency shows that they are in real time already."""
+    clock = file_clock(audio)
+    if not clock.differs or any(0 < (clock.rate_hz or 0) / 2 <= (s.low_hz or 0) for s in segments):
+        return segments
+    return map(clock.from_file, segments)
 
 
 def _scored_header(path: Path) -> list[str]:
@@ -339,9 +371,9 @@ def _store_rows(
             if source_id not in spellers:
                 spellers = {source_id: Speller(db, source_id)}
         for id_, rows in table.rows.items():
-            if table.by_choice or before.get(id_) != table.origin.digest:
+            if table.columns_chosen or before.get(id_) != table.origin.digest:
                 _replace(project, source_id, id_, table, rows, spellers[source_id], result)
-            yield len(rows) + 10
+            yield _cost(rows)
 
 
 def _replace(
@@ -349,32 +381,35 @@ def _replace(
     source_id: int,
     id_: int,
     table: _Table,
-    rows: Sequence[_Row],
+    rows: Sequence[_Rows],
     spell: Speller,
     result: Imported,
 ) -> None:
     drawn, detections, verdicts = [], [], []
-    for segment, score in rows:
-        columns = {column_name(title): text for title, text in segment.extra.items()}
-        label = spell(segment.label, columns.get("scientific name", "")) if segment.label else ""
-        banded = segment.low_hz is not None and segment.high_hz is not None
-        band_hz = (segment.low_hz or 0.0, segment.high_hz or 0.0) if banded else None
-        found = Detection(id_, segment.start_s, segment.end_s, label, score, None, band_hz)
-        verdict = _VERDICTS.get(columns.get("verdict", "").casefold()) if label else None
+    for segment, score in chain(*rows):
+        extra = segment.extra
+        scientific, said, verified, is_our_box = _special_titles(tuple(extra))
+        label = spell(segment.label, extra.get(scientific, "")) if segment.label else ""
+        verdict = _VERDICTS.get(extra[said].casefold()) if label and said in extra else None
+        low_hz, high_hz = segment.low_hz, segment.high_hz
+        band_hz = None if low_hz is None or high_hz is None else (low_hz, high_hz)
+        place = (id_, segment.start_s, segment.end_s, label, score)
         if verdict is not None:
-            verdicts.append(replace(found, verdict=verdict))
-        if holds_our_boxes(columns):
-            kept = {k: v for k, v in segment.extra.items() if column_name(k) not in BOOKKEEPING}
-            by_hand = label or columns.get("verified") == "yes"
+            verdicts.append(Detection(*place, verdict, band_hz))
+        if is_our_box:
+            kept = {k: v for k, v in extra.items() if column_name(k) not in BOOKKEEPING}
+            by_hand = label or extra.get(verified) == "yes"
             drawn.append((replace(segment, label=label, extra=kept), None if by_hand else score))
         elif label and score is not None:
-            detections.append(found)
+            detections.append(Detection(*place, None, band_hz))
         elif verdict is None:
-            drawn.append((replace(segment, label=label), score))
+            drawn.append(
+                (segment if label == segment.label else replace(segment, label=label), score)
+            )
     with project.editing("Import Annotations") as db:
         search_id = sources.begin_search(db, source_id, id_, table.origin)
         scans.add_detections(db, source_id, search_id, spell, detections)
-        if detections or (table.scored and not rows):
+        if detections or (table.scored and not any(each.count for each in rows)):
             lengths_s = [each.end_s - each.start_s for each in detections]
             scans.set_window(db, source_id, median(lengths_s or [0]))
         scans.replace_verdicts(db, source_id, id_, spell, verdicts)
@@ -384,12 +419,22 @@ def _replace(
     result.verdicts += len(verdicts)
 
 
-def _by_audio_id(file: Annotated) -> list[Annotated]:
+@lru_cache(maxsize=256)
+def _special_titles(titles: tuple[str, ...]) -> tuple[str, str, str, bool]:
+    """How these spell `scientific name`, `verdict` and `verified`, and if they are of our boxes."""
+    spelt = {column_name(title): title for title in titles}
+    scientific, verdict, verified = (
+        spelt.get(n, n) for n in ("scientific name", "verdict", "verified")
+    )
+    return scientific, verdict, verified, holds_our_boxes(titles)
+
+
+def _by_audio_id(table: Path, file: Annotated) -> list[Annotated]:
     """Split rows by audio id, since two recordings of our own export can share a path."""
-    groups: dict[str, list[Segment]] = {}
-    for segment in file.segments:
-        groups.setdefault(segment.extra.get("audio_id", ""), []).append(segment)
-    return [replace(file, segments=tuple(each)) for each in groups.values()] or [file]
+    if not any("audio_id" in segment.extra for segment in islice(file.segments, 1)):
+        return [file]
+    groups = by_recording(table, ((s.extra.get("audio_id", ""), [s]) for s in file.segments))
+    return [replace(file, segments=group.segments) for group in groups]
 
 
 def _column(file: Annotated, name: str) -> str:
@@ -397,14 +442,23 @@ def _column(file: Annotated, name: str) -> str:
     return next((text for title, text in columns.items() if column_name(title) == name), "")
 
 
-def _holds(file: str, content: str) -> bool:
+def _has_audio_id(file: str, content: str) -> bool:
     with suppress(FileError):
         return audio_id(Path(file)) == content
     return False
 
 
 def _size(table: _Table) -> int:
-    return sum(len(rows) + 10 for rows in table.rows.values())
+    return sum(map(_cost, table.rows.values()))
+
+
+def _cost(rows: Sequence[_Rows]) -> int:
+    """In rows. Each recording costs about ten more."""
+    return sum(each.count for each in rows) + 10
+
+
+def _has_segments(file: Annotated) -> bool:
+    return any(True for _ in file.segments)
 
 
 def _ending(name: str, stem: str) -> str:
@@ -413,7 +467,7 @@ def _ending(name: str, stem: str) -> str:
     return name[next(ends, 0) :]
 
 
-def _namesake(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
+def _recording_named_by(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
     """Match a table's name to a recording, allowing for added endings as in `dawn.perch.csv`."""
     name = table.name
     starts = (
@@ -423,7 +477,7 @@ def _namesake(table: Path, by_stem: Mapping[str, Path]) -> Path | None:
     return next(filter(None, (by_stem.get(stem_key(start)) for start in starts)), None)
 
 
-def _repeats_json(table: Path) -> bool:
+def _has_json_twin(table: Path) -> bool:
     """Whether it is batdetect2's `a.wav.csv`, which repeats the calls of `a.wav.json`."""
     return table.suffix == ".csv" and is_annotation_file(table.with_suffix(".json"))
 

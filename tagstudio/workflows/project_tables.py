@@ -14,7 +14,7 @@ from tagstudio.calls.measure import COLUMNS
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.csv_table import HEADER, segment_cells
-from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.annotations.derived import updated_columns
 from tagstudio.formats.annotations.titles import distinct
 from tagstudio.formats.tables import is_position, with_further_columns, write_rows
 from tagstudio.formats.text import spreadsheet_file
@@ -23,7 +23,7 @@ from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.annotation_export import checked, detection_rows, with_measurements
+from tagstudio.workflows.annotation_export import sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
 from tagstudio.workflows.surveys import read_survey
@@ -90,7 +90,7 @@ def table_rows(
     rows = TABLES[name](project, selection, progress)
     header = next(rows)
     kept = [positions or not is_position(title) for title in header]
-    rows = checked(chain([header], rows), progress)
+    rows = progress.cancellable(chain([header], rows))
     yield from rows if all(kept) else (list(compress(row, kept)) for row in rows)
 
 
@@ -139,10 +139,10 @@ def _boxes(project: Project, selection: _Selection, progress: Progress) -> Rows:
                 row = segment_cells(file, segment)
                 row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
                 row.append(_clock(r, segment.start_s))
-                further = segment.extra and {**segment.extra, **current(segment)}
+                further = segment.extra and {**segment.extra, **updated_columns(segment)}
                 yield row, with_measurements(box, further)
 
-    further, rows = with_further_columns(checked(cells(), progress), COLUMNS.values())
+    further, rows = with_further_columns(progress.cancellable(cells()), COLUMNS.values())
     return chain([(*header, *distinct(further, header))], rows)
 
 
@@ -152,7 +152,7 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
     for collection_id, known in selection.recordings.items():
         by_id, found = {r.id: r for r in known}, scans.list_scans(project, collection_id)
         surveys = (read_survey(project, collection_id, scan, known) for scan in found)
-        rows = detection_rows(project, collection_id, surveys, progress)
+        rows = sorted_detections(project, collection_id, surveys, progress)
         for id_, start_s, end_s, label, probability, verdict, band_hz, source in rows:
             if recording := by_id.get(id_):
                 yield (

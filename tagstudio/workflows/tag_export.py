@@ -78,14 +78,12 @@ def write_tag_files(
     folder: Path, tags: TaggedRecordings, progress: Progress = SILENT, *, overwrite: bool = False
 ) -> list[FileError]:
     """Write a JAMS file for each recording. A confirmed label has confidence 1, a rejected 0."""
-    files = []
-    for recording in tags.recordings:
-        segments = []
+
+    def segments(recording: Recording) -> Iterator[Segment]:
         for label, probability, verdict, source in tags.of(recording):
             confidence = {"confirmed": "1", "rejected": "0"}.get(verdict, probability)
             extra = {CONFIDENCE: confidence, "Verdict": verdict, "Source": source}
-            segments.append(Segment(0.0, recording.seconds, label=label, extra=extra))
-        files.append(
-            Annotated(str(recording.path), tuple(segments), recording.seconds, recording.rate_hz)
-        )
+            yield Segment(0.0, recording.seconds, label=label, extra=extra)
+
+    files = [Annotated(str(r.path), segments(r), r.seconds, r.rate_hz) for r in tags.recordings]
     return write_each(folder, FORMATS["jams"], "tags", files, progress, overwrite=overwrite)

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import starmap
-from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 
 from tagstudio.audio.decode import AUDIO_SUFFIXES, PACKED_SUFFIXES
 from tagstudio.errors import FileError
-from tagstudio.segments import Segment
+from tagstudio.segments import Segment, segment_fields
 from tagstudio.spool import Spool
 
 CONFIDENCE = "Confidence"
@@ -25,8 +24,7 @@ _TABLE_ENDING = re.compile(
     r"(\.selections?(\.table)?|\.results(\.r)?)?(\.kaleidoscope)?\.[^.]*$",
     re.IGNORECASE,
 )
-_FIELDS = attrgetter(*(field.name for field in fields(Segment)))
-_SOUND_SUFFIXES = AUDIO_SUFFIXES | PACKED_SUFFIXES
+_RECORDING_SUFFIXES = AUDIO_SUFFIXES | PACKED_SUFFIXES
 
 
 class UnknownAudioError(FileError):
@@ -85,11 +83,11 @@ def base_name(file: str) -> str:
 def recording_stem(file: str) -> str:
     """`base_name` without an audio suffix. Recorders put dots in names, so others stay."""
     name = PureWindowsPath(file)
-    return name.stem if name.suffix.lower() in _SOUND_SUFFIXES else name.name
+    return name.stem if name.suffix.lower() in _RECORDING_SUFFIXES else name.name
 
 
 def is_audio_name(text: str) -> bool:
-    return text[text.rfind(".") :].lower() in _SOUND_SUFFIXES
+    return text[text.rfind(".") :].lower() in _RECORDING_SUFFIXES
 
 
 def joined_path(*parts: str) -> str:
@@ -115,7 +113,7 @@ def by_recording(
             continue
         files[file], good_rows = None, good_rows + 1
         for segment in found:
-            spool.append(file, _FIELDS(segment))
+            spool.append(file, segment_fields(segment))
     # Where most rows fail, the columns mean something else, and the rest pass only by chance.
     if len(problems) > good_rows:
         lead = "Most rows cannot be read. " if len(problems) > 1 else ""
@@ -137,7 +135,7 @@ def one_recording(table: Path, rows: Iterable[Segment | FileError]) -> Annotated
 
 
 def only_recording(path: Path, files: Sequence[Annotated]) -> Annotated:
-    """For formats that cannot say which recording a segment is in."""
+    """The one recording in `files`, for formats that cannot hold more."""
     if len(files) != 1:
         cause = f"This format holds one recording, not {len(files)}. Write one file for each."
         raise FileError(path, cause)

@@ -12,7 +12,7 @@ from tagstudio.formats.annotations.annotated import (
     one_recording,
     only_recording,
 )
-from tagstudio.formats.annotations.cells import Cells, RowError, number_text
+from tagstudio.formats.annotations.cells import CellParser, RowError, number_text
 from tagstudio.formats.annotations.chirpity import with_scores_apart
 from tagstudio.formats.tables import Row, is_remark, split_tabs, write_tabs
 from tagstudio.formats.text import HEADER_WITHIN_LINES, text_file
@@ -42,7 +42,7 @@ def read_audacity(path: Path, lines: Iterable[str]) -> list[Annotated]:
         for row in _without_remarks(rows)
         for text in row.cells[: 3 if row.cells[0] == _BAND else 2]
     )
-    cells = Cells(path, filter(_TIME.fullmatch, times))
+    cells = CellParser(path, filter(_TIME.fullmatch, times))
 
     def segments() -> Iterator[Segment | RowError]:
         for label, *bands in _labels_with_bands(_without_remarks(rows)):
@@ -78,7 +78,7 @@ def _labels_with_bands(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield group
 
 
-def _segment(row: Row, bands: list[Row], cells: Cells) -> Segment:
+def _segment(row: Row, bands: list[Row], cells: CellParser) -> Segment:
     start, end, *words = row.cells
     if start == _BAND:
         raise cells.error(row.line, "a band comes before any label. Put it below its label.")

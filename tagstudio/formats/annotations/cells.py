@@ -22,11 +22,11 @@ _LARGEST = 1e12
 
 
 class RowError(FileError):
-    """One row cannot be read. The others may be sound."""
+    """One row cannot be read. The others may be valid."""
 
 
-class Cells:
-    """The numbers of one file. Whether `1,250` is above a thousand is learnt from the others."""
+class CellParser:
+    """Parses one file's numbers. Its other `numbers` decide whether `1,250` is 1.25 or 1250."""
 
     def __init__(self, path: Path, numbers: Iterable[str] = (), separator: str = "\t") -> None:
         self._path = path
@@ -40,7 +40,7 @@ class Cells:
         marks.remove("")
         self._decimal_mark = marks.pop() if len(marks) == 1 else ""
         self._semicolons = separator == ";"
-        self.decimal_commas = self._decimal_mark == "," or (
+        self._decimal_commas = self._decimal_mark == "," or (
             self._semicolons and not self._decimal_mark
         )
 
@@ -109,9 +109,9 @@ class Cells:
         return value
 
     def with_point(self, text: str) -> str:
-        """A further cell, so that no export mixes the two decimal marks."""
+        """A further cell with a point for its decimal comma, so that no export mixes the two."""
         return (
-            text.replace(",", ".") if self.decimal_commas and _WITH_COMMA.fullmatch(text) else text
+            text.replace(",", ".") if self._decimal_commas and _WITH_COMMA.fullmatch(text) else text
         )
 
     def _frequency(self, line: int, title: str, text: str, unit_hz: float) -> float | None:
@@ -142,7 +142,7 @@ class Cells:
         if mark == "," and not self._semicolons:
             readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
             cause = f"{title} is {text}, which could be {readings}. Write which."
-            raise FileError(self._path, f"Line {line}: {cause}")  # a doubt about every row
+            raise FileError(self._path, f"Line {line}: {cause}")  # it concerns every row
         return False
 
 

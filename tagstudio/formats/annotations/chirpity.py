@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from tagstudio.formats.annotations import doubts
+from tagstudio.formats.annotations import ambiguity
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated, one_recording
 from tagstudio.formats.annotations.cells import rough_number, score_text
 from tagstudio.formats.annotations.raven import RavenReader
@@ -48,8 +48,8 @@ class ChirpityReader(TableReader):
         self.columns.assign("score", ["confidence"])
         super().assign_others()
 
-    def doubts(self) -> dict[str, str]:
-        return {} if "start" in self.columns.roles else doubts.time_doubts(self.columns)
+    def ambiguities(self) -> dict[str, str]:
+        return {} if "start" in self.columns.roles else ambiguity.check_time(self.columns)
 
     def span(self, row: Row) -> tuple[float, float] | None:
         span_s = super().span(row)

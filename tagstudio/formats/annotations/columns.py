@@ -24,23 +24,23 @@ _MOST_TITLES_NAMED = 40
 
 
 class AnnotationColumnsError(ColumnsError):
-    """A table of times was read, but what some of its columns mean is not plain."""
+    """A table of times was read, but what some of its columns mean is ambiguous."""
 
     roles: tuple[str, ...] = ()
     """Those that the user has to choose a column or a unit for"""
-    doubt = ""
+    ambiguity = ""
     """The cause without the list of columns"""
 
 
 class Columns:
-    """Hands out a table's columns. Those that nobody takes are the further columns."""
+    """Assigns a table's columns to roles. The unassigned ones are the further columns."""
 
     def __init__(self, path: Path, table: Table, choices: Choices) -> None:
         self.path = path
         self.rows = table.rows
         self.titles = distinct(table.titles)
         self.keys = [title_key(title) for title in table.titles]
-        self.left = [n for n, title in enumerate(table.titles) if title or self.filled(n)]
+        self.unassigned = [n for n, title in enumerate(table.titles) if title or self.filled(n)]
         self.roles: dict[str, int | None] = {}
         """`None` where the user said that there is no such column"""
         self.units: dict[str, str] = {}
@@ -58,8 +58,8 @@ class Columns:
             default = unit if self.keys[index] in known else ""
             self.units[role] = unit_in(self.titles[index], role) or default
 
-    def give(self, role: str, index: int) -> None:
-        self.left.remove(index)
+    def set_role(self, role: str, index: int) -> None:
+        self.unassigned.remove(index)
         self.roles[role] = index
 
     def ignore(self, role: str) -> None:
@@ -73,16 +73,16 @@ class Columns:
         return self.roles.get(role) is not None
 
     def take(self, *names: str) -> int | None:
-        """The column with the first of these names that there is."""
+        """Remove from `unassigned`, and return, the column with the earliest of these names."""
         index = next(iter(self.named(names)), None)
         if index is not None:
-            self.left.remove(index)
+            self.unassigned.remove(index)
         return index
 
     def named(self, names: Iterable[str]) -> list[int]:
         there = set(self.keys)
         wanted = [name for name in names if name in there]
-        return [index for name in wanted for index in self.left if self.keys[index] == name]
+        return [index for name in wanted for index in self.unassigned if self.keys[index] == name]
 
     def text(self, row: Row, role: str) -> str:
         index = self.roles.get(role)
@@ -109,14 +109,14 @@ class Columns:
         within = all(n is not None and 0 <= n <= 1 for n in map(rough_number, self.values(index)))
         return within and any(0 < n < 1 for n in self.numbers(index))
 
-    def error(self, doubts: Mapping[str, str]) -> AnnotationColumnsError:
-        """From a sentence for each role that is in doubt."""
+    def error(self, ambiguities: Mapping[str, str]) -> AnnotationColumnsError:
+        """The error for a sentence on each ambiguous role."""
         seen = ", ".join(f"“{title[:60]}”" for title in self.titles[:_MOST_TITLES_NAMED])
         more = len(self.titles) - _MOST_TITLES_NAMED
         seen += f" and {more:,} more" if more > 0 else ""
-        cause = " ".join(dict.fromkeys(doubts.values()))
+        cause = " ".join(dict.fromkeys(ambiguities.values()))
         error = AnnotationColumnsError(self.path, f"{cause} The columns are {seen}.")
-        error.roles, error.doubt = tuple(doubts), cause
+        error.roles, error.ambiguity = tuple(ambiguities), cause
         return error
 
     def _choose(self, role: str, text: str) -> None:
@@ -134,7 +134,7 @@ class Columns:
         if other := next((other for other, taken in self.roles.items() if taken == index), None):
             both = f"both the {ROLES[other]} and the {ROLES[role]}"
             raise self.error({role: f"“{self.titles[index]}” cannot be {both}."})
-        self.left = [left for left in self.left if left != index]
+        self.unassigned = [left for left in self.unassigned if left != index]
         self.roles[role], self.units[role] = index, unit or unit_in(self.titles[index], role)
 
     def _titled(self, title: str) -> int | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.cells import number_text
-from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.annotations.derived import updated_columns
 from tagstudio.formats.annotations.titles import distinct
 from tagstudio.formats.tables import with_further_columns, write_rows
 from tagstudio.formats.text import spreadsheet_file
@@ -17,7 +17,7 @@ HEADER = ("file", "channel", "start", "end", "low_hz", "high_hz", "label")
 
 def write_csv(path: Path, files: Sequence[Annotated]) -> None:
     further, rows = with_further_columns(
-        (segment_cells(file.file, s), current(s)) for file in files for s in file.segments
+        (segment_cells(file.file, s), updated_columns(s)) for file in files for s in file.segments
     )
     with spreadsheet_file(path) as output:
         write_rows(output, chain([[*HEADER, *distinct(further, HEADER)]], rows))

@@ -1,4 +1,4 @@
-"""Raven's columns that restate where a box is, and so go stale when it moves."""
+"""Raven's columns that are derived from a box's position, and go stale when it moves."""
 
 import re
 from collections.abc import Mapping
@@ -22,13 +22,13 @@ _KINDS = {
 _ROUNDING_S = 0.1  # Raven gives some instants to one decimal
 
 
-def anchored(
+def imported_columns(
     extra: Mapping[str, str], span_s: tuple[float, float], lead_s: float
 ) -> Mapping[str, str]:
     """Further columns as read, for a box at `span_s` in a file that has `lead_s` before it.
 
     Instants become times within the file. Clock times and sample numbers are kept together with
-    the position for which they hold, which lets `current` tell whether the box has moved.
+    the position for which they hold, which lets `updated_columns` tell whether the box has moved.
     """
     if not (kinds := _kinds(tuple(extra))):
         return extra
@@ -38,7 +38,7 @@ def anchored(
     return kept
 
 
-def current(segment: Segment, lead_s: float = 0.0) -> Mapping[str, str]:
+def updated_columns(segment: Segment, lead_s: float = 0.0) -> Mapping[str, str]:
     """Further columns to write: brought up to date where that is possible, and else emptied."""
     if not (kinds := _kinds(tuple(segment.extra))):
         return segment.extra

@@ -18,7 +18,7 @@ from tagstudio.formats.annotations.annotated import (
     only_recording,
     recording_stem,
 )
-from tagstudio.formats.annotations.derived import current
+from tagstudio.formats.annotations.derived import updated_columns
 from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
@@ -118,7 +118,7 @@ def _box_text(segment: Segment) -> str:
         "columns": {},
     }
     before, _, after = _object_text(box, 10).rpartition("{}")
-    return " " * 10 + before + _object_text(current(segment), 12) + after
+    return " " * 10 + before + _object_text(updated_columns(segment), 12) + after
 
 
 def _object_text(fields: Mapping[str, object], indent: int) -> str:

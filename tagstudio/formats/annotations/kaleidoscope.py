@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tagstudio.formats.annotations import doubts
+from tagstudio.formats.annotations import ambiguity
 from tagstudio.formats.annotations.annotated import joined_path
 from tagstudio.formats.annotations.cells import MISSING, rough_number
 from tagstudio.formats.annotations.rows import cell
@@ -50,15 +50,15 @@ class KaleidoscopeReader(TableReader):
             columns.ignore("label")
         super().assign_others()
 
-    def doubts(self) -> dict[str, str]:
-        return doubts.unit_doubts(self.columns) | doubts.label_doubts(self.columns)
+    def ambiguities(self) -> dict[str, str]:
+        return ambiguity.check_unit(self.columns) | ambiguity.check_label(self.columns)
 
     def file(self, row: Row) -> str:
         name, folder = self.columns.text(row, "file"), self.columns.text(row, "folder")
         return name and joined_path(cell(row, self._root), folder, name)
 
     def segments(self, row: Row) -> list[Segment]:
-        """One for each name that a person gave. Files that it calls noise have none."""
+        """One segment per manual name. Files that it calls noise have none."""
         if names := self._manual_names(row):
             segment = self.segment(row)
             return [replace(segment, label=name) for name in names]
@@ -78,7 +78,7 @@ class KaleidoscopeReader(TableReader):
         return super().label(row) or cell(row, self._automatic)
 
     def score(self, row: Row) -> float | None:
-        """An automatic name always has one, lest it pass for a person's."""
+        """An automatic name always has a score, so that it is not taken for a person's."""
         if self._manual_names(row) or not self.label(row):
             return None
         if (score := super().score(row)) is not None:

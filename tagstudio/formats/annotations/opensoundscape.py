@@ -48,14 +48,14 @@ class ClipsReader(TableReader):
         self._classes = self._find_classes()
         self._marks = all(number in (0, 1) for number in self._numbers())
         self._logits = any(not 0 <= number <= 1 for number in self._numbers())
-        columns.left = sorted(set(columns.left) - set(self._classes))
+        columns.unassigned = sorted(set(columns.unassigned) - set(self._classes))
 
     def _find_classes(self) -> list[int]:
         """None in a table of boxes that happens to have these titles, and a few measures."""
         columns = self.columns
         if any(map(columns.has, ("label", "low_hz", "high_hz", "score"))):
             return []
-        further = [index for index in columns.left if columns.keys[index] not in _NO_CLASS]
+        further = [index for index in columns.unassigned if columns.keys[index] not in _NO_CLASS]
         classes = [
             index
             for index in further

@@ -10,19 +10,19 @@ from tagstudio.segments import Segment
 BOOKKEEPING = frozenset(
     {"collection", "site", "source", "score", "verified", "verdict", "clock", "audio id"}
 )
-"""What our exports say about a box, which a project works out anew"""
+"""Columns of our exports that a project computes itself, and so drops on import"""
 
 _MEASURED = {"snr (db)", "window size (samples)"}
 
 
 def holds_our_boxes(titles: Iterable[str]) -> bool:
-    """In such a table the score is the call detector's, and any label is a person's."""
+    """Whether it is our export of boxes, where the score is the call detector's."""
     names = set(map(column_name, titles))
     return names >= _MEASURED or names >= {"verified", "audio id"}
 
 
 def is_in_real_time(file: Annotated) -> bool:
-    """True of `export` and `predict`. Other tables count as Raven does, through the stored file."""
+    """Whether `export` or `predict` wrote it. Other tables use the stored file's time."""
     titles = next((list(segment.extra) for segment in file.segments), [])
     return "audio_id" in titles or titles[:1] == ["probability"]
 

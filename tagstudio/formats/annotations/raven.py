@@ -17,7 +17,7 @@ from tagstudio.formats.annotations.annotated import (
     recording_stem,
 )
 from tagstudio.formats.annotations.cells import number_text
-from tagstudio.formats.annotations.derived import OFFSET, anchored, current
+from tagstudio.formats.annotations.derived import OFFSET, imported_columns, updated_columns
 from tagstudio.formats.annotations.rows import cell
 from tagstudio.formats.annotations.table_reader import TableReader
 from tagstudio.formats.annotations.titles import NAMES, distinct, has_role
@@ -90,7 +90,7 @@ class RavenReader(TableReader):
             start_s = begin_s
         if lead_s := begin_s - start_s:
             end_s = max(start_s, round(end_s - lead_s, 9))
-        extra = anchored(further, (start_s, end_s), lead_s) if further else further
+        extra = imported_columns(further, (start_s, end_s), lead_s) if further else further
         if not self._in_order:
             extra = {_NUMBER: whole_number(cell(row, self._number)), **extra}
         segment = Segment(start_s, end_s, low_hz, high_hz, label, channel, extra)
@@ -113,7 +113,7 @@ def write_raven(path: Path, files: Sequence[Annotated]) -> None:
                     fix = "One table per recording needs no lengths."
                     raise UnknownAudioError(path, f"{cause} unknown. {fix}")
                 low_hz, high_hz = _band_hz(segment, file.rate_hz)
-                number, further = "", segment.extra and current(segment, lead_s)
+                number, further = "", segment.extra and updated_columns(segment, lead_s)
                 if not fixed.isdisjoint(further):
                     number = numbers.request(segment)
                     further = {title: text for title, text in further.items() if title not in fixed}
@@ -154,7 +154,7 @@ class _SelectionNumbers:
         self._requests.extend((number, segment.channel or 0, segment.start_s, segment.end_s))
         return str(number)
 
-    def assign(self, rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    def assign(self, rows: Iterator[Sequence[str]]) -> Iterator[Sequence[str]]:
         """Number the rows that have no number. One selection may show once on each channel."""
         key, span = np.frombuffer(self._requests, complex).reshape(-1, 2).T
         _, first, same = np.unique(key.real, return_index=True, return_inverse=True)
@@ -163,9 +163,7 @@ class _SelectionNumbers:
         kept = iter((granted & (span == span[first[same]])).tolist())
         unused = count(int(key.real.max(initial=0)) + 1)
         for row in rows:
-            if not (row[0] and next(kept)):
-                row[0] = str(next(unused))
-            yield row
+            yield row if row[0] and next(kept) else (str(next(unused)), *row[1:])
 
 
 def _merge_views(rows: Rows, view: int | None, identity: list[int | None]) -> Iterator[Row]:

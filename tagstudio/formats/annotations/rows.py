@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from tagstudio.formats.annotations.cells import Cells, is_number
+from tagstudio.formats.annotations.cells import CellParser, is_number
 from tagstudio.formats.annotations.titles import title_words, unit_named
 from tagstudio.formats.tables import Row, Rows, Table, column_name, is_remark
 
@@ -63,7 +63,7 @@ def with_units_in_titles(table: Table) -> Table:
     return replace(table, titles=titles, rows=Rows(islice(table.rows, 1, None), table.rows.width))
 
 
-def check_width(table: Table, row: Row, cells: Cells) -> None:
+def check_width(table: Table, row: Row, cells: CellParser) -> None:
     if len(row.cells) > len(table.header) and any(row.cells[len(table.header) :]):
         cause = f"it has {len(row.cells)} cells, but the header has {len(table.header)}."
         fix = "Name every column, and put quotes around a cell that contains the separator."

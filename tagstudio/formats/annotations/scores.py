@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tagstudio.formats.tables import column_name
 from tagstudio.segments import Segment
@@ -12,22 +13,30 @@ _SCORE = re.compile(
     r"|posterior|certainty|similarity|correlation|activation|occupancy|match ratio|pred(iction)?)\b"
     r"|^p( ?\(.*\))?$"
 )
-_MOST_TELLING = ("confidence", "score", "probability", "class prob")
+_BEST_TITLES = ("confidence", "score", "probability", "class prob")
 _HIGHEST_RATING = 10
 
 
+@lru_cache(maxsize=1024)
 def is_score_title(title: str) -> bool:
     return bool(_SCORE.search(column_name(re.sub(r"(?<=[a-z])(?=[A-Z])|\.", " ", title))))
 
 
-def table_scores(segments: Sequence[Segment]) -> list[float | None]:
+def table_scores(segments: Iterable[Segment]) -> list[float | None]:
     """Each row's score from 0 to 1, or `None` for a row that has none. See `as_scores`."""
-    titles = dict.fromkeys(title for segment in segments for title in segment.extra)
-    ranks = {name: rank for rank, name in enumerate(_MOST_TELLING)}
-    for title in sorted(filter(is_score_title, titles), key=lambda t: ranks.get(column_name(t), 9)):
-        if scores := as_scores(title, [segment.extra.get(title, "") for segment in segments]):
+    columns: dict[str, list[str]] = {}
+    rows = 0
+    for rows, segment in enumerate(segments, 1):
+        for title in filter(is_score_title, segment.extra):
+            if title not in columns:
+                columns[title] = [""] * (rows - 1)
+        for title, cells in columns.items():
+            cells.append(segment.extra.get(title, ""))
+    ranks = {name: rank for rank, name in enumerate(_BEST_TITLES)}
+    for title in sorted(columns, key=lambda title: ranks.get(column_name(title), 9)):
+        if scores := as_scores(title, columns[title]):
             return scores
-    return [None] * len(segments)
+    return [None] * rows
 
 
 def as_scores(title: str, cells: Sequence[str]) -> list[float | None] | None:
@@ -46,8 +55,10 @@ def as_scores(title: str, cells: Sequence[str]) -> list[float | None] | None:
         if marks and not (high <= 1 and any(re.search(r"[.,]\d\d", cell) for cell in cells)):
             return None
 
+    logits = low < 0 or "logit" in title.casefold()
+
     def scaled(value: float) -> float:
-        if low < 0 or "logit" in title.casefold():
+        if logits:
             return _logistic(value)
         if percent or _HIGHEST_RATING < high <= 100:
             return min(value / 100, 1)

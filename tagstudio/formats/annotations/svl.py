@@ -17,7 +17,7 @@ from tagstudio.formats.annotations.annotated import (
     one_recording,
     only_recording,
 )
-from tagstudio.formats.annotations.cells import Cells, RowError, number_text
+from tagstudio.formats.annotations.cells import CellParser, RowError, number_text
 from tagstudio.segments import Segment
 from tagstudio.spool import Spool, chunked
 
@@ -38,7 +38,7 @@ def read_svl(path: Path, lines: Iterable[str]) -> list[Annotated]:
     models, points = _parse(path, lines)
     if not models:
         raise FileError(path, "It has no layer. Use Export Annotation Layer in Sonic Visualiser.")
-    cells, layers = Cells(path, ["0.0"]), dict[str, tuple[float, bool]]()
+    cells, layers = CellParser(path, ["0.0"]), dict[str, tuple[float, bool]]()
     for line, model in models:
         rate_hz = cells.number(line, "sampleRate", model.get("sampleRate", ""))
         if rate_hz < 1:
@@ -140,7 +140,9 @@ def _parse(path: Path, lines: Iterable[str]) -> tuple[list[tuple[int, _Attribute
     return models, points
 
 
-def _segment(cells: Cells, line: int, point: _Attributes, rate_hz: float, box: bool) -> Segment:
+def _segment(
+    cells: CellParser, line: int, point: _Attributes, rate_hz: float, box: bool
+) -> Segment:
     def value(name: str, default: str = "0") -> float:
         return cells.seconds(line, name, point.get(name, default))
 

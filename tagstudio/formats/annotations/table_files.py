@@ -16,7 +16,7 @@ from tagstudio.formats.annotations.table_reader import OwnReader, TableReader
 from tagstudio.formats.annotations.titles import NAMES, NO_COLUMN, ROLES, has_role, title_key
 from tagstudio.formats.annotations.unknown_tables import find_any_header, has_times
 from tagstudio.formats.annotations.warbler import WarblerReader
-from tagstudio.formats.tables import Row, beginning, possible_headers, table_below
+from tagstudio.formats.tables import Row, describe_start, possible_headers, table_below
 from tagstudio.formats.text import open_lines
 
 _READERS: tuple[type[TableReader], ...] = (
@@ -41,7 +41,7 @@ class Preview:
     rows: list[list[str]]
     """The first ones, as typed"""
     known: dict[str, tuple[str, str]]
-    """Each role's title, or `none`, and its unit. A role whose column is in doubt is left out."""
+    """Each role's title, or `none`, and its unit. A role whose column is ambiguous is left out."""
 
 
 def open_table(path: Path, lines: Iterable[str], choices: Choices) -> TableReader:
@@ -55,7 +55,7 @@ def open_table(path: Path, lines: Iterable[str], choices: Choices) -> TableReade
         raise FileError(
             path,
             "Not a table of times, Audacity labels, a Sonic Visualiser layer, JAMS or batdetect2's "
-            f"JSON. {beginning(lines)}",
+            f"JSON. {describe_start(lines)}",
         )
     table = table_below(path, lines, top, separator, plain_tabs=reader.PLAIN_TABS)
     opened = reader(path, with_units_in_titles(without_row_names(table)), choices)
@@ -86,15 +86,15 @@ def is_annotation_table(path: Path, head: list[str]) -> bool:
 
 def preview_table(path: Path) -> Preview:
     reader = open_table(path, open_lines(path), {})
-    columns, doubts, known = reader.columns, reader.doubts(), {}
+    columns, ambiguities, known = reader.columns, reader.ambiguities(), {}
     for role in ROLES:
         index = reader.score_column() if role == "score" else columns.roles.get(role)
-        if index is not None and (role != "file" or role not in doubts):
-            unit = "" if role in doubts else columns.units.get(role, "")
+        if index is not None and (role != "file" or role not in ambiguities):
+            unit = "" if role in ambiguities else columns.units.get(role, "")
             known[role] = (columns.titles[index], unit)
-        elif role not in doubts:
+        elif role not in ambiguities:
             known[role] = (NO_COLUMN, "")
-    if "file" in doubts and (folders := columns.named(NAMES["folder"])):
+    if "file" in ambiguities and (folders := columns.named(NAMES["folder"])):
         known["folder"] = (columns.titles[folders[0]], "")
     rows = [row.cells[: len(columns.titles)] for row in columns.rows.head(_PREVIEWED_ROWS)]
     return Preview(columns.titles, rows, known)

@@ -6,7 +6,7 @@ from itertools import chain
 from operator import eq
 from pathlib import Path
 
-from tagstudio.formats.annotations import doubts
+from tagstudio.formats.annotations import ambiguity
 from tagstudio.formats.annotations.annotated import (
     CONFIDENCE,
     SCIENTIFIC_NAME,
@@ -16,7 +16,7 @@ from tagstudio.formats.annotations.annotated import (
     by_recording,
     joined_path,
 )
-from tagstudio.formats.annotations.cells import MISSING, Cells, RowError, is_number, score_text
+from tagstudio.formats.annotations.cells import MISSING, CellParser, RowError, is_number, score_text
 from tagstudio.formats.annotations.columns import Choices, Columns
 from tagstudio.formats.annotations.rows import check_width, data_rows
 from tagstudio.formats.annotations.titles import (
@@ -56,7 +56,7 @@ class TableReader:
         columns.rows = data_rows(table, columns.roles.get("start"), until)
         self.assign_others()
         measured = (columns.rows.column(columns.roles[r]) for r in _MEASURED if columns.has(r))
-        self.cells = Cells(path, chain(*measured), table.separator)
+        self.cells = CellParser(path, chain(*measured), table.separator)
         self._units_s = (columns.scale("start"), columns.scale("end"))
         self._units_hz = (columns.scale("low_hz"), columns.scale("high_hz"))
         self._further = self._further_titles()
@@ -80,10 +80,15 @@ class TableReader:
             self.columns.assign(role, NAMES[role])
         self._assign_label()
 
-    def doubts(self) -> dict[str, str]:
-        """A sentence for each role that the titles leave open, though the table may have it."""
-        checks = (doubts.file_doubts, doubts.band_doubts, doubts.unit_doubts, doubts.label_doubts)
-        found = {} if self.is_of_whole_files() else doubts.time_doubts(self.columns)
+    def ambiguities(self) -> dict[str, str]:
+        """A sentence for each role whose column is ambiguous."""
+        checks = (
+            ambiguity.check_file,
+            ambiguity.check_band,
+            ambiguity.check_unit,
+            ambiguity.check_label,
+        )
+        found = {} if self.is_of_whole_files() else ambiguity.check_time(self.columns)
         for check in checks:
             found |= check(self.columns)
         return found
@@ -94,19 +99,19 @@ class TableReader:
         if {"start", "end"} & columns.roles.keys() or not all(map(columns.has, ("file", "label"))):
             return False
         score = self.score_column()
-        numeric = {index for index in columns.left if any(True for _ in columns.numbers(index))} - {
-            score
-        }
+        numeric = {
+            index for index in columns.unassigned if any(True for _ in columns.numbers(index))
+        } - {score}
         return score is not None and all(columns.keys[n] in ("", "id", "rank") for n in numeric)
 
     def score_column(self) -> int | None:
-        """The one that has the role, or else a further column that is plainly a model's score."""
+        """The column with the score's role, or else a further one that holds probabilities."""
         columns = self.columns
-        titled = (index for index in columns.left if is_score_title(columns.titles[index]))
+        titled = (index for index in columns.unassigned if is_score_title(columns.titles[index]))
         return columns.roles.get("score", next(filter(columns.holds_probabilities, titled), None))
 
     def read(self) -> list[Annotated]:
-        if found := self.doubts():
+        if found := self.ambiguities():
             raise self.columns.error(found)
         return by_recording(self.path, self._read_rows())
 
@@ -135,7 +140,7 @@ class TableReader:
         return joined_path(self.columns.text(row, "folder"), name) if bare else name
 
     def segments(self, row: Row) -> list[Segment]:
-        """None, for a row that only says that its recording was looked at."""
+        """The row's segments. A row that only names a recording has none."""
         texts = (self.columns.text(row, role) for role in ("start", "end", "duration"))
         has_segment = self.label(row) or not MISSING.issuperset(map(str.casefold, texts))
         return [self.segment(row)] if has_segment else []
@@ -189,7 +194,7 @@ class TableReader:
             first, *others = list(filter(columns.names_audio, filled)) or filled or known
             column = columns.rows.column
             same = (n for n in others if all(map(eq, map(base_name, column(n)), column(first))))
-            columns.give(
+            columns.set_role(
                 "file", max([first, *same], key=lambda n: sum(map(len, columns.values(n))))
             )
         if (file := columns.roles.get("file")) is not None:
@@ -197,7 +202,7 @@ class TableReader:
             folders = columns.named(NAMES["folder"]) + paths
             bare = ("/" not in name and "\\" not in name for name in columns.values(file))
             if folders and any(bare) and columns.is_open("folder"):
-                columns.give("folder", folders[0])
+                columns.set_role("folder", folders[0])
 
     def _assign_label(self) -> None:
         """The first column with a usual name that is filled in."""
@@ -207,7 +212,7 @@ class TableReader:
         usual = columns.named(NAMES["label"]) or columns.named(LESSER_LABELS)
         usual = [index for index in usual if index != self._scientific_column()] or usual
         for index in usual:
-            columns.give("label", index)
+            columns.set_role("label", index)
             if columns.filled(index):
                 break
 
@@ -224,11 +229,11 @@ class TableReader:
     def _further_titles(self) -> dict[int, str]:
         """Only the column that is the score may keep a title that says so."""
         columns = self.columns
-        titles = {index: columns.titles[index] for index in columns.left}
+        titles = {index: columns.titles[index] for index in columns.unassigned}
         if (scientific := self._scientific_column()) is not None:
             titles[scientific] = SCIENTIFIC_NAME
         if columns.roles.get("score", 0) is None:
-            scores = (index for index in columns.left if is_score_title(titles[index]))
+            scores = (index for index in columns.unassigned if is_score_title(titles[index]))
             titles |= dict.fromkeys(filter(columns.holds_probabilities, scores), "Rating")
         reserved = [CONFIDENCE] if columns.has("score") else []
         return dict(zip(titles, distinct(titles.values(), reserved), strict=True))

@@ -1,4 +1,4 @@
-"""A table whose titles are not known: where its header is, and whether it plainly has times.
+"""Find the header of a table with unknown titles, and tell whether it has times.
 
 Nothing here gives a column a meaning. It only decides whether to ask the user for one.
 """

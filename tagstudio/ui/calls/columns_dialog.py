@@ -121,7 +121,7 @@ class ColumnsDialog(QDialog):
     def _failed(self, error: Exception) -> None:
         self.segments.show_sheet(_sheet([]))
         if isinstance(error, AnnotationColumnsError):
-            self.summary.setText(f"{error.doubt} Choose on the left.")
+            self.summary.setText(f"{error.ambiguity} Choose on the left.")
         else:
             self.summary.setText(error.cause if isinstance(error, FileError) else str(error))
         if not isinstance(error, TagStudioError):

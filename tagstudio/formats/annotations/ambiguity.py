@@ -1,4 +1,4 @@
-"""What must be asked before a table is read, lest a recording, a band or a label be dropped."""
+"""Find ambiguous columns, so that no recording, band or label is silently dropped."""
 
 import os
 import re
@@ -28,12 +28,12 @@ _NOT_A_LABEL = re.compile(
 )
 
 
-def time_doubts(columns: Columns) -> dict[str, str]:
+def check_time(columns: Columns) -> dict[str, str]:
     if "start" not in columns.roles:
-        doubts = {"start": "No column is known as the start."}
+        ambiguities = {"start": "No column is known as the start."}
         if "end" not in columns.roles and not columns.has("duration"):
-            doubts = dict.fromkeys(("start", "end"), "No columns are known as start and end.")
-        return doubts
+            ambiguities = dict.fromkeys(("start", "end"), "No columns are known as start and end.")
+        return ambiguities
     if columns.has("start") and "end" not in columns.roles and not columns.has("duration"):
         return {"end": "No column is known as the end or the duration."}
     if not columns.has("start") and columns.has("end"):
@@ -41,40 +41,40 @@ def time_doubts(columns: Columns) -> dict[str, str]:
     return {}
 
 
-def file_doubts(columns: Columns) -> dict[str, str]:
+def check_file(columns: Columns) -> dict[str, str]:
     if "file" in columns.roles and not columns.has("file"):
         return {}
     if columns.filled(columns.roles.get("file")):
         return {}
-    return _maybe(columns, ["file"], [n for n in columns.left if _may_name_files(columns, n)])
+    return _maybe(columns, ["file"], [n for n in columns.unassigned if _may_name_files(columns, n)])
 
 
-def band_doubts(columns: Columns) -> dict[str, str]:
+def check_band(columns: Columns) -> dict[str, str]:
     undecided = [role for role in ("low_hz", "high_hz") if role not in columns.roles]
-    found = [n for n in columns.left if undecided and _may_be_an_edge(columns, n)]
+    found = [n for n in columns.unassigned if undecided and _may_be_an_edge(columns, n)]
     return _maybe(columns, undecided, found)
 
 
-def unit_doubts(columns: Columns) -> dict[str, str]:
+def check_unit(columns: Columns) -> dict[str, str]:
     edges = {
         role: n for role in ("low_hz", "high_hz") if (n := columns.roles.get(role)) is not None
     }
     unitless = [role for role in edges if not columns.units.get(role)]
     top = max((x for n in edges.values() if unitless for x in columns.numbers(n)), default=0)
-    doubts = {}
+    ambiguities = {}
     for role, index in edges.items():
         unit, title = columns.units.get(role), columns.titles[index]
         if not unit and 0 < top <= _HIGHEST_LIKELY_KHZ:
-            doubts[role] = f"“{title}” could be in Hz or in kHz."
+            ambiguities[role] = f"“{title}” could be in Hz or in kHz."
         elif unit == "kHz" and min(columns.numbers(index), default=0) > _HIGHEST_KHZ:
-            doubts[role] = f"“{title}” is too high to be in kHz."
-    return doubts
+            ambiguities[role] = f"“{title}” is too high to be in kHz."
+    return ambiguities
 
 
-def label_doubts(columns: Columns) -> dict[str, str]:
+def check_label(columns: Columns) -> dict[str, str]:
     if not columns.is_open("label"):
         return {}
-    return _maybe(columns, ["label"], [n for n in columns.left if _may_be_labels(columns, n)])
+    return _maybe(columns, ["label"], [n for n in columns.unassigned if _may_be_labels(columns, n)])
 
 
 def _maybe(columns: Columns, roles: list[str], found: list[int]) -> dict[str, str]:
