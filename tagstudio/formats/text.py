@@ -3,7 +3,7 @@
 import io
 import math
 import shutil
-from codecs import BOM_UTF8, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -78,8 +78,8 @@ def read_head(path: Path) -> list[str]:
 
 
 def _even(lines: bytes) -> bytes:
-    """Little-endian UTF-16 that was cut after a line feed lacks the last byte."""
-    return lines + b"\0" * (len(lines) % 2 and lines.startswith(BOM_UTF16_LE))
+    """UTF-16 that was cut after a line feed's byte may lack the other one."""
+    return lines + b"\0" * (len(lines) % 2 and lines.startswith((BOM_UTF16_LE, BOM_UTF16_BE)))
 
 
 def _decoded(path: Path, data: bytes) -> CharsetMatch:

@@ -141,17 +141,19 @@ def import_annotations(
     """
     read_files(project, collection_id, progress.muted(), new_too=False)
     result, finder = Imported(), _RecordingFinder(project, collection_id, choices, progress.muted())
-    waiting: list[_Table] = []
+    waiting, size = list[_Table](), 0
     with project.step(f"Import {tables[0].name}" if len(tables) == 1 else "Import Annotations"):
         for path in progress.track(tables, len(tables)):
             try:
-                waiting += _read(resolve(Path(), str(path)), choices.columns, finder, result)
+                read = _read(resolve(Path(), str(path)), choices.columns, finder, result)
+                waiting += read
+                size += sum(_cost(rows) for table in read for rows in table.rows.values())
             except FileError as error:
                 result.failures.append(error)
-            if sum(map(_size, waiting)) > _ROWS_PER_TRANSACTION:
+            if size > _ROWS_PER_TRANSACTION:
                 _store(project, collection_id, waiting, result, progress)
                 finder.store_facts()
-                waiting = []
+                waiting, size = [], 0
         _store(project, collection_id, waiting, result, progress)
         finder.store_facts()
     return result
@@ -177,6 +179,7 @@ class _RecordingFinder:
         self._project, self._collection_id, self._choices = project, collection_id, choices
         known = recordings.list_recordings(project, collection_id)
         self._ids = {r.file: r.id for r in known if r.error != REPLACED}
+        self._identified = {r.file for r in known if r.audio_id and r.error != REPLACED}
         self._by_content = {(r.audio_id, stem_key(r.file)): r.id for r in known}
         self._renamed = {r.audio_id: r.id for r in known}
         self._replaced = [r for r in known if r.error == REPLACED]
@@ -199,8 +202,10 @@ class _RecordingFinder:
             index = match.namesake if self._choices.by_name and match.index is None else match.index
             if id_ is None and _column(file, "audio id") and index is not None:
                 # Only audio that has not been read yet can still turn out to be the one.
-                unknown = self._matcher.files[index] not in self._ids
-                if not (unknown and _has_audio_id(self._matcher.files[index], _column(file, "audio id"))):
+                unknown = self._matcher.files[index] not in self._identified
+                if not (
+                    unknown and _has_audio_id(self._matcher.files[index], _column(file, "audio id"))
+                ):
                     unmatched.append(Unmatched(table, file.file, "is now other audio", False))
                     index = None
             elif id_ is None and index is not None and self._may_predate_audio(table, index):
@@ -446,10 +451,6 @@ def _has_audio_id(file: str, content: str) -> bool:
     with suppress(FileError):
         return audio_id(Path(file)) == content
     return False
-
-
-def _size(table: _Table) -> int:
-    return sum(map(_cost, table.rows.values()))
 
 
 def _cost(rows: Sequence[_Rows]) -> int:
