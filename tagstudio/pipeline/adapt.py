@@ -25,7 +25,7 @@ from tagstudio.pipeline.predict import Scorer
 from tagstudio.pipeline.train import Trained, analyse, silence_notes
 from tagstudio.pipeline.training_data import training_data
 from tagstudio.pipeline.training_windows import encode_windows
-from tagstudio.pipeline.weak_labels import Search, is_long
+from tagstudio.pipeline.weak_labels import EventSearch, is_long
 from tagstudio.predictors.combined import Adapted
 from tagstudio.progress import SILENT, Progress
 
@@ -107,7 +107,7 @@ def _lessons(model: Model, corpus: Corpus, sparse: Array | None, progress: Progr
     long = [row for row, input_file in enumerate(corpus.inputs) if is_long(input_file, least_s)]
     if not (long and model.front_end and model.pooling == "max"):
         return corpus
-    search = Search(corpus, model.front_end.rate_hz, model.window_s, least_s, progress.part(0, 0.3))
+    search = EventSearch(corpus, model.front_end.rate_hz, model.window_s, least_s, progress.part(0, 0.3))
     events = np.ones(len(corpus.labels), bool) if sparse is None else sparse
     lessons = search.passages(events, progress.part(0.3, 0.5))
     # A rejection speaks above all of the windows in which the model heard the label.

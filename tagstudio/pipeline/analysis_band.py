@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio
+from tagstudio.audio.remembering import open_shared
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.errors import FileError
 from tagstudio.features.band import Bandwidth, measure_bandwidth
@@ -37,10 +37,9 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
     rates = _true_rates(corpus, progress.muted())
     if rates.min() == rates.max() <= 2000:
         return int(rates[0])
-    labels = range(len(corpus.labels))
-    samples = [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
+    samples = band_sample(corpus, rates)
     rows = sorted({row for sample in samples for row in sample}) or [0]
-    heard = run_on_files(partial(_sounds, features.steady_only), corpus.at(rows).inputs, progress)
+    heard = run_on_files(partial(bandwidth_of, features.steady_only), corpus.at(rows).inputs, progress)
     sounds = [Bandwidth() if isinstance(each, FileError) else each for each in heard]
     top, last = np.array([(each.top_hz, each.last_hz) for each in sounds]).T
     tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)
@@ -53,6 +52,12 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
     elif np.mean(last > 0) >= 0.5 and max(last.max(), top.max()) < _LOW_SOUNDS_HZ:
         wanted_hz = _enough_for(max(last.max(), top.max()))
     return _reachable(corpus, rates, min(wanted_hz, int(rates.max())), needed_hz)
+
+
+def band_sample(corpus: Corpus, rates: Array) -> list[list[int]]:
+    """For each label, the rows whose sounds decide the band. Those of high rates come first."""
+    labels = range(len(corpus.labels))
+    return [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
 
 
 def _reachable(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: float) -> int:
@@ -115,14 +120,14 @@ def _enough_for(hz: float) -> int:
     return int(next(iter(_RATES_HZ[hz <= _CLEAR * _RATES_HZ]), _RATES_HZ[-1]))
 
 
-def _sounds(steady: bool, input_file: InputFile, progress: Progress) -> Bandwidth:
+def bandwidth_of(steady: bool, input_file: InputFile, progress: Progress) -> Bandwidth:
     """From all of it, as one bat may pass in an hour."""
     (first, last), rate_hz = input_file.extent, input_file.content.rate_hz
     size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
 
     def listen() -> Bandwidth:
         found = Bandwidth()
-        with suppress(FileError), open_audio(input_file.path) as reader:  # training reports damage
+        with suppress(FileError), open_shared(input_file.path) as reader:  # training reports damage
             for start in range(first, last, size):
                 samples = audible(reader, (start, min(start + size, last)), progress.check)
                 found = found.joined(measure_bandwidth(samples, rate_hz, steady_only=steady))

@@ -21,7 +21,6 @@ from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.grouping import group_rows
 from tagstudio.pipeline.inputs import InputFile, identify
-from tagstudio.pipeline.provenance import with_traits
 from tagstudio.progress import Progress
 from tagstudio.running.runner import run_on_files
 
@@ -81,7 +80,7 @@ def read_inputs(
 
 
 def _open(example: Example, _progress: Progress) -> InputFile:
-    return with_traits(replace(identify(example.path, Cache()), span_s=example.span_s))
+    return replace(identify(example.path, Cache()), span_s=example.span_s)
 
 
 def build_corpus(
@@ -89,9 +88,8 @@ def build_corpus(
     readable: Sequence[tuple[Example, InputFile]],
     least_examples: int,
     needed: int,
-    progress: Progress,
 ) -> tuple[Corpus, list[str]]:
-    """The corpus of the labelled recordings, and notes on what was left out.
+    """The corpus of the labelled recordings, and notes on what was left out. It is not yet grouped.
 
     Raises `DataError`, saying what is needed, unless some label has `needed` recordings with
     it and as many without.
@@ -115,18 +113,23 @@ def build_corpus(
         notes.append(f"Left out, as no recording is marked as lacking it: {a_few(unopposed)}.")
     if rare := int((present < least_examples).sum()):
         notes.append(f"Left out {rare} labels with fewer than {least_examples} examples.")
-    groups, grouping = group_rows(readable, progress)
     corpus = Corpus(
         name,
         examples,
         [input_file for _, input_file in readable],
         tuple(label for label, keep in zip(labels, kept, strict=True) if keep),
         targets[:, kept],
-        groups,
+        np.arange(len(examples)),
         single_label and bool(kept.all()),
-        grouping,
     )
     return corpus.rows((corpus.targets != UNKNOWN).any(axis=1)), notes
+
+
+def grouped(corpus: Corpus, progress: Progress) -> Corpus:
+    """With the groups of rows that no split may part."""
+    readable = list(zip(corpus.examples, corpus.inputs, strict=True))
+    groups, grouping = group_rows(readable, progress)
+    return replace(corpus, groups=groups, grouping=grouping)
 
 
 def of_one_kind(

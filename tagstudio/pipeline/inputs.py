@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio, probe, read_mono
+from tagstudio.audio.decode import probe, read_mono
 from tagstudio.audio.identity import audio_id
 from tagstudio.audio.reader import ArrayReader, Reader
+from tagstudio.audio.remembering import open_shared
 from tagstudio.audio.tags import read_tags
 from tagstudio.errors import FileError
 from tagstudio.features.band import fill_missing_band
@@ -191,7 +192,7 @@ class FrameLoader:
 
             def compute() -> Array:
                 nonlocal reader
-                reader = reader or stack.enter_context(open_audio(input_file.path))
+                reader = reader or stack.enter_context(open_shared(input_file.path))
                 samples = audible(reader, span, self.check)
                 return frames_of(front_end, *_in_band(input_file, samples, front_end.rate_hz))
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio, read_mono
+from tagstudio.audio.decode import read_mono
+from tagstudio.audio.remembering import open_shared
 from tagstudio.errors import FileError
 from tagstudio.features.band import true_rate_hz
 from tagstudio.features.signature import EXCERPT_S, SIGNATURE_BYTES, matching_pairs, signature
@@ -65,7 +66,7 @@ def known_to(data: TrainingData, inputs: Sequence[InputFile], progress: Progress
 def _examine(input_file: InputFile) -> Traits:
     frames, rate_hz = input_file.content.frames, input_file.content.rate_hz
     start = max((frames - EXCERPT_S * rate_hz) // 2, 0)
-    with open_audio(input_file.path) as reader:
+    with open_shared(input_file.path) as reader:
         samples = read_mono(reader, start, frames - start, rate_hz)
     heard = without_silence(samples, rate_hz)
     return Traits(signature(samples, rate_hz), true_rate_hz(heard, rate_hz))

@@ -15,12 +15,17 @@ from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import pick
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
 from tagstudio.networks.install import find_network
-from tagstudio.pipeline.analysis_setup import design
+from tagstudio.pipeline.analysis_setup import choose_setup
 from tagstudio.pipeline.cache import Cache
-from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, of_one_kind, read_inputs
+from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, grouped, of_one_kind, read_inputs
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
+from tagstudio.pipeline.prefetch import prefetch
 from tagstudio.pipeline.training_data import training_data
-from tagstudio.pipeline.training_windows import Windows, encode_windows, training_spans
+from tagstudio.pipeline.training_windows import (
+    Windows,
+    cache_windows,
+    encode_windows,
+)
 from tagstudio.predictors.encrypted_sites import encrypt_site_prior
 from tagstudio.progress import SILENT, Progress
 from tagstudio.running.runner import run_on_files
@@ -87,11 +92,11 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
 
     silent: list[str] = []
 
-    def check(progress: Progress) -> tuple[Corpus, list[str]]:
+    def check() -> tuple[Corpus, list[str]]:
         labelled = [(example, input_file) for example, input_file in readable if example.labels]
         least = int(str(settings["least_examples"]))
         try:
-            corpus, notes = build_corpus(dataset.name, labelled, least, needed, progress)
+            corpus, notes = build_corpus(dataset.name, labelled, least, needed)
         except DataError as error:
             if not (failures or silent):
                 raise
@@ -102,13 +107,20 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
             raise DataError(" ".join([cause, *silence_notes(silent)])) from error
         return corpus, notes + silence_notes(silent)
 
-    corpus, notes = check(progress.part(0.04, 0.12, "Comparing recordings"))
-    heard = design(corpus, recipe.features, settings, progress.part(0.12, 0.3))
-    front_ends = [heard.front_end, *(s.front_end for s in _networks(plan, heard.front_end))]
-    readable, damaged, silent = analyse(readable, front_ends, heard.window_s, progress.part(0.3, 1))
+    corpus, notes = check()
+    networks = [stream.front_end for stream in _networks(plan, corpus)]
+    analysing = progress.part(0.04, 0.8, "Analysing recordings")
+    fetched = prefetch(corpus, recipe.features, settings, networks, analysing)
+    with_traits = dict(zip(corpus.inputs, fetched, strict=True))
+    readable = [(example, with_traits.get(each, each)) for example, each in readable]
+    corpus = grouped(replace(corpus, inputs=fetched), progress.part(0.8, 0.82))
+    setup = choose_setup(corpus, recipe.features, settings, progress.part(0.82, 0.9))
+    front_ends = [setup.front_end, *networks]
+    readable, damaged, silent = analyse(readable, front_ends, setup.window_s, progress.part(0.9, 1))
     if damaged or silent:
         failures += damaged
-        corpus, notes = check(progress.muted())
+        corpus, notes = check()
+        corpus = grouped(corpus, progress.muted())
     return PreparedDataset(
         corpus, [s for example, s in readable if not example.labels], failures, notes
     )
@@ -122,7 +134,7 @@ def analyse(
 ) -> tuple[list[tuple[Example, InputFile]], list[FileError], list[str]]:
     """Fill the cache. Returns what can be heard, what is damaged, and the names of the silent."""
     loaders = [FrameLoader(front_end, Cache(), progress.check) for front_end in front_ends]
-    load, inputs = partial(_load, loaders, window_s), [each for _, each in readable]
+    load, inputs = partial(cache_windows, loaders, window_s), [each for _, each in readable]
     results = list(run_on_files(load, inputs, progress.part(0, 1, "Analysing recordings")))
     pairs = list(zip(readable, results, strict=True))
     return (
@@ -130,17 +142,6 @@ def analyse(
         [result for result in results if isinstance(result, FileError)],
         [_name(example) for (example, _), result in pairs if result is False and example.labels],
     )
-
-
-def _load(
-    loaders: list[FrameLoader], window_s: float, input_file: InputFile, _progress: Progress
-) -> bool:
-    """Whether it holds more than digital silence."""
-    spans = training_spans(loaders[0], input_file, window_s)
-    for loader in loaders:
-        for _frames in loader.load(input_file, spans, expanded=False):
-            pass
-    return bool(spans)
 
 
 def _name(example: Example) -> str:
@@ -158,10 +159,10 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
     from tagstudio.learners.novelty import fit_novelty_detector
 
     recipe, settings = find_recipe(plan.recipe), plan.settings
-    heard = design(corpus, recipe.features, settings, progress.part(0, 0.1))
-    front_end, window_s, lessons = heard.front_end, heard.window_s, heard.lessons
+    setup = choose_setup(corpus, recipe.features, settings, progress.part(0, 0.1))
+    front_end, window_s, taught = setup.front_end, setup.window_s, setup.rows
     loader = FrameLoader(front_end, Cache(), progress.check)
-    windows = Windows(loader, lessons.inputs, window_s, progress.muted())
+    windows = Windows(loader, taught.inputs, window_s, progress.muted())
     # Encoders use no labels, so retraining after corrections finds this one in the cache.
     encoder_settings = pick(settings, recipe.features.parameters)
     fit_encoder = recipe.features.fit_encoder
@@ -175,10 +176,10 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
             **encoder_settings,
         ),
     )
-    networks = _networks(plan, front_end)
+    networks = _networks(plan, corpus)
     streams = (Stream(front_end, encoder), *networks)
     describing = progress.part(0.4, 0.7, "Describing recordings")
-    vectors, rows, blocks = encode_windows(streams, lessons.inputs, window_s, describing)
+    vectors, rows, blocks = encode_windows(streams, taught.inputs, window_s, describing)
     extra = None
     if unlabelled:
         extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
@@ -187,9 +188,9 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
         learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
     learner.fit(
         vectors,
-        lessons.targets[rows],
-        single_label=corpus.single_label and heard.sparse is None,
-        groups=lessons.groups[rows],
+        taught.targets[rows],
+        single_label=corpus.single_label and setup.sparse is None,
+        groups=taught.groups[rows],
         unlabelled=extra,
         blocks=blocks,
         progress=progress.part(0.7, 1, "Fitting the model"),
@@ -198,10 +199,8 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
     if familiar is None:
         if not encoder.blocks:
             gists = [Stream(front_end, gist := Moments())]
-            vectors, rows, blocks = encode_windows(
-                gists, lessons.inputs, window_s, progress.muted()
-            )
-        familiar = fit_novelty_detector(vectors, blocks, lessons.groups[rows], plan.seed)
+            vectors, rows, blocks = encode_windows(gists, taught.inputs, window_s, progress.muted())
+        familiar = fit_novelty_detector(vectors, blocks, taught.groups[rows], plan.seed)
     priors, site_prior = label_priors(corpus.targets), None
     if site_weight := settings["site_weight"]:
         site_prior = fit_site_prior(
@@ -218,11 +217,11 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
         seed=plan.seed,
         labels=corpus.labels,
         single_label=corpus.single_label,
-        thresholds=default_thresholds(priors, heard.pooling),
+        thresholds=default_thresholds(priors, setup.pooling),
         front_end=front_end,
         frame_values=windows[0].shape[1],
         window_s=window_s,
-        pooling=heard.pooling,
+        pooling=setup.pooling,
         encoder=encoder,
         predictor=learner.predictor_,
         trained_on=training_data(corpus, priors),
@@ -230,11 +229,11 @@ def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: P
         networks=networks,
         familiar=familiar,
         gist=gist,
-        sparse=heard.sparse,
+        sparse=setup.sparse,
     )
 
 
-def _networks(plan: Plan, front_end: FrontEnd | None) -> tuple[Stream, ...]:
-    if plan.networks and front_end is None:
+def _networks(plan: Plan, corpus: Corpus) -> tuple[Stream, ...]:
+    if plan.networks and not corpus.inputs[0].is_audio:
         raise DataError("A pretrained network needs audio, but this dataset is ready features.")
     return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)

@@ -7,8 +7,9 @@ from typing import overload
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio
+from tagstudio.audio.remembering import open_shared
 from tagstudio.features.base import Encoder
+from tagstudio.features.summaries import Blocks
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Stream
 from tagstudio.parts import Array, digest
@@ -52,13 +53,24 @@ def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) 
     def find() -> Array:
         chosen = evenly_spaced(spans, _WINDOWS_PER_RECORDING)
         if not all(len(frames) for frames in loader.load(input_file, chosen, expanded=False)):
-            with open_audio(input_file.path) as reader:
+            with open_shared(input_file.path) as reader:
                 sounding = [span for span in spans if len(audible(reader, span, loader.check))]
             chosen = evenly_spaced(sounding, _WINDOWS_PER_RECORDING)
         return np.array(chosen, np.int64)
 
     key = ("training spans", input_file.content.key, input_file.extent, window_s)
     return [(start, stop) for start, stop in loader.cache.fetch(key, find).tolist()]
+
+
+def cache_windows(
+    loaders: list[FrameLoader], window_s: float, input_file: InputFile, _progress: Progress
+) -> bool:
+    """Put its training windows in the cache. Returns whether it holds more than digital silence."""
+    spans = training_spans(loaders[0], input_file, window_s)
+    for loader in loaders:
+        for _frames in loader.load(input_file, spans, expanded=False):
+            pass
+    return bool(spans)
 
 
 class Windows(Sequence[Array]):
@@ -113,5 +125,7 @@ def _views(
     _progress: Progress,
 ) -> Array:
     _row, input_file, span = item
+    if isinstance(encoder, Blocks):  # its frames are its vector, and are in the cache already
+        return encoder.views(*loader.load(input_file, [span]))
     key = (encoder_key, *loader.key(input_file, span))
     return loader.cache.fetch(key, lambda: encoder.views(*loader.load(input_file, [span])))

@@ -39,8 +39,26 @@ def is_long(input_file: InputFile, least_s: float) -> bool:
     return input_file.seconds > least_s and not input_file.span_s
 
 
-class Search:
-    """Of those recordings of a corpus that are longer than `least_s`."""
+def first_searched(corpus: Corpus, least_s: float) -> set[int]:
+    """The rows that an `EventSearch` outlines before it decides anything."""
+    long = np.array([is_long(input_file, least_s) for input_file in corpus.inputs])
+    return {row for label in _commonest(corpus, long) for row in _bag_rows(corpus, label, long)}
+
+
+def _commonest(corpus: Corpus, long: Array) -> list[int]:
+    said = corpus.targets[long]
+    support = np.minimum((said == PRESENT).sum(axis=0), (said == ABSENT).sum(axis=0))
+    return np.argsort(-support, kind="stable")[:_LABELS_TRIED].tolist()
+
+
+def _bag_rows(corpus: Corpus, label: int, long: Array) -> list[int]:
+    """Some with the label and some without, long ones first."""
+    sides = (corpus.some_of(label, target, _BAGS_PER_SIDE, ~long) for target in (PRESENT, ABSENT))
+    return [row for side in sides for row in side]
+
+
+class EventSearch:
+    """Searches those recordings of a corpus that are longer than `least_s`."""
 
     def __init__(
         self, corpus: Corpus, rate_hz: int, window_s: float, least_s: float, progress: Progress
@@ -50,9 +68,7 @@ class Search:
         self._long = np.array([is_long(input_file, least_s) for input_file in corpus.inputs])
         self._outlines: dict[int, Outline | None] = {}
         self._sparse: dict[int, bool | None] = {}
-        said = corpus.targets[self._long]
-        support = np.minimum((said == PRESENT).sum(axis=0), (said == ABSENT).sum(axis=0))
-        self._tried = np.argsort(-support, kind="stable")[:_LABELS_TRIED].tolist()
+        self._tried = _commonest(corpus, self._long)
         self._scan(self._tried, progress)
         points = [outline.points for outline in self._outlines.values() if outline]
         self._spread = np.concatenate(points).std(axis=0) + 1e-6 if points else 1.0
@@ -167,10 +183,9 @@ class Search:
         return False if typical >= _LEAST_AUC and not brief else None
 
     def _rows(self, label: int) -> list[int]:
-        """Some with the label and some without, long ones first, and none known to be silent."""
-        rank = ~self._long
-        sides = (self._corpus.some_of(label, x, _BAGS_PER_SIDE, rank) for x in (PRESENT, ABSENT))
-        return [row for side in sides for row in side if self._outlines.get(row, True)]
+        """Without those known to be silent."""
+        rows = _bag_rows(self._corpus, label, self._long)
+        return [row for row in rows if self._outlines.get(row, True)]
 
     def _scan(self, labels: list[int], progress: Progress) -> None:
         rows = sorted({row for label in labels for row in self._rows(label)} - set(self._outlines))

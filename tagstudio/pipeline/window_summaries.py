@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import Reader
+from tagstudio.audio.remembering import open_shared
 from tagstudio.errors import FileError
 from tagstudio.features.base import front_end_at
 from tagstudio.features.texture import texture
@@ -64,7 +64,7 @@ class Scanner:
 
         def measure(starts: list[int]) -> tuple[Array, Array]:
             nonlocal reader
-            reader = reader or stack.enter_context(open_audio(input_file.path))
+            reader = reader or stack.enter_context(open_shared(input_file.path))
             heard = (
                 (start, audible(reader, (start, start + size), self._check)) for start in starts
             )

@@ -56,7 +56,7 @@ def test_retraining_after_a_correction_reuses_audio_features_and_dictionary(
     music, monkeypatch, in_process
 ):
     first = train(music, QUICK).model
-    monkeypatch.setattr(sources, "open_audio", None)
+    monkeypatch.setattr(sources, "open_shared", None)
     monkeypatch.setattr(words, "nearest", None)
     corrected = changed(
         music, lambda i, e: replace(e, labels=Labels(complete=True)) if i == 0 else e
