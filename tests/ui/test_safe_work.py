@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.outputs import claim_output
+from tagstudio.project import recordings
 from tagstudio.project.backups import backup_folder
 from tagstudio.segments import Segment
 from tagstudio.ui.calls.columns_dialog import ColumnsDialog
@@ -305,3 +306,16 @@ def test_a_recording_that_has_gone_cannot_be_selected(qtbot, survey):
 def test_the_log_scale_can_be_chosen_before_there_is_audio(qapp):
     axis = replace(HertzAxis().axis, scale="log")
     assert axis.height([0, axis.top_hz]).tolist() == [0, 1]
+
+
+def test_the_collection_in_view_stays_while_a_file_is_chosen(qtbot, window, music_table):
+    session, dialog = window.session, QFileDialog(window)
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+    dialog.setModal(True)
+    session.open([music_table])
+    dialog.show()
+    qtbot.waitUntil(lambda: bool(recordings.list_collections(session.context.project)))
+    qtbot.wait(300)
+    assert session.library.collection is None
+    dialog.reject()
+    qtbot.waitUntil(lambda: session.library.collection is not None)

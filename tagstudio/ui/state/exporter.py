@@ -95,4 +95,5 @@ class Exporter(QObject):
         return lambda: TaggedRecordings(known, label_sources(project, ids), *model)
 
     def _recordings(self, ids: Sequence[int]) -> list[Recording]:
-        return [self._library.recordings[id_] for id_ in ids]
+        """A list may still show some that have just been removed."""
+        return [*filter(None, map(self._library.recordings.get, ids))]

@@ -2,13 +2,15 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tagstudio.errors import Cancelled
 from tagstudio.progress import Progress, Step
@@ -41,6 +43,7 @@ _SCHEDULES = {
     Lane.ANALYSIS: _Schedule(1),
     Lane.LIVE: _Schedule(8),
 }
+_HELD_RETRY_MS = 50
 
 
 @dataclass(eq=False)
@@ -75,7 +78,7 @@ class Jobs(QObject):
     """A titled job was queued or has ended."""
     failed = Signal(object)
     """The error of a job that has no `on_error`."""
-    _posted = Signal(object)
+    _posted = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -85,6 +88,9 @@ class Jobs(QObject):
         self._pools = {lane: QThreadPool(self) for lane in Lane}
         for lane, pool in self._pools.items():
             pool.setMaxThreadCount(_SCHEDULES[lane].threads)
+        self._held: deque[Callable[[], object]] = deque()
+        self._retry = QTimer(self, singleShot=True, interval=_HELD_RETRY_MS)
+        self._retry.timeout.connect(self._release)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -107,7 +113,7 @@ class Jobs(QObject):
             if isinstance(event, Step):
                 job.step = event
             elif on_event:
-                self._posted.emit(lambda: None if job.cancelled else on_event(event))
+                self._posted.emit(lane, lambda: None if job.cancelled else on_event(event))
 
         def run() -> None:
             job.started_at = time.monotonic()
@@ -120,7 +126,7 @@ class Jobs(QObject):
                 ending = partial(self._end, job, None, None)
             except Exception as error:
                 ending = partial(self._end, job, on_error or self.failed.emit, error)
-            self._posted.emit(ending)
+            self._posted.emit(lane, ending)
 
         self.active.append(job)
         self._pools[lane].start(run)
@@ -140,8 +146,21 @@ class Jobs(QObject):
             pool.waitForDone()
         self.stopping = False
 
-    def _call(self, callback: Callable[[], object]) -> None:
-        callback()
+    def _call(self, lane: Lane, callback: Callable[[], object]) -> None:
+        if lane is Lane.LIVE:
+            callback()
+        else:
+            self._held.append(callback)
+            self._release()
+
+    def _release(self) -> None:
+        """Results wait while a file is chosen, so that a command acts on what was in view."""
+        while self._held:
+            self._retry.start()  # also if a callback raises, or opens a dialog itself
+            if isinstance(QApplication.activeModalWidget(), QFileDialog):
+                return
+            self._held.popleft()()
+        self._retry.stop()
 
     def _end(self, job: Job, callback: Callable[[Any], object] | None, value: object) -> None:
         self.active.remove(job)
