@@ -142,7 +142,7 @@ def evaluate(
     The other arguments are those of `train`.
 
     >>> result = tagstudio.evaluate("scenes/labels.csv", "bow-logistic", set={"words": 32})
-    >>> result.measures["accuracy"] > 0.8
+    >>> result.measures["macro_auc"] > 0.9
     True
     """
     if model and (recipe or with_ or set):

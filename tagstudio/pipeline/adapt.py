@@ -107,7 +107,9 @@ def _lessons(model: Model, corpus: Corpus, sparse: Array | None, progress: Progr
     long = [row for row, input_file in enumerate(corpus.inputs) if is_long(input_file, least_s)]
     if not (long and model.front_end and model.pooling == "max"):
         return corpus
-    search = EventSearch(corpus, model.front_end.rate_hz, model.window_s, least_s, progress.part(0, 0.3))
+    search = EventSearch(
+        corpus, model.front_end.rate_hz, model.window_s, least_s, progress.part(0, 0.3)
+    )
     events = np.ones(len(corpus.labels), bool) if sparse is None else sparse
     lessons = search.passages(events, progress.part(0.3, 0.5))
     # A rejection speaks above all of the windows in which the model heard the label.

@@ -39,7 +39,9 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
         return int(rates[0])
     samples = band_sample(corpus, rates)
     rows = sorted({row for sample in samples for row in sample}) or [0]
-    heard = run_on_files(partial(bandwidth_of, features.steady_only), corpus.at(rows).inputs, progress)
+    heard = run_on_files(
+        partial(bandwidth_of, features.steady_only), corpus.at(rows).inputs, progress
+    )
     sounds = [Bandwidth() if isinstance(each, FileError) else each for each in heard]
     top, last = np.array([(each.top_hz, each.last_hz) for each in sounds]).T
     tops = (np.sort(top[np.searchsorted(rows, sample)]) for sample in samples if sample)

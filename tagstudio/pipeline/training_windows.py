@@ -9,7 +9,7 @@ import numpy as np
 
 from tagstudio.audio.remembering import open_shared
 from tagstudio.features.base import Encoder
-from tagstudio.features.summaries import Blocks
+from tagstudio.features.summaries import BlockVector
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Stream
 from tagstudio.parts import Array, digest
@@ -125,7 +125,7 @@ def _views(
     _progress: Progress,
 ) -> Array:
     _row, input_file, span = item
-    if isinstance(encoder, Blocks):  # its frames are its vector, and are in the cache already
+    if isinstance(encoder, BlockVector):  # its frames are its vector, and are in the cache already
         return encoder.views(*loader.load(input_file, [span]))
     key = (encoder_key, *loader.key(input_file, span))
     return loader.cache.fetch(key, lambda: encoder.views(*loader.load(input_file, [span])))

@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import soundfile
 import soxr
 
+from tagstudio.audio.sndfile import SndfileReader
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import Cancelled, DataError, IncompleteLabelsError
 from tagstudio.evaluation.measures import measures
@@ -155,3 +157,15 @@ def test_ready_features_train_and_refuse_audio(music, tmp_path):
     assert measures(cross_validate(dataset, QUICK).evaluation)["accuracy"] == 1
     (error,) = predict(train(dataset, QUICK).model, [music.examples[0].path])
     assert "takes ready features with 5 columns, but this is audio" in error.cause
+
+
+def test_training_decodes_each_recording_once(music, monkeypatch, in_process):
+    decoded, real = Counter(), SndfileReader._decode
+
+    def counting(reader, start, count):
+        decoded[reader.path] += count / reader.info.frames
+        return real(reader, start, count)
+
+    monkeypatch.setattr(SndfileReader, "_decode", counting)
+    train(music, QUICK)
+    assert decoded == pytest.approx({example.path: 1 for example in music.examples})
