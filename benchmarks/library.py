@@ -20,12 +20,13 @@ from benchmarks.harness import fresh_home, megabytes, print_table, timed
 from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.dataset import Example, Labels
 from tagstudio.files import stamp_of
+from tagstudio.pipeline.musicality import MUSIC
 from tagstudio.project import facts, keys, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session
-from tagstudio.workflows.ready import MUSIC, project_copy
+from tagstudio.workflows.ready import project_copy
 
 _LINKS_PER_FILE = 30_000
 

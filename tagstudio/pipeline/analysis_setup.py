@@ -11,6 +11,7 @@ from tagstudio.models.recipe import Features, pick
 from tagstudio.parts import Array
 from tagstudio.pipeline.analysis_band import analysis_rate_hz, evened
 from tagstudio.pipeline.corpus import Corpus
+from tagstudio.pipeline.musicality import is_surely_music
 from tagstudio.pipeline.weak_labels import EventSearch, is_long
 from tagstudio.progress import Progress
 
@@ -68,6 +69,9 @@ def choose_windowing(
     least_s = 2 * event_s if pooling == "max" else max(_LONG_S, 2 * event_s)
     searchable = asked != "mean" and not features.steady_only
     searches = searchable and any(is_long(input_file, least_s) for input_file in corpus.inputs)
+    if searches and pooling == "mean" and asked == "auto":  # a song's tags are of the whole song
+        by_content = np.argsort(corpus.fingerprints).tolist()
+        searches = not is_surely_music([corpus.inputs[row].path for row in by_content])
     return Windowing(front_end, window_s, pooling, event_s, least_s, searches)
 
 

@@ -15,7 +15,7 @@ from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import pick
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
 from tagstudio.networks.install import find_network
-from tagstudio.pipeline.analysis_setup import choose_setup
+from tagstudio.pipeline.analysis_setup import AnalysisSetup, choose_setup
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, grouped, of_one_kind, read_inputs
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
@@ -60,6 +60,8 @@ class PreparedDataset:
     unlabelled: list[InputFile]
     failures: list[FileError]
     notes: list[str]
+    setup: AnalysisSetup | None
+    """For the whole corpus, if that is known. A fold must choose its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +75,8 @@ def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
     """Rows of the fold `test` are left out, as are files that cannot be read."""
     examples = tuple(example for example in dataset.examples if example.fold != "test")
     needed = find_recipe(plan.recipe).least_recordings
-    prepared = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.65), needed)
-    model = fit(prepared.corpus, prepared.unlabelled, plan, progress.part(0.65, 1))
+    prepared = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.75), needed)
+    model = fit(prepared.corpus, prepared.unlabelled, plan, progress.part(0.75, 1), prepared.setup)
     return Trained(model, prepared.failures, prepared.notes)
 
 
@@ -121,9 +123,8 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
         failures += damaged
         corpus, notes = check()
         corpus = grouped(corpus, progress.muted())
-    return PreparedDataset(
-        corpus, [s for example, s in readable if not example.labels], failures, notes
-    )
+    others = [input_file for example, input_file in readable if not example.labels]
+    return PreparedDataset(corpus, others, failures, notes, None if damaged or silent else setup)
 
 
 def analyse(
@@ -152,14 +153,20 @@ def silence_notes(names: list[str]) -> list[str]:
     return [f"Left out, as only digital silence: {a_few(names)}."] if names else []
 
 
-def fit(corpus: Corpus, unlabelled: Sequence[InputFile], plan: Plan, progress: Progress) -> Model:
+def fit(
+    corpus: Corpus,
+    unlabelled: Sequence[InputFile],
+    plan: Plan,
+    progress: Progress,
+    setup: AnalysisSetup | None = None,
+) -> Model:
     """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
     # These import scikit-learn, which the window and `predict` do without.
     from tagstudio.learners.ensemble import WithNetworks
     from tagstudio.learners.novelty import fit_novelty_detector
 
     recipe, settings = find_recipe(plan.recipe), plan.settings
-    setup = choose_setup(corpus, recipe.features, settings, progress.part(0, 0.1))
+    setup = setup or choose_setup(corpus, recipe.features, settings, progress.part(0, 0.1))
     front_end, window_s, taught = setup.front_end, setup.window_s, setup.rows
     loader = FrameLoader(front_end, Cache(), progress.check)
     windows = Windows(loader, taught.inputs, window_s, progress.muted())

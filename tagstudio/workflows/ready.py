@@ -1,50 +1,15 @@
-"""Ready models: which starter suits some audio, a project's copy of one, and BirdNET's lists."""
+"""A project's copy of a ready model or of a model's file."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from tagstudio.errors import FileError
-from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model
 from tagstudio.models.species_range import SpeciesRange, within_range
 from tagstudio.networks.birdnet import BIRDNET
-from tagstudio.parallel import thread_map
-from tagstudio.pipeline.predict import Scorer
-from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
 from tagstudio.project.store import Project
-
-MUSIC, SOUNDS = "starter-music", "starter-sounds"
-
-_FILES_SAMPLED = 6
-_WINDOWS_SAMPLED = 8
-_MUSICAL = 0.25
-"""The mean probability of `music`, among 53 sounds, from which audio counts as music"""
-
-
-def suitable_starter(paths: Sequence[Path], progress: Progress = SILENT) -> str | None:
-    """The starter model that suits a sample of these files; `None` if none can be read."""
-    model = ready_model(SOUNDS)
-    scorer, column, sample = (
-        Scorer(model, progress),
-        model.labels.index("music"),
-        evenly_spaced(list(paths), _FILES_SAMPLED),
-    )
-
-    def musicality(path: Path) -> float | None:
-        try:
-            source = scorer.input_file(path)
-            spans = evenly_spaced(source.spans(model.window_s), _WINDOWS_SAMPLED // len(sample))
-            return float(scorer.score(source, spans).by_window[:, column].mean())
-        except FileError:
-            return None
-
-    values = [value for value in thread_map(musicality, sample) if value is not None]
-    return (MUSIC if np.mean(values) >= _MUSICAL else SOUNDS) if values else None
 
 
 def project_copy(project: Project, name: str) -> int:

@@ -10,8 +10,8 @@ from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model, size_bytes
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.musicality import suitable_starter
 from tagstudio.pipeline.predict import predict
-from tagstudio.workflows.ready import suitable_starter
 from tests.support import hiss, sine, write_wav
 
 

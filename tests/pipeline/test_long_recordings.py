@@ -115,3 +115,15 @@ def test_the_search_takes_no_more_memory_for_a_longer_recording(tmp_path, monkey
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_songs_are_tagged_as_wholes_whatever_passage_stands_out(real_data, tmp_path):
+    clips = [soundfile.read(path) for path in sorted((real_data / "magnatune").rglob("*.opus"))[:8]]
+    examples = []
+    for number, (samples, rate_hz) in enumerate(clips):
+        song = np.tile(samples, 2)
+        if number % 2:
+            song[:rate_hz] += sine(3000, 1, rate_hz)
+        examples.append(example(tmp_path / f"{number}.wav", song, rate_hz, "ab"[number % 2]))
+    model = train(dataset(examples), Plan("bow-logistic", {"words": 16})).model
+    assert (model.pooling, model.sparse, model.window_s > 30) == ("mean", None, True)

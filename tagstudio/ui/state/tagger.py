@@ -15,6 +15,7 @@ from tagstudio.models.model_file import load_model, save_model
 from tagstudio.models.top_tags import prominence
 from tagstudio.outputs import Output
 from tagstudio.parts import Array
+from tagstudio.pipeline.musicality import suitable_starter
 from tagstudio.pipeline.predict import Prediction
 from tagstudio.pipeline.timeline import quick_prediction
 from tagstudio.progress import Progress
@@ -150,7 +151,7 @@ class Tagger(QObject):
         project = self._context.project
 
         def pick(progress: Progress) -> int | None:
-            name = ready.suitable_starter(paths, progress)
+            name = suitable_starter(paths, progress)
             return ready.project_copy(project, name) if name else None
 
         def picked(model_id: int | None) -> None:
