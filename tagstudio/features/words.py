@@ -12,6 +12,7 @@ from tagstudio.parts import Array
 from tagstudio.progress import Progress
 
 _LEAST_FRAMES_PER_WORD = 20
+_TOLERANCE = 3e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,5 +46,11 @@ def fit_bag_of_words(
     spread = sample.std(axis=0, dtype=np.float64).astype(np.float32)
     spread[spread < 1e-6] = 1
     count = min(words, max(len(sample) // _LEAST_FRAMES_PER_WORD, 8), len(sample))
-    dictionary = kmeans((sample - mean) / spread, count, seed=seed, progress=progress.part(0.15, 1))
+    dictionary = kmeans(
+        (sample - mean) / spread,
+        count,
+        seed=seed,
+        tolerance=_TOLERANCE,
+        progress=progress.part(0.15, 1),
+    )
     return BagOfWords(mean, spread, dictionary)

@@ -8,7 +8,7 @@ from tagstudio.progress import SILENT, Progress
 
 _BLOCK_SCORES = 1 << 18
 _BATCH_POINTS = 6000
-_TYPICAL_EPOCHS = 7
+_TYPICAL_EPOCHS = 8
 
 
 def nearest(points: Array, centres: Array) -> Array:
@@ -34,13 +34,13 @@ def kmeans(
     seed: int = 0,
     start: Array | None = None,
     epochs: int = 100,
-    tolerance: float = 3e-3,
+    tolerance: float = 1e-3,
     progress: Progress = SILENT,
 ) -> Array:
     """Cluster (points, dimensions) into float32 (count, dimensions) centres.
 
-    This is Lloyd's algorithm, from `start` or from random points, but the centres are updated
-    after each batch, which takes less than half as many passes. The points should be in random
+    This is Lloyd's algorithm, from `start` or from random points, but after the first pass the
+    centres move with each batch, which halves the number of passes. The points should be in random
     order. It ends when a pass lowers the squared error by less than `tolerance` of itself.
     """
     rng = np.random.default_rng(seed)
@@ -49,6 +49,7 @@ def kmeans(
     # Points begin in one further cluster, which has no centre.
     clusters = np.full(len(points), count)
     sums, sizes = np.zeros((count + 1, points.shape[1])), np.zeros(count + 1)
+    sizes[count] = len(points)
     errors, previous = np.empty(len(points)), np.inf
     for epoch in range(epochs):
         for first in range(0, len(points), _BATCH_POINTS):
@@ -63,8 +64,11 @@ def kmeans(
                 sums += sign * _cluster_sums(batch[moved], members, count + 1)
                 sizes += sign * np.bincount(members, minlength=count + 1)
             clusters[rows] = new
-            filled = np.flatnonzero(sizes[:count])
-            centres[filled] = sums[filled] / sizes[filled, None]
+            # A centre that moved before its cluster was complete would take its neighbours' points,
+            # and a dictionary of such uneven clusters gives worse histograms.
+            if not sizes[count]:
+                filled = np.flatnonzero(sizes)
+                centres[filled] = sums[filled] / sizes[filled, None]
             progress.check()
         if len(empty := np.flatnonzero(sizes[:count] == 0)):
             centres[empty] = points[np.argsort(errors)[-len(empty) :]]

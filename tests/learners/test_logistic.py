@@ -93,6 +93,13 @@ def test_kmeans_leaves_no_cluster_empty():
     assert len(np.unique(nearest(points, centres))) == 5
 
 
+def test_kmeans_clusters_are_as_even_as_lloyds():
+    points = np.random.default_rng(0).normal(size=(30_000, 30)).astype(np.float32)
+    ours = nearest(points, kmeans(points, 1500, start=points[:1500], epochs=3))
+    theirs = KMeans(1500, init=points[:1500], max_iter=3).fit(points).labels_
+    assert np.bincount(ours).std() < 1.05 * np.bincount(theirs).std()
+
+
 def test_kmeans_is_as_tight_as_scikit_learns():
     points = np.random.default_rng(0).standard_t(6, (15_000, 12)).astype(np.float32)
     centres = kmeans(points, 60)
