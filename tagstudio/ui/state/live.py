@@ -13,6 +13,7 @@ from tagstudio.live.ribbon import Ribbon
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
+from tagstudio.pipeline.musicality import SOUNDS
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results
 from tagstudio.ui.state.context import Context
