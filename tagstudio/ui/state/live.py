@@ -13,14 +13,13 @@ from tagstudio.live.ribbon import Ribbon
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
-from tagstudio.pipeline.musicality import SOUNDS
+from tagstudio.pipeline.musicality import SOUNDS as STARTER_SOUNDS
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.ready import SOUNDS as STARTER_SOUNDS
 
 SCENE, SOUNDS = "Scene", "Sounds"
 SLOTS = (SCENE, SOUNDS)
