@@ -9,6 +9,7 @@ import os
 import resource
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -146,7 +147,7 @@ CASES: dict[str, tuple[str, float, Callable[[Path, float], Path], list[Work]]] =
         partial(boxed_project, each=1000),
         [RAVEN, CONVERT, export("boxes")],
     ),
-    "long": (f"{_MILLION} boxes on one recording", 100_000, boxed_project, [RAVEN, CONVERT]),
+    "long": (f"{_MILLION} boxes on one recording", 100_000, boxed_project, [RAVEN]),
     "detections": (
         f"{_MILLION} detections, 1,000 a recording",
         100_000,
@@ -164,7 +165,8 @@ def main(names: list[str]) -> None:
         cells = [[title, name] for name, _arguments in works]
         for size in (usual, 10 * usual):
             with fresh_home() as folder:
-                path = make(folder, size)
+                with ProcessPoolExecutor(1) as apart:  # or its memory would count as the work's
+                    path = apart.submit(make, folder, size).result()
                 for row, (_name, arguments) in zip(cells, works, strict=True):
                     row.append("{:.1f} s, {:.0f} MB".format(*run_python(*arguments(path))))
         rows += cells
