@@ -38,6 +38,7 @@ _ESCAPED_START = {
     ",": re.compile(r",['=+@\t-](?!(?<=-)[0-9]+\.[0-9]+,)"),
     "\t": re.compile(r"""\t['"=+@-](?!(?<=-)[0-9]+\.[0-9]+\t)"""),
 }
+_SPREADSHEET_ERRORS = {"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 _BREAKS = re.compile(r"[\t\r\n]+")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _SHORT_NUMBER = re.compile(r"\d{1,15}(\.\d*)?([eE]\+0?\d)?")
@@ -213,7 +214,7 @@ def is_remark(cells: Sequence[str]) -> bool:
     is_total = names[0].rstrip(":").removeprefix("grand ") in ("total", "totals", "sum", "count")
     return (
         is_total
-        or names[0].startswith(("#", "```", "sep="))
+        or (names[0].startswith(("#", "```", "sep=")) and names[0] not in _SPREADSHEET_ERRORS)
         or (" " in names[0] and len(names) == 1)
     )
 

@@ -259,3 +259,9 @@ def test_real_files(real_data, pattern, recordings, count, last):
 def test_real_boxes_and_an_empty_table(real_data):
     assert sum(len(segments(path)) for path in real_data.glob("boxes/*.txt")) == 54
     assert segments(real_data / "formats/raven/EmptyExample.Table.1.selections.txt") == []
+
+
+def test_a_spreadsheet_error_in_the_first_column_is_no_comment(tmp_path):
+    (path := tmp_path / "a.csv").write_text("start,end,label\n#DIV/0!,1,a\n# checked,,\n1,2,b\n")
+    (file,) = read_annotations(path)
+    assert file.problems == ("Line 2: the start is “#DIV/0!”. Write a number such as 12.5.",)
