@@ -22,6 +22,7 @@ import soxr
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
 from tagstudio.features.mfcc import delta_mfcc
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.models.model_file import load_model
 from tagstudio.parallel import CORES, thread_map
 
 PEER = Path(__file__).with_name("peer_script.py")
@@ -71,15 +72,17 @@ def without_length_headers(table: Path) -> Path:
     return folder / table.name
 
 
-def ours(table: Path, recipe: str) -> tuple[float, float]:
+def ours(table: Path, recipe: str) -> tuple[float, float, int]:
+    """Seconds, megabytes, and the rate in Hz at which the model analyses audio."""
     with fresh_home() as folder:
         model = folder / "model.tsmodel"
-        return run_python("-m", "tagstudio", "train", table, "--recipe", recipe, "--out", model)
+        cost = run_python("-m", "tagstudio", "train", table, "--recipe", recipe, "--out", model)
+        return *cost, round(2 * load_model(model).top_hz)
 
 
-def compare(name: str, table: Path, recipe: str, rate_hz: int, peers: list[int]) -> list[str]:
+def compare(name: str, table: Path, recipe: str, peers: list[int]) -> list[str]:
     """One row of the table. `peers` holds the number of processes of each run of the peer."""
-    our_s, our_mb = ours(table, recipe)
+    our_s, our_mb, rate_hz = ours(table, recipe)
     row = [name, f"`{recipe}`", f"{our_s:.1f} s, {our_mb:.0f} MB"]
     for processes in peers:
         settings = (rate_hz, 2 * delta_mfcc(rate_hz).hop, processes)
@@ -101,7 +104,9 @@ def scaling() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         rows = list(thread_map(write, range(10 * len(examples))))
-        small, large = (ours(write_table(Path(folder), rows[:n]), "auto") for n in (2000, 20_000))
+        small, large = (
+            ours(write_table(Path(folder), rows[:n]), "auto")[:2] for n in (2000, 20_000)
+        )
     print_table(
         ["`auto`, cold", "2,000 clips", "20,000 clips", "Growth"],
         [
@@ -120,12 +125,12 @@ def main(parts: list[str]) -> None:
     peers = [] if "ours" in parts else [1, CORES] if "joblib" in parts else [1]
     rows = []
     if "mp3" in parts:
-        rows.append(compare("400 MP3s of 1 min", mp3_folder(400, 3), "bow-logistic", 22050, peers))
+        rows.append(compare("400 MP3s of 1 min", mp3_folder(400, 3), "bow-logistic", peers))
     if "headerless" in parts:
         table = without_length_headers(mp3_folder(400, 3))
-        rows.append(compare("The same, headerless", table, "bow-logistic", 22050, peers))
+        rows.append(compare("The same, headerless", table, "bow-logistic", peers))
     if "auto" in parts:
-        rows.append(compare("ESC-50", data_folder() / "esc50/labels.csv", "auto", 16000, peers))
+        rows.append(compare("ESC-50", data_folder() / "esc50/labels.csv", "auto", peers))
     if rows:
         titles = (f"librosa + scikit-learn, `n_jobs={processes}`" for processes in peers)
         print_table(["Input", "Recipe", "TagStudio", *titles], rows)

@@ -32,16 +32,18 @@ for file in sys.argv[1:]:
     librosa.feature.mfcc(y=samples, sr=rate, n_mfcc=13, n_fft=512, hop_length=256, n_mels=40)
 """
 _FEATURES = """
-import sys; from pathlib import Path
+import sys; from functools import partial; from pathlib import Path
+from tagstudio.dataset import Example
 from tagstudio.features.mfcc import delta_mfcc
-from tagstudio.parallel import thread_map
 from tagstudio.pipeline.cache import Cache
-from tagstudio.pipeline.inputs import FrameLoader, identify
-loader = FrameLoader(delta_mfcc(22050), Cache(), lambda: None)
-def analyse(file):
-    source = identify(Path(file), loader.cache)
-    return sum(map(len, loader.load(source, source.spans(30))))
-sum(thread_map(analyse, sys.argv[1:]))
+from tagstudio.pipeline.corpus import read_inputs
+from tagstudio.pipeline.inputs import FrameLoader
+from tagstudio.pipeline.training_windows import cache_windows
+from tagstudio.progress import SILENT
+from tagstudio.running.runner import run_on_files
+readable, _ = read_inputs([Example(Path(file), file) for file in sys.argv[1:]], SILENT)
+work = partial(cache_windows, [FrameLoader(delta_mfcc(22050), Cache(), SILENT.check)], 300)
+assert all(done is True for done in run_on_files(work, [each for _, each in readable], SILENT))
 """
 
 

@@ -32,9 +32,14 @@ _MOST_COPIES = 8
 """For each narrow recording"""
 
 
-def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> int:
-    """The recipe's usual rate, unless the sounds of some label lie above it or all far below."""
-    rates = _true_rates(corpus, progress.muted())
+def analysis_rate_hz(
+    corpus: Corpus, features: Features, progress: Progress, rates: Array | None = None
+) -> int:
+    """The recipe's usual rate, unless the sounds of some label lie above it or all far below.
+
+    `rates` stands in for the recordings' true rates, which otherwise are found here.
+    """
+    rates = _true_rates(corpus, progress.muted()) if rates is None else rates
     if rates.min() == rates.max() <= 2000:
         return int(rates[0])
     samples = band_sample(corpus, rates)
@@ -53,7 +58,7 @@ def analysis_rate_hz(corpus: Corpus, features: Features, progress: Progress) -> 
         wanted_hz = int(_RATES_HZ[-1])  # whatever is there is faint, and likely high
     elif np.mean(last > 0) >= 0.5 and max(last.max(), top.max()) < _LOW_SOUNDS_HZ:
         wanted_hz = _enough_for(max(last.max(), top.max()))
-    return _reachable(corpus, rates, min(wanted_hz, int(rates.max())), needed_hz)
+    return reachable_rate_hz(corpus, rates, wanted_hz, needed_hz)
 
 
 def band_sample(corpus: Corpus, rates: Array) -> list[list[int]]:
@@ -62,8 +67,9 @@ def band_sample(corpus: Corpus, rates: Array) -> list[list[int]]:
     return [corpus.some_of(label, PRESENT, _HEARD_PER_LABEL, -rates) for label in labels]
 
 
-def _reachable(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: float) -> int:
+def reachable_rate_hz(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: float) -> int:
     """The highest rate that serves, given that some recordings may not reach it."""
+    wanted_hz = min(wanted_hz, int(rates.max()))
     lower = sorted(set(rates[rates < wanted_hz].tolist()), reverse=True)
     for rate_hz, next_hz in zip([wanted_hz, *lower], [*lower, 0], strict=True):
         wide = corpus.targets[rates >= rate_hz]

@@ -5,30 +5,41 @@ here, first from the files' headers and then from a sample. A wrong guess costs 
 no result.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from statistics import median_low
 
 import numpy as np
 
 from tagstudio.audio.remembering import decoding_once
 from tagstudio.errors import FileError
 from tagstudio.features.base import FrontEnd
+from tagstudio.features.signature import EXCERPT_S
 from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import Features
-from tagstudio.pipeline.analysis_band import analysis_rate_hz, band_sample, bandwidth_of
+from tagstudio.parts import Array
+from tagstudio.pipeline.analysis_band import (
+    analysis_rate_hz,
+    band_sample,
+    bandwidth_of,
+    reachable_rate_hz,
+)
 from tagstudio.pipeline.analysis_setup import Windowing, choose_windowing
 from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
-from tagstudio.pipeline.provenance import with_traits
+from tagstudio.pipeline.provenance import traits_of, with_traits
 from tagstudio.pipeline.training_windows import cache_windows
 from tagstudio.pipeline.weak_labels import first_searched
 from tagstudio.pipeline.window_summaries import Scanner
 from tagstudio.progress import Progress
 from tagstudio.running.runner import run_on_files
+
+_LONG_S = 5 * EXCERPT_S
 
 _Analysis = Callable[[InputFile, Progress], object]
 
@@ -59,14 +70,32 @@ def prefetch(
             if isinstance(result, InputFile):
                 inputs[row] = result
 
-    rates = np.array([each.content.rate_hz for each in inputs])
+    # A long recording's traits cost little beside its features, and make the guesses surer.
+    long = [row for row, each in enumerate(inputs) if each.seconds > _LONG_S]
+    traits = traits_of([inputs[row] for row in long], progress.part(0, 0.08 * bool(long)))
+    for row, its in zip(long, traits, strict=True):
+        inputs[row] = replace(inputs[row], traits=its)
+    progress, rates = progress.part(0.08 * bool(long), 1), _likely_rates(inputs)
     sample = {row for rows in band_sample(corpus, rates) for row in rows} or {0}
     middle = len(sample) / len(inputs)
-    fetch(sorted(sample), min(features.usual_rate_hz, int(rates.max())), progress.part(0, middle))
+    rate_hz = reachable_rate_hz(corpus, rates, features.usual_rate_hz, 0)
+    fetch(sorted(sample), rate_hz, progress.part(0, middle))
     if rest := sorted(set(range(len(inputs))) - sample):
-        heard = replace(corpus, inputs=inputs).at(sorted(sample))
-        fetch(rest, analysis_rate_hz(heard, features, progress.muted()), progress.part(middle, 1))
+        rate_hz = analysis_rate_hz(corpus, features, progress.muted(), _likely_rates(inputs))
+        fetch(rest, rate_hz, progress.part(middle, 1))
     return inputs
+
+
+def _likely_rates(inputs: Sequence[InputFile]) -> Array:
+    """True rates. One that is not known yet is the usual one of files with that stored rate."""
+    known = defaultdict(list)
+    for each in inputs:
+        if each.traits:
+            known[each.content.rate_hz].append(each.traits.true_rate_hz)
+    usual = {stored_hz: median_low(rates) for stored_hz, rates in known.items()}
+    stored = (usual.get(each.content.rate_hz, each.content.rate_hz) for each in inputs)
+    pairs = zip(inputs, stored, strict=True)
+    return np.array([each.traits.true_rate_hz if each.traits else guess for each, guess in pairs])
 
 
 def _analyses(
@@ -93,4 +122,4 @@ def _run(
         for analysis in compress(analyses, wanted):
             with suppress(FileError):  # training meets it again, and reports it
                 analysis(input_file, progress.muted())
-        return with_traits(input_file)
+        return input_file if input_file.traits else with_traits(input_file)

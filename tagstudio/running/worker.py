@@ -24,7 +24,14 @@ T = TypeVar("T")
 TRAINING_MODULES = ("tagstudio.pipeline.evaluate", "tagstudio.learners.fusion")
 
 _POLL_S = 0.05
-_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ONE_CORE = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+_KEEP_FREED_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+}
+"""Linux would hand each file's arrays back, and fetching them anew takes a quarter of the time."""
 _START = "import sys; sys.path[:] = {!r}; from tagstudio.running.serve import serve; serve()"
 
 
@@ -119,7 +126,7 @@ class Worker:
             progress.send(value)
 
     def _variables(self) -> dict[str, str]:
-        return os.environ | dict.fromkeys(_BLAS_THREADS * self._one_core, "1")
+        return os.environ | (_ONE_CORE | _KEEP_FREED_MEMORY if self._one_core else {})
 
     def _start(self) -> None:
         if self.pid:
