@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tagstudio.api.models import load_model as load_model
     from tagstudio.api.projects import Project as Project
     from tagstudio.api.projects import open_project as open_project
+    from tagstudio.api.searches import find as find
     from tagstudio.api.training import train as train
     from tagstudio.errors import DataError as DataError
     from tagstudio.errors import FileError as FileError
@@ -35,6 +36,7 @@ _HOMES = {
     "api.inference": ("embed", "predict"),
     "api.models": ("Model", "load_model"),
     "api.projects": ("Project", "open_project"),
+    "api.searches": ("find",),
     "api.training": ("train",),
     "errors": (
         *("DataError", "FileError", "NotInstalledError", "SettingError"),

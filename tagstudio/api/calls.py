@@ -3,11 +3,13 @@
 import numpy as np
 
 from tagstudio.api.inputs import Audio, PathLike, as_path, audio_files
+from tagstudio.api.models import Model, fitted_model
 from tagstudio.api.reporting import report, reporting, successes
 from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError, SettingError
 from tagstudio.outputs import check_outputs
+from tagstudio.pipeline.find import search_detector
 from tagstudio.pipeline.segment import call_tables, table_paths, write_raven_tables
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable, joined, text_column
@@ -18,6 +20,7 @@ _DEFAULT = FindSettings()
 def segment(
     audio: Audio,
     *,
+    detector: PathLike | Model | None = None,
     sensitivity: float = _DEFAULT.sensitivity,
     low: float = _DEFAULT.low_hz,
     high: float | None = None,
@@ -33,6 +36,8 @@ def segment(
     """Box and measure the calls in recordings.
 
     Args:
+        detector: A saved search, whose labelled matches take the place of the built-in
+            detector's boxes. Of the next five, only `sensitivity`, `low` and `high` apply to it.
         sensitivity: From 0, for the surest calls only, to 1.
         low: Search above this many Hz.
         high: Search below this many Hz.
@@ -60,19 +65,19 @@ def segment(
         gap_s=gap,
         window_size=window_size,
     )
-    detector = default_detector()
+    chosen = default_detector() if detector is None else search_detector(fitted_model(detector))
     if resume and out is None:
         raise SettingError("--resume needs --out.")
     with audio_files(audio) as files, reporting(progress) as reporter:
         finding = reporter.part(0, 1, "Finding calls")
         if out is None:
-            found = call_tables(files.names, settings, detector, scheduler, finding)
+            found = call_tables(files.names, settings, chosen, scheduler, finding)
             return joined(list(successes([*files.empty_folders, *found], reporter)))
         tables = table_paths(((given, p) for p, given in files.found_in.items()), as_path(out))
         check_outputs(tables.values(), tables)
         options = {"overwrite": overwrite, "resume": resume}
         results = write_raven_tables(
-            tables, as_path(out), settings, detector, scheduler, finding, **options
+            tables, as_path(out), settings, chosen, scheduler, finding, **options
         )
         failures = [each for each in results.values() if isinstance(each, FileError)]
         report(reporter, [*files.empty_folders, *failures])

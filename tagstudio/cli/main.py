@@ -21,6 +21,7 @@ _COMMANDS = (
     "predict",
     "embed",
     "segment",
+    "find",
     "convert",
     "listen",
     "models",

@@ -28,6 +28,7 @@ _GAPS = ", ".join(f"{name.lower()} {gap_s:g}" for name, gap_s in GAP_PRESETS.ite
     metavar="FOLDER",
     help="Gets one NAME.Table.1.selections.txt each, with subfolders mirrored.",
 )
+@click.option("--detector", type=INPUT, metavar="MODEL", help="Box what this saved search finds.")
 @click.option("--sensitivity", default=_DEFAULT.sensitivity, help="From 0 (few boxes) to 1.")
 @click.option("--low", default=_DEFAULT.low_hz, metavar="HZ", help="Search above this.")
 @click.option("--high", type=float, metavar="HZ", help="Search below this.")

@@ -41,6 +41,8 @@ def check_model(model: Model) -> None:
         raise ValueError("its arrays do not match its labels")
     if not (np.isfinite(probabilities).all() and novelty.shape == (1,)):
         raise ValueError("it gives no probabilities")
+    if not all(0 <= search.threshold <= 1 for search in model.searches):
+        raise ValueError("an impossible threshold")
     _check_training_data(model.trained_on)
     if model.sparse is not None and (model.sparse.dtype != bool or {model.sparse.shape} != shapes):
         raise ValueError("its arrays do not match its labels")

@@ -1,13 +1,14 @@
 """A trained model: everything that prediction needs, by value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tagstudio.dataset import PRESENT, UNKNOWN, split_category
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.pretrained import Pretrained
+from tagstudio.features.searches import SearchScores
 from tagstudio.features.signature import SIGNATURE_BYTES
 from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
@@ -15,6 +16,7 @@ from tagstudio.predictors.base import Predictor
 from tagstudio.predictors.encrypted_sites import EncryptedSitePrior
 from tagstudio.predictors.novelty import NoveltyDetector, damp_by_novelty
 from tagstudio.predictors.site_prior import SitePrior
+from tagstudio.search.search import Search
 
 _NAMES_OF_SILENCE = ("quiet", "silence")
 
@@ -106,10 +108,22 @@ class Model(Part, kind="model"):
         """The highest frequency that it listens to; zero for ready features."""
         if isinstance(self.front_end, Pretrained):
             return self.front_end.network.top_hz
+        if searches := self.searches:
+            return max(search.high_hz for search in searches)
         return self.front_end.rate_hz / 2 if self.front_end else 0
 
     @property
+    def searches(self) -> tuple[Search, ...]:
+        """Those of a saved search, with this model's labels and thresholds. Others have none."""
+        if not isinstance(self.front_end, SearchScores):
+            return ()
+        each = zip(self.front_end.searches, self.labels, self.thresholds.tolist(), strict=True)
+        return tuple(replace(search, label=label, threshold=least) for search, label, least in each)
+
+    @property
     def network_names(self) -> tuple[str, ...]:
+        if searches := self.searches:
+            return tuple({search.network: None for search in searches if search.network})
         return tuple(s.front_end.name for s in self.networks if isinstance(s.front_end, Pretrained))
 
     @property

@@ -39,6 +39,8 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     """Labels that the dataset never mentions keep their scores. Its own labels are added."""
     from tagstudio.learners.adaptation import Adaptation  # imports scikit-learn
 
+    if model.searches:
+        raise DataError("A saved search learns from yes and no. Open it with Find Like These.")
     examples = [example for example in dataset.examples if example.fold != "test"]
     others = evenly_spaced([example for example in examples if not example.labels], _MOST_ANCHORS)
     wanted = [example for example in examples if example.labels] + others

@@ -23,6 +23,8 @@ ONLY_ZEROS = (
 )
 
 _LONGEST_CONTEXT_S = 10.0
+_LONGEST_SEARCHED_S = 25.0
+"""A search needs the whole of a long call."""
 _LEAST_HEARD_S = 1.0
 _LEVEL_S = 2.0
 
@@ -57,7 +59,7 @@ def warm_up(model: Model) -> None:
 
 
 def context_s(model: Model) -> float:
-    return min(model.window_s, _LONGEST_CONTEXT_S)
+    return min(model.window_s, _LONGEST_SEARCHED_S if model.searches else _LONGEST_CONTEXT_S)
 
 
 def listen(

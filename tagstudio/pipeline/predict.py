@@ -16,6 +16,7 @@ from tagstudio.models.model import Model
 from tagstudio.parallel import CORES, cores_here, is_part_of_job, thread_map
 from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
+from tagstudio.pipeline.find import model_matches, window_scores
 from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible, frames_of, identify
 from tagstudio.pipeline.provenance import known_to
 from tagstudio.progress import SILENT, Progress
@@ -69,7 +70,14 @@ def predict(
 def detect(
     model: Model, paths: Sequence[Path], least: float, scheduler: str, progress: Progress
 ) -> Iterator[list[Detection] | FileError]:
-    """For each file, the windows and labels that score at least `least`."""
+    """For each file, the windows and labels that score at least `least`, or a search's boxes."""
+    if model.searches:
+        return (
+            found
+            if isinstance(found, FileError)
+            else [Detection(0, m.start_s, m.end_s, m.label, m.score, None, m[2:4]) for m in found]
+            for found in model_matches(model, paths, least, scheduler, progress)
+        )
     work = partial(_detect, Scorer(model, progress), least)
     return run_on_files(work, [path.absolute() for path in paths], progress, scheduler=scheduler)
 
@@ -109,7 +117,7 @@ class Scorer:
     """A model, with the cache of its features."""
 
     def __init__(self, model: Model, progress: Progress) -> None:
-        self.model, self._cache = model, Cache()
+        self.model, self._cache, self._progress = model, Cache(), progress
         self._loaders = [
             FrameLoader(s.front_end, self._cache, progress.check, scanning=True)
             for s in model.streams
@@ -144,6 +152,9 @@ class Scorer:
     def _score_run(self, input_file: InputFile, spans: Sequence[Span]) -> list[tuple[Array, ...]]:
         """Batches of probabilities, novelty, and whether each window has more than silence."""
         model, batches = self.model, list[tuple[Array, ...]]()
+        if searches := model.searches:  # these must hear across the windows' edges
+            scores = window_scores(searches, input_file.path, spans, self._progress)
+            return [(scores, np.zeros(len(spans), np.float32), np.ones(len(spans), bool))]
         described = (model.describe(x) if x else None for x in self.frames(input_file, spans))
         while batch := list(islice(described, _WINDOWS_AT_ONCE)):
             heard = np.array([each is not None for each in batch])

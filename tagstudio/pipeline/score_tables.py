@@ -12,6 +12,7 @@ from tagstudio.dataset import Example
 from tagstudio.errors import FileError, SettingError
 from tagstudio.formats.scores import ranked_table, score_table
 from tagstudio.models.model import Model
+from tagstudio.pipeline.find import Match, model_matches
 from tagstudio.pipeline.predict import Scorer, windows_of
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable, text_column
@@ -55,6 +56,11 @@ def score_tables(
         options = replace(options, window_s=options.window_s or model.window_s)
     if options.site and (reason := _why_site_is_ignored(model, options)):
         progress.note(f"--site changes nothing: {reason}")
+    if options.merge and model.searches:
+        results = model_matches(model, list(files), None, scheduler, progress)
+        for found, name in zip(results, files.values(), strict=True):
+            yield found if isinstance(found, FileError) else _detection_table(name, found)
+        return
     work = partial(_table, Scorer(model, progress), options)
     for result in run_named(work, files, scheduler, progress):
         for caveat in () if isinstance(result, FileError) else result[1]:
@@ -69,10 +75,9 @@ def _table(
     model, input_file, content = scorer.model, result.input_file, result.input_file.content
     if options.merge:
         found = merge(windows_of(model, result, model.thresholds))
-        found = sorted(found, key=lambda each: each.start_s)
-        spans_s = np.array([(each.start_s, each.end_s) for each in found]).reshape(-1, 2)
-        probabilities = np.array([each.probability for each in found], np.float32)
-        table = score_table(name, spans_s, text_column(each.label for each in found), probabilities)
+        found.sort(key=lambda each: each.start_s)
+        boxes = [Match(d.start_s, d.end_s, 0, 0, d.label, d.probability or 0) for d in found]
+        table = _detection_table(name, boxes)
     else:
         spans, scores = [input_file.extent], result.pooled[None]
         if options.window_s:
@@ -80,6 +85,12 @@ def _table(
         table = ranked_table(name, input_file.in_seconds(spans), model.labels, scores, options.top)
     caveats = (CUT_SHORT * content.cut_short, model.caveat(content.rate_hz, result.unfamiliar))
     return table, [f"{name}: {caveat}" for caveat in caveats if caveat]
+
+
+def _detection_table(name: str, found: list[Match]) -> ResultTable:
+    spans_s = np.array([(each.start_s, each.end_s) for each in found]).reshape(-1, 2)
+    probabilities = np.array([each.score for each in found], np.float32)
+    return score_table(name, spans_s, text_column(each.label for each in found), probabilities)
 
 
 def _why_site_is_ignored(model: Model, options: PredictOptions) -> str:

@@ -182,6 +182,8 @@ def _append(
     clock, segments = clock_of(reader), []
     for number, box in batch:
         columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
+        if box.segment.label:  # or an import would take the label for a person's
+            columns["Verified"] = "no"
         columns |= measurement_columns(measure(reader, box.segment, window_size))
         segments.append(clock.to_file(replace(box.segment, extra=columns)))
     file = without_home(os.path.normpath(reader.path.absolute()), table.parent)

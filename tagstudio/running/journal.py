@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 from tagstudio.errors import FileError
 from tagstudio.files import cache_folder, stamp_of
@@ -14,8 +15,8 @@ from tagstudio.parts import digest
 class Done:
     file: str
     stamp: str
-    value: int
-    """What the run wants to remember, such as how long its output then was"""
+    value: Any
+    """Plain data that the run wants to remember, such as how long its output then was"""
 
 
 class Journal:
@@ -42,7 +43,7 @@ class Journal:
             if self._path.exists():  # a later run would trust it
                 raise FileError(self._path, error) from error
 
-    def add(self, path: Path, value: int) -> None:
+    def add(self, path: Path, value: object) -> None:
         with suppress(OSError), self._path.open("a") as file:
             file.write(_line(Done(str(path), stamp_of(path), value)))
 

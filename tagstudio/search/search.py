@@ -38,6 +38,22 @@ class Search(Part, kind="search"):
                 f"frequency of {reader.path.name or 'the searched audio'}."
             )
 
+    def validate(self) -> None:
+        """Raise `ValueError` if this search, which was read from a file, cannot have been built."""
+        scale = self.scale
+        for low_hz, high_hz in ((self.low_hz, self.high_hz), (scale.low_hz, scale.high_hz)):
+            if not 0 <= low_hz < high_hz <= 1e6:
+                raise ValueError("an impossible band")
+        if not (1e-6 <= self.seconds <= 3600 and 1e-6 <= scale.window_s <= 60):
+            raise ValueError("an impossible length")
+        if not (0.01 <= self.seconds / scale.window_s <= 1e4 and 1 <= scale.tile_frames <= 4096):
+            raise ValueError("an impossible scale")
+        if self.example_low_hz.shape != (len(self.example_names),) or not self.example_names:
+            raise ValueError("its examples do not match their names")
+        arrays = (value for value in vars(self).values() if isinstance(value, np.ndarray))
+        if not all(array.dtype.kind in "biuf" and np.isfinite(array).all() for array in arrays):
+            raise ValueError("an array holds what is no number")
+
     def rescore(self, found: Candidates) -> Candidates:
         """The same candidates in the same order, with this search's scores."""
         if not len(found):

@@ -1,0 +1,211 @@
+"""From examples to searches: read them from an annotation file, and leave out the unusable."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio
+from tagstudio.audio.file_time import file_clock
+from tagstudio.audio.reader import Reader
+from tagstudio.dataset import Spellings
+from tagstudio.errors import FileError, SettingError
+from tagstudio.features.searches import embed_span
+from tagstudio.features.windows import evenly_spaced
+from tagstudio.formats.annotations.annotated import Annotated
+from tagstudio.formats.annotations.columns import Choices
+from tagstudio.formats.annotations.files import open_annotations
+from tagstudio.formats.annotations.own import is_in_real_time
+from tagstudio.formats.annotations.recordings import find_audio
+from tagstudio.formats.matching import Matcher
+from tagstudio.formats.tables import column_name
+from tagstudio.models.saved_search import UNNAMED
+from tagstudio.networks.install import find_network
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.search.build import build_search
+from tagstudio.search.embeddings import with_network
+from tagstudio.search.examples import MOST_EXAMPLES, Example, ExampleError
+from tagstudio.search.search import Search
+from tagstudio.segments import Segment
+
+_MOST_OPEN_FILES = 32
+_DOUBTED = ("rejected", "unsure", "no")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A box or passage in a file, in real time."""
+
+    path: Path
+    segment: Segment
+
+
+def read_examples(
+    table: Path,
+    audio: Path | None,
+    searched: Iterable[Path],
+    columns: Choices | None,
+    progress: Progress,
+) -> list[Excerpt]:
+    """The labelled rows of an annotation file, or all of them if none has a label.
+
+    `audio` is their recording or a folder of them. Without it they are looked for beside the
+    table, and then among the `searched` files. Rows that cannot be used are sent as `FileError`s.
+    """
+    files, found, unlabelled, spell = open_annotations(table, columns), [], [], Spellings(())
+    problems = [FileError(table, cause) for file in files for cause in file.problems]
+    for file, path in zip(files, _audio_of(table, files, audio, searched), strict=True):
+        segments = [segment for segment in file.segments if not _is_doubted(segment)]
+        if path is None:
+            cause = f"The audio of “{file.file}” was not found. Say where it is with --audio."
+            problems += [FileError(table, cause)] if segments else []
+            continue
+        if not is_in_real_time(file):
+            segments = list(map(file_clock(path).from_file, segments))
+        for segment in segments:
+            label = spell(segment.label) if segment.label.strip() else ""
+            named = replace(segment, label=label or UNNAMED, extra={})
+            (found if label else unlabelled).append(Excerpt(path, named))
+    if not (found or unlabelled):
+        raise problems[0] if problems else FileError(table, "It holds no examples.")
+    if found and unlabelled:
+        progress.note(f"{table}: Rows without a label are not searched for: {len(unlabelled):,}.")
+    for problem in problems:
+        progress.send(problem)
+    return found or unlabelled
+
+
+def _is_doubted(segment: Segment) -> bool:
+    verdicts = (text for title, text in segment.extra.items() if column_name(title) == "verdict")
+    return next(verdicts, "").casefold() in _DOUBTED
+
+
+def _audio_of(
+    table: Path, files: Sequence[Annotated], audio: Path | None, searched: Iterable[Path]
+) -> list[Path | None]:
+    if audio and not audio.is_dir():
+        if len(files) > 1:
+            raise SettingError(f"The table covers {len(files)} recordings. Give --audio a folder.")
+        return [audio]
+    paths = find_audio(audio or table.parent, files)
+    if audio or all(paths):
+        return paths
+    matcher = Matcher(str(path.absolute()) for path in searched)
+    matches = matcher.match([file.file for file in files], table.parent)
+    return [
+        path or (None if match.index is None else Path(matcher.files[match.index]))
+        for path, match in zip(paths, matches, strict=True)
+    ]
+
+
+def make_searches(
+    excerpts: Sequence[Excerpt], network: str, progress: Progress, rivals: Sequence[Excerpt] = ()
+) -> list[Search]:
+    """One for each label. The other labels' examples and `rivals` are what it is to leave alone.
+
+    An example that cannot be used is sent as a `FileError`, or raised if no other is left.
+    """
+    by_label = defaultdict(list)
+    for excerpt in excerpts:
+        by_label[excerpt.segment.label].append(excerpt)
+    for label, own in by_label.items():
+        if len(own) > MOST_EXAMPLES:
+            progress.note(f"“{label}” has {len(own):,} examples. {MOST_EXAMPLES} of them are used.")
+    searches, problems = [], list[FileError]()
+    with closing(_OpenFiles()) as files:
+        chosen = (x for own in by_label.values() for x in evenly_spaced(own, MOST_EXAMPLES))
+        examples, others = files.examples(chosen, problems), files.examples(rivals, [])
+        for label in progress.track(by_label, len(by_label)):
+            if search := _build(label, examples, others, network, problems, progress.muted()):
+                searches.append(search)
+    for problem in problems[not searches :]:
+        progress.send(problem)
+    if not searches:
+        raise problems[0]
+    return searches
+
+
+def _build(
+    label: str,
+    examples: list[Example],
+    rivals: list[Example],
+    network: str,
+    problems: list[FileError],
+    progress: Progress,
+) -> Search | None:
+    """Whatever turns out to be unusable is taken out of the two lists."""
+    while own := [example for example in examples if example.segment.label == label]:
+        others = [example for example in examples if example.segment.label != label] + rivals
+        try:
+            search = build_search(label, own, others, progress)
+        except ExampleError as error:
+            if not (bad := next((x for x in own + others if x.name in str(error)), None)):
+                raise
+            if bad in examples:
+                problems.append(FileError(bad.reader.path, str(error)))
+            (examples if bad in examples else rivals).remove(bad)
+            continue
+        if not network:
+            return search
+        chosen = find_network(network)
+        if search.low_hz >= chosen.top_hz:
+            raise SettingError(
+                f"{network} hears nothing above {chosen.top_hz / 1000:g} kHz, where the examples "
+                f"of “{label}” are. Search without it."
+            )
+        embeddings = [
+            embed_span(chosen, example.reader, *example.span_s).mean(axis=0)
+            for example in progress.track(own, len(own))
+        ]
+        return with_network(search, network, np.array(embeddings))
+    return None
+
+
+class _OpenFiles:
+    """Readers for any number of files, of which only the latest few are open."""
+
+    def __init__(self) -> None:
+        self._open: OrderedDict[Path, Reader] = OrderedDict()
+        self._lent: dict[Path, Reader] = {}
+
+    def examples(self, excerpts: Iterable[Excerpt], problems: list[FileError]) -> list[Example]:
+        """Those that lie in a readable file. The others' errors are added to `problems`."""
+        usable, unreadable = [], set()
+        for excerpt in (each for each in excerpts if each.path not in unreadable):
+            try:
+                if excerpt.path not in self._lent:
+                    self._lent[excerpt.path] = _Reopening(self, self.reader(excerpt.path))
+                (example := Example(self._lent[excerpt.path], excerpt.segment)).check()
+                usable.append(example)
+            except ExampleError as error:
+                problems.append(FileError(excerpt.path, str(error)))
+            except FileError as error:
+                problems.append(error)
+                unreadable.add(excerpt.path)
+        return usable
+
+    def reader(self, path: Path) -> Reader:
+        self._open[path] = self._open.pop(path, None) or open_audio(path)
+        if len(self._open) > _MOST_OPEN_FILES:
+            self._open.popitem(last=False)[1].close()
+        return self._open[path]
+
+    def close(self) -> None:
+        for reader in self._open.values():
+            reader.close()
+
+
+class _Reopening(Reader):
+    def __init__(self, files: _OpenFiles, first: Reader) -> None:
+        super().__init__(first.path, first.info)
+        self._files, self.gaps = files, first.gaps
+
+    def _decode(self, start: int, count: int) -> Array:
+        return self._files.reader(self.path).read(start, count)
+
+    def close(self) -> None:
+        """`_OpenFiles` closes the file."""
