@@ -56,7 +56,8 @@ def read_examples(
     `audio` is their recording or a folder of them. Without it they are looked for beside the
     table, and then among the `searched` files. Rows that cannot be used are sent as `FileError`s.
     """
-    files, found, unlabelled, spell = open_annotations(table, columns), [], [], Spellings(())
+    files, spell = open_annotations(table, columns), Spellings()
+    found, unlabelled = list[Excerpt](), list[Excerpt]()
     problems = [FileError(table, cause) for file in files for cause in file.problems]
     for file, path in zip(files, _audio_of(table, files, audio, searched), strict=True):
         segments = [segment for segment in file.segments if not _is_doubted(segment)]
@@ -189,7 +190,7 @@ class _OpenFiles:
         return usable
 
     def reader(self, path: Path) -> Reader:
-        self._open[path] = self._open.pop(path, None) or open_audio(path)
+        self._open[path] = self._open.pop(path) if path in self._open else open_audio(path)
         if len(self._open) > _MOST_OPEN_FILES:
             self._open.popitem(last=False)[1].close()
         return self._open[path]

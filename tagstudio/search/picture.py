@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.fft import next_fast_len
 
 from tagstudio.audio.decode import mix
 from tagstudio.audio.reader import Reader
@@ -61,6 +60,8 @@ class Spectrogram:
     """
 
     def __init__(self, scale: Scale, reader: Reader, channel: int | None) -> None:
+        from scipy.fft import next_fast_len  # SciPy would slow the start of every command
+
         if channel is not None and not 0 <= channel < reader.info.channels:
             raise FileError(reader.path, f"There is no channel {channel + 1}.")
         self.scale, self._reader, self._channel = scale, reader, channel

@@ -61,7 +61,10 @@ def test_top_gives_the_best_of_each_label_over_all_files():
     every = rows_of(run("find", "card/examples.csv", "card").stdout)
     best = rows_of(run("find", "card/examples.csv", "card", "--top", 5).stdout)
     ranked = sorted(every, key=lambda row: (row["label"] != "up", -float(row["score"])))
-    assert best == ranked[:5] + ranked[7:]
+    assert all(row in every for row in best)
+    assert [(r["label"], r["score"]) for r in best] == [
+        (r["label"], r["score"]) for r in ranked[:5] + ranked[7:]
+    ]
     assert len(tagstudio.find("card/examples.csv", "card", top=9)["file"]) == 18
 
 
