@@ -4,6 +4,7 @@ python -m benchmarks.store edits
 python -m benchmarks.store adding RELEASED [RECORDINGS]        RELEASED is a checkout of 0.1.0
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -72,6 +73,7 @@ def edits() -> None:
                 recordings.list_recordings(project, 1)
 
         sys.setswitchinterval(0.0001)  # as in the window
+        gc.disable()  # there, too, no job's thread collects garbage
         (reader := threading.Thread(target=read)).start()
         busy = [times(edit) for edit in list(kinds.values())[1:]]
         stop.set()

@@ -1,5 +1,6 @@
 """The `tagstudio` command. Subcommands import what they need when they run, and never Qt."""
 
+import atexit
 import gc
 import io
 import os
@@ -85,4 +86,8 @@ def open_window(paths: tuple[Path, ...], demo: bool) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    if sys.argv[1:2] and sys.argv[1] in _COMMANDS:
+        # Searching what is imported for garbage would take a tenth of a short command's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     cli(prog_name="tagstudio")
