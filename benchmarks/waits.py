@@ -31,7 +31,7 @@ for file in sys.argv[1:]:
     samples, rate = librosa.load(file)
     librosa.feature.mfcc(y=samples, sr=rate, n_mfcc=13, n_fft=512, hop_length=256, n_mels=40)
 """
-_FEATURES = """
+FEATURES_SCRIPT = """
 import sys; from functools import partial; from pathlib import Path
 from tagstudio.dataset import Example
 from tagstudio.features.mfcc import delta_mfcc
@@ -105,7 +105,7 @@ def features() -> Iterator[Row]:
         for count, words in ((1, "one core"), (2, "two cores")):
             os.sched_setaffinity(0, sorted(cores)[:count])
             title = f"MFCCs of {len(files)} MP3s of 4 min, decoded and cached, on {words}"
-            yield beside_librosa(title, ["-c", _FEATURES, *files], files, 3)
+            yield beside_librosa(title, ["-c", FEATURES_SCRIPT, *files], files, 3)
     os.sched_setaffinity(0, cores)
 
 

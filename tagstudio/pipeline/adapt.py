@@ -36,7 +36,7 @@ _CORRECTED = ", corrected on "
 
 
 def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Trained:
-    """Labels that the dataset never mentions keep their scores. Its own labels are added."""
+    """Correct a model. Labels that the dataset lacks keep their scores, and new ones are added."""
     from tagstudio.learners.adaptation import Adaptation  # imports scikit-learn
 
     if model.searches:

@@ -1,4 +1,4 @@
-"""The sample rate at which a corpus is heard, and what keeps bandwidth from being a cue."""
+"""Choose a corpus's analysis rate, and keep the bandwidth of its files from being a cue."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -82,8 +82,8 @@ def reachable_rate_hz(corpus: Corpus, rates: Array, wanted_hz: int, needed_hz: f
     return rate_hz
 
 
-def evened(corpus: Corpus, rate_hz: int, progress: Progress) -> Corpus:
-    """With further rows, such that lacking the top of the band says nothing of the labels.
+def with_balanced_bands(corpus: Corpus, rate_hz: int, progress: Progress) -> Corpus:
+    """Add rows, so that a narrow band says nothing of a recording's labels.
 
     Wide recordings are heard again through the narrow band, until the labels are as common there
     as in the wide one. A label that only narrow recordings have is heard with its top filled in.
@@ -129,7 +129,7 @@ def _enough_for(hz: float) -> int:
 
 
 def bandwidth_of(steady: bool, input_file: InputFile, progress: Progress) -> Bandwidth:
-    """From all of it, as one bat may pass in an hour."""
+    """Measure the bandwidth of a whole recording, as one bat may pass in an hour."""
     (first, last), rate_hz = input_file.extent, input_file.content.rate_hz
     size = min(_BLOCK_S * rate_hz, _MOST_BLOCK_FRAMES)
 

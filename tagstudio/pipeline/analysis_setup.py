@@ -9,7 +9,7 @@ from tagstudio.features.windows import typical_window_s
 from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import Features, pick
 from tagstudio.parts import Array
-from tagstudio.pipeline.analysis_band import analysis_rate_hz, evened
+from tagstudio.pipeline.analysis_band import analysis_rate_hz, with_balanced_bands
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.musicality import is_surely_music
 from tagstudio.pipeline.weak_labels import EventSearch, is_long
@@ -23,6 +23,8 @@ _MOST_WINDOW_SAMPLES = 12_000_000
 
 @dataclass(frozen=True, eq=False)
 class AnalysisSetup:
+    """The front end, window and pooling of a model, and the rows that it is trained on."""
+
     front_end: FrontEnd | None
     window_s: float
     pooling: str
@@ -54,7 +56,7 @@ class Windowing:
 def choose_windowing(
     corpus: Corpus, features: Features, settings: Settings, rate_hz: int
 ) -> Windowing:
-    """A rate of zero stands for ready features."""
+    """Choose the front end, window and pooling. A rate of zero stands for ready features."""
     front_end, window_s = None, 0.0
     if rate_hz:
         options = pick(settings, features.front_end_parameters)
@@ -78,6 +80,7 @@ def choose_windowing(
 def choose_setup(
     corpus: Corpus, features: Features, settings: Settings, progress: Progress
 ) -> AnalysisSetup:
+    """Choose the rate and the window, and search long recordings for their labels if need be."""
     rate_hz = 0
     if corpus.inputs[0].is_audio:
         rate_hz = analysis_rate_hz(corpus, features, progress.part(0, 0.3, "Finding the band"))
@@ -94,7 +97,7 @@ def choose_setup(
             rows = search.passages(sparse, searching.part(0.6, 1))
             window_s, pooling = event_s, "max"
     if rate_hz:
-        rows = evened(rows, rate_hz, progress.muted())
+        rows = with_balanced_bands(rows, rate_hz, progress.muted())
     return AnalysisSetup(windowing.front_end, window_s, pooling, rows, sparse)
 
 

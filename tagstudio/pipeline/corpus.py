@@ -27,7 +27,7 @@ from tagstudio.running.runner import run_on_files
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Row `i` of every field is the same recording."""
+    """Readable recordings with their targets and groups, one row for each."""
 
     name: str
     examples: list[Example]
@@ -166,4 +166,5 @@ def _too_few(labels: Sequence[str], targets: Array, least: int, lacking: int) ->
 
 
 def a_few(names: Sequence[str]) -> str:
+    """The first five names for a message, and how many more there are."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -31,6 +31,8 @@ def vector_tables(
 
 
 class Embedder:
+    """Computes the vectors of a model's windows, through the cache."""
+
     def __init__(self, model: Model, window_s: float, progress: Progress) -> None:
         self._model, self._window_s, self._scorer = model, window_s, Scorer(model, progress)
         front_ends = [stream.front_end for stream in model.streams]

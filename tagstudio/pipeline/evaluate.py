@@ -32,6 +32,8 @@ _MOST_FOLDS = 100
 
 @dataclass(frozen=True, eq=False)
 class Evaluated:
+    """An evaluation, and the files that had to be left out of it."""
+
     evaluation: Evaluation
     failures: list[FileError]
 

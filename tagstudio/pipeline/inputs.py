@@ -68,6 +68,8 @@ class Traits(Part, kind="traits"):
 
 @dataclass(frozen=True)
 class InputFile:
+    """A recording or a matrix of ready features, or a passage of one."""
+
     path: Path
     content: Content
     span_s: tuple[float, float] | None = None
@@ -116,7 +118,7 @@ class InputFile:
 
 
 def identify(path: Path, cache: Cache) -> InputFile:
-    """Reads the file only if it is new or has changed."""
+    """Find out what a file holds. It is read only if it is new or has changed."""
     try:
         status = path.stat()
         key = ("identity", str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ino)
@@ -126,7 +128,7 @@ def identify(path: Path, cache: Cache) -> InputFile:
 
 
 def fingerprint_of(path: Path) -> int:
-    """Far sooner than `identify` does for a file that is new."""
+    """A file's fingerprint alone, which is far quicker than `identify`."""
     if is_matrix(path):
         return identify(path, Cache()).content.fingerprint
     return int(audio_id(path)[:16], 16)
@@ -212,7 +214,7 @@ def audible(reader: Reader, span: Span, check: Callable[[], None] = lambda: None
 
 
 def frames_of(front_end: FrontEnd, samples: Array, rate_hz: int) -> Array:
-    """No frames for no samples. They are not yet expanded."""
+    """A front end's frames of mono samples, not yet expanded. No samples give no frames."""
     if not len(samples):
         return np.zeros((0, 0), np.float32)
     return front_end.frames(resampled(samples, rate_hz, front_end.rate_hz))

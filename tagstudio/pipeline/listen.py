@@ -52,7 +52,7 @@ class Update:
 
 
 def warm_up(model: Model) -> None:
-    """Raises now, before a microphone is opened, if the model cannot listen."""
+    """Run a model once, so that it fails now, before a microphone is opened, or not at all."""
     if model.front_end is None:
         raise DataError("This model takes ready features, so it cannot listen.")
     score_samples(model, np.random.default_rng(0).standard_normal((1, 4000), np.float32), 16_000)
@@ -65,7 +65,7 @@ def context_s(model: Model) -> float:
 def listen(
     feed: Feed, models: Callable[[], Mapping[str, Model]], progress: Progress = SILENT
 ) -> Iterator[Update]:
-    """Until the feed ends. `models` may change meanwhile.
+    """Yield an update several times a second until the feed ends. `models` may change meanwhile.
 
     Each update is of the newest samples, so a slow model skips updates and never lags behind.
     """

@@ -34,6 +34,8 @@ _MOST_RUNS = 4 * CORES
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
+    """A model's probabilities for one recording, by window and pooled."""
+
     input_file: InputFile
     spans: list[Span]
     by_window: Array
@@ -208,7 +210,7 @@ def _check_kind(model: Model, input_file: InputFile) -> None:
 
 
 def was_trained_on(model: Model, path: Path) -> bool:
-    """Also for a copy in another format, and for our clips of a training recording."""
+    """Whether a model was trained on this audio, in any format, or on its source or clips."""
     try:
         return bool(known_to(model.trained_on, [identify(path, Cache())])[0])
     except FileError:

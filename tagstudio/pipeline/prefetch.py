@@ -35,7 +35,7 @@ from tagstudio.pipeline.inputs import FrameLoader, InputFile
 from tagstudio.pipeline.provenance import traits_of, with_traits
 from tagstudio.pipeline.training_windows import cache_windows
 from tagstudio.pipeline.weak_labels import first_searched
-from tagstudio.pipeline.window_summaries import Scanner
+from tagstudio.pipeline.window_summaries import WindowSummariser
 from tagstudio.progress import Progress
 from tagstudio.running.runner import run_on_files
 
@@ -105,11 +105,11 @@ def _analyses(
     rate_hz: int,
     progress: Progress,
 ) -> tuple[_Analysis, ...]:
-    """Features, the outline of a long recording, and how high its sounds go."""
+    """Features, the summary of a long recording, and how high its sounds go."""
     loaders = [FrameLoader(f, Cache(), progress.check) for f in (windowing.front_end, *networks)]
     return (
         partial(cache_windows, loaders, windowing.window_s),
-        Scanner(rate_hz, windowing.event_s, progress.check).outline,
+        WindowSummariser(rate_hz, windowing.event_s, progress.check).summarise,
         partial(bandwidth_of, features.steady_only),
     )
 

@@ -1,4 +1,4 @@
-"""What a few seconds from the middle of a recording show of where it came from."""
+"""Recognise copies of a recording, and upsampled audio, by a few seconds from its middle."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ from tagstudio.running.runner import run_on_files
 
 
 def traits_of(inputs: Sequence[InputFile], progress: Progress = SILENT) -> list[Traits]:
-    """Of each one's whole file. Ready features and damaged audio have a blank signature."""
+    """The traits of each file. Ready features and damaged audio have a blank signature."""
     files = {each.content.key: each for each in inputs if each.traits is None}
     results = run_on_files(_traits, list(files.values()), progress)
     found = {
@@ -51,7 +51,7 @@ def signatures(traits: Sequence[Traits]) -> Array:
 
 
 def known_to(data: TrainingData, inputs: Sequence[InputFile], progress: Progress = SILENT) -> Array:
-    """bool (sources,): training audio, copies of it in any format, and clips of one recording."""
+    """bool (inputs,): training audio, copies of it in any format, and clips of one recording."""
     ids = [
         (c.fingerprint, c.checksum, c.origin) for c in (input_file.content for input_file in inputs)
     ]

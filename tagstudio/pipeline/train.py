@@ -66,13 +66,15 @@ class PreparedDataset:
 
 @dataclass(frozen=True, eq=False)
 class Trained:
+    """A trained model, the files that were left out, and notes for the user."""
+
     model: Model
     failures: list[FileError]
     notes: list[str]
 
 
 def train(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Trained:
-    """Rows of the fold `test` are left out, as are files that cannot be read."""
+    """Train a model. Rows of the fold `test` are left out, as are files that cannot be read."""
     examples = tuple(example for example in dataset.examples if example.fold != "test")
     needed = find_recipe(plan.recipe).least_recordings
     prepared = prepare(replace(dataset, examples=examples), plan, progress.part(0, 0.75), needed)
@@ -160,7 +162,7 @@ def fit(
     progress: Progress,
     setup: AnalysisSetup | None = None,
 ) -> Model:
-    """Everything that is fitted is fitted here, on `corpus` and `unlabelled` alone."""
+    """Fit a model on `corpus` and `unlabelled` alone. Nothing is fitted anywhere else."""
     # These import scikit-learn, which the window and `predict` do without.
     from tagstudio.learners.ensemble import WithNetworks
     from tagstudio.learners.novelty import fit_novelty_detector

@@ -43,7 +43,7 @@ def encode_windows(
 
 
 def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) -> list[Span]:
-    """Spread over the recording. None is digital silence, so there may be none at all."""
+    """Choose windows spread over a recording, without digital silence. There may be none."""
     spans = input_file.spans(window_s)
     if len(spans) > 1 and spans[-1][0] - spans[-2][0] < (spans[-1][1] - spans[-1][0]) / 4:
         spans.pop()  # nearly the same audio as the window before

@@ -21,7 +21,7 @@ from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.inputs import InputFile
-from tagstudio.pipeline.window_summaries import Outline, Scanner
+from tagstudio.pipeline.window_summaries import RecordingSummary, WindowSummariser
 from tagstudio.progress import Progress
 from tagstudio.running.runner import run_on_files
 
@@ -35,12 +35,12 @@ _LABELS_TRIED = 4
 
 
 def is_long(input_file: InputFile, least_s: float) -> bool:
-    """The label of a passage was placed there by a person, and needs no search."""
+    """Whether it is a whole recording over `least_s`. A person's passage needs no search."""
     return input_file.seconds > least_s and not input_file.span_s
 
 
 def first_searched(corpus: Corpus, least_s: float) -> set[int]:
-    """The rows that an `EventSearch` outlines before it decides anything."""
+    """The rows that an `EventSearch` summarises before it decides anything."""
     long = np.array([is_long(input_file, least_s) for input_file in corpus.inputs])
     return {row for label in _commonest(corpus, long) for row in _bag_rows(corpus, label, long)}
 
@@ -64,17 +64,17 @@ class EventSearch:
         self, corpus: Corpus, rate_hz: int, window_s: float, least_s: float, progress: Progress
     ) -> None:
         self._corpus, self._window_s, self._check = corpus, window_s, progress.check
-        self._scanner = Scanner(rate_hz, window_s, progress.check)
+        self._summariser = WindowSummariser(rate_hz, window_s, progress.check)
         self._long = np.array([is_long(input_file, least_s) for input_file in corpus.inputs])
-        self._outlines: dict[int, Outline | None] = {}
+        self._summaries: dict[int, RecordingSummary | None] = {}
         self._sparse: dict[int, bool | None] = {}
         self._tried = _commonest(corpus, self._long)
         self._scan(self._tried, progress)
-        points = [outline.points for outline in self._outlines.values() if outline]
+        points = [summary.points for summary in self._summaries.values() if summary]
         self._spread = np.concatenate(points).std(axis=0) + 1e-6 if points else 1.0
 
     def finds_events(self) -> bool:
-        """Going by the commonest labels, so that a library of songs need not be heard twice."""
+        """Whether any of the commonest labels holds in only a few windows of its recordings."""
         return any(self._is_sparse(label) for label in self._tried)
 
     def sparse_labels(self, progress: Progress) -> Array:
@@ -95,11 +95,13 @@ class EventSearch:
 
         def split(row: int) -> list[tuple[int, InputFile, Array]]:
             input_file, said = corpus.inputs[row], corpus.targets[row]
-            outline = is_long(input_file, 2 * self._window_s) and self._scanner.outline(input_file)
-            if not outline:
+            summary = is_long(input_file, 2 * self._window_s) and self._summariser.summarise(
+                input_file
+            )
+            if not summary:
                 return [(row, input_file, said)]
-            size, rate_hz = self._scanner.size(input_file), input_file.content.rate_hz
-            starts, targets = self._windows(row, outline, finders)
+            size, rate_hz = self._summariser.size(input_file), input_file.content.rate_hz
+            starts, targets = self._windows(row, summary, finders)
             return [
                 (row, replace(input_file, span_s=(start / rate_hz, (start + size) / rate_hz)), each)
                 for start, each in zip(starts.tolist(), targets, strict=True)
@@ -107,7 +109,7 @@ class EventSearch:
             ]
 
         long = [each for each in corpus.inputs if is_long(each, 2 * self._window_s)]
-        self._outline(long, progress.part(0, 0.8))  # into the cache, on all cores
+        self._summarise(long, progress.part(0, 0.8))  # into the cache, on all cores
         count = len(corpus.inputs)
         parts = progress.part(0.8, 1).track(thread_map(split, range(count)), count)
         found = [passage for each in parts for passage in each]
@@ -115,7 +117,7 @@ class EventSearch:
         return replace(corpus.at(rows), inputs=list(inputs), targets=np.array(targets))
 
     def _windows(
-        self, row: int, outline: Outline, finders: dict[int, Witnesses]
+        self, row: int, summary: RecordingSummary, finders: dict[int, Witnesses]
     ) -> tuple[Array, Array]:
         """The first frames of the windows to train on, and their targets.
 
@@ -129,15 +131,15 @@ class EventSearch:
             columns = [finders[label].scores(scaled, group) for label in labels]
             return np.reshape(columns, (len(labels), len(points))).T
 
-        chosen = list(range(min(_STRIKING, len(outline.starts))))
+        chosen = list(range(min(_STRIKING, len(summary.starts))))
         if lacking:
-            misleading = judge(outline.points, lacking).max(axis=1)
+            misleading = judge(summary.points, lacking).max(axis=1)
             chosen += np.argsort(-misleading)[:_MISLEADING].tolist()
-        starts = outline.starts[chosen]
-        scores = judge(outline.points[chosen], sought)
+        starts = summary.starts[chosen]
+        scores = judge(summary.points[chosen], sought)
         rng, fixed = np.random.default_rng(input_file.content.fingerprint), len(starts)
         lots = np.zeros(fixed)
-        for more, points in self._scanner.stretches(input_file):
+        for more, points in self._summariser.stretches(input_file):
             starts, lots = np.append(starts, more), np.append(lots, rng.random(len(more)))
             scores = np.vstack([scores, judge(points, sought)])
             best = np.argsort(-scores[fixed:], axis=0)[:_WITNESSES].ravel()
@@ -173,7 +175,7 @@ class EventSearch:
         searched = bags.having & self._long[rows]
         if bags.having.sum() < 2 or bags.having.all() or not searched.any():
             return None
-        usual = [o.usual[None] / self._spread for row in rows if (o := self._outlines[row])]
+        usual = [o.usual[None] / self._spread for row in rows if (o := self._summaries[row])]
         typical = roc_auc(held_out_scores(replace(bags, instances=usual))[:, 0], bags.having)
         scores = held_out_scores(bags)
         best, median = np.median(scores[searched], axis=0)
@@ -185,19 +187,21 @@ class EventSearch:
     def _rows(self, label: int) -> list[int]:
         """Without those known to be silent."""
         rows = _bag_rows(self._corpus, label, self._long)
-        return [row for row in rows if self._outlines.get(row, True)]
+        return [row for row in rows if self._summaries.get(row, True)]
 
     def _scan(self, labels: list[int], progress: Progress) -> None:
-        rows = sorted({row for label in labels for row in self._rows(label)} - set(self._outlines))
-        self._outlines |= zip(
-            rows, self._outline(self._corpus.at(rows).inputs, progress), strict=True
+        rows = sorted({row for label in labels for row in self._rows(label)} - set(self._summaries))
+        self._summaries |= zip(
+            rows, self._summarise(self._corpus.at(rows).inputs, progress), strict=True
         )
 
-    def _outline(self, inputs: list[InputFile], progress: Progress) -> list[Outline | None]:
-        results = run_on_files(self._scanner.outline, inputs, progress)
+    def _summarise(
+        self, inputs: list[InputFile], progress: Progress
+    ) -> list[RecordingSummary | None]:
+        results = run_on_files(self._summariser.summarise, inputs, progress)
         return [None if isinstance(result, FileError) else result for result in results]
 
     def _bags(self, label: int, rows: list[int]) -> Bags:
         self._check()
-        points = [o.points / self._spread for row in rows if (o := self._outlines[row])]
+        points = [o.points / self._spread for row in rows if (o := self._summaries[row])]
         return Bags(points, self._corpus.targets[rows, label] == PRESENT, self._corpus.groups[rows])

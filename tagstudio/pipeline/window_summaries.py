@@ -24,8 +24,8 @@ _VALUES_PER_BLOCK = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Outline(Part, kind="outline"):
-    """What stands for a recording of any length."""
+class RecordingSummary(Part, kind="outline"):
+    """A typical window of a recording, and those of its windows that differ most."""
 
     usual: Array
     """(values,): a typical window"""
@@ -35,8 +35,8 @@ class Outline(Part, kind="outline"):
     """(windows, values)"""
 
 
-class Scanner:
-    """Whatever the recipe, it describes windows as `auto` does, folded to a seventh of the size."""
+class WindowSummariser:
+    """Describes windows with `auto`'s features, projected to a seventh of their size."""
 
     def __init__(self, rate_hz: int, window_s: float, check: Callable[[], None]) -> None:
         self._texture, self._window_s, self._check = front_end_at(texture, rate_hz), window_s, check
@@ -52,10 +52,12 @@ class Scanner:
         first, last = input_file.extent
         return min(max(round(self._window_s * input_file.content.rate_hz), 1), last - first)
 
-    def outline(self, input_file: InputFile, _progress: Progress = SILENT) -> Outline | None:
+    def summarise(
+        self, input_file: InputFile, _progress: Progress = SILENT
+    ) -> RecordingSummary | None:
         """`None` if nothing in it can be heard."""
         key = ("outline", *self._key, input_file.content.key, input_file.extent)
-        return self._cache.fetch(key, partial(self._outline, input_file))
+        return self._cache.fetch(key, partial(self._summarise, input_file))
 
     def stretches(self, input_file: InputFile) -> Iterator[tuple[Array, Array]]:
         """The first frames and descriptions of the audible windows, up to any damage."""
@@ -85,7 +87,7 @@ class Scanner:
         (vector,) = self._texture.frames(resampled(samples, rate_hz, self._texture.rate_hz))
         return np.bincount(self._slots, self._signs * vector)
 
-    def _outline(self, input_file: InputFile) -> Outline | None:
+    def _summarise(self, input_file: InputFile) -> RecordingSummary | None:
         count, sums = 0, np.zeros((2, self._slots.max() + 1))
         for _starts, points in self.stretches(input_file):
             count += len(points)
@@ -98,4 +100,4 @@ class Scanner:
             starts, kept = np.append(starts, more), np.vstack([kept, points])
             chosen = farthest_points((kept - usual) / (spread + 1e-6), _KEPT)
             starts, kept = starts[chosen], kept[chosen]
-        return Outline(usual, starts, kept)
+        return RecordingSummary(usual, starts, kept)

@@ -14,7 +14,7 @@ from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.inputs import identify
 from tagstudio.pipeline.predict import predict
 from tagstudio.pipeline.train import Plan, train
-from tagstudio.pipeline.window_summaries import Scanner
+from tagstudio.pipeline.window_summaries import WindowSummariser
 from tagstudio.progress import SILENT
 from tests.pipeline.field import accuracy, dataset, example, labelled, recording, scores
 from tests.support import hiss, sine
@@ -109,9 +109,9 @@ def test_the_search_takes_no_more_memory_for_a_longer_recording(tmp_path, monkey
     peaks = []
     for seconds in (20, 50):
         soundfile.write(path := tmp_path / f"{seconds}.wav", hiss(seconds, 2000), 2000)
-        source, scanner = identify(path, Cache()), Scanner(2000, 0.5, SILENT.check)
+        source, scanner = identify(path, Cache()), WindowSummariser(2000, 0.5, SILENT.check)
         tracemalloc.start()
-        assert scanner.outline(source)
+        assert scanner.summarise(source)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.2 * peaks[0]
