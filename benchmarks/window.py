@@ -195,8 +195,6 @@ def gallery(window: MainWindow) -> None:
     )
     scroller.stop()
     rows.append(row("Cluster into 12 types", pane.cluster))
-    session.boxes.select(pane.model.ids[:1])
-    rows.append(row("Find similar", pane.find_similar))
     print_table(
         [f"Gallery of {len(pane.model.ids):,} boxes", "For", "Late, 99th percentile", "Worst"], rows
     )

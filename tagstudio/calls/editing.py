@@ -49,6 +49,16 @@ def corners(segments: Sequence[Segment]) -> Array:
     return np.array(rows, float).reshape(-1, 4)
 
 
+def likeness_of_place(segment: Segment, others: Array) -> Array:
+    """(others,) the shared part of their joint time, or zero where the bands hardly overlap."""
+    (own,) = corners([segment])
+    shared_s = np.minimum(others[:, 1], own[1]) - np.maximum(others[:, 0], own[0])
+    joint_s = np.maximum(others[:, 1], own[1]) - np.minimum(others[:, 0], own[0])
+    shared_hz = np.minimum(others[:, 3], own[3]) - np.maximum(others[:, 2], own[2])
+    least_hz = np.minimum(others[:, 3] - others[:, 2], own[3] - own[2])
+    return np.where(shared_hz >= _SAME_CALL * least_hz, shared_s.clip(0) / joint_s, 0)
+
+
 def is_covered(segment: Segment, others: Array) -> bool:
     """Whether it shares half of the smaller box with any of `others`, given as `corners`."""
     (own,) = corners([segment])

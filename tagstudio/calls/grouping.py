@@ -1,4 +1,4 @@
-"""Sort calls by their fingerprints: those like one call, and call types."""
+"""Sort calls into call types by their fingerprints."""
 
 import numpy as np
 
@@ -8,12 +8,6 @@ from tagstudio.progress import SILENT, Progress
 
 _MOST_FITTED = 20_000
 _STARTS = 4
-
-
-def most_alike(fingerprints: Array, examples: Array) -> Array:
-    """The rows in order of their distance to the closest of `examples`."""
-    closest = examples[nearest(fingerprints, examples)]
-    return np.argsort(np.square(fingerprints - closest).sum(axis=1), kind="stable")
 
 
 def call_types(fingerprints: Array, count: int, progress: Progress = SILENT) -> tuple[Array, Array]:

@@ -50,6 +50,7 @@ def read_examples(
     searched: Iterable[Path],
     columns: Choices | None,
     progress: Progress,
+    remedy: str = "Say where it is with --audio.",
 ) -> list[Excerpt]:
     """The labelled rows of an annotation file, or all of them if none has a label.
 
@@ -62,7 +63,7 @@ def read_examples(
     for file, path in zip(files, _audio_of(table, files, audio, searched), strict=True):
         segments = [segment for segment in file.segments if not _is_doubted(segment)]
         if path is None:
-            cause = f"The audio of “{file.file}” was not found. Say where it is with --audio."
+            cause = f"The audio of “{file.file}” was not found. {remedy}"
             problems += [FileError(table, cause)] if segments else []
             continue
         if not is_in_real_time(file):

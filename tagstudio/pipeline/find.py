@@ -238,7 +238,7 @@ class SearchDetector(Part, kind="search-detector"):
 
 def search_detector(model: Model) -> SearchDetector:
     if not model.searches:
-        raise SettingError("Only a saved search can box calls. This model scores whole windows.")
+        raise SettingError("Only a saved search can box sounds. This model scores whole windows.")
     return SearchDetector(model.searches)
 
 

@@ -32,11 +32,11 @@ _LIVE = (
 )
 _BOXES_PER_PAGE = 2000
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_VERIFIED = f"(source_id = {PERSON} OR score IS NULL OR label != '' OR vouched)"
+VERIFIED = f"(source_id = {PERSON} OR score IS NULL OR vouched)"
 _WHICH = {
     "all": "1",
     "labelled": "label != ''",
-    "verified": _VERIFIED,
+    "verified": VERIFIED,
     "for training": "(label != '' OR r.boxed)",
     "unmeasured": "measures IS NULL AND r.error = ''",
 }
@@ -55,9 +55,8 @@ class Box(NamedTuple):
 
     @property
     def verified(self) -> bool:
-        """Whether someone drew, labelled or vouched for it."""
-        by_hand = self.source_id == PERSON or self.score is None
-        return by_hand or self.vouched or bool(self.segment.label)
+        """Whether someone drew, labelled or vouched for it. A search's label does not count."""
+        return self.source_id == PERSON or self.score is None or self.vouched
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,13 +142,17 @@ def change_boxes(
             f" WHERE id {_IN_LIST} AND NOT removed",
             (json.dumps(list(old)),),
         )
-        return [_insert(db, id_, PERSON, replace(s, label=spell(s.label)), None) for id_, s in new]
+        return [
+            insert_box(db, id_, PERSON, replace(s, label=spell(s.label)), None) for id_, s in new
+        ]
 
 
 def set_box_labels(project: Project, labels: Mapping[int, str]) -> None:
+    """Giving a search's box the label that it has already confirms it."""
     with project.editing("Label Boxes") as db, spelling(db) as spell:
         db.executemany(
-            f"UPDATE boxes SET label = ?2, source_id = {PERSON} WHERE id = ?1 AND label != ?2",
+            f"UPDATE boxes SET label = ?2, source_id = {PERSON}"
+            f" WHERE id = ?1 AND (label != ?2 OR (label != '' AND NOT {VERIFIED}))",
             ((id_, spell(label)) for id_, label in labels.items()),
         )
 
@@ -182,7 +185,7 @@ def replace_found(project: Project, recording_id: int, calls: Sequence[MeasuredB
         taken = corners([Segment(*row) for row in kept])
         fresh = [call for call in calls if not (len(taken) and is_covered(call.segment, taken))]
         for call in fresh:
-            _describe(db, _insert(db, recording_id, DETECTOR, call.segment, call.score), call)
+            _describe(db, insert_box(db, recording_id, DETECTOR, call.segment, call.score), call)
     return len(fresh)
 
 
@@ -219,7 +222,7 @@ def replace_imported(
             same.pop()
         elif place not in settled:
             twice = (place, box.label) in shown
-            _insert(db, recording_id, source_id, box, score, DUPLICATE * twice)
+            insert_box(db, recording_id, source_id, box, score, DUPLICATE * twice)
             added += not twice
     if gone := [id_ for ids in own.values() for id_ in ids]:
         _withdraw(db, recording_id, gone)
@@ -313,7 +316,7 @@ def _extra(box: Segment) -> str:
     return json.dumps(dict(box.extra)) if box.extra else ""
 
 
-def _insert(
+def insert_box(
     db: sqlite3.Connection,
     recording_id: int,
     source_id: int,

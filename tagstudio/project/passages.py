@@ -24,7 +24,10 @@ def collection_dataset(project: Project, collection: Collection) -> Dataset:
     """A collection as a dataset. Where a box and a verdict disagree, present wins."""
     boxes, verdicts = defaultdict(list), defaultdict(list)
     for box in boxes_in(project, collection.id, "for training"):
-        boxes[box.recording_id].append(box.segment)
+        # A search's label is nobody's word, but its box is not background either.
+        boxes[box.recording_id].append(
+            box.segment if box.verified else replace(box.segment, label="")
+        )
     for verdict in read_verdicts(project, collection.id):
         verdicts[verdict.recording_id].append(verdict)
     recordings = list_recordings(project, collection.id)

@@ -38,6 +38,9 @@ UPDATE evaluations SET collection_id = NULL WHERE collection_id NOT IN (SELECT i
 UPDATE evaluations SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
 UPDATE sources SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
 DELETE FROM detectors WHERE collection_id NOT IN (SELECT id FROM collections);
+DELETE FROM finds WHERE collection_id NOT IN (SELECT id FROM collections);
+DELETE FROM answers WHERE find_id NOT IN (SELECT id FROM finds)
+    OR recording_id NOT IN (SELECT id FROM recordings);
 DELETE FROM sources WHERE collection_id NOT IN (SELECT id FROM collections);
 INSERT OR IGNORE INTO sources (id, kind, name, collection_id, window_s)
 SELECT source_id, 'file', 'recovered ' || source_id, collection_id, max(window_s) FROM (
@@ -148,8 +151,9 @@ def _rebuild(db: sqlite3.Connection, version: int, tables: dict[str, Salvaged]) 
         )
         migrate(db)
         db.execute("PRAGMA foreign_keys = OFF")
-    if db.execute("DELETE FROM detectors WHERE NOT is_archive(content)").rowcount and version > 1:
-        tables["detectors"].whole = False
+    for name in ("detectors", "finds"):
+        if db.execute(f"DELETE FROM {name} WHERE NOT is_archive(content)").rowcount and version > 1:
+            tables[name].whole = False
 
 
 def _fill_in(db: sqlite3.Connection, backup: Backup, whole: set[str]) -> None:

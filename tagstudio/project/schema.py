@@ -167,6 +167,26 @@ CREATE TABLE detectors (
     content BLOB NOT NULL,
     PRIMARY KEY (collection_id)
 ) WITHOUT ROWID;
+CREATE TABLE finds (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    channel INTEGER,
+    examples TEXT NOT NULL,
+    content BLOB NOT NULL
+);
+CREATE TABLE answers (
+    find_id INTEGER NOT NULL REFERENCES finds ON DELETE CASCADE,
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    answer INTEGER NOT NULL CHECK (answer IN (1, -1)),
+    low_hz REAL NOT NULL,
+    high_hz REAL NOT NULL,
+    vector BLOB NOT NULL,
+    PRIMARY KEY (find_id, recording_id, start_s, end_s)
+) WITHOUT ROWID;
+CREATE INDEX answers_on_recording ON answers (recording_id);
 CREATE TABLE thresholds (
     owner TEXT NOT NULL CHECK (owner IN ('models', 'evaluations', 'sources')),
     owner_id INTEGER NOT NULL,

@@ -322,6 +322,10 @@ def _purge(db: sqlite3.Connection) -> None:
     for table in ("collections", "recordings", "models", "evaluations", "sources", "searches"):
         db.execute(f"DELETE FROM {table} WHERE removed")
     db.execute("DELETE FROM renames WHERE removed")
+    db.execute(
+        "DELETE FROM finds WHERE id NOT IN (SELECT find_id FROM answers)"
+        " AND id NOT IN (SELECT max(id) FROM finds GROUP BY collection_id)"
+    )
     db.execute(f"DELETE FROM boxes WHERE removed AND removed = {REMOVED}")
     for table in ("models", "evaluations", "sources"):
         gone = f"owner_id NOT IN (SELECT id FROM {table})"

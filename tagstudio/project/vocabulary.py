@@ -142,7 +142,7 @@ def _rename(db: sqlite3.Connection, old: str, new: str) -> None:
         f" AND verdict != {PRESENT}",
         ((id_, new) for (id_,) in having),
     )
-    for table in ("boxes", "detections"):
+    for table in ("boxes", "detections", "finds"):
         db.execute(f"UPDATE {table} SET label = ? WHERE label = ?", (new, old))
     db.execute("DELETE FROM guesses WHERE label = ?", (old,))
     db.execute(

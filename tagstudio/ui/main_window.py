@@ -76,6 +76,7 @@ class MainWindow(WorkspaceWindow):
             bars.bar_model.modelReset,
             session.boxes.selection_changed,
             session.boxes.hotkeys_changed,
+            session.matches.opened,
             session.review.queue_changed,
             session.live.state_changed,
             session.recorder.changed,

@@ -79,6 +79,15 @@ class Panes(QStackedWidget):
         self.side.setCurrentWidget(panel)
         field.setFocus()
 
+    def show_matches(self) -> None:
+        """In the workspace on show, with half of the height at least."""
+        tabs = self.browse if self._workspace == "browse" else self.calls
+        tabs.setCurrentWidget(tabs.matches)
+        tabs.matches.grid.setFocus()
+        above, below = self._listening.sizes()
+        if below < above:
+            self._listening.setSizes([(above + below) // 2] * 2)
+
     @property
     def reviewing(self) -> bool:
         return "calls" in vars(self) and self.calls.review.isVisible()

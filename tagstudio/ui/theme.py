@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
+
+from tagstudio.parts import Array
 
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 GAP = 8
@@ -66,6 +69,16 @@ def tint(colour: str, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+@cache
+def colour_ramp(name: str) -> Array:
+    """uint8 (256, 3) for a spectrogram, from the faintest to the loudest."""
+    import pyqtgraph as pg  # the window opens without it
+
+    if name == "grey":  # dark on white, as on paper
+        return np.repeat(np.arange(255, -1, -1, dtype=np.uint8)[:, None], 3, axis=1)
+    return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256, alpha=False))
 
 
 def icon(name: str, colour: str = "") -> QIcon:

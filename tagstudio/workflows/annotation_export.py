@@ -130,7 +130,7 @@ def _box_segment(box: Box) -> Segment:
     if s.extra and any(map(is_position, s.extra)):
         extra = {title: text for title, text in extra.items() if not is_position(title)}
     if not box.verified:
-        extra = {**extra, "Score": f"{box.score:.3f}"}
+        extra = {**extra, "Score": f"{box.score:.3f}"} | ({"Verified": "no"} if s.label else {})
     if extra is s.extra:
         return s
     return Segment(s.start_s, s.end_s, s.low_hz, s.high_hz, s.label, s.channel, extra)

@@ -403,7 +403,7 @@ def _replace(
             verdicts.append(Detection(*place, verdict, band_hz))
         if is_our_box:
             kept = {k: v for k, v in extra.items() if column_name(k) not in BOOKKEEPING}
-            by_hand = label or extra.get(verified) == "yes"
+            by_hand = extra.get(verified) == "yes" or (label and extra.get(verified) != "no")
             drawn.append((replace(segment, label=label, extra=kept), None if by_hand else score))
         elif label and score is not None:
             detections.append(Detection(*place, None, band_hz))

@@ -1,4 +1,4 @@
-"""Thumbnails of a collection's boxes, and their order by call type or by similarity."""
+"""Thumbnails of a collection's boxes, and their order by call type."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,15 +8,13 @@ import numpy as np
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.calls.describe import thumbnail
-from tagstudio.calls.grouping import call_types, most_alike
+from tagstudio.calls.grouping import call_types
 from tagstudio.errors import DataError, FileError
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, recordings
 from tagstudio.project.store import Project
 from tagstudio.workflows.boxes import measure_boxes
-
-_MOST_EXAMPLES = 500
 
 
 def box_thumbnails(
@@ -41,17 +39,6 @@ def cluster_boxes(
     ids, fingerprints = _fingerprints(project, collection_id, progress)
     types, order = call_types(fingerprints, count, progress)
     return dict(zip(ids[order].tolist(), types[order].tolist(), strict=True))
-
-
-def similar_boxes(
-    project: Project, collection_id: int, example_ids: Sequence[int], progress: Progress = SILENT
-) -> list[int]:
-    """The ids of the collection's boxes, the most similar to the examples first."""
-    ids, fingerprints = _fingerprints(project, collection_id, progress)
-    examples = fingerprints[np.isin(ids, example_ids[:_MOST_EXAMPLES])]
-    if not len(examples):
-        raise DataError("The chosen box could not be read from its file.")
-    return ids[most_alike(fingerprints, examples)].tolist()
 
 
 def _fingerprints(project: Project, collection_id: int, progress: Progress) -> tuple[Array, Array]:

@@ -110,7 +110,7 @@ def read_survey(
 
 
 def accepted_detections(project: Project, survey: Survey, *, by_species: bool) -> list[Detection]:
-    """The detections that count after review. Each labelled box is one verified detection."""
+    """The detections that count after review. Each labelled box is one detection."""
     if survey.scan is None:
         found = [
             Detection(
@@ -118,8 +118,8 @@ def accepted_detections(project: Project, survey: Survey, *, by_species: bool) -
                 box.segment.start_s,
                 box.segment.end_s,
                 box.segment.label,
-                None,
-                PRESENT,
+                None if box.verified else box.score,
+                PRESENT if box.verified else None,
             )
             for box in boxes.boxes_in(project, survey.collection_id, "labelled")
         ]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 from tagstudio.calls.editing import corners, is_covered, merged, split, without_measurements
-from tagstudio.calls.grouping import call_types, most_alike
+from tagstudio.calls.grouping import call_types
 from tagstudio.segments import Segment
 
 
@@ -34,11 +34,10 @@ def test_a_box_is_covered_by_half_of_the_smaller_one():
     assert [is_covered(Segment(*each), others) for each in tried] == [True, False, False, True]
 
 
-def test_a_rare_call_type_gets_its_own_cluster_and_finds_its_like():
+def test_a_rare_call_type_gets_its_own_cluster():
     rng = np.random.default_rng(0)
     truth = np.repeat(np.arange(5), [400, 200, 100, 50, 8])
     prints = np.float32(rng.normal(0, 3, (5, 16))[truth] + rng.normal(0, 0.4, (len(truth), 16)))
     types, order = call_types(prints, 5)
     assert adjusted_rand_score(truth, types) == 1
     assert types[order].tolist() == truth.tolist()
-    assert set(truth[most_alike(prints, prints[-1:])[:8]]) == {4}

@@ -133,7 +133,7 @@ def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
     )
 
 
-def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained, medley):
+def test_a_passage_is_dragged_tagged_and_trained_on(qtbot, trained, medley):
     taggram, session = trained.panes.browse.taggram, trained.session
     start, end = (QPoint(round(taggram.strips.x_of(s)), 10) for s in medley)
     QTest.mousePress(taggram.strips, LEFT, PLAIN, start)
@@ -144,9 +144,6 @@ def test_a_passage_is_dragged_tagged_searched_for_and_trained_on(qtbot, trained,
     qtbot.keyClick(taggram.entry, Qt.Key.Key_Return)
     settle(qtbot, trained)
     assert taggram.strips.strips[0].name == "solo"
-    click_button(taggram, "Find Similar")
-    settle(qtbot, trained)
-    assert FLUTE in session.library.recordings[trained.library.model.ids[0]].labels.present
 
     choose(trained.top_bar.models, "starter-music")
     settle(qtbot, trained)

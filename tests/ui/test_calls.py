@@ -181,8 +181,6 @@ def test_the_gallery_clusters_labels_a_cluster_and_finds_similar_calls(qtbot, fo
     choose(gallery.shown, "Unlabelled")
     click_row(gallery.view, 7)
     assert found.session.library.current.place.site == "SOUTH"
-    key(qtbot, found, "F")
-    assert cells(gallery.view, 0) == ["type 2"] * 8 + ["one kind"] * 8
 
 
 def test_labelled_boxes_teach_the_detector_and_a_model_that_guesses_the_rest(qtbot, found):

@@ -30,6 +30,8 @@ class Work:
     boxes: list = field(default_factory=list)
     verdicts: dict = field(default_factory=dict)
     """By label and start"""
+    answers: dict = field(default_factory=dict)
+    """By search and start"""
     detections: dict = field(default_factory=dict)
     """By source: a set of label and start"""
 
@@ -58,6 +60,15 @@ class Work:
         rows -= {(b.start_s, b.label) for b in self.live_boxes()}  # no box shows twice
         self.boxes += [Box(at, label, source, source) for at, label in rows if at not in touched]
 
+    def accept(self, source, label, start_s, confirmed):
+        """A match gets no second box, and overrules nothing that a person said."""
+        there = [b for b in self.boxes if b.start_s == start_s and (not b.deleted or b.label == label)]
+        if not there:
+            self.boxes.append(Box(start_s, label, ME if confirmed else source, source))
+        for box in there:
+            if confirmed and not (box.deleted or box.vouched or box.source == ME):
+                box.label, box.source = label, ME
+
     def rename(self, old, new):
         had = {old, new} & self.with_verdict(PRESENT)
         for said in self.labels.values():
@@ -77,6 +88,7 @@ class Work:
             "labels": (self.with_verdict(PRESENT), self.with_verdict(ABSENT)),
             "boxes": sorted((b.start_s, b.label, b.source) for b in self.live_boxes()),
             "verdicts": self.verdicts,
+            "answers": self.answers,
             "detections": {(s, *d) for s, found in self.detections.items() for d in found},
         }
 

@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -32,8 +33,16 @@ from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
 from tagstudio.progress import Progress
-from tagstudio.project import boxes, labels, recordings, results, scans, sources
+from tagstudio.project import boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
+from tagstudio.audio.reader import ArrayReader
+from tagstudio.search.build import build_search
+from tagstudio.search.candidates import Candidates, join
+from tagstudio.search.examples import Example
+from tagstudio.search.learn import NO, UNANSWERED, YES
+from tagstudio.search.scan import scan as scan_audio
+from tagstudio.workflows.find import SearchUpdate
+from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
 from tagstudio.workflows.adding import add_paths
@@ -64,7 +73,7 @@ def sound(number):
 
 
 class Machine(RuleBasedStateMachine):
-    model = None
+    model = search = vector = None
 
     def __init__(self):
         super().__init__()
@@ -289,7 +298,8 @@ class Machine(RuleBasedStateMachine):
             def expect(_):
                 live = self.said.work[id_].live_boxes()
                 box = next(b for b in live if (b.start_s, b.label, b.source) == key)
-                if name and name != box.label:
+                unverified = box.source.startswith("search") and not box.vouched
+                if name and (name != box.label or unverified):
                     box.label, box.source = name, ME
                 box.deleted = not name
 
@@ -336,7 +346,8 @@ class Machine(RuleBasedStateMachine):
         for recording in (r for r in known if not r.error):
             work = self.said.work[recording.id]
             work.boxes = [b for b in work.boxes if b.source != DETECTOR or b.vouched or b.deleted]
-            found = (b for b in boxes.boxes_of(self.project, recording.id) if not b.verified)
+            there = boxes.boxes_of(self.project, recording.id)
+            found = (b for b in there if not (b.verified or b.segment.label))
             work.boxes += [Box(box.segment.start_s, "", DETECTOR, DETECTOR) for box in found]
         if len(self.project.history.done) > len(self.past):
             self.past, self.future = [*self.past, before], []
@@ -351,6 +362,41 @@ class Machine(RuleBasedStateMachine):
                 lambda _: self.said.work[id_].verdicts.update({(name, at_s): verdict}),
             )
 
+    @rule(
+        number=picks,
+        name=names,
+        said=st.dictionaries(
+            st.sampled_from([1.8, 2.0, 2.2]), st.sampled_from([YES, NO, UNANSWERED]), min_size=1
+        ),
+    )
+    def answer_and_accept_matches(self, number, name, said):
+        if not (id_ := self.pick(number)):
+            return
+        find = finds.add_find(self.project, 1, "", self.search)
+        starts_s, ones = np.array(list(said)), np.ones(len(said))
+        vectors = np.repeat(self.vector, len(said), axis=0)
+        found = Candidates(
+            starts_s, starts_s + 0.1, 900 * ones, 1200 * ones, ones, vectors, np.full(len(said), id_)
+        )
+        for row, (at_s, answer) in enumerate(said.items()):
+            if answer != UNANSWERED:
+                self.edit(
+                    partial(finds.set_answers, self.project, find.id, found[row : row + 1], answer),
+                    lambda _, new={(find.id, at_s): answer}: self.said.work[id_].answers.update(new),
+                )
+        ranking = rank(self.project, find, SearchUpdate(found, frozenset([id_])), [id_], "best", 1)
+
+        def expect(_):
+            source = sources.source_names(self.project).popitem()[1]
+            for at_s, answer in said.items():
+                if answer != NO:
+                    self.said.work[id_].accept(source, name, at_s, answer == YES)
+
+        self.edit(lambda: accept_matches(self.project, find, ranking, 0, name), expect)
+        steps = len(self.project.history.done)
+        accept_matches(self.project, find, ranking, 0, name)
+        assert len(self.project.history.done) == steps
+
     @rule(old=names, new=names)
     def rename_or_merge(self, old, new):
         if old != new:
@@ -362,7 +408,7 @@ class Machine(RuleBasedStateMachine):
     @rule(number=picks)
     def remove_a_source(self, number):
         listed = sources.list_sources(self.project, 1)
-        if files := [each for each in listed if each.kind == "file" or each.name == DETECTOR]:
+        if files := [each for each in listed if each.kind != "person" and each.name != "music"]:
             source = files[number % len(files)]
             self.edit(
                 lambda: sources.remove_source(self.project, 1, source.id),
@@ -499,6 +545,10 @@ class Machine(RuleBasedStateMachine):
             stored[box.recording_id].boxes.append(shown)
         for item in scans.read_verdicts(project, 1):
             stored[item.recording_id].verdicts[item.label, item.start_s] = item.verdict
+        for entry in finds.list_finds(project, 1):
+            found, answers = finds.read_answers(project, entry.id)
+            for (id_, at_s, _), answer in zip(finds.candidate_keys(found), answers, strict=True):
+                stored[id_].answers[entry.id, at_s] = answer
         for scan in (each for each in scans.list_scans(project, 1) if not each.model_id):
             for label in scans.detected_labels(project, scan.id):
                 for item in scans.read_windows(project, scan.id, label):
@@ -514,7 +564,9 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_any_sequence_keeps_what_people_said(music_model):
-    Machine.model = music_model
+    Machine.model, reader = music_model, ArrayReader(sound(0), 16000)
+    Machine.search = build_search("", [Example(reader, Segment(0.2, 0.4, 1800, 2200))])
+    Machine.vector = join(list(scan_audio(Machine.search, reader))).vectors[:1]
     deadline = time.monotonic() + float(os.environ.get("TAGSTUDIO_SEQUENCE_S", 0))
     limits = settings(
         max_examples=12,

@@ -18,8 +18,7 @@ from tagstudio.parts import Array
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import GAP, colours, tint
-from tagstudio.ui.viewer.display import colour_ramp
+from tagstudio.ui.theme import GAP, colour_ramp, colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.export import offer_picture

@@ -10,8 +10,11 @@ from tagstudio.ui.browse.compare import ComparePane
 from tagstudio.ui.browse.map import CollectionMap
 from tagstudio.ui.browse.taggram import Taggram
 from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
+
+_HINT = "Mark a passage by dragging with Shift, to find the passages like it."
 
 
 class BrowseTabs(QTabWidget):
@@ -23,12 +26,14 @@ class BrowseTabs(QTabWidget):
         rows: LibraryModel,
     ) -> None:
         super().__init__(documentMode=True)
-        self.setAccessibleName("Taggram, chroma, map and comparison")
+        self.setAccessibleName("Taggram, chroma, map, comparison and matches")
         self.taggram = Taggram(session, actions, picture)
         self.chroma = Chromagram(session, actions, picture)
         self.map = CollectionMap(session, actions)
         self.compare = ComparePane(session, actions, rows)
+        self.matches = MatchesPane(session, actions, actions["like_passage"], _HINT)
         self.addTab(self.taggram, "Tags over Time")
         self.addTab(self.chroma, "Chroma")
         self.addTab(self.map, "Map")
         self.addTab(self.compare, "Compare")
+        self.addTab(self.matches, "Matches")

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tagstudio.parts import Array
 from tagstudio.ui.state.player import Player
-from tagstudio.ui.theme import PLAYHEAD, colours, tint
-from tagstudio.ui.viewer.display import colour_ramp
+from tagstudio.ui.theme import PLAYHEAD, colour_ramp, colours, tint
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT

@@ -44,7 +44,7 @@ class Taggram(QWidget):
         self.range_label = basics.label()
         self.entry = LabelEntry("Tag this passage", self._boxes.known_labels)
         self.remove = basics.button("Remove Tag", self._boxes.delete)
-        like = basics.action_button(actions["like_passage"], "Find Similar")
+        like = basics.action_button(actions["like_passage"], "Find Like This")
         export = basics.action_button(actions["export_annotations"], "Export…")
         self._passage_bar = boxed(
             row(self.range_label, (self.entry, 1), self.remove, like, export, spacing=4)

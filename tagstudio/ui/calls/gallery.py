@@ -1,9 +1,8 @@
-"""Every box of the collection as a thumbnail: by label, by call type, or by similarity."""
+"""Every box of the collection as a thumbnail: by label or by call type."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
@@ -19,11 +18,9 @@ from tagstudio.ui.widgets.basics import boxed, column, named, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.wording import count
-from tagstudio.workflows.gallery import cluster_boxes, similar_boxes
+from tagstudio.workflows.gallery import cluster_boxes
 
-T = TypeVar("T")
-
-_ALL, _SIMILAR = "all", "similar"
+_ALL = "all"
 
 
 class Gallery(QWidget):
@@ -31,7 +28,6 @@ class Gallery(QWidget):
         super().__init__()
         self._context, self._library, self._boxes = session.context, session.library, session.boxes
         self.model = ThumbnailModel(session.context)
-        self._similar: Sequence[int] = ()
         self._collection_id = 0
         self._loading: Job | None = None
         self._sorting: Job | None = None
@@ -58,11 +54,9 @@ class Gallery(QWidget):
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.view.addActions([actions[name] for name in BOX_COMMANDS])
-        similar = basics.action_button(actions["find_similar"], "Similar")
         tools = row(
             (self.shown, 1),
             self.label_all,
-            similar,
             self.type_count,
             self.cluster_button,
             spacing=4,
@@ -88,29 +82,19 @@ class Gallery(QWidget):
             self.model.types = types
             self._fill_choices("type 0")
 
-        self._sort("Clustering", cluster_boxes, self.type_count.value(), done)
-
-    def find_similar(self) -> None:
-        def done(ids: list[int]) -> None:
-            self._similar = ids
-            self._fill_choices(_SIMILAR)
-            self.view.scrollToTop()
-
-        self._sort("Finding similar calls", similar_boxes, self._boxes.selection, done)
+        project, types = self._context.project, self.type_count.value()
+        work = partial(cluster_boxes, project, self._collection_id, types)
+        self._sorting = self._context.jobs.start(
+            work, done, title="Clustering", replacing=self._sorting
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
 
-    def _sort(
-        self, title: str, sort: Callable[..., T], argument: object, done: Callable[[T], None]
-    ) -> None:
-        work = partial(sort, self._context.project, self._collection_id, argument)
-        self._sorting = self._context.jobs.start(work, done, title=title, replacing=self._sorting)
-
     def _load(self) -> None:
         project, collection_id = self._context.project, self._library.collection_id
         if collection_id != self._collection_id:
-            self._collection_id, self._similar, self.model.types = collection_id, (), {}
+            self._collection_id, self.model.types = collection_id, {}
         if self.isVisible():
             self._loading = self._context.jobs.start(
                 lambda _progress: boxes.box_labels(project, collection_id),
@@ -128,7 +112,6 @@ class Gallery(QWidget):
         by_label = Counter(labels.values())
         by_type = Counter(kind for id_, kind in types.items() if id_ in labels)
         choices = [(f"All {count(len(labels), 'box', 'boxes')}", _ALL)]
-        choices += [("Most similar first", _SIMILAR)] if self._similar else []
         choices += [
             (f"Type {kind + 1} ({n:,})", f"type {kind}") for kind, n in sorted(by_type.items())
         ]
@@ -147,11 +130,7 @@ class Gallery(QWidget):
         elif what == "label":
             ids = [id_ for id_, name in labels.items() if name == which]
         else:
-            ids = (
-                [id_ for id_ in self._similar if id_ in labels]
-                if what == _SIMILAR
-                else list(labels)
-            )
+            ids = list(labels)
         self.model.show_ids(ids)
         self.label_all.setEnabled(what in ("type", "label"))
         # Hidden boxes are deselected, so that a key never labels boxes that nobody sees.

@@ -7,30 +7,33 @@ from PySide6.QtWidgets import QTabWidget
 
 from tagstudio.ui.calls.gallery import Gallery
 from tagstudio.ui.calls.table import BoxTable
+from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.review.queue_pane import QueuePane
 from tagstudio.ui.review.summary_pane import SummaryPane
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.widgets.basics import action_button
+from tagstudio.ui.widgets.basics import action_button, boxed, row
+
+_HINT = "Draw or choose one to twenty boxes around a sound, to find the others like it."
 
 
 class CallsTabs(QTabWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__(documentMode=True)
-        self.setAccessibleName("Boxes, gallery, review and summary")
+        self.setAccessibleName("Boxes, matches, gallery, review and summary")
         self.boxes, self.gallery = BoxTable(session, actions), Gallery(session, actions)
         self.review, self.summary = QueuePane(session, actions), SummaryPane(session, actions)
+        self.matches = MatchesPane(session, actions, actions["find_like_these"], _HINT)
         for title, pane in (
             ("Boxes", self.boxes),
+            ("Matches", self.matches),
             ("Gallery", self.gallery),
             ("Review", self.review),
             ("Summary", self.summary),
         ):
             self.addTab(pane, title)
-        self.setCornerWidget(action_button(actions["export_annotations"], "Export…"))
-
-    def find_similar(self) -> None:
-        self.gallery.find_similar()
-        self.setCurrentWidget(self.gallery)
+        like = action_button(actions["find_like_these"])
+        export = action_button(actions["export_annotations"], "Export…")
+        self.setCornerWidget(boxed(row(like, export, spacing=4)))
 
     def focus_boxes(self) -> None:
         """Give the keyboard focus back to the boxes, for the number keys and the arrows."""

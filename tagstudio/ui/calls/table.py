@@ -23,7 +23,7 @@ BOX_COMMANDS = (
     "play_box",
     "label_boxes",
     "accept_guess",
-    "find_similar",
+    "find_like_these",
     "split_box",
     "merge_boxes",
     "delete_boxes",

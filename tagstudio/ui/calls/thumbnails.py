@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate
 from tagstudio.parts import Array
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job
-from tagstudio.ui.theme import colours, tint
-from tagstudio.ui.viewer.display import colour_ramp
+from tagstudio.ui.theme import colour_ramp, colours, tint
 from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.workflows.gallery import box_thumbnails
 

@@ -5,11 +5,11 @@ from tagstudio.ui.commands.command import (
     SEPARATOR,
     Command,
     Menu,
-    has_audio_model,
     has_collection,
     has_scores,
     has_selection,
 )
+from tagstudio.ui.commands.find import LIKE_PASSAGE
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.widgets.export import ask_output
 from tagstudio.ui.workspace_window import WorkspaceWindow
@@ -52,14 +52,7 @@ BROWSE: Menu = (
         lambda w: has_selection(w) and has_scores(w),
         tip="Rank the collection by similarity to the selected recordings",
     ),
-    Command(
-        "like_passage",
-        "More Like This &Passage",
-        lambda w: w.session.ranker.show_similar_to_passage(),
-        ("Ctrl+Shift+K",),
-        lambda w: w.session.player.range_s and has_audio_model(w) and has_scores(w),
-        tip="Rank the collection by similarity to the marked range",
-    ),
+    LIKE_PASSAGE,
     Command(
         "queue",
         "&What to Label Next",

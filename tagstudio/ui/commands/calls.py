@@ -12,6 +12,7 @@ from tagstudio.ui.commands.command import (
     has_collection,
     has_model,
 )
+from tagstudio.ui.commands.find import FIND
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.state.boxes import HOTKEYS
 from tagstudio.ui.workspace_window import WorkspaceWindow
@@ -66,6 +67,8 @@ KEYS_ONLY = (
 """These have buttons in their panes, and would only crowd the menu."""
 
 CALLS: Menu = (
+    *FIND,
+    SEPARATOR,
     Command(
         "find_here",
         "&Find Calls",
@@ -110,14 +113,6 @@ CALLS: Menu = (
         lambda w: w.session.boxes.accept_guesses(),
         ("G",),
         lambda w: _chosen(w) and has_model(w),
-    ),
-    Command(
-        "find_similar",
-        "Find S&imilar",
-        lambda w: w.panes.calls.find_similar(),
-        ("F",),
-        _chosen,
-        tip="Rank all boxes of the collection by similarity to the chosen ones",
     ),
     Command(
         "split_box",

@@ -14,8 +14,7 @@ from tagstudio.live.waterfall import SHOWN_S, Waterfall
 from tagstudio.models.model import Model
 from tagstudio.spectra.stft import decibels
 from tagstudio.ui.state.live import SLOTS, Live
-from tagstudio.ui.theme import colours, tint
-from tagstudio.ui.viewer.display import colour_ramp
+from tagstudio.ui.theme import colour_ramp, colours, tint
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
 

@@ -6,40 +6,33 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from tagstudio.browse.ranking import cosine_similarity, labelling_queue
-from tagstudio.dataset import Example, target_matrix
-from tagstudio.parts import Array
+from tagstudio.dataset import target_matrix
 from tagstudio.progress import Progress
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library, Subset
-from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.ui.wording import clock, count
-from tagstudio.workflows.tagging import predict_one
+from tagstudio.ui.wording import count
 
 
 class Ranker(QObject):
-    def __init__(self, context: Context, library: Library, tagger: Tagger, player: Player) -> None:
+    def __init__(self, context: Context, library: Library, tagger: Tagger) -> None:
         super().__init__(context)
-        self._context, self._library, self._tagger, self._player = context, library, tagger, player
+        self._context, self._library, self._tagger = context, library, tagger
         self._ranking: Job | None = None
 
     def show_similar_to_selection(self) -> None:
         scores, selected = self._tagger.scores, self._library.selected
         if examples := [scores[r.id] for r in selected if r.id in scores]:
             name = count(len(selected), "recording") if selected[1:] else selected[0].display_name
-            self._rank_by_similarity(name, lambda _progress: np.mean(examples, axis=0))
+            ids, matrix = scores.known()
 
-    def show_similar_to_passage(self) -> None:
-        model, current, range_s = self._tagger.model, self._library.current, self._player.range_s
-        if not (model and current and range_s):
-            return
+            def rank(_progress: Progress) -> Subset:
+                alike = cosine_similarity(matrix, np.mean(examples, axis=0))
+                order = np.argsort(-alike, kind="stable")
+                return Subset(f"Most like {name} first", ids[order].tolist(), selected[0].id)
 
-        passage = Example(current.path, current.name, span_s=range_s)
-        self._rank_by_similarity(
-            f"{clock(range_s[0])}–{clock(range_s[1])} of {current.display_name}",
-            lambda progress: predict_one(model, passage, progress).pooled,
-        )
+            self._show(rank)
 
     def show_queue(self) -> None:
         (ids, matrix), labels = self._tagger.scores.known(), self._tagger.labels
@@ -53,15 +46,6 @@ class Ranker(QObject):
             return Subset(title, ids[rows].tolist())
 
         self._show(choose)
-
-    def _rank_by_similarity(self, name: str, example: Callable[[Progress], Array]) -> None:
-        (ids, matrix), current = self._tagger.scores.known(), self._library.selection[0]
-
-        def rank(progress: Progress) -> Subset:
-            order = np.argsort(-cosine_similarity(matrix, example(progress)), kind="stable")
-            return Subset(f"Most like {name} first", ids[order].tolist(), current)
-
-        self._show(rank)
 
     def _show(self, work: Callable[[Progress], Subset]) -> None:
         show = self._library.subset_shown.emit

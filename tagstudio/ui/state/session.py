@@ -23,6 +23,7 @@ from tagstudio.ui.state.finder import CallFinder
 from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.matches import Matches
 from tagstudio.ui.state.music_analysis import MusicAnalysis
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.ranker import Ranker
@@ -49,9 +50,10 @@ class Session(QObject):
         )
         self.boxes = Boxes(context, self.library, self.player, self.tagger)
         self.finder = CallFinder(context, self.library, self.boxes, self.worker)
+        self.matches = Matches(context, self.library, self.player, self.tagger)
         self.review = Review(context, self.library, self.player, self.tagger)
         self.exporter = Exporter(context, self.library, self.boxes, self.tagger)
-        self.ranker = Ranker(context, self.library, self.tagger, self.player)
+        self.ranker = Ranker(context, self.library, self.tagger)
         self.analysis = MusicAnalysis(context, self.library)
         self.downloads = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)

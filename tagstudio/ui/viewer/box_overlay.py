@@ -23,6 +23,7 @@ class BoxOverlay(QObject):
         self._picture = picture
         self._ids: list[int] = []
         self.layer, self.preview = BoxLayer(picture), BoxLayer(picture, provisional=True)
+        self._matches, self.matches = session.matches, BoxLayer(picture, provisional=True)
         self.handles = pg.ROI((0, 0), pen=pg.mkPen("w", width=1), rotatable=False, invertible=True)
         for x, y in ((0, 0), (0, 1), (1, 0), (1, 1)):
             self.handles.addScaleHandle((x, y), (1 - x, 1 - y))
@@ -39,6 +40,8 @@ class BoxOverlay(QObject):
         self._boxes.guesses_changed.connect(self._show_captions)
         self._boxes.selection_changed.connect(self._show_selection)
         self._finder.preview_changed.connect(self._show_preview)
+        self._matches.changed.connect(self._show_matches)
+        session.library.selection_changed.connect(self._show_matches)
         self.set_active(False)
         self._show_boxes()
 
@@ -66,6 +69,10 @@ class BoxOverlay(QObject):
     def _show_preview(self) -> None:
         calls = self._finder.preview
         self.preview.show_segments([c.segment for c in calls], [c.outline for c in calls])
+
+    def _show_matches(self) -> None:
+        if (segments := self._matches.in_view()) or self.matches.segments:
+            self.matches.show_segments(segments, [None] * len(segments))
 
     def _show_selection(self) -> None:
         chosen = set(self._boxes.selection)

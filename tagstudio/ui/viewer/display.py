@@ -1,11 +1,9 @@
 """How the spectrogram is drawn, and the controls for that."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QWidget
 from superqt import QRangeSlider
@@ -14,6 +12,7 @@ from tagstudio.parts import Array
 from tagstudio.spectra.scales import SCALES
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
 from tagstudio.ui.settings import user_settings
+from tagstudio.ui.theme import colour_ramp
 from tagstudio.ui.widgets import basics
 
 WINDOW_SIZES = (128, 256, 512, 1024, 2048, 4096, 8192)
@@ -37,14 +36,6 @@ def colour_table(name: str, range_db: tuple[float, float]) -> Array:
     """uint8 (256, 3): the colour of each of a tile's steps."""
     level_db = FLOOR_DB + STEP_DB * np.arange(256)
     return colour_ramp(name)[np.interp(level_db, range_db, (0, 255)).astype(int)]
-
-
-@cache
-def colour_ramp(name: str) -> Array:
-    """uint8 (256, 3), from the faintest to the loudest."""
-    if name == "grey":  # dark on white, as on paper
-        return np.repeat(np.arange(255, -1, -1, dtype=np.uint8)[:, None], 3, axis=1)
-    return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256, alpha=False))
 
 
 class DisplayControls(QWidget):

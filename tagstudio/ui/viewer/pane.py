@@ -123,7 +123,10 @@ class ViewerPane(QWidget):
     def _show_segment(self, segment: Segment) -> None:
         self.spectrogram.bring_into_view(segment.start_s, segment.end_s)
         self.highlight.setRegion((segment.start_s, segment.end_s))
-        self.highlight.setVisible(segment.high_hz is None)  # a box shows its place by itself
+        is_chosen_box = self._calls and any(
+            box.segment == segment for box in self._boxes.selected[:1]
+        )
+        self.highlight.setVisible(segment.high_hz is None or not is_chosen_box)
 
     def _show_recording(self) -> None:
         player, info = self._player, self._player.info

@@ -9,10 +9,13 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 class LabelEntry(QLineEdit):
     entered = Signal(str)
 
-    def __init__(self, prompt: str, known: Callable[[], Iterable[str]]) -> None:
+    def __init__(
+        self, prompt: str, known: Callable[[], Iterable[str]], *, keep: bool = False
+    ) -> None:
+        """With `keep`, Enter does not empty it."""
         super().__init__(placeholderText=prompt)
         self.setAccessibleName(prompt)
-        self._known, self._names = known, QStringListModel(self)
+        self._known, self._names, self._keep = known, QStringListModel(self), keep
         completer = QCompleter(self._names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -27,6 +30,7 @@ class LabelEntry(QLineEdit):
 
     def _enter(self) -> None:
         text = self.text()
-        self.clear()
+        if not self._keep:
+            self.clear()
         if text.strip():
             self.entered.emit(text)

@@ -1,0 +1,159 @@
+"""A page of small spectrograms to listen to and judge, by mouse or by keyboard alone.
+
+The owner holds the items and their order. It gives the grid one page of `capacity` items at a
+time, and acts on its signals.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.ui.state.jobs import Jobs
+from tagstudio.ui.widgets.grid_delegate import GridDelegate, button_areas
+from tagstudio.ui.widgets.grid_model import GridItem, GridModel
+
+KEYS_HINT = (
+    "Y and N answer, with Shift for the rest of the page. Backspace takes an answer back. "
+    "Space plays. Page Down and Page Up turn the page."
+)
+
+_LEAST_CELL = QSize(116, 88)
+_MOST_COLUMNS, _MOST_ROWS = 10, 5
+_WHEEL_STEP = 120
+
+
+class SpectrogramGrid(QListView):
+    capacity_changed = Signal()
+    chosen = Signal(int, bool)
+    """A row that the person went to, and whether to play it"""
+    judged = Signal(list, object)
+    """Rows, and their new verdict. `None` takes a verdict back."""
+    turned = Signal(int)
+    """1 for the next page, and -1 for the one before"""
+
+    def __init__(self, name: str, jobs: Jobs, *, unsure: bool = False) -> None:
+        """With `unsure`, the key U gives that verdict."""
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
+        self.setAccessibleDescription(KEYS_HINT)
+        self.capacity = 1
+        """How many items fit on a page"""
+        self.cells = GridModel(jobs)
+        self.setModel(self.cells)
+        self.setItemDelegate(GridDelegate(self, self.cells))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setGridSize(_LEAST_CELL)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumSize(_LEAST_CELL)
+        self._wheeled = 0
+        key = Qt.Key
+        verdicts = {key.Key_Y: PRESENT, key.Key_N: ABSENT} | (
+            {key.Key_U: UNKNOWN} if unsure else {}
+        )
+        self._keys: dict[tuple[int, bool], Callable[[], object]] = {
+            **{(k, False): partial(self.judge_chosen, v) for k, v in verdicts.items()},
+            **{(k, True): partial(self.judge_rest, v) for k, v in verdicts.items()},
+            **{
+                (k, False): partial(self.judge_chosen, None)
+                for k in (key.Key_Backspace, key.Key_Delete)
+            },
+            **{(k, False): self._play for k in (key.Key_Space, key.Key_Return, key.Key_Enter)},
+            (key.Key_PageDown, False): partial(self.turned.emit, 1),
+            (key.Key_PageUp, False): partial(self.turned.emit, -1),
+        }
+
+    def show_items(self, items: Sequence[GridItem], upcoming: Sequence[GridItem] = ()) -> None:
+        """The pictures of `upcoming` are drawn ahead, so that the next page comes at once."""
+        row = self.currentIndex().row()
+        before = self.cells.items[row].place if row >= 0 else None
+        if self.cells.show_items(items, upcoming) and items:
+            same = [n for n, item in enumerate(items) if item.place == before and n == row]
+            self._go_to((*same, *self._unjudged(), 0)[0])
+
+    def judge_chosen(self, verdict: int | None) -> None:
+        """And move on to the next item that has no verdict."""
+        if rows := sorted(index.row() for index in self.selectedIndexes()):
+            left = [row for row in self._unjudged() if row not in rows]
+            if left and verdict is not None:
+                self._go_to(next((row for row in left if row > rows[-1]), left[0]))
+            self.judged.emit(rows, verdict)
+
+    def judge_rest(self, verdict: int) -> None:
+        """Give it to every item of the page that has none."""
+        if rows := self._unjudged():
+            self.judged.emit(rows, verdict)
+
+    def event(self, event: QEvent) -> bool:
+        """Its keys take precedence over the window's, where Backspace deletes boxes."""
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and self._command(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if command := self._command(event):
+            command()
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if (row := self.currentIndex().row()) not in (before, -1):
+            self.chosen.emit(row, False)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Typing does not jump to a caption."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(point := event.position().toPoint())
+        super().mousePressEvent(event)
+        if not index.isValid() or event.button() != Qt.MouseButton.LeftButton or event.modifiers():
+            return
+        self._go_to(row := index.row())
+        for verdict, button in button_areas(self.visualRect(index)).items():
+            if button.contains(point):
+                self.judged.emit(
+                    [row], None if self.cells.items[row].verdict == verdict else verdict
+                )
+                return
+        self.chosen.emit(row, True)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._wheeled += event.angleDelta().y()
+        if abs(self._wheeled) >= _WHEEL_STEP:
+            step, self._wheeled = -1 if self._wheeled > 0 else 1, 0
+            self.turned.emit(step)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        width, height = self.viewport().width() - 1, self.viewport().height()
+        columns = min(max(width // _LEAST_CELL.width(), 1), _MOST_COLUMNS)
+        rows = min(max(height // _LEAST_CELL.height(), 1), _MOST_ROWS)
+        self.setGridSize(QSize(width // columns, height // rows))
+        super().resizeEvent(event)
+        if columns * rows != self.capacity:
+            self.capacity = columns * rows
+            self.capacity_changed.emit()
+
+    def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        shifted = modifiers == Qt.KeyboardModifier.ShiftModifier
+        return self._keys.get((event.key(), shifted)) if shifted or not modifiers else None
+
+    def _play(self) -> None:
+        if (row := self.currentIndex().row()) >= 0:
+            self.chosen.emit(row, True)
+
+    def _go_to(self, row: int) -> None:
+        flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
+        self.selectionModel().setCurrentIndex(self.cells.index(row), flag)
+
+    def _unjudged(self) -> list[int]:
+        return [row for row, item in enumerate(self.cells.items) if item.verdict is None]
