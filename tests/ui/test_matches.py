@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.outputs import claim_output
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
 from tagstudio.ui import dialogs
 from tagstudio.ui.commands import find as commands
-from tagstudio.outputs import claim_output
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.widgets.grid_delegate import button_areas
 from tests.support import hiss, sine, write_wav
@@ -74,9 +74,13 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
     assert len(searched.panes.viewer.overlay.matches.segments) == 2
     ahead = pane._items(session.matches.next_page)
     assert ahead
-    assert not any(pane.grid.cells.picture(i).image.isNull() for i in (*pane.grid.cells.items, *ahead))
+    assert not any(
+        pane.grid.cells.picture(i).image.isNull() for i in (*pane.grid.cells.items, *ahead)
+    )
     click_row(pane.grid, row := shown(pane).index(("b.wav", 4)))
-    with qtbot.waitSignal(session.player.state_changed, check_params_cb=lambda: session.player.playing):
+    with qtbot.waitSignal(
+        session.player.state_changed, check_params_cb=lambda: session.player.playing
+    ):
         pass
     assert session.library.current.path.name == "b.wav"
     assert searched.panes.viewer.highlight.getRegion() == pytest.approx((4, 4.1), abs=0.03)
@@ -134,7 +138,9 @@ def test_answers_outlast_other_recordings_workspaces_and_reopening(qtbot, search
     assert (shown(pane), verdicts(pane)) == (answered, [PRESENT, ABSENT])
 
 
-def test_a_kept_search_scans_and_its_file_serves_another_project(qtbot, searched, card, monkeypatch):
+def test_a_kept_search_scans_and_its_file_serves_another_project(
+    qtbot, searched, card, monkeypatch
+):
     session, saved = searched.session, card.parent / "up.tsmodel"
     qtbot.keyClicks(searched.panes.calls.matches.label, "up")
     monkeypatch.setattr(commands, "ask_output", lambda *_: claim_output(saved, "model"))
@@ -143,13 +149,15 @@ def test_a_kept_search_scans_and_its_file_serves_another_project(qtbot, searched
         settle(qtbot, searched)
     searched.panes.calls.setCurrentWidget(searched.panes.calls.review)
     settle(qtbot, searched)
-    assert sorted(round(item.start_s, 1) for item in session.review.queue) == sorted(
+    assert sorted(round(item.start_s, 1) for item in session.review.queue.items) == sorted(
         [*UPS["a.wav"], *UPS["b.wav"]]
     )
 
     session.switch_project(card.parent / "other.tagstudio")
     drop(qtbot, searched, card / "b.wav")
-    table = write_examples(card.parent / "notes.csv", [("card/a.wav", at, "up") for at in (0.5, 1.5)])
+    table = write_examples(
+        card.parent / "notes.csv", [("card/a.wav", at, "up") for at in (0.5, 1.5)]
+    )
     for path in (saved, table):
         monkeypatch.setattr(dialogs, "ask_files", lambda *_, path=path: [path])
         searched.commands["find_from_file"].trigger()
@@ -166,7 +174,9 @@ def test_a_marked_passage_is_found_in_other_pieces_with_its_time(qtbot, card, wi
     theme, rng = (0, 4, 7, 12, 7, 4, 14, 2), np.random.default_rng(0)
     for name, before in (("one", 8), ("other", 24)):
         notes = tune(*rng.integers(0, 24, before), *theme, *rng.integers(0, 24, 12))
-        write_wav(card.parent / "music" / f"{name}.wav", notes + hiss(len(notes) / 16000, level=0.003))
+        write_wav(
+            card.parent / "music" / f"{name}.wav", notes + hiss(len(notes) / 16000, level=0.003)
+        )
     drop(qtbot, window, card.parent / "music")
     window.session.player.mark((2, 4))
     key(qtbot, window, "Ctrl+Shift+K")

@@ -62,7 +62,9 @@ class Work:
 
     def accept(self, source, label, start_s, confirmed):
         """A match gets no second box, and overrules nothing that a person said."""
-        there = [b for b in self.boxes if b.start_s == start_s and (not b.deleted or b.label == label)]
+        there = [
+            b for b in self.boxes if b.start_s == start_s and (not b.deleted or b.label == label)
+        ]
         if not there:
             self.boxes.append(Box(start_s, label, ME if confirmed else source, source))
         for box in there:

@@ -41,7 +41,9 @@ def begin(project):
 
 
 def answer(project, find, update, start_s, said):
-    finds.set_answers(project, find.id, update.found[abs(update.found.start_s - start_s) < 0.03], said)
+    finds.set_answers(
+        project, find.id, update.found[abs(update.found.start_s - start_s) < 0.03], said
+    )
 
 
 def accept(project, find, update, threshold=None):
@@ -50,7 +52,9 @@ def accept(project, find, update, threshold=None):
 
 
 def stored(project):
-    return [(round(b.segment.start_s), b.segment.label, b.verified) for b in boxes.boxes_of(project, 1)]
+    return [
+        (round(b.segment.start_s), b.segment.label, b.verified) for b in boxes.boxes_of(project, 1)
+    ]
 
 
 def test_only_examples_and_a_yes_are_verified_and_one_undo_takes_all_back(project):
@@ -91,7 +95,12 @@ def test_what_a_person_drew_labelled_or_deleted_stays_so(project):
     accept(project, find, update)
     boxes.change_boxes(project, [box.id for box in boxes.boxes_of(project, 1)[::5]], [])
     accept(project, find, update)
-    assert stored(project) == [(2, "up", True), (3, "other", True), (4, "up", True), (5, "up", False)]
+    assert stored(project) == [
+        (2, "up", True),
+        (3, "other", True),
+        (4, "up", True),
+        (5, "up", False),
+    ]
     answer(project, find, update, 5, NO)
     assert accept(project, find, update)["withdrawn"] == 1
 

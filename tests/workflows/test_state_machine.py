@@ -27,6 +27,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tagstudio.audio.identity import audio_id
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
@@ -35,14 +36,11 @@ from tagstudio.errors import DataError
 from tagstudio.progress import Progress
 from tagstudio.project import boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
-from tagstudio.audio.reader import ArrayReader
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
 from tagstudio.search.examples import Example
 from tagstudio.search.learn import NO, UNANSWERED, YES
 from tagstudio.search.scan import scan as scan_audio
-from tagstudio.workflows.find import SearchUpdate
-from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
 from tagstudio.workflows.adding import add_paths
@@ -50,6 +48,8 @@ from tagstudio.workflows.audio_files import read_files, relink
 from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.catalogues import import_catalogue
 from tagstudio.workflows.experiments import train_collection
+from tagstudio.workflows.find import SearchUpdate
+from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.workflows.projects import open_project
 from tagstudio.workflows.surveys import scan_collection
 from tests.support import QUICK, hiss, sine, write_wav
@@ -376,13 +376,21 @@ class Machine(RuleBasedStateMachine):
         starts_s, ones = np.array(list(said)), np.ones(len(said))
         vectors = np.repeat(self.vector, len(said), axis=0)
         found = Candidates(
-            starts_s, starts_s + 0.1, 900 * ones, 1200 * ones, ones, vectors, np.full(len(said), id_)
+            starts_s,
+            starts_s + 0.1,
+            900 * ones,
+            1200 * ones,
+            ones,
+            vectors,
+            np.full(len(said), id_),
         )
         for row, (at_s, answer) in enumerate(said.items()):
             if answer != UNANSWERED:
                 self.edit(
                     partial(finds.set_answers, self.project, find.id, found[row : row + 1], answer),
-                    lambda _, new={(find.id, at_s): answer}: self.said.work[id_].answers.update(new),
+                    lambda _, new={(find.id, at_s): answer}: self.said.work[id_].answers.update(
+                        new
+                    ),
                 )
         ranking = rank(self.project, find, SearchUpdate(found, frozenset([id_])), [id_], "best", 1)
 

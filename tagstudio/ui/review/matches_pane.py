@@ -148,7 +148,7 @@ class MatchesPane(QWidget):
             self._placeholder.say(text, buttons=not matches.busy)
             self.grid.show_items([])
             return
-        if self._placeholder.message.text():
+        if not self.grid.isVisible():
             self._placeholder.say("")
             self._fit()
             self.grid.setFocus()
