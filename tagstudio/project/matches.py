@@ -70,7 +70,9 @@ def place_matches(
     ).fetchall()
     there, places = [_Box(*row[:6]) for row in rows], corners([Segment(*row[6:]) for row in rows])
     # A larger box of this label, such as a song's around its notes, also stands for a match.
-    named = places[np.array([b.label == label and not b.dismissed and b.verified for b in there], bool)]
+    named = places[
+        np.array([b.label == label and not b.dismissed and b.verified for b in there], bool)
+    ]
     outcomes, met = Counter[Outcome](), set[int]()
     for match in sorted(matches, key=lambda match: not match.confirmed):
         near = np.flatnonzero((likeness := likeness_of_place(match.segment, places)) >= _SAME_PLACE)

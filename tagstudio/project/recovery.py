@@ -1,6 +1,7 @@
 """Make a whole project from what a damaged one still holds and from its last good backup."""
 
 import io
+import json
 import mmap
 import shutil
 import sqlite3
@@ -57,9 +58,9 @@ DELETE FROM detections WHERE search_id NOT IN (SELECT id FROM searches);
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);
 DELETE FROM evaluations WHERE NOT is_archive(content);
-UPDATE recordings SET catalogue = '{}' WHERE NOT json_valid(catalogue);
+UPDATE recordings SET catalogue = '{}' WHERE NOT is_json(catalogue);
 UPDATE recordings SET started = NULL WHERE NOT is_time(started);
-UPDATE boxes SET measures = NULL, fingerprint = NULL, extra = iif(json_valid(extra), extra, ''),
+UPDATE boxes SET measures = NULL, fingerprint = NULL, extra = iif(is_json(extra), extra, ''),
     outline = iif(length(outline) % 8, NULL, outline);
 """
 
@@ -133,6 +134,7 @@ def _read_damaged(damaged: Path) -> tuple[int, dict[str, Salvaged]]:
 
 def _rebuild(db: sqlite3.Connection, version: int, tables: dict[str, Salvaged]) -> None:
     db.create_function("is_archive", 1, _is_archive)
+    db.create_function("is_json", 1, _is_json)
     db.create_function("is_time", 1, _is_time)
     db.executescript(f"BEGIN; {TABLES if version == FORMAT_VERSION else FORMAT_1_TABLES} {MARK}")
     for name, table in tables.items():
@@ -174,6 +176,13 @@ def _fill_in(db: sqlite3.Connection, backup: Backup, whole: set[str]) -> None:
 def _is_archive(content: object) -> bool:
     with suppress(*ARCHIVE_ERRORS, OSError):
         return isinstance(content, bytes) and not zipfile.ZipFile(io.BytesIO(content)).testzip()
+    return False
+
+
+def _is_json(text: str) -> bool:
+    """SQLite's own test stops at the first zero byte."""
+    with suppress(ValueError, TypeError):
+        return isinstance(json.loads(text), dict)
     return False
 
 
