@@ -7,6 +7,7 @@ from tagstudio.errors import TagStudioError
 from tagstudio.segments import Segment
 
 MOST_EXAMPLES = 20
+LONGEST_S = 600.0
 
 
 class ExampleError(TagStudioError):
@@ -42,6 +43,8 @@ class Example:
             raise self.error("has no length. Draw a box around the sound")
         if not self.span_s[1] - self.span_s[0] >= box.seconds / 2:
             raise self.error(f"is outside its file, which lasts {info.seconds:g} s")
+        if box.seconds > LONGEST_S:
+            raise self.error(f"is longer than {LONGEST_S / 60:g} minutes. Mark a part of it")
         if box.channel is not None and not 0 <= box.channel < info.channels:
             raise self.error(f"is on channel {box.channel + 1}, which its file does not have")
         if box.low_hz is not None and box.low_hz >= info.rate_hz / 2:

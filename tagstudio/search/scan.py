@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from tagstudio.audio.reader import Reader
 from tagstudio.progress import SILENT, Progress
+from tagstudio.search.blocks import Blocks
+from tagstudio.search.boxes import best_apart, propose
 from tagstudio.search.candidates import Candidates
-from tagstudio.search.describe import COLUMNS, MARGIN, describe, means, running_sum, unit
-from tagstudio.search.picture import BANDS, Spectrogram
+from tagstudio.search.describe import describe, take
+from tagstudio.search.lessons import vectors_of
 from tagstudio.search.search import Search
 
 
@@ -27,32 +28,24 @@ def scan(
     one scan gives.
     """
     search.check(reader)
-    spectrogram = Spectrogram(search.scale, reader, channel)
-    hop_s, length = spectrogram.hop_s, search.seconds / spectrogram.hop_s
-    size, halo = 16 * search.scale.tile_frames, int(3 * length) + 2
-    first, last = max(span_s[0] / hop_s - 1, 0), min(span_s[1] / hop_s + 1, spectrogram.frames)
-    blocks = range(int(first // size), math.ceil(last / size))
-    for block in progress.track(blocks, len(blocks)):
-        origin, stop = block * size - halo, min((block + 1) * size, spectrogram.frames)
-        sums = running_sum(spectrogram.picture(origin, stop + halo))
-        step = length / COLUMNS
-        edges = np.arange(math.ceil(origin / step), (stop + halo) // step) * step - origin
-        width = (COLUMNS + 2 * MARGIN) * BANDS
-        windows = sliding_window_view(means(sums, edges).ravel(), width)[::BANDS]
-        fit = unit(windows - windows.mean(axis=1, keepdims=True)) @ search.template
-        around = sliding_window_view(np.pad(fit, 9), 19).max(axis=1)
-        starts = edges[np.flatnonzero((fit == around) & (fit > 0)) + MARGIN]
-        start_s = np.maximum((starts + origin) * hop_s, 0)
-        end_s = np.minimum((starts + origin + length) * hop_s, reader.info.seconds)
-        middle_s, ones = (start_s + end_s) / 2, np.ones(len(starts))
-        found = Candidates(
-            start_s,
-            end_s,
-            ones * search.low_hz,
-            ones * min(search.high_hz, reader.info.rate_hz / 2),
-            ones,
-            describe(sums, starts, starts + length),
-            np.zeros(len(starts), int),
+    blocks, top_hz = Blocks(search.templates.scale, reader, channel), reader.info.rate_hz / 2
+    first = int(max(span_s[0], 0) / blocks.seconds)
+    indices = range(first, math.ceil(min(span_s[1] / blocks.seconds, blocks.count)))
+    for index in progress.track(indices, len(indices)):
+        picture = blocks.picture(index)
+        boxes = propose(picture, search.templates, search.profile)
+        views = describe(picture, boxes.starts, boxes.ends, search.profile)
+        sound = search.likeness.sound(views, boxes.fits)
+        start_s, end_s = picture.seconds(np.array(boxes[:2])).clip(0, reader.info.seconds)
+        rows = best_apart(boxes.starts, boxes.ends, sound)
+        middle_s = (start_s + end_s)[rows] / 2
+        from_s = max(index * blocks.seconds, span_s[0])
+        to_s = min((index + 1) * blocks.seconds, span_s[1])
+        rows = rows[(from_s <= middle_s) & (middle_s < to_s) & (start_s < end_s)[rows]]
+        views, none = take(views, rows), np.zeros(len(rows), int)
+        margins = search.likeness.margins(views, sound[rows])
+        low_hz, high_hz = np.minimum(boxes.bands_hz[rows], (0.99 * top_hz, top_hz)).T
+        vectors = vectors_of(margins, views, search.likeness.is_passage)
+        yield search.rescore(
+            Candidates(start_s[rows], end_s[rows], low_hz, high_hz, none, vectors, none)
         )
-        from_s, to_s = max(block * size * hop_s, span_s[0]), min(stop * hop_s, span_s[1])
-        yield search.rescore(found[(from_s <= middle_s) & (middle_s < to_s) & (start_s < end_s)])

@@ -6,60 +6,70 @@ import numpy as np
 
 from tagstudio.audio.reader import Reader
 from tagstudio.parts import Array, Part
+from tagstudio.predictors.base import sigmoid
 from tagstudio.search.candidates import Candidates
 from tagstudio.search.examples import ExampleError
-from tagstudio.search.picture import Scale
+from tagstudio.search.lessons import MARGIN, NETWORK, Lesson
+from tagstudio.search.likeness import Likeness
+from tagstudio.search.templates import Templates
+
+_POINTS_PER_LOGIT = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Search(Part, kind="search"):
     label: str
-    threshold: float
-    """Candidates that score this or more are matches."""
-    seconds: float
-    """The examples' usual length"""
-    low_hz: float
-    high_hz: float
     example_names: tuple[str, ...]
-    example_low_hz: Array
-    scale: Scale
-    template: Array
-    yes: Array
-    no: Array
+    templates: Templates
+    profile: Array
+    """(BANDS,) the examples' share of sound in each band"""
+    likeness: Likeness
+    threshold: float = 0.5
+    """Candidates that score this or more are matches."""
     network: str = ""
     """The pretrained network whose embeddings join in, if any"""
+    embeddings: Array | None = None
+    """(examples, values) unit vectors"""
+    lessons: tuple[Lesson, ...] = ()
+
+    @property
+    def seconds(self) -> float:
+        """The examples' usual length"""
+        return self.templates.scale.seconds
+
+    @property
+    def low_hz(self) -> float:
+        return float(np.median(self.templates.bands_hz[:, 0]))
+
+    @property
+    def high_hz(self) -> float:
+        return float(np.median(self.templates.bands_hz[:, 1]))
 
     def check(self, reader: Reader) -> None:
         """Raise `ExampleError` if the audio cannot hold one of the examples."""
-        top_hz, highest = reader.info.rate_hz / 2, int(self.example_low_hz.argmax())
-        if self.example_low_hz[highest] >= top_hz:
+        top_hz, lows_hz = reader.info.rate_hz / 2, self.templates.bands_hz[:, 0]
+        if lows_hz.max() >= top_hz:
             raise ExampleError(
-                f"The example {self.example_names[highest]} is above {top_hz:g} Hz, the Nyquist "
-                f"frequency of {reader.path.name or 'the searched audio'}."
+                f"The example {self.example_names[lows_hz.argmax()]} is above {top_hz:g} Hz, the "
+                f"Nyquist frequency of {reader.path.name or 'the searched audio'}."
             )
-
-    def validate(self) -> None:
-        """Raise `ValueError` if this search, which was read from a file, cannot have been built."""
-        scale = self.scale
-        for low_hz, high_hz in ((self.low_hz, self.high_hz), (scale.low_hz, scale.high_hz)):
-            if not 0 <= low_hz < high_hz <= 1e6:
-                raise ValueError("an impossible band")
-        if not (1e-6 <= self.seconds <= 3600 and 1e-6 <= scale.window_s <= 60):
-            raise ValueError("an impossible length")
-        if not (0.01 <= self.seconds / scale.window_s <= 1e4 and 1 <= scale.tile_frames <= 4096):
-            raise ValueError("an impossible scale")
-        if self.example_low_hz.shape != (len(self.example_names),) or not self.example_names:
-            raise ValueError("its examples do not match their names")
-        arrays = (value for value in vars(self).values() if isinstance(value, np.ndarray))
-        if not all(array.dtype.kind in "biuf" and np.isfinite(array).all() for array in arrays):
-            raise ValueError("an array holds what is no number")
 
     def rescore(self, found: Candidates) -> Candidates:
         """The same candidates in the same order, with this search's scores."""
         if not len(found):
             return found
-        vectors, width = found.vectors, found.vectors.shape[1]
-        scores = (vectors @ self.yes[:, :width].T).max(axis=1)
-        if len(self.no):
-            scores -= np.maximum((vectors @ self.no[:, :width].T).max(axis=1) - scores, 0) * 2
-        return replace(found, scores=np.clip(scores, 0, 1))
+        points = found.vectors[:, MARGIN].astype(float) + found.vectors[:, NETWORK]
+        taught = sum(lesson.corrections(found.vectors) for lesson in self.lessons)
+        return replace(found, scores=sigmoid(points / _POINTS_PER_LOGIT + taught))
+
+    def validate(self) -> None:
+        """Raise `ValueError` if this search, which was read from a file, cannot have been built."""
+        self.templates.validate()
+        if len(self.example_names) != len(self.templates.shapes):
+            raise ValueError("its examples do not match their names")
+        if self.embeddings is not None and self.embeddings.shape[:-1] != (len(self.example_names),):
+            raise ValueError("its examples do not match their embeddings")
+        values = [value for part in self.walk() for value in vars(part).values()]
+        for value in *values, *self.templates.shapes, *self.likeness.examples.values():
+            if isinstance(value, np.ndarray | float) and not np.isfinite(value).all():
+                raise ValueError("it holds what is no number")
