@@ -8,6 +8,8 @@ from pathlib import Path
 
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
+from tagstudio.dataset import PRESENT
+from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import text_file
@@ -62,6 +64,24 @@ def teach(window: MainWindow) -> None:
     wait_until(lambda: live.predictions and live.predictions[SOUNDS].span_s[1] > 9)
 
 
+def find_like_these(window: MainWindow) -> None:
+    session, folder = window.session, data_folder() / "finch"
+    session.open(sorted(folder.glob("*.flac")))
+    wait_for_jobs(window)
+    window.show_workspace("calls")
+    select(window, "finch-1")
+    boxes = list(read_annotations(folder / "events.csv")[0].segments)
+    for box in [box for box in boxes if box.label == boxes[-1].label][:5]:
+        session.boxes.draw(box)
+    wait_for_jobs(window)
+    session.boxes.select(list(session.boxes.in_view))
+    window.commands["find_like_these"].trigger()
+    wait_for_jobs(window)
+    window.panes.viewer.zoom(0.3)
+    for _ in range(3):
+        window.panes.calls.matches.grid.judge_chosen(PRESENT)
+
+
 def main() -> None:
     with fresh_home() as folder:
         _application = Application()
@@ -105,6 +125,11 @@ def main() -> None:
         session.finder.run(session.library.selected)
         window.panes.viewer.spectrogram.show_span(0, 10)
         save(window, "calls")
+
+        session.library.remove_collection()
+        wait_for_jobs(window)
+        find_like_these(window)
+        save(window, "matches")
         window.close()
 
 

@@ -13,11 +13,11 @@ from tagstudio.errors import FileError, SettingError
 from tagstudio.formats.annotations.columns import check_roles
 from tagstudio.models.model_file import MODEL_SUFFIX, save_model
 from tagstudio.models.saved_search import search_model
-from tagstudio.networks.install import find_network
 from tagstudio.outputs import Output, check_outputs, claim_output
 from tagstudio.pipeline.examples import make_searches, read_examples
 from tagstudio.pipeline.find import Selection, search_detector
 from tagstudio.pipeline.match_tables import HEADER, BestMatches, FindJob
+from tagstudio.pipeline.scanner import patch_embedding
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable, joined
 from tagstudio.running.growing_table import GrowingTable
@@ -65,7 +65,8 @@ def find(  # type: ignore[misc]
         examples: An annotation file, each of whose labels is searched for, or a saved search.
         audio: What to search, as for `predict`. With `save` it may be left out.
         top: Give this many of the best of each label, instead of all above the threshold.
-        with_: A pretrained network whose embedding joins in.
+        with_: A pretrained network whose embedding joins in. For passages of music or everyday
+            sounds, `starter-music` and `starter-sounds` serve too.
         example_audio: The examples' recording, or a folder of them, if it is neither beside the
             annotation file nor among the searched audio. The command calls this `--audio`.
         columns: What the annotation file's columns mean, such as `{"label": "Art"}`.
@@ -106,7 +107,7 @@ def find(  # type: ignore[misc]
             beside = None if example_audio is None else as_path(example_audio)
             check_roles(columns or {})
             if with_:
-                _ = find_network(with_).path  # says so now if it is not installed
+                patch_embedding(with_)  # says so now if it is not installed
             boxes = read_examples(as_path(examples), beside, files.names, columns, reporter)
             check_outputs([path, saved], {box.path for box in boxes})
             searches = make_searches(boxes, with_, reporter.part(0, 0.05, "Reading examples"))

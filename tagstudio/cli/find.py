@@ -16,7 +16,7 @@ from tagstudio.cli.console import (
     resume_option,
     scheduler_option,
 )
-from tagstudio.networks.install import NETWORKS
+from tagstudio.features.searches import EMBEDDINGS
 
 
 @click.command()
@@ -28,8 +28,8 @@ from tagstudio.networks.install import NETWORKS
 @click.option(
     "--with",
     "with_",
-    type=click.Choice(list(NETWORKS)),
-    help="Let a pretrained network's embedding join in.",
+    type=click.Choice(EMBEDDINGS),
+    help="Let this ready model's embedding join in.",
 )
 @click.option(
     "--audio",

@@ -10,7 +10,6 @@ from tagstudio.audio.reader import HIGHEST_RATE_HZ, LOWEST_RATE_HZ
 from tagstudio.features.pretrained import PatchScores
 from tagstudio.features.searches import SearchScores
 from tagstudio.models.model import Model, TrainingData
-from tagstudio.networks.install import NETWORKS
 from tagstudio.predictors.combined import ColumnSelector
 from tagstudio.search.search import Search
 
@@ -24,10 +23,8 @@ def search_model(searches: Sequence[Search]) -> Model:
     """It has one label for each search, and does not name the files of their examples."""
     searches = [_anonymous(search) for search in searches]
     count, longest_s = len(searches), max(search.seconds for search in searches)
-    # Live audio is resampled to this rate, which leaves room for calls above the examples.
-    rates_hz = [3 * search.high_hz for search in searches]
-    rates_hz += [NETWORKS[search.network].rate_hz for search in searches if search.network]
-    rate_hz = min(LOWEST_RATE_HZ * math.ceil(max(rates_hz) / LOWEST_RATE_HZ), HIGHEST_RATE_HZ)
+    top_hz = 1.5 * max(search.high_hz for search in searches)  # room for calls above the examples
+    rate_hz = min(LOWEST_RATE_HZ * math.ceil(2 * top_hz / LOWEST_RATE_HZ), HIGHEST_RATE_HZ)
     return Model(
         recipe="search",
         settings={},

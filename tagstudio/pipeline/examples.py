@@ -13,7 +13,6 @@ from tagstudio.audio.file_time import file_clock
 from tagstudio.audio.reader import Reader
 from tagstudio.dataset import Spellings
 from tagstudio.errors import FileError, SettingError
-from tagstudio.features.searches import embed_span
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.columns import Choices
@@ -23,8 +22,8 @@ from tagstudio.formats.annotations.recordings import find_audio
 from tagstudio.formats.matching import Matcher
 from tagstudio.formats.tables import column_name
 from tagstudio.models.saved_search import UNNAMED
-from tagstudio.networks.install import find_network
 from tagstudio.parts import Array
+from tagstudio.pipeline.scanner import patch_embedding
 from tagstudio.progress import Progress
 from tagstudio.search.build import build_search
 from tagstudio.search.embeddings import with_network
@@ -122,8 +121,10 @@ def make_searches(
         chosen = (x for own in by_label.values() for x in evenly_spaced(own, MOST_EXAMPLES))
         examples, others = files.examples(chosen, problems), files.examples(rivals, [])
         for label in progress.track(by_label, len(by_label)):
-            if search := _build(label, examples, others, network, problems, progress.muted()):
-                searches.append(search)
+            if search := _build(label, examples, others, problems, progress.muted()):
+                searches.append(
+                    _with_embedding(search, network, examples, progress) if network else search
+                )
     for problem in problems[not searches :]:
         progress.send(problem)
     if not searches:
@@ -135,7 +136,6 @@ def _build(
     label: str,
     examples: list[Example],
     rivals: list[Example],
-    network: str,
     problems: list[FileError],
     progress: Progress,
 ) -> Search | None:
@@ -143,28 +143,29 @@ def _build(
     while own := [example for example in examples if example.segment.label == label]:
         others = [example for example in examples if example.segment.label != label] + rivals
         try:
-            search = build_search(label, own, others, progress)
+            return build_search(label, own, others, progress)
         except ExampleError as error:
             if not (bad := next((x for x in own + others if x.name in str(error)), None)):
                 raise
             if bad in examples:
                 problems.append(FileError(bad.reader.path, str(error)))
             (examples if bad in examples else rivals).remove(bad)
-            continue
-        if not network:
-            return search
-        chosen = find_network(network)
-        if search.low_hz >= chosen.top_hz:
-            raise SettingError(
-                f"{network} hears nothing above {chosen.top_hz / 1000:g} kHz, where the examples "
-                f"of “{label}” are. Search without it."
-            )
-        embeddings = [
-            embed_span(chosen, example.reader, *example.span_s).mean(axis=0)
-            for example in progress.track(own, len(own))
-        ]
-        return with_network(search, network, np.array(embeddings))
     return None
+
+
+def _with_embedding(
+    search: Search, network: str, examples: Sequence[Example], progress: Progress
+) -> Search:
+    embedding = patch_embedding(network)
+    if search.low_hz >= embedding.top_hz:
+        progress.note(
+            f"{network} hears nothing above {embedding.top_hz / 1000:g} kHz, so "
+            f"“{search.label or UNNAMED}” is searched for without it."
+        )
+        return search
+    own = [example for example in examples if example.segment.label == search.label]
+    rows = (embedding.of_span(x.reader, *x.span_s) for x in progress.muted().track(own, len(own)))
+    return with_network(search, network, np.array([each.mean(axis=0) for each in rows]))
 
 
 class _OpenFiles:

@@ -2,33 +2,28 @@
 
 import heapq
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio
-from tagstudio.audio.reader import ArrayReader, Reader
+from tagstudio.audio.reader import Reader
 from tagstudio.calls.detector import Call
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError, SettingError, WrongKindError
-from tagstudio.features.searches import Scanner
-from tagstudio.files import stamp_of
 from tagstudio.models.model import Model
-from tagstudio.networks.install import NETWORKS
 from tagstudio.parallel import CORES
 from tagstudio.parts import Array, Part
-from tagstudio.pipeline.cache import Cache
-from tagstudio.pipeline.inputs import Span, identify
+from tagstudio.pipeline.inputs import Span
+from tagstudio.pipeline.scanner import Scanner, open_scanner
 from tagstudio.progress import SILENT, Progress
 from tagstudio.running.runner import run_on_files
 from tagstudio.search.candidates import Candidates
-from tagstudio.search.examples import ExampleError
 from tagstudio.search.search import Search
 from tagstudio.segments import Segment
 
@@ -173,7 +168,6 @@ def window_scores(
         starts_s, ends_s = np.array(spans).T / scanner.reader.info.rate_hz
         firsts = [0, *(np.flatnonzero(starts_s[1:] > ends_s[:-1]) + 1), len(spans)]
         for column, search in enumerate(searches):
-            check_nyquist(search, scanner.reader)
             for first, last in pairwise(firsts):
                 span_s = starts_s[first], ends_s[last - 1]
                 for block in scanner.candidates(search, span_s, None, progress.muted()):
@@ -184,25 +178,6 @@ def window_scores(
                         inside = middles_s < ends_s[rows]
                         np.maximum.at(scores[:, column], rows[inside], block.scores[inside])
     return scores
-
-
-@contextmanager
-def open_scanner(path: Path, searches: int = 1) -> Iterator[Scanner]:
-    """With cached embeddings. For several searches a short file is decoded only once."""
-    with open_audio(path) as reader:
-        info, source = reader.info, reader
-        if searches > 1 and info.frames * info.channels <= _MOST_SAMPLES_IN_MEMORY:
-            source = ArrayReader(reader.read(0, info.frames), info.rate_hz)
-            source.path, source.gaps = path, reader.gaps
-        yield Scanner(source, _cached_for(path))
-
-
-def check_nyquist(search: Search, reader: Reader) -> None:
-    """Raise `WrongKindError`, which names the example, if the audio cannot hold it."""
-    try:
-        search.check(reader)
-    except ExampleError as error:
-        raise WrongKindError(reader.path, str(error)) from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,7 +198,6 @@ class SearchDetector(Part, kind="search-detector"):
         scanner, found, count = Scanner(reader), [], len(self.searches)
         start_s, end_s = span_s or (0, math.inf)
         for index, search in enumerate(self.searches):
-            check_nyquist(search, reader)
             own, reach_s = search.threshold, 3 * search.seconds
             least = np.interp(settings.sensitivity, (0, 0.5, 1), ((1 + own) / 2, own, own / 2))
             share = progress.part(index / count, (index + 1) / count)
@@ -253,31 +227,18 @@ def _search_stretch(
     is_whole = (stretch.start, stretch.stop) == (0, 1)
     with open_scanner(stretch.path, count if is_whole else 1) as scanner:
         for index, search in enumerate(searches):
-            try:
-                check_nyquist(search, scanner.reader)
-            except WrongKindError as error:
-                found.problems.append(error)
-                continue
             share = progress.part(index / count, (index + 1) / count)
             blocks = scanner.candidates(search, stretch.span_s(scanner.reader), channel, share)
-            found.matches.extend(selection.of(search, blocks))
+            try:
+                found.matches.extend(selection.of(search, blocks))
+            except WrongKindError as error:
+                found.problems.append(error)
     return found
 
 
 def _matches(search: Search, block: Candidates) -> list[Match]:
     rows = np.column_stack([block.start_s, block.end_s, block.low_hz, block.high_hz, block.scores])
     return [Match(a, b, low, high, search.label, score) for a, b, low, high, score in rows.tolist()]
-
-
-def _cached_for(path: Path) -> Callable[[tuple[object, ...], Callable[[], Array]], Array]:
-    store = Cache()
-    content = cache(lambda: identify(path, store).content.key)
-
-    def fetch(key: tuple[object, ...], compute: Callable[[], Array]) -> Array:
-        weights = stamp_of(NETWORKS[str(key[0])].path)
-        return store.fetch(("patch embeddings", *key, weights, content()), compute)
-
-    return fetch
 
 
 def _size_bytes(path: Path) -> int:

@@ -19,6 +19,7 @@ from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.find import model_matches, window_scores
 from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible, frames_of, identify
 from tagstudio.pipeline.provenance import known_to
+from tagstudio.pipeline.scanner import Scanner
 from tagstudio.progress import SILENT, Progress
 from tagstudio.running.runner import or_raise, run_on_files
 from tagstudio.survey.detections import Detection
@@ -109,6 +110,8 @@ def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, fl
     reader = ArrayReader(samples, rate_hz)
     if not len(mono := audible(reader, (0, max(reader.info.frames, 1)))):
         return model.of_silence, 0.0
+    if model.searches:
+        return Scanner(reader).best_scores(model.searches), 0.0
     front_ends = filter(None, (stream.front_end for stream in model.streams))
     frames = [front_end.expand(frames_of(front_end, mono, rate_hz)) for front_end in front_ends]
     probabilities, novelty = model.score([model.describe(frames)])

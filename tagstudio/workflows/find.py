@@ -15,11 +15,14 @@ from tagstudio.calls.editing import corners, is_covered
 from tagstudio.dataset import split_category
 from tagstudio.errors import FileError, SettingError
 from tagstudio.features.windows import evenly_spaced
+from tagstudio.models.catalogue import is_available
 from tagstudio.models.model_file import MODEL_SUFFIX, load_model
 from tagstudio.models.saved_search import UNNAMED
 from tagstudio.networks.install import NETWORKS
 from tagstudio.pipeline.examples import Excerpt, make_searches, read_examples
-from tagstudio.pipeline.find import Stretch, check_nyquist, open_scanner, search_detector, stretches
+from tagstudio.pipeline.find import Stretch, search_detector, stretches
+from tagstudio.pipeline.musicality import MUSIC, SOUNDS, suitable_starter
+from tagstudio.pipeline.scanner import open_scanner
 from tagstudio.progress import Progress
 from tagstudio.project import boxes, recordings
 from tagstudio.project.finds import Find, add_find
@@ -38,7 +41,9 @@ _MOST_RIVALS = 40
 _FIRST_S = 60.0
 """So much around an example is searched before any process is started."""
 _UPDATE_S = 0.25
-_SHORTEST_FOR_NETWORK_S = {"birdnet": 0.05, "musicnn": 1.0, "yamnet": 0.5}
+_LOWEST_HZ = 150
+_SHORTEST_S = {"birdnet": 0.05, "yamnet": 0.5}
+"""Of the examples for which a network is used. For the others it is one second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +55,21 @@ class SearchUpdate:
     """The recordings that have been searched to their end"""
 
 
-def suitable_network(examples: Sequence[Segment]) -> str:
-    """The installed network that suits these examples best, if any does."""
-    seconds = median(box.seconds for box in examples)
-    middle_hz = median(((box.low_hz or 0) + (box.high_hz or 0)) / 2 for box in examples)
-    wanted = ("musicnn", "yamnet") if not middle_hz else ("birdnet", "yamnet")
-    for network in (NETWORKS[name] for name in wanted):
-        heard = not middle_hz or 150 < middle_hz < network.top_hz
-        if network.installed and heard and seconds >= _SHORTEST_FOR_NETWORK_S[network.name]:
-            return network.name
-    return ""
+def suitable_network(examples: Sequence[Excerpt], progress: Progress) -> str:
+    """The installed network that suits these examples best, if any does.
+
+    A passage's spectrogram alone finds little but its repeats, so passages fall back on a starter.
+    """
+    segments = [example.segment for example in examples]
+    middle_hz = median(((box.low_hz or 0) + (box.high_hz or 0)) / 2 for box in segments)
+    if middle_hz:
+        wanted = [n for n in ("birdnet", "yamnet") if _LOWEST_HZ < middle_hz < NETWORKS[n].top_hz]
+    else:
+        starter = suitable_starter([example.path for example in examples], progress.muted())
+        wanted = {MUSIC: ["musicnn", MUSIC], SOUNDS: ["yamnet", SOUNDS]}.get(starter or "", [])
+    seconds = median(box.seconds for box in segments)
+    long_enough = (name for name in wanted if seconds >= _SHORTEST_S.get(name, 1))
+    return next(filter(is_available, long_enough), "")
 
 
 def find_like(
@@ -83,7 +93,7 @@ def find_like(
     label = labels.most_common(1)[0][0] if labels else ""
     own = [Excerpt(paths[id_], replace(box, label=label)) for id_, box in examples]
     rivals = [Excerpt(paths[id_], box) for id_, box in _rivals(project, examples, label)]
-    network = suitable_network([box for _, box in examples]) if use_network else ""
+    network = suitable_network(own, progress) if use_network else ""
     (search,) = make_searches(own, network, progress, evenly_spaced(rivals, _MOST_RIVALS))
     return add_find(project, collection_id, label, search, examples, channel)
 
@@ -97,7 +107,7 @@ def find_from_file(
     else:
         own = (recording.path for recording in recordings.list_recordings(project, collection_id))
         excerpts = read_examples(path, None, own, None, progress, "Put it beside this file.")
-        network = suitable_network([each.segment for each in excerpts]) if use_network else ""
+        network = suitable_network(excerpts, progress) if use_network else ""
         searches = make_searches(excerpts, network, progress)
     return find_with(project, collection_id, searches)
 
@@ -181,7 +191,7 @@ def _scan(
     search: Search, channel: int | None, stretch: Stretch, progress: Progress
 ) -> Iterator[Candidates]:
     with open_scanner(stretch.path) as scanner:
-        check_nyquist(search, reader := scanner.reader)
+        reader = scanner.reader
         own = channel if (channel or 0) < reader.info.channels else None
         yield from scanner.candidates(search, stretch.span_s(reader), own, progress)
 

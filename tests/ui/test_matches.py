@@ -184,6 +184,7 @@ def test_a_marked_passage_is_found_in_other_pieces_with_its_time(qtbot, card, wi
     assert best.path.name == "other.wav"
     assert (best.segment.start_s, best.segment.end_s) == pytest.approx((6, 8), abs=0.3)
     assert best.segment.high_hz is None
+    assert "with starter-" in window.panes.browse.matches.status.text()
 
 
 def test_an_unusable_example_is_named(qtbot, card, window):

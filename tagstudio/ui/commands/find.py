@@ -83,6 +83,6 @@ FIND: Menu = (
         "Let a Network &Join New Searches",
         lambda w: w.session.matches.set_use_network(not w.session.matches.use_network),
         checked=lambda w: w.session.matches.use_network,
-        tip="Use the embedding of an installed network that suits the examples. This is slower",
+        tip="Use the embedding of a ready model that suits the examples. This is slower",
     ),
 )

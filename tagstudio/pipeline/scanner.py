@@ -1,0 +1,169 @@
+"""Run searches over one recording, with the embedding of any ready model that joins in."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from tagstudio.audio.decode import open_audio, read_mono
+from tagstudio.audio.reader import ArrayReader, Reader
+from tagstudio.errors import SettingError, WrongKindError
+from tagstudio.features.searches import EMBEDDINGS
+from tagstudio.files import stamp_of
+from tagstudio.models.catalogue import ready_model
+from tagstudio.models.model import Model
+from tagstudio.networks.install import NETWORKS
+from tagstudio.networks.network import Network
+from tagstudio.parts import Array, digest
+from tagstudio.pipeline.cache import Cache
+from tagstudio.pipeline.inputs import identify
+from tagstudio.progress import SILENT, Progress
+from tagstudio.search.candidates import Candidates
+from tagstudio.search.embeddings import with_embeddings
+from tagstudio.search.examples import ExampleError
+from tagstudio.search.scan import scan
+from tagstudio.search.search import Search
+
+_STARTER_PATCH_S = 3.0
+_PATCHES_AT_ONCE = 4
+_GROUPS_KEPT = 256
+_MOST_SAMPLES_IN_MEMORY = 1 << 24
+
+
+@dataclass(frozen=True)
+class PatchEmbedding:
+    """How a ready model describes patches of audio."""
+
+    key: str
+    """Changes whenever its values would"""
+    rate_hz: int
+    top_hz: float
+    patch_s: float
+    run: Callable[[Array], Array]
+    """(patches, values) from mono samples"""
+
+    def of_span(self, reader: Reader, start_s: float, end_s: float) -> Array:
+        """(patches, values) for a span that is widened to one patch at least, within the file."""
+        rate_hz, total = reader.info.rate_hz, reader.info.frames
+        count = round(max(end_s - start_s, self.patch_s) * rate_hz)
+        first = max(min(round((start_s + end_s) * rate_hz - count) // 2, total - count), 0)
+        return self.run(read_mono(reader, first, first + count, self.rate_hz))
+
+
+def patch_embedding(name: str) -> PatchEmbedding:
+    """Raises `NotInstalledError` for a network that is not installed."""
+    if name not in EMBEDDINGS:
+        raise SettingError(f"There is no network {name!r}. Choose from: {', '.join(EMBEDDINGS)}.")
+    if name not in NETWORKS:
+        return _starter_embedding(name)
+    network = NETWORKS[name]
+    key, patch_s = f"{name} {stamp_of(network.path)}", network.patch_samples / network.rate_hz
+    return PatchEmbedding(key, network.rate_hz, network.top_hz, patch_s, partial(_embed, network))
+
+
+class Scanner:
+    """The searches that it runs share the embeddings of the recording's patches."""
+
+    def __init__(self, reader: Reader, *, cached: bool = False) -> None:
+        """With `cached`, the embeddings of the reader's file are kept on the disk."""
+        self.reader, self._cached = reader, cached
+        self._embedding = cache(patch_embedding)
+        self._group = lru_cache(_GROUPS_KEPT)(self._embed_group)
+
+    def candidates(
+        self,
+        search: Search,
+        span_s: tuple[float, float] = (0, math.inf),
+        channel: int | None = None,
+        progress: Progress = SILENT,
+    ) -> Iterator[Candidates]:
+        """As `scan`. Raises `WrongKindError`, which names the example, if it is above the audio."""
+        embedding = self._embedding(search.network) if search.network else None
+        try:
+            search.check(self.reader)
+        except ExampleError as error:
+            raise WrongKindError(self.reader.path, str(error)) from error
+        for block in scan(search, self.reader, span_s, channel, progress):
+            if embedding and len(block):
+                boxes = progress.muted().track(
+                    zip(block.start_s, block.end_s, strict=True), len(block)
+                )
+                rows = [self._of_box(embedding, *box) for box in boxes]
+                block = with_embeddings(search, block, np.array(rows))
+            yield block
+
+    def best_scores(self, searches: Sequence[Search]) -> Array:
+        """(searches,): each one's best candidate, or zero if the audio cannot hold it."""
+        scores = np.zeros(len(searches), np.float32)
+        for index, search in enumerate(searches):
+            with suppress(WrongKindError):
+                for block in self.candidates(search):
+                    scores[index] = block.scores.max(initial=scores[index])
+        return scores
+
+    def _of_box(self, embedding: PatchEmbedding, start_s: float, end_s: float) -> Array:
+        """The mean over the patches that the box fills, or else that of the one at its middle."""
+        patches = range(round(start_s / embedding.patch_s), round(end_s / embedding.patch_s))
+        if len(patches) < 2:
+            patches = range(middle := int((start_s + end_s) / 2 / embedding.patch_s), middle + 1)
+        places = (divmod(patch, _PATCHES_AT_ONCE) for patch in patches)
+        groups = ((self._group(embedding, group), row) for group, row in places)
+        rows = [group[min(row, len(group) - 1)] for group, row in groups]
+        return rows[0] if len(rows) == 1 else np.mean(rows, axis=0)
+
+    def _embed_group(self, embedding: PatchEmbedding, group: int) -> Array:
+        group_s = _PATCHES_AT_ONCE * embedding.patch_s
+        span_s = group * group_s, min((group + 1) * group_s, self.reader.info.seconds)
+        compute = partial(embedding.of_span, self.reader, *span_s)
+        if not self._cached:
+            return compute()
+        return Cache().fetch(("patches", embedding.key, self._content_key, span_s), compute)
+
+    @cached_property
+    def _content_key(self) -> object:
+        return identify(self.reader.path, Cache()).content.key
+
+
+@contextmanager
+def open_scanner(path: Path, searches: int = 1) -> Iterator[Scanner]:
+    """For several searches a short file is decoded only once."""
+    with open_audio(path) as reader:
+        info, source = reader.info, reader
+        if searches > 1 and info.frames * info.channels <= _MOST_SAMPLES_IN_MEMORY:
+            source = ArrayReader(reader.read(0, info.frames), info.rate_hz)
+            source.path, source.gaps = path, reader.gaps
+        yield Scanner(source, cached=True)
+
+
+def _embed(network: Network, samples: Array) -> Array:
+    outputs = network.outputs(samples)
+    return outputs[:, network.scores :] if network.embedding else outputs
+
+
+@cache
+def _starter_embedding(name: str) -> PatchEmbedding:
+    model = ready_model(name)
+    assert model.front_end
+    run = partial(_tag_profiles, model)
+    return PatchEmbedding(
+        digest(model), model.front_end.rate_hz, model.top_hz, _STARTER_PATCH_S, run
+    )
+
+
+def _tag_profiles(model: Model, samples: Array) -> Array:
+    """Square roots give rare tags more weight, and the priors remove what all audio shares."""
+    front_end = model.front_end
+    assert front_end
+    size = round(_STARTER_PATCH_S * front_end.rate_hz)
+    starts = np.linspace(
+        0, max(len(samples) - size, 0), max(math.ceil(len(samples) / size - 0.02), 1)
+    )
+    frames = (
+        front_end.expand(front_end.frames(samples[at : at + size])) for at in starts.astype(int)
+    )
+    probabilities = model.predictor.probabilities(np.stack([model.vector([x]) for x in frames]))
+    return np.asarray(np.sqrt(probabilities) - np.sqrt(model.trained_on.priors), np.float32)
