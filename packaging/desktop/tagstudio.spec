@@ -18,7 +18,8 @@ from tagstudio import __version__
 HERE = Path(CONF["specpath"])
 ROOT = HERE.parent.parent
 ICON = ROOT / "resources" / "icon.svg"
-RUNTIMES = [n for n in ("onnxruntime", "ai_edge_litert.interpreter") if find_spec(n.split(".")[0])]
+LITERT = ("ai_edge_litert.interpreter", "ai_edge_litert.schema_py_generated")
+RUNTIMES = [n for n in ("onnxruntime", *LITERT) if find_spec(n.split(".")[0])]
 # Libraries that the dependencies can use if they find them, and that only tests need.
 UNUSED = [
     *("IPython", "PIL", "dask", "distributed", "hypothesis", "matplotlib", "mypy", "pandas"),

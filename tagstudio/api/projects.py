@@ -11,7 +11,7 @@ from tagstudio.calls.measure import COLUMNS
 from tagstudio.errors import DataError, FileError, LeftOutError, SettingError
 from tagstudio.formats.annotations.columns import check_roles
 from tagstudio.progress import Progress
-from tagstudio.project import results, scans, store
+from tagstudio.project import keys, results, scans, store
 from tagstudio.result_tables import ResultTable, from_text
 from tagstudio.workflows import projects
 from tagstudio.workflows.adding import add_paths
@@ -19,7 +19,7 @@ from tagstudio.workflows.annotation_import import ImportChoices
 from tagstudio.workflows.audio_files import current_recordings
 from tagstudio.workflows.project_tables import TABLES, table_rows
 from tagstudio.workflows.ready import project_model
-from tagstudio.workflows.surveys import scan_collection
+from tagstudio.workflows.scanning import scan_collection
 
 _NUMERIC = {
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
@@ -101,6 +101,8 @@ class Project:
         model: PathLike | Model,
         *,
         collection: str | None = None,
+        overlap: float | None = None,
+        local_species: bool | None = None,
         scheduler: str = "",
         progress: bool | Progress = True,
     ) -> dict[str, int]:
@@ -109,6 +111,9 @@ class Project:
         Args:
             model: A `Model`, a `.tsmodel` file, a ready model, or one of the project's by name.
             collection: Only this collection.
+            overlap: Seconds by which windows overlap. At first none, later as in the last scan.
+            local_species: With `birdnet`, keep only the species expected at each recording's
+                position and date. At first off, later as in the last scan.
             scheduler: The address of a Dask cluster to run on.
 
         Returns:
@@ -124,7 +129,14 @@ class Project:
         with reporting(progress) as reporter:
             for each in collections:
                 share = reporter.part(0, 1, f"Scanning {each.name}")
-                scan, failures = scan_collection(project, each.id, model_id, share, scheduler)
+                last = project.recall(keys.scan_options(each.id, model_id))
+                options = keys.ScanOptions(
+                    last.overlap_s if overlap is None else float(overlap),
+                    last.local_species if local_species is None else bool(local_species),
+                )
+                scan, failures = scan_collection(
+                    project, each.id, model_id, share, scheduler, options
+                )
                 report(reporter, failures)
                 searched[each.name] = len(scans.scanned_ids(project, scan.id))
             self._report_troubles(reporter)

@@ -17,12 +17,15 @@ def typical_window_s(lengths_s: list[float], longest_s: float) -> float:
     return float(next((s for s in _LENGTHS_S if s * 1.1 >= median_s), longest_s))
 
 
-def window_spans(frames: int, rate_hz: int, window_s: float) -> list[tuple[int, int]]:
-    """(start, stop) in frames: windows end to end, the last one moved back to end with the file."""
+def window_spans(
+    frames: int, rate_hz: int, window_s: float, overlap_s: float = 0
+) -> list[tuple[int, int]]:
+    """(start, stop) in frames. The last window is moved back to end with the file."""
     size = max(1, round(window_s * rate_hz))
     if frames <= _WHOLE_UP_TO * size:
         return [(0, frames)]
-    starts = [*range(0, frames - size, size), frames - size]
+    hop = max(1, size - round(overlap_s * rate_hz))
+    starts = [*range(0, frames - size, hop), frames - size]
     return [(start, start + size) for start in starts]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from tagstudio.errors import SettingError
 from tagstudio.formats.species_list import read_species_list
 from tagstudio.models.catalogue import narrowed
 from tagstudio.models.model import Model
-from tagstudio.networks.birdnet import BIRDNET, species_near
+from tagstudio.networks.birdnet import BIRDNET, knows_ranges, species_near, week_of
 from tagstudio.predictors.combined import ColumnSelector
 
 
@@ -35,6 +36,18 @@ class SpeciesRange:
         return f"of one place{when}"  # it becomes a model's name, which goes into exports
 
 
+def has_ranges(model: Model) -> bool:
+    """Whether `unexpected_labels` can be asked of it."""
+    is_birdnet = model.recipe == BIRDNET.name and isinstance(model.predictor, ColumnSelector)
+    return is_birdnet and knows_ranges()
+
+
+def unexpected_labels(model: Model, position: tuple[float, float], week: int) -> frozenset[str]:
+    """BirdNET's labels that are not to be expected at a latitude and longitude in a week."""
+    assert isinstance(model.predictor, ColumnSelector)
+    return frozenset(compress(model.labels, ~species_near(position, week)[model.predictor.columns]))
+
+
 def within_range(model: Model, where: SpeciesRange) -> tuple[Model, list[str]]:
     """BirdNET with fewer species, and the lines of the list that it does not know."""
     if model.recipe != BIRDNET.name or not isinstance(model.predictor, ColumnSelector):
@@ -43,7 +56,7 @@ def within_range(model: Model, where: SpeciesRange) -> tuple[Model, list[str]]:
     if where.species_list:
         kept, unknown = read_species_list(where.species_list, model.labels)
     if where.position:
-        kept &= species_near(where.position, where.day)[model.predictor.columns]
+        kept &= species_near(where.position, week_of(where.day))[model.predictor.columns]
     if not kept.any():
         raise SettingError(f"BirdNET expects none of these species {where}.")
     return narrowed(model, kept), unknown

@@ -1,16 +1,19 @@
 """BirdNET 2.4, and its model of which species occur where and when."""
 
 import shutil
+import threading
 import zipfile
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from tagstudio.downloads import Download
 from tagstudio.errors import FileError, NotInstalledError
+from tagstudio.networks.birdnet_graph import CutGraph, cut_graph
 from tagstudio.networks.network import Network
-from tagstudio.networks.runtimes import interpreter, invoke
+from tagstudio.networks.runtimes import interpreter, invoke, release
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 
@@ -22,27 +25,59 @@ _BESIDE_MODEL = {
 }
 _LEAST_OCCURRENCE = 0.03
 """BirdNET's own default"""
+_PATCH_SAMPLES = 144_000
+_cutting = threading.Lock()
 
 
-def species_near(position: tuple[float, float], day: date | None) -> Array:
-    """bool (species,): those to be expected at a latitude and longitude, then or all year."""
+def week_of(day: date | None) -> int:
+    """BirdNET counts four weeks to each month, from 1. It takes -1 for all year."""
+    return 4 * (day.month - 1) + min((day.day - 1) // 7, 3) + 1 if day else -1
+
+
+def knows_ranges() -> bool:
+    return (BIRDNET.folder / _RANGES).is_file()
+
+
+def species_near(position: tuple[float, float], week: int) -> Array:
+    """bool (species,): those to be expected at a latitude and longitude in a `week_of`."""
     path = BIRDNET.path.with_name(_RANGES)
-    if not path.is_file():
+    if not knows_ranges():
         raise NotInstalledError(
             f"BirdNET was installed without its {_RANGES}, so it cannot tell which species occur "
             "at a place. Give a species list, or download BirdNET."
         )
-    # It counts four weeks to each month.
-    week = 4 * (day.month - 1) + min((day.day - 1) // 7, 3) + 1 if day else -1
     with interpreter(path) as lent:
         return invoke(lent, np.array([[*position, week]], np.float32)).ravel() >= _LEAST_OCCURRENCE
 
 
 def _run(path: Path, samples: Array) -> Array:
+    with _cutting:
+        graph = _faithful_cut(path, path.stat().st_mtime_ns)
+    logits, embedding = _run_cut(path, graph, samples) if graph else _run_whole(path, samples)
+    return np.concatenate([sigmoid(np.clip(logits, -15, 15)), embedding])
+
+
+def _run_whole(path: Path, samples: Array) -> tuple[Array, Array]:
     with interpreter(path, inner_tensors=True) as lent:
         logits = invoke(lent, samples[None]).ravel()
-        embedding = lent.get_tensor(lent.get_output_details()[0]["index"] - 1).ravel()
-    return np.concatenate([sigmoid(np.clip(logits, -15, 15)), embedding])
+        return logits, lent.get_tensor(lent.get_output_details()[0]["index"] - 1).ravel()
+
+
+def _run_cut(path: Path, graph: CutGraph, samples: Array) -> tuple[Array, Array]:
+    with interpreter(path, content=graph.rest) as lent:
+        logits = invoke(lent, graph.spectrograms(samples)).ravel()
+        return logits, lent.get_tensor(lent.get_output_details()[1]["index"]).ravel()
+
+
+@lru_cache(maxsize=1)
+def _faithful_cut(path: Path, _modified_ns: int) -> CutGraph | None:
+    """The quicker form of the graph, if it gives this file's own outputs for a patch of noise."""
+    noise = np.random.default_rng(0).standard_normal(_PATCH_SAMPLES, np.float32)
+    expected = np.concatenate(_run_whole(path, noise))
+    release(path.parent)
+    graph = cut_graph(path)
+    same = graph and np.allclose(np.concatenate(_run_cut(path, graph, noise)), expected, atol=1e-3)
+    return graph if same else None
 
 
 def _labels(path: Path) -> tuple[str, ...]:
@@ -77,7 +112,7 @@ BIRDNET = Network(
     _AUDIO,
     48_000,
     15_000,
-    144_000,
+    _PATCH_SAMPLES,
     6522,
     1024,
     _run,

@@ -14,7 +14,7 @@ from tagstudio.errors import NotInstalledError
 
 _Version = tuple[Path, int]
 
-_idle: defaultdict[_Version, list[Any]] = defaultdict(list)
+_idle: defaultdict[tuple[Path, int, bool], list[Any]] = defaultdict(list)
 
 
 def onnx_session(path: Path) -> Any:
@@ -22,17 +22,17 @@ def onnx_session(path: Path) -> Any:
 
 
 @contextmanager
-def interpreter(path: Path, *, inner_tensors: bool = False) -> Iterator[Any]:
-    """One that no other thread uses meanwhile."""
-    idle = _idle[_version(path)]
+def interpreter(path: Path, *, inner_tensors: bool = False, content: bytes = b"") -> Iterator[Any]:
+    """One that no other thread uses meanwhile. `content` is a model made from the file."""
+    idle = _idle[*_version(path), bool(content)]
     try:
         lent = idle.pop()
     except IndexError:
-        litert = _runtime("ai_edge_litert.interpreter")
+        litert = runtime("ai_edge_litert.interpreter")
         warnings.filterwarnings("ignore", ".*experimental_preserve_all_tensors")
         # From bytes, so that the file is not held open and can be replaced.
         lent = litert.Interpreter(
-            model_content=path.read_bytes(),
+            model_content=content or path.read_bytes(),
             num_threads=1,
             experimental_preserve_all_tensors=inner_tensors,
         )
@@ -61,7 +61,7 @@ def _version(path: Path) -> _Version:
 @lru_cache(maxsize=2)
 def _onnx_session(version: _Version) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    onnxruntime = _runtime("onnxruntime")
+    onnxruntime = runtime("onnxruntime")
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -69,7 +69,7 @@ def _onnx_session(version: _Version) -> Any:
     return onnxruntime.InferenceSession(version[0].read_bytes(), options, ["CPUExecutionProvider"])
 
 
-def _runtime(module: str) -> Any:
+def runtime(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -109,11 +109,11 @@ class InputFile:
         """(spans, 2). NaN for ready features, which have no time."""
         return np.array(spans) / (self.content.rate_hz or np.nan)
 
-    def spans(self, window_s: float) -> list[Span]:
+    def spans(self, window_s: float, overlap_s: float = 0) -> list[Span]:
         if not self.is_audio:
             return [(0, self.content.frames)]
         first, last = self.extent
-        spans = window_spans(last - first, self.content.rate_hz, window_s)
+        spans = window_spans(last - first, self.content.rate_hz, window_s, overlap_s)
         return [(first + start, first + stop) for start, stop in spans]
 
 

@@ -71,7 +71,12 @@ def predict(
 
 
 def detect(
-    model: Model, paths: Sequence[Path], least: float, scheduler: str, progress: Progress
+    model: Model,
+    paths: Sequence[Path],
+    least: float,
+    scheduler: str,
+    progress: Progress,
+    overlap_s: float = 0,
 ) -> Iterator[list[Detection] | FileError]:
     """For each file, the windows and labels that score at least `least`, or a search's boxes."""
     if model.searches:
@@ -81,12 +86,16 @@ def detect(
             else [Detection(0, m.start_s, m.end_s, m.label, m.score, None, m[2:4]) for m in found]
             for found in model_matches(model, paths, least, scheduler, progress)
         )
-    work = partial(_detect, Scorer(model, progress), least)
+    work = partial(_detect, Scorer(model, progress), least, overlap_s)
     return run_on_files(work, [path.absolute() for path in paths], progress, scheduler=scheduler)
 
 
-def _detect(scorer: "Scorer", least: float, path: Path, progress: Progress) -> list[Detection]:
-    return windows_of(scorer.model, scorer.predict(None, Example(path, path.name), progress), least)
+def _detect(
+    scorer: "Scorer", least: float, overlap_s: float, path: Path, progress: Progress
+) -> list[Detection]:
+    input_file = scorer.input_file(path)
+    spans = input_file.spans(scorer.model.window_s, overlap_s)
+    return windows_of(scorer.model, scorer.score(input_file, spans, progress), least)
 
 
 def windows_of(model: Model, result: Prediction, least: float | Array) -> list[Detection]:

@@ -26,6 +26,14 @@ class Key(Generic[T]):
     decode: Callable[[Any], T] = lambda stored: stored
 
 
+@dataclass(frozen=True)
+class ScanOptions:
+    overlap_s: float = 0.0
+    """Of each window with the one before"""
+    local_species: bool = False
+    """Keep only the species that BirdNET expects at each recording's position and date."""
+
+
 FOLDER = Key[str]("folder", "", storable, os.fsdecode)
 """The folder that the project was last opened in"""
 COLLECTION = Key[int | None]("collection", None)
@@ -66,6 +74,16 @@ def review(collection_id: int) -> Key[ReviewChoice]:
         ReviewChoice(),
         lambda choice: json.dumps(asdict(choice)),
         lambda text: ReviewChoice(**json.loads(text)),
+    )
+
+
+def scan_options(collection_id: int, model_id: int) -> Key[ScanOptions]:
+    """How a model last scanned a collection."""
+    return Key(
+        f"scan {collection_id} {model_id}",
+        ScanOptions(),
+        lambda options: json.dumps(asdict(options)),
+        lambda text: ScanOptions(**json.loads(text)),
     )
 
 

@@ -1,7 +1,7 @@
 """The detections of a model or an imported file, and people's verdicts on them."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tagstudio.project.schema import PERSON
@@ -54,12 +54,17 @@ def set_window(db: sqlite3.Connection, source_id: int, window_s: float) -> None:
 
 
 def set_detections(
-    project: Project, scan_id: int, found: Iterable[tuple[int, Sequence[Detection]]]
+    project: Project,
+    scan_id: int,
+    found: Iterable[tuple[int, Sequence[Detection]]],
+    digests: Mapping[int, str] | None = None,
 ) -> None:
     """Store a model's detections by recording. A recording with none counts as searched."""
     with project.writing() as db, spelling(db, scan_id) as spell:
         for recording_id, detections in found:
-            add_detections(db, scan_id, begin_search(db, scan_id, recording_id), spell, detections)
+            digest = digests[recording_id] if digests else ""
+            search_id = begin_search(db, scan_id, recording_id, digest=digest)
+            add_detections(db, scan_id, search_id, spell, detections)
 
 
 def add_detections(

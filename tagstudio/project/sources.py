@@ -115,22 +115,27 @@ def source_of_file(
 
 
 def begin_search(
-    db: sqlite3.Connection, source_id: int, recording_id: int, origin: ImportedFile | None = None
+    db: sqlite3.Connection, source_id: int, recording_id: int, file: str = "", digest: str = ""
 ) -> int:
-    """Note that a source has covered a recording. Its earlier detections there no longer count."""
+    """Note that a source has covered a recording. Its earlier detections there no longer count.
+
+    `digest` is that of the imported file, or of the way in which a model scanned.
+    """
     db.execute(
         f"UPDATE searches SET removed = {REMOVED} WHERE recording_id = ? AND source_id = ?",
         (recording_id, source_id),
     )
     cursor = db.execute(
         "INSERT INTO searches (source_id, recording_id, file, digest) VALUES (?, ?, ?, ?)",
-        (
-            source_id,
-            recording_id,
-            *((storable(origin.file), origin.digest) if origin else ("", "")),
-        ),
+        (source_id, recording_id, storable(file), digest),
     )
     return int(cursor.lastrowid or 0)
+
+
+def search_digests(project: Project, source_id: int) -> dict[int, str]:
+    """The recordings that a source has covered, each with the digest of its search."""
+    sql = "SELECT recording_id, digest FROM searches WHERE source_id = ? AND NOT removed"
+    return dict(project.query(sql, source_id))
 
 
 def covered_by(db: sqlite3.Connection, source_id: int, origin: ImportedFile) -> dict[int, str]:

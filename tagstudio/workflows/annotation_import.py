@@ -412,7 +412,7 @@ def _replace(
                 (segment if label == segment.label else replace(segment, label=label), score)
             )
     with project.editing("Import Annotations") as db:
-        search_id = sources.begin_search(db, source_id, id_, table.origin)
+        search_id = sources.begin_search(db, source_id, id_, table.origin.file, table.origin.digest)
         scans.add_detections(db, source_id, search_id, spell, detections)
         if detections or (table.scored and not any(each.count for each in rows)):
             lengths_s = [each.end_s - each.start_s for each in detections]

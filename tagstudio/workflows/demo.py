@@ -25,7 +25,7 @@ from tagstudio.synthetic.sounds import RATE_HZ, SyntheticClip
 from tagstudio.workflows.adding import import_dataset
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import find_in_recordings
-from tagstudio.workflows.surveys import scan_collection
+from tagstudio.workflows.scanning import scan_collection
 
 Generator = Callable[[np.random.Generator, int], SyntheticClip]
 

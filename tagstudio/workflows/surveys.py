@@ -3,19 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from tagstudio.dataset import PRESENT
-from tagstudio.errors import DataError, FileError
-from tagstudio.pipeline.predict import detect, was_trained_on
+from tagstudio.pipeline.predict import was_trained_on
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, results, scans
 from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
-from tagstudio.running.batches import batches
 from tagstudio.survey.detections import (
     Detection,
     Effort,
@@ -24,7 +21,6 @@ from tagstudio.survey.detections import (
     species_of,
 )
 from tagstudio.survey.queues import BAND_EDGES, random_sample
-from tagstudio.workflows.audio_files import current_recordings, mark_unreadable
 
 
 @dataclass(frozen=True)
@@ -52,37 +48,6 @@ class Survey:
             )
             for species, each in groups.items()
         }
-
-
-def scan_collection(
-    project: Project,
-    collection_id: int,
-    model_id: int,
-    progress: Progress = SILENT,
-    scheduler: str = "",
-) -> tuple[Scan, list[FileError]]:
-    """The recordings that this model has not covered yet, so a cancelled scan resumes."""
-    model = results.read_model(project, model_id)
-    if model.front_end is None:
-        raise DataError("A scan needs a model of audio, but this one takes ready features.")
-    name = next(entry.name for entry in results.list_models(project) if entry.id == model_id)
-    scan = scans.ensure_scan(project, collection_id, name, model_id, model.window_s)
-    known = current_recordings(project, collection_id, progress.muted())
-    done = scans.scanned_ids(project, scan.id)
-    wanted = [r for r in known if r.id not in done and r.seconds and not r.error]
-    outcomes = detect(model, [r.path for r in wanted], BAND_EDGES[0], scheduler, progress)
-    errors = {}
-    for batch in batches(zip(outcomes, wanted, strict=True)):
-        found = []
-        for result, recording in batch:
-            if isinstance(result, FileError):
-                errors[recording.id] = result
-            else:
-                found.append((recording.id, result))
-        scans.set_detections(project, scan.id, found)
-    mark_unreadable(project, errors)
-    unread = [FileError(Path(r.file), r.error) for r in known if r.error and r.id not in done]
-    return scan, [*unread, *errors.values()]
 
 
 def read_survey(

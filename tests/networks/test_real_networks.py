@@ -10,10 +10,11 @@ import soxr
 
 from tagstudio.errors import FileError
 from tagstudio.models.catalogue import ready_model
-from tagstudio.models.species_range import SpeciesRange, within_range
+from tagstudio.models.species_range import SpeciesRange, unexpected_labels, within_range
+from tagstudio.networks import birdnet
 from tagstudio.networks.install import NETWORKS, install
 from tagstudio.pipeline.predict import predict
-from tests.support import write_wav
+from tests.support import hiss, sine, write_wav
 
 pytest.importorskip("onnxruntime")
 pytest.importorskip("ai_edge_litert")
@@ -48,12 +49,12 @@ def birdnet_file():
 
 
 def test_birdnet_equals_its_own_library(real_data, birdnet_file, tmp_path):
-    import birdnet
+    import birdnet as library
 
     samples, rate_hz = soundfile.read(real_data / "boxes/powdermill.flac", dtype="float32")
     path = write_wav(tmp_path / "a.wav", soxr.resample(samples, rate_hz, 48000)[:432_000], 48000)
     labels = next(birdnet_file.parent.glob("*Labels.txt"))
-    theirs = birdnet.load_custom(
+    theirs = library.load_custom(
         "acoustic", "2.4", "tf", birdnet_file, labels, library="litert", check_validity=False
     )
     result = theirs.predict(path, top_k=None, default_confidence_threshold=0, n_workers=1)
@@ -62,6 +63,15 @@ def test_birdnet_equals_its_own_library(real_data, birdnet_file, tmp_path):
     (heard,) = predict(ready_model("birdnet"), [path])
     assert expected.max() > 0.5
     np.testing.assert_allclose(heard.by_window, expected, atol=1e-4)
+
+
+def test_birdnet_cut_in_two_has_the_outputs_of_the_whole(birdnet_file):
+    path = NETWORKS["birdnet"].path
+    graph = birdnet._faithful_cut(path, path.stat().st_mtime_ns)
+    assert graph
+    for samples in (hiss(3, 48000) + sine(3000, 3, 48000), hiss(3, 48000, 1e-4)):
+        cut, whole = birdnet._run_cut(path, graph, samples), birdnet._run_whole(path, samples)
+        np.testing.assert_allclose(np.concatenate(cut), np.concatenate(whole), atol=2e-3)
 
 
 def test_birdnet_keeps_to_a_place_a_season_or_a_list(birdnet_file, tmp_path):
@@ -73,6 +83,7 @@ def test_birdnet_keeps_to_a_place_a_season_or_a_list(birdnet_file, tmp_path):
         for month in (6, 1)
     )
     assert swift in summer
+    assert unexpected_labels(model, (52.5, 13.4), 3) == set(model.labels) - set(winter)
     assert swift not in winter
     assert "Northern Cardinal (Cardinalis cardinalis)" not in summer
     (tmp_path / "a.txt").write_text("Species\napus  APUS\n\nTurdus merula_Amsel\nGreat Tit\nDodo\n")

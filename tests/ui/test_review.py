@@ -7,6 +7,7 @@ from tagstudio.models.model_file import save_model
 from tagstudio.pipeline.train import train
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.results import read_model
+from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.workflows.demo import write_collection
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import cells, choose, click, click_button, click_row, drop, press, settle
@@ -89,7 +90,9 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     answer(qtbot, window, "Ctrl+2")
     pane, review, session = window.panes.calls.review, window.session.review, window.session
     window.panes.calls.setCurrentWidget(pane)
-    click_button(pane, "Scan for Species")
+    click_button(pane, "Scan for Species…")
+    click_button(pane.window().findChild(ScanDialog), "Scan")
+    pane.window().activateWindow()
     settle(qtbot, window)
     choose(pane.species, "triller")
     settle(qtbot, window)

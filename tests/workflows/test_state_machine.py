@@ -51,7 +51,7 @@ from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.find import SearchUpdate
 from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.workflows.projects import open_project
-from tagstudio.workflows.surveys import scan_collection
+from tagstudio.workflows.scanning import scan_collection
 from tests.support import QUICK, hiss, sine, write_wav
 from tests.workflows.person import DETECTOR, LABEL_TABLE, ME, Box, Said, Work
 

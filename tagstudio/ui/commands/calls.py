@@ -3,6 +3,7 @@
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.ui import dialogs
 from tagstudio.ui.calls.export_dialog import ExportDialog
+from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.commands.command import (
     SEPARATOR,
     Command,
@@ -138,8 +139,8 @@ CALLS: Menu = (
     SEPARATOR,
     Command(
         "scan",
-        "Sca&n for Species",
-        lambda w: w.session.review.scan(),
+        "Sca&n for Species…",
+        lambda w: ScanDialog(w, w.session).open(),
         enabled=lambda w: has_collection(w) and has_audio_model(w),
         icon="radar",
         tip="Run the chosen model through the collection, window by window",

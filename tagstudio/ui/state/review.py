@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.dataset import ABSENT, PRESENT, Spellings
 from tagstudio.errors import FileError
 from tagstudio.project import keys, scans
+from tagstudio.project.keys import ScanOptions
 from tagstudio.project.scans import Scan
 from tagstudio.segments import Segment
 from tagstudio.survey import thresholds
@@ -29,7 +30,7 @@ from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.review import ReviewQueue, give_verdict, read_queue, set_scan_threshold
-from tagstudio.workflows.surveys import scan_collection
+from tagstudio.workflows.scanning import scan_collection
 
 _KEYS_OF_A_VERDICT = 3
 """A no, a yes for another label, and an earlier such yes that was taken back"""
@@ -81,7 +82,7 @@ class Review(QObject):
         self._context.project.remember(self._key, replace(self.queue.choice, **changes))
         self.reload()
 
-    def scan(self) -> None:
+    def scan(self, options: ScanOptions | None = None) -> None:
         """Run the chosen model through the collection, window by window."""
         entry, model, collection = self._tagger.entry, self._tagger.model, self._library.collection
         if not (entry and model and model.front_end and collection):
@@ -93,7 +94,7 @@ class Review(QObject):
             self.reload()
             self._context.report_failures(outcome[1])
 
-        work = partial(scan_collection, project, collection.id, entry.id)
+        work = partial(scan_collection, project, collection.id, entry.id, options=options)
         self._context.jobs.start(work, done, title="Scanning for species", lane=Lane.BATCH)
 
     def go_to(self, position: int) -> None:

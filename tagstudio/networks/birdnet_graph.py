@@ -1,0 +1,93 @@
+"""BirdNET's graph, cut in two: its spectrograms as matrix products, and the layers that follow.
+
+The published graph spends two thirds of its time on two spectrograms. It keeps only the real part
+of each Fourier transform, so the window, the transform and the mel filters are one linear map.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tagstudio.networks.runtimes import runtime
+from tagstudio.parts import Array
+
+_BANDS, _FRAMES = 96, 511
+
+
+@dataclass(frozen=True, eq=False)
+class _MelLayer:
+    weights: Array
+    """(bands, size // 2), the highest band first, for a frame that is folded at its middle"""
+    exponent: float
+
+    def __call__(self, samples: Array) -> Array:
+        """(bands, frames)"""
+        half = self.weights.shape[1]
+        hop = (len(samples) - 2 * half) // (_FRAMES - 1)
+        frames = sliding_window_view(samples, 2 * half)[::hop]
+        mirrored = sliding_window_view(samples[::-1].copy(), 2 * half)[::-hop]
+        # The weights are symmetric, and that of a frame's first sample is zero.
+        folded = frames[:, 1 : half + 1] + mirrored[:, :half]
+        return np.square(self.weights @ folded.T) ** self.exponent
+
+
+@dataclass(frozen=True, eq=False)
+class CutGraph:
+    mel_layers: tuple[_MelLayer, ...]
+    rest: bytes
+    """A LiteRT model from the spectrograms to the logits and the embedding"""
+
+    def spectrograms(self, samples: Array) -> Array:
+        """float32 (1, bands, frames, 2) of one patch."""
+        raised = samples - samples.min()
+        scaled = (raised / (raised.max() + np.float32(1e-6)) - np.float32(0.5)) * 2
+        return np.stack([layer(scaled) for layer in self.mel_layers], axis=-1)[None]
+
+
+def cut_graph(path: Path) -> CutGraph | None:
+    """`None` for a file that is built otherwise, such as one with quantised weights."""
+    schema = runtime("ai_edge_litert.schema_py_generated")
+    model = schema.ModelT.InitFromPackedBuf(content := path.read_bytes(), 0)
+    graph, code = model.subgraphs[0], schema.BuiltinOperator
+    kinds = [max(each.builtinCode, each.deprecatedBuiltinCode) for each in model.operatorCodes]
+    steps = [kinds[operator.opcodeIndex] for operator in graph.operators]
+
+    def constant(step: int) -> Any:
+        tensor = graph.tensors[graph.operators[step].inputs[1]]
+        return np.frombuffer(model.buffers[tensor.buffer].data, "<f4").reshape(tensor.shape)
+
+    def last_before(kind: int, step: int) -> int:
+        return step - steps[step::-1].index(kind)
+
+    try:
+        layers = tuple(
+            _mel_layer(
+                constant(last_before(code.MUL, step)),
+                constant(steps.index(code.FULLY_CONNECTED, step)),
+                constant(steps.index(code.POW, step)).item(),
+            )
+            for step, kind in enumerate(steps)
+            if kind == code.RFFT2D
+        )
+        joining = last_before(code.CONCATENATION, steps.index(code.CONV_2D))
+    except (ValueError, TypeError):
+        return None
+    if [len(layer.weights) for layer in layers] != [_BANDS] * 2:
+        return None
+    graph.inputs = [graph.operators[joining].outputs[0]]
+    graph.tensors[graph.inputs[0]].shape = [1, _BANDS, _FRAMES, 2]
+    graph.outputs = [graph.outputs[0], graph.operators[-1].inputs[0]]
+    graph.operators, model.signatureDefs = graph.operators[joining + 1 :], []
+    builder = runtime("flatbuffers").Builder(len(content) + (1 << 20))
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return CutGraph(layers, bytes(memoryview(builder.Bytes)[builder.Head() :]))
+
+
+def _mel_layer(window: Array, filters: Array, exponent: float) -> _MelLayer:
+    size = len(window)
+    weights = (np.fft.fft(filters.astype(float), size).real * window)[::-1, 1 : size // 2 + 1]
+    weights[:, -1] /= 2  # folding counts the middle sample twice
+    return _MelLayer(np.ascontiguousarray(weights, np.float32), exponent)
