@@ -1,6 +1,6 @@
 """The real window: opening and scrolling an hour of audio, and staying alive while training.
 
-python -m benchmarks.window [hour] [training] [gallery]
+python -m benchmarks.window [hour] [training] [gallery] [find]
 
 It needs a display. On a server, put `xvfb-run` in front.
 """
@@ -18,6 +18,8 @@ import soundfile
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.harness import data_folder, fresh_home, megabytes, print_table, run_python, timed
+from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.pipeline.train import Plan
 from tagstudio.project.boxes import MeasuredBox, boxes_in, fingerprints_in, replace_found
 from tagstudio.ui.application import Application
@@ -200,6 +202,63 @@ def gallery(window: MainWindow) -> None:
     )
 
 
+def find_like_these(window: MainWindow, folder: Path) -> None:
+    """Five finch syllables, in an hour of their recording repeated, which fills the pool."""
+    song, rate_hz = soundfile.read(data_folder() / "finch" / "finch-1.flac", dtype="int16")
+    soundfile.write(path := folder / "finch.wav", np.resize(song, 3600 * rate_hz), rate_hz)
+    session, matches = window.session, window.session.matches
+    session.open([path])
+    wait_for_jobs(window)
+    session.tagger.choose(None)
+    window.show_workspace("calls")
+    boxes = list(read_annotations(data_folder() / "finch" / "events.csv")[0].segments)
+    for box in [box for box in boxes if box.label == boxes[0].label][:5]:
+        session.boxes.draw(box)
+    wait_for_jobs(window)
+    session.boxes.select(list(session.boxes.in_view))
+    grid = window.panes.calls.matches.grid
+
+    def until_drawn(start: Callable[[], object]) -> float:
+        began, before = time.perf_counter(), grid.cells.items
+        start()
+        wait_until(
+            lambda: grid.cells.items != before and all(map(grid.cells.picture, grid.cells.items))
+        )
+        return time.perf_counter() - began
+
+    def answer() -> float:
+        began, before = time.perf_counter(), matches.ranking
+        grid.judge_chosen(PRESENT if len(answers_s) % 2 else ABSENT)
+        wait_until(lambda: matches.ranking is not before)
+        return time.perf_counter() - began
+
+    first_s = until_drawn(window.commands["find_like_these"].trigger)
+    rows = [["Search the rest", *lateness_during(window, lambda: None)]]
+    answers_s, turns_s = list[float](), []
+    for _ in range(5):
+        for _ in range(6):
+            answers_s.append(answer())
+        wait_for_jobs(window)
+        turns_s.append(until_drawn(partial(matches.turn, 1)))
+        wait_for_jobs(window)
+    title = f"Accept {matches.total:,} matches, and measure them"
+    rows.append([title, *lateness_during(window, partial(matches.accept, "syllable"))])
+    print_table(["Find Like These in one hour", "For", "Late, 99th percentile", "Worst"], rows)
+    candidates = len(matches.ranking.found) if matches.ranking else 0
+    waits = {
+        "The first page, with its pictures": [first_s],
+        f"An answer ranks {candidates:,} candidates anew": answers_s,
+        "The next page, with its pictures": turns_s,
+    }
+    print_table(
+        ["Wait", "Median", "Worst"],
+        [
+            [name, *(f"{f(s) * 1000:.0f} ms" for f in (np.median, np.max))]
+            for name, s in waits.items()
+        ],
+    )
+
+
 def main(parts: list[str]) -> None:
     with fresh_home() as folder:
         _application = Application()
@@ -212,8 +271,10 @@ def main(parts: list[str]) -> None:
             training(window)
         if "gallery" in parts:
             gallery(window)
+        if "find" in parts:
+            find_like_these(window, folder)
         window.close()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["hour", "training", "gallery"])
+    main(sys.argv[1:] or ["hour", "training", "gallery", "find"])

@@ -10,6 +10,7 @@ from tagstudio.cli.main import cli
 from tagstudio.networks.install import install
 from tagstudio.pipeline import examples, find
 from tagstudio.progress import SILENT
+from tests.audio.test_real_time import expanded
 from tests.support import hiss, write_wav
 from tests.sweeps import write_examples, write_sweeps
 
@@ -157,3 +158,10 @@ def test_a_saved_search_serves_predict_and_segment():
     assert Path("tables/b.Table.1.selections.txt").read_text().count("\tup") == 3
     refusal = run("segment", "card", "--detector", "starter-music", "--out", "x", status=2)
     assert "Only a saved search" in refusal.stderr
+
+
+def test_a_time_expanded_file_is_read_and_written_in_its_own_time(tmp_path):
+    Path("bat.csv").write_text("file,start,end,low_hz,high_hz,label\nbat.wav,4,5,3500,4500,bat\n")
+    best = tagstudio.find("bat.csv", expanded(tmp_path), top=1)
+    edges = [best[name][0] for name in ("start", "end", "low_hz", "high_hz")]
+    assert edges == pytest.approx([4, 5, 3500, 4500], rel=0.1)

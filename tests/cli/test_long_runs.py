@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from tagstudio.cli.main import cli
 from tagstudio.models.model_file import save_model
 from tagstudio.pipeline import predict, segment
+from tests.sweeps import write_examples, write_sweeps
 
 
 def run(*arguments):
@@ -112,6 +113,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(model, audio, tmp
         remote = run("predict", model, "audio", "--all", *on)
         assert lost
         assert run("segment", "audio", "--out", "remote", *on).exit_code == 1
+        examples = write_examples(tmp_path / "examples.csv", [("up.wav", 1, "up")])
+        find = ("find", examples, write_sweeps(tmp_path / "up.wav", [1, 2]), "audio", "--top", 3)
+        assert run(*find, *on).stdout == run(*find).stdout != ""
     local = run("predict", model, "audio", "--all")
     assert (remote.exit_code, remote.stdout) == (1, local.stdout)
     assert "broken.wav: Not an audio file" in remote.stderr

@@ -62,7 +62,7 @@ class Matches(QObject):
         context.project_changed.connect(self._close)
         context.edited.connect(self._follow_edit)
         context.jobs.changed.connect(self.changed)
-        library.recordings_changed.connect(self._follow_collection)
+        library.collections_changed.connect(self._follow_collection)  # the first to be emitted
 
     def _clear(self) -> None:
         for job in filter(None, (self._searching, self._ranking_job)):
