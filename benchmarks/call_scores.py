@@ -26,6 +26,12 @@ def box_counts(found: Sequence[Segment], true: Sequence[Segment]) -> Array:
     return np.array([hits, len(found), len(true)])
 
 
+def time_counts(found: Sequence[Segment], true: Sequence[Segment]) -> Array:
+    """Boxes are matched one to one, by their overlap in time alone."""
+    a, b = ([Segment(s.start_s, s.end_s, 0, 1) for s in boxes] for boxes in (found, true))
+    return box_counts(a, b)
+
+
 def frame_counts(found: Sequence[Segment], true: Sequence[Segment], seconds: float) -> Array:
     """A frame is marked if its centre lies in any box."""
     centres_s = np.arange(FRAME_S / 2, seconds, FRAME_S)

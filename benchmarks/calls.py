@@ -1,4 +1,4 @@
-"""Call detection beside its peers: `python -m benchmarks.calls accuracy|folds|similar|speed`."""
+"""Call detection: `python -m benchmarks.calls accuracy|events|folds|similar|speed`."""
 
 import resource
 from collections.abc import Callable, Mapping
@@ -12,7 +12,8 @@ import numpy as np
 import soundfile
 from scipy.spatial.distance import cdist
 
-from benchmarks.call_scores import box_counts, f_score, frame_counts
+from benchmarks.call_events import bats, finch
+from benchmarks.call_scores import box_counts, f_score, frame_counts, time_counts
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python, timed
 from call_detector.data import (
     TEST_FOLD,
@@ -25,7 +26,7 @@ from call_detector.training import real_frames, synthetic_frames, train
 from tagstudio.audio.decode import open_audio, probe, read_mono
 from tagstudio.calls.classifier import PixelClassifier, default_classifier
 from tagstudio.calls.describe import descriptors, fingerprint
-from tagstudio.calls.find import PixelDetector, default_detector
+from tagstudio.calls.find import MultiscaleDetector, default_detector
 from tagstudio.calls.measure import measure
 from tagstudio.calls.settings import FindSettings
 from tagstudio.parts import Array
@@ -45,7 +46,7 @@ def our_boxes(
     with open_audio(path) as reader:
         return [
             call.segment
-            for call in PixelDetector(classifier or default_classifier()).find_calls(
+            for call in MultiscaleDetector(classifier or default_classifier()).find_calls(
                 reader, settings
             )
         ]
@@ -124,6 +125,31 @@ def accuracy() -> None:
             for name, find in list(finders.items())[:2]
         ],
     )
+
+
+@main.command()
+def events() -> None:
+    """Bat pulses with the defaults, and finch syllables with a gap of 5 ms, matched in time."""
+    rows = []
+    for name, source, settings in (
+        ("Bats", bats, DEFAULT),
+        ("Finch", finch, FindSettings(gap_s=0.005)),
+    ):
+        parts = [
+            np.sum(
+                [
+                    time_counts(our_boxes(path, settings), true)
+                    for path, true in source(data_folder(), held_out=held_out).items()
+                ],
+                0,
+            )
+            for held_out in (False, True)
+        ]
+        for part, counts in zip(
+            ("design", "held out", "all"), (*parts, parts[0] + parts[1]), strict=True
+        ):
+            rows.append([f"{name}, {part}", *scores(counts), str(counts[2])])
+    print_table(["In time, at IoU 0.3", *SCORES, "Events"], rows)
 
 
 @main.command()

@@ -21,11 +21,12 @@ def segment(
     audio: Audio,
     *,
     detector: PathLike | Model | None = None,
+    preset: str = _DEFAULT.preset,
     sensitivity: float = _DEFAULT.sensitivity,
     low: float = _DEFAULT.low_hz,
     high: float | None = None,
-    least: float = _DEFAULT.least_s,
-    gap: float = _DEFAULT.gap_s,
+    least: float | None = None,
+    gap: float | None = None,
     window_size: int | None = None,
     out: PathLike | None = None,
     overwrite: bool = False,
@@ -38,11 +39,12 @@ def segment(
     Args:
         detector: A saved search, whose labelled matches take the place of the built-in
             detector's boxes. Of the next five, only `sensitivity`, `low` and `high` apply to it.
+        preset: The kind of sound: `auto`, `birds`, `bats`, `whales`, or `frogs` (insects too).
         sensitivity: From 0, for the surest calls only, to 1.
         low: Search above this many Hz.
         high: Search below this many Hz.
-        least: Drop boxes shorter than this many seconds.
-        gap: Join sounds that are this many seconds apart, or closer.
+        least: Drop boxes shorter than this many seconds. The default follows the preset.
+        gap: Join sounds that are this many seconds apart, or closer. So does this default.
         window_size: Measure every box under a window of this many samples.
         out: Write one Raven table for each recording into this folder, instead.
 
@@ -58,6 +60,7 @@ def segment(
     True
     """
     settings = FindSettings(
+        preset=preset,
         sensitivity=sensitivity,
         low_hz=low,
         high_hz=high,

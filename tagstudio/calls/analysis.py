@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from tagstudio.audio.reader import Reader
-from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.grid import grid_for
 from tagstudio.calls.noise_floor import STEP_FRAMES
-from tagstudio.calls.pixel_features import MARGIN_FRAMES, above_floor_db, pixel_features
+from tagstudio.calls.pixel_features import MARGIN_FRAMES, WhitenedTile
 from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 
 TILE_FRAMES = 1000
 
 _LEVEL_TILE_FRAMES = 350
+_LEVEL_TILE_SAMPLES = 1 << 19
+"""Where frames are short, a tile holds up to three times as many, within this many samples."""
 _KEPT_FRAMES = 24_000
 _BACKGROUND_SHARE = 0.35
 
@@ -55,8 +56,11 @@ def tile_spans(first: int, last: int, frames: int, size: int = TILE_FRAMES) -> l
 class Analysis:
     """One channel of an open file, or the mix. The reader stays on the caller's thread."""
 
-    def __init__(self, reader: Reader, channel: int | None, check: Callable[[], None]) -> None:
-        self.grid = grid = grid_for(reader.info.rate_hz)
+    def __init__(
+        self, reader: Reader, channel: int | None, check: Callable[[], None], speed: float = 1
+    ) -> None:
+        self.reader, self.channel = reader, channel
+        self.grid = grid = grid_for(reader.info.rate_hz, speed)
         self.frames = grid.frames(reader)
         self._gaps = reader.gaps
 
@@ -65,25 +69,43 @@ class Analysis:
                 check()
                 yield grid.read(reader, first, last, channel)
 
-        self._levels = Tiles(
-            self.frames, _LEVEL_TILE_FRAMES, lambda spans: thread_map(grid.levels, samples(spans))
+        times = min(max(_LEVEL_TILE_SAMPLES // (_LEVEL_TILE_FRAMES * grid.hop), 1), 3)
+        self.levels = Tiles(
+            self.frames,
+            times * _LEVEL_TILE_FRAMES,
+            lambda spans: thread_map(grid.levels, samples(spans)),
         )
 
     def features(self, span: Span) -> Array:
         """float32 (FEATURES, bands, frames) of one tile."""
-        return pixel_features(self._surroundings(span))[..., : span[1] - span[0]]
+        return WhitenedTile(self._surroundings(span)).features()[..., : span[1] - span[0]]
 
-    def pixel_scores(self, classifier: PixelClassifier) -> Tiles:
-        """float32 (2, bands, frames): each pixel's logit, and its dB above the floor."""
+    def pixel_scores(
+        self,
+        score: Callable[[WhitenedTile], Array],
+        is_wanted: Callable[[float, float], bool] | None = None,
+    ) -> Tiles:
+        """float32 (2, bands, frames): each pixel's logit, and its dB above the floor.
 
-        def score(levels: Array) -> Array:
-            features = pixel_features(levels)
-            return np.stack([classifier.image(features), above_floor_db(features)])
+        `score` gives them for one tile. A tile between two times that are not wanted is not read,
+        and holds no call.
+        """
+        empty = np.zeros((2, len(self.grid.weights), TILE_FRAMES), np.float32)
+        empty[0] = -np.inf
 
         def make(spans: list[Span]) -> Iterator[Array]:
-            self._levels.read(*self._widen(spans[0][0], spans[-1][1]))  # all cores, in one go
-            scored = thread_map(score, [self._surroundings(span) for span in spans])
-            return (tile[..., : b - a] for tile, (a, b) in zip(scored, spans, strict=True))
+            frame_s = self.grid.frame_s
+            wanted = [
+                s for s in spans if not is_wanted or is_wanted(s[0] * frame_s, s[1] * frame_s)
+            ]
+            if wanted == spans:
+                self.levels.read(*self._widen(spans[0][0], spans[-1][1]))  # all cores, in one go
+            scored = thread_map(
+                lambda levels: score(WhitenedTile(levels)),
+                [self._surroundings(span) for span in wanted],
+            )
+            tiles = dict(zip(wanted, scored, strict=True))
+            return (tiles.get((a, b), empty)[..., : b - a] for a, b in spans)
 
         return Tiles(self.frames, TILE_FRAMES, make)
 
@@ -95,7 +117,7 @@ class Analysis:
         start, stop = self._widen(first, last)
         before = MARGIN_FRAMES - (first - start)
         after = MARGIN_FRAMES - (stop - last) + (first - last) % STEP_FRAMES
-        levels = self._levels.read(start, stop)
+        levels = self.levels.read(start, stop)
         if len(self._gaps):
             levels = self._with_gaps_filled(levels, start)
         return np.pad(levels, ((0, 0), (before, after)), "symmetric")

@@ -6,18 +6,19 @@ from importlib.resources import files
 
 import numpy as np
 
-from tagstudio.calls.pixel_features import above_floor_db
+from tagstudio.calls.pixel_features import WhitenedTile
 from tagstudio.parts import Array, Part, read_archive
 
 RESOURCE = "call-detector.zip"
+LEAST_DB = 3.0
+"""Above the floor. A fainter pixel is no part of a call."""
 
-_PIXELS_AT_ONCE = 2048
-_LEAST_DB = 3.0
+_PIXELS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True, eq=False)
 class PixelClassifier(Part, kind="call-detector"):
-    """A multilayer perceptron from the values of `pixel_features` to one logit."""
+    """A multilayer perceptron from `WhitenedTile.features` to one logit."""
 
     weights: tuple[Array, ...]
     """(units, inputs) for each layer"""
@@ -43,13 +44,20 @@ class PixelClassifier(Part, kind="call-detector"):
             logits[block] = self.forward(features[:, block])[-1]
         return logits
 
-    def image(self, features: Array) -> Array:
-        """float32 (bands, frames) of logits from (FEATURES, bands, frames)."""
-        # Most pixels lie at the floor, and the network need not be asked about them.
-        asked = np.flatnonzero(above_floor_db(features) > _LEAST_DB)
-        logits = np.full(features.shape[1:], -np.inf, np.float32)
-        logits.put(asked, self.logits(features.reshape(len(features), -1).take(asked, axis=1)))
-        return logits
+    def image(self, tile: WhitenedTile, is_asked: Array, chosen: Array | None = None) -> Array:
+        """float32 (bands, frames) of logits. Pixels that are not asked about hold no call.
+
+        Most lie at the floor, so few need be. With `chosen`, only those frames are looked at.
+        """
+        shape, is_asked = is_asked.shape, is_asked if chosen is None else is_asked[:, chosen]
+        logits = np.full(is_asked.shape, -np.inf, np.float32)
+        if len(asked := np.flatnonzero(is_asked)):
+            logits.put(asked, self.logits(tile.features_at(asked, chosen)))
+        if chosen is None:
+            return logits
+        whole = np.full(shape, -np.inf, np.float32)
+        whole[:, chosen] = logits
+        return whole
 
 
 @cache

@@ -4,11 +4,11 @@ import numpy as np
 
 from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.calls.briggs import DESCRIPTORS, briggs_descriptors
-from tagstudio.calls.classifier import PixelClassifier
+from tagstudio.calls.classifier import PixelClassifier, default_classifier
 from tagstudio.calls.excerpt import band_of, common_window_size, cut_excerpt, fitting_window_size
-from tagstudio.calls.find import find_whole_boxes
 from tagstudio.calls.fingerprint import fingerprint_of, resampling
 from tagstudio.calls.settings import FindSettings
+from tagstudio.calls.whole_boxes import find_whole_boxes
 from tagstudio.parts import Array
 from tagstudio.segments import Segment
 from tagstudio.spectra.stft import decibels
@@ -60,6 +60,6 @@ def find_bag(
 ) -> Array:
     """float32 (segments, 38): the descriptors of the calls found in mono samples, if any."""
     reader = ArrayReader(samples, rate_hz)
-    boxes = find_whole_boxes(reader, settings or FindSettings(), classifier)
+    boxes = find_whole_boxes(reader, settings or FindSettings(), classifier or default_classifier())
     rows = [descriptors(reader, box.segment) for box in boxes]
     return np.array(rows, np.float32).reshape(-1, DESCRIPTORS)

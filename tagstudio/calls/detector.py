@@ -1,5 +1,6 @@
 """The interface that every call detector has, and the calls that it gives."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,3 +44,14 @@ class Detector(Protocol):
 
         With `span_s`, those of the whole file's calls that overlap it.
         """
+
+
+def overlaps(call: Call, from_s: float, to_s: float) -> bool:
+    return call.segment.start_s < to_s and call.segment.end_s > from_s
+
+
+def is_inside(part: Call, call: Call) -> bool:
+    """Whether `part` overlaps the call in time, and has its middle in the call's band."""
+    box, middle_hz = call.segment, ((part.segment.low_hz or 0) + (part.segment.high_hz or 0)) / 2
+    in_band = (box.low_hz or 0) <= middle_hz <= (box.high_hz or math.inf)
+    return in_band and overlaps(part, box.start_s, box.end_s)

@@ -1,9 +1,9 @@
-"""Find the calls in a recording of any length."""
+"""The default detector, which searches each sound at the scale that suits it."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,25 +11,24 @@ import numpy as np
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.analysis import Analysis
 from tagstudio.calls.classifier import PixelClassifier, default_classifier
-from tagstudio.calls.detector import Call
-from tagstudio.calls.excerpt import is_ultrasound
-from tagstudio.calls.masking import FAR_FRAMES, NEAR_FRAMES, masked_logits, masking_losses
-from tagstudio.calls.outline import Mask
-from tagstudio.calls.pulses import pulses_in
-from tagstudio.calls.regions import LONGEST_FRAMES, Region, find_regions
-from tagstudio.calls.settings import GAP_PRESETS, FindSettings
-from tagstudio.parts import Array
-from tagstudio.predictors.base import sigmoid
+from tagstudio.calls.detector import Call, is_inside, overlaps
+from tagstudio.calls.regions import LONGEST_FRAMES
+from tagstudio.calls.scale_search import ScaleSearch
+from tagstudio.calls.scales import ULTRASOUND_HZ, scales_for
+from tagstudio.calls.searched_band import clipped_span
+from tagstudio.calls.settings import FindSettings
+from tagstudio.errors import FileError
 from tagstudio.progress import SILENT, Progress
-from tagstudio.segments import Segment
 
-_LOGITS_PER_SENSITIVITY = 6.0
-_MARGIN_BANDS = 1
+_RISE_DB = 4.0
+_RISE_REACH_FRAMES = 25
+_SUSTAINED_S = 0.2
+_END_S = 0.12
 
 
 @dataclass(frozen=True, eq=False)
-class PixelDetector:
-    """A `Detector` that classifies each pixel of the spectrogram, and boxes the regions."""
+class MultiscaleDetector:
+    """A `Detector` that classifies spectrogram pixels, at the scales of the settings' preset."""
 
     classifier: PixelClassifier
 
@@ -42,103 +41,97 @@ class PixelDetector:
         channel: int | None = None,
         progress: Progress = SILENT,
     ) -> Iterator[Call]:
-        from_s, to_s = span_s or (0, math.inf)
-        waiting: list[Call] = []
-        for box in find_whole_boxes(reader, settings, self.classifier, span_s, channel, progress):
-            # The pulses of one box may lie after the start of the next.
-            due = bisect_right(waiting, box.segment.start_s, key=_start_s)
-            yield from waiting[:due]
-            parts = [box]
-            if settings.gap_s <= GAP_PRESETS["Calls"] and is_ultrasound(
-                box.segment, reader.info.rate_hz
-            ):
-                progress.check()
-                parts = _pulses(reader, box) or parts
-            inside = (
-                part
-                for part in parts
-                if part.segment.start_s < to_s and part.segment.end_s > from_s
+        searches = self._searches(reader, settings, channel, progress)
+        from_s, to_s = clipped_span(span_s, reader.info.seconds)
+        frame_s = searches[0].analysis.grid.frame_s
+        firsts = range(LONGEST_FRAMES, math.ceil(to_s / frame_s), LONGEST_FRAMES)
+        cuts_s = [first * frame_s for first in firsts if from_s < first * frame_s < to_s]
+        # The scales advance together, so that one can use the levels that another has computed.
+        for start_s, end_s in pairwise([from_s, *cuts_s, to_s]) if from_s < to_s else ():
+            calls = [
+                call
+                for call in _calls_between(searches, start_s, end_s)
+                if overlaps(call, start_s, end_s)
+                and (start_s == from_s or call.segment.start_s >= start_s)
+            ]
+            yield from sorted(calls, key=lambda call: (call.segment.start_s, call.segment.low_hz))
+            progress.advance((end_s - from_s) / (to_s - from_s))
+
+    def _searches(
+        self, reader: Reader, settings: FindSettings, channel: int | None, progress: Progress
+    ) -> list[ScaleSearch]:
+        searches: list[ScaleSearch] = []
+        for scale in scales_for(settings, reader.info.rate_hz):
+            is_wanted = None
+            if searches and scale.speed < 1:
+                is_wanted = partial(_has_ultrasound, searches[0].analysis)
+            searches.append(
+                ScaleSearch(
+                    reader, scale, settings, self.classifier, channel, progress.check, is_wanted
+                )
             )
-            waiting = sorted([*waiting[due:], *inside], key=_start_s)
-        yield from waiting
+        if not searches:
+            problem = f"Its sample rate of {reader.info.rate_hz:,} Hz is too low to hold bat calls."
+            raise FileError(reader.path, f"{problem} Choose another preset.")
+        return searches
 
 
-def default_detector() -> PixelDetector:
-    return PixelDetector(default_classifier())
+def default_detector() -> MultiscaleDetector:
+    return MultiscaleDetector(default_classifier())
 
 
-def _start_s(box: Call) -> float:
-    return box.segment.start_s
+def _calls_between(searches: list[ScaleSearch], from_s: float, to_s: float) -> list[Call]:
+    """Each sound from the scale that suits it. A second scale has the edge of the first's band."""
+    first, second = searches[0], searches[-1]
+    found = list(first.calls(from_s, to_s))
+    theirs = [] if second is first else _own_calls(second, from_s, to_s)
+    ours = []
+    for call, peak_hz in found:
+        if _is_in(first.scale.peak_hz, peak_hz):
+            is_shared = _is_in(first.scale.shared_hz, peak_hz)
+            if not (is_shared and any(_calls_inside(call, theirs, second))):
+                ours.append(call)
+        elif second.scale.speed < first.scale.speed and _is_sustained(call, theirs, second):
+            ours.append(call)
+            theirs = [pulse for pulse in theirs if not is_inside(pulse, call)]
+    pairs = ((first, ours), (second, theirs))
+    return [part for search, calls in pairs for call in calls for part in search.finished(call)]
 
 
-def _pulses(reader: Reader, box: Call) -> list[Call]:
-    found = []
-    for pulse in pulses_in(reader, box.segment):
-        times_s = pulse.times_s.clip(box.segment.start_s, box.segment.end_s)
-        start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *pulse.edges_hz[[0, -1]]))
-        segment = replace(box.segment, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz)
-        found.append(Call(segment, box.score, Mask(pulse.mask, times_s, pulse.edges_hz)))
-    return found
+def _is_in(band_hz: tuple[float, float], hz: float) -> bool:
+    return band_hz[0] <= hz < band_hz[1]
 
 
-def find_whole_boxes(
-    reader: Reader,
-    settings: FindSettings,
-    classifier: PixelClassifier | None,
-    span_s: tuple[float, float] | None = None,
-    channel: int | None = None,
-    progress: Progress = SILENT,
-) -> Iterator[Call]:
-    """The boxes before ultrasonic ones are cut into pulses. Stored models describe these."""
-    scan, classifier = Analysis(reader, channel, progress.check), classifier or default_classifier()
-    grid, tiles = scan.grid, scan.pixel_scores(classifier)
-    bands = grid.bands(settings.low_hz, settings.high_hz)
-    edges_hz = grid.edges_hz[bands.start : bands.stop + 1].clip(settings.low_hz, settings.high_hz)
-    from_s, to_s = np.clip(span_s or (0, math.inf), 0, reader.info.seconds).tolist()
-    first, last = int(from_s / grid.frame_s), min(math.ceil(to_s / grid.frame_s), scan.frames)
-    if first >= last or bands.start >= bands.stop:
-        return
-    threshold = _LOGITS_PER_SENSITIVITY * (0.5 - settings.sensitivity)
-    masking = classifier.shadow_logits * min(2 * (1 - settings.sensitivity), 1)
-    gap_frames = min(round(settings.gap_s / grid.frame_s), LONGEST_FRAMES)
-    # Half a frame of grace, as a frame is not exactly 10 ms at every rate.
-    least_frames = settings.least_s / grid.frame_s - 0.5
+def _own_calls(search: ScaleSearch, from_s: float, to_s: float) -> list[Call]:
+    return [call for call, hz in search.calls(from_s, to_s) if _is_in(search.scale.peak_hz, hz)]
 
-    def found(region: Region, logit: float) -> Call:
-        times_s = np.arange(region.frames.start, region.frames.stop + 1) * grid.frame_s
-        times_s[-1] = min(times_s[-1], reader.info.seconds)
-        low, high = region.bands.start, region.bands.stop
-        boxed_hz = edges_hz[max(low - _MARGIN_BANDS, 0) : high + 1 + _MARGIN_BANDS]
-        start_s, end_s, low_hz, high_hz = map(float, (*times_s[[0, -1]], *boxed_hz[[0, -1]]))
-        segment = Segment(start_s, end_s, low_hz, high_hz, channel=channel)
-        score = float(sigmoid(np.array(logit)))
-        return Call(segment, score, Mask(region.mask, times_s, edges_hz[low : high + 1]))
 
-    def logits(start: int, stop: int) -> Array:
-        origin, image = around(start, stop, NEAR_FRAMES)
-        return masked_logits(image, threshold, masking)[:, start - origin : stop - origin]
+def _calls_inside(call: Call, known: list[Call], search: ScaleSearch) -> Iterator[Call]:
+    """Another scale's calls in a box, some twice. The `known` ones may spare the search."""
+    yield from (other for other in known if is_inside(other, call))
+    others = _own_calls(search, call.segment.start_s, call.segment.end_s)
+    yield from (other for other in others if is_inside(other, call))
 
-    def around(start: int, stop: int, reach: int) -> tuple[int, Array]:
-        origin = max(start - reach, 0)
-        return origin, tiles.read(origin, min(stop + reach, scan.frames))[:, bands]
 
-    cuts = range(first - first % LONGEST_FRAMES + LONGEST_FRAMES, last, LONGEST_FRAMES)
-    for start, stop in pairwise([first, *cuts, last]):
-        regions = [
-            region
-            for region in find_regions(
-                logits, start, stop, scan.frames, threshold=threshold, gap_frames=gap_frames
-            )
-            if (start == first or region.frames.start >= start)
-            and region.mask.shape[1] >= least_frames
-        ]
-        if regions:
-            end = max(region.frames.stop for region in regions)
-            origin, image = around(regions[0].frames.start, end, FAR_FRAMES)
-            losses = masking_losses(regions, image, origin, masking).tolist()
-            for region, lost in zip(regions, losses, strict=True):
-                if region.logit - lost > threshold:
-                    box = found(region, region.logit - lost)
-                    if box.segment.start_s < to_s and box.segment.end_s > from_s:
-                        yield box
-        progress.advance((stop - first) / (last - first))
+def _has_ultrasound(analysis: Analysis, from_s: float, to_s: float) -> bool:
+    """Whether any ultrasonic band rises, in frames far cheaper than those that resolve pulses."""
+    grid = analysis.grid
+    first = max(int(from_s / grid.frame_s) - _RISE_REACH_FRAMES, 0)
+    last = min(int(to_s / grid.frame_s) + _RISE_REACH_FRAMES, analysis.frames)
+    levels = np.sort(analysis.levels.read(first, last)[grid.bands(ULTRASOUND_HZ, None)])
+    return bool((levels[:, -1] - levels[:, levels.shape[1] // 2]).max() > _RISE_DB)
+
+
+def _is_sustained(call: Call, known: list[Call], pulses: ScaleSearch) -> bool:
+    """Whether ultrasound is one long call, such as a rat's or a katydid's, and no row of pulses.
+
+    At the scale of pulses such a call is part of the noise floor, but for a stretch at each end.
+    """
+    box = call.segment
+    if box.seconds < _SUSTAINED_S:
+        return False
+    pulse_boxes = (pulse.segment for pulse in _calls_inside(call, known, pulses))
+    if box.seconds > 4 * _END_S:
+        start_s, end_s = box.start_s + _END_S, box.end_s - _END_S
+        return not any(start_s < pulse.end_s and pulse.start_s < end_s for pulse in pulse_boxes)
+    return min((pulse.seconds for pulse in pulse_boxes), default=0) > _END_S / 2

@@ -1,10 +1,11 @@
 """The pixels that detection works on: frames of 10 ms, and bands that widen with frequency.
 
-Both are fixed in seconds and hertz, so one detector serves every sample rate.
+Both are fixed in seconds and hertz, so one classifier serves every sample rate. For much faster or
+slower sounds, the grid is that of the recording played at another speed.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ SILENCE = 1e-20
 
 _FRAME_S = 0.01
 _WINDOW_S = 0.017
+_STRIP_BANDS = 32
 _KNEE_HZ = 2000.0
 _BANDS_PER_E_FOLD = 22.0
 
@@ -80,16 +82,37 @@ class Grid:
 
     def levels(self, samples: Array) -> Array:
         """float32 (bands, frames) in dB, from what `read` gave."""
-        blocks = power_blocks(samples, self.size, self.hop)
-        return decibels(np.hstack([self.weights @ block.T for block in blocks]), SILENCE)
+        power = np.empty(
+            (len(self.weights), (len(samples) - self.size) // self.hop + 1), np.float32
+        )
+        first = 0
+        for block in power_blocks(samples, self.size, self.hop):
+            frames = slice(first, first + len(block))
+            for bands, bins, weights in self._strips:
+                np.matmul(weights, block[:, bins].T, out=power[bands, frames])
+            first = frames.stop
+        return decibels(power, SILENCE)
+
+    @cached_property
+    def _strips(self) -> list[tuple[slice, slice, Array]]:
+        """The weights of a few bands at a time, without the bins in which all of them are zero."""
+        strips = []
+        for first in range(0, len(self.weights), _STRIP_BANDS):
+            bands = slice(first, first + _STRIP_BANDS)
+            used = np.flatnonzero(self.weights[bands].any(axis=0))
+            bins = slice(used[0], used[-1] + 1)
+            strips.append((bands, bins, self.weights[bands, bins].copy()))
+        return strips
 
 
 @cache
-def grid_for(rate_hz: int) -> Grid:
-    size, count = window_size(_WINDOW_S, rate_hz), max(round(float(to_band(rate_hz / 2))), 1)
-    edges_hz = np.append(to_hz(np.arange(count)).round(), rate_hz / 2)
-    bins = to_band(np.fft.rfftfreq(size, 1 / rate_hz))
+def grid_for(rate_hz: int, speed: float = 1) -> Grid:
+    """At `speed` 8, frames are 8 times as long and bands 8 times as narrow."""
+    played_hz = round(rate_hz * speed)
+    size, count = window_size(_WINDOW_S, played_hz), max(round(float(to_band(played_hz / 2))), 1)
+    edges_hz = np.append(to_hz(np.arange(count)).round() / speed, rate_hz / 2)
+    bins = to_band(np.fft.rfftfreq(size, 1 / played_hz))
     weights = np.maximum(1 - np.abs(bins - np.arange(count)[:, None] - 0.5), 0)
     weights /= weights.sum(axis=1, keepdims=True)
-    hop = max(round(_FRAME_S * rate_hz), 1)
+    hop = max(round(_FRAME_S * played_hz), 1)
     return Grid(rate_hz, size, hop, edges_hz, weights.astype(np.float32))

@@ -13,8 +13,8 @@ LONGEST_FRAMES = 6000
 _FIRST_REACH_FRAMES = 200
 _EDGE_LOGITS = 1.5
 """How far below the threshold a pixel may be, if it hangs together with one above it"""
-_JOINED_BANDS = 8
 _SUREST_PIXELS = 16
+_SIDES = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +26,43 @@ class Region:
     logit: float
     """The mean of its surest pixels"""
 
+    def moved(self, frames: int, bands: int) -> "Region":
+        columns = slice(self.frames.start + frames, self.frames.stop + frames)
+        rows = slice(self.bands.start + bands, self.bands.stop + bands)
+        return Region(columns, rows, self.mask, self.logit)
+
+
+def region_of(mask: Array, place: tuple[slice, slice], logits: Array, threshold: float) -> Region:
+    """The region whose mask lies at `place` in the (bands, frames) of `logits`."""
+    surest = np.sort(logits[place][mask])[-_SUREST_PIXELS:]
+    # A region with too few pixels is filled up with ones that barely pass.
+    edge = threshold - _EDGE_LOGITS
+    return Region(place[1], place[0], mask, edge + float((surest - edge).sum()) / _SUREST_PIXELS)
+
+
+def bounds(mask: Array) -> tuple[slice, slice]:
+    """The rows and the columns that the set pixels span. There must be one."""
+    rows, columns = np.nonzero(mask.any(axis=1))[0], np.nonzero(mask.any(axis=0))[0]
+    return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(columns[0]), int(columns[-1]) + 1)
+
+
+def frames_in_gap(gap_s: float, frame_s: float) -> int:
+    return min(round(gap_s / frame_s), LONGEST_FRAMES)
+
+
+def is_long_enough(seconds: float, least_s: float, frame_s: float) -> bool:
+    """With half a frame of grace, as frames differ a little in length between sample rates."""
+    return seconds >= least_s - frame_s / 2
+
 
 def find_regions(
     logits: Callable[[int, int], Array],
     first: int,
     last: int,
     frames: int,
-    *,
     threshold: float,
     gap_frames: int,
+    gap_bands: int,
 ) -> list[Region]:
     """Every region that reaches into the frames from `first` to `last`, whole, in time order.
 
@@ -49,7 +77,9 @@ def find_regions(
     while True:
         start, stop = max(first - before, 0), min(last + after, frames)
         values = logits(start, stop)
-        labels = _label(values, threshold, gap_frames, (start > 0, stop < frames))
+        if values.max() <= threshold - _EDGE_LOGITS:
+            return []
+        labels = _label(values, threshold, (gap_frames, gap_bands), (start > 0, stop < frames))
         places = {
             label: (rows, columns)
             for label, (rows, columns) in enumerate(find_objects(labels), 1)
@@ -71,19 +101,17 @@ def find_regions(
         beyond *= ~np.isin(beyond, long)
         places = {i: place for i, place in enumerate(find_objects(labels), 1) if i in places}
 
-    def region(label: int, rows: slice, columns: slice) -> Region:
-        mask = labels[rows, columns] == label
-        surest = np.sort(values[rows, columns][mask])[-_SUREST_PIXELS:]
-        # A region with too few pixels is filled up with ones that barely pass.
-        edge = threshold - _EDGE_LOGITS
-        logit = edge + float((surest - edge).sum()) / _SUREST_PIXELS
-        return Region(slice(start + columns.start, start + columns.stop), rows, mask, logit)
-
-    regions = [region(label, *place) for label, place in places.items() if place]
+    regions = [
+        region_of(labels[place] == label, place, values, threshold).moved(start, 0)
+        for label, place in places.items()
+        if place
+    ]
     return sorted(regions, key=lambda region: (region.frames.start, region.bands.start))
 
 
-def _label(logits: Array, threshold: float, gap_frames: int, is_cut: tuple[bool, bool]) -> Array:
+def _label(
+    logits: Array, threshold: float, gaps: tuple[int, int], is_cut: tuple[bool, bool]
+) -> Array:
     """A number for each region's pixels, and 0 elsewhere."""
     from scipy.ndimage import label
 
@@ -94,15 +122,28 @@ def _label(logits: Array, threshold: float, gap_frames: int, is_cut: tuple[bool,
     is_kept[pieces[:, [0, -1]][:, np.array(is_cut)]] = True
     is_kept[0] = False
     mask = is_kept.take(pieces)
-    labels, _ = label(_spread(_spread(mask, gap_frames).T, _JOINED_BANDS).T)
-    return labels * mask
+    return label_joined(mask, *gaps)
 
 
-def _spread(mask: Array, steps: int) -> Array:
-    """The mask with each pixel also set in the `steps` columns after it."""
-    mask, done = mask.copy(order="K"), 0
-    while done < steps:
-        step = min(done + 1, steps - done)
-        mask[:, step:] |= mask[:, :-step]
-        done += step
-    return mask
+def label_joined(mask: Array, gap_frames: int, gap_bands: int) -> Array:
+    """A number for each group of pixels with no larger gaps than these, and 0 outside the mask."""
+    from scipy.ndimage import label
+
+    labels, _ = label(spread(mask, gap_frames, gap_bands), _SIDES)
+    labels *= mask
+    return labels
+
+
+def spread(mask: Array, frames: int, bands: int = 0) -> Array:
+    """The mask with each pixel also set in the `frames` after it and the `bands` above it."""
+    height, width = mask.shape
+    padded = np.zeros((height, width + min(frames, width)), bool)
+    padded[:, :width] = mask
+    flat = padded.reshape(-1)  # one long row is far quicker to shift than many short ones
+    for steps, stride in ((min(frames, width), 1), (bands, padded.shape[1])):
+        done = 0
+        while done < steps:
+            step = min(done + 1, steps - done)
+            flat[step * stride :] |= flat[: -step * stride]
+            done += step
+    return padded[:, :width]

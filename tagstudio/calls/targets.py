@@ -7,7 +7,7 @@ import numpy as np
 
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.analysis import TILE_FRAMES, Analysis, tile_spans
-from tagstudio.calls.classifier import default_classifier
+from tagstudio.calls.classifier import LEAST_DB, default_classifier
 from tagstudio.calls.grid import Grid
 from tagstudio.calls.pixel_features import above_floor_db
 from tagstudio.parts import Array
@@ -94,7 +94,10 @@ def pixel_targets(
         in_band = np.zeros((len(targets), 1), bool)
         for box in boxes:
             in_band[grid.bands(box.low_hz, box.high_hz)] = True
-        is_suspect = default_classifier().image(features) > _SUSPECT_LOGIT
+        is_suspect = above_db > LEAST_DB
+        is_suspect[is_suspect.copy()] = (
+            default_classifier().logits(features[:, is_suspect]) > _SUSPECT_LOGIT
+        )
         targets[is_suspect | (in_band & (above_db > _LOUD_DB))] = UNKNOWN
     places = []
     for box in boxes:

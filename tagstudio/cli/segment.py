@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tagstudio.api import calls
-from tagstudio.calls.settings import GAP_PRESETS, FindSettings
+from tagstudio.calls.settings import GAP_PRESETS, PRESETS, FindSettings
 from tagstudio.cli.console import (
     INPUT,
     overwrite_option,
@@ -29,15 +29,21 @@ _GAPS = ", ".join(f"{name.lower()} {gap_s:g}" for name, gap_s in GAP_PRESETS.ite
     help="Gets one NAME.Table.1.selections.txt each, with subfolders mirrored.",
 )
 @click.option("--detector", type=INPUT, metavar="MODEL", help="Box what this saved search finds.")
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS)),
+    default=_DEFAULT.preset,
+    help="The kind of sound. It sets the resolution, --least and --gap. Frogs suits insects too.",
+)
 @click.option("--sensitivity", default=_DEFAULT.sensitivity, help="From 0 (few boxes) to 1.")
 @click.option("--low", default=_DEFAULT.low_hz, metavar="HZ", help="Search above this.")
 @click.option("--high", type=float, metavar="HZ", help="Search below this.")
-@click.option("--least", default=_DEFAULT.least_s, metavar="SECONDS", help="Drop shorter boxes.")
+@click.option("--least", type=float, metavar="SECONDS", help="Drop shorter boxes.")
 @click.option(
     "--gap",
-    default=_DEFAULT.gap_s,
+    type=float,
     metavar="SECONDS",
-    help=f"Join sounds this close: {_GAPS}.",
+    help=f"Join sounds this close. For birds: {_GAPS}.",
 )
 @click.option(
     "--window-size",

@@ -7,6 +7,7 @@ import numpy as np
 
 from tagstudio.calls.classifier import PixelClassifier, default_classifier
 from tagstudio.calls.describe import find_bag
+from tagstudio.calls.scales import BIRDS
 from tagstudio.calls.settings import FindSettings
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.sampling import sample_frames
@@ -47,8 +48,9 @@ class CallBag(FrontEnd, kind="call-bag"):
 
 
 def call_bag(rate_hz: int) -> CallBag:
-    usual = FindSettings()
-    return CallBag(rate_hz, default_classifier(), usual.sensitivity, usual.least_s, usual.gap_s)
+    return CallBag(
+        rate_hz, default_classifier(), FindSettings().sensitivity, BIRDS.least_s, BIRDS.gap_s
+    )
 
 
 @dataclass(frozen=True, eq=False)

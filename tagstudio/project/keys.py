@@ -92,6 +92,8 @@ def find_settings(collection_id: int) -> Key[tuple[FindSettings, bool]]:
 
     def decode(text: str) -> tuple[FindSettings, bool]:
         settings, use_learned = json.loads(text)
+        if "preset" not in settings:  # from before the defaults followed the scale
+            settings = dict(settings.items() - {("least_s", 0.02), ("gap_s", 0.06)})
         return FindSettings(**settings), use_learned
 
     return Key(

@@ -3,8 +3,7 @@
 import numpy as np
 
 from tagstudio.audio.reader import ArrayReader
-from tagstudio.calls.classifier import default_classifier
-from tagstudio.calls.find import PixelDetector
+from tagstudio.calls.find import default_detector
 from tagstudio.calls.settings import FindSettings
 from tests.support import hiss
 
@@ -28,9 +27,9 @@ def scene(seconds, calls, rate_hz=RATE_HZ, noise=0.005, seed=0):
     return track
 
 
-def boxes_in(track, rate_hz=RATE_HZ, classifier=None, span_s=None, **settings):
+def boxes_in(track, rate_hz=RATE_HZ, detector=None, span_s=None, **settings):
     reader = ArrayReader(track, rate_hz)
-    calls = PixelDetector(classifier or default_classifier()).find_calls(
+    calls = (detector or default_detector()).find_calls(
         reader, FindSettings(**settings), span_s=span_s
     )
     return [call.segment for call in calls]

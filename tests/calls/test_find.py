@@ -12,10 +12,11 @@ from call_detector.data import drawn_boxes
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.calls.classifier import default_classifier
-from tagstudio.calls.find import default_detector
-from tagstudio.calls.settings import GAP_PRESETS, FindSettings
+from tagstudio.calls.find import MultiscaleDetector, default_detector
+from tagstudio.calls.settings import GAP_PRESETS, PRESETS, FindSettings
 from tagstudio.errors import Cancelled, FileError, SettingError
 from tagstudio.progress import Progress
+from tagstudio.project import keys
 from tests.calls.sounds import RATE_HZ, boxes_in, scene, sweep
 from tests.support import hiss, write_wav
 
@@ -115,7 +116,14 @@ def test_a_faint_call_beside_a_close_one_needs_more_sensitivity():
     track = scene(5, [(1, 8 * CALL), (3, CALL / 14)])
     assert len(boxes_in(track)) == 1
     assert len(boxes_in(track, sensitivity=1)) >= 2
-    assert len(boxes_in(track, classifier=replace(default_classifier(), shadow_logits=0))) == 2
+    assert (
+        len(
+            boxes_in(
+                track, detector=MultiscaleDetector(replace(default_classifier(), shadow_logits=0))
+            )
+        )
+        == 2
+    )
 
 
 def test_the_outline_lies_in_its_box():
@@ -153,10 +161,22 @@ def test_impossible_settings_are_refused(wrong):
         FindSettings(**wrong)
 
 
-@given(st.floats(0, 1), st.floats(0, 12000), st.floats(0, 100), st.integers(1, 30000))
-def test_boxes_lie_in_the_file_and_the_band(sensitivity, low_hz, gap_s, count):
+def test_stored_defaults_of_earlier_versions_now_follow_the_scale():
+    decode = keys.find_settings(1).decode
+    assert decode('[{"least_s": 0.02, "gap_s": 0.25}, false]')[0] == FindSettings(gap_s=0.25)
+    assert decode('[{"least_s": 0.02, "preset": "auto"}, false]')[0] == FindSettings(least_s=0.02)
+
+
+@given(
+    st.floats(0, 1),
+    st.floats(0, 12000),
+    st.floats(0, 100),
+    st.integers(1, 30000),
+    st.sampled_from(list(PRESETS)),
+)
+def test_boxes_lie_in_the_file_and_the_band(sensitivity, low_hz, gap_s, count, preset):
     track = scene(1.4, [(0, CALL), (1, CALL)])[:count]
-    for box in boxes_in(track, sensitivity=sensitivity, low_hz=low_hz, gap_s=gap_s):
+    for box in boxes_in(track, sensitivity=sensitivity, low_hz=low_hz, gap_s=gap_s, preset=preset):
         assert 0 <= box.start_s < box.end_s <= count / RATE_HZ
         assert low_hz <= box.low_hz < box.high_hz <= RATE_HZ / 2
 
@@ -179,4 +199,4 @@ def test_found_boxes_match_those_that_people_drew(real_data):
                     drawn,
                 )
             )
-    assert f_score(sum(counts)) >= 0.55
+    assert f_score(sum(counts)) >= 0.6

@@ -6,6 +6,7 @@ import pytest
 from tagstudio.calls.classifier import PixelClassifier
 from tagstudio.calls.fit import gradients, untrained_classifier
 from tagstudio.calls.learn import learn_classifier
+from tagstudio.calls.learned import LearnedDetector
 from tagstudio.calls.pixel_features import FEATURES
 from tagstudio.errors import DataError
 from tagstudio.parts import digest, read_archive, write_archive
@@ -31,13 +32,13 @@ def path(tmp_path):
 def test_a_complete_recording_teaches_what_to_leave_out(path):
     file = io.BytesIO()
     write_archive(file, learn_classifier([(path, BOXES, True)]))
-    boxes = boxes_in(two_species(1), classifier=read_archive(file))
+    boxes = boxes_in(two_species(1), detector=LearnedDetector(read_archive(file)))
     assert [box.start_s for box in boxes] == pytest.approx(STARTS_S, abs=0.04)
 
 
 def test_unboxed_calls_are_not_background_unless_the_recording_is_complete(path):
     classifier = learn_classifier([(path, BOXES[:3], False)])
-    assert len(boxes_in(two_species(1), classifier=classifier)) == 10
+    assert len(boxes_in(two_species(1), detector=LearnedDetector(classifier))) == 10
 
 
 def test_it_learns_a_sound_that_the_built_in_detector_misses(tmp_path):
@@ -48,7 +49,7 @@ def test_it_learns_a_sound_that_the_built_in_detector_misses(tmp_path):
     examples = [(path, [Segment(at, at + 0.5, 0, 150) for at in STARTS_S[:3]], False)]
     classifier = learn_classifier(examples)
     assert boxes_in(booms(1)) == []
-    found_s = [box.start_s for box in boxes_in(booms(1), classifier=classifier)]
+    found_s = [box.start_s for box in boxes_in(booms(1), detector=LearnedDetector(classifier))]
     assert found_s == pytest.approx(STARTS_S, abs=0.06)
     assert digest(classifier) == digest(learn_classifier(examples))
 

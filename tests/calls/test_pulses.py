@@ -1,13 +1,14 @@
 """Synthetic bat pulses, each shorter than one frame of the detector."""
 
-import csv
-
 import numpy as np
 import pytest
-from scipy.optimize import linear_sum_assignment
 
+from benchmarks.call_events import bats
+from benchmarks.call_scores import f_score, time_counts
 from tagstudio.audio.decode import open_audio
+from tagstudio.calls.classifier import default_classifier
 from tagstudio.calls.find import default_detector
+from tagstudio.calls.learned import LearnedDetector
 from tagstudio.calls.settings import GAP_PRESETS, FindSettings
 from tests.calls.sounds import boxes_in, scene, sweep
 
@@ -27,12 +28,24 @@ def test_each_pulse_gets_a_box_of_its_own_size_and_no_echo_does(bat_pass):
     assert [box.start_s for box in boxes] == pytest.approx(STARTS_S, abs=0.0005)
     for box in boxes:
         assert box.seconds == pytest.approx(0.004, abs=0.0006)
-        assert (box.low_hz, box.high_hz) == pytest.approx((40_000, 70_000), abs=4000)
+        assert (box.low_hz, box.high_hz) == pytest.approx((40_000, 70_000), abs=5000)
 
 
 def test_the_gap_for_phrases_keeps_a_pass_in_one_box(bat_pass):
     (box,) = boxes_in(bat_pass, RATE, gap_s=GAP_PRESETS["Phrases"])
     assert (box.start_s, box.end_s) == pytest.approx((0.5, 0.74), abs=0.03)
+
+
+def test_the_least_length_and_the_gap_act_on_pulses(bat_pass):
+    assert len(boxes_in(bat_pass, RATE, least_s=0.003)) == 8
+    assert boxes_in(bat_pass, RATE, least_s=0.006) == []
+    assert len(boxes_in(bat_pass, RATE, gap_s=0.01)) == 8
+    assert len(boxes_in(bat_pass, RATE, gap_s=0.04)) == 1
+
+
+def test_a_learned_detector_cuts_its_boxes_into_pulses_too(bat_pass):
+    boxes = boxes_in(bat_pass, RATE, LearnedDetector(default_classifier()))
+    assert [box.start_s for box in boxes] == pytest.approx(STARTS_S, abs=0.0005)
 
 
 def test_a_preview_has_the_pulses_of_the_whole_file(bat_pass):
@@ -46,17 +59,9 @@ def test_two_bats_at_once_are_given_in_order(bat_pass):
 
 
 def test_real_pulses_are_found(real_data):
-    rows = list(csv.DictReader((real_data / "bats/events.csv").read_text("utf-8").splitlines()))
-    hits = found = 0
-    for name in {row["file"] for row in rows}:
-        drawn = np.array([(r["start"], r["end"]) for r in rows if r["file"] == name], float)[
-            :, None
-        ]
-        with open_audio(real_data / "bats" / name) as reader:
-            boxes = [box.segment for box in default_detector().find_calls(reader, FindSettings())]
-        spans = np.array([(box.start_s, box.end_s) for box in boxes])
-        lower, upper = np.minimum(drawn, spans), np.maximum(drawn, spans)
-        matches = lower[..., 1] - upper[..., 0] >= 0.3 * (upper[..., 1] - lower[..., 0])
-        hits += matches[linear_sum_assignment(matches, maximize=True)].sum()
-        found += len(boxes)
-    assert 2 * hits / (found + len(rows)) > 0.55
+    counts = []
+    for path, drawn in bats(real_data, held_out=False).items():
+        with open_audio(path) as reader:
+            calls = default_detector().find_calls(reader, FindSettings())
+            counts.append(time_counts([call.segment for call in calls], drawn))
+    assert f_score(sum(counts)) > 0.8

@@ -17,6 +17,7 @@ def places(logits, first, last, gap_frames=5):
         logits.shape[1],
         threshold=0,
         gap_frames=gap_frames,
+        gap_bands=8,
     )
     return [(r.frames.start, r.frames.stop, r.bands.start, r.bands.stop, r.logit) for r in regions]
 

@@ -63,7 +63,8 @@ def test_a_bad_input_is_named_and_the_rest_is_written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "count"), [(["--gap", 1], 1), (["--least", 0.5], 0), (["--low", 6000], 0)]
+    ("options", "count"),
+    [(["--gap", 1], 1), (["--least", 0.5], 0), (["--low", 6000], 0), (["--preset", "bats"], 0)],
 )
 def test_options_reach_the_search(tmp_path, options, count):
     run(write_wav(tmp_path / "x.wav", track(3), RATE_HZ), "--out", tmp_path / "out", *options)

@@ -4,6 +4,7 @@ from click.testing import CliRunner
 from PySide6.QtCore import Qt
 
 from tagstudio.calls.editing import corners
+from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.synthetic.birds import call
@@ -89,6 +90,17 @@ def test_the_preview_follows_the_controls_and_a_run_equals_the_command_line(qtbo
     (written,) = read_annotations(next((card / "out").glob("NORTH*")))
     assert segments(calls) == previewed
     np.testing.assert_allclose(corners(written.segments), corners(previewed), rtol=1e-3)
+
+
+def test_the_preset_and_the_automatic_lengths_are_chosen_in_the_panel(qtbot, calls):
+    finder, panel = calls.session.finder, calls.panes.finder
+    assert [w.text() for w in (panel.least, panel.gap)] == ["Automatic"] * 2
+    qtbot.keyClicks(panel.preset, "W")
+    panel.gap.setValue(0.5)
+    assert finder.settings == FindSettings(gap_s=0.0005, preset="whales")
+    assert panel.joining.currentText() == "Other"
+    qtbot.keyClicks(panel.joining, "A")
+    assert finder.settings == FindSettings(preset="whales")
 
 
 def test_boxes_are_drawn_moved_resized_split_merged_and_deleted_one_undo_each(qtbot, calls):

@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSlider, QWidget
 
-from tagstudio.calls.settings import GAP_PRESETS, FindSettings
+from tagstudio.calls.settings import GAP_PRESETS, PRESETS, FindSettings
 from tagstudio.errors import SettingError
 from tagstudio.ui.state.finder import LONGEST_PREVIEW_S
 from tagstudio.ui.state.session import Session
@@ -18,6 +18,9 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, shrinkable
 from tagstudio.ui.wording import count, tooltip
 
+_SHORTEST_MS = 0.1
+_JOINING = {"Automatic": None, **GAP_PRESETS}
+
 
 class FindPanel(QWidget):
     def __init__(
@@ -26,15 +29,22 @@ class FindPanel(QWidget):
         super().__init__()
         self._finder, self._boxes, self._picture = session.finder, session.boxes, picture
         self.detector = shrinkable(basics.combo("Detector"))
+        self.preset = shrinkable(
+            basics.combo("Sounds", [(title, name) for name, title in PRESETS.items()])
+        )
         self.sensitivity = QSlider(Qt.Orientation.Horizontal)
         self.sensitivity.setRange(0, 100)
         self.low, self.high = (
             QDoubleSpinBox(maximum=768, singleStep=0.5, suffix=" kHz") for _ in "lh"
         )
         self.high.setSpecialValueText("No limit")
-        self.least, self.gap = (QSpinBox(maximum=10_000, singleStep=10, suffix=" ms") for _ in "lg")
+        self.least, self.gap = (
+            QDoubleSpinBox(maximum=60_000, singleStep=10, decimals=1, suffix=" ms") for _ in "lg"
+        )
+        for length in (self.least, self.gap):
+            length.setSpecialValueText("Automatic")
         self.joining = shrinkable(
-            basics.combo("What one box holds", [*GAP_PRESETS.items(), ("Other", None)])
+            basics.combo("What one box holds", [*_JOINING.items(), ("Other", None)])
         )
         sizes = ((f"{1 << n:,} samples", 1 << n) for n in range(5, 17))
         self.window_size = shrinkable(basics.combo("Window", [("To suit each box", None), *sizes]))
@@ -45,10 +55,11 @@ class FindPanel(QWidget):
                 self.detector,
                 "The built-in one, or one that has learned from your boxes.",
             ),
+            ("Sounds", self.preset, "The kind of sound sets the resolution in time and frequency."),
             ("Sensitivity", self.sensitivity, "Further right finds fainter calls, and more noise."),
             ("From", self.low, "The lowest frequency to search."),
             ("To", self.high, "The highest frequency to search. Zero is no limit."),
-            ("At least", self.least, "Shorter sounds get no box."),
+            ("At least", self.least, "Shorter sounds get no box. Zero is automatic."),
             ("One box for", self.joining, "Sets the joining gap."),
             ("Joining gap", self.gap, "Sounds in one band no further apart than this share a box."),
             ("Measure with", self.window_size, "The window under which every box is measured."),
@@ -83,6 +94,7 @@ class FindPanel(QWidget):
         for field in self._fields:
             field.valueChanged.connect(self._configure)
         self.detector.activated.connect(self._configure)
+        self.preset.activated.connect(self._configure)
         self.window_size.activated.connect(self._choose_window)
         self.joining.activated.connect(self._choose_joining)
         self.previewing.toggled.connect(self._schedule)
@@ -101,8 +113,8 @@ class FindPanel(QWidget):
         self._finder.show_preview(None)
 
     def _choose_joining(self) -> None:
-        if (gap_s := self.joining.currentData()) is not None:
-            self.gap.setValue(round(1000 * gap_s))
+        if self.joining.currentIndex() < len(_JOINING):
+            self.gap.setValue(_shown_ms(self.joining.currentData()))
 
     def _choose_window(self) -> None:
         settings = replace(self._finder.settings, window_size=self.window_size.currentData())
@@ -114,8 +126,9 @@ class FindPanel(QWidget):
                 sensitivity=self.sensitivity.value() / 100,
                 low_hz=1000 * self.low.value(),
                 high_hz=1000 * self.high.value() or None,
-                least_s=self.least.value() / 1000,
-                gap_s=self.gap.value() / 1000,
+                least_s=self.least.value() / 1000 or None,
+                gap_s=self.gap.value() / 1000 or None,
+                preset=self.preset.currentData(),
                 window_size=self.window_size.currentData(),
             )
         except SettingError:  # half typed
@@ -130,16 +143,18 @@ class FindPanel(QWidget):
             now.sensitivity * 100,
             now.low_hz / 1000,
             (now.high_hz or 0) / 1000,
-            now.least_s * 1000,
-            now.gap_s * 1000,
+            _shown_ms(now.least_s),
+            _shown_ms(now.gap_s),
         )
         for field, value in zip(self._fields, values, strict=True):
             if abs(field.value() - value) > 1e-6:  # rewriting an equal value would upset typing
                 with QSignalBlocker(field):
                     field.setValue(type(field.value())(round(value, 3)))
         self.window_size.setCurrentIndex(max(self.window_size.findData(now.window_size), 0))
-        preset = self.joining.findData(now.gap_s)
-        self.joining.setCurrentIndex(preset if preset >= 0 else len(GAP_PRESETS))
+        gaps_s = list(_JOINING.values())
+        self.joining.setCurrentIndex([*gaps_s, now.gap_s].index(now.gap_s))
+        self.preset.setCurrentIndex(self.preset.findData(now.preset))
+        self.preset.setEnabled(not self._finder.use_learned)
         learned = [("Learned from my boxes", True)] if self._finder.learned else []
         basics.fill(self.detector, [("Built-in", False), *learned], self._finder.use_learned)
         self._schedule()
@@ -158,3 +173,8 @@ class FindPanel(QWidget):
         if end_s - start_s > LONGEST_PREVIEW_S:
             text = "Zoom in to 2 min"
         self.status.setText(text if self.previewing.isChecked() else "")
+
+
+def _shown_ms(seconds: float | None) -> float:
+    """Zero stands for automatic."""
+    return 0 if seconds is None else max(1000 * seconds, _SHORTEST_MS)
