@@ -48,6 +48,8 @@ def claim_output(path: Path, kind: str, *, overwrite: bool = False) -> Output:
     `overwrite` allows any file but a project.
     """
     output = Output(path, kind, stamp_of(path))
+    if path.is_dir():
+        raise FileError(path, "It is a folder. Give the name of a file.")
     try:
         if not (path.is_file() and path.stat().st_size):
             return output

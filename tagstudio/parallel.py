@@ -24,6 +24,7 @@ _limits: list[Any] = []
 class _Allowance(threading.local):
     cores = 0
     """Zero where this thread does no part of a larger job"""
+    abandoned: threading.Event | None = None
 
 
 _allowance = _Allowance()
@@ -39,7 +40,9 @@ def thread_map(
     threads = threads or cores_here()
     pending: deque[Future[R]] = deque()
     with single_threaded_blas():
-        pool = ThreadPoolExecutor(threads, "tagstudio-map", setattr, (_allowance, "cores", 1))
+        pool = ThreadPoolExecutor(
+            threads, "tagstudio-map", _join, (abandoned := threading.Event(),)
+        )
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
@@ -48,7 +51,17 @@ def thread_map(
             while pending:
                 yield pending.popleft().result()
         finally:
+            abandoned.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _join(abandoned: threading.Event) -> None:
+    _allowance.cores, _allowance.abandoned = 1, abandoned
+
+
+def is_abandoned() -> bool:
+    """Whether this thread works for a `thread_map` that was interrupted or closed."""
+    return _allowance.abandoned is not None and _allowance.abandoned.is_set()
 
 
 def cores_here() -> int:

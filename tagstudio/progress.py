@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TypeVar
 
 from tagstudio.errors import Cancelled
+from tagstudio.parallel import is_abandoned
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ class Progress:
 
     def check(self) -> None:
         """Raise `Cancelled` if the user asked to stop."""
-        if self.is_cancelled():
+        if self.is_cancelled() or is_abandoned():
             raise Cancelled
 
     def advance(self, fraction: float) -> None:

@@ -161,6 +161,8 @@ def embed(  # type: ignore[misc]
     (2, [0.0, 2.0])
     """
     check_window(window)
+    if out and as_path(out).suffix.lower() != ".npz":
+        raise SettingError(f"Vectors are written for NumPy. End {out} in .npz.")
     chosen = fitted_model(model)
     with audio_files(audio, _suffixes(chosen)) as files, reporting(progress) as reporter:
         embedding = reporter.part(0, 1, "Embedding")

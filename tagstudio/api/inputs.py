@@ -36,6 +36,8 @@ class AudioFiles:
 
 
 def as_path(given: PathLike) -> Path:
+    if isinstance(given, str) and not given:
+        raise SettingError("The path is empty.")
     try:
         return Path(os.path.expanduser(given))  # noqa: PTH111 (`Path`'s raises for "~name.wav")
     except TypeError:
@@ -53,6 +55,8 @@ def audio_files(audio: Audio, suffixes: frozenset[str] = AUDIO_SUFFIXES) -> Iter
     """Folders are searched. Samples are put in scratch files, so they score as files do."""
     if isinstance(audio, np.ndarray) and audio.dtype.kind in "fiu":
         raise SettingError("Give samples with their rate in Hz, as in (samples, 44100).")
+    if hasattr(audio, "columns"):
+        raise SettingError('Give one column of the table, such as table["file"].')
     if not (items := as_list(audio)):
         raise SettingError("No audio was given.")
     files = AudioFiles({}, {}, [])
@@ -64,6 +68,10 @@ def audio_files(audio: Audio, suffixes: frozenset[str] = AUDIO_SUFFIXES) -> Iter
                 found = {given: given.stem}
             else:
                 given = as_path(item)
+                if "*" in given.name and not given.exists():
+                    cause = "Not found. Give a folder or a list of files, not a pattern."
+                    files.empty_folders.append(FileError(given, cause))
+                    continue
                 found = {path: str(path) for path in find_recordings([given], suffixes)}
             if not found:
                 kind = "recordings" if suffixes == AUDIO_SUFFIXES else "ready features"
@@ -86,6 +94,8 @@ def _checked(given: npt.ArrayLike, rate_hz: float) -> tuple[Array, int]:
         raise SettingError(f"Samples of shape {samples.shape} have over {_MOST_CHANNELS} channels.")
     if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
         raise SettingError(f"The sample rate is {rate_hz:g} Hz. It must be from 1 to 1,536 kHz.")
+    if not np.isfinite(samples).all():
+        raise SettingError("The samples hold NaN or infinity.")
     if samples.dtype.kind != "f":
         if samples.dtype.itemsize > 4:
             raise SettingError("Give samples as floats from -1 to 1, or as 8 to 32-bit integers.")

@@ -1,5 +1,6 @@
 """`tagstudio.open_project`"""
 
+import weakref
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
@@ -25,6 +26,7 @@ _NUMERIC = {
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
     *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
 }
+_OPEN: "weakref.WeakValueDictionary[Path, Project]" = weakref.WeakValueDictionary()
 
 
 class Project:
@@ -34,6 +36,7 @@ class Project:
         self._opened, self._read_only = opened, read_only
         self._troubles: list[FileError] = []
         opened.on_trouble = self._troubles.append
+        self._close = weakref.finalize(self, opened.close)
 
     @property
     def path(self) -> Path:
@@ -169,7 +172,7 @@ class Project:
 
     def close(self) -> None:
         """Let other programs change it. Every change is saved already."""
-        self._opened.close()
+        self._close()
 
     def __enter__(self) -> Self:
         return self
@@ -204,4 +207,7 @@ def open_project(path: PathLike, *, read_only: bool = False) -> Project:
     """
     if read_only:
         return Project(projects.read_project(as_path(path)), read_only=True)
-    return Project(projects.open_project(as_path(path), "a Python script"))
+    project = _OPEN.get(key := as_path(path).resolve())
+    if project is None or project._opened.closed:  # a notebook's cell may well be run again
+        project = _OPEN[key] = Project(projects.open_project(as_path(path), "a Python script"))
+    return project

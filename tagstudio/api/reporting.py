@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -12,6 +13,7 @@ from tagstudio.progress import Note, Progress, Step
 T = TypeVar("T")
 
 _BAR_AFTER_S = 1.0
+_MOST_ALIKE = 3
 
 
 @contextmanager
@@ -27,8 +29,20 @@ def reporting(progress: bool | Progress) -> Iterator[Progress]:
 
     with progress_bar(keep, shown=progress) as reporter:
         yield reporter
-    for message in messages:
+    for message in _summarised(messages):
         warnings.warn(message, TagStudioWarning, stacklevel=4)
+
+
+def _summarised(messages: list[str]) -> Iterator[str]:
+    """What is said of many files is said once, with the first of them."""
+    alike = defaultdict(list)
+    for message in messages:
+        alike[message.partition(": ")[2] or message].append(message)
+    for first, *others in alike.values():
+        if len(others) < _MOST_ALIKE or first.startswith("Skipped"):
+            yield from (first, *others)
+        else:
+            yield f"{first} The same goes for {len(others):,} more files."
 
 
 @contextmanager
@@ -43,16 +57,19 @@ def progress_bar(
         layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
         bar = tqdm(total=1, delay=_BAR_AFTER_S, leave=False, miniters=0, bar_format=layout)
 
+    def clear() -> None:
+        if bar is not None and bar.format_dict["elapsed"] >= _BAR_AFTER_S:
+            bar.clear()
+
     def show(event: object) -> None:
         if isinstance(event, Note | FileError):
-            if bar is not None:
-                bar.clear()
+            clear()
             on_message(event)
         elif bar is not None and isinstance(event, Step):
             bar.set_description_str(event.stage, refresh=False)
             bar.update(event.fraction - bar.n)
             if event.fraction >= 1:
-                bar.clear()  # results may follow
+                clear()  # results may follow
 
     try:
         yield Progress(show)

@@ -85,6 +85,10 @@ def make_plan(
     changes: Mapping[str, Value] | None,
     seed: int,
 ) -> training.Plan:
+    if isinstance(recipe, Model):
+        raise SettingError("A recipe is a name. Give a model as model= or adapt=.")
+    if not isinstance(changes or {}, Mapping):
+        raise SettingError('Give the settings as a dict, such as {"words": 500}.')
     chosen = find_recipe(recipe or DEFAULT_RECIPE)
     if not (hasattr(seed, "__index__") and 0 <= seed <= LARGEST_SEED):
         raise SettingError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")

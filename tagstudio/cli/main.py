@@ -52,6 +52,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            if ctx.invoked_subcommand in ("predict", "segment", "find"):
+                click.echo(
+                    "\nWith --out, the same command and --resume goes on from here.", err=True
+                )
+            raise
         except SettingError as error:
             raise click.UsageError(str(error)) from error
         except TagStudioError as error:

@@ -60,8 +60,11 @@ class Embedder:
             like = self._vector([s.front_end.sample() for s in self._model.streams if s.front_end])
         return np.array([0 * like if each is None else each for each in found], np.float32)
 
-    def _embed_run(self, input_file: InputFile, spans: Sequence[Span]) -> list[Array | None]:
-        return [self._vector(x) if x else None for x in self._scorer.frames(input_file, spans)]
+    def _embed_run(
+        self, input_file: InputFile, spans: Sequence[Span], progress: Progress
+    ) -> list[Array | None]:
+        frames = progress.track(self._scorer.frames(input_file, spans), len(spans))
+        return [self._vector(each) if each else None for each in frames]
 
     def _vector(self, frames: Sequence[Array]) -> Array:
         return self._model.vector(frames)[self._first :]

@@ -20,7 +20,7 @@ from tagstudio.pipeline.find import model_matches, window_scores
 from tagstudio.pipeline.inputs import FrameLoader, InputFile, Span, audible, frames_of, identify
 from tagstudio.pipeline.provenance import known_to
 from tagstudio.pipeline.scanner import Scanner
-from tagstudio.progress import SILENT, Progress
+from tagstudio.progress import SILENT, Progress, Step
 from tagstudio.running.runner import or_raise, run_on_files
 from tagstudio.survey.detections import Detection
 
@@ -131,7 +131,7 @@ class Scorer:
     """A model, with the cache of its features."""
 
     def __init__(self, model: Model, progress: Progress) -> None:
-        self.model, self._cache, self._progress = model, Cache(), progress
+        self.model, self._cache = model, Cache()
         self._loaders = [
             FrameLoader(s.front_end, self._cache, progress.check, scanning=True)
             for s in model.streams
@@ -163,13 +163,16 @@ class Scorer:
         frames = zip(*(loader.load(input_file, spans) for loader in self._loaders), strict=True)
         return (each if len(each[0]) else () for each in frames)
 
-    def _score_run(self, input_file: InputFile, spans: Sequence[Span]) -> list[tuple[Array, ...]]:
+    def _score_run(
+        self, input_file: InputFile, spans: Sequence[Span], progress: Progress
+    ) -> list[tuple[Array, ...]]:
         """Batches of probabilities, novelty, and whether each window has more than silence."""
         model, batches = self.model, list[tuple[Array, ...]]()
         if searches := model.searches:  # these must hear across the windows' edges
-            scores = window_scores(searches, input_file.path, spans, self._progress)
+            scores = window_scores(searches, input_file.path, spans, progress)
             return [(scores, np.zeros(len(spans), np.float32), np.ones(len(spans), bool))]
-        described = (model.describe(x) if x else None for x in self.frames(input_file, spans))
+        frames = progress.track(self.frames(input_file, spans), len(spans))
+        described = (model.describe(each) if each else None for each in frames)
         while batch := list(islice(described, _WINDOWS_AT_ONCE)):
             heard = np.array([each is not None for each in batch])
             probabilities = np.tile(model.of_silence, (len(batch), 1))
@@ -181,7 +184,7 @@ class Scorer:
 
 
 def over_runs(
-    work: Callable[[InputFile, Sequence[Span]], list[T]],
+    work: Callable[[InputFile, Sequence[Span], Progress], list[T]],
     input_file: InputFile,
     spans: list[Span],
     progress: Progress,
@@ -194,20 +197,20 @@ def over_runs(
     edges = np.linspace(0, len(spans), count + 1).round().astype(int).tolist()
     runs = [spans[start:stop] for start, stop in pairwise(edges)]
     if len(spans) > longest and not is_part_of_job():  # worth starting processes for
-        one_run = partial(_one_run, work, input_file)
+        one_run = partial(work, input_file)
         done = or_raise(run_on_files(one_run, runs, progress, path_of=lambda _: input_file.path))
-    else:
-        done = progress.track(thread_map(partial(work, input_file), runs), len(runs))
-    return [result for run in done for result in run]
+        return [result for run in done for result in run]
+    fractions = [0.0] * count
 
+    def in_thread(index: int) -> list[T]:
+        def follow(event: object) -> None:
+            if isinstance(event, Step):
+                fractions[index] = event.fraction
+                progress.advance(sum(fractions) / count)
 
-def _one_run(
-    work: Callable[[InputFile, Sequence[Span]], list[T]],
-    input_file: InputFile,
-    spans: Sequence[Span],
-    _progress: Progress,
-) -> list[T]:
-    return work(input_file, spans)
+        return work(input_file, runs[index], Progress(follow, progress.is_cancelled))
+
+    return [result for run in thread_map(in_thread, range(count)) for result in run]
 
 
 def _check_kind(model: Model, input_file: InputFile) -> None:

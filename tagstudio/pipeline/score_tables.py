@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -37,9 +38,11 @@ class PredictOptions:
 
 
 def check_window(window_s: float | None) -> None:
-    if window_s is not None and not SHORTEST_WINDOW_S <= window_s <= LONGEST_WINDOW_S:
+    if window_s is not None and not (
+        isinstance(window_s, Real) and SHORTEST_WINDOW_S <= window_s <= LONGEST_WINDOW_S
+    ):
         limits = f"{SHORTEST_WINDOW_S} to {LONGEST_WINDOW_S}"
-        raise SettingError(f"--window must be from {limits} seconds.")
+        raise SettingError(f"--window must be a number from {limits} seconds.")
 
 
 def score_tables(
@@ -84,6 +87,8 @@ def _table(
             spans, scores = result.spans, result.by_window
         table = ranked_table(name, input_file.in_seconds(spans), model.labels, scores, options.top)
     caveats = (CUT_SHORT * content.cut_short, model.caveat(content.rate_hz, result.unfamiliar))
+    if not (result.by_window.any() or model.searches):
+        caveats = (caveats[0], "It holds only digital silence.")
     return table, [f"{name}: {caveat}" for caveat in caveats if caveat]
 
 

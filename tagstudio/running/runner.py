@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from tagstudio.errors import KILLED_WORKER, FileError, NotInstalledError
+from tagstudio.errors import KILLED_WORKER, FileError, NotInstalledError, SettingError
 from tagstudio.parallel import CORES, is_part_of_job, thread_map, using_cores
 from tagstudio.progress import Progress, Step
 from tagstudio.running.pool import borrowed_workers
@@ -42,6 +42,8 @@ def run_on_files(
     Closing the generator ends the work.
     """
     attempt = partial(_attempt, work)
+    if not isinstance(scheduler, str):
+        raise SettingError("Give the scheduler's address, such as `client.scheduler.address`.")
     if scheduler:
         try:
             from tagstudio.running.cluster import run_on_cluster
@@ -130,18 +132,14 @@ class _Job(Generic[T, R]):
         self._done = 0
         self._ahead: dict[int, float] = {}
         """How much is done of each chunk that has not been handed on, by its first item"""
-        self._abandoned = False
 
     def results(self) -> Iterator[R | FileError]:
         with closing(thread_map(self._run, self._chunks(), self._workers)) as chunks:
-            try:
-                for results in chunks:
-                    self._ahead.pop(self._done, None)
-                    self._done += len(results)
-                    self._report()
-                    yield from results
-            finally:
-                self._abandoned = True
+            for results in chunks:
+                self._ahead.pop(self._done, None)
+                self._done += len(results)
+                self._report()
+                yield from results
 
     def _chunks(self) -> Iterator[range]:
         start, count = 0, len(self._items)
@@ -160,7 +158,7 @@ class _Job(Generic[T, R]):
         # The last few files cannot keep every core busy, so each may use several.
         last = len(self._items) - chunk.start < CORES
         cores = max(2, CORES // self._workers) if last else max(1, CORES // self._workers)
-        share = Progress(follow, lambda: self._abandoned or self._progress.is_cancelled())
+        share = Progress(follow, self._progress.is_cancelled)
         worker = self._free.get()
         try:
             items = [self._items[index] for index in chunk]

@@ -1,4 +1,6 @@
 import io
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +13,7 @@ from click.testing import CliRunner
 
 import tagstudio
 from tagstudio.cli.main import cli
+from tagstudio.progress import Progress
 from tests.support import hiss, write_wav
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*unlike what the model")
@@ -69,6 +72,11 @@ def test_samples_in_any_layout_score_as_their_file_does(model):
         (np.zeros(9), {}, "with their rate"),
         ((np.zeros((2, 2, 2)), 8000), {}, "Samples are numbers"),
         ((np.zeros(9), 8), {}, "sample rate is 8 Hz"),
+        ((np.full(9, np.nan), 8000), {}, "NaN"),
+        ("", {}, "path is empty"),
+        (pd.DataFrame({"file": ["song.wav"]}), {}, "one column"),
+        ("song.wav", {"window": "5"}, "a number"),
+        ("song.wav", {"scheduler": object()}, "address"),
         ([], {}, "No audio"),
         (None, {}, "not NoneType"),
         ("song.wav", {"top": 0}, "whole number"),
@@ -130,3 +138,26 @@ def test_a_project_is_read_while_open_elsewhere_but_changed_by_one_alone(folder)
     assert library["seconds"].min() > 1
     with pytest.raises(tagstudio.FileError, match="closed"):
         project.table("library")
+
+
+def test_a_notebook_cannot_lock_itself_out_of_a_project(folder):
+    project = tagstudio.open_project("a.tagstudio")
+    assert tagstudio.open_project(folder / "a.tagstudio") is project
+    del project
+    assert "Recordings: 1," in CliRunner().invoke(cli, ["add", "a.tagstudio", "song.wav"]).stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
+def test_one_file_reports_progress_and_stops_when_interrupted(model):
+    write_wav(Path("long.wav"), hiss(120))
+    fractions = []
+
+    def interrupt(event):
+        fractions.append(event.fraction)
+        if event.fraction > 0.05 and not sent:
+            sent.append(os.kill(os.getpid(), signal.SIGINT))
+
+    sent = []
+    with pytest.raises(KeyboardInterrupt):
+        tagstudio.predict(model, "long.wav", window=0.1, progress=Progress(interrupt))
+    assert 0.05 < max(fractions) < 0.9

@@ -11,6 +11,7 @@ from tagstudio.pipeline.evaluate import cross_validate
 from tagstudio.pipeline.predict import predict
 from tagstudio.ui.library.columns import TAGS
 from tagstudio.ui.settings import Preferences
+from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.theme import colours
 from tests.support import QUICK
 from tests.ui.driving import (
@@ -167,3 +168,16 @@ def test_every_workspace_fits_a_small_screen_and_names_its_controls(qtbot, train
                 widget.parent(), (QAbstractSpinBox, QAbstractItemView, QComboBox)
             )
             assert inner or widget.accessibleName(), widget
+
+
+def test_the_recording_in_view_is_tagged_though_its_batch_is_cancelled(qtbot, window, music_table):
+    session = window.session
+
+    def cancel_tagging():
+        for job in session.context.jobs.shown(Lane.TAGGING):
+            job.cancel()
+
+    session.context.jobs.changed.connect(cancel_tagging)
+    session.open([min(music_table.parent.glob("*.wav"))])
+    settle(qtbot, window)
+    assert session.library.current.id in session.tagger.scores

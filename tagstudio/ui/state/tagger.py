@@ -56,6 +56,7 @@ class Tagger(QObject):
         """The recording that `_tagging` began with"""
         context.project_changed.connect(self._open_project)
         context.edited.connect(self._follow_edit)
+        context.jobs.changed.connect(self._follow_cancel)
         library.recordings_changed.connect(self.refresh)
         library.selection_changed.connect(self._tag_current)
 
@@ -181,6 +182,12 @@ class Tagger(QObject):
         # A new source may have taught the project another spelling of the model's labels.
         if change.touches("models", "thresholds", "renames", "sources", "species"):
             self.refresh(reread=True)
+
+    def _follow_cancel(self) -> None:
+        """The recording in view may have been left to a batch that has since been cancelled."""
+        if self._tagging and self._tagging.cancelled and not self._context.project.closed:
+            self._tagging = None
+            self._tag_current()
 
     def _open_project(self) -> None:
         self.distinctive = not self._context.project.recall(keys.MOST_PROBABLE_FIRST)
