@@ -1,13 +1,13 @@
 """The detections of a model or an imported file, and people's verdicts on them."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tagstudio.project.schema import PERSON
 from tagstudio.project.sources import add_source, begin_search
 from tagstudio.project.store import Project
-from tagstudio.project.vocabulary import Speller, spelling
+from tagstudio.project.vocabulary import spelling
 from tagstudio.survey.detections import Detection
 
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
@@ -71,7 +71,7 @@ def add_detections(
     db: sqlite3.Connection,
     source_id: int,
     search_id: int,
-    spell: Speller,
+    spell: Callable[[str], str],
     detections: Iterable[Detection],
 ) -> None:
     db.executemany(
@@ -171,7 +171,7 @@ def replace_verdicts(
     db: sqlite3.Connection,
     source_id: int,
     recording_id: int,
-    spell: Speller,
+    spell: Callable[[str], str],
     verdicts: Iterable[Detection],
 ) -> None:
     """Put a file's verdicts on a recording in place of its earlier ones."""
@@ -181,7 +181,10 @@ def replace_verdicts(
 
 
 def put_verdicts(
-    db: sqlite3.Connection, source_id: int, spell: Speller, verdicts: Iterable[Detection]
+    db: sqlite3.Connection,
+    source_id: int,
+    spell: Callable[[str], str],
+    verdicts: Iterable[Detection],
 ) -> None:
     db.executemany(
         "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)"

@@ -413,11 +413,12 @@ def _replace(
             )
     with project.editing("Import Annotations") as db:
         search_id = sources.begin_search(db, source_id, id_, table.origin.file, table.origin.digest)
-        scans.add_detections(db, source_id, search_id, spell, detections)
+        # Their labels are spelt already, and a second time would repeat the renamings.
+        scans.add_detections(db, source_id, search_id, str, detections)
         if detections or (table.scored and not any(each.count for each in rows)):
             lengths_s = [each.end_s - each.start_s for each in detections]
             scans.set_window(db, source_id, median(lengths_s or [0]))
-        scans.replace_verdicts(db, source_id, id_, spell, verdicts)
+        scans.replace_verdicts(db, source_id, id_, str, verdicts)
         result.boxes += boxes.replace_imported(db, source_id, id_, drawn)
         spell.remember_species(db)
     result.detections += len(detections)
