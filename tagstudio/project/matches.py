@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tagstudio.calls.editing import corners, is_covered, likeness_of_place
+from tagstudio.parts import Array
 from tagstudio.project.boxes import VERIFIED, insert_box
 from tagstudio.project.schema import DETECTOR, DISMISSED, PERSON, REMOVED
 from tagstudio.project.store import free_name
@@ -65,20 +66,18 @@ def place_matches(
     rows = db.execute(
         f"SELECT id, source_id, made_by, removed, {VERIFIED}, label, start_s, end_s, low_hz,"
         f" high_hz FROM boxes WHERE recording_id = ? AND (NOT removed"
-        f" OR (removed = {DISMISSED} AND (made_by = ? OR label = ?))) ORDER BY removed",
+        f" OR (removed = {DISMISSED} AND (made_by = ? OR label = ?))) ORDER BY start_s",
         (recording_id, source_id, label),
     ).fetchall()
-    there, places = [_Box(*row[:6]) for row in rows], corners([Segment(*row[6:]) for row in rows])
-    # A larger box of this label, such as a song's around its notes, also stands for a match.
-    named = places[
-        np.array([b.label == label and not b.dismissed and b.verified for b in there], bool)
-    ]
+    there = [_Box(*row[:6]) for row in rows]
+    places = np.asfortranarray(corners([Segment(*row[6:]) for row in rows]))
+    reached_s = np.maximum.accumulate(places[:, 1])
     outcomes, met = Counter[Outcome](), set[int]()
     for match in sorted(matches, key=lambda match: not match.confirmed):
-        near = np.flatnonzero((likeness := likeness_of_place(match.segment, places)) >= _SAME_PLACE)
-        twins = [there[row] for row in near[np.argsort(-likeness[near], kind="stable")]]
-        twins.sort(key=lambda box: (box.dismissed, box.label != label))
-        if not twins and not is_covered(match.segment, named):
+        first = reached_s.searchsorted(match.segment.start_s)
+        near = slice(first, places[:, 0].searchsorted(match.segment.end_s))
+        twins, is_held = _twins(match.segment, there[near], places[near])
+        if not (twins or is_held):
             id_ = insert_box(db, recording_id, source_id, match.segment, match.score)
             twins = [_Box(id_, DETECTOR, source_id, False, False, "")]
         if not twins or twins[0].id in met:
@@ -93,6 +92,20 @@ def place_matches(
             change = f"removed = {REMOVED}" if box.made_by == source_id else change
             db.execute(f"UPDATE boxes SET {change} WHERE id = ?", (box.id,))
     return outcomes
+
+
+def _twins(match: Segment, boxes: Sequence[_Box], places: Array) -> tuple[list[_Box], bool]:
+    """The boxes in the match's place, the most fitting first, and whether a larger one holds it.
+
+    That one must have the match's label from a person, as a song's box around its notes does.
+    """
+    if not boxes:
+        return [], False
+    likeness = likeness_of_place(match, places)
+    twins = [boxes[row] for row in np.argsort(-likeness) if likeness[row] >= _SAME_PLACE]
+    twins.sort(key=lambda box: (box.dismissed, box.label != match.label))
+    named = [box.label == match.label and box.verified and not box.dismissed for box in boxes]
+    return twins, not twins and is_covered(match, places[np.array(named, bool)])
 
 
 def _give_label(

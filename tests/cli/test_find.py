@@ -156,6 +156,9 @@ def test_a_saved_search_serves_predict_and_segment():
     )
     run("segment", "card/b.wav", "--detector", "sweeps.tsmodel", "--out", "tables")
     assert Path("tables/b.Table.1.selections.txt").read_text().count("\tup") == 3
+    with tagstudio.open_project("a.tagstudio") as project:
+        project.add(["card/b.wav", "tables/b.Table.1.selections.txt"])
+        assert project.table("boxes")["verified"].tolist() == ["no"] * 4
     refusal = run("segment", "card", "--detector", "starter-music", "--out", "x", status=2)
     assert "Only a saved search" in refusal.stderr
 
