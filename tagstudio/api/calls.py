@@ -38,7 +38,7 @@ def segment(
 
     Args:
         detector: A saved search, whose labelled matches take the place of the built-in
-            detector's boxes. Of the next five, only `sensitivity`, `low` and `high` apply to it.
+            detector's boxes. `preset` and `gap` do not apply to it.
         preset: The kind of sound: `auto`, `birds`, `bats`, `whales`, or `frogs` (insects too).
         sensitivity: From 0, for the surest calls only, to 1.
         low: Search above this many Hz.

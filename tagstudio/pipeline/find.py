@@ -205,6 +205,7 @@ class SearchDetector(Part, kind="search-detector"):
             for block in scanner.candidates(search, around_s, channel, share):
                 kept = (block.scores >= float(least)) & (block.high_hz > settings.low_hz)
                 kept &= block.low_hz < (settings.high_hz or math.inf)
+                kept &= block.end_s - block.start_s >= (settings.least_s or 0)
                 kept &= (block.end_s > start_s) & (block.start_s < end_s)
                 found += _matches(search, block[kept])
         return (Call(match.segment(channel), match.score) for match in sorted(found))

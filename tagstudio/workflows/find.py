@@ -13,7 +13,7 @@ import numpy as np
 
 from tagstudio.calls.editing import corners, is_covered
 from tagstudio.dataset import split_category
-from tagstudio.errors import FileError, SettingError
+from tagstudio.errors import DataError, FileError, SettingError
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.catalogue import is_available
 from tagstudio.models.model_file import MODEL_SUFFIX, load_model
@@ -89,6 +89,8 @@ def find_like(
         raise SettingError(f"Choose 1 to {MOST_EXAMPLES} examples, not {len(examples):,}.")
     known = recordings.recordings_by_id(project, {id_ for id_, _ in examples})
     paths = {r.id: r.path for r in recheck_files(project, collection_id, known)}
+    if any(id_ not in paths for id_, _ in examples):
+        raise DataError("The recording of an example has been removed.")
     labels = Counter(box.label for _, box in examples if box.label)
     label = labels.most_common(1)[0][0] if labels else ""
     own = [Excerpt(paths[id_], replace(box, label=label)) for id_, box in examples]

@@ -23,7 +23,12 @@ from tagstudio.search.search import Search
 from tagstudio.segments import Segment
 from tagstudio.workflows.find import SearchUpdate
 
-ORDERS = {"ask": "Best, then doubtful", "best": "Best first", "answered": "Answered"}
+ORDERS = {
+    "ask": "Best, then doubtful",
+    "best": "Best first",
+    "spread": "Best per recording",
+    "answered": "Answered",
+}
 
 _BOXES_PER_TRANSACTION = 2000
 
@@ -67,8 +72,14 @@ def rank(
         rows = ask_next(taught, found, answers, count)
     else:
         rows = np.flatnonzero((answers != UNANSWERED) == (order == "answered"))
-        rows = rows[np.argsort(-found.scores[rows], kind="stable")[:count]]
-    return Ranking(taught, found, answers, update.searched, found[rows])
+        rows = rows[np.argsort(-found.scores[rows], kind="stable")]
+        rows = rows[_in_turns(found.sources[rows])] if order == "spread" else rows
+    return Ranking(taught, found, answers, update.searched, found[rows[:count]])
+
+
+def first_order(find: Find) -> str:
+    """The passages most like a piece's are nearly all its own, and would hide the others."""
+    return "spread" if find.of_passages else "ask"
 
 
 def match_segments(find: Find, found: Candidates, label: str = "") -> list[Segment]:
@@ -133,6 +144,13 @@ def _accepted(
     for id_, match in zip(found.sources.tolist(), matches, strict=True):
         by_recording[id_].append(match)
     return by_recording
+
+
+def _in_turns(sources: Array) -> Array:
+    """An order that takes the first of each source, then the second of each, and so on."""
+    grouped, turns = np.argsort(sources, kind="stable"), np.empty(len(sources), int)
+    turns[grouped] = np.arange(len(sources)) - sources[grouped].searchsorted(sources[grouped])
+    return np.argsort(turns, kind="stable")
 
 
 def _with_answers(found: Candidates, answered: Candidates, said: Array) -> tuple[Candidates, Array]:

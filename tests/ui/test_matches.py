@@ -8,6 +8,7 @@ from tagstudio.outputs import claim_output
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
 from tagstudio.ui import dialogs
+from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.commands import find as commands
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.widgets.grid_delegate import button_areas
@@ -85,6 +86,9 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
     assert session.library.current.path.name == "b.wav"
     assert searched.panes.viewer.highlight.getRegion() == pytest.approx((4, 4.1), abs=0.03)
     assert "b.wav" in pane.grid.cells.index(row).data(Qt.ItemDataRole.AccessibleTextRole)
+    choose(pane.order, "Best per recording")
+    settle(qtbot, searched)
+    assert [{name for name, _ in shown(pane)[n : n + 2]} for n in (0, 2, 4)] == [set(UPS)] * 3
     pane.slider.setValue(pane.slider.maximum())
     assert session.matches.total > 20
     assert pane.total.text() == f"{session.matches.total} matches"
@@ -147,6 +151,8 @@ def test_a_kept_search_scans_and_its_file_serves_another_project(
     for name in ("save_search", "keep_search", "scan"):
         searched.commands[name].trigger()
         settle(qtbot, searched)
+    click_button(searched.findChild(ScanDialog), "Scan")
+    settle(qtbot, searched)
     searched.panes.calls.setCurrentWidget(searched.panes.calls.review)
     settle(qtbot, searched)
     assert sorted(round(item.start_s, 1) for item in session.review.queue.items) == sorted(
@@ -180,8 +186,8 @@ def test_a_marked_passage_is_found_in_other_pieces_with_its_time(qtbot, card, wi
     drop(qtbot, window, card.parent / "music")
     window.session.player.mark((2, 4))
     key(qtbot, window, "Ctrl+Shift+K")
-    best = window.panes.browse.matches.grid.cells.items[0]
-    assert best.path.name == "other.wav"
+    first_two = window.panes.browse.matches.grid.cells.items[:2]
+    (best,) = (item for item in first_two if item.path.name == "other.wav")
     assert (best.segment.start_s, best.segment.end_s) == pytest.approx((6, 8), abs=0.3)
     assert best.segment.high_hz is None
     assert "with starter-" in window.panes.browse.matches.status.text()

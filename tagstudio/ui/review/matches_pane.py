@@ -191,13 +191,14 @@ class MatchesPane(QWidget):
         answers, scores = matches.answers_on(found), found.scores.tolist()
         for id_, box, answer, score in zip(found.sources, segments, answers, scores, strict=True):
             recording, faint = known[id_], score < matches.threshold
+            decimals = (box.seconds < 2) + (box.seconds < 0.05)
             times = f"{clock(box.start_s, 3)} to {clock(box.end_s, 3)}"
             details = f"{recording.name_with_folder}, {times}, score {score:.2f}"
             items.append(
                 GridItem(
                     recording.path,
                     box,
-                    f"{clock(box.start_s, int(box.seconds < 2))} {recording.display_name}",
+                    f"{clock(box.start_s, decimals)} {recording.title or recording.path.stem}",
                     _VERDICTS[answer],
                     f"{score:.2f}",
                     faint,

@@ -32,7 +32,14 @@ from tagstudio.workflows.find import (
     find_with,
     search_collection,
 )
-from tagstudio.workflows.matches import Ranking, accept_matches, match_segments, rank, taught_model
+from tagstudio.workflows.matches import (
+    Ranking,
+    accept_matches,
+    first_order,
+    match_segments,
+    rank,
+    taught_model,
+)
 
 _MOST_OUTLINED = 2000
 _PAGES_AHEAD = 3
@@ -241,6 +248,7 @@ class Matches(QObject):
     def _open(self, find: Find) -> None:
         self._clear()
         self.find, self.label, current = find, find.label, self._library.current
+        self.order = first_order(find)
         self._searching = self._context.jobs.start(
             partial(search_collection, self._context.project, find, current.id if current else 0),
             self._context.report_failures,
