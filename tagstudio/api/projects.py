@@ -20,12 +20,18 @@ from tagstudio.workflows.annotation_import import ImportChoices
 from tagstudio.workflows.audio_files import current_recordings
 from tagstudio.workflows.project_tables import TABLES, table_rows
 from tagstudio.workflows.ready import project_model
+from tagstudio.workflows.scan_thresholds import ALL_LABELS, set_thresholds_of
 from tagstudio.workflows.scanning import scan_collection
 
 _NUMERIC = {
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
     *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
 }
+_SPECIES_NUMBERS = {
+    *("threshold", "detections", "unsure", "rejected", "best_score", "sites", "days"),
+    *("example_start", "example_end"),
+}
+"""Only in that table, since the library has a column of text that is named `rejected`"""
 _OPEN: "weakref.WeakValueDictionary[Path, Project]" = weakref.WeakValueDictionary()
 
 
@@ -145,12 +151,34 @@ class Project:
             self._report_troubles(reporter)
         return searched
 
+    def set_threshold(
+        self,
+        score: float | None,
+        label: str = "",
+        *,
+        source: str | None = None,
+        collection: str | None = None,
+    ) -> None:
+        """Store the score from which detections count, for all species or as an exception.
+
+        Args:
+            score: From 0 to 1. `None` takes the threshold away again.
+            label: Only for this label.
+            source: Only for this source of detections, by the name that tables give it.
+            collection: Only in this collection.
+        """
+        project = self._store(changing=True)
+        ids = [each.id for each in projects.choose_collections(project, collection)]
+        set_thresholds_of(project, ids, source, label, score)
+
     def table(
         self,
         name: str,
         *,
         collection: str | None = None,
         positions: bool = False,
+        threshold: float | None = None,
+        thresholds: Mapping[str, float] | None = None,
         progress: bool | Progress = True,
     ) -> ResultTable:
         """One of the tables of `tagstudio export`, such as `library`, `boxes` or `detections`.
@@ -158,6 +186,8 @@ class Project:
         Args:
             collection: Only this collection.
             positions: Add each recording's latitude and longitude.
+            threshold: For all species, in place of the project's thresholds.
+            thresholds: Exceptions, such as `{"Wren": 0.9}`. Neither is stored.
 
         Returns:
             Times are seconds and frequencies Hz. An empty number is NaN.
@@ -166,9 +196,12 @@ class Project:
             raise SettingError(f"There is no table {name!r}. There are: {', '.join(TABLES)}.")
         project = self._store()
         chosen = projects.choose_collections(project, collection)
+        given = {**({} if threshold is None else {ALL_LABELS: threshold}), **(thresholds or {})}
         with reporting(progress) as reporter:
-            rows = table_rows(project, name, chosen, reporter, positions=positions)
-            return from_text(rows, _NUMERIC)
+            rows = table_rows(
+                project, name, chosen, reporter, positions=positions, thresholds=given
+            )
+            return from_text(rows, _NUMERIC | _SPECIES_NUMBERS if name == "species" else _NUMERIC)
 
     def close(self) -> None:
         """Let other programs change it. Every change is saved already."""

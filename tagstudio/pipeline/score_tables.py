@@ -18,7 +18,7 @@ from tagstudio.pipeline.predict import Scorer, windows_of
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable, text_column
 from tagstudio.running.runner import run_named
-from tagstudio.survey.detections import merge
+from tagstudio.survey.detections import Detections
 
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 0.05, 600
 
@@ -77,8 +77,8 @@ def _table(
     result = scorer.predict(options.window_s, Example(path, name, site=options.site), progress)
     model, input_file, content = scorer.model, result.input_file, result.input_file.content
     if options.merge:
-        found = merge(windows_of(model, result, model.thresholds))
-        found.sort(key=lambda each: each.start_s)
+        windows = Detections.of(windows_of(model, result, model.thresholds))
+        found = sorted(windows.in_order().merged(), key=lambda each: each.start_s)
         boxes = [Match(d.start_s, d.end_s, 0, 0, d.label, d.probability or 0) for d in found]
         table = _detection_table(name, boxes)
     else:

@@ -12,6 +12,7 @@ from tagstudio.audio.identity import begin_alike
 from tagstudio.audio.tags import DETAILS
 from tagstudio.errors import NOT_FOUND, REPLACED, DataError
 from tagstudio.project.database import readable, storable
+from tagstudio.project.packing import move_windows
 from tagstudio.project.recordings import Place, Recording, recordings_by_id
 from tagstudio.project.schema import PERSON, REMOVED
 from tagstudio.project.store import Project
@@ -188,8 +189,12 @@ def _store(db: sqlite3.Connection, recording: Recording, facts: FileFacts) -> No
 
 def _to_real_time(db: sqlite3.Connection, id_: int, clock: FileClock) -> None:
     """Convert times that format 1 counted in a file's stored time to real time."""
+
+    def real_s(at_s: float) -> float:
+        return clock.from_file(Segment(at_s, at_s)).start_s
+
     for name, convert in (
-        ("real_s", lambda at_s: clock.from_file(Segment(at_s, at_s)).start_s),
+        ("real_s", real_s),
         ("real_hz", lambda hz: clock.from_file(Segment(0, 0, hz)).low_hz),
         ("real_columns", lambda text: text and _real_columns(text, clock)),
     ):
@@ -204,11 +209,10 @@ def _to_real_time(db: sqlite3.Connection, id_: int, clock: FileClock) -> None:
         "DELETE FROM verdicts WHERE recording_id = ?",
         f"UPDATE moved SET {times} WHERE recording_id = ?",
         "INSERT OR IGNORE INTO verdicts SELECT * FROM moved WHERE recording_id = ?",
-        f"UPDATE detections SET {times}"
-        " WHERE search_id IN (SELECT id FROM searches WHERE recording_id = ?)",
     ):
         db.execute(statement, (id_,))
     db.execute("DROP TABLE moved")
+    move_windows(db, id_, real_s)
 
 
 def _real_columns(text: str, clock: FileClock) -> str:

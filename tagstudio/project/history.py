@@ -62,7 +62,7 @@ _TRACKED = (
     _Tracked("thresholds", "thresholds", ("value",), ("label", "owner", "owner_id")),
     _Tracked("species", "species", (), ("name", "scientific")),
     _Tracked("boxes", "boxes", ("removed", "label", "source_id", "vouched")),
-    _Tracked("detections", "detections", ("label",)),
+    _Tracked("detections", "detected_labels", ("label",)),
     _Tracked("detections", "searches", ("removed",)),
     _Tracked("renames", "renames", ("removed",)),
     _Tracked("sources", "sources", ("removed",), in_use=_HAS_ROWS),

@@ -2,7 +2,10 @@
 
 import re
 import sqlite3
+from itertools import groupby
+from operator import itemgetter
 
+from tagstudio.project.packing import pack_search
 from tagstudio.project.schema import DETECTOR, DISMISSED, MARK, PERSON, REMOVED, TABLES
 
 FORMAT_1_TABLES = """
@@ -169,9 +172,6 @@ INSERT INTO sources (id, kind, name, collection_id, model_id, window_s)
 SELECT id, iif(model_id IS NULL, 'file', 'model'), name, collection_id, model_id, window_s
 FROM old_scans;
 INSERT INTO searches (source_id, recording_id) SELECT scan_id, recording_id FROM old_scanned;
-INSERT INTO detections (search_id, source_id, start_s, end_s, label, probability)
-SELECT s.id, scan_id, start_s, end_s, label, probability
-FROM old_detections d JOIN searches s ON (s.recording_id, source_id) = (d.recording_id, scan_id);
 INSERT INTO verdicts
 SELECT recording_id, label, start_s, end_s, {PERSON}, verdict FROM old_verdicts;
 REPLACE INTO thresholds
@@ -237,13 +237,23 @@ def migrate(db: sqlite3.Connection) -> None:
         *(f"ALTER TABLE {name} RENAME TO old_{name};" for name in tables),
         TABLES,
         _FROM_FORMAT_1,
-        *(f"DROP TABLE old_{name};" for name in tables),
-        MARK,
-        "COMMIT;",
     )
     db.execute("PRAGMA foreign_keys = OFF")  # or each dropped table would first be emptied
     try:
         with db:
             db.executescript("\n".join(script))
+            _pack_detections(db)
+            for statement in (*(f"DROP TABLE old_{name}" for name in tables), *MARK.split(";")):
+                db.execute(statement)
     finally:
         db.execute("PRAGMA foreign_keys = ON")
+
+
+def _pack_detections(db: sqlite3.Connection) -> None:
+    rows = db.execute(
+        "SELECT scan_id, s.id, start_s, end_s, probability, label, NULL FROM old_detections d"
+        " JOIN searches s ON (s.recording_id, source_id) = (d.recording_id, scan_id)"
+        " ORDER BY s.id, d.rowid"
+    )
+    for (source_id, search_id), found in groupby(rows, itemgetter(0, 1)):
+        pack_search(db, source_id, search_id, [row[2:] for row in found])

@@ -17,6 +17,7 @@ from tagstudio.parts import ARCHIVE_ERRORS
 from tagstudio.project.backups import Backup, list_backups
 from tagstudio.project.database import check_whole, connect, explained, format_of
 from tagstudio.project.migration import FORMAT_1_TABLES, migrate
+from tagstudio.project.packing import IS_WHOLE, count_label_ids
 from tagstudio.project.salvage import Salvaged, salvage
 from tagstudio.project.schema import FORMAT_VERSION, MARK, TABLES
 from tagstudio.project.snapshot import snapshot
@@ -49,11 +50,12 @@ SELECT source_id, 'file', 'recovered ' || source_id, collection_id, max(window_s
     UNION SELECT source_id, recording_id, 0 FROM boxes
     UNION SELECT source_id, recording_id, 0 FROM verdicts
     UNION SELECT source_id, recording_id, 3 FROM searches
-    WHERE id IN (SELECT search_id FROM detections)
+    WHERE id IN (SELECT id FROM detections)
 ) JOIN recordings ON id = recording_id GROUP BY source_id;
 DELETE FROM searches WHERE recording_id NOT IN (SELECT id FROM recordings)
     OR source_id NOT IN (SELECT id FROM sources);
-DELETE FROM detections WHERE search_id NOT IN (SELECT id FROM searches);
+DELETE FROM detections WHERE id NOT IN (SELECT id FROM searches);
+DELETE FROM detected_labels WHERE source_id NOT IN (SELECT id FROM sources);
 """
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);
@@ -106,6 +108,7 @@ def recover(damaged: Path, target: Path) -> Recovery:
                 whole = {name for name, table in tables.items() if table.whole}
                 _fill_in(db, backup, whole if version == FORMAT_VERSION else set())
             db.executescript(_REPAIRS)
+            _name_lost_labels(db)
             check_whole(db, target)
     lacking = (name for name, table in tables.items() if not (table.whole or name in _RECOMPUTED))
     return Recovery(backup, tuple(lacking))
@@ -156,6 +159,19 @@ def _rebuild(db: sqlite3.Connection, version: int, tables: dict[str, Salvaged]) 
     for name in ("detectors", "finds"):
         if db.execute(f"DELETE FROM {name} WHERE NOT is_archive(content)").rowcount and version > 1:
             tables[name].whole = False
+    if db.execute(f"DELETE FROM detections WHERE NOT ({IS_WHOLE})").rowcount:
+        tables["detections"].whole = False
+
+
+def _name_lost_labels(db: sqlite3.Connection) -> None:
+    """Detections whose label's name was lost get a stand-in, which can be renamed."""
+    sql = "SELECT windows FROM detections JOIN searches USING (id) WHERE source_id = ?"
+    for (source_id,) in db.execute("SELECT id FROM sources").fetchall():
+        ids = count_label_ids(packed for (packed,) in db.execute(sql, (source_id,)))
+        db.executemany(
+            "INSERT OR IGNORE INTO detected_labels VALUES (?1, 'Unknown label ' || ?1, ?2)",
+            ((id_, source_id) for id_ in ids),
+        )
 
 
 def _fill_in(db: sqlite3.Connection, backup: Backup, whole: set[str]) -> None:

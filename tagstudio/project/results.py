@@ -86,6 +86,14 @@ def read_model(project: Project, model_id: int) -> Model:
     return replace(model, labels=distinct, thresholds=np.array(values, np.float32))
 
 
+def own_thresholds(project: Project, model_id: int) -> dict[str, float]:
+    """Those that a model came with, by the project's labels. Of merged labels, the first counts."""
+    model = _stored_model(project, model_id)
+    labels = spelt_labels(project, model_id, model.labels)
+    values = model.thresholds.astype(float).round(6).tolist()
+    return dict(zip(labels[::-1], values[::-1], strict=True))
+
+
 def spelt_labels(project: Project, model_id: int, labels: Sequence[str]) -> list[str]:
     with project.reading() as db:
         spell = Speller(db, model_id=model_id)

@@ -1,17 +1,19 @@
 """The detections of a model or an imported file, and people's verdicts on them."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from tagstudio.project.packing import BAND, WINDOW, pack_search
 from tagstudio.project.schema import PERSON
 from tagstudio.project.sources import add_source, begin_search
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import spelling
-from tagstudio.survey.detections import Detection
+from tagstudio.survey.detections import UNREVIEWED, Detection, Detections, expand_ranges
 
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
-_SEARCHED = f"CROSS JOIN searches s ON s.id = search_id {_LIVE} AND NOT s.removed"
 _VERDICT = "(recording_id, label, start_s, end_s, source_id)"
 
 
@@ -74,13 +76,8 @@ def add_detections(
     spell: Callable[[str], str],
     detections: Iterable[Detection],
 ) -> None:
-    db.executemany(
-        f"INSERT INTO detections VALUES (NULL, {search_id}, {source_id}, ?, ?, ?, ?, ?, ?)",
-        (
-            (d.start_s, d.end_s, spell(d.label), d.probability, *(d.band_hz or (None, None)))
-            for d in detections
-        ),
-    )
+    rows = [(d.start_s, d.end_s, d.probability or 0, spell(d.label), d.band_hz) for d in detections]
+    pack_search(db, source_id, search_id, rows)
 
 
 def scanned_ids(project: Project, scan_id: int) -> set[int]:
@@ -89,45 +86,66 @@ def scanned_ids(project: Project, scan_id: int) -> set[int]:
 
 
 def detected_labels(project: Project, scan_id: int) -> list[str]:
-    """The labels that a scan has detected. It skips through the index, reading few rows."""
-    following = "SELECT min(label) FROM detections WHERE label >"
+    sql = "SELECT DISTINCT label FROM detected_labels WHERE source_id = ?"
+    return [label for (label,) in project.query(sql, scan_id)]
+
+
+def read_windows(
+    project: Project, scan_id: int, recording_ids: Container[int]
+) -> dict[str, Detections]:
+    """All that a source has stored for these recordings, by label and in order."""
     sql = (
-        f"WITH RECURSIVE hop(name) AS ({following} '' UNION ALL"
-        f" SELECT ({following} name) FROM hop WHERE name NOT NULL)"
-        f" SELECT name FROM hop WHERE EXISTS (SELECT 1 FROM detections d {_SEARCHED}"
-        " AND label = hop.name AND d.source_id = ?)"
+        "SELECT s.id, recording_id, count, windows, bands"
+        " FROM searches s CROSS JOIN detections USING (id) WHERE NOT removed AND +source_id = ?"
     )
-    return [row[0] for row in project.query(sql, scan_id)]
+    rows = project.rows(sql, "s.id", scan_id)
+    return _unpack(project, scan_id, (row[1:] for row in rows if row[1] in recording_ids))
 
 
-def read_windows(project: Project, scan_id: int, label: str, least: float = 0.0) -> list[Detection]:
-    return list(iter_windows(project, scan_id, label, least))
-
-
-def iter_windows(project: Project, scan_id: int, label: str, least: float) -> Iterator[Detection]:
-    rows = project.rows(
-        "SELECT d.id, recording_id, start_s, end_s, probability, low_hz, high_hz"
-        f" FROM detections d {_SEARCHED} AND label = ? AND d.source_id = ? AND probability >= ?",
-        "d.id",
-        label,
-        scan_id,
-        least,
+def _unpack(
+    project: Project, scan_id: int, rows: Iterable[tuple[int, int, bytes, bytes | None]]
+) -> dict[str, Detections]:
+    packed, ids, counts, bands = bytearray(), [], [], {}
+    for id_, count, its_windows, its_bands in rows:
+        if its_bands:
+            bands[len(packed) // WINDOW.itemsize] = np.frombuffer(its_bands, BAND)
+        packed += its_windows
+        ids.append(id_)
+        counts.append(count)
+    windows = np.frombuffer(packed, WINDOW)
+    # After the windows, so that those of a scan that is running have their names.
+    names = dict(
+        project.query("SELECT id, label FROM detected_labels WHERE source_id = ?", scan_id)
     )
-    return (
-        Detection(id_, start_s, end_s, label, score, None, None if low is None else (low, high))
-        for _, id_, start_s, end_s, score, low, high in rows
-    )
-
-
-def was_detected(project: Project, scan_id: int, item: Detection) -> bool:
-    """Whether the source has a window of that label within that stretch."""
-    sql = (
-        "SELECT 1 FROM searches s CROSS JOIN detections ON search_id = s.id WHERE NOT removed"
-        " AND (recording_id, s.source_id, label) = (?, ?, ?) AND start_s < ? AND end_s > ?"
-    )
-    return bool(
-        project.query(sql, item.recording_id, scan_id, item.label, item.end_s, item.start_s)
-    )
+    index = {label: n for n, label in enumerate(sorted(set(names.values())))}
+    codes = np.full(max(names, default=0) + 2, len(index), np.min_scalar_type(len(index)))
+    codes[list(names)] = [index[label] for label in names.values()]
+    label = codes.take(windows["label_id"], mode="clip")
+    recording_id = np.repeat(np.array(ids, np.int32), counts)
+    if ids == sorted(ids):
+        order = np.argsort(label, kind="stable")
+    else:
+        searches, last = np.argsort(ids), np.cumsum(counts)
+        order = expand_ranges((last - counts)[searches], last[searches])[1]
+        order = order[np.argsort(label[order], kind="stable")]
+    band_hz = np.full((len(windows) if bands else 0, 2), np.nan)
+    for first, edges_hz in bands.items():
+        band_hz[first : first + len(edges_hz)] = edges_hz
+    found, ends = {}, np.cumsum(np.bincount(label, minlength=len(index)))
+    for name, own in zip(index, np.split(order, ends), strict=False):
+        if len(own):
+            taken = windows.take(own)
+            found[name] = Detections(
+                (name,),
+                np.zeros(len(own), np.int32),
+                recording_id.take(own),
+                taken["start_s"].copy(),
+                taken["end_s"].copy(),
+                taken["score"].copy(),
+                np.full(len(own), UNREVIEWED, np.int8),
+                band_hz[own] if bands else None,
+            )
+    return found
 
 
 def read_verdicts(

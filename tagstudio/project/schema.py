@@ -126,18 +126,17 @@ CREATE TABLE searches (
 CREATE INDEX searches_of_recording ON searches (recording_id, source_id);
 CREATE INDEX searches_of_source ON searches (source_id, file);
 CREATE TABLE detections (
-    id INTEGER PRIMARY KEY,
-    search_id INTEGER NOT NULL REFERENCES searches ON DELETE CASCADE,
-    source_id INTEGER NOT NULL,
-    start_s REAL NOT NULL,
-    end_s REAL NOT NULL,
-    label TEXT NOT NULL,
-    probability REAL NOT NULL,
-    low_hz REAL,
-    high_hz REAL
+    id INTEGER PRIMARY KEY REFERENCES searches ON DELETE CASCADE,
+    count INTEGER NOT NULL,
+    windows BLOB NOT NULL,
+    bands BLOB
 );
-CREATE INDEX detections_by_label ON detections (label, source_id);
-CREATE INDEX detections_of_search ON detections (search_id);
+CREATE TABLE detected_labels (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    label TEXT NOT NULL,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE
+);
+CREATE INDEX detected_labels_by_name ON detected_labels (label, source_id);
 CREATE TABLE predictions (
     model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
     recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,

@@ -46,8 +46,7 @@ def list_sources(project: Project, collection_id: int) -> list[Source]:
         for rows in (
             f"count(*) FROM labels t {_LIVE} AND label != ''",
             f"count(*) FROM boxes t {_LIVE} AND NOT t.removed",
-            "total((SELECT count(*) FROM detections WHERE search_id = t.id))"
-            f" FROM searches t {_LIVE} AND NOT t.removed",
+            f"total(count) FROM searches t JOIN detections USING (id) {_LIVE} AND NOT t.removed",
             f"count(*) FROM verdicts t {_LIVE}",
         )
     ]

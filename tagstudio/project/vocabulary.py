@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tagstudio.dataset import PRESENT, Spellings, label_key
 from tagstudio.errors import SettingError
+from tagstudio.project.packing import count_label_ids
 from tagstudio.project.schema import PERSON
 from tagstudio.project.store import Project
 
@@ -15,7 +16,7 @@ _HOLDERS = {
     "labels": "1",
     "boxes": "NOT removed",
     "verdicts": "1",
-    "detections": "1",
+    "detected_labels": "1",
     "thresholds": "1",
 }
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed AND label != ''"
@@ -74,12 +75,23 @@ def label_uses(project: Project) -> list[LabelUse]:
             f"count(DISTINCT recording_id) FROM labels {_LIVE}",
             f"count(*) FROM boxes b {_LIVE} AND NOT b.removed",
             f"count(*) FROM verdicts {_LIVE}",
-            f"count(*) FROM detections JOIN searches s ON s.id = search_id {_LIVE}"
-            " AND NOT s.removed",
         )
     ]
+    counts.append(_detection_counts(project))
     labels = sorted(set[str]().union(*counts), key=lambda label: (label.casefold(), label))
     return [LabelUse(label, *(each[label] for each in counts)) for label in labels]
+
+
+def _detection_counts(project: Project) -> Counter[str]:
+    sql = (
+        "SELECT d.id, windows FROM detections d CROSS JOIN searches s USING (id)"
+        " CROSS JOIN recordings r ON r.id = recording_id WHERE NOT (s.removed OR r.removed)"
+    )
+    by_id = count_label_ids(packed for _, packed in project.rows(sql, "d.id"))
+    counts = Counter[str]()
+    for id_, label in project.query("SELECT id, label FROM detected_labels"):
+        counts[label] += by_id.get(id_, 0)
+    return +counts
 
 
 def rename_labels(project: Project, olds: list[str], text: str) -> str:
@@ -142,7 +154,7 @@ def _rename(db: sqlite3.Connection, old: str, new: str) -> None:
         f" AND verdict != {PRESENT}",
         ((id_, new) for (id_,) in having),
     )
-    for table in ("boxes", "detections", "finds"):
+    for table in ("boxes", "detected_labels", "finds"):
         db.execute(f"UPDATE {table} SET label = ? WHERE label = ?", (new, old))
     db.execute("DELETE FROM guesses WHERE label = ?", (old,))
     db.execute(

@@ -1,24 +1,29 @@
-"""Detections and verdicts, and how the two are combined."""
+"""Detections, one at a time and as columns."""
 
+import math
 import re
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
-from itertools import chain
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, starmap
+from typing import Any
+
+import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.spool import external_sort
+from tagstudio.parts import Array
 
 SLACK_S = 0.01
 """Stretches this close count as touching, and ends this close as the same."""
+UNREVIEWED = -2
+"""In a column of verdicts, where there is none. It is less than any verdict."""
+
+VERDICT_WORDS = {PRESENT: "yes", ABSENT: "no", UNKNOWN: "unsure", None: ""}
+VERDICT_NAMES = {PRESENT: "confirmed", ABSENT: "rejected", UNKNOWN: "unsure", None: "unreviewed"}
+"""As exports write them"""
 
 _KIND_OF_SOUND = re.compile(r"[\s_:,(-]+(calls?|songs?|drum(ming)?|alarm)\)?$", re.IGNORECASE)
-
-Span = tuple[int, float, float]
-"""A recording's id, and a start and an end in seconds"""
+_COLUMNS = ("recording_id", "start_s", "end_s", "score", "verdict")
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,19 +39,182 @@ class Detection:
     band_hz: tuple[float, float] | None = field(default=None, compare=False)
 
 
-detection_fields = attrgetter(*(each.name for each in fields(Detection)))
-_START = attrgetter("start_s")
-_BY_LABEL_AND_TIME = attrgetter("recording_id", "label", "start_s")
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Detections as columns of equal length. They are "in order" by label, recording and start."""
+
+    labels: tuple[str, ...]
+    """Sorted"""
+    label: Array
+    """Indexes into `labels`"""
+    recording_id: Array
+    start_s: Array
+    end_s: Array
+    score: Array
+    """NaN where no model proposed it"""
+    verdict: Array
+    """`PRESENT`, `ABSENT`, `UNKNOWN` for unsure, or `UNREVIEWED`"""
+    band_hz: Array | None = None
+    """(rows, 2), NaN for a row that has no band. `None` if no row has one."""
+
+    @staticmethod
+    def of(items: Iterable[Detection]) -> "Detections":
+        rows = list(items)
+        index = {label: n for n, label in enumerate(sorted({row.label for row in rows}))}
+        banded = any(row.band_hz for row in rows)
+        return Detections(
+            tuple(index),
+            np.array([index[row.label] for row in rows], np.int32),
+            np.array([row.recording_id for row in rows], np.int32),
+            np.array([row.start_s for row in rows], float),
+            np.array([row.end_s for row in rows], float),
+            np.array([row.probability for row in rows], float),
+            np.array([UNREVIEWED if r.verdict is None else r.verdict for r in rows], np.int8),
+            np.array([row.band_hz or (None, None) for row in rows], float) if banded else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+    def __getitem__(self, rows: Array | slice) -> "Detections":
+        """The rows of a slice, a mask or an array of indexes."""
+        if not isinstance(rows, slice) and rows.dtype == bool:
+            rows = slice(None) if rows.all() else np.flatnonzero(rows)
+        score = self.score[rows]
+        # Zeros that are never written to take no memory.
+        label = self.label[rows] if self.labels[1:] else np.zeros(len(score), np.int32)
+        places = (self.recording_id[rows], self.start_s[rows], self.end_s[rows])
+        band_hz = None if self.band_hz is None else self.band_hz[rows]
+        return Detections(self.labels, label, *places, score, self.verdict[rows], band_hz)
+
+    def __iter__(self) -> Iterator[Detection]:
+        return starmap(Detection, self.tuples())
+
+    def tuples(self) -> Iterator[tuple[Any, ...]]:
+        """The fields of each row's `Detection`."""
+        for first in range(0, len(self), _ROWS_AT_ONCE):
+            part = self[first : first + _ROWS_AT_ONCE]
+            bands = [(math.nan, 0)] * len(part) if part.band_hz is None else part.band_hz.tolist()
+            yield from zip(
+                part.recording_id.tolist(),
+                part.start_s.tolist(),
+                part.end_s.tolist(),
+                [self.labels[index] for index in part.label.tolist()],
+                [None if math.isnan(score) else score for score in part.score.tolist()],
+                [None if said == UNREVIEWED else said for said in part.verdict.tolist()],
+                [None if math.isnan(low) else (low, high) for low, high in bands],
+                strict=True,
+            )
+
+    def item(self, row: int) -> Detection:
+        return next(iter(self[row : row + 1]))
+
+    def same_as(self, other: "Detections") -> bool:
+        return self.labels == other.labels and all(
+            np.array_equal(getattr(self, name), getattr(other, name), equal_nan=name == "score")
+            for name in ("label", *_COLUMNS)
+        )
+
+    def named(self, label: str) -> "Detections":
+        """The same rows, all with this label."""
+        return replace(self, labels=(label,), label=np.zeros(len(self), np.int32))
+
+    def in_order(self) -> "Detections":
+        return self[np.argsort(self._keys(self.start_s), kind="stable")]
+
+    def by_label(self) -> dict[str, "Detections"]:
+        """Views of rows that are in order."""
+        edges = np.searchsorted(self.label, np.arange(len(self.labels) + 1, dtype=np.int32))
+        return {
+            label: self[first:last].named(label)
+            for label, (first, last) in zip(self.labels, pairwise(edges.tolist()), strict=True)
+            if first < last
+        }
+
+    def rows_in(self, recording_ids: Array) -> Array:
+        """The rows in these recordings, among one label's rows that are in order."""
+        ids = np.unique(recording_ids).astype(self.recording_id.dtype)
+        first, last = (np.searchsorted(self.recording_id, ids, side) for side in ("left", "right"))
+        return expand_ranges(first, last)[1]
+
+    def merged(self) -> "Detections":
+        """Join the touching stretches of each label, among rows that are in order.
+
+        Each keeps its highest score, and any yes.
+        """
+        same = self._continues()
+        reach_s = self._reach_s(same)
+        joins = same & (self.start_s[1:] <= reach_s[:-1] + SLACK_S)
+        if not joins.any():
+            return self
+        first, later = np.flatnonzero(np.r_[True, ~joins]), np.flatnonzero(joins) + 1
+        runs, into = self[first], later - np.arange(1, len(later) + 1)
+        np.maximum.at(runs.end_s, into, self.end_s[later])
+        np.fmax.at(runs.score, into, self.score[later])
+        np.maximum.at(runs.verdict, into, self.verdict[later])
+        if runs.band_hz is not None and self.band_hz is not None:
+            runs.band_hz[:, 0] = np.minimum.reduceat(self.band_hz[:, 0], first)
+            runs.band_hz[:, 1] = np.maximum.reduceat(self.band_hz[:, 1], first)
+        return runs
+
+    def near(self, others: "Detections") -> tuple[Array, Array]:
+        """Pairs of a row of these, which are in order, and a row of `others` with the same label.
+
+        Every pair that overlaps or touches is among them.
+        """
+        index = {label: n for n, label in enumerate(self.labels)}
+        codes = np.array([index.get(label, -1) for label in others.labels], np.int32)
+        others = replace(others, label=codes[others.label])
+        reach = self._keys(self._reach_s(self._continues()))
+        first = np.searchsorted(reach, others._keys(others.start_s - SLACK_S))
+        last = np.searchsorted(self._keys(self.start_s), others._keys(others.end_s + SLACK_S))
+        theirs, own = expand_ranges(first, np.maximum(first, last))
+        return own, theirs
+
+    def _keys(self, at_s: Array) -> Array:
+        """Complex numbers sort by their real part first, so these sort in order, and exactly."""
+        keys = np.empty(len(self), complex)
+        keys.real, keys.imag = self.label * 2.0**32 + self.recording_id, at_s
+        return keys
+
+    def _continues(self) -> Array:
+        """For each row but the first, whether it has the label and recording of the one before."""
+        same: Array = self.recording_id[1:] == self.recording_id[:-1]
+        return same & (self.label[1:] == self.label[:-1]) if self.labels[1:] else same
+
+    def _reach_s(self, continues: Array) -> Array:
+        """For each row, the latest end so far with its label in its recording."""
+        if (continues & (self.end_s[1:] < self.end_s[:-1])).any():
+            return np.maximum.accumulate(self._keys(self.end_s)).imag
+        return self.end_s
 
 
-@dataclass(frozen=True)
-class Effort:
-    """A recording that was searched."""
+NO_DETECTIONS = Detections.of(())
 
-    recording_id: int
-    seconds: float
-    site: str
-    started: datetime | None
+
+def concatenate(parts: Iterable[Detections]) -> Detections:
+    filled = [part for part in parts if len(part)]
+    if len(filled) < 2:
+        return filled[0] if filled else NO_DETECTIONS
+    index = {name: n for n, name in enumerate(sorted({x for part in filled for x in part.labels}))}
+    label = np.zeros(sum(map(len, filled)), np.int32)
+    if len(index) > 1:
+        codes = (np.array([index[x] for x in part.labels], np.int32)[part.label] for part in filled)
+        np.concatenate(list(codes), out=label)
+    band_hz = None
+    if any(part.band_hz is not None for part in filled):
+        band_hz = np.concatenate(
+            [np.full((len(p), 2), np.nan) if p.band_hz is None else p.band_hz for p in filled]
+        )
+    columns = {name: np.concatenate([getattr(part, name) for part in filled]) for name in _COLUMNS}
+    return Detections(tuple(index), label, band_hz=band_hz, **columns)
+
+
+def expand_ranges(first: Array, last: Array) -> tuple[Array, Array]:
+    """Every number from each `first` to before its `last`: its range's index, and the number."""
+    counts = last - first
+    ranges = np.repeat(np.arange(len(counts)), counts)
+    return ranges, np.arange(len(ranges)) + (last - np.cumsum(counts))[ranges]
 
 
 def species_of(label: str) -> str:
@@ -54,141 +222,9 @@ def species_of(label: str) -> str:
     return _KIND_OF_SOUND.sub("", label) or label
 
 
-class Verdicts:
-    """An index of verdicts. Each covers only its own label and interval."""
-
-    def __init__(self, verdicts: Iterable[Detection]) -> None:
-        self._by_place: defaultdict[tuple[int, str], list[Detection]] = defaultdict(list)
-        self._longest_s = 0.0
-        for verdict in sorted(verdicts, key=lambda item: item.start_s):
-            self._by_place[verdict.recording_id, verdict.label].append(verdict)
-            self._longest_s = max(self._longest_s, verdict.end_s - verdict.start_s)
-
-    def on(self, item: Detection) -> int | None:
-        """The verdict on an item: a yes on an interval within it, or a no on one around it."""
-        implied = None
-        for said in self._near(item):
-            within, around = _holds(item, said), _holds(said, item)
-            if within and around:
-                return said.verdict
-            if within and said.verdict == PRESENT:
-                implied = PRESENT
-            elif around and said.verdict == ABSENT and implied is None:
-                implied = ABSENT
-        return implied
-
-    def around(self, item: Detection) -> list[Detection]:
-        """The verdicts whose intervals contain the item."""
-        return (near := self._near(item)) and [said for said in near if _holds(said, item)]
-
-    def apply(self, items: Iterable[Detection]) -> list[Detection]:
-        return [replace(item, verdict=self.on(item)) for item in items]
-
-    def _near(self, item: Detection) -> list[Detection]:
-        if not (known := self._by_place.get((item.recording_id, item.label))):
-            return []
-        earliest_s = item.start_s - self._longest_s - SLACK_S
-        first = bisect_left(known, earliest_s, key=_START)
-        return known[first : bisect_left(known, item.end_s + SLACK_S, key=_START)]
-
-
-def merge(items: Iterable[Detection]) -> list[Detection]:
-    """Join touching stretches of one label. Each keeps its highest probability, and any yes."""
-    return list(_merge_sorted(sorted(items, key=_BY_LABEL_AND_TIME)))
-
-
-def _merge_sorted(items: Iterable[Detection]) -> Iterator[Detection]:
-    items = iter(items)
-    if (last := next(items, None)) is None:
-        return
-    for item in items:
-        same = last.recording_id == item.recording_id and last.label == item.label
-        if same and item.start_s <= last.end_s + SLACK_S:
-            known = [p for p in (last.probability, item.probability) if p is not None]
-            last = Detection(
-                *(last.recording_id, last.start_s, max(last.end_s, item.end_s), last.label),
-                probability=max(known, default=None),
-                verdict=PRESENT if PRESENT in (last.verdict, item.verdict) else None,
-                band_hz=_joined(last.band_hz, item.band_hz),
-            )
-        else:
-            yield last
-            last = item
-    yield last
-
-
-def above(windows: Iterable[Detection], threshold: float) -> list[Detection]:
-    return [window for window in windows if (window.probability or 0) >= threshold]
-
-
-def accepted_after_review(
-    accepted: Sequence[Detection], verdicts: Sequence[Detection], *, by_species: bool = False
-) -> list[Detection]:
-    """The detections that count: accepted windows less the rejected, and all that were confirmed.
-
-    `by_species` joins a species' calls and songs.
-    """
-    said = Verdicts(verdicts)
-    kept = [window for window in accepted if said.on(window) != ABSENT]
-    kept += [verdict for verdict in verdicts if verdict.verdict == PRESENT]
-    if by_species:
-        kept = [replace(item, label=species_of(item.label)) for item in kept]
-    return merge(kept)
-
-
-def as_reviewed(
-    windows: Iterable[Detection], threshold: float, verdicts: Sequence[Detection]
-) -> Iterator[Detection]:
-    """One label's detections with their verdicts, including the rejected ones.
-
-    Each verdict on any of the windows is one detection. Runs of the other windows that reach the
-    threshold follow, so that no window counts twice.
-    """
-    said, best = Verdicts(verdicts), defaultdict(list)
-
-    def unreviewed() -> Iterator[Detection]:
-        for window in windows:
-            around = said.around(window) if verdicts else ()
-            for verdict in around:
-                best[verdict].append(window)
-            if not around and (window.probability or 0) >= threshold:
-                yield window
-
-    left = external_sort(
-        unreviewed(), _BY_LABEL_AND_TIME, detection_fields, lambda values: Detection(*values)
-    )
-    judged = [
-        replace(verdict, probability=top.probability, band_hz=top.band_hz)
-        for verdict, held in best.items()
-        for top in [max(held, key=lambda window: window.probability or 0)]
-    ]
-    return chain(judged, _merge_sorted(left))
-
-
-VERDICT_WORDS = {PRESENT: "yes", ABSENT: "no", UNKNOWN: "unsure", None: ""}
-VERDICT_NAMES = {PRESENT: "confirmed", ABSENT: "rejected", UNKNOWN: "unsure", None: "unreviewed"}
-"""As exports write them"""
-
-
-def _joined(
-    one: tuple[float, float] | None, other: tuple[float, float] | None
-) -> tuple[float, float] | None:
-    return (min(one[0], other[0]), max(one[1], other[1])) if one and other else None
-
-
-def _holds(outer: Detection, inner: Detection) -> bool:
-    return outer.start_s - SLACK_S <= inner.start_s and inner.end_s <= outer.end_s + SLACK_S
-
-
-def corrections(verdicts: Sequence[Detection], label: str) -> dict[Span, list[Detection]]:
-    """For each span in which `label` was rejected, the labels that were confirmed instead."""
-    rejected = {span_of(v) for v in verdicts if v.label == label and v.verdict == ABSENT}
-    found: dict[Span, list[Detection]] = {}
-    for verdict in verdicts:
-        if verdict.verdict == PRESENT and span_of(verdict) in rejected:
-            found.setdefault(span_of(verdict), []).append(verdict)
-    return found
-
-
-def span_of(item: Detection) -> Span:
-    return item.recording_id, item.start_s, item.end_s
+def labels_by_species(labels: Sequence[str]) -> dict[str, list[str]]:
+    """In alphabetical order of species."""
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        groups.setdefault(species_of(label), []).append(label)
+    return dict(sorted(groups.items()))

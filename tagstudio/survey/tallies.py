@@ -1,13 +1,17 @@
 """Detections per recorded hour, by site, hour of the day or date."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
 
 from tagstudio.dataset import PRESENT
 from tagstudio.evaluation.tables import Cell, Sheet
-from tagstudio.survey.detections import Detection, Effort
+from tagstudio.parts import Array
+from tagstudio.survey.detections import Detections
+from tagstudio.survey.effort import Efforts
 
 GROUPINGS = {"site": "Site", "hour": "Hour of the day", "date": "Date"}
 NOT_RECORDED = "not recorded"
@@ -25,23 +29,34 @@ class Tally:
 
 
 def tallies(
-    grouping: str, species: Sequence[str], found: Sequence[Detection], efforts: Sequence[Effort]
+    grouping: str, found: Iterable[tuple[str, Detections]], efforts: Efforts
 ) -> dict[str, list[Tally]]:
     """For each species, one tally per bucket. A bucket without audio has zero hours."""
-    hours: defaultdict[str, float] = defaultdict(float)
-    for effort in efforts:
-        for start_s, end_s in _within_clock_hours(effort):
-            hours[_bucket(grouping, effort, start_s)] += (end_s - start_s) / 3600
-    effort_of = {effort.recording_id: effort for effort in efforts}
-    counts = Counter(
-        (d.label, _bucket(grouping, effort_of[d.recording_id], d.start_s), d.verdict == PRESENT)
-        for d in found
-    )
-    buckets = _all_buckets(grouping, {*hours, *(bucket for _, bucket, _ in counts)})
-    return {
-        name: [Tally(b, hours[b], counts[name, b, True], counts[name, b, False]) for b in buckets]
-        for name in species
-    }
+    rows, clock, seconds = efforts.by_clock_hour
+    if grouping == "site":
+        names, pieces = [site or NO_SITE for site in efforts.sites], efforts.site[rows]
+    elif grouping == "hour":
+        names, pieces = [*(f"{hour:02}:00" for hour in range(24)), NO_TIME], _hour_of_day(clock)
+    else:
+        names = [*map(str, efforts.dates), NO_TIME]
+        pieces = np.searchsorted(efforts.dates, clock.astype("datetime64[D]"))
+    buckets = _all_buckets(grouping, {names[index] for index in np.unique(pieces).tolist()})
+
+    def totals(indexes: Array, weights: Array | None = None) -> list[Any]:
+        by_name = dict(zip(names, np.bincount(indexes, weights).tolist(), strict=False))
+        return [by_name.get(bucket, 0) for bucket in buckets]
+
+    hours, counted = totals(pieces, seconds / 3600), {}
+    for name, own in found:
+        if grouping == "hour":
+            indexes = _hour_of_day(efforts.clock_of(own))
+        else:
+            indexes = efforts.site_of(own) if grouping == "site" else efforts.date_of(own)
+        yes = own.verdict == PRESENT
+        counted[name] = list(
+            map(Tally, buckets, hours, totals(indexes[yes]), totals(indexes[~yes]))
+        )
+    return counted
 
 
 def tally_table(
@@ -74,23 +89,9 @@ def tally_table(
     return Sheet(header, rows)
 
 
-def _bucket(grouping: str, effort: Effort, at_s: float) -> str:
-    """Times are those of the recorder's own clock."""
-    if grouping == "site":
-        return effort.site or NO_SITE
-    if effort.started is None:
-        return NO_TIME
-    moment = effort.started + timedelta(seconds=at_s)
-    return f"{moment.hour:02}:00" if grouping == "hour" else moment.date().isoformat()
-
-
-def _within_clock_hours(effort: Effort) -> Iterator[tuple[float, float]]:
-    start_s, end_s = 0.0, effort.seconds
-    if began := effort.started:
-        end_s = 3600 - (began.minute * 60 + began.second + began.microsecond / 1e6)
-    while start_s < effort.seconds:
-        yield start_s, min(end_s, effort.seconds)
-        start_s, end_s = end_s, end_s + 3600
+def _hour_of_day(clock: Array) -> Array:
+    """24 where the time is unknown."""
+    return np.where(np.isnat(clock), 24, clock.astype("datetime64[h]").view(np.int64) % 24)
 
 
 def _all_buckets(grouping: str, used: set[str]) -> list[str]:

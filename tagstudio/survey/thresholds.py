@@ -1,17 +1,39 @@
-"""Suggest a label's threshold from a reviewed random sample of each band of probability."""
+"""A source's thresholds, and the one that a reviewed random sample suggests for a label."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT
-from tagstudio.survey.detections import Detection, Verdicts
+from tagstudio.survey.detections import UNREVIEWED, Detections
 from tagstudio.survey.queues import BAND_EDGES, shuffled_bands
+from tagstudio.survey.verdicts import verdicts_on
 
 LEAST_PER_BAND = 3
 _DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A label has its exception, or else the common threshold, or else the model's own."""
+
+    common: float | None = None
+    exceptions: Mapping[str, float] = field(default_factory=dict)
+    own: Mapping[str, float] = field(default_factory=dict)
+    """For every label of a model. An imported source has none, and lets all its rows through."""
+    least: float = 0.0
+    """The score below which nothing was stored"""
+
+    def of(self, label: str) -> float:
+        usual = self.own.get(label, 0.0) if self.common is None else self.common
+        return max(self.exceptions.get(label, usual), self.least)
+
+    @property
+    def for_all(self) -> float | None:
+        """What every label without an exception has. `None` if the model's own differ."""
+        values = set(self.own.values()) or {0.0} if self.common is None else {self.common}
+        return max(*values, self.least) if len(values) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -27,28 +49,29 @@ class Suggestion:
     """Whether the wanted precision was reached. If not, this is the most precise threshold."""
 
 
-def suggest(
-    windows: Sequence[Detection], verdicts: Verdicts, wanted: float = 0.9
-) -> Suggestion | None:
+def suggest(windows: Detections, verdicts: Detections, wanted: float = 0.9) -> Suggestion | None:
     """The lowest band edge with the wanted precision; `None` until enough has been reviewed.
 
-    Bands are weighted by how many windows they hold. Only the unbroken start of a band's random
-    order counts, since verdicts given in other orders were not drawn at random.
+    `windows` are one label's, and `verdicts` are in order. Bands are weighted by how many windows
+    they hold. Only the unbroken start of a band's random order counts, since verdicts given in
+    other orders were not drawn at random.
     """
     rng = np.random.default_rng(0)
     total, right, reviewed, drawn = 0, 0.0, 0, np.zeros(_DRAWS)
     options = []
-    for edge, band in reversed(list(zip(BAND_EDGES, shuffled_bands(windows), strict=True))):
-        if not band:
+    bands = shuffled_bands(windows, len(windows.rows_in(verdicts.recording_id)))
+    for edge, (size, rows) in reversed(list(zip(BAND_EDGES, bands, strict=True))):
+        if not size:
             continue
-        said = list(takewhile(lambda verdict: verdict is not None, map(verdicts.on, band)))
+        said = verdicts_on(windows[rows], verdicts)
+        said = said[np.logical_and.accumulate(said != UNREVIEWED)].tolist()
         yes, no = said.count(PRESENT), said.count(ABSENT)
-        if yes + no < min(LEAST_PER_BAND, len(band)):
+        if yes + no < min(LEAST_PER_BAND, size):
             break
-        total, reviewed = total + len(band), reviewed + yes + no
-        right += len(band) * yes / (yes + no)
+        total, reviewed = total + size, reviewed + yes + no
+        right += size * yes / (yes + no)
         # Each band's unreviewed windows, under Jeffreys' prior.
-        drawn += yes + rng.binomial(len(band) - yes - no, rng.beta(yes + 0.5, no + 0.5, _DRAWS))
+        drawn += yes + rng.binomial(size - yes - no, rng.beta(yes + 0.5, no + 0.5, _DRAWS))
         precision = right / total
         low, high = np.quantile(drawn / total, (0.025, 0.975)).tolist()
         interval = (min(low, precision), max(high, precision))

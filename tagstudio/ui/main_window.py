@@ -84,6 +84,8 @@ class MainWindow(WorkspaceWindow):
             self.view_changed,
         ):
             signal.connect(self._refresh_commands)
+        session.review.scanned.connect(self._show_detected)
+        session.review.wanted.connect(self._show_review)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.applicationStateChanged.connect(self._on_activated)
@@ -104,7 +106,15 @@ class MainWindow(WorkspaceWindow):
     def _show_imported(self, result: Imported) -> None:
         self.show_workspace("calls")
         calls = self.panes.calls
-        calls.setCurrentWidget(calls.review if result.detections else calls.boxes)
+        calls.setCurrentWidget(calls.detected if result.detections else calls.boxes)
+
+    def _show_detected(self) -> None:
+        self.panes.calls.setCurrentWidget(self.panes.calls.detected)
+
+    def _show_review(self) -> None:
+        self.show_workspace("calls")
+        self.panes.calls.setCurrentWidget(review := self.panes.calls.review)
+        review.grid.setFocus()
 
     def _ask_columns(self, path: Path) -> None:
         dialog = ColumnsDialog(self, self.session.context.jobs, path)

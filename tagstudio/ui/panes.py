@@ -63,6 +63,7 @@ class Panes(QStackedWidget):
             self.viewer.show_calls(name == "calls")
             self._below.setCurrentWidget(getattr(self, name))
             self.setCurrentWidget(self._listening)
+            self._show_detections()
         else:
             self.setCurrentWidget(self.welcome)
         panels = self._side_panels(name)
@@ -128,6 +129,7 @@ class Panes(QStackedWidget):
 
         pane = _added_to(self._below, CallsTabs(self._session, self._actions))
         pane.currentChanged.connect(self.tab_changed)
+        pane.currentChanged.connect(self._show_detections)
         return pane
 
     @cached_property
@@ -175,6 +177,12 @@ class Panes(QStackedWidget):
     @cached_property
     def chooser(self) -> EvaluationChooser:
         return EvaluationChooser(self._session, self._actions)
+
+    def _show_detections(self) -> None:
+        """They are on the spectrogram while a tab of the survey is in view."""
+        calls = vars(self).get("calls")
+        in_view = calls is not None and self._below.currentWidget() is calls
+        self.viewer.detections.set_active(in_view and self.calls.shows_survey)
 
     def _side_panels(self, workspace: str) -> dict[str, QWidget]:
         match workspace:

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tagstudio.audio.file_time import file_clock
 from tagstudio.calls.measure import measurement_columns
@@ -23,9 +24,11 @@ from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
-from tagstudio.spool import Spool, external_sort
-from tagstudio.survey.detections import VERDICT_NAMES, detection_fields
-from tagstudio.workflows.surveys import Survey, reviewed_detections
+from tagstudio.spool import Spool
+from tagstudio.survey.detections import UNREVIEWED, VERDICT_NAMES, Detections, concatenate
+from tagstudio.workflows.surveys import Survey
+
+_ROWS_AT_ONCE = 2000
 
 
 def with_measurements(box: Box, columns: Mapping[str, str]) -> Mapping[str, str]:
@@ -72,19 +75,25 @@ def sorted_detections(
 
     Verdicts on none of the detections are among them, such as a label that a person gave instead.
     """
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        unmatched = scans.verdict_sources(project, collection_id)
-        for survey in surveys:
-            name = (survey.name,)
-            for item in progress.cancellable(reviewed_detections(project, survey)):
-                if item.verdict is not None:
-                    unmatched.pop(replace(item, probability=None), None)
-                yield detection_fields(item) + name
-        names = sources.source_names(project)
-        yield from ((*detection_fields(item), names[id_]) for item, id_ in unmatched.items())
-
-    return external_sort(rows(), itemgetter(0, 1))
+    unmatched, names = scans.verdict_sources(project, collection_id), sources.source_names(project)
+    parts: list[tuple[Detections, str]] = []
+    for survey in surveys:
+        for results in progress.cancellable(survey.by_label.values()):
+            parts.append((found := results.reviewed(), survey.name))
+            for item in found[found.verdict != UNREVIEWED]:
+                unmatched.pop(replace(item, probability=None), None)
+    for id_ in dict.fromkeys(unmatched.values()):
+        own = (item for item, source_id in unmatched.items() if source_id == id_)
+        parts.append((Detections.of(own), names[id_]))
+    ends, titles = np.cumsum([len(part) for part, _ in parts]), [name for _, name in parts]
+    found = concatenate(part for part, _ in parts)
+    parts.clear()
+    order = np.lexsort((found.start_s, found.recording_id))
+    for first in range(0, len(order), _ROWS_AT_ONCE):
+        progress.check()
+        rows = order[first : first + _ROWS_AT_ONCE]
+        owners = np.searchsorted(ends, rows, "right").tolist()
+        yield from ((*row, titles[n]) for row, n in zip(found[rows].tuples(), owners, strict=True))
 
 
 def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:

@@ -60,7 +60,7 @@ def export_scopes(
         read = partial(boxes.iter_boxes, project, which=which)
         scopes.append(of_boxes(f"{title} of the collection", recordings, read))
     if survey:
-        searched = _with_ids(recordings, {effort.recording_id for effort in survey.efforts})
+        searched = _with_ids(recordings, set(survey.efforts.recording_id.tolist()))
         scopes.append(
             ExportScope(
                 f"Detections of {survey.name}, with verdicts",

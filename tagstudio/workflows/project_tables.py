@@ -26,7 +26,8 @@ from tagstudio.survey.detections import VERDICT_NAMES
 from tagstudio.workflows.annotation_export import sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
-from tagstudio.workflows.surveys import read_survey
+from tagstudio.workflows.scan_thresholds import checked_thresholds
+from tagstudio.workflows.surveys import Survey, read_survey
 
 Rows = Iterator[Sequence[str]]
 _MILLISECOND = timedelta(milliseconds=1)
@@ -44,6 +45,14 @@ class _Selection:
     """By the id of the recording, as is `places`"""
     places: Mapping[int, Sequence[str]]
     place_titles: Sequence[str]
+    thresholds: Mapping[str, float]
+    """By label, in place of those that are stored"""
+
+    def surveys(self, project: Project, collection_id: int) -> Iterator[Survey]:
+        """One for each of the collection's sources of detections."""
+        for scan in scans.list_scans(project, collection_id):
+            known = self.recordings[collection_id]
+            yield read_survey(project, collection_id, scan, known, self.thresholds)
 
 
 def write_table(
@@ -54,10 +63,19 @@ def write_table(
     progress: Progress = SILENT,
     *,
     positions: bool = False,
+    thresholds: Mapping[str, float] | None = None,
 ) -> None:
     """Write one of `TABLES` as CSV, to a stream or to a file that appears only once it is whole."""
     folder = target.parent if isinstance(target, Path) else None
-    rows = table_rows(project, name, collections, progress, folder=folder, positions=positions)
+    rows = table_rows(
+        project,
+        name,
+        collections,
+        progress,
+        folder=folder,
+        positions=positions,
+        thresholds=thresholds,
+    )
     with spreadsheet_file(target) if isinstance(target, Path) else nullcontext(target) as file:
         write_rows(file, rows)
 
@@ -70,12 +88,15 @@ def table_rows(
     *,
     folder: Path | None = None,
     positions: bool = False,
+    thresholds: Mapping[str, float] | None = None,
 ) -> Rows:
     """The header and the rows of one of `TABLES`. `folder` is where the table will lie.
 
     Positions can give away a nest, so they are left out unless asked for, also in columns that
-    came from a user's table.
+    came from a user's table. `thresholds` are by label, or for `ALL_LABELS`, and are not stored.
     """
+    sourced = [scan for each in collections for scan in scans.list_scans(project, each.id)]
+    thresholds = checked_thresholds(project, sourced, thresholds or {})
     known, files, places = {}, {}, {}
     for collection in collections:
         read_files(project, collection.id, progress.part(0, 0.3, "Checking files"))
@@ -86,7 +107,7 @@ def table_rows(
             position = map(str, r.place.position or ("", "")) if positions else ()
             files[r.id] = without_home(r.file, folder)
             places[r.id] = (collection.name, r.place.site, r.audio_id, *position)
-    selection = _Selection(known, files, places, (*_PLACE, *_POSITION * positions))
+    selection = _Selection(known, files, places, (*_PLACE, *_POSITION * positions), thresholds)
     rows = TABLES[name](project, selection, progress)
     header = next(rows)
     kept = [positions or not is_position(title) for title in header]
@@ -150,8 +171,7 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
     header = ("file", "start", "end", "label", "score", "source", "clock", "verdict")
     yield (*header, *selection.place_titles, "low_hz", "high_hz")
     for collection_id, known in selection.recordings.items():
-        by_id, found = {r.id: r for r in known}, scans.list_scans(project, collection_id)
-        surveys = (read_survey(project, collection_id, scan, known) for scan in found)
+        by_id, surveys = {r.id: r for r in known}, selection.surveys(project, collection_id)
         rows = sorted_detections(project, collection_id, surveys, progress)
         for id_, start_s, end_s, label, probability, verdict, band_hz, source in rows:
             if recording := by_id.get(id_):
@@ -169,7 +189,38 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
                 )
 
 
-TABLES = {"library": _library, "boxes": _boxes, "detections": _detections}
+def _species(project: Project, selection: _Selection, _progress: Progress) -> Rows:
+    counts = ("detections", "confirmed", "unsure", "rejected")
+    example = ("example_file", "example_start", "example_end")
+    yield (
+        "label",
+        "source",
+        "threshold",
+        *counts,
+        "best_score",
+        "sites",
+        "days",
+        *example,
+        "collection",
+    )
+    for collection_id in selection.recordings:
+        name = recordings.collection_by_id(project, collection_id).name
+        for survey in selection.surveys(project, collection_id):
+            for found in survey.detected():
+                best, where = found.example, ["", "", ""]
+                if best:
+                    where = [
+                        selection.files[best.recording_id],
+                        *map(number_text, (best.start_s, best.end_s)),
+                    ]
+                yield (
+                    *(found.label, survey.name, number_text(found.threshold)),
+                    *map(str, (found.count, found.confirmed, found.unsure, found.rejected)),
+                    *(_score(found.best_score), str(found.sites), str(found.days), *where, name),
+                )
+
+
+TABLES = {"library": _library, "boxes": _boxes, "detections": _detections, "species": _species}
 
 
 def _yes(value: object) -> str:

@@ -1,140 +1,138 @@
 """Scan a collection for species, and gather what a review or a summary needs."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tagstudio.dataset import PRESENT
-from tagstudio.pipeline.predict import was_trained_on
-from tagstudio.progress import SILENT, Progress
-from tagstudio.project import boxes, results, scans
+from tagstudio.project import boxes, scans
 from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import (
+    NO_DETECTIONS,
     Detection,
-    Effort,
-    accepted_after_review,
-    as_reviewed,
-    species_of,
+    Detections,
+    concatenate,
+    labels_by_species,
 )
-from tagstudio.survey.queues import BAND_EDGES, random_sample
+from tagstudio.survey.effort import Efforts
+from tagstudio.survey.results import LabelResults, LabelSummary, results_by_label
+from tagstudio.survey.thresholds import Thresholds
+from tagstudio.workflows.scan_thresholds import overridden, read_thresholds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
-    """One source of detections over a collection."""
+    """One source of detections over a collection, after its thresholds and the verdicts."""
 
     scan: Scan | None
     """`None` stands for the boxes that people have labelled."""
     collection_id: int
-    thresholds: Mapping[str, float]
-    """For every label of the source"""
-    efforts: Sequence[Effort]
+    efforts: Efforts
+    windows: Mapping[str, Detections]
+    """All that the source has stored, by label"""
+    thresholds: Thresholds
+    verdicts: Detections
+    """All of the collection, in order"""
+    by_label: Mapping[str, LabelResults]
+    """In alphabetical order"""
 
     @property
     def name(self) -> str:
         return self.scan.name if self.scan else "Labelled boxes"
 
+    @property
+    def labels(self) -> list[str]:
+        """All that the source knows, also those that a model never detected."""
+        return sorted({*self.thresholds.own, *self.thresholds.exceptions, *self.by_label})
+
+    def revised(self, thresholds: Thresholds, verdicts: Detections) -> "Survey":
+        """Only the labels whose threshold or verdicts differ are worked out again."""
+        results = results_by_label(
+            self.windows, thresholds.of, verdicts, self.efforts, self.by_label
+        )
+        return replace(self, thresholds=thresholds, verdicts=verdicts, by_label=results)
+
+    def detected(self) -> list[LabelSummary]:
+        """The labels with a detection, a verdict or a threshold of their own, commonest first."""
+        summaries = (results.summary for results in self.by_label.values())
+        listed = (
+            s for s in summaries if s.count or s.checked or s.label in self.thresholds.exceptions
+        )
+        return sorted(listed, key=lambda summary: -summary.count)
+
+    def in_recording(self, id_: int) -> Detections:
+        """One recording's detections with their verdicts, also the rejected."""
+        return concatenate(results.in_recording(id_) for results in self.by_label.values())
+
+    def each_accepted(self, *, by_species: bool = False) -> Iterator[tuple[str, Detections]]:
+        """The detections that count, for each label that has any, in alphabetical order.
+
+        `by_species` joins a species' calls and songs. Each labelled box stays one detection.
+        """
+        labels = list(self.by_label)
+        groups = labels_by_species(labels) if by_species else {label: [label] for label in labels}
+        for name, own in groups.items():
+            found = concatenate(self.by_label[label].accepted().named(name) for label in own)
+            if len(found):
+                yield name, found.in_order().merged() if own[1:] and self.scan else found
+
+    def accepted(self, *, by_species: bool = False) -> Detections:
+        return concatenate(found for _, found in self.each_accepted(by_species=by_species))
+
     def thresholds_by_species(self) -> dict[str, str]:
-        groups: dict[str, dict[str, float]] = {}
-        for label, value in self.thresholds.items() if self.scan else ():
-            groups.setdefault(species_of(label), {})[label] = value
+        of = self.thresholds.of
         return {
-            species: "; ".join(
-                f"{k} {v:.2f}" if len(each) > 1 else f"{v:.2f}" for k, v in each.items()
-            )
-            for species, each in groups.items()
+            species: "; ".join(f"{x} {of(x):.2f}" if own[1:] else f"{of(x):.2f}" for x in own)
+            for species, own in labels_by_species(self.labels if self.scan else ()).items()
         }
 
 
 def read_survey(
-    project: Project, collection_id: int, scan: Scan | None, known: Sequence[Recording]
-) -> Survey:
-    if scan is None:
-        # Only where someone has looked does no box mean no call.
-        covered = {box.recording_id for box in boxes.boxes_in(project, collection_id, "labelled")}
-        covered |= {recording.id for recording in known if recording.boxed}
-        thresholds = dict.fromkeys(boxes.label_counts(project, collection_id), 0.0)
-    else:
-        covered = scans.scanned_ids(project, scan.id)
-        if scan.model_id:
-            model = results.read_model(project, scan.model_id)
-            stored = np.maximum(model.thresholds.astype(float).round(6), BAND_EDGES[0])
-            labels = results.spelt_labels(project, scan.model_id, model.labels)
-            thresholds = dict(zip(labels[::-1], stored[::-1].tolist(), strict=True))
-        else:
-            thresholds = dict.fromkeys(scans.detected_labels(project, scan.id), 0.0)
-            thresholds |= results.chosen_thresholds(project, "sources", scan.id)
-    efforts = [
-        Effort(r.id, r.seconds, r.place.site, r.place.started) for r in known if r.id in covered
-    ]
-    return Survey(scan, collection_id, dict(sorted(thresholds.items())), efforts)
-
-
-def accepted_detections(project: Project, survey: Survey, *, by_species: bool) -> list[Detection]:
-    """The detections that count after review. Each labelled box is one detection."""
-    if survey.scan is None:
-        found = [
-            Detection(
-                box.recording_id,
-                box.segment.start_s,
-                box.segment.end_s,
-                box.segment.label,
-                None if box.verified else box.score,
-                PRESENT if box.verified else None,
-            )
-            for box in boxes.boxes_in(project, survey.collection_id, "labelled")
-        ]
-        found = [replace(d, label=species_of(d.label)) for d in found] if by_species else found
-    else:
-        accepted = [
-            window
-            for label, threshold in survey.thresholds.items()
-            for window in scans.read_windows(project, survey.scan.id, label, threshold)
-        ]
-        verdicts = scans.read_verdicts(project, survey.collection_id)
-        found = accepted_after_review(accepted, verdicts, by_species=by_species)
-    covered = {effort.recording_id for effort in survey.efforts}
-    return [detection for detection in found if detection.recording_id in covered]
-
-
-def reviewed_detections(project: Project, survey: Survey) -> Iterator[Detection]:
-    """A source's detections with their verdicts, the rejected and the unsure too."""
-    assert survey.scan
-    verdicts = defaultdict(list)
-    for verdict in scans.read_verdicts(project, survey.collection_id):
-        verdicts[verdict.label].append(verdict)
-    for label, threshold in survey.thresholds.items():
-        windows = scans.iter_windows(
-            project, survey.scan.id, label, 0 if verdicts[label] else threshold
-        )
-        yield from as_reviewed(windows, threshold, verdicts[label])
-
-
-def unseen_windows(
     project: Project,
-    scan: Scan,
-    windows: Sequence[Detection],
+    collection_id: int,
+    scan: Scan | None,
     known: Sequence[Recording],
-    progress: Progress = SILENT,
-) -> list[Detection]:
-    """The windows outside the model's training audio, where its scores are too confident."""
-    if not scan.model_id:
-        return list(windows)
-    model, by_id = results.read_model(project, scan.model_id), {r.id: r for r in known}
-    theirs = set(model.trained_on.fingerprints.tolist())
-    seen = {r.id for r in known if r.audio_id and int(r.audio_id[:16], 16) in theirs}
-    # Copies in other formats show only in their sound, so just those that are drawn are read.
-    checked = set[int]()
-    while True:
-        left = [window for window in windows if window.recording_id not in seen]
-        if not (drawn := {item.recording_id for item in random_sample(left)} - checked):
-            return left
-        for id_ in drawn:
-            progress.check()
-            if was_trained_on(model, by_id[id_].path):
-                seen.add(id_)
-        checked |= drawn
+    thresholds: Mapping[str, float] | None = None,
+) -> Survey:
+    """What a source found in those of the `known` recordings that it has searched.
+
+    `thresholds` take the place of the stored ones, as in `overridden`.
+    """
+    if scan is None:
+        return _survey_of_boxes(project, collection_id, known)
+    covered = scans.scanned_ids(project, scan.id).intersection(r.id for r in known)
+    windows, efforts = scans.read_windows(project, scan.id, covered), _efforts(known, covered)
+    unjudged = Survey(scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, {})
+    verdicts = Detections.of(scans.read_verdicts(project, collection_id)).in_order()
+    return unjudged.revised(overridden(read_thresholds(project, scan), thresholds or {}), verdicts)
+
+
+def _survey_of_boxes(project: Project, collection_id: int, known: Sequence[Recording]) -> Survey:
+    found = Detections.of(
+        Detection(
+            box.recording_id,
+            box.segment.start_s,
+            box.segment.end_s,
+            box.segment.label,
+            None if box.verified else box.score,
+            PRESENT if box.verified else None,
+        )
+        for box in boxes.boxes_in(project, collection_id, "labelled")
+    )
+    # Only where someone has looked does no box mean no call.
+    efforts = _efforts(known, {*found.recording_id.tolist(), *(r.id for r in known if r.boxed)})
+    by_label = found[np.isin(found.recording_id, efforts.recording_id)].in_order().by_label()
+    results = {
+        label: LabelResults(label, efforts, own, 0, own, NO_DETECTIONS, NO_DETECTIONS)
+        for label, own in by_label.items()
+    }
+    return Survey(None, collection_id, efforts, by_label, Thresholds(), NO_DETECTIONS, results)
+
+
+def _efforts(known: Sequence[Recording], covered: Container[int]) -> Efforts:
+    return Efforts.of(
+        (r.id, r.seconds, r.place.site, r.place.started) for r in known if r.id in covered
+    )

@@ -55,6 +55,15 @@ def choose(box, text):
     box.activated.emit(index)
 
 
+def open_review(qtbot, window, species="All", order="Surest"):
+    pane = window.panes.calls.review
+    window.panes.calls.setCurrentWidget(pane)
+    for box, text in ((pane.order, order), (pane.species, species)):
+        choose(box, text)
+        settle(qtbot, window)
+    return pane
+
+
 def cells(view, column):
     return [view.model().index(row, column).data() for row in range(view.model().rowCount())]
 

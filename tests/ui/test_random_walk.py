@@ -31,7 +31,7 @@ def shown(window):
     return {
         "recordings": {id_: (r.labels, r.place, r.boxed) for id_, r in known.items()},
         "boxes": {id_: box.segment for id_, box in session.boxes.in_view.items()},
-        "verdicts": set(session.review.all_verdicts) if session.review.queue.survey else None,
+        "verdicts": set(session.survey.verdicts) if session.survey.survey else None,
     }
 
 

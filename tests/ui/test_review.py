@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -9,8 +12,21 @@ from tagstudio.project.passages import collection_dataset
 from tagstudio.project.results import read_model
 from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.workflows.demo import write_collection
+from tagstudio.project.recordings import set_places
+from tagstudio.survey.queues import Scope
+from tagstudio.ui.widgets.grid_delegate import button_areas
 from tests.support import QUICK, hiss, write_wav
-from tests.ui.driving import cells, choose, click, click_button, click_row, drop, press, settle
+from tests.ui.driving import (
+    cells,
+    choose,
+    click,
+    click_button,
+    click_row,
+    drop,
+    open_review,
+    press,
+    settle,
+)
 
 
 @pytest.fixture
@@ -24,8 +40,6 @@ def birdnet(qtbot, window, tmp_path):
         "\n".join([header, *lines, "6,9,Parus major,Tit,0.5"])
     )
     drop(qtbot, window, audio)
-    choose(window.panes.calls.review.species, "Wren")
-    settle(qtbot, window)
     return window
 
 
@@ -38,23 +52,23 @@ def answer(qtbot, window, *keys):
 def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     qtbot, birdnet, open_window, speaker
 ):
-    table = birdnet.panes.calls.review.table
-    assert cells(table, 1) == ["0.90", "0.80", "0.70", "0.30"]
+    grid = open_review(qtbot, birdnet, "Wren").grid
+    assert [item.badge for item in grid.cells.items] == ["0.90", "0.80", "0.70", "0.30"]
     answer(qtbot, birdnet, "Y")
-    assert cells(table, 0) == [""] * 4  # the first key only shows and plays the detection
-    qtbot.waitUntil(lambda: bool(speaker.blocks))
-    answer(qtbot, birdnet, "Y", "U", "Ctrl+Z", "N")
-    assert cells(table, 0) == ["yes", "no", "", ""]
+    qtbot.waitUntil(lambda: bool(speaker.blocks))  # the next one plays
+    answer(qtbot, birdnet, "U", "Ctrl+Z", "N", "Y", "Left", "Backspace")
+    assert [item.verdict for item in grid.cells.items] == [PRESENT, ABSENT, None, None]
     birdnet.close()
 
     window = open_window()
     review = window.panes.calls.review
     window.panes.calls.setCurrentWidget(review)
+    settle(qtbot, window)
     assert (window.session.review.current.start_s, review.tally.text()) == (
         33,
         "1 yes · 1 no · 0 unsure · 2 left",
     )
-    click_row(review.table, 2)
+    click_row(review.grid, 2)
     answer(qtbot, window, "R")
     qtbot.keyClicks(review.other, "tit")
     qtbot.keyClick(review.other, Qt.Key.Key_Return)
@@ -94,15 +108,13 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     click_button(pane.window().findChild(ScanDialog), "Scan")
     pane.window().activateWindow()
     settle(qtbot, window)
-    choose(pane.species, "triller")
-    settle(qtbot, window)
-    choose(pane.order, "Random sample")
-    settle(qtbot, window)
+    assert window.panes.calls.detected.isVisible()
+    open_review(qtbot, window, "triller", "Random sample")
     drawn = {session.library.recordings[item.recording_id].path for item in review.queue.items}
     assert drawn
     assert not drawn & {example.path for example in taught.examples}
-    click_row(pane.table, 0)
     for _ in review.queue.items:
+        qtbot.waitUntil(lambda: bool(pane.grid.chosen_rows()))
         press(window, "Y" if "triller" in session.library.current.labels.present else "N")
     settle(qtbot, window)
     assert pane.tally.text().endswith(" 0 left")
@@ -115,3 +127,119 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     model = read_model(session.context.project, session.tagger.entry.id)
     assert model.thresholds[model.labels.index("triller")] == pytest.approx(suggested)
     assert pane.threshold.value() == suggested
+
+
+def test_the_first_view_lists_the_species_with_one_threshold_and_exceptions(
+    qtbot, birdnet, speaker
+):
+    pane = birdnet.panes.calls.detected
+    assert pane.isVisible()
+
+    def listed():
+        settle(qtbot, birdnet)
+        return [(row[0], row[1], row[7]) for row in pane.table.sheet_model.sheet.rows]
+
+    assert pane.table.sheet_model.sheet.rows[0] == ("Wren", 4, 0.9, 1, 1, 0, 0, "0.00")
+    click_row(pane.table, 1)
+    qtbot.waitUntil(lambda: bool(speaker.blocks))
+    assert birdnet.session.review.shown.start_s == 6
+    pane.own.setValue(0.4)
+    pane.common.setValue(0.75)
+    assert listed() == [("Wren", 2, "0.75"), ("Tit", 1, "0.40 (own)")]
+    click(pane.reset)
+    assert listed() == [("Wren", 2, "0.75")]
+    birdnet.commands["undo"].trigger()
+    assert len(listed()) == 2
+    click_row(pane.table, 0)
+    qtbot.keyClick(pane.table, Qt.Key.Key_Return)
+    settle(qtbot, birdnet)
+    assert [item.badge for item in birdnet.panes.calls.review.grid.cells.items] == ["0.90", "0.80"]
+
+
+def test_the_spectrogram_shows_the_detections_and_centres_on_the_current_one(qtbot, birdnet):
+    pane, viewer = open_review(qtbot, birdnet, "Wren"), birdnet.panes.viewer
+    answer(qtbot, birdnet, "Y", "N")
+    assert sum(viewer.spectrogram.span_s) / 2 == pytest.approx(34.5)
+    assert {(d.label, d.start_s): d.verdict for d in viewer.detections.found} == {
+        ("Wren", 0): PRESENT,
+        ("Tit", 6): None,
+        ("Wren", 12): ABSENT,
+        ("Wren", 33): None,
+        ("Wren", 45): None,
+    }
+    birdnet.grab()  # painting raises nothing
+    birdnet.session.review.show_only(birdnet.session.survey.scans[0].id, Scope(("Wren",), hour=5))
+    settle(qtbot, birdnet)
+    assert [item.segment.start_s for item in pane.grid.cells.items] == [33, 45]
+    click(pane.scope)
+    settle(qtbot, birdnet)
+    assert len(pane.grid.cells.items) == 5
+    birdnet.panes.calls.setCurrentIndex(0)
+    assert not viewer.detections.isVisible()
+
+
+def plant(qtbot, window, folder, species, sites, each, wrong):
+    """Each species `each` times at each site. Returns the places of those that are `wrong`."""
+    header, false = "Start (s),End (s),Scientific name,Common name,Confidence", set()
+    for site in range(sites):
+        (card := folder / "cards" / f"site{site}").mkdir(parents=True)
+        samples = np.random.default_rng(site).normal(0, 0.01, 8000 * species * each)
+        audio = write_wav(card / f"S{site}_20260501_050000.wav", samples, 8000)
+        lines = [header]
+        for at in range(species * each):
+            rank, kind = divmod(at, species)
+            lines.append(f"{at},{at + 0.5},Avis s{kind},Bird {kind},{0.99 - rank / 100:.2f}")
+            if wrong(site, kind, rank):
+                false.add((audio, at))
+        audio.with_suffix(".BirdNET.results.csv").write_text("\n".join(lines))
+    window.resize(1280, 720)
+    drop(qtbot, window, *sorted((folder / "cards").glob("*/*.wav")))
+    known = window.session.library.recordings.values()
+    places = {r.id: replace(r.place, site=r.folder_name) for r in known}
+    window.session.context.edit("Sites", lambda project: set_places(project, places))
+    settle(qtbot, window)
+    return false
+
+
+def work_through(qtbot, window, false):
+    """Click the cross of each wrong one, and say yes to the rest. Returns the count of actions."""
+    grid, review, actions = window.panes.calls.review.grid, window.session.review, 0
+    while review.queue.next_open(0) is not None:
+        actions, items = actions + 1, grid.cells.items
+        wrong = (n for n in grid.open_rows() if (items[n].path, items[n].segment.start_s) in false)
+        if (row := next(wrong, None)) is None:
+            press(window, "Shift+Y")
+        else:
+            cross = button_areas(grid.visualRect(grid.cells.index(row)))[ABSENT]
+            qtbot.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=cross.center())
+        qtbot.waitUntil(lambda: not window.session.context.jobs.active)
+        assert actions < 200
+    known = window.session.library.recordings
+    for item in window.session.survey.verdicts:
+        assert (item.verdict == ABSENT) == ((known[item.recording_id].path, item.start_s) in false)
+    return actions
+
+
+def test_confirming_20_species_at_3_sites_takes_under_100_actions(qtbot, window, tmp_path):
+    """At a quarter of the places, the best detection is wrong."""
+    false = plant(qtbot, window, tmp_path, 20, 3, 3, lambda s, k, rank: (s + k) % 4 == rank == 0)
+    click_button(window.panes.calls.detected, "Confirm Presence")
+    settle(qtbot, window)
+    actions = 1 + work_through(qtbot, window, false)
+    print(f"{actions} actions")
+    assert actions < 100
+    known, verdicts = window.session.library.recordings, window.session.survey.verdicts
+    present = {(v.label, known[v.recording_id].place.site) for v in verdicts if v.verdict}
+    assert (len(present), len(verdicts)) == (60, 60 + 2 * 15)  # after a no, two are offered
+    answer(qtbot, window, "Ctrl+Z")
+    assert window.session.review.current.verdict is None
+
+
+def test_checking_200_detections_takes_under_60_actions(qtbot, window, tmp_path):
+    false = plant(qtbot, window, tmp_path, 10, 1, 20, lambda _, k, rank: (k + rank) % 10 == 0)
+    click_button(window.panes.calls.detected, "Review")
+    settle(qtbot, window)
+    actions = 1 + work_through(qtbot, window, false)
+    print(f"{actions} actions")
+    assert actions < 60
+    assert window.panes.calls.review.tally.text() == "180 yes · 20 no · 0 unsure · 0 left"

@@ -25,6 +25,7 @@ from tagstudio.ui.viewer.axes import HertzAxis
 from tagstudio.ui.widgets import export
 from tests.support import encode, hiss, write_wav
 from tests.ui.driving import (
+    open_review,
     banners,
     cells,
     choose,
@@ -133,28 +134,26 @@ def test_converted_or_edited_audio_gets_the_work_when_the_person_says_so(qtbot, 
 
 
 def test_a_verdict_goes_only_to_the_detection_that_is_shown(qtbot, survey):
-    pane, review = survey.panes.calls.review, survey.session.review
-    click_row(pane.table, 0)
-    for species in ("Tawny Owl", "Coal Tit"):
-        choose(pane.species, species)
-        settle(qtbot, survey)
-        click_button(pane, "Yes (Y)")
-        settle(qtbot, survey)
-        assert cells(pane.table, 0) == ["", ""]
-        assert survey.session.library.current.id == review.current.recording_id
-    click_button(pane, "Yes (Y)")
-    assert cells(pane.table, 0) == ["yes", ""]
+    pane = open_review(qtbot, survey, "Tawny Owl")
+    pane.grid.cells._pictures.clear()  # as before they are drawn
+    press(survey, "Y"), press(survey, "Shift+Y")
+    assert not survey.session.survey.verdicts
+    open_review(qtbot, survey, "Coal Tit")
+    press(survey, "Y")
+    assert [v.label for v in survey.session.survey.verdicts] == ["Coal Tit"]
+    assert survey.session.library.current.id == survey.session.review.current.recording_id
 
 
 def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, survey):
-    pane = survey.panes.calls.review
-    choose(pane.species, "Tawny Owl")
-    settle(qtbot, survey)
+    pane = open_review(qtbot, survey, "Tawny Owl")
+
+    def corrected():
+        return [(item.verdict, item.caption.partition(" → ")[2]) for item in pane.grid.cells.items]
 
     def relabel(text):
         survey.activateWindow()
         qtbot.waitUntil(survey.isActiveWindow)
-        pane.table.setFocus()
+        pane.grid.setFocus()
         press(survey, "R")
         settle(qtbot, survey)
         qtbot.keyClicks(pane.other, text)
@@ -163,14 +162,14 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
 
     relabel("Coal")
     relabel("Fox")
-    assert cells(pane.table, 0) == ["no: Coal Tit", ""]
+    assert corrected() == [(ABSENT, "Coal Tit"), (None, "")]
     qtbot.keyClick(pane.other.popup, Qt.Key.Key_Return)
-    assert cells(pane.table, 0) == ["no: Coal Tit", "no: Fox"]
-    click_row(pane.table, 0)
+    assert corrected() == [(ABSENT, "Coal Tit"), (ABSENT, "Fox")]
+    click_row(pane.grid, 0)
     settle(qtbot, survey)
-    click_button(pane, "Yes (Y)")
+    qtbot.keyClick(pane.grid, Qt.Key.Key_Y)
     assert {
-        (v.label, v.start_s) for v in survey.session.review.all_verdicts if v.verdict == PRESENT
+        (v.label, v.start_s) for v in survey.session.survey.verdicts if v.verdict == PRESENT
     } == {
         ("Tawny Owl", 0),
         ("Fox", 6),
@@ -219,11 +218,11 @@ def test_labels_are_merged_and_a_source_is_removed_each_in_one_step(qtbot, surve
     click(dialog.remove)
     settle(qtbot, survey)
     dialog.reject()
-    assert survey.session.review.queue.survey is None
+    assert survey.session.survey.survey is None
     assert survey.commands["undo"].text() == "&Undo Remove “*.BirdNET.results.csv”"
     run(qtbot, survey, "undo"), run(qtbot, survey, "undo")
     assert (len(survey.session.review.queue.items), cells(survey.library.table, LABELS)) == (
-        2,
+        4,
         ["Tit", ""],
     )
 

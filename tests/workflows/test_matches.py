@@ -19,7 +19,7 @@ from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.find import SearchUpdate, find_like, search_collection
 from tagstudio.workflows.matches import accept_matches, rank
-from tagstudio.workflows.surveys import accepted_detections, read_survey
+from tagstudio.workflows.surveys import read_survey
 from tests.sweeps import sweep_box, write_sweeps
 
 UPS = [1, 2, 3, 4, 5, 6]
@@ -68,7 +68,7 @@ def test_only_examples_and_a_yes_are_verified_and_one_undo_takes_all_back(projec
         ("search for up", "model", 3),
     ]
     known = recordings.list_recordings(project, 1)
-    counted = accepted_detections(project, read_survey(project, 1, None, known), by_species=False)
+    counted = read_survey(project, 1, None, known).accepted()
     assert [bool(each.verdict) for each in counted] == [at <= 3 for at in UPS]
     taught = collection_dataset(project, recordings.list_collections(project)[0]).examples
     assert sum(example.span_s is not None for example in taught) == 3

@@ -43,8 +43,8 @@ def test_a_table_in_real_time_is_known_by_its_band(tmp_path):
     (tmp_path / "bat.wav.csv").write_text(f"{header}\n0,0.9,0.4,0.5,45000,35000,Myotis,0.8")
     with Project(tmp_path / "a.tagstudio") as project:
         add_paths(project, [expanded(tmp_path)])
-        found = project.query("SELECT start_s, end_s, low_hz, high_hz FROM detections")
-    assert found == [REAL]
+        found = scans.read_windows(project, 1, {1})["Myotis"]
+    assert [(d.start_s, d.end_s, *d.band_hz) for d in found] == [REAL]
 
 
 def test_what_format_1_stored_stays_on_its_sound(tmp_path):

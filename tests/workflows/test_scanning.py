@@ -12,6 +12,7 @@ from tagstudio.models.model_file import save_model
 from tagstudio.project import recordings, results, scans
 from tagstudio.project.keys import ScanOptions
 from tagstudio.project.recordings import Place
+from tagstudio.project.scans import read_windows, scanned_ids
 from tagstudio.project.store import Project
 from tagstudio.workflows import scanning
 from tagstudio.workflows.adding import add_paths
@@ -21,8 +22,8 @@ pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def starts(project):
-    sql = "SELECT DISTINCT start_s FROM detections JOIN searches s ON s.id = search_id"
-    return sorted(row[0] for row in project.query(f"{sql} WHERE NOT s.removed"))
+    windows = read_windows(project, 1, scanned_ids(project, 1))
+    return sorted({item.start_s for found in windows.values() for item in found})
 
 
 def test_overlapping_windows_step_by_what_is_left_and_end_with_the_file():

@@ -558,8 +558,8 @@ class Machine(RuleBasedStateMachine):
             for (id_, at_s, _), answer in zip(finds.candidate_keys(found), answers, strict=True):
                 stored[id_].answers[entry.id, at_s] = answer
         for scan in (each for each in scans.list_scans(project, 1) if not each.model_id):
-            for label in scans.detected_labels(project, scan.id):
-                for item in scans.read_windows(project, scan.id, label):
+            for label, windows in scans.read_windows(project, scan.id, stored).items():
+                for item in windows:
                     found = stored[item.recording_id].detections.setdefault(scan.name, set())
                     found.add((label, item.start_s))
         assert {id_: work.summary() for id_, work in stored.items()} == {

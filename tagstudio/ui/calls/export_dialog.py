@@ -23,7 +23,7 @@ class ExportDialog(QDialog):
             list(library.recordings.values()),
             current=library.current,
             chosen=session.boxes.selected,
-            survey=session.review.queue.survey,
+            survey=session.survey.survey,
         )
         self.scope = basics.combo("What to export", ((s.title, s.title) for s in self._scopes))
         self.kind = basics.combo("Format", ((kind.title, key) for key, kind in FORMATS.items()))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from tagstudio.ui.calls.gallery import Gallery
 from tagstudio.ui.calls.table import BoxTable
+from tagstudio.ui.review.detected_pane import DetectedPane
 from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.review.queue_pane import QueuePane
 from tagstudio.ui.review.summary_pane import SummaryPane
@@ -21,12 +22,14 @@ class CallsTabs(QTabWidget):
         super().__init__(documentMode=True)
         self.setAccessibleName("Boxes, matches, gallery, review and summary")
         self.boxes, self.gallery = BoxTable(session, actions), Gallery(session, actions)
+        self.detected = DetectedPane(session, actions)
         self.review, self.summary = QueuePane(session, actions), SummaryPane(session, actions)
         self.matches = MatchesPane(session, actions, actions["find_like_these"], _HINT)
         for title, pane in (
             ("Boxes", self.boxes),
             ("Matches", self.matches),
             ("Gallery", self.gallery),
+            ("Detected", self.detected),
             ("Review", self.review),
             ("Summary", self.summary),
         ):
@@ -34,6 +37,10 @@ class CallsTabs(QTabWidget):
         like = action_button(actions["find_like_these"])
         export = action_button(actions["export_annotations"], "Export…")
         self.setCornerWidget(boxed(row(like, export, spacing=4)))
+
+    @property
+    def shows_survey(self) -> bool:
+        return self.currentWidget() in (self.detected, self.review, self.summary)
 
     def focus_boxes(self) -> None:
         """Give the keyboard focus back to the boxes, for the number keys and the arrows."""

@@ -11,6 +11,7 @@ _TABLES = (
     ("Library: recordings and their labels", "library"),
     ("Boxes and passages", "boxes"),
     ("Detections and verdicts", "detections"),
+    ("Species that were detected", "species"),
 )
 
 

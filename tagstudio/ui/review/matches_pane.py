@@ -15,7 +15,7 @@ from tagstudio.ui.widgets.basics import action_button, boxed, column, named, row
 from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.widgets.spectrogram_grid import KEYS_HINT, SpectrogramGrid
+from tagstudio.ui.widgets.spectrogram_grid import SpectrogramGrid
 from tagstudio.ui.wording import clock, count, tooltip
 from tagstudio.workflows.find import POOL_SIZE
 from tagstudio.workflows.matches import ORDERS, match_segments
@@ -37,22 +37,7 @@ class MatchesPane(QWidget):
         self.grid = grid = SpectrogramGrid("Matches", session.context.jobs)
         self.searches = shrinkable(basics.combo("This search, or an earlier one"))
         self.order = basics.combo("What to show", [(text, key) for key, text in ORDERS.items()])
-        self.all_yes = basics.button(
-            "Rest Yes",
-            lambda: grid.judge_rest(PRESENT),
-            tip=f"Yes to this page's unanswered. {KEYS_HINT}",
-        )
-        self.all_no = basics.button(
-            "Rest No",
-            lambda: grid.judge_rest(ABSENT),
-            tip=f"No to this page's unanswered. {KEYS_HINT}",
-        )
-        self.back = named(
-            basics.button("‹", lambda: matches.turn(-1), tip="Page Up"), "Previous page"
-        )
-        self.on = named(basics.button("›", lambda: matches.turn(1), tip="Page Down"), "Next page")
-        for button in (self.back, self.on):
-            button.setFixedWidth(28)
+        self.all_yes, self.all_no, self.back, self.on = grid.page_buttons()
         self.status = shrinkable(basics.label(quiet=True))
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "How many matches to let through")
         self.slider.setRange(0, _STEPS)
@@ -161,8 +146,6 @@ class MatchesPane(QWidget):
             basics.fill(self.searches, names, find.id)
         self.order.setCurrentIndex(self.order.findData(matches.order))
         self.grid.show_items(page := self._items(matches.page), self._items(matches.next_page))
-        for button in (self.all_yes, self.all_no):
-            button.setEnabled(any(item.verdict is None for item in page))
         self.back.setEnabled(matches.first > 0)
         self.on.setEnabled(len(matches.next_page) > 0)
         with QSignalBlocker(self.slider):

@@ -1,206 +1,255 @@
-"""Step through one species' detections by keyboard."""
+"""Review detections in a grid, a page at a time."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractItemView, QDoubleSpinBox, QWidget
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
-from tagstudio.survey.queues import ORDERS
+from tagstudio.survey.detections import NO_DETECTIONS, UNREVIEWED, Detection, Detections
+from tagstudio.survey.queues import ORDERS, PRESENCE
 from tagstudio.survey.thresholds import LEAST_PER_BAND
+from tagstudio.ui.review.detected_pane import NO_SOURCE, READING
+from tagstudio.ui.review.threshold_box import ThresholdBox
+from tagstudio.ui.state.review import segment_of
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_chooser import LabelChooser
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.widgets.selection import SelectionLink
-from tagstudio.ui.widgets.table import Index, Role, RowModel, RowTable
-from tagstudio.ui.wording import clock, tooltip
+from tagstudio.ui.widgets.spectrogram_grid import SpectrogramGrid
+from tagstudio.ui.wording import clock, menu_text, tooltip
+from tagstudio.workflows.review import labels_instead
 
-_TITLES = ("Verdict", "Probability", "From", "To", "Site", "Clock", "Recording")
-
-
-class _QueueModel(RowModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._review, self._library = session.review, session.library
-        self.items = self._review.queue.items
-
-    def titles(self) -> Sequence[str]:
-        return _TITLES
-
-    def rows(self) -> Sized:
-        return self.items
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        item = self.items[index.row()]
-        if role == Role.ForegroundRole and index.column() == 0:
-            return tint(
-                colours().good if self._review.verdicts.on(item) == PRESENT else colours().bad, 1
-            )
-        if role != Role.DisplayRole or not (
-            recording := self._library.recordings.get(item.recording_id)
-        ):
-            return None
-        started = recording.place.started
-        return (
-            self._review.verdict_text(item),
-            "" if item.probability is None else f"{item.probability:.2f}",
-            clock(item.start_s, 1),
-            clock(item.end_s, 1),
-            recording.place.site,
-            f"{started + timedelta(seconds=item.start_s):%Y-%m-%d %H:%M:%S}" if started else "",
-            recording.name_with_folder,
-        )[index.column()]
+_NOTHING = {
+    "sample": "A sample needs detections in audio that the model was not trained on.",
+    "empty": "It was detected everywhere.",
+    **dict.fromkeys(PRESENCE, "Nothing is left: each is confirmed, or has no more detections."),
+}
 
 
 class QueuePane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._review = review = session.review
+        self._state, self._review = state, review = session.survey, session.review
+        self._library = session.library
+        self._first, self._page = 0, NO_DETECTIONS
+        """The page on show, and its first position in the queue"""
+        self._entries: object = None
+        self.grid = grid = SpectrogramGrid("Detections", session.context.jobs, unsure=True)
         self.source = shrinkable(basics.combo("Whose detections"))
-        self.species = shrinkable(basics.combo("Label to review"))
+        self.species = shrinkable(basics.combo("Species to review"))
         self.order = shrinkable(
             basics.combo("Order", ((title, key) for key, title in ORDERS.items()))
         )
-        for name, box in (("scan_id", self.source), ("label", self.species), ("order", self.order)):
-            box.activated.connect(
-                lambda _index, name=name, box=box: self._choose(name, box.currentData())
-            )
-        self.threshold = named(QDoubleSpinBox(maximum=1, singleStep=0.05, prefix="≥ "), "Threshold")
-        self.threshold.setToolTip(tooltip("This label's threshold, which is stored in the model."))
-        self.threshold.setKeyboardTracking(False)
-        self.threshold.valueChanged.connect(review.set_threshold)
-        self.model = _QueueModel(session)
-        self.table = RowTable("Detections", self.model)
-        self.table.setSortingEnabled(False)
-        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.activated.connect(lambda index: review.go_to(index.row()))
-        self._link = SelectionLink(
-            self.table,
-            lambda: range(len(self.model.items)),
-            lambda rows: review.go_to(rows[0]) if rows else None,
-        )
+        self.threshold = ThresholdBox(state, "Threshold")
+        self.scope = basics.button("", review.choose, tip="Review everywhere again.")
         self.other = LabelChooser(
             "It is… (R)",
             lambda: dict.fromkeys((*review.known_labels(), *session.boxes.known_labels())),
         )
-        self.other.entered.connect(self._relabel)
-        self.tally = label(quiet=True)
+        self.tally = shrinkable(label(quiet=True))
+        self.all_yes, self.all_no, self.back, self.on = grid.page_buttons()
 
         self.precision = named(
             QDoubleSpinBox(minimum=0.5, maximum=0.99, singleStep=0.05), "Wanted precision"
         )
         self.precision.setValue(review.wanted_precision)
-        self.precision.valueChanged.connect(review.suggest)
         self.advice = shrinkable(label(wrap=True))
         self.use = basics.button("Use It", self._use_suggestion)
         self._sampling = boxed(
             row(label("Precision"), self.precision, (self.advice, 1), self.use, spacing=4)
         )
 
-        verdicts = (action_button(actions[f"review_{name}"]) for name in ("yes", "no", "unsure"))
-        scan = basics.tool_button(actions["scan"])
+        self._nothing = Placeholder(grid)
+        choices = ((self.source, 2), (self.species, 3), self.threshold, (self.order, 3), self.scope)
+        unsure = action_button(actions["review_unsure"])
+        paging = (self.all_yes, self.all_no, self.back, self.on)
         content = column(
-            row(
-                (self.source, 2),
-                scan,
-                (self.species, 3),
-                self.threshold,
-                (self.order, 3),
-                spacing=4,
-            ),
-            (self.table, 1),
+            row(*choices, spacing=4),
+            (self._nothing, 1),
             self._sampling,
-            row(*verdicts, (self.other, 1), self.tally, spacing=4),
-            margin=4,
-            spacing=4,
+            row((self.other, 1), unsure, (self.tally, 2), *paging, spacing=4),
+            margin=3,
+            spacing=3,
         )
         self._placeholder = Placeholder(
             boxed(content), action_button(actions["scan"], primary=True)
         )
         self.setLayout(column(self._placeholder))
-        review.queue_changed.connect(self._show_queue)
-        review.verdicts_changed.connect(self._show_verdicts)
-        review.position_changed.connect(lambda: self._link.show([review.position]))
-        review.suggestion_changed.connect(self._show_suggestion)
-        self._show_queue()
 
-    def give(self, verdict: int, other_label: str = "") -> None:
-        self.table.setFocus()
-        self._review.give(verdict, other_label)
+        self.source.activated.connect(lambda: self._choose(scan_id=self.source.currentData()))
+        self.species.activated.connect(lambda: self._choose(label=self.species.currentData()))
+        self.order.activated.connect(lambda: self._choose(order=self.order.currentData()))
+        self.other.entered.connect(self._relabel)
+        self.precision.valueChanged.connect(review.suggest)
+        grid.capacity_changed.connect(self._refresh)
+        grid.chosen.connect(lambda place, play: review.go_to(self._first + place, play))
+        grid.judged.connect(self._judge)
+        grid.turned.connect(self._turn)
+        review.queue_changed.connect(self._refresh)
+        review.suggestion_changed.connect(self._show_suggestion)
+        state.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def give(self, verdict: int) -> None:
+        """To the chosen cells, wherever the keyboard's focus is."""
+        self.grid.setFocus()
+        self.grid.judge_chosen(verdict)
 
     def ask_other_label(self) -> None:
-        if not self._review.current_in_view:
-            self._review.go_to(self._review.position)
         self.other.setFocus()
 
     def _relabel(self, text: str) -> None:
-        self.give(ABSENT, text)
+        self.grid.setFocus()
+        if rows := self.grid.chosen_rows():
+            self._judge(rows, ABSENT, text, onwards=True)
 
-    def _choose(self, name: str, value: object) -> None:
-        self._review.choose(**{name: value})
-        self.table.setFocus()
+    def _judge(
+        self,
+        rows: Sequence[int],
+        verdict: int | None,
+        true_label: str = "",
+        *,
+        onwards: bool = False,
+    ) -> None:
+        """A key moves on to the next item and plays it. A finished page gives way to the next."""
+        review, first, moved_to = self._review, self._first, self.grid.currentIndex().row()
+        onwards |= moved_to not in rows
+        review.position = first + rows[-1]
+        if not review.give(self._page[np.array(rows)], verdict, true_label) or verdict is None:
+            return
+        left = [self._first + place for place in self.grid.open_rows()]
+        if left and onwards:
+            following: int | None = next((p for p in left if p > review.position), left[0])
+        else:
+            following = None if left else review.queue.next_open(self._first + len(self._page))
+        if following is not None:
+            review.go_to(following, play=len(rows) == 1)
+
+    def _turn(self, step: int) -> None:
+        if 0 <= (first := self._first + step * self.grid.capacity) < len(self._review.queue.items):
+            following = self._review.queue.next_open(first)
+            on_page = following is not None and first <= following < first + self.grid.capacity
+            self._review.go_to(following or 0 if on_page else first)
+
+    def _choose(self, **change: object) -> None:
+        self._review.choose(self._review.queue.scope if "order" in change else None, **change)
+        self.grid.setFocus()
 
     def _use_suggestion(self) -> None:
-        if suggestion := self._review.suggestion:
-            self._review.set_threshold(suggestion.threshold)
+        if (suggestion := self._review.suggestion) and (item := self._review.current):
+            self._state.set_threshold(item.label, suggestion.threshold)
 
-    def _show_queue(self) -> None:
-        queue, choice = self._review.queue, self._review.queue.choice
-        if not self.other.hasFocus():
-            self.other.clear()
-        self.model.beginResetModel()
-        self.model.items = queue.items
-        self.model.endResetModel()
-        self.table.resizeColumnsToContents()
-        hint = "Scan with the chosen model, or open BirdNET's results, to review them here."
-        self._placeholder.say("" if queue.survey else hint)
-        if queue.survey:
-            basics.fill(self.source, ((scan.name, scan.id) for scan in queue.scans), choice.scan_id)
-            basics.fill(
-                self.species, ((name, name) for name in queue.survey.thresholds), choice.label
-            )
-            self.order.setCurrentIndex(self.order.findData(choice.order))
-            with QSignalBlocker(self.threshold):
-                self.threshold.setValue(queue.survey.thresholds.get(choice.label, 0))
-        self._sampling.setVisible(choice.order == "sample")
-        self.table.scrollTo(self.model.index(self._review.position, 0))
-        self._link.show([self._review.position] if self._review.current_in_view else [])
-        self._show_verdicts()
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        state, queue = self._state, self._review.queue
+        self._placeholder.say(
+            "" if state.survey else READING if state.loading else NO_SOURCE,
+            buttons=not state.loading,
+        )
+        nothing = _NOTHING.get(queue.choice.order, "No detection reaches the threshold.")
+        focused = self.grid.hasFocus()
+        self._nothing.say("" if len(queue.items) else nothing if queue.choice.scan_id else READING)
+        if focused and not len(queue.items):
+            self._nothing.setFocus()  # or the next key would be typed into a field
+        self._sampling.setVisible(queue.choice.order == "sample")
+        self._show_choice()
+        self._show_page()
         self._show_suggestion()
 
-    def _show_verdicts(self) -> None:
-        said = Counter(map(self._review.verdicts.on, self.model.items))
-        self.tally.setText(
-            f"{said[PRESENT]} yes · {said[ABSENT]} no · {said[UNKNOWN]} unsure · "
-            f"{said[None]:,} left"
+    def _show_choice(self) -> None:
+        survey, queue = self._state.survey, self._review.queue
+        if not (survey and survey.scan):
+            return
+        choice, detected = queue.choice, self._state.detected
+        self.order.setCurrentIndex(self.order.findData(choice.order))
+        self.threshold.show_label(choice.label)
+        self.scope.setVisible(queue.scope is not None)
+        metrics, text = self.fontMetrics(), str(queue.scope or "")
+        self.scope.setText(
+            menu_text(metrics.elidedText(text, Qt.TextElideMode.ElideRight, 150)) + " ✕"
         )
-        self.table.resizeColumnToContents(0)
-        self.table.viewport().update()
+        counts = {each.label: each.count for each in detected}
+        # Only a search for what was missed has any use for a label that has no windows.
+        others = survey.labels if choice.order == "empty" else [*survey.by_label, choice.label]
+        entries = [
+            ("All species", ""),
+            *((f"{name} ({number:,})", name) for name, number in counts.items()),
+            *(
+                (f"{name} (0)", name)
+                for name in dict.fromkeys(others)
+                if name and name not in counts
+            ),
+        ]
+        sources = [(scan.name, scan.id) for scan in self._state.scans]
+        if (shown := (entries, choice.label, sources, survey.scan.id)) != self._entries:
+            self._entries = shown
+            basics.fill(self.species, entries, choice.label)
+            basics.fill(self.source, sources, survey.scan.id)
+
+    def _show_page(self) -> None:
+        queue, size = self._review.queue, self.grid.capacity
+        position = min(self._review.position, max(len(queue.items) - 1, 0))
+        self._first = first = position // size * size
+        self._page = queue.items[first : first + size]
+        cells = self._cells(queue.items[first : first + 2 * size])
+        self.grid.show_items(cells[:size], cells[size:], current=position - first)
+        said = np.bincount(queue.items.verdict - UNREVIEWED, minlength=4).tolist()
+        yes, no, unsure, left = (
+            said[v - UNREVIEWED] for v in (PRESENT, ABSENT, UNKNOWN, UNREVIEWED)
+        )
+        text = f"{yes:,} yes · {no:,} no · {unsure:,} unsure · {left + queue.more:,} left"
+        self.tally.setText(text)
+        self.tally.setToolTip(tooltip(text))
+        self.back.setEnabled(first > 0)
+        self.on.setEnabled(first + size < len(queue.items))
+
+    def _cells(self, items: Detections) -> list[GridItem]:
+        instead = labels_instead(items, self._state.verdicts)
+        return [self._cell(*pair) for pair in zip(items, instead, strict=True)]
+
+    def _cell(self, item: Detection, instead: Sequence[str]) -> GridItem:
+        badge = "" if item.probability is None else f"{item.probability:.2f}"
+        name = f"{item.label} → {', '.join(instead)}" if instead else item.label
+        cell = GridItem(Path(), segment_of(item), name, item.verdict, badge)
+        if not (recording := self._library.recordings.get(item.recording_id)):
+            return cell
+        site, started = recording.place.site, recording.place.started
+        moment = started and started + timedelta(seconds=item.start_s)
+        when = f"{moment.day} {moment:%b %H:%M}" if moment else clock(item.start_s)
+        place = f"{site or ('' if moment else recording.display_name)} {when}".strip()
+        details = (
+            f"{name}, score {badge}" if badge else name,
+            ", ".join(filter(None, (site, f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""))),
+            f"{recording.name_with_folder}, {clock(item.start_s, 1)} to {clock(item.end_s, 1)}",
+        )
+        cell = replace(cell, path=recording.path, details="\n".join(filter(None, details)))
+        if instead or not self._review.queue.choice.label:
+            return replace(cell, note=place)
+        return replace(cell, caption=place)
 
     def _show_suggestion(self) -> None:
-        found = self._review.suggestion
+        found, item = self._review.suggestion, self._review.current
         self.use.setEnabled(bool(found and found.reached))
-        if not self._review.queue.items:
-            self.advice.setText(
-                "A sample needs detections in audio that the model was not trained on."
-            )
-            return
+        name = f"{item.label}: " if item and not self._review.queue.choice.label else ""
         if found is None:
             self.advice.setText(
-                f"Review from the top. Each band of probability needs {LEAST_PER_BAND} verdicts."
+                f"{name}Review from the start. Each band of scores needs {LEAST_PER_BAND} verdicts."
             )
             return
         lead = "Suggested threshold" if found.reached else "Not reached. The best is"
         self.advice.setText(
-            f"{lead} {found.threshold:.2f}: precision {found.precision:.2f} "
+            f"{name}{lead} {found.threshold:.2f}: precision {found.precision:.2f} "
             f"(95% interval {found.interval[0]:.2f}–{found.interval[1]:.2f}), "
             f"from {found.reviewed} reviewed."
         )

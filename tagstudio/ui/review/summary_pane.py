@@ -126,8 +126,7 @@ class SummaryPane(QWidget):
         self.grouping.activated.connect(self._count)
         self.species.activated.connect(self._draw)
         for signal in (
-            session.review.queue_changed,
-            session.review.verdicts_changed,
+            session.survey.changed,
             session.boxes.changed,
         ):
             signal.connect(self._count)
@@ -139,7 +138,7 @@ class SummaryPane(QWidget):
         session, collection = self._session, self._session.library.collection
         if not self.isVisible():
             return
-        scans = {scan.id: scan for scan in reversed(session.review.queue.scans)}
+        scans = {scan.id: scan for scan in reversed(session.survey.scans)}
         sources = [(scan.name, id_) for id_, scan in scans.items()]
         sources += [("Labelled boxes", 0)] if session.boxes.label_counts else []
         basics.fill(self.source, sources, self.source.currentData())
@@ -150,11 +149,10 @@ class SummaryPane(QWidget):
         )
         if not (sources and collection):
             return
-        project, known = session.context.project, list(session.library.recordings.values())
-        scan, grouping = scans.get(self.source.currentData()), self.grouping.currentData()
-
+        read = session.survey.reader_of(scans.get(self.source.currentData()))
+        grouping = self.grouping.currentData()
         self._counting = session.context.jobs.start(
-            lambda _: summarise_survey(project, collection.id, scan, known, grouping),
+            lambda _: summarise_survey(read(), grouping),
             self._show,
             replacing=self._counting,
         )

@@ -1,216 +1,218 @@
-"""The state of a review: the chosen scan and label, the queue, and the position in it."""
+"""The state of a review: the queue, the position in it, and the detection on the spectrogram."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.dataset import ABSENT, PRESENT, Spellings
+from tagstudio.dataset import Spellings
 from tagstudio.errors import FileError
-from tagstudio.project import keys, scans
+from tagstudio.project import keys
 from tagstudio.project.keys import ScanOptions
 from tagstudio.project.scans import Scan
 from tagstudio.segments import Segment
 from tagstudio.survey import thresholds
-from tagstudio.survey.detections import (
-    VERDICT_WORDS,
-    Detection,
-    Span,
-    Verdicts,
-    corrections,
-    span_of,
-)
-from tagstudio.survey.queues import ReviewChoice
+from tagstudio.survey.detections import NO_DETECTIONS, Detection, Detections
+from tagstudio.survey.queues import PRESENCE, Scope
 from tagstudio.survey.thresholds import Suggestion
 from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
+from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows.review import ReviewQueue, give_verdict, read_queue, set_scan_threshold
+from tagstudio.workflows.review import ReviewQueue, build_queue, give_verdicts, with_verdicts
 from tagstudio.workflows.scanning import scan_collection
 
-_KEYS_OF_A_VERDICT = 3
-"""A no, a yes for another label, and an earlier such yes that was taken back"""
+_MOST_UNDONE = 200
+"""After an undo of more verdicts than this, which no page has, the review stays where it is."""
 
 
 class Review(QObject):
     queue_changed = Signal()
-    verdicts_changed = Signal()
-    position_changed = Signal()
+    """Its items, their verdicts, or the position"""
     suggestion_changed = Signal()
+    scanned = Signal()
+    wanted = Signal()
+    """The review should come into view."""
 
-    def __init__(self, context: Context, library: Library, player: Player, tagger: Tagger) -> None:
+    def __init__(
+        self, context: Context, library: Library, player: Player, tagger: Tagger, state: SurveyState
+    ) -> None:
         super().__init__(context)
         self._context, self._library, self._player, self._tagger = context, library, player, tagger
+        self._state = state
         self.queue = ReviewQueue()
-        self.verdicts = Verdicts(())
         self.position = 0
+        self.shown: Detection | None = None
+        """The detection that was last brought into view"""
         self.wanted_precision = 0.9
         self.suggestion: Suggestion | None = None
-        self.corrections: dict[Span, list[Detection]] = {}
-        """For each span in which the label was rejected, the labels confirmed instead"""
-        self.all_verdicts: Sequence[Detection] = ()
-        self._shown: Detection | None = None
-        """The item that was last brought into view, until something else is"""
-        self._loading: Job | None = None
+        """For the label of the current item"""
+        self._scope: Scope | None = None
+        self._built_with = NO_DETECTIONS
+        self._rebuild_due = self._reveal_due = False
+        self._undone: list[tuple[Any, ...]] = []
+        self._building: Job | None = None
         self._suggesting: Job | None = None
-        library.recordings_changed.connect(self.reload)
-        library.details_changed.connect(self.reload)
-        tagger.model_reread.connect(self.reload)
-        context.edited.connect(self._follow_edit)
-        player.segment_shown.connect(self._follow_segment)
-        library.selection_changed.connect(self._follow_selection)
+        state.detections_changed.connect(self._build)
+        state.changed.connect(self._extend)
+        state.verdicts_changed.connect(self._follow_verdicts)
 
     @property
     def current(self) -> Detection | None:
-        return self.queue.items[self.position] if self.position < len(self.queue.items) else None
-
-    @property
-    def verdict_count(self) -> int:
-        return sum(each.verdict in (PRESENT, ABSENT) for each in self.all_verdicts)
-
-    @property
-    def current_in_view(self) -> bool:
-        item, recording = self.current, self._library.current
-        shown = item and item == self._shown and not self._player.file_problem
-        return bool(shown and item and recording and item.recording_id == recording.id)
-
-    def choose(self, **changes: Any) -> None:
-        self._context.project.remember(self._key, replace(self.queue.choice, **changes))
-        self.reload()
+        items = self.queue.items
+        return items.item(self.position) if self.position < len(items) else None
 
     def scan(self, options: ScanOptions | None = None) -> None:
         """Run the chosen model through the collection, window by window."""
         entry, model, collection = self._tagger.entry, self._tagger.model, self._library.collection
         if not (entry and model and model.front_end and collection):
             return
-        project, key = self._context.project, self._key
+        project, key = self._context.project, keys.review(collection.id)
 
         def done(outcome: tuple[Scan, list[FileError]]) -> None:
-            project.remember(key, replace(self.queue.choice, scan_id=outcome[0].id))
-            self.reload()
+            project.remember(key, replace(project.recall(key), scan_id=outcome[0].id))
+            self._state.reload()
             self._context.report_failures(outcome[1])
+            if self._library.collection_id == collection.id:
+                self.scanned.emit()
 
         work = partial(scan_collection, project, collection.id, entry.id, options=options)
         self._context.jobs.start(work, done, title="Scanning for species", lane=Lane.BATCH)
 
-    def go_to(self, position: int) -> None:
-        """Show and play that item."""
-        self.position = position
-        self.position_changed.emit()
-        if (item := self.current) and item.recording_id in self._library.recordings:
+    def choose(self, scope: Scope | None = None, **changes: Any) -> None:
+        """Review by other fields of `ReviewChoice`, within a scope or else everywhere."""
+        project, key = self._context.project, keys.review(self._library.collection_id)
+        project.remember(key, choice := replace(project.recall(key), **changes))
+        self._scope, self._reveal_due, self.shown = scope, True, None
+        survey = self._state.survey
+        if "scan_id" in changes and not (
+            survey and survey.scan and survey.scan.id == choice.scan_id
+        ):
+            self._state.reload()
+        else:
+            self._build()
+
+    def begin(self, label: str, order: str) -> None:
+        """Bring the review into view, on a label or, with none, on all."""
+        self.choose(label=label, order=order)
+        self.wanted.emit()
+
+    def show_only(self, scan_id: int, scope: Scope) -> None:
+        """Bring the review into view, on the detections that one cell of a table counts."""
+        self.choose(scope, scan_id=scan_id, label="", order="surest")
+        self.wanted.emit()
+
+    def go_to(self, position: int, play: bool = False) -> None:
+        """Make that item the current one, and show it on the spectrogram."""
+        before, self.position = self.current, position
+        self.queue_changed.emit()
+        if item := self.current:
+            self.reveal(item, play=play)
+            if before is None or before.label != item.label:
+                self.suggest(self.wanted_precision)
+
+    def reveal(self, item: Detection, *, play: bool) -> None:
+        if item.recording_id in self._library.recordings:
             self._library.select([item.recording_id])
-            self._shown = item
-            self._player.show_segment(_segment(item), play=True)
+            self.shown = item
+            self._player.show_segment(segment_of(item), play=play)
 
-    def give(self, verdict: int, other_label: str = "") -> None:
-        """Give a verdict on the current item, and move on. `other_label` is its true label.
-
-        If the item is not in view, it is shown instead, so that nobody judges what they cannot see.
-        """
-        item, survey = self.current, self.queue.survey
-        if not (item and survey and (scan := survey.scan)):
-            return
-        if not self.current_in_view:
-            self.go_to(self.position)
-            return
-        name, earlier = Spellings(self.known_labels())(other_label), self._corrections_of(item)
-        kept = self._context.edit(
-            "Verdict", lambda p: give_verdict(p, scan, item, verdict, name, earlier)
+    def give(self, items: Detections, verdict: int | None, true_label: str = "") -> bool:
+        """Give a verdict, or with `None` take it back. Returns whether that was kept."""
+        if not ((survey := self._state.survey) and len(items)):
+            return False
+        name = true_label and Spellings(self.known_labels())(true_label)
+        earlier = self._state.verdicts
+        return self._context.edit(
+            "Verdict", lambda p: give_verdicts(p, survey, earlier, items, verdict, name)
         )
-        if kept and (following := self._next_open(self.position + 1)) is not None:
-            self.go_to(following)
 
     def known_labels(self) -> list[str]:
-        own = self.queue.survey.thresholds if self.queue.survey else ()
-        return list(dict.fromkeys((*own, *(verdict.label for verdict in self.all_verdicts))))
-
-    def verdict_text(self, item: Detection) -> str:
-        """Such as `no: Coal Tit`, where the person said what it is instead."""
-        instead = ", ".join(each.label for each in self._corrections_of(item))
-        return VERDICT_WORDS[self.verdicts.on(item)] + f": {instead}" * bool(instead)
-
-    def set_threshold(self, value: float) -> None:
-        survey, label = self.queue.survey, self.queue.choice.label
-        if survey and (scan := survey.scan) and label:
-            self._context.edit("Set Threshold", lambda p: set_scan_threshold(p, scan, label, value))
+        own = self._state.survey.labels if self._state.survey else ()
+        return list(dict.fromkeys((*own, *self._state.verdicts.labels)))
 
     def suggest(self, wanted_precision: float) -> None:
-        self.wanted_precision = wanted_precision
-        if self.queue.choice.order == "sample":
-            work = partial(thresholds.suggest, self.queue.windows, self.verdicts, wanted_precision)
+        self.wanted_precision, item = wanted_precision, self.current
+        if item and (windows := self.queue.sampled.get(item.label)):
+            verdicts = self._state.verdicts.by_label().get(item.label, NO_DETECTIONS)
             self._suggesting = self._context.jobs.start(
-                lambda _progress: work(), self._suggested, replacing=self._suggesting
+                lambda _progress: thresholds.suggest(windows, verdicts, wanted_precision),
+                partial(self._suggested, item.label),
+                replacing=self._suggesting,
             )
 
-    def reload(self) -> None:
-        project, known = self._context.project, list(self._library.recordings.values())
-        choice = project.recall(self._key)
-        read = partial(read_queue, project, self._library.collection_id, known, choice)
-        self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
+    def _build(self) -> None:
+        project, survey = self._context.project, self._state.survey
+        if self._building:
+            self._building.cancel()
+        self._rebuild_due = False
+        if survey is None:
+            self._scope, self._reveal_due = None, False
+            self._show(ReviewQueue())
+            return
+        choice = project.recall(keys.review(survey.collection_id))
+        self._built_with = survey.verdicts
+        build = partial(build_queue, project, survey, choice, self._scope)
+        self._building = self._context.jobs.start(build, self._show)
 
-    @property
-    def _key(self) -> keys.Key[ReviewChoice]:
-        return keys.review(self._library.collection_id)
-
-    def _corrections_of(self, item: Detection) -> list[Detection]:
-        return self.corrections.get(span_of(item), [])
+    def _extend(self) -> None:
+        """Once every item has a verdict, offer those that come next."""
+        survey, queue = self._state.survey, self.queue
+        if survey and survey.verdicts is self._state.verdicts is not self._built_with:
+            ended = queue.next_open(0) is None and (queue.more or queue.choice.order in PRESENCE)
+            if ended or self._rebuild_due:
+                self._reveal_due = self.shown is not None
+                self._build()
 
     def _show(self, queue: ReviewQueue) -> None:
         """Show a new queue. The user keeps their place if their item is still in it."""
-        before, self.queue, self.suggestion = self.current, queue, None
-        self._take_verdicts(queue.verdicts)
-        staying = before == self._shown and before in queue.items
-        self.position = queue.items.index(before) if staying else self._next_open(0) or 0
-        self.queue_changed.emit()
+        if (survey := self._state.survey) and self._state.verdicts is not self._built_with:
+            queue = with_verdicts(queue, survey, self._state.verdicts)
+        item, self.queue, self.suggestion = self.current, queue, None
+        staying = item and self.shown and _key(item) == _key(self.shown)
+        place = self._first_of([*self._undone, *([_key(item)] if item and staying else [])])
+        if place is None or (queue.items.item(place).verdict is not None and self._reveal_due):
+            place = queue.next_open(0) or 0
+        self.position, self._undone = place, []
+        if self._reveal_due:
+            self._reveal_due = False
+            self.go_to(place)
+        else:
+            self.queue_changed.emit()
         self.suggest(self.wanted_precision)
 
-    def _follow_edit(self, change: Change) -> None:
-        collection = self._library.collection
-        if change.touches("detections", "sources") or self._loading in self._context.jobs.active:
-            self.reload()
-        if not (change.touches("verdicts") and collection):
+    def _follow_verdicts(self, change: Change) -> None:
+        if not (survey := self._state.survey):
             return
-        project, ids = self._context.project, set(change.ids("verdicts"))
-        if change.step.large:
-            self.reload()
-            return
-        others = (verdict for verdict in self.all_verdicts if verdict.recording_id not in ids)
-        self._take_verdicts([*others, *scans.read_verdicts(project, collection.id, ids)])
-        self.verdicts_changed.emit()
+        item, self.queue = self.current, with_verdicts(self.queue, survey, self._state.verdicts)
+        place = self._first_of([_key(item)] if item else [])
+        self.position = min(self.position, len(self.queue.items)) if place is None else place
+        judged = [key[:4] for key in change.step.keys["verdicts"]] if change.replayed else []
+        if len(judged) <= _MOST_UNDONE and (place := self._first_of(judged)) is not None:
+            self.go_to(place, play=len(judged) == 1)
+        else:
+            if judged and self.queue.choice.order in PRESENCE:
+                self._rebuild_due, self._undone = True, judged[:_MOST_UNDONE]
+            self.queue_changed.emit()
         self.suggest(self.wanted_precision)
-        if change.replayed and len(keys := change.step.keys["verdicts"]) <= _KEYS_OF_A_VERDICT:
-            judged = {key[:4] for key in keys}
-            for position, item in enumerate(self.queue.items):
-                if (item.recording_id, item.label, item.start_s, item.end_s) in judged:
-                    self.go_to(position)
-                    break
 
-    def _take_verdicts(self, verdicts: Sequence[Detection]) -> None:
-        self.all_verdicts, self.verdicts = verdicts, Verdicts(verdicts)
-        self.corrections = corrections(verdicts, self.queue.choice.label)
+    def _first_of(self, wanted: list[tuple[Any, ...]]) -> int | None:
+        places = (self.queue.position_of(*key) for key in wanted)
+        return min((place for place in places if place is not None), default=None)
 
-    def _follow_selection(self) -> None:
-        if self._shown and self._library.selection[:1] != [self._shown.recording_id]:
-            self._shown = None
-
-    def _follow_segment(self, segment: Segment) -> None:
-        if self._shown and segment != _segment(self._shown):
-            self._shown = None
-
-    def _next_open(self, start: int) -> int | None:
-        """The position of the next item without a verdict, wrapping round at the end."""
-        items = self.queue.items
-        order = (*range(start, len(items)), *range(start))
-        return next((index for index in order if self.verdicts.on(items[index]) is None), None)
-
-    def _suggested(self, suggestion: Suggestion | None) -> None:
-        self.suggestion = suggestion
-        self.suggestion_changed.emit()
+    def _suggested(self, label: str, suggestion: Suggestion | None) -> None:
+        if (item := self.current) and item.label == label:
+            self.suggestion = suggestion
+            self.suggestion_changed.emit()
 
 
-def _segment(item: Detection) -> Segment:
+def segment_of(item: Detection) -> Segment:
     return Segment(item.start_s, item.end_s, *(item.band_hz or (None, None)))
+
+
+def _key(item: Detection) -> tuple[int, str, float, float]:
+    """As the project keeps a verdict."""
+    return item.recording_id, item.label, item.start_s, item.end_s

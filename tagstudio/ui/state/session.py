@@ -29,6 +29,7 @@ from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.ranker import Ranker
 from tagstudio.ui.state.recorder import Recorder
 from tagstudio.ui.state.review import Review
+from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.projects import open_project
 
@@ -51,7 +52,8 @@ class Session(QObject):
         self.boxes = Boxes(context, self.library, self.player, self.tagger)
         self.finder = CallFinder(context, self.library, self.boxes, self.worker)
         self.matches = Matches(context, self.library, self.player, self.tagger)
-        self.review = Review(context, self.library, self.player, self.tagger)
+        self.survey = SurveyState(context, self.library)
+        self.review = Review(context, self.library, self.player, self.tagger, self.survey)
         self.exporter = Exporter(context, self.library, self.boxes, self.tagger)
         self.ranker = Ranker(context, self.library, self.tagger)
         self.analysis = MusicAnalysis(context, self.library)

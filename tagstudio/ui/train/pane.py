@@ -178,7 +178,7 @@ class TrainPane(QWidget):
             return
         library = self._session.library
         labelled = [r for r in library.recordings.values() if r.labels]
-        box_labels, verdicts = self._session.boxes.label_counts, self._session.review.verdict_count
+        box_labels, verdicts = self._session.boxes.label_counts, self._session.survey.verdict_count
         if not ((labelled or box_labels or verdicts) and library.collection):
             self._content.say(
                 "Training needs labels. Label songs in Browse or boxes in Calls, or import them."

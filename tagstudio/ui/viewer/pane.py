@@ -13,6 +13,7 @@ from tagstudio.spectra.tiles import TileSource
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD
 from tagstudio.ui.viewer.box_overlay import BoxOverlay
+from tagstudio.ui.viewer.detection_overlay import DetectionOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
@@ -86,6 +87,7 @@ class ViewerPane(QWidget):
         self._player.segment_shown.connect(self._show_segment)
         self._library.details_changed.connect(self._show_title)
         self.overlay = BoxOverlay(session, picture)
+        self.detections = DetectionOverlay(session, picture)
         self.show_calls(False)
         self._show_recording()
 

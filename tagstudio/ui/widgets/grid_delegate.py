@@ -64,6 +64,12 @@ class GridDelegate(QStyledItemDelegate):
             painter.fillRect(plate, _PLATE)
             painter.setPen(QColor("#a9b1ba" if item.faint else "white"))
             painter.drawText(plate, centred, badge)
+        if item.note:
+            note = metrics.elidedText(item.note, Qt.TextElideMode.ElideMiddle, area.width() - 8)
+            plate = QRect(area.left(), area.bottom() - 13, metrics.horizontalAdvance(note) + 8, 14)
+            painter.fillRect(plate, _PLATE)
+            painter.setPen(QColor("white"))
+            painter.drawText(plate, centred, note)
         painter.setPen(QColor(now.on_accent if chosen else now.quiet if item.faint else now.text))
         bar = QRect(area.left(), area.bottom() + 1, area.width(), _BAR_PX - 1)
         text = metrics.elidedText(item.caption, Qt.TextElideMode.ElideMiddle, bar.width())

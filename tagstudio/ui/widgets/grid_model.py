@@ -42,6 +42,8 @@ class GridItem:
     """Its caption is greyed, as for a score under the threshold."""
     details: str = ""
     """For the tooltip and screen readers"""
+    note: str = ""
+    """A few words at the foot of the picture"""
 
     @property
     def place(self) -> _Place:

@@ -9,10 +9,11 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QPushButton
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.ui.state.jobs import Jobs
+from tagstudio.ui.widgets.basics import button, named
 from tagstudio.ui.widgets.grid_delegate import GridDelegate, button_areas
 from tagstudio.ui.widgets.grid_model import GridItem, GridModel
 
@@ -71,25 +72,68 @@ class SpectrogramGrid(QListView):
             (key.Key_PageUp, False): partial(self.turned.emit, -1),
         }
 
-    def show_items(self, items: Sequence[GridItem], upcoming: Sequence[GridItem] = ()) -> None:
+    def page_buttons(self) -> tuple[QPushButton, QPushButton, QPushButton, QPushButton]:
+        """Yes and no for the rest of the page, the previous page and the next."""
+        yes, no = (
+            button(
+                f"Rest {word}",
+                partial(self.judge_rest, verdict),
+                tip=f"{word} to this page's unanswered. {KEYS_HINT}",
+            )
+            for word, verdict in (("Yes", PRESENT), ("No", ABSENT))
+        )
+        back = named(button("‹", partial(self.turned.emit, -1), tip="Page Up"), "Previous page")
+        on = named(button("›", partial(self.turned.emit, 1), tip="Page Down"), "Next page")
+
+        def enable() -> None:
+            for each in (yes, no):
+                each.setEnabled(bool(self._unjudged()))
+
+        self.cells.modelReset.connect(enable)
+        self.cells.dataChanged.connect(enable)
+        for each in (back, on):
+            each.setFixedWidth(28)
+        enable()
+        return yes, no, back, on
+
+    def show_items(
+        self,
+        items: Sequence[GridItem],
+        upcoming: Sequence[GridItem] = (),
+        current: int | None = None,
+    ) -> None:
         """The pictures of `upcoming` are drawn ahead, so that the next page comes at once."""
         row = self.currentIndex().row()
         before = self.cells.items[row].place if row >= 0 else None
-        if self.cells.show_items(items, upcoming) and items:
+        others = self.cells.show_items(items, upcoming)
+        if items and current is not None:
+            if others or current != row:
+                self._go_to(current)
+        elif items and others:
             same = [n for n, item in enumerate(items) if item.place == before and n == row]
             self._go_to((*same, *self._unjudged(), 0)[0])
 
+    def chosen_rows(self) -> list[int]:
+        """Those that are selected and can be seen. Nobody judges what they cannot see."""
+        return self._seen(sorted(index.row() for index in self.selectedIndexes()))
+
+    def open_rows(self) -> list[int]:
+        """Those that have no verdict, except any whose audio cannot be read."""
+        pictures = ((row, self.cells.picture(self.cells.items[row])) for row in self._unjudged())
+        return [row for row, picture in pictures if not (picture and picture.image.isNull())]
+
     def judge_chosen(self, verdict: int | None) -> None:
         """And move on to the next item that has no verdict."""
-        if rows := sorted(index.row() for index in self.selectedIndexes()):
-            left = [row for row in self._unjudged() if row not in rows]
+        selected = sorted(index.row() for index in self.selectedIndexes())
+        if rows := selected if verdict is None else self._seen(selected):
+            left = [row for row in self.open_rows() if row not in rows]
             if left and verdict is not None:
                 self._go_to(next((row for row in left if row > rows[-1]), left[0]))
             self.judged.emit(rows, verdict)
 
     def judge_rest(self, verdict: int) -> None:
-        """Give it to every item of the page that has none."""
-        if rows := self._unjudged():
+        """Give it to every item of the page that has none, once all of them are drawn."""
+        if (rows := self.open_rows()) and rows == self._seen(rows):
             self.judged.emit(rows, verdict)
 
     def event(self, event: QEvent) -> bool:
@@ -102,7 +146,9 @@ class SpectrogramGrid(QListView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if command := self._command(event):
-            command()
+            # A key that is held down would judge page after page, unseen.
+            if not (event.isAutoRepeat() and event.text().isalpha()):
+                command()
             return
         before = self.currentIndex().row()
         super().keyPressEvent(event)
@@ -118,8 +164,8 @@ class SpectrogramGrid(QListView):
         if not index.isValid() or event.button() != Qt.MouseButton.LeftButton or event.modifiers():
             return
         self._go_to(row := index.row())
-        for verdict, button in button_areas(self.visualRect(index)).items():
-            if button.contains(point):
+        for verdict, area in button_areas(self.visualRect(index)).items():
+            if area.contains(point) and self._seen([row]):
                 self.judged.emit(
                     [row], None if self.cells.items[row].verdict == verdict else verdict
                 )
@@ -154,6 +200,10 @@ class SpectrogramGrid(QListView):
     def _go_to(self, row: int) -> None:
         flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
         self.selectionModel().setCurrentIndex(self.cells.index(row), flag)
+
+    def _seen(self, rows: list[int]) -> list[int]:
+        pictures = ((row, self.cells.picture(self.cells.items[row])) for row in rows)
+        return [row for row, picture in pictures if picture and not picture.image.isNull()]
 
     def _unjudged(self) -> list[int]:
         return [row for row, item in enumerate(self.cells.items) if item.verdict is None]

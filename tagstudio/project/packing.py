@@ -1,0 +1,71 @@
+"""How the detections of one search are stored: packed into one row, in order of their starts.
+
+A season has millions, which are read as columns in the time that a few per cent would take as rows.
+Each names its label by an id of `detected_labels`, so that renaming changes one row.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from tagstudio.parts import Array
+
+WINDOW = np.dtype([("start_s", "<f8"), ("end_s", "<f8"), ("score", "<f8"), ("label_id", "<u4")])
+BAND = np.dtype(("<f8", 2))
+"""Low and high, in Hz. NaN for a window that has no band."""
+
+IS_WHOLE = (
+    f"length(windows) = count * {WINDOW.itemsize}"
+    f" AND coalesce(length(bands) = count * {BAND.itemsize}, 1)"
+)
+"""An SQL condition on a row of `detections`"""
+
+Row = tuple[float, float, float, str, tuple[float, float] | None]
+"""Start, end, score, label and band"""
+
+
+def pack_search(
+    db: sqlite3.Connection, source_id: int, search_id: int, rows: Sequence[Row]
+) -> None:
+    if not rows:
+        return
+    ids = _label_ids(db, source_id, dict.fromkeys(row[3] for row in rows))
+    windows = np.array([(*row[:3], ids[row[3]]) for row in rows], WINDOW)
+    order, bands = np.argsort(windows["start_s"], kind="stable"), None
+    if any(row[4] for row in rows):
+        bands = np.array([row[4] or (None, None) for row in rows], "<f8")[order].tobytes()
+    values = (search_id, len(rows), windows[order].tobytes(), bands)
+    db.execute("INSERT INTO detections VALUES (?, ?, ?, ?)", values)
+
+
+def count_label_ids(packed: Iterable[bytes]) -> dict[int, int]:
+    """How many windows have each id."""
+    windows = bytearray()
+    for each in packed:
+        windows += each
+    ids, counts = np.unique(np.frombuffer(windows, WINDOW)["label_id"], return_counts=True)
+    return dict(zip(ids.tolist(), counts.tolist(), strict=True))
+
+
+def move_windows(
+    db: sqlite3.Connection, recording_id: int, new_time: Callable[[float], float]
+) -> None:
+    """Change the times of a recording's detections, by a function that keeps their order."""
+    sql = "SELECT id, windows FROM detections JOIN searches USING (id) WHERE recording_id = ?"
+    for id_, packed in db.execute(sql, (recording_id,)).fetchall():
+        windows: Array = np.frombuffer(packed, WINDOW).copy()
+        for name in ("start_s", "end_s"):
+            windows[name] = list(map(new_time, windows[name].tolist()))
+        db.execute("UPDATE detections SET windows = ? WHERE id = ?", (windows.tobytes(), id_))
+
+
+def _label_ids(db: sqlite3.Connection, source_id: int, labels: Iterable[str]) -> dict[str, int]:
+    found = {}
+    for label in labels:
+        key = (label, source_id)
+        sql = "SELECT min(id) FROM detected_labels WHERE label = ? AND source_id = ?"
+        found[label] = db.execute(sql, key).fetchone()[0] or int(
+            db.execute("INSERT INTO detected_labels VALUES (NULL, ?, ?)", key).lastrowid or 0
+        )
+    return found

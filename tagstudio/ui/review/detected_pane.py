@@ -1,0 +1,149 @@
+"""What is here? The species that a source detected, each with its best example."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from tagstudio.evaluation.tables import Cell, Sheet
+from tagstudio.survey.results import LabelSummary
+from tagstudio.ui.review.threshold_box import ThresholdBox
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import action_button, boxed, column, label, row, shrinkable
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.wording import count, tooltip
+from tagstudio.workflows.scan_thresholds import ALL_LABELS
+
+NO_SOURCE = "Scan with the chosen model, or open BirdNET's results, to see what they found here."
+READING = "Reading the detections…"
+
+_TITLES = ("Species", "Detections", "Best", "Sites", "Days", "Checked", "Confirmed", "Threshold")
+
+
+class DetectedPane(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._state, self._review = state, review = session.survey, session.review
+        self._listed: list[LabelSummary] = []
+        self._chosen: LabelSummary | None = None
+        self.source = shrinkable(basics.combo("Whose detections"))
+        self.common = ThresholdBox(state, "Threshold for all species")
+        self.own = ThresholdBox(state, "Threshold for the chosen species")
+        self.total = shrinkable(label(quiet=True))
+        self.table = SheetView("Detected species")
+        self.name = shrinkable(label())
+        self.reset = basics.button(
+            "Reset",
+            lambda: state.set_threshold(self._label, None),
+            tip="Give this species the threshold of all the others.",
+        )
+        self.play = basics.button("Play Best", self._play, tip="A click on its row does so too.")
+        self.check = basics.button(
+            "Review", self._begin, tip="Go through this species' detections (Enter)."
+        )
+        confirm = basics.button(
+            "Confirm Presence",
+            lambda: review.begin("", "site"),
+            primary=True,
+            tip="Check the best detection of each species at each site, until one is right.",
+        )
+        scan = basics.tool_button(actions["scan"])
+        content = column(
+            row(
+                (self.source, 2),
+                scan,
+                (self.total, 3),
+                label("All species"),
+                self.common,
+                spacing=4,
+            ),
+            (self.table, 1),
+            row((self.name, 1), self.own, self.reset, self.play, self.check, confirm, spacing=4),
+            margin=3,
+            spacing=3,
+        )
+        self._placeholder = Placeholder(
+            boxed(content), action_button(actions["scan"], primary=True)
+        )
+        self.setLayout(column(self._placeholder))
+        self.source.activated.connect(lambda: state.choose_scan(self.source.currentData()))
+        self.table.selectionModel().selectionChanged.connect(self._follow_row)
+        self.table.sheet_model.modelReset.connect(self._select_chosen)
+        self.table.clicked.connect(self._play)
+        self.table.activated.connect(self._begin)
+        state.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    @property
+    def _label(self) -> str:
+        return self._chosen.label if self._chosen else ""
+
+    def _play(self) -> None:
+        if self._chosen and self._chosen.example:
+            self._review.reveal(self._chosen.example, play=True)
+
+    def _begin(self) -> None:
+        self._review.begin(self._label, "surest")
+
+    def _follow_row(self) -> None:
+        rows = self.table.selectionModel().selectedRows()
+        if (
+            rows
+            and (found := self._listed[self.table.sheet_model.order[rows[0].row()]])
+            is not self._chosen
+        ):
+            self._chosen = found
+            self._show_chosen()
+            if found.example:
+                self._review.reveal(found.example, play=False)
+
+    def _select_chosen(self) -> None:
+        if self._chosen in self._listed:
+            place = self.table.sheet_model.order.index(self._listed.index(self._chosen))
+            self.table.selectRow(place)
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        state, survey = self._state, self._state.survey
+        self._placeholder.say(
+            "" if survey else READING if state.loading else NO_SOURCE, buttons=not state.loading
+        )
+        if not (survey and survey.scan):
+            return
+        basics.fill(self.source, ((scan.name, scan.id) for scan in state.scans), survey.scan.id)
+        self.common.show_label(ALL_LABELS)
+        self._listed = listed = state.detected
+        self._chosen = next((each for each in listed if each.label == self._label), None)
+        exceptions = survey.thresholds.exceptions
+        self.table.show_sheet(Sheet(_TITLES, [_cells(s, s.label in exceptions) for s in listed]))
+        species, detections = sum(s.count > 0 for s in listed), sum(s.count for s in listed)
+        hours = survey.efforts.seconds.sum() / 3600
+        self.total.setText(
+            text := f"{count(species, 'species', 'species')} · {count(detections, 'detection')}"
+            f" in {hours:,.{1 if hours >= 1 else 2}f} h"
+        )
+        self.total.setToolTip(tooltip(text))
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen, survey = self._chosen, self._state.survey
+        hint = "Click a species to hear it" if self._listed else "Nothing reaches the threshold"
+        self.name.setText(self._label or hint)
+        self.play.setEnabled(bool(chosen and chosen.example))
+        self.reset.setEnabled(
+            bool(chosen and survey and chosen.label in survey.thresholds.exceptions)
+        )
+        self.own.setEnabled(bool(chosen))
+        self.own.show_label(self._label)
+
+
+def _cells(found: LabelSummary, is_exception: bool) -> tuple[Cell, ...]:
+    best = "" if found.best_score is None else found.best_score
+    threshold = f"{found.threshold:.2f}" + " (own)" * is_exception
+    counts = (found.sites, found.days, found.checked, found.confirmed)
+    return (found.label, found.count, best, *counts, threshold)
