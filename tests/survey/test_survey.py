@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.project.scans import Scan
 from tagstudio.survey import queues
 from tagstudio.survey.detections import UNREVIEWED, Detection, Detections, species_of
 from tagstudio.survey.effort import Efforts
 from tagstudio.survey.results import results_by_label
-from tagstudio.survey.verdicts import verdicts_on
 from tagstudio.survey.tallies import tallies, tally_table
 from tagstudio.survey.thresholds import Thresholds, suggest
+from tagstudio.survey.verdicts import verdicts_on
 from tagstudio.workflows.surveys import Survey
-from tagstudio.project.scans import Scan
 
 
 def window(start_s, probability=0.9, label="wren", recording=1, seconds=3, verdict=None):

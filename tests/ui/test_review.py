@@ -9,15 +9,14 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
 from tagstudio.pipeline.train import train
 from tagstudio.project.passages import collection_dataset
-from tagstudio.project.results import read_model
-from tagstudio.ui.calls.scan_dialog import ScanDialog
-from tagstudio.workflows.demo import write_collection
 from tagstudio.project.recordings import set_places
+from tagstudio.project.results import read_model
 from tagstudio.survey.queues import Scope
+from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.widgets.grid_delegate import button_areas
+from tagstudio.workflows.demo import write_collection
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import (
-    cells,
     choose,
     click,
     click_button,

@@ -25,7 +25,6 @@ from tagstudio.ui.viewer.axes import HertzAxis
 from tagstudio.ui.widgets import export
 from tests.support import encode, hiss, write_wav
 from tests.ui.driving import (
-    open_review,
     banners,
     cells,
     choose,
@@ -34,6 +33,7 @@ from tests.ui.driving import (
     click_row,
     drag,
     drop,
+    open_review,
     press,
     settle,
 )
