@@ -8,7 +8,7 @@ from typing import Self
 from tagstudio.api.inputs import PathLike, as_list, as_path
 from tagstudio.api.models import Model, fitted_model
 from tagstudio.api.reporting import report, reporting
-from tagstudio.calls.measure import COLUMNS
+from tagstudio.calls.measure import COLUMNS, DELTA_FREQUENCY, DELTA_TIME
 from tagstudio.errors import DataError, FileError, LeftOutError, SettingError
 from tagstudio.formats.annotations.columns import check_roles
 from tagstudio.progress import Progress
@@ -26,6 +26,7 @@ from tagstudio.workflows.scanning import scan_collection
 _NUMERIC = {
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
     *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
+    *(DELTA_TIME, DELTA_FREQUENCY),
 }
 _SPECIES_NUMBERS = {
     *("threshold", "detections", "unsure", "rejected", "best_score", "sites", "days"),

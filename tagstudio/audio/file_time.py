@@ -3,6 +3,7 @@
 The two differ for time-expanded and triggered recordings.
 """
 
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,7 @@ _FREQUENCY = re.compile(r".*\(k?hz\)")
 _LENGTH = re.compile(r"(dur \d+%|iqr dur) \(s\)")
 _INSTANT = re.compile(r"((center|peak|max|min|q1|q3) time|time \d+%|file offset) \(s\)")
 _BOX_LENGTH = "delta time (s)"
+_SLOPE, _DENSITY = "(hz/ms)", "(db fs/hz)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,9 @@ class FileClock:
     @property
     def rate_hz(self) -> int | None:
         return info.rate_hz if (info := self._info()) else None
+
+    def count_channels(self) -> int | None:
+        return info.channels if (info := self._info()) else None
 
     def to_file(self, segment: Segment) -> Segment:
         return self._convert(segment, self._real_s, self._file_s, self._expansion)
@@ -86,6 +91,10 @@ class FileClock:
                 extra[title] = _changed(text, frequency)
             elif _LENGTH.fullmatch(name):
                 extra[title] = _changed(text, lambda seconds: seconds * stretch)
+            elif name.endswith(_SLOPE):
+                extra[title] = _changed(text, lambda slope: slope / stretch**2)
+            elif name.endswith(_DENSITY):
+                extra[title] = _changed(text, lambda db: db + round(10 * math.log10(stretch), 2))
         return replace(
             segment, start_s=start_s, end_s=end_s, low_hz=low_hz, high_hz=high_hz, extra=extra
         )
@@ -111,6 +120,8 @@ def clock_of(reader: Reader) -> FileClock:
 
 
 def _changed(text: str, change: Callable[[float], float]) -> str:
+    if ";" in text:  # a contour
+        return ";".join(_changed(part, change) for part in text.split(";"))
     with suppress(ValueError):
         if (value := change(float(text))) != float(text):
             return np.format_float_positional(value, 9, trim="-")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from tagstudio.parts import Array
 from tagstudio.segments import Segment
 
 _SAME_CALL = 0.5
-_MEASURED = re.compile(r"\((s|Hz|kHz|dB.*|U|bits)\)$")
+_MEASURED = re.compile(r"\((s|Hz|kHz|Hz/ms|dB.*|U|bits)\)$")
 
 
 def split(segment: Segment, at_s: float) -> tuple[Segment, Segment]:
@@ -33,13 +33,22 @@ def merged(segments: Sequence[Segment]) -> Segment:
         low_hz=low_hz if np.isfinite(high_hz) else None,
         high_hz=high_hz if np.isfinite(high_hz) else None,
         label=labels.most_common(1)[0][0] if labels else "",
-        extra={key: text for item in segments[::-1] for key, text in item.extra.items()},
+        extra={key: text for item in segments[::-1] for key, text in item.extra.items()}
+        | {key: text for item in segments[::-1] for key, text in item.extra.items() if text},
     )
 
 
-def without_measurements(segment: Segment) -> Segment:
-    """For a box that has changed: columns such as Peak Freq (Hz) were measured in the old one."""
-    kept = {key: text for key, text in segment.extra.items() if not _MEASURED.search(key)}
+def is_measured(title: str) -> bool:
+    """Whether a column's title ends in a unit, as those of Raven's measurements do."""
+    return bool(_MEASURED.search(title))
+
+
+def without_measurements(segment: Segment, own: Container[str] = ()) -> Segment:
+    """For a box that has changed: columns such as Peak Freq (Hz) were measured in the old one.
+
+    The person's `own` columns stay, whatever their titles.
+    """
+    kept = {key: text for key, text in segment.extra.items() if key in own or not is_measured(key)}
     return replace(segment, extra=kept)
 
 

@@ -154,7 +154,9 @@ def _with_audio(file: Annotated, path: Path) -> Annotated:
     if clock.differs and is_in_real_time(file) and any(clock.to_file(s) != s for s in segments):
         # They must not be taken for real times again.
         segments = map(without_real_time_marks, map(clock.to_file, segments))
-    return replace(file, file=name, segments=segments, seconds=clock.seconds, rate_hz=clock.rate_hz)
+    return Annotated(
+        name, segments, clock.seconds, clock.rate_hz, file.problems, clock.count_channels
+    )
 
 
 def _rows_left_out(source: Path, files: Sequence[Annotated]) -> list[FileError]:

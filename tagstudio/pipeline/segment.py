@@ -16,7 +16,14 @@ from tagstudio.audio.decode import open_audio
 from tagstudio.audio.file_time import clock_of
 from tagstudio.audio.reader import Reader
 from tagstudio.calls.detector import Call, Detector
-from tagstudio.calls.measure import COLUMNS, measure, measurement_columns
+from tagstudio.calls.measure import (
+    COLUMNS,
+    CONTOUR,
+    DELTA_FREQUENCY,
+    DELTA_TIME,
+    measure,
+    measurement_columns,
+)
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError
 from tagstudio.files import replacing, stamp_of, without_home
@@ -134,6 +141,9 @@ def _call_table(
     table = box_table(name, [each[0] for each in calls], [each[1] for each in calls])
     for field, title in COLUMNS.items():
         table[title] = np.array([getattr(each[2], field) for each in calls], float)
+    table[DELTA_TIME] = table["end"] - table["start"]
+    table[DELTA_FREQUENCY] = table["high_hz"] - table["low_hz"]
+    table[CONTOUR] = text_column(each[2].contour for each in calls)
     return table
 
 
@@ -184,11 +194,12 @@ def _append(
         columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
         if box.segment.label:  # or an import would take the label for a person's
             columns["Verified"] = "no"
-        columns |= measurement_columns(measure(reader, box.segment, window_size))
+        columns |= measurement_columns(box.segment, measure(reader, box.segment, window_size))
         segments.append(clock.to_file(replace(box.segment, extra=columns)))
     file = without_home(os.path.normpath(reader.path.absolute()), table.parent)
     part = table.with_suffix(".part")
-    write_raven(part, [Annotated(file, tuple(segments), clock.seconds, clock.rate_hz)])
+    found = Annotated(file, segments, clock.seconds, clock.rate_hz, (), clock.count_channels)
+    write_raven(part, [found])
     header, _, rows = part.read_bytes().partition(b"\n")
     part.unlink()
     with table.open("ab") as output:

@@ -8,7 +8,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,8 @@ _WHICH = {
     "labelled": "label != ''",
     "verified": VERIFIED,
     "for training": "(label != '' OR r.boxed)",
-    "unmeasured": "measures IS NULL AND r.error = ''",
+    "unmeasured": f"ifnull(json_array_length(measures), 0) < {len(fields(Measurements))}"
+    " AND r.error = ''",
 }
 
 
@@ -338,7 +339,7 @@ def _describe(db: sqlite3.Connection, id_: int, item: MeasuredBox) -> None:
         "UPDATE boxes SET measures = ?, fingerprint = ?, outline = coalesce(?, outline)"
         " WHERE id = ?",
         (
-            json.dumps(astuple(item.measurements)),
+            json.dumps(list(vars(item.measurements).values())),
             item.fingerprint.astype("<f2").tobytes(),
             None if item.outline is None else item.outline.astype("<f4").tobytes(),
             id_,

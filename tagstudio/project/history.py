@@ -63,6 +63,7 @@ _TRACKED = (
     _Tracked("species", "species", (), ("name", "scientific")),
     _Tracked("boxes", "boxes", ("removed", "label", "source_id", "vouched")),
     _Tracked("detections", "detected_labels", ("label",)),
+    _Tracked("boxes", "boxes", ("extra",)),
     _Tracked("detections", "searches", ("removed",)),
     _Tracked("renames", "renames", ("removed",)),
     _Tracked("sources", "sources", ("removed",), in_use=_HAS_ROWS),

@@ -5,7 +5,7 @@ Their names, and the form in which their values are stored, are file format.
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
@@ -46,6 +46,8 @@ DEFAULT_MODEL = Key[int | None]("model", None)
 """The id of the model for plain audio that has no choice of its own"""
 MOST_PROBABLE_FIRST = Key[bool]("most probable first", False, decode=bool)
 """Whether tags are ordered by probability, and not by how distinctive they are"""
+SHOWN_COLUMNS = Key[Mapping[str, bool]]("shown columns", {}, json.dumps, json.loads)
+"""For each column of the box table that the user has ticked or unticked, whether it shows"""
 
 
 def model(collection_id: int) -> Key[int | None]:
@@ -66,6 +68,11 @@ def live_model(slot: str) -> Key[int | str | None]:
 def hotkeys(collection_id: int) -> Key[tuple[str, ...]]:
     """The label of each number key, empty for a free key."""
     return Key(f"hotkeys {collection_id}", (), "\n".join, lambda text: tuple(text.split("\n")))
+
+
+def own_columns(collection_id: int) -> Key[tuple[str, ...]]:
+    """The titles of the columns that the person added to the box table."""
+    return Key(f"own columns {collection_id}", (), json.dumps, lambda s: tuple(json.loads(s)))
 
 
 def review(collection_id: int) -> Key[ReviewChoice]:

@@ -109,7 +109,11 @@ class TileCache:
 
     def __init__(self, limit_bytes: int = 40 << 20) -> None:
         self._tiles: OrderedDict[TileKey, Tile] = OrderedDict()
-        self._spare_bytes = limit_bytes
+        self._spare_bytes = self._limit_bytes = limit_bytes
+
+    def clear(self) -> None:
+        self._tiles.clear()
+        self._spare_bytes = self._limit_bytes
 
     def get(self, key: TileKey) -> Tile | None:
         if key in self._tiles:

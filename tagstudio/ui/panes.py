@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from tagstudio.ui.calls.label_panel import LabelPanel
 from tagstudio.ui.calls.place_panel import PlacePanel
@@ -20,6 +20,7 @@ from tagstudio.ui.live.teach_panel import TeachPanel
 from tagstudio.ui.models.card import ModelCard
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.tags.pane import TagsPane
+from tagstudio.ui.viewer_splitter import ViewerSplitter
 from tagstudio.ui.welcome import WelcomePane
 from tagstudio.ui.widgets.basics import W, named
 
@@ -42,18 +43,13 @@ class Panes(QStackedWidget):
         super().__init__()
         self._session, self._actions, self._rows = session, actions, rows
         self.welcome = _added_to(self, WelcomePane(session, actions))
-        self._listening = _added_to(
-            self, QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        )
-        self._above, self._below = QStackedWidget(), QStackedWidget()
-        self._listening.addWidget(self._above)
-        self._listening.addWidget(self._below)
+        self._listening = _added_to(self, ViewerSplitter(lambda: self.viewer.frame_px))
+        self._above, self._below = self._listening.above, self._listening.below
         self.side = named(QTabWidget(documentMode=True, tabBarAutoHide=True), "Side panels")
         self.side.currentChanged.connect(self.tab_changed)
         self.tags = TagsPane(session, actions)
         self.side.addTab(self.tags, "Tags")
         self._workspace = "browse"
-        self.reset_sizes()
 
     def show_workspace(self, name: str) -> str:
         """Returns the title of the dock at the side."""
@@ -64,6 +60,7 @@ class Panes(QStackedWidget):
             self._below.setCurrentWidget(getattr(self, name))
             self.setCurrentWidget(self._listening)
             self._show_detections()
+            self._suit_tab()
         else:
             self.setCurrentWidget(self.welcome)
         panels = self._side_panels(name)
@@ -81,20 +78,17 @@ class Panes(QStackedWidget):
         field.setFocus()
 
     def show_matches(self) -> None:
-        """In the workspace on show, with half of the height at least."""
+        """In the workspace on show."""
         tabs = self.browse if self._workspace == "browse" else self.calls
         tabs.setCurrentWidget(tabs.matches)
         tabs.matches.grid.setFocus()
-        above, below = self._listening.sizes()
-        if below < above:
-            self._listening.setSizes([(above + below) // 2] * 2)
 
     @property
     def reviewing(self) -> bool:
         return "calls" in vars(self) and self.calls.review.isVisible()
 
     def reset_sizes(self) -> None:
-        self._listening.setSizes([600, 400])
+        self._listening.reset()
 
     def release(self) -> None:
         """Close the presentation, and the recording in view."""
@@ -107,7 +101,9 @@ class Panes(QStackedWidget):
     def viewer(self) -> "ViewerPane":
         from tagstudio.ui.viewer.pane import ViewerPane
 
-        return _added_to(self._above, ViewerPane(self._session, self._actions))
+        pane = _added_to(self._above, ViewerPane(self._session, self._actions))
+        pane.controls.menu.triggered.connect(self._listening.arrange)
+        return pane
 
     @cached_property
     def browse(self) -> "BrowseTabs":
@@ -117,6 +113,7 @@ class Panes(QStackedWidget):
             self._below,
             BrowseTabs(self._session, self._actions, self.viewer.spectrogram, self._rows),
         )
+        pane.currentChanged.connect(self._suit_tab)
         bars = self.tags.bars
         bars.selectionModel().selectionChanged.connect(
             lambda: pane.taggram.show_labels(bars.selected_labels())
@@ -130,6 +127,7 @@ class Panes(QStackedWidget):
         pane = _added_to(self._below, CallsTabs(self._session, self._actions))
         pane.currentChanged.connect(self.tab_changed)
         pane.currentChanged.connect(self._show_detections)
+        pane.currentChanged.connect(self._suit_tab)
         return pane
 
     @cached_property
@@ -183,6 +181,13 @@ class Panes(QStackedWidget):
         calls = vars(self).get("calls")
         in_view = calls is not None and self._below.currentWidget() is calls
         self.viewer.detections.set_active(in_view and self.calls.shows_survey)
+    def _suit_tab(self) -> None:
+        if isinstance(tabs := self._below.currentWidget(), QTabWidget):
+            title = tabs.tabText(tabs.currentIndex()).lower()
+            if tabs is vars(self).get("calls"):
+                self._listening.suit(f"calls/{title}")
+            else:
+                self._listening.suit("browse/matches" if title == "matches" else "browse")
 
     def _side_panels(self, workspace: str) -> dict[str, QWidget]:
         match workspace:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +32,22 @@ from tagstudio.workflows.surveys import Survey
 
 _ROWS_AT_ONCE = 2000
 
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def clock_text(recording: Recording, at_s: float) -> str:
+    """The time on the recorder's own clock, with its zone if that is known."""
+    if (started := recording.place.started) is None:
+        return ""
+    moment = started + _MILLISECOND * round(1000 * at_s)
+    return moment.isoformat("T", "milliseconds" if moment.microsecond else "seconds")
+
 
 def with_measurements(box: Box, columns: Mapping[str, str]) -> Mapping[str, str]:
     """A box's further columns, and after them those of its measurements that they lack."""
     if not box.measurements:
         return columns
-    measured = measurement_columns(box.measurements)
+    measured = measurement_columns(box.segment, box.measurements)
     return {**columns, **measured, **columns} if columns else measured
 
 
@@ -159,5 +171,16 @@ def _in_file_time(recording: Recording, segments: Iterable[Segment]) -> Annotate
     length = (
         (clock.seconds, clock.rate_hz) if clock.differs else (recording.seconds, recording.rate_hz)
     )
+    if recording.place.site or recording.place.started:
+        segments = (_with_site_and_clock(recording, segment) for segment in segments)
     stored = map(clock.to_file, segments) if clock.differs else segments
-    return Annotated(str(recording.path), stored, length[0] or None, length[1] or None)
+    return Annotated(
+        str(recording.path), stored, length[0] or None, length[1] or None, (), clock.count_channels
+    )
+
+
+def _with_site_and_clock(recording: Recording, s: Segment) -> Segment:
+    """Columns of these titles that came with the segment stay as they are."""
+    known = {"Site": recording.place.site, "Clock": clock_text(recording, s.start_s)}
+    extra = {**s.extra, **{k: text for k, text in known.items() if text and not s.extra.get(k)}}
+    return Segment(s.start_s, s.end_s, s.low_hz, s.high_hz, s.label, s.channel, extra)

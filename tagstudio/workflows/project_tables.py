@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cache
 from itertools import chain, compress
 from pathlib import Path
 from typing import IO
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.calls.measure import COLUMNS
+from tagstudio.calls.measure import TITLES
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.csv_table import HEADER, segment_cells
@@ -23,14 +22,13 @@ from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
 from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.annotation_export import sorted_detections, with_measurements
+from tagstudio.workflows.annotation_export import clock_text, sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
 from tagstudio.workflows.scan_thresholds import checked_thresholds
 from tagstudio.workflows.surveys import Survey, read_survey
 
 Rows = Iterator[Sequence[str]]
-_MILLISECOND = timedelta(milliseconds=1)
 _PLACE = ("collection", "site", "audio_id")
 _POSITION = ("latitude", "longitude")
 
@@ -159,11 +157,11 @@ def _boxes(project: Project, selection: _Selection, progress: Progress) -> Rows:
                 segment = box.segment
                 row = segment_cells(file, segment)
                 row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
-                row.append(_clock(r, segment.start_s))
+                row.append(clock_text(r, segment.start_s))
                 further = segment.extra and {**segment.extra, **updated_columns(segment)}
                 yield row, with_measurements(box, further)
 
-    further, rows = with_further_columns(progress.cancellable(cells()), COLUMNS.values())
+    further, rows = with_further_columns(progress.cancellable(cells()), TITLES)
     return chain([(*header, *distinct(further, header))], rows)
 
 
@@ -182,7 +180,7 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
                     label,
                     _score(probability),
                     source,
-                    _clock(recording, start_s),
+                    clock_text(recording, start_s),
                     VERDICT_NAMES[verdict],
                     *selection.places[id_],
                     *(map(number_text, band_hz) if band_hz else ("", "")),
@@ -229,11 +227,3 @@ def _yes(value: object) -> str:
 
 def _score(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}"
-
-
-def _clock(recording: Recording, at_s: float) -> str:
-    """The time on the recorder's own clock, with its zone if that is known."""
-    if (started := recording.place.started) is None:
-        return ""
-    moment = started + _MILLISECOND * round(1000 * at_s)
-    return moment.isoformat("T", "milliseconds" if moment.microsecond else "seconds")

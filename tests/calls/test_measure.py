@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import spectrogram
+from scipy.stats import entropy
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import ArrayReader
@@ -83,7 +84,8 @@ def test_every_frequency_lies_inside_its_box(low_hz, height_hz, seconds, size):
     result = measure(ArrayReader(hiss(1, 8000), 8000), box, size)
     for hz in astuple(result)[:4]:
         assert box.low_hz <= hz <= box.high_hz
-    assert np.isfinite(astuple(result)).all()
+    assert np.isfinite(astuple(result)[:-1]).all()
+    assert box.low_hz - 0.051 <= min(result.contour_hz()) <= result.contour_high_hz + 0.051
 
 
 @pytest.mark.parametrize("size", [128, 1000])
@@ -98,7 +100,31 @@ def test_a_fixed_window_gives_the_values_of_scipys_spectrogram(size):
     shares = np.cumsum(power.sum(axis=1)) / power.sum()
     expected = [hz[power.max(axis=1).argmax()], *(hz[shares >= q][0] for q in (0.5, 0.05, 0.95))]
     assert astuple(result)[:4] == pytest.approx(expected)
-    assert measurement_columns(result)["Window Size (samples)"] == str(size)
+    assert measurement_columns(box, result)["Window Size (samples)"] == str(size)
+
+    levels_db = 10 * np.log10([power.max(), power.mean(), power.mean(axis=1).sum() * 8000 / size])
+    found_db = (result.peak_density_db, result.mean_density_db, result.inband_power_db)
+    assert found_db == pytest.approx(levels_db, abs=0.01)
+    entropies = (entropy(power.sum(axis=1), base=2), entropy(power, base=2).mean())
+    found_bits = (result.aggregate_entropy_bits, result.mean_entropy_bits)
+    assert found_bits == pytest.approx(entropies, abs=0.002)
+    contour_hz = hz[power.argmax(axis=0)]
+    assert result.contour_hz() == pytest.approx(contour_hz, abs=0.051)
+    assert (result.contour_low_hz, result.contour_high_hz) == (min(contour_hz), max(contour_hz))
+    assert result.contour_slope_hz_per_ms == pytest.approx(np.diff(contour_hz).mean() / (size / 16))
+
+
+@pytest.mark.parametrize(("rate_hz", "size"), [(8000, 256), (48_000, 4096), (48_000, None)])
+def test_inband_power_is_a_tones_mean_square_under_any_window(rate_hz, size):
+    reader = ArrayReader(sine(1234, 3, rate_hz, level=0.1), rate_hz)
+    result = measure(reader, Segment(1, 2, 500, 2000), size)
+    assert result.inband_power_db == pytest.approx(10 * np.log10(0.1**2 / 2), abs=0.02)
+
+
+def test_digital_silence_has_finite_measurements():
+    result = measure(ArrayReader(np.zeros(8000, np.float32), 8000), Segment(0, 1))
+    assert np.isfinite(astuple(result)[:-1]).all()
+    assert (result.aggregate_entropy_bits, result.mean_entropy_bits) == pytest.approx((0, 0))
 
 
 @pytest.mark.parametrize("size", [0, 8, 511, 1 << 21])
@@ -158,7 +184,9 @@ def test_a_long_box_is_measured_in_little_memory():
 
 def test_columns_hold_every_value_and_the_window():
     result = measured(sweep(2000, 3000, 0.5, 44100), Segment(1, 2))
-    columns = measurement_columns(result)
+    columns = measurement_columns(Segment(1, 2), result)
     values = [float(columns[title]) for title in COLUMNS.values()]
-    assert values == pytest.approx(astuple(result), abs=0.051)
+    assert values == pytest.approx(astuple(result)[:-1], abs=0.051)
     assert (columns["Window Size (samples)"], columns["Window Type"]) == ("512", "Hann")
+    assert (columns["Delta Time (s)"], columns["Delta Freq (Hz)"]) == ("1.0000", "")
+    assert list(columns)[7:10] == ["Window Size (samples)", "Window Type", "Window Overlap (%)"]

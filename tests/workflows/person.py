@@ -15,6 +15,7 @@ class Box:
     made_by: str
     vouched: bool = False
     deleted: bool = False
+    note: str = ""
 
 
 @dataclass
@@ -43,6 +44,10 @@ class Work:
 
     def live_boxes(self):
         return [box for box in self.boxes if not box.deleted]
+
+    def box_like(self, segment, source):
+        key = (segment.start_s, segment.label, source, segment.extra.get("Notes", ""))
+        return next(b for b in self.live_boxes() if (b.start_s, b.label, b.source, b.note) == key)
 
     def replace_boxes(self, source, rows):
         """What the person has touched stays as they left it."""
@@ -89,6 +94,7 @@ class Work:
             "place": (self.site, self.note, self.boxed),
             "labels": (self.with_verdict(PRESENT), self.with_verdict(ABSENT)),
             "boxes": sorted((b.start_s, b.label, b.source) for b in self.live_boxes()),
+            "notes": sorted((b.start_s, b.note) for b in self.live_boxes() if b.note),
             "verdicts": self.verdicts,
             "answers": self.answers,
             "detections": {(s, *d) for s, found in self.detections.items() for d in found},

@@ -34,6 +34,7 @@ from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
 from tagstudio.progress import Progress
+from tagstudio.project import box_columns
 from tagstudio.project import boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
@@ -288,7 +289,6 @@ class Machine(RuleBasedStateMachine):
         if (id_ := self.pick(number)) and (there := boxes.boxes_of(self.project, id_)):
             real = there[which % len(there)]
             source = sources.source_names(self.project)[real.source_id]
-            key = (real.segment.start_s, real.segment.label, source)
 
             def change():
                 if name:
@@ -296,14 +296,35 @@ class Machine(RuleBasedStateMachine):
                 return boxes.change_boxes(self.project, [real.id], [])
 
             def expect(_):
-                live = self.said.work[id_].live_boxes()
-                box = next(b for b in live if (b.start_s, b.label, b.source) == key)
+                box = self.said.work[id_].box_like(real.segment, source)
                 unverified = box.source.startswith("search") and not box.vouched
                 if name and (name != box.label or unverified):
                     box.label, box.source = name, ME
                 box.deleted = not name
 
             self.edit(change, expect)
+
+    @rule(number=picks, which=picks, text=names)
+    def write_a_note_on_a_box(self, number, which, text):
+        if (id_ := self.pick(number)) and (there := boxes.boxes_of(self.project, id_)):
+            real = there[which % len(there)]
+            source = sources.source_names(self.project)[real.source_id]
+
+            def expect(_):
+                box = self.said.work[id_].box_like(real.segment, source)
+                if text != box.note:
+                    box.note, box.source = text, ME
+
+            self.edit(lambda: box_columns.set_cells(self.project, [real.id], "Notes", text), expect)
+
+    @rule()
+    def delete_the_column_of_notes(self):
+        def expect(_):
+            for work in self.said.work.values():
+                for box in work.live_boxes():
+                    box.note = ""
+
+        self.edit(lambda: box_columns.rename_column(self.project, 1, "Notes", None), expect)
 
     @rule(number=picks, boxed=st.booleans())
     def mark_as_fully_boxed(self, number, boxed):
@@ -550,6 +571,7 @@ class Machine(RuleBasedStateMachine):
         self.files = {r.id: r.file for r in recordings.list_recordings(project, 1)}
         for box in boxes.boxes_in(project, 1):
             shown = Box(box.segment.start_s, box.segment.label, name_of[box.source_id], "")
+            shown.note = box.segment.extra.get("Notes", "")
             stored[box.recording_id].boxes.append(shown)
         for item in scans.read_verdicts(project, 1):
             stored[item.recording_id].verdicts[item.label, item.start_s] = item.verdict

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path, PureWindowsPath
 
@@ -43,6 +43,8 @@ class Annotated:
     rate_hz: int | None = None
     problems: tuple[str, ...] = ()
     """For each row that was left out, its place and the cause"""
+    count_channels: Callable[[], int | None] | None = field(default=None, compare=False)
+    """A function, since it may have to open the audio and few writers ask"""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from array import array
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain, count, zip_longest
 from pathlib import Path
 
@@ -27,6 +28,9 @@ from tagstudio.segments import Segment
 
 ASSUMED_NYQUIST_HZ = 22_050
 """The top of a segment that has no band, in a recording of unknown rate. Raven needs one."""
+
+CHANNEL_MIX = "Channel Mix"
+"""Raven needs a channel. This column is `yes` where Channel 1 stands for the mix of several."""
 
 _NUMBER = "Selection"
 _HEADER = (
@@ -54,6 +58,7 @@ class RavenReader(TableReader):
         columns = self.columns
         self._number, view = columns.take("selection"), columns.take("view")
         self._offset = columns.take("fileoffsets", "fileoffset")
+        self._mixed = columns.take("channelmix")
         self._places = [columns.take("beginpath"), columns.take("beginfile")]
         columns.assign("channel", ["channel"])
         identity = [self._number, *map(columns.roles.get, ("channel", "start", "end"))]
@@ -93,6 +98,8 @@ class RavenReader(TableReader):
         extra = imported_columns(further, (start_s, end_s), lead_s) if further else further
         if not self._in_order:
             extra = {_NUMBER: whole_number(cell(row, self._number)), **extra}
+        if channel == 0 and cell(row, self._mixed) == "yes":
+            channel = None
         segment = Segment(start_s, end_s, low_hz, high_hz, label, channel, extra)
         # BirdNET's row for a recording in which it found nothing.
         return [] if label == "nocall" and confidence_of(segment) == 1 else [segment]
@@ -106,7 +113,7 @@ def write_raven(path: Path, files: Sequence[Annotated]) -> None:
     def cells() -> Iterator[tuple[list[str], Mapping[str, str]]]:
         lead_s, unknown = 0.0, None
         for file in files:
-            name = base_name(file.file)
+            name, count_channels = base_name(file.file), cache(file.count_channels or (lambda: 1))
             for segment in file.segments:
                 if unknown is not None:
                     cause = f"Times run on through all recordings, but the length of {unknown} is"
@@ -117,6 +124,8 @@ def write_raven(path: Path, files: Sequence[Annotated]) -> None:
                 if not fixed.isdisjoint(further):
                     number = numbers.request(segment)
                     further = {title: text for title, text in further.items() if title not in fixed}
+                if segment.channel is None and (count_channels() or 1) > 1:
+                    further = {**further, CHANNEL_MIX: "yes"}
                 row = [
                     number,
                     "Spectrogram 1",

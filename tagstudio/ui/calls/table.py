@@ -1,143 +1,89 @@
-"""The boxes of the recording in view as a table, linked both ways to the spectrogram."""
+"""The box table, linked both ways to the spectrogram, with its choice of columns."""
 
-from collections.abc import Callable, Mapping, Sequence, Sized
-from datetime import timedelta
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QAbstractItemModel, QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QStyledItemDelegate, QWidget
 
-from tagstudio.calls.measure import COLUMNS
-from tagstudio.evaluation.tables import Sheet
-from tagstudio.project.boxes import Box
+from tagstudio.calls.measure import COLUMNS, CONTOUR
+from tagstudio.ui.calls.table_model import GUESS_COLUMNS, LABEL, BoxModel
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.widgets.basics import action_button, column
+from tagstudio.ui.viewer.box_menu import add_box_commands
+from tagstudio.ui.widgets.basics import action_button, column, popup_menu
 from tagstudio.ui.widgets.export import offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
-from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel, RowTable
+from tagstudio.ui.widgets.table import Index, RowTable
+from tagstudio.ui.wording import menu_text
 from tagstudio.workflows.model_choice import can_name_calls
 
-BOX_COMMANDS = (
-    "play_box",
-    "label_boxes",
-    "accept_guess",
-    "find_like_these",
-    "split_box",
-    "merge_boxes",
-    "delete_boxes",
-    "export_clips",
-)
-
-Value = float | str | None
-_DECIMALS = {"(s)": 3, "(dB)": 1, "Score": 2, "Probability": 2}
+_HIDDEN_AT_FIRST = {
+    *(COLUMNS[name] for name in ("low_5_hz", "high_95_hz", "window_size", "inband_power_db")),
+    *(title for name, title in COLUMNS.items() if name.startswith("contour")),
+    *(COLUMNS["mean_entropy_bits"], CONTOUR, "Window Type", "Window Overlap (%)"),
+}
+_TEXT_PX, _WIDEST_PX = 110, 220
 
 
-class BoxModel(RowModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._boxes, self._library = session.boxes, session.library
-        self.ids: list[int] = []
-        self.columns: dict[str, Callable[[Box], Value]] = {}
-        self._titles: list[str] = []
-        self._sorting = (-1, Qt.SortOrder.AscendingOrder)
-        self._boxes.changed.connect(self._arrange)
-        self._library.details_changed.connect(self._arrange)
-        self._boxes.guesses_changed.connect(self.repaint_all)
-        self._arrange()
+class _TextDelegate(QStyledItemDelegate):
+    """Stores only what was typed, and keeps it while the table is refreshed."""
 
-    def sheet(self) -> Sheet:
-        rows = (self._boxes.in_view[id_] for id_ in self.ids)
-        values = [[read(box) for read in self.columns.values()] for box in rows]
-        return Sheet(
-            tuple(self.columns), [tuple("" if v is None else v for v in row) for row in values]
-        )
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if not (isinstance(editor, QLineEdit) and editor.isModified()):
+            super().setEditorData(editor, index)
 
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self._sorting = (column, order)
-        self._arrange()
-
-    def titles(self) -> Sequence[str]:
-        return self._titles
-
-    def rows(self) -> Sized:
-        return self.ids
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        box = self._boxes.in_view.get(self.ids[index.row()])
-        if box is None or role not in (Role.DisplayRole, Role.TextAlignmentRole):
-            return None
-        value = self.columns[title := self._titles[index.column()]](box)
-        if value is None or isinstance(value, str):
-            return value if role == Role.DisplayRole else None
-        decimals = _DECIMALS.get(title.rpartition(" ")[2], 0)
-        return f"{value:.{decimals}f}" if role == Role.DisplayRole else RIGHT
-
-    def _arrange(self) -> None:
-        self.beginResetModel()
-        self.columns = self._columns()
-        self._titles, in_view = list(self.columns), self._boxes.in_view
-        self.ids, (column, order) = list(in_view), self._sorting
-        if 0 <= column < len(self._titles):
-            values = {id_: self.columns[self._titles[column]](box) for id_, box in in_view.items()}
-            known = {id_: value for id_, value in values.items() if value not in (None, "")}
-            descending = order == Qt.SortOrder.DescendingOrder
-            ranked = sorted(known, key=lambda id_: known[id_] or 0, reverse=descending)
-            self.ids = [*ranked, *(id_ for id_ in values if id_ not in known)]
-        self.endResetModel()
-
-    def _columns(self) -> dict[str, Callable[[Box], Value]]:
-        def guess(box: Box) -> tuple[Value, Value]:
-            return self._boxes.guesses.get(box.id, (None, None))
-
-        def measured(name: str) -> Callable[[Box], Value]:
-            return lambda box: getattr(box.measurements, name, None)
-
-        def further(title: str) -> Callable[[Box], Value]:
-            return lambda box: box.segment.extra.get(title)
-
-        def clock_time(box: Box) -> Value:
-            started = self._library.current and self._library.current.place.started
-            return (
-                f"{started + timedelta(seconds=box.segment.start_s):%H:%M:%S}" if started else None
-            )
-
-        columns: dict[str, Callable[[Box], Value]] = {
-            "Label": lambda box: box.segment.label,
-            "Guess": lambda box: guess(box)[0],
-            "Probability": lambda box: guess(box)[1],
-            "Begin (s)": lambda box: box.segment.start_s,
-            "End (s)": lambda box: box.segment.end_s,
-            "Low (Hz)": lambda box: box.segment.low_hz,
-            "High (Hz)": lambda box: box.segment.high_hz,
-            **{title: measured(name) for name, title in COLUMNS.items()},
-            "Clock": clock_time,
-            "Score": lambda box: box.score,
-            "Source": lambda box: self._boxes.sources.get(box.source_id),
-        }
-        titles = (title for box in self._boxes.in_view.values() for title in box.segment.extra)
-        return columns | {title: further(title) for title in titles if title not in columns}
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            editor.setModified(False)
+            model.setData(index, editor.text())
 
 
 class BoxTable(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._boxes, self._tagger = session.boxes, session.tagger
+        self._boxes, self._tagger, self._player = session.boxes, session.tagger, session.player
+        self._actions = actions
         self.model = BoxModel(session)
         self.table = RowTable("Boxes", self.model)
-        self.table.addActions([actions[name] for name in BOX_COMMANDS])
-        offer_table(self.table, "Measurements", self.model.sheet)
+        self.table.setItemDelegate(_TextDelegate(self))
+        triggers = self.table.EditTrigger
+        self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        offer_table(self.table, "Measurements", lambda: self.model.sheet(self.shown_titles()))
+        header = self.table.horizontalHeader()
+        header.setMaximumSectionSize(4 * _WIDEST_PX)
+        for owner, show in ((self.table, self._show_box_menu), (header, self._show_column_menu)):
+            owner.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            owner.customContextMenuRequested.connect(show)
+        self.columns_menu = QMenu("Columns", self)
+        self.columns_menu.aboutToShow.connect(self._fill_columns_menu)
         self._placeholder = Placeholder(
             self.table, action_button(actions["find_here"], primary=True)
         )
         self.setLayout(column(self._placeholder))
         self._link = SelectionLink(self.table, lambda: self.model.ids, self._chosen)
         self.model.modelReset.connect(self._reset)
+        for signal in (
+            self._boxes.changed,
+            self._boxes.columns_changed,
+            self._player.audio_changed,
+        ):
+            signal.connect(self._hide_columns)
         self._boxes.selection_changed.connect(lambda: self._link.show(self._boxes.selection))
         self.table.activated.connect(actions["play_box"].trigger)
-        self._titles: list[str] = []
+        self._sized: list[str] = []
         self._reset()
+
+    def shown_titles(self) -> list[str]:
+        return list(filter(self._is_shown, self.model.titles()))
+
+    def _is_shown(self, title: str) -> bool:
+        if title in GUESS_COLUMNS and not can_name_calls(self._tagger.model):
+            return False
+        is_mono = not self._player.info or self._player.info.channels == 1
+        usually = not (title in _HIDDEN_AT_FIRST or (title == "Channel" and is_mono))
+        return self._boxes.shown_columns.get(title, usually)
 
     def _chosen(self, ids: list[int]) -> None:
         self._boxes.select(ids)
@@ -147,11 +93,59 @@ class BoxTable(QWidget):
     def _reset(self) -> None:
         hint = "No boxes in this recording yet. Drag on the spectrogram to draw one, or:"
         self._placeholder.say("" if self.model.ids else hint)
-        if self.model.ids and self._titles != list(self.model.columns):
-            self._titles = list(self.model.columns)
-            self.table.resizeColumnsToContents()
-            for number, width_px in enumerate((110, 170)):
-                self.table.setColumnWidth(number, width_px)
-        for number in (1, 2):
-            self.table.setColumnHidden(number, not can_name_calls(self._tagger.model))
+        self._hide_columns()
         self._link.show(self._boxes.selection)
+
+    def _hide_columns(self) -> None:
+        shown = self.shown_titles()
+        for number, title in enumerate(self.model.titles()):
+            self.table.setColumnHidden(number, title not in shown)
+        if self.model.ids and self._sized != shown:
+            self._sized = shown
+            self.table.resizeColumnsToContents()
+            for number, title in enumerate(self.model.titles()):
+                typed = title in (LABEL, *self.model.annotations)
+                least_px = 170 if title == "Guess" else _TEXT_PX * typed
+                width_px = min(max(self.table.columnWidth(number), least_px), _WIDEST_PX)
+                self.table.setColumnWidth(number, width_px)
+
+    def _show_box_menu(self, at: QPoint) -> None:
+        menu = popup_menu(self)
+        add_box_commands(menu, self._boxes, self._actions)
+        menu.addActions([self.columns_menu.menuAction(), *self.table.actions()])
+        menu.popup(self.table.viewport().mapToGlobal(at))
+
+    def _show_column_menu(self, at: QPoint) -> None:
+        self.columns_menu.popup(self.table.horizontalHeader().viewport().mapToGlobal(at))
+
+    def _fill_columns_menu(self) -> None:
+        menu, boxes = self.columns_menu, self._boxes
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        menu.addAction("Add Column…", partial(self._ask_title, "Add Column", "", boxes.add_column))
+        if self.model.annotations:
+            renaming, deleting = menu.addMenu("Rename Column"), menu.addMenu("Delete Column")
+            for title in self.model.annotations:
+                rename = partial(boxes.rename_column, title)
+                ask = partial(self._ask_title, "Rename Column", title, rename)
+                renaming.addAction(menu_text(title), ask)
+                deleting.addAction(menu_text(title), partial(boxes.delete_column, title))
+        menu.addSeparator()
+        measurements = menu.addMenu("Measurements")
+        for title in self.model.titles()[1:]:
+            if title not in GUESS_COLUMNS or can_name_calls(self._tagger.model):
+                place = measurements if title in (*COLUMNS.values(), CONTOUR) else menu
+                action = place.addAction(menu_text(title))
+                action.setCheckable(True)
+                action.setChecked(self._is_shown(title))
+                action.toggled.connect(partial(boxes.show_column, title))
+
+    def _ask_title(self, heading: str, title: str, use: Callable[[str], object]) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle(heading)
+        dialog.setLabelText("Title, such as Call type or Notes:")
+        dialog.setTextValue(title)
+        dialog.textValueSelected.connect(use)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

@@ -101,6 +101,9 @@ CALLS: Menu = (
         _chosen,
     ),
     Command(
+        "zoom_to_box", "&Zoom to the Box", lambda w: w.panes.viewer.zoom_to_boxes(), ("Z",), _chosen
+    ),
+    Command(
         "label_boxes",
         "&Label…",
         lambda w: w.panes.focus_side(w.panes.box_labels, w.panes.box_labels.entry),

@@ -1,6 +1,6 @@
 """The boxes of the recording in view, the chosen boxes, and edits to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -17,6 +17,7 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
+from tagstudio.workflows import box_columns
 from tagstudio.workflows.boxes import guess_species, measure_boxes
 from tagstudio.workflows.model_choice import can_name_calls
 
@@ -35,6 +36,7 @@ class Boxes(QObject):
     guesses_changed = Signal()
     selection_changed = Signal()
     hotkeys_changed = Signal()
+    columns_changed = Signal()
 
     def __init__(self, context: Context, library: Library, player: Player, tagger: Tagger) -> None:
         super().__init__(context)
@@ -50,6 +52,9 @@ class Boxes(QObject):
         self.selection: list[int] = []
         """May reach into other recordings, when it was made in the gallery"""
         self.hotkeys = [""] * HOTKEYS
+        self.own_columns: tuple[str, ...] = ()
+        self.shown_columns: Mapping[str, bool] = {}
+        """The user's choice for some columns of the table"""
         self._guessing_wanted = False
         self._recording_id: int | None = None
         self._guessed_by: int | None = None
@@ -112,14 +117,12 @@ class Boxes(QObject):
 
     def reshape(self, box: Box, segment: Segment) -> None:
         if segment != box.segment:
-            self._swap(
-                "Move Box", [box.id], [(box.recording_id, editing.without_measurements(segment))]
-            )
+            self._swap("Move Box", [box.id], [(box.recording_id, self._unmeasured(segment))])
 
     def split(self) -> None:
         chosen, at_s = self.selected, self._player.position_s
         halves = [
-            (box.recording_id, editing.without_measurements(half))
+            (box.recording_id, self._unmeasured(half))
             for box in chosen
             for half in editing.split(box.segment, at_s)
         ]
@@ -130,7 +133,7 @@ class Boxes(QObject):
         if len({box.recording_id for box in chosen}) != 1:
             self._context.say("Only boxes of one recording can be merged.")
             return
-        whole = editing.without_measurements(editing.merged([box.segment for box in chosen]))
+        whole = self._unmeasured(editing.merged([box.segment for box in chosen]))
         self._swap("Merge Boxes", [box.id for box in chosen], [(chosen[0].recording_id, whole)])
 
     def delete(self) -> None:
@@ -155,6 +158,25 @@ class Boxes(QObject):
             keys.hotkeys(self._library.collection_id), tuple(self.hotkeys)
         )
         self.hotkeys_changed.emit()
+
+    def show_column(self, title: str, shown: bool) -> None:
+        self._context.project.remember(keys.SHOWN_COLUMNS, {**self.shown_columns, title: shown})
+        self._read_columns()
+
+    def add_column(self, title: str) -> None:
+        self._edit_columns("Add Column", box_columns.add_column, title)
+
+    def rename_column(self, old: str, new: str) -> None:
+        self._edit_columns(f"Rename Column “{old}”", box_columns.rename_column, old, new)
+
+    def delete_column(self, title: str) -> None:
+        self._edit_columns(f"Delete Column “{title}”", box_columns.delete_column, title)
+
+    def fill_column(self, title: str, text: str) -> None:
+        """For the chosen boxes."""
+        self._context.edit(
+            f"Edit “{title}”", lambda p: box_columns.fill_column(p, self.selection, title, text)
+        )
 
     def refresh(self) -> None:
         """Reload, and measure new boxes, after the stored boxes have changed."""
@@ -197,6 +219,20 @@ class Boxes(QObject):
         if self._context.edit(title, lambda p: added.extend(boxes.change_boxes(p, old, new))):
             self.select(added)
 
+    def _unmeasured(self, segment: Segment) -> Segment:
+        return editing.without_measurements(segment, self.own_columns)
+
+    def _edit_columns(self, step: str, change: Callable[..., object], *titles: str) -> None:
+        collection_id = self._library.collection_id
+        self._context.edit(step, lambda project: change(project, collection_id, *titles))
+        self._read_columns()
+
+    def _read_columns(self) -> None:
+        project = self._context.project
+        self.own_columns = project.recall(keys.own_columns(self._library.collection_id))
+        self.shown_columns = project.recall(keys.SHOWN_COLUMNS)
+        self.columns_changed.emit()
+
     def _relabel(self, title: str, labels: dict[int, str]) -> None:
         self._context.edit(title, lambda project: boxes.set_box_labels(project, labels))
 
@@ -223,6 +259,7 @@ class Boxes(QObject):
         stored = self._context.project.recall(keys.hotkeys(self._library.collection_id))
         self.hotkeys = [*stored, *[""] * HOTKEYS][:HOTKEYS]
         self.hotkeys_changed.emit()
+        self._read_columns()
         self._follow_recording()
         self.refresh()
 

@@ -9,25 +9,34 @@ import pyqtgraph as pg
 from tagstudio.spectra.scales import FrequencyAxis
 from tagstudio.ui.wording import clock
 
+AXIS_WIDTH_PX = 54
 _TIME_STEPS_S = (
     *(factor * 10.0**power for power in range(-4, 0) for factor in (1, 2, 5)),
     *(1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400),
 )
 _ROUND_HZ = [factor * 10**power for factor in (1, 5, 2, 3, 7) for power in range(1, 6)]
 _LABEL_HEIGHT_PX = 26
+_MOST_WITH_UNIT = 4
 
 
 class TimeAxis(pg.AxisItem):
+    """To leave the height to the spectrogram, `unit` stands beside it in place of a title."""
+
+    HEIGHT_PX = 20
+
     def __init__(self) -> None:
         super().__init__("bottom")
+        self.setHeight(self.HEIGHT_PX)
+        self.unit = pg.LabelItem(justify="left", size="8pt")
+        self.unit.setMaximumSize(AXIS_WIDTH_PX, self.HEIGHT_PX)
         self.show_clock(None)
 
     def show_clock(self, started: datetime | None) -> None:
         """The time of day if the recording's start is given, or else the time into it."""
         self._started, self.picture = started, None
-        zone = started and (started.tzname() or "zone unknown")
-        self.setLabel(f"Clock time from {started:%Y-%m-%d} ({zone})" if started else "Time (min:s)")
-        self.resizeEvent()  # centres the label
+        zone = started and (started.tzname() or "").removesuffix(":00")
+        self.unit.setText((zone or "clock") if started else "min:s")
+        self.update()
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         least_s = (high - low) * 85 / max(pixels, 1)
@@ -53,7 +62,13 @@ class HertzAxis(pg.AxisItem):
     def __init__(self) -> None:
         super().__init__("left")
         self.axis = FrequencyAxis("linear", 8000.0)  # until there is audio; must suit every scale
-        self.setLabel("Frequency (kHz)")
+        self.name_channel(0, 1)
+
+    def name_channel(self, channel: int, stacked: int) -> None:
+        """The more channels are `stacked`, the shorter the title."""
+        self._is_stacked = stacked > 1
+        name = f"Ch {channel + 1}" + " (kHz)" * (stacked <= _MOST_WITH_UNIT)
+        self.setLabel("Frequency (kHz)" if stacked == 1 else name)
 
     def set_axis(self, axis: FrequencyAxis) -> None:
         self.axis, self.picture = axis, None
@@ -73,6 +88,8 @@ class HertzAxis(pg.AxisItem):
         for height in self.axis.height(wanted).tolist():  # the roundest get a place first
             if all(abs(height - other) >= least for other in ticks):
                 ticks.append(height)
+        if self._is_stacked:  # the top one would lie on the lowest of the channel above
+            ticks = [height for height in ticks if high - height >= least / 2]
         return [(None, ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: Any) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 from superqt import QRangeSlider
 
 from tagstudio.parts import Array
@@ -27,9 +27,18 @@ class Display:
     range_db: tuple[float, float] | None = None
     """Darkest and brightest; `None` follows the recording."""
     denoised: bool = False
+    waveform: bool = True
+    outlines: bool = False
+    """Whether the outline of the detector's mask is drawn in each box"""
+    contours: bool = False
 
 
 _DEFAULTS = {"songs": Display(), "calls": Display("linear", 512)}
+_OPTIONS = {
+    "waveform": "Waveform",
+    "contours": "Peak Frequency Contours",
+    "outlines": "Mask Outlines",
+}
 
 
 def colour_table(name: str, range_db: tuple[float, float]) -> Array:
@@ -62,17 +71,28 @@ class DisplayControls(QWidget):
         self.automatic.toggled.connect(self._emit)
         self.denoise = basics.check_box("Denoise", "Show each frequency above its own background.")
         self.denoise.toggled.connect(self._emit)
+        self.menu = QMenu("Show", self)
+        self.options = {name: self.menu.addAction(title) for name, title in _OPTIONS.items()}
+        for action in self.options.values():
+            action.setCheckable(True)
+            action.triggered.connect(self._chosen)
         self._profile = ""
         self.contrast.valueChanged.connect(self._dragged)
         self.setLayout(
             basics.row(
-                *self._boxes.values(), (self.contrast, 1), self.automatic, self.denoise, spacing=6
+                *self._boxes.values(),
+                (self.contrast, 1),
+                self.automatic,
+                self.denoise,
+                basics.menu_button("Show", self.menu),
+                spacing=6,
             )
         )
 
     @property
     def display(self) -> Display:
-        display = Display(**{name: box.currentData() for name, box in self._boxes.items()})
+        chosen = {name: box.currentData() for name, box in self._boxes.items()}
+        display = Display(**chosen | {name: a.isChecked() for name, a in self.options.items()})
         span: Any = self.contrast.value()
         return replace(
             display,
@@ -87,6 +107,11 @@ class DisplayControls(QWidget):
             for name, box in self._boxes.items():
                 box.setCurrentIndex(box.findData(getattr(_DEFAULTS[profile], name)))
                 box.setCurrentText(str(user_settings().value(f"{profile}/{name}")))
+            for name, action in self.options.items():
+                usual = getattr(_DEFAULTS[profile], name)
+                action.setChecked(bool(user_settings().value(f"{profile}/{name}", usual, bool)))
+            self.options["contours"].setVisible(profile == "calls")
+            self.options["outlines"].setVisible(profile == "calls")
             self._emit()
 
     def show_range(self, low_db: float, high_db: float) -> None:
@@ -98,6 +123,8 @@ class DisplayControls(QWidget):
     def _chosen(self) -> None:
         for name, box in self._boxes.items():
             user_settings().setValue(f"{self._profile}/{name}", box.currentText())
+        for name, action in self.options.items():
+            user_settings().setValue(f"{self._profile}/{name}", action.isChecked())
         self._emit()
 
     def _dragged(self) -> None:

@@ -1,83 +1,79 @@
-"""The overview strip, the waveform and the spectrogram, drawn from tiles."""
+"""The overview strip, the waveform, and the spectrogram of one channel or of all, stacked."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 
 from tagstudio.audio.reader import AudioInfo
-from tagstudio.spectra.mosaic import (
-    BACKGROUND_DB,
-    CoarseTile,
-    Mosaic,
-    assemble,
-    automatic_range_db,
-    denoised,
-    to_rows,
-)
+from tagstudio.spectra.mosaic import BACKGROUND_DB, CoarseTile, Mosaic, assemble, automatic_range_db
 from tagstudio.spectra.scales import FrequencyAxis
-from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, TileCache, TileSource, compute_coarse_tile
+from tagstudio.spectra.tiles import TileCache, TileSource
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.theme import colours, tint
-from tagstudio.ui.viewer.axes import HertzAxis, TimeAxis
-from tagstudio.ui.viewer.display import Display, colour_table
+from tagstudio.ui.viewer.axes import AXIS_WIDTH_PX, TimeAxis
+from tagstudio.ui.viewer.channel_plot import ChannelPlot, SmoothImage
+from tagstudio.ui.viewer.display import Display
 from tagstudio.ui.viewer.gestures import TimeView
 from tagstudio.ui.viewer.tile_feed import TileFeed
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.plot import Canvas
 
+MOST_STACKED = 16
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
-_COARSE_FROM_S = 15.0
-"""For shorter audio, the real tiles are as quick as a coarse one."""
-_AXIS_WIDTH_PX = 54
-_WAVEFORM_PX = 40
+_OVERVIEW_PX, _WAVEFORM_PX, _SPACING_PX = 22, 34, 1
+_UPPER_CACHE_BYTES = 20 << 20
 
 
 class SpectrogramView(Canvas):
+    """`main` is the lowest plot and has the time axis. Stacked, it shows the last channel."""
+
     range_chosen = Signal(float, float)
     """The darkest and brightest level now in use, in dB."""
     axis_changed = Signal()
+    plot_added = Signal(object)
+    """A `ChannelPlot` above the main one. It is kept for later recordings."""
 
     def __init__(self, context: Context) -> None:
+        self.channel_plots: list[ChannelPlot] = []
+        """Those on show, from the top"""
         super().__init__("Spectrogram")
         self.display = Display()
         self.whole_up_to_s = _FIRST_VIEW_S
         """A longer recording opens on its first seconds."""
-        self.picture: TileSource | None = None
-        self.info: AudioInfo | None = None
-        self.mosaic: Mosaic | None = None
-        self._range_db = (-100.0, -20.0)
+        self._context, self._range_db = context, (-100.0, -20.0)
         self._range_fitted_at = 0
         """The samples per column at which the automatic contrast was last fitted"""
-        self._cache, self._jobs = TileCache(), context.jobs
-        self._coarse: CoarseTile | None = None
-        self._coarse_job: Job | None = None
-        self._draw_pending = False
-        self._feed = TileFeed(context.jobs, self._cache, self._draw_soon, context.report)
-        self._overview_feed = TileFeed(context.jobs, self._cache, self._draw_overview, lambda _: 0)
-        self._overview_drawn = False
+        self._draw_pending = self._overview_drawn = self._mirroring = False
+        self._overview_coarse: CoarseTile | None = None
 
-        self.view, self.wave_view = TimeView(vertical=True), TimeView(vertical=False)
-        self.view.setLimits(xMin=0, xMax=1, yMin=0, yMax=1, minYRange=0.005)
-        self.overview = self._strip(0, 34, pg.ViewBox(enableMouse=False, defaultPadding=0))
-        self.waveform = self._strip(1, _WAVEFORM_PX, self.wave_view)
-        self._hertz = HertzAxis()
-        self.time_axis = TimeAxis()
-        axes = {"left": self._hertz, "bottom": self.time_axis}
-        self.main = self.new_plot(2, viewBox=self.view, axisItems=axes)
-        self._hertz.setWidth(_AXIS_WIDTH_PX)
-        self.ci.setContentsMargins(2, 6, 10, 2)
-        self.ci.setSpacing(4)
+        self.wave_view, self.time_axis = TimeView(vertical=False), TimeAxis()
+        self.overview = self._strip(0, pg.ViewBox(enableMouse=False, defaultPadding=0))
+        self.waveform = self._strip(1, self.wave_view)
+        self._upper_plots: list[ChannelPlot] = []
+        self._upper = self.ci.addLayout(2, 0)
+        self._upper.setContentsMargins(0, 0, 0, 0)
+        self._upper.setSpacing(_SPACING_PX)
+        self.main = self._channel_plot(TileCache(), bottom=self.time_axis)
+        self.main.layout.addItem(self.time_axis.unit, 3, 0)
+        self.ci.addItem(self.main, 3, 0)
+        self.channel_plots = [self.main]
+        self.view, self.image = self.main.view, self.main.image
+        self.ci.setContentsMargins(2, 2, 10, 0)
+        self.ci.setSpacing(_SPACING_PX)
 
-        self.image, self._overview_image = _SmoothImage(), _SmoothImage()
-        self.main.addItem(self.image)
+        self._overview_image = SmoothImage()
         self.overview.addItem(self._overview_image)
         self._overview_image.setCacheMode(self.image.CacheMode.DeviceCoordinateCache)
+        self._overview_feed = TileFeed(
+            context.jobs, self.main.cache, self._draw_overview, lambda _: 0
+        )
         self._wave = pg.PlotCurveItem(skipFiniteCheck=True)
         self.waveform.addItem(self._wave)
         self.window_region = pg.LinearRegionItem(
@@ -87,42 +83,67 @@ class SpectrogramView(Canvas):
 
         self.view.sigRangeChanged.connect(self._view_moved)
         self.view.sigResized.connect(self._resized)
-        self.wave_view.sigXRangeChanged.connect(lambda _view, span: self._follow(*span))
-        self.window_region.sigRegionChanged.connect(lambda item: self._follow(*item.getRegion()))
+        self.wave_view.sigXRangeChanged.connect(lambda _view, span: self._follow(span))
+        self.window_region.sigRegionChanged.connect(lambda item: self._follow(item.getRegion()))
         self.scene().sigMouseClicked.connect(self._jump)
-        self._mirroring = False
         offer_picture(self, "Spectrogram")
+        self._share_height()
         self.restyle()
 
     @property
     def axis(self) -> FrequencyAxis:
-        return self._hertz.axis
+        return self.main.axis
 
     @property
     def span_s(self) -> tuple[float, float]:
-        start_s, end_s = self.view.viewRange()[0]
-        return start_s, end_s
+        return self.main.span_s
 
-    def show_audio(self, picture: TileSource | None, info: AudioInfo | None) -> None:
+    @property
+    def picture(self) -> TileSource | None:
+        return self.main.source
+
+    @property
+    def info(self) -> AudioInfo | None:
+        return self.main.info
+
+    @property
+    def mosaic(self) -> Mosaic | None:
+        return self.main.mosaic
+
+    @property
+    def frame_px(self) -> int:
+        """The height of everything but the spectrograms. A plot has a margin of one pixel."""
+        strips_px = _OVERVIEW_PX + _WAVEFORM_PX * self.display.waveform
+        return strips_px + self.time_axis.HEIGHT_PX + 3 * _SPACING_PX + 4
+
+    def show_audio(
+        self, picture: TileSource | None, info: AudioInfo | None, *, stacked: bool = False
+    ) -> None:
         """Another recording starts at its beginning; the same one keeps its view."""
         same = self.picture and picture and (self.picture.path, self.info) == (picture.path, info)
-        self.picture, self.info, self.mosaic = picture, info, None
+        count = min(info.channels, MOST_STACKED) if info and stacked else 1
+        self._stack(count)
+        whole = bool(info and info.seconds < self.whole_up_to_s)
+        for channel, plot in enumerate(self.channel_plots):
+            source = replace(picture, channel=channel) if picture and count > 1 else picture
+            plot.show_audio(source, info, Lane.VIEW if whole else Lane.AFTER_VIEW)
         self._range_fitted_at, self._overview_drawn = 0, False
-        self._start_coarse()
         if not same:
-            for feed in (self._feed, self._overview_feed):
-                feed.release()
-            for item in (self.image, self._overview_image, self._wave):
-                item.clear()
-        if info and not same:
-            self._hertz.set_axis(FrequencyAxis(self.display.scale, info.rate_hz / 2))
+            self._overview_feed.release()
+            self._overview_image.clear()
+            self._wave.clear()
+        if info:
+            self._set_axis(FrequencyAxis(self.display.scale, info.rate_hz / 2))
             least_s = min(_FEWEST_SAMPLES / info.rate_hz, info.seconds)
-            for view in (self.view, self.wave_view):
+            self._mirroring = True
+            for view in (self.wave_view, *(plot.view for plot in self.channel_plots)):
                 view.setLimits(xMin=0, xMax=info.seconds, minXRange=least_s)
             self.window_region.setBounds((0, info.seconds))
-            self.overview.setRange(xRange=(0, info.seconds), yRange=(0, 1), padding=0)
-            whole = info.seconds < self.whole_up_to_s
-            self.view.setRange(xRange=(0, info.seconds if whole else _FIRST_VIEW_S), yRange=(0, 1))
+            self._mirroring = False
+            if not same:
+                self.overview.setRange(xRange=(0, info.seconds), yRange=(0, 1), padding=0)
+                end_s = info.seconds if whole else _FIRST_VIEW_S
+                self.view.setRange(xRange=(0, end_s), yRange=(0, 1))
             self._view_moved()
             self.axis_changed.emit()
         self._draw_soon()
@@ -131,11 +152,16 @@ class SpectrogramView(Canvas):
         if display.scale != self.axis.scale:
             band_hz = self.axis.hz(self.view.viewRange()[1])
             whole = self.view.viewRange()[1] == [0, 1]
-            self._hertz.set_axis(FrequencyAxis(display.scale, self.axis.top_hz))
+            self._set_axis(FrequencyAxis(display.scale, self.axis.top_hz))
             self.view.setYRange(*((0, 1) if whole else self.axis.height(band_hz)))
             self.axis_changed.emit()
         self.display, self._range_fitted_at, self._overview_drawn = display, 0, False
-        self._draw_soon()
+        for plot in (self.main, *self._upper_plots):
+            plot.display = display
+        self.waveform.setVisible(display.waveform)
+        self._share_height()
+        self._view_moved()
+        self.viewport().update()
 
     def show_span(self, start_s: float, end_s: float) -> None:
         self.view.setXRange(start_s, end_s, padding=0)
@@ -149,11 +175,6 @@ class SpectrogramView(Canvas):
             centre.setX(about_s)
         self.view.scaleBy((time_factor, frequency_factor), centre)
 
-    def show_waveform(self, shown: bool) -> None:
-        self.waveform.setVisible(shown)
-        self.ci.layout.setRowFixedHeight(1, _WAVEFORM_PX if shown else 0)
-        self._view_moved()
-
     def bring_into_view(self, start_s: float, end_s: float) -> None:
         """Moves and zooms no more than it must for the stretch to be whole, and large enough."""
         (left_s, right_s), length_s = self.span_s, end_s - start_s
@@ -166,19 +187,18 @@ class SpectrogramView(Canvas):
             self.view.setRange(xRange=(0, self.info.seconds), yRange=(0, 1))
 
     def reading_at(self, point: QPointF) -> tuple[float, float, float] | None:
-        """Seconds, hertz and dB at a point of the scene, if that is on the spectrogram."""
-        if not (self.info and self.mosaic and self.view.sceneBoundingRect().contains(point)):
-            return None
-        where, steps = self.view.mapSceneToView(point), self.mosaic.steps
-        hz = float(self.axis.hz(where.y()))
-        along = (where.x() * self.info.rate_hz - self.mosaic.start) / self.mosaic.column_samples
-        row = round(hz / self.axis.top_hz * (len(steps) - 1))
-        step = steps[np.clip(row, 0, len(steps) - 1), np.clip(int(along), 0, steps.shape[1] - 1)]
-        return where.x(), hz, FLOOR_DB + STEP_DB * int(step)
+        """Seconds, hertz and dB at a point of the scene, if that is on a spectrogram."""
+        return next(filter(None, (plot.reading_at(point) for plot in self.channel_plots)), None)
 
     def restyle(self) -> None:
         super().restyle()
         self._wave.setPen(tint(colours().accent, 1))
+        self.time_axis.unit.setText(self.time_axis.unit.text, color=colours().quiet)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.channel_plots:  # pyqtgraph calls this while it is being built
+            self._share_height()
+        super().resizeEvent(event)
 
     def customEvent(self, _event: QEvent) -> None:
         self._draw_pending = False
@@ -192,41 +212,63 @@ class SpectrogramView(Canvas):
             urgent = Qt.EventPriority.HighEventPriority.value
             QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), urgent)
 
-    def _start_coarse(self) -> None:
-        self._coarse, picture, info = None, self.picture, self.info
-        if self._coarse_job:
-            self._coarse_job.cancel()
-        self._coarse_job = None
-        if picture and info and info.seconds > _COARSE_FROM_S:
-            self._coarse_job = self._jobs.start(
-                lambda progress: CoarseTile(
-                    compute_coarse_tile(picture, info, progress.check), info.frames
-                ),
-                self._show_coarse,
-                lane=Lane.VIEW if info.seconds < self.whole_up_to_s else Lane.AFTER_VIEW,
-                on_error=lambda _error: self._show_coarse(None),  # the tiles say what is wrong
-            )
-
-    def _show_coarse(self, coarse: CoarseTile | None) -> None:
-        self._coarse, self._coarse_job, self._overview_drawn = coarse, None, False
-        self._draw_soon()
-
-    def _strip(self, row: int, height_px: int, view: Any) -> Any:
+    def _strip(self, row: int, view: Any) -> Any:
         plot = self.new_plot(row, viewBox=view)
         plot.hideAxis("bottom")
-        plot.getAxis("left").setWidth(_AXIS_WIDTH_PX)
+        plot.getAxis("left").setWidth(AXIS_WIDTH_PX)
         plot.getAxis("left").setTicks([[]])
-        self.ci.layout.setRowFixedHeight(row, height_px)
         return plot
 
-    def _follow(self, start_s: float, end_s: float) -> None:
+    def _channel_plot(self, cache: TileCache, **axes: Any) -> ChannelPlot:
+        plot = ChannelPlot(self._context, cache, self._draw_soon, **axes)
+        plot.display = self.display
+        self.adopt_plot(plot)
+        return plot
+
+    def _stack(self, count: int) -> None:
+        """Show this many channels."""
+        if count == len(self.channel_plots):
+            return
+        for plot in self.channel_plots[:-1]:
+            plot.show_audio(None, None, Lane.VIEW)
+            plot.cache.clear()
+            self._upper.layout.removeItem(plot)
+            plot.hide()
+        while len(self._upper_plots) < count - 1:
+            self._upper_plots.append(plot := self._channel_plot(TileCache(_UPPER_CACHE_BYTES)))
+            plot.setParentItem(self._upper)
+            plot.view.sigRangeChanged.connect(lambda _view, ranges: self._follow(*ranges))
+            self.plot_added.emit(plot)
+        self.channel_plots = [*self._upper_plots[: count - 1], self.main]
+        for channel, plot in enumerate(self.channel_plots):
+            plot.stacked = count > 1
+            plot.hertz.name_channel(channel, count)
+            if plot is not self.main:
+                self._upper.layout.addItem(plot, channel, 0)
+                plot.show()
+        self._share_height()
+        self.restyle()
+
+    def _share_height(self) -> None:
+        share = 1 - 1 / len(self.channel_plots)
+        upper_px = max(self.height() - self.frame_px, 0) * share
+        for row, px in enumerate((_OVERVIEW_PX, _WAVEFORM_PX * self.display.waveform, upper_px)):
+            self.ci.layout.setRowFixedHeight(row, px)
+
+    def _set_axis(self, axis: FrequencyAxis) -> None:
+        for plot in self.channel_plots:
+            plot.hertz.set_axis(axis)
+
+    def _follow(self, span_s: Sequence[float], heights: Sequence[float] | None = None) -> None:
         if not self._mirroring:
-            self.show_span(start_s, end_s)
+            self.view.setRange(xRange=span_s, yRange=heights, padding=0)
 
     def _view_moved(self) -> None:
         self._mirroring = True
-        if self.waveform.isVisible():
+        if self.display.waveform:
             self.wave_view.setXRange(*self.span_s, padding=0)
+        for plot in self.channel_plots[:-1]:
+            plot.view.setRange(xRange=self.span_s, yRange=self.view.viewRange()[1], padding=0)
         self.window_region.setRegion(self.span_s)
         self._mirroring = False
         self._draw_soon()
@@ -240,84 +282,51 @@ class SpectrogramView(Canvas):
             at_s = self.overview.vb.mapSceneToView(event.scenePos()).x()
             self.view.translateBy(x=at_s - sum(self.span_s) / 2)
 
-    def _pixels(self, length: float) -> int:
-        return max(round(length * self.devicePixelRatioF()), 16)
-
     def _draw(self) -> None:
         if not (self.picture and self.info):
             return
-        rate_hz, (start_s, end_s) = self.info.rate_hz, self.span_s
-        start, stop = max(int(start_s * rate_hz), 0), int(np.ceil(end_s * rate_hz))
-        stop = min(stop, self.info.frames)
-        # Stretched over a small part of the recording, a coarse tile would only be stripes.
-        zoomed_out = 4 * (stop - start) > self.info.frames
-        coarse = self._coarse if zoomed_out else None
-        pixels = self._pixels(self.view.width())
-        mosaic = assemble(self._cache, self.picture, start, stop, pixels, coarse)
-        self.mosaic = mosaic
-        # Side by side, the tiles would take the time that the coarse tile is meant to save.
-        self._feed.want(() if zoomed_out and self._coarse_job else mosaic.missing)
-        if self.display.denoised:
-            mosaic = replace(mosaic, steps=denoised(mosaic.steps))
-        self._fit_contrast(mosaic)
-        self._paint(self.image, mosaic, self.view, self._range_db)
-        if self.waveform.isVisible():
-            self._draw_waveform(mosaic, rate_hz)
-        if not (mosaic.missing or self._overview_drawn):  # it waits for what the user looks at
+        mosaics = [plot.gather() for plot in self.channel_plots]
+        self._fit_contrast(mosaics)
+        for plot, mosaic in zip(self.channel_plots, mosaics, strict=True):
+            plot.draw(plot.image, mosaic, self._range_db)
+        if self.display.waveform:
+            self._draw_waveform(mosaics, self.info.rate_hz)
+        is_drawn = self._overview_drawn and self._overview_coarse is self.main.coarse
+        if not (is_drawn or mosaics[-1].missing):  # it waits for what the user looks at
             self._draw_overview()
 
-    def _draw_waveform(self, mosaic: Mosaic, rate_hz: int) -> None:
-        columns = np.arange(len(mosaic.low)) + 0.5
-        times_s = (mosaic.start + columns * mosaic.column_samples) / rate_hz
-        self._wave.setData(
-            np.repeat(times_s, 2), np.column_stack([mosaic.low, mosaic.high]).ravel()
-        )
-        peak = max(float(mosaic.high.max()), -float(mosaic.low.min()), 1e-4)
+    def _draw_waveform(self, mosaics: Sequence[Mosaic], rate_hz: int) -> None:
+        """Stacked channels share one waveform, which reaches as far as any of them."""
+        last = mosaics[-1]
+        alike = [m for m in mosaics if (m.start, len(m.low)) == (last.start, len(last.low))]
+        low, high = np.min([m.low for m in alike], 0), np.max([m.high for m in alike], 0)
+        times_s = (last.start + (np.arange(len(low)) + 0.5) * last.column_samples) / rate_hz
+        self._wave.setData(np.repeat(times_s, 2), np.column_stack([low, high]).ravel())
+        peak = max(float(high.max()), -float(low.min()), 1e-4)
         self.wave_view.setYRange(-peak, peak, padding=0.04)
 
-    def _fit_contrast(self, mosaic: Mosaic) -> None:
-        """Fit the contrast once per zoom level, since pooling raises the background."""
+    def _fit_contrast(self, mosaics: Sequence[Mosaic]) -> None:
+        """Fit the contrast once per zoom level, since pooling raises the background.
+
+        Stacked channels share it, so that the louder one looks louder.
+        """
+        column_samples, missing = mosaics[-1].column_samples, any(m.missing for m in mosaics)
         if self.display.range_db:
             self._range_db = self.display.range_db
-        elif self._range_fitted_at != mosaic.column_samples and mosaic.steps.any():
-            if not mosaic.missing or not self._range_fitted_at:
-                self._range_db = automatic_range_db(mosaic.steps)
+        elif self._range_fitted_at != column_samples and any(m.steps.any() for m in mosaics):
+            if not missing or not self._range_fitted_at:
+                self._range_db = automatic_range_db(np.hstack([m.steps for m in mosaics]))
                 if self.display.denoised:  # the background's own flutter stays dark
                     floor_db = BACKGROUND_DB + 7
                     self._range_db = (floor_db, max(self._range_db[1], floor_db + 20))
                 self.range_chosen.emit(*self._range_db)
-            if not mosaic.missing:
-                self._range_fitted_at = mosaic.column_samples
+            if not missing:
+                self._range_fitted_at = column_samples
 
     def _draw_overview(self) -> None:
         if self.picture and self.info:
-            self._overview_drawn = True
-            view = self.overview.vb
-            whole = assemble(
-                self._cache, self.picture, 0, self.info.frames, int(view.width()), self._coarse
-            )
+            main, pixels = self.main, int(self.overview.vb.width())
+            self._overview_drawn, self._overview_coarse = True, main.coarse
+            whole = assemble(main.cache, self.picture, 0, self.info.frames, pixels, main.coarse)
             self._overview_feed.want(whole.missing)
-            self._paint(self._overview_image, whole, view, automatic_range_db(whole.steps))
-
-    def _paint(self, image: Any, mosaic: Mosaic, view: Any, range_db: tuple[float, float]) -> None:
-        assert self.info
-        bottom, top = view.viewRange()[1]
-        edges_hz = self.axis.hz(np.linspace(bottom, top, self._pixels(view.height()) + 1))
-        rows = to_rows(mosaic.steps, edges_hz / self.axis.top_hz * (len(mosaic.steps) - 1))
-        lookup = colour_table(self.display.colour_map, range_db)
-        image.setImage(rows, autoLevels=False, levels=(0, 255), lut=lookup)
-        start_s, end_s = mosaic.start / self.info.rate_hz, mosaic.stop / self.info.rate_hz
-        image.setRect(QRectF(start_s, bottom, end_s - start_s, top - bottom))
-
-
-class _SmoothImage(pg.ImageItem):
-    qimage: Any
-
-    def render(self) -> None:
-        super().render()
-        if self.qimage is not None:  # Qt stretches this format several times as fast
-            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_RGB32)
-
-    def paint(self, painter: Any, *arguments: Any) -> None:
-        painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
-        super().paint(painter, *arguments)
+            main.draw(self._overview_image, whole, automatic_range_db(whole.steps))

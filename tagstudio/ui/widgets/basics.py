@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -116,6 +117,20 @@ def tool_button(action: QAction) -> QToolButton:
     result.setDefaultAction(action)
     result.setAccessibleName(action.iconText())
     return result
+
+
+def menu_button(text: str, menu: QMenu) -> QPushButton:
+    result = QPushButton(text, autoDefault=False)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.setMenu(menu)
+    return result
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    """A menu for one right click, which is deleted when it closes."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
 
 
 def combo(name: str, items: Iterable[tuple[str, object]] = ()) -> QComboBox:

@@ -23,7 +23,9 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.setAccessibleName(name)
 
     def new_plot(self, row: int, **options: Any) -> Any:
-        plot = self.addPlot(row, 0, enableMenu=False, **options)
+        return self.adopt_plot(self.addPlot(row, 0, enableMenu=False, **options))
+
+    def adopt_plot(self, plot: Any) -> Any:
         plot.hideButtons()
         for side in plot.axes:  # even a hidden axis would lay its title out on every move
             plot.getAxis(side).enableAutoSIPrefix(False)
