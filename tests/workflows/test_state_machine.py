@@ -34,8 +34,7 @@ from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
 from tagstudio.progress import Progress
-from tagstudio.project import box_columns
-from tagstudio.project import boxes, finds, labels, recordings, results, scans, sources
+from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join

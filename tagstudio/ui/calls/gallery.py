@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QSpinBox, QWidget
 
 from tagstudio.project import boxes
-from tagstudio.ui.viewer.box_menu import BOX_COMMANDS
 from tagstudio.ui.calls.thumbnails import CELL, ThumbnailDelegate, ThumbnailModel
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
+from tagstudio.ui.viewer.box_menu import BOX_COMMANDS
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, named, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder

@@ -92,7 +92,8 @@ class DisplayControls(QWidget):
     @property
     def display(self) -> Display:
         chosen = {name: box.currentData() for name, box in self._boxes.items()}
-        display = Display(**chosen | {name: a.isChecked() for name, a in self.options.items()})
+        chosen |= {name: action.isChecked() for name, action in self.options.items()}
+        display = Display(**chosen)
         span: Any = self.contrast.value()
         return replace(
             display,
