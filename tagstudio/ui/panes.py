@@ -181,6 +181,7 @@ class Panes(QStackedWidget):
         calls = vars(self).get("calls")
         in_view = calls is not None and self._below.currentWidget() is calls
         self.viewer.detections.set_active(in_view and self.calls.shows_survey)
+
     def _suit_tab(self) -> None:
         if isinstance(tabs := self._below.currentWidget(), QTabWidget):
             title = tabs.tabText(tabs.currentIndex()).lower()

@@ -15,8 +15,8 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD
 from tagstudio.ui.viewer.box_menu import add_box_commands
 from tagstudio.ui.viewer.box_overlay import BoxOverlay
-from tagstudio.ui.viewer.detection_overlay import DetectionOverlay
 from tagstudio.ui.viewer.channel_plot import ChannelPlot
+from tagstudio.ui.viewer.detection_overlay import DetectionOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.gestures import TimeView
 from tagstudio.ui.viewer.spectrogram import MOST_STACKED, SpectrogramView
