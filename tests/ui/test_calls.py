@@ -178,7 +178,7 @@ def test_a_second_run_never_touches_what_a_person_did(qtbot, found, open_window)
     assert segments(window) == [before[index] for index in (0, 2, 4, 5)]
 
 
-def test_the_gallery_clusters_labels_a_cluster_and_finds_similar_calls(qtbot, found):
+def test_the_gallery_clusters_and_labels_a_cluster(qtbot, found):
     gallery = found.panes.calls.gallery
     found.panes.calls.setCurrentWidget(gallery)
     settle(qtbot, found)
