@@ -24,6 +24,7 @@ _RISE_DB = 4.0
 _RISE_REACH_FRAMES = 25
 _SUSTAINED_S = 0.2
 _END_S = 0.12
+"""So much of each end of a steady sound stands above the floor at the scale of pulses."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ def learn_classifier(
     seed: int = 0,
     progress: Progress = SILENT,
 ) -> PixelClassifier:
-    """The built-in detector, trained further on recordings with their boxes.
+    """The built-in classifier, trained further on recordings with their boxes.
 
     The flag says that a recording is complete: only then is every unboxed sound background.
     """

@@ -110,20 +110,16 @@ class ScaleSearch:
             if part.logit > self._threshold:
                 peak = (image[1, part.bands, part.frames] * part.mask).max(axis=1).argmax()
                 peak_hz = float(band.edges_hz[part.bands.start + peak :][:2].sum() / 2)
-                calls.append(
-                    (band.call(part.moved(block.origin, 0), self.scale.margin_bands), peak_hz)
-                )
+                call = band.call(part.moved(block.origin, 0), self.scale.margin_bands)
+                calls.append((call, peak_hz))
         return calls
 
     def finished(self, call: Call) -> list[Call]:
         """The call, or its notes if the scale asks for them, less what is too short."""
         scale = self.scale
         if not scale.splits_notes:
-            return (
-                [call]
-                if is_long_enough(call.segment.seconds, scale.least_s, self._band.frame_s)
-                else []
-            )
+            is_kept = is_long_enough(call.segment.seconds, scale.least_s, self._band.frame_s)
+            return [call] if is_kept else []
         self._check()
         notes = split_notes(self.analysis.reader, call, scale.gap_s, scale.speed)
         return [note for note in notes if note.segment.seconds >= scale.least_s]

@@ -78,7 +78,7 @@ PULSES = Scale(
 
 
 def scales_for(settings: FindSettings, rate_hz: int) -> list[Scale]:
-    """The scales of a preset, with their lengths. None are given if its band is not recorded."""
+    """The one or two scales of a preset, with their lengths. Empty if its band is not recorded."""
     top_hz = min(settings.high_hz or math.inf, rate_hz / 2)
     preset, scales = settings.preset, [BIRDS]
     if preset == "auto" and (rate_hz <= _WHALE_RATE_HZ or top_hz <= _WHALE_BAND_HZ):
