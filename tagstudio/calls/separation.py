@@ -99,8 +99,6 @@ def _loudest_first(
         peak_db = float(levels.max())
         if peak_db < least_peak_db:
             continue
-        if peak_db < _FAINT_DB and in_chorus and len(levels) > _CHORUS_BANDS:
-            continue
         if peak_db < _FAINT_DB or not (sound := _around_peak(levels, core_share, gap_frames)):
             yield Group.of(piece, peak_db, in_chorus)
             continue
