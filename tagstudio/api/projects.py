@@ -1,7 +1,7 @@
 """`tagstudio.open_project`"""
 
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -15,13 +15,15 @@ from tagstudio.progress import Progress
 from tagstudio.project import keys, results, scans, store
 from tagstudio.result_tables import ResultTable, from_text
 from tagstudio.workflows import projects
-from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.adding import Added, add_paths
 from tagstudio.workflows.annotation_import import ImportChoices
 from tagstudio.workflows.audio_files import current_recordings
+from tagstudio.workflows.effort import SCOPES
 from tagstudio.workflows.project_tables import TABLES, table_rows
 from tagstudio.workflows.ready import project_model
 from tagstudio.workflows.scan_thresholds import ALL_LABELS, set_thresholds_of
 from tagstudio.workflows.scanning import scan_collection
+from tagstudio.workflows.sites import SITE_RULES
 
 _NUMERIC = {
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
@@ -61,15 +63,21 @@ class Project:
         collection: str | None = None,
         by_name: bool = False,
         columns: Mapping[str, str] | None = None,
+        sites: str = "auto",
+        searched: str | None = None,
         progress: bool | Progress = True,
     ) -> dict[str, int]:
-        """Add audio, folders, label tables and annotation files, as a drop on the window does.
+        """Add audio, folders, and tables of labels, annotations or deployments, as a drop does.
 
         Args:
             collection: Add audio and annotations to this collection.
             by_name: Put annotations on the one recording of their name, even if they give
                 another folder.
             columns: What a table's columns mean, such as `{"label": "Species"}`.
+            sites: Name sites after the `folders`, or as the `files` do. `auto` takes the folders
+                of field recordings, unless the files say better.
+            searched: What a combined table of results has searched: the recordings below its own
+                `folder`, below the folders `named` in it, those `listed`, or the `collection`.
 
         Returns:
             Counts: the `recordings` of the collections that were added to, those `missing`,
@@ -77,11 +85,16 @@ class Project:
         """
         project, given = self._store(changing=True), [*as_list(paths), *more]
         check_roles(choices := dict(columns or {}))
+        for value, allowed in ((sites, SITE_RULES), (searched or "folder", SCOPES)):
+            if value not in allowed:
+                raise SettingError(
+                    f"There is no choice {value!r}. There are: {', '.join(allowed)}."
+                )
         into = projects.choose_collections(project, collection)[0].id if collection else None
         with reporting(progress) as reporter:
-            guidance = ImportChoices(by_name=by_name, columns=choices)
+            guidance = ImportChoices(by_name=by_name, columns=choices, searched=searched or "")
             adding = reporter.part(0, 0.3, "Adding")
-            added = add_paths(project, list(map(as_path, given)), into, adding, guidance)
+            added = add_paths(project, list(map(as_path, given)), into, adding, guidance, sites)
             reading = reporter.part(0.3, 1, "Reading files")
             known = [
                 r for i in added.collection_ids for r in current_recordings(project, i, reading)
@@ -95,6 +108,8 @@ class Project:
             unmatched = map(str, (*added.unmatched, *imported.unmatched))
             failures = [*added.failures, *unreadable, *imported.failures]
             notes = ["To put them on the present recording of that name, give --by-name."]
+            for text in _choices_made(added, every=reporter is progress):
+                reporter.note(text)
             report(reporter, [LeftOutError(self.path, cause) for cause in unmatched])
             report(reporter, failures, notes * any(each.by_name for each in imported.unmatched))
             self._report_troubles(reporter)
@@ -227,6 +242,15 @@ class Project:
     def _report_troubles(self, progress: Progress) -> None:
         while self._troubles:
             progress.note(str(self._troubles.pop(0)))
+
+
+def _choices_made(added: Added, *, every: bool) -> Iterator[str]:
+    """In Python these are warnings, so only those that deserve doubt, unless `every`."""
+    if added.sites and every:
+        yield f"Folders that became sites: {', '.join(added.sites)}. --sites changes that."
+    if added.deployed and (every or added.deployed.left):
+        yield str(added.deployed)
+    yield from (f"{each} --searched changes that." for each in added.imported.coverage if every)
 
 
 def open_project(path: PathLike, *, read_only: bool = False) -> Project:

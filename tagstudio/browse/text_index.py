@@ -19,13 +19,17 @@ def folded(text: str) -> str:
     return text.casefold()
 
 
+def natural_key(text: str) -> str:
+    """What to sort by, so that track 2 comes before track 10."""
+    return _DIGITS.sub(lambda run: run.group().zfill(12), folded(text))
+
+
 class TextIndex:
     def __init__(self, texts: Iterable[str]) -> None:
         numbers: dict[str, int] = {}
         self._codes = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
         self._distinct = [folded(text) for text in numbers]
-        # Track 2 comes before track 10.
-        keys = [_DIGITS.sub(lambda run: run.group().zfill(12), text) for text in self._distinct]
+        keys = list(map(natural_key, self._distinct))
         ranks = np.empty(len(keys))
         ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
         if "" in numbers:

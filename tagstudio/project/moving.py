@@ -8,7 +8,12 @@ from tagstudio.project import keys
 from tagstudio.project.database import storable
 from tagstudio.project.store import Project
 
-_PATHS = (("recordings", "path"), ("collections", "source"), ("searches", "file"))
+_PATHS = (
+    ("recordings", "path"),
+    ("collections", "source"),
+    ("searches", "file"),
+    ("combined_tables", "file"),
+)
 
 
 def follow_move(project: Project) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,6 +18,7 @@ from tagstudio.errors import NOT_FOUND, REPLACED
 from tagstudio.files import stamp_of
 from tagstudio.project.database import readable, storable
 from tagstudio.project.labels import LABELS_SQL, effective_labels, replace_labels
+from tagstudio.project.schema import TYPED
 from tagstudio.project.sources import LABEL_TABLE, source_of_layout
 from tagstudio.project.store import Project, free_name
 from tagstudio.project.vocabulary import spelling
@@ -90,8 +92,8 @@ class Recording(NamedTuple):
 
     @property
     def name_with_folder(self) -> str:
-        """Its name after its folder's, since recorders at several sites write the same names."""
-        return self.title or f"{self.folder_name}/{self.display_name}"
+        """Its name after its site's or folder's, since several recorders write the same names."""
+        return self.title or f"{self.place.site or self.folder_name}/{self.display_name}"
 
     @property
     def folder_name(self) -> str:
@@ -101,6 +103,30 @@ class Recording(NamedTuple):
         details = {"artist": self.artist} if self.artist else {}
         whole = Example(self.path, self.name, self.labels, self.group, self.fold, details=details)
         return replace(whole, site=self.place.site, position=self.place.position)
+
+
+def telling_names(known: Iterable[Recording]) -> dict[int, str]:
+    """For files of one name, that name after the folders in which their paths differ."""
+    namesakes = defaultdict(list)
+    for recording in known:
+        if not recording.title:
+            namesakes[recording.display_name].append(recording)
+    differing = cache(_differing_folders)
+    return {
+        recording.id: f"{folders}/{name}" if folders else name
+        for name, alike in namesakes.items()
+        if len(alike) > 1
+        for recording, folders in zip(
+            alike, differing(*(r.file.rpartition(os.sep)[0] for r in alike)), strict=True
+        )
+    }
+
+
+def _differing_folders(*folders: str) -> list[str]:
+    """Each path without the folders that all of them have."""
+    parts = [folder.split(os.sep) for folder in folders]  # noqa: PTH206 (much quicker)
+    shared = set(parts[0]).intersection(*parts[1:])
+    return [readable("/".join(p for p in each if p not in shared) or each[-1]) for each in parts]
 
 
 def list_collections(project: Project) -> list[Collection]:
@@ -248,8 +274,9 @@ def _recording_at(
 def set_places(project: Project, places: Mapping[int, Place]) -> None:
     with project.editing("Change Place") as db:
         db.executemany(
-            "UPDATE recordings SET site = ?, started = ?, latitude = ?, longitude = ? WHERE id = ?",
-            ((*place.columns(), id_) for id_, place in places.items()),
+            "UPDATE recordings SET site = ?1, started = ?2, latitude = ?3, longitude = ?4,"
+            " stamped = iif(started IS ?2, stamped, ?6) WHERE id = ?5",
+            ((*place.columns(), id_, TYPED) for id_, place in places.items()),
         )
 
 

@@ -56,6 +56,10 @@ DELETE FROM searches WHERE recording_id NOT IN (SELECT id FROM recordings)
     OR source_id NOT IN (SELECT id FROM sources);
 DELETE FROM detections WHERE id NOT IN (SELECT id FROM searches);
 DELETE FROM detected_labels WHERE source_id NOT IN (SELECT id FROM sources);
+DELETE FROM combined_tables WHERE source_id NOT IN (SELECT id FROM sources);
+DELETE FROM deployments WHERE collection_id NOT IN (SELECT id FROM collections)
+    OR NOT is_time(coalesce(start, '2000-01-01')) OR NOT is_time(coalesce("end", '2000-01-01'));
+UPDATE recordings SET stamped = NULL WHERE stamped != '' AND NOT is_time(stamped);
 """
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);

@@ -17,6 +17,10 @@ so does one that another source had given already."""
 OTHER_LABELS = ""
 """In `labels`, this stands for every label that has no row. If it is absent, a list is complete."""
 
+TYPED = ""
+"""In `stamped`, this says that a person typed the start. Otherwise that column has the recorder's
+own time, once a deployment has corrected it."""
+
 TABLES = f"""
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE collections (
@@ -50,6 +54,9 @@ CREATE TABLE recordings (
     started TEXT,
     latitude REAL,
     longitude REAL,
+    stamped TEXT,
+    level_db REAL,
+    clipped REAL,
     boxed INTEGER NOT NULL DEFAULT 0,
     removed INTEGER NOT NULL DEFAULT 0
 );
@@ -186,6 +193,29 @@ CREATE TABLE answers (
     PRIMARY KEY (find_id, recording_id, start_s, end_s)
 ) WITHOUT ROWID;
 CREATE INDEX answers_on_recording ON answers (recording_id);
+CREATE TABLE deployments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection_id INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    site TEXT NOT NULL,
+    latitude REAL,
+    longitude REAL,
+    start TEXT,
+    "end" TEXT,
+    offset_s REAL NOT NULL,
+    zone TEXT NOT NULL,
+    recorder TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    from_table TEXT NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE combined_tables (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    file TEXT NOT NULL,
+    scope TEXT NOT NULL CHECK (scope IN ('folder', 'named', 'listed', 'collection')),
+    doubtful TEXT NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0
+);
 CREATE TABLE thresholds (
     owner TEXT NOT NULL CHECK (owner IN ('models', 'evaluations', 'sources')),
     owner_id INTEGER NOT NULL,

@@ -321,7 +321,8 @@ def _purge(db: sqlite3.Connection) -> None:
     """Delete what was removed, now that nobody can undo that any more."""
     for table in ("collections", "recordings", "models", "evaluations", "sources", "searches"):
         db.execute(f"DELETE FROM {table} WHERE removed")
-    db.execute("DELETE FROM renames WHERE removed")
+    for table in ("renames", "deployments", "combined_tables"):
+        db.execute(f"DELETE FROM {table} WHERE removed")
     db.execute(
         "DELETE FROM finds WHERE id NOT IN (SELECT find_id FROM answers)"
         " AND id NOT IN (SELECT max(id) FROM finds GROUP BY collection_id)"

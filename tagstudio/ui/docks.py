@@ -10,7 +10,7 @@ from tagstudio.ui.library.pane import LibraryPane
 from tagstudio.ui.settings import user_settings
 
 _SIZE = QSize(1500, 900)
-_LIBRARY_SHARE = {"browse": 0.3, "calls": 0.16, "live": 0.2, "train": 0.26, "evaluate": 0.21}
+_LIBRARY_SHARE = {"browse": 0.3, "calls": 0.2, "live": 0.2, "train": 0.26, "evaluate": 0.21}
 _SIDE_SHARE = 0.19
 
 

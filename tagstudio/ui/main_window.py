@@ -62,6 +62,8 @@ class MainWindow(WorkspaceWindow):
         session.library.relink_wanted.connect(self.commands["relink"].trigger)
         session.library.subset_shown.connect(self.docks.library.show)
         session.importer.annotations_imported.connect(self._show_imported)
+        session.importer.cards_added.connect(self._show_calendar)
+        session.importer.effort_wanted.connect(self.commands["effort"].trigger)
         session.importer.columns_wanted.connect(self._ask_columns)
         session.context.recovery_wanted.connect(self._offer_recovery)
         for signal in (
@@ -115,6 +117,10 @@ class MainWindow(WorkspaceWindow):
         self.show_workspace("calls")
         self.panes.calls.setCurrentWidget(review := self.panes.calls.review)
         review.grid.setFocus()
+
+    def _show_calendar(self) -> None:
+        self.show_workspace("calls")
+        self.panes.calls.setCurrentWidget(self.panes.calls.calendar)
 
     def _ask_columns(self, path: Path) -> None:
         dialog = ColumnsDialog(self, self.session.context.jobs, path)

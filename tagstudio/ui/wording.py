@@ -2,6 +2,8 @@
 
 from html import escape
 
+NO_SITE = "No site"
+
 
 def clock(seconds: float, decimals: int = 0) -> str:
     """`3:07`, or `1:03:07.250` with hours and three decimals."""

@@ -48,6 +48,7 @@ class WorkspaceWindow(QMainWindow):
     def show_workspace(self, name: str) -> None:
         self.workspace = name
         self.docks.switch_to(name)
+        self.library.show_calls(name == "calls")
         self.docks.side.setWindowTitle(self.panes.show_workspace(name))
         self.top_bar.model_choice.setVisible(name != "live")
         self.transport.setVisible(name != "live")

@@ -36,6 +36,7 @@ from tagstudio.formats.tables import column_name
 from tagstudio.formats.text import read_head
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, facts, recordings, scans, sources
+from tagstudio.project.combined_tables import CombinedTable
 from tagstudio.project.recordings import Recording
 from tagstudio.project.sources import ImportedFile
 from tagstudio.project.store import Project
@@ -44,9 +45,13 @@ from tagstudio.segments import Segment, segment_fields
 from tagstudio.spool import Spool
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
 from tagstudio.workflows.audio_files import place_files, read_files
+from tagstudio.workflows.effort import Coverage, cover
 from tagstudio.workflows.examining import examine_all
 
 _ROWS_PER_TRANSACTION = 3000
+_COMBINED_NAME = re.compile(
+    r"combined|^birdnet[_ ]|^(all[_ ]?)?(results|detections)\.", re.IGNORECASE
+)
 _VERDICTS = {name: verdict for verdict, name in VERDICT_NAMES.items()}
 
 
@@ -70,6 +75,8 @@ class Imported:
     tables: int = 0
     recording_id: int | None = None
     """The first recording that a table named"""
+    coverage: list[Coverage] = field(default_factory=list)
+    """What each combined table of results is taken to have searched"""
     unmatched: list[Unmatched] = field(default_factory=list)
     failures: list[FileError] = field(default_factory=list)
 
@@ -82,6 +89,8 @@ class ImportChoices:
     by_name: bool = False
     """The name alone decides, even if the table gives another folder."""
     columns: Choices | None = None
+    searched: str = ""
+    """One of `effort.SCOPES`, for combined tables of results; empty for the default"""
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,8 @@ class _Table:
     """By recording"""
     columns_chosen: bool
     """Whether a person chose its columns, and so may have changed how the same file reads"""
+    doubtful: frozenset[str] | None = None
+    """For a detector's combined table, the `stem_key` of each name whose rows were left out"""
 
 
 def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
@@ -114,7 +125,7 @@ def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
     return {
         table: recording
         for folder, by_stem in named.items()
-        for table in _files_in(folder, ANNOTATION_SUFFIXES)
+        for table in files_in(folder, ANNOTATION_SUFFIXES)
         if (recording := _recording_named_by(table, by_stem))
         and is_annotation_file(table)
         and not _has_json_twin(table)
@@ -141,21 +152,23 @@ def import_annotations(
     """
     read_files(project, collection_id, progress.muted(), new_too=False)
     result, finder = Imported(), _RecordingFinder(project, collection_id, choices, progress.muted())
-    waiting, size = list[_Table](), 0
+    waiting, size, combined = list[_Table](), 0, list[CombinedTable]()
     with project.step(f"Import {tables[0].name}" if len(tables) == 1 else "Import Annotations"):
         for path in progress.track(tables, len(tables)):
             try:
-                read = _read(resolve(Path(), str(path)), choices.columns, finder, result)
+                read = _read(resolve(Path(), str(path)), choices, finder, result)
                 waiting += read
                 size += sum(_cost(rows) for table in read for rows in table.rows.values())
             except FileError as error:
                 result.failures.append(error)
             if size > _ROWS_PER_TRANSACTION:
-                _store(project, collection_id, waiting, result, progress)
+                _store(project, collection_id, waiting, result, combined, progress)
                 finder.store_facts()
                 waiting, size = [], 0
-        _store(project, collection_id, waiting, result, progress)
+        _store(project, collection_id, waiting, result, combined, progress)
         finder.store_facts()
+        scoped = [replace(table, scope=choices.searched) for table in combined]
+        result.coverage = cover(project, collection_id, scoped, progress.muted())
     return result
 
 
@@ -175,6 +188,7 @@ class _RecordingFinder:
         self, project: Project, collection_id: int, choices: ImportChoices, progress: Progress
     ) -> None:
         self._progress = progress
+        self._new_folders: set[Path] = set()
         self._examined: dict[int, tuple[Recording, facts.FileFacts]] = {}
         self._project, self._collection_id, self._choices = project, collection_id, choices
         known = recordings.list_recordings(project, collection_id)
@@ -218,9 +232,19 @@ class _RecordingFinder:
             indexes.append(index if id_ is None else None)
         paths = [None if index is None else self._matcher.files[index] for index in indexes]
         if new := [Path(path) for path in dict.fromkeys(paths) if path and path not in self._ids]:
-            ids, _ = place_files(self._project, self._collection_id, new)
-            self._ids |= dict(zip(map(str, new), ids, strict=True))
+            self._add(new)
+        self._new_folders = {path.parent for path in new}
         return [id_ or self._ids.get(path or "") for id_, path in zip(known, paths, strict=True)]
+
+    def add_the_rest(self) -> None:
+        """Add the audio beside what the last table brought in, which that table also searched."""
+        beside = (f for at in sorted(self._new_folders) for f in files_in(at, AUDIO_SUFFIXES))
+        if rest := [file for file in beside if str(file) not in self._ids]:
+            self._add(rest)
+
+    def _add(self, files: Sequence[Path]) -> None:
+        ids, _ = place_files(self._project, self._collection_id, files)
+        self._ids |= dict(zip(map(str, files), ids, strict=True))
 
     def with_lengths(self, ids: Iterable[int]) -> dict[int, Recording]:
         """These recordings, with a length of zero if their audio cannot be read."""
@@ -259,13 +283,13 @@ class _RecordingFinder:
         return None
 
     def _add_audio_in(self, folder: Path) -> None:
-        self._matcher.extend(map(str, _files_in(folder, AUDIO_SUFFIXES)))
+        self._matcher.extend(map(str, files_in(folder, AUDIO_SUFFIXES)))
 
 
 def _read(
-    path: Path, columns: Choices | None, finder: _RecordingFinder, result: Imported
+    path: Path, choices: ImportChoices, finder: _RecordingFinder, result: Imported
 ) -> list[_Table]:
-    read = open_annotations(path, columns)
+    read = open_annotations(path, choices.columns)
     result.failures += [FileError(path, cause) for file in read for cause in file.problems]
     files = [part for file in read for part in _by_audio_id(path, file)]
     try:
@@ -274,6 +298,12 @@ def _read(
     except OSError as error:
         raise FileError(path, error) from error
     scores = iter(table_scores(segment for file in files for segment in file.segments))
+    titles = _scored_header(path)
+    # With no rows, only its name tells a combined table from one whose recording is missing.
+    names_files = [file.file for file in files] != [implied_name(path)]
+    is_empty = not (names_files or _has_segments(files[0]))
+    if titles and is_empty and _COMBINED_NAME.search(path.name) and not choices.onto:
+        return [_Table(_origin(path, digest, path.name, titles), True, {}, False, frozenset())]
     ids = finder.find(path, digest, files, result.unmatched)
     with_rows = (id_ for id_, file in zip(ids, files, strict=True) if id_ and _has_segments(file))
     audio, spool = finder.with_lengths(dict.fromkeys(with_rows)), Spool()
@@ -308,15 +338,24 @@ def _read(
     stem = stem_key(files[0].file)
     for_one = len(files) == 1 and stem_key(path.name).startswith(stem) and stem
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
-    titles = _scored_header(path)
-    layout = " ".join([name.casefold(), *titles])
+    doubtful = None
+    if titles and names_files and parts and not (for_one or is_ours or choices.onto):
+        left_out = (f for f, id_ in zip(files, ids, strict=True) if id_ not in parts[""])
+        doubtful = frozenset(stem_key(file.file) for file in left_out)
+        if choices.searched != "listed":
+            finder.add_the_rest()
     tables = []
     for source, rows in parts.items():
-        source_name = name if source in ("", "person") else source
-        own_layout = f"{layout} {source}" if is_ours else layout
-        origin = ImportedFile(str(path), digest, source_name, own_layout)
-        tables.append(_Table(origin, bool(titles), rows, bool(columns)))
+        origin = _origin(path, digest, name, titles)
+        if is_ours:
+            source_name = name if source in ("", "person") else source
+            origin = replace(origin, name=source_name, layout=f"{origin.layout} {source}")
+        tables.append(_Table(origin, bool(titles), rows, bool(choices.columns), doubtful))
     return tables
+
+
+def _origin(path: Path, digest: str, name: str, titles: Sequence[str]) -> ImportedFile:
+    return ImportedFile(str(path), digest, name, " ".join([name.casefold(), *titles]))
 
 
 def _late_rows(recording: Recording, late: int, in_time: int) -> str:
@@ -348,10 +387,11 @@ def _store(
     collection_id: int,
     tables: Sequence[_Table],
     result: Imported,
+    combined: list[CombinedTable],
     progress: Progress,
 ) -> None:
     """Store the tables in short transactions, so that an edit made meanwhile does not wait."""
-    work = _store_rows(project, collection_id, tables, result)
+    work = _store_rows(project, collection_id, tables, result, combined)
     while True:
         progress.check()
         with project.editing("Import Annotations"):
@@ -363,18 +403,28 @@ def _store(
 
 
 def _store_rows(
-    project: Project, collection_id: int, tables: Sequence[_Table], result: Imported
+    project: Project,
+    collection_id: int,
+    tables: Sequence[_Table],
+    result: Imported,
+    combined: list[CombinedTable],
 ) -> Iterator[int]:
-    """Yields how many rows it has stored, whenever a transaction may end."""
+    """Yields how many rows it has stored, whenever a transaction may end. Fills `combined`."""
     spellers: dict[int, Speller] = {}
-    for table in (each for each in tables if each.rows):
+    for table in (each for each in tables if each.rows or each.doubtful is not None):
         result.tables += 1
-        result.recording_id = result.recording_id or next(iter(table.rows))
+        result.recording_id = result.recording_id or next(iter(table.rows), None)
         with project.editing("Import Annotations") as db:
             source_id = sources.source_of_file(db, collection_id, table.origin, table.rows)
             before = sources.covered_by(db, source_id, table.origin)
             if source_id not in spellers:
                 spellers = {source_id: Speller(db, source_id)}
+            if table.doubtful is not None:
+                combined.append(
+                    CombinedTable(source_id, Path(table.origin.file), "", table.doubtful)
+                )
+                if not table.rows:
+                    scans.set_window(db, source_id, 0)
         for id_, rows in table.rows.items():
             if table.columns_chosen or before.get(id_) != table.origin.digest:
                 _replace(project, source_id, id_, table, rows, spellers[source_id], result)
@@ -484,7 +534,7 @@ def _has_json_twin(table: Path) -> bool:
     return table.suffix == ".csv" and is_annotation_file(table.with_suffix(".json"))
 
 
-def _files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
+def files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
     try:
         names = sorted(os.listdir(folder))  # noqa: PTH208 (much quicker for 100,000 files)
     except (OSError, ValueError):

@@ -69,7 +69,7 @@ def test_each_recording_has_the_range_of_its_own_place_and_week(tmp_path, music_
         def with_detections(options=None):
             scan, _ = scanning.scan_collection(project, 1, model_id, options=options)
             assert scans.scanned_ids(project, scan.id) == {1, 2, 3, 4}
-            sql = "SELECT recording_id FROM searches s JOIN detections ON search_id = s.id"
+            sql = "SELECT recording_id FROM searches s JOIN detections USING (id)"
             return {row[0] for row in project.query(f"{sql} WHERE NOT s.removed")}
 
         assert with_detections(ScanOptions(local_species=True)) == {1, 4}

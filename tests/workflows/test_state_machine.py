@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -35,6 +36,7 @@ from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
 from tagstudio.progress import Progress
 from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
+from tagstudio.project.combined_tables import list_combined
 from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
@@ -47,11 +49,13 @@ from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files, relink
 from tagstudio.workflows.boxes import find_in_recordings
 from tagstudio.workflows.catalogues import import_catalogue
+from tagstudio.workflows.effort import SCOPES, cover
 from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.find import SearchUpdate
 from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.workflows.projects import open_project
 from tagstudio.workflows.scanning import scan_collection
+from tagstudio.workflows.sites import rename_sites
 from tests.support import QUICK, hiss, sine, write_wav
 from tests.workflows.person import DETECTOR, LABEL_TABLE, ME, Box, Said, Work
 
@@ -342,6 +346,39 @@ class Machine(RuleBasedStateMachine):
                 lambda: recordings.set_places(self.project, {id_: recordings.Place(site)}),
                 lambda _: setattr(self.said.work[id_], "site", site),
             )
+
+    def at_sites(self, site_of):
+        """Expect of each recording the site that `site_of` gives for it, if any."""
+        for recording in recordings.list_recordings(self.project, 1):
+            work = self.said.work[recording.id]
+            work.site = site_of(recording) or work.site
+
+    @rule(folder=st.sampled_from(["north", "south"]), site=st.sampled_from(["Pond", "Wood"]))
+    def import_deployments(self, folder, site):
+        self.check_files()
+        table = self.write("sites.csv", f"site,folder,lat,lon\n{site},{folder},50,8")
+        self.edit(
+            lambda: add_paths(self.project, [table], 1),
+            lambda _: self.at_sites(lambda r: site * (r.folder_name == folder)),
+        )
+        # Forgotten again, since the model does not follow it onto recordings that come later.
+        with self.project.writing() as db:
+            db.execute("UPDATE deployments SET folder = 'nowhere', site = 'none'")
+
+    @rule()
+    def use_subfolders_as_sites(self):
+        files = [self.folder / place for place in PLACES]
+        self.edit(
+            lambda: rename_sites(self.project, 1, "folders", files),
+            lambda _: self.at_sites(lambda r: r.folder_name * (r.path in files)),
+        )
+
+    @rule(number=picks, scope=st.sampled_from(list(SCOPES)))
+    def change_what_was_searched(self, number, scope):
+        self.check_files()
+        if tables := list_combined(self.project, 1):
+            table = replace(tables[number % len(tables)], scope=scope)
+            self.edit(lambda: cover(self.project, 1, [table]), lambda _: None)
 
     @rule(low_hz=st.sampled_from([0, 3500]), meanwhile=st.none() | names)
     def find_calls(self, low_hz, meanwhile):

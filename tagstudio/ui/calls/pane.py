@@ -1,12 +1,15 @@
 """The tabs under the spectrogram in the Calls workspace."""
 
 from collections.abc import Mapping
+from datetime import date
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget
 
 from tagstudio.ui.calls.gallery import Gallery
 from tagstudio.ui.calls.table import BoxTable
+from tagstudio.ui.library.calendar_pane import CalendarPane
+from tagstudio.ui.library.day_pane import DayPane
 from tagstudio.ui.review.detected_pane import DetectedPane
 from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.review.queue_pane import QueuePane
@@ -25,6 +28,8 @@ class CallsTabs(QTabWidget):
         self.detected = DetectedPane(session, actions)
         self.review, self.summary = QueuePane(session, actions), SummaryPane(session, actions)
         self.matches = MatchesPane(session, actions, actions["find_like_these"], _HINT)
+        self.calendar, self.day = CalendarPane(session, actions), DayPane(session)
+        self.calendar.day_wanted.connect(self._show_day)
         for title, pane in (
             ("Boxes", self.boxes),
             ("Matches", self.matches),
@@ -32,6 +37,8 @@ class CallsTabs(QTabWidget):
             ("Detected", self.detected),
             ("Review", self.review),
             ("Summary", self.summary),
+            ("Calendar", self.calendar),
+            ("Day", self.day),
         ):
             self.addTab(pane, title)
         like = action_button(actions["find_like_these"])
@@ -43,6 +50,10 @@ class CallsTabs(QTabWidget):
     @property
     def shows_survey(self) -> bool:
         return self.currentWidget() in (self.detected, self.review, self.summary)
+
+    def _show_day(self, site: str, day: date) -> None:
+        self.setCurrentWidget(self.day)
+        self.day.show_day(site, day)
 
     def focus_boxes(self) -> None:
         """Give the keyboard focus back to the boxes, for the number keys and the arrows."""

@@ -1,6 +1,5 @@
 """Show and edit the site, position and start time of the selected recordings."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -9,6 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tagstudio.errors import SettingError
+from tagstudio.formats.positions import parse_position
 from tagstudio.project.recordings import Place
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
@@ -90,15 +90,7 @@ def _moment(text: str) -> datetime | None:
 
 
 def _position(text: str) -> tuple[float, float] | None:
-    if not text:
-        return None
-    number = r"([-+]?\d+(?:[.,]\d+)?)"
-    if match := re.fullmatch(rf"{number}[,;]?\s+{number}", text) or re.fullmatch(
-        r"([-+]?\d+\.\d+),([-+]?\d+\.\d+)", text
-    ):
-        latitude, longitude = (float(part.replace(",", ".")) for part in match.groups())
-        if abs(latitude) <= 90 and abs(longitude) <= 180:
-            return latitude, longitude
-    raise SettingError(
-        f"“{text}” is not a position. Write latitude and longitude as 44.21, -122.26."
-    )
+    try:
+        return parse_position(text) if text else None
+    except ValueError as error:
+        raise SettingError(str(error)) from error

@@ -15,6 +15,7 @@ from tagstudio.ui.commands.command import (
 )
 from tagstudio.ui.commands.find import FIND
 from tagstudio.ui.dialogs import ask_files, ask_folder
+from tagstudio.ui.library.effort_dialog import EffortDialog
 from tagstudio.ui.state.boxes import HOTKEYS
 from tagstudio.ui.workspace_window import WorkspaceWindow
 
@@ -156,6 +157,13 @@ CALLS: Menu = (
             ask_files(w, "Import Annotations", dialogs.ANNOTATIONS), into_current=True
         ),
         tip="Raven, Audacity, Sonic Visualiser, JAMS, CSV or BirdNET results",
+    ),
+    Command(
+        "effort",
+        "W&hat Was Searched…",
+        lambda w: EffortDialog(w, w.session.context, w.session.library.collection_id).open(),
+        enabled=has_collection,
+        tip="Which recordings each combined table of results counts as having searched",
     ),
     Command(
         "export_annotations",

@@ -18,6 +18,11 @@ def _import_table(w: WorkspaceWindow) -> None:
         w.preview_table(path)
 
 
+def _import_deployments(w: WorkspaceWindow) -> None:
+    for path in ask_files(w, "Import Deployment Table", ("Tables", dialogs.TABLES[1])):
+        w.session.importer.import_deployments(path)
+
+
 def _relink(w: WorkspaceWindow) -> None:
     for folder in ask_folder(w, "Where the Audio Is"):
         w.session.importer.relink(folder)
@@ -67,6 +72,19 @@ FILE: Menu = (
         "Import &Class Folders…",
         lambda w: w.session.importer.import_class_folders(*ask_folder(w, "Class Folders")),
         tip="A folder with one subfolder per class",
+    ),
+    Command(
+        "import_deployments",
+        "Import Deplo&yment Table…",
+        _import_deployments,
+        tip="A table of sites with their positions, dates and clock offsets",
+    ),
+    Command(
+        "folders_as_sites",
+        "Use Subfolders as &Sites",
+        lambda w: w.session.importer.name_sites("folders"),
+        enabled=has_collection,
+        tip="Name the site of each of this collection's recordings after its folder",
     ),
     Command(
         "relink",

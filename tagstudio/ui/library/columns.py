@@ -6,9 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from tagstudio.browse.place_index import PlaceIndex
 from tagstudio.browse.text_index import TextIndex
 from tagstudio.parts import Array
-from tagstudio.project.recordings import Recording
+from tagstudio.project.recordings import Recording, telling_names
 from tagstudio.ui.wording import clock
 
 _MOST_CATALOGUE_COLUMNS = 40
@@ -29,6 +30,11 @@ def _length(recording: Recording) -> str:
     return clock(recording.seconds, 2 * (recording.seconds < 1)) if recording.seconds else ""
 
 
+def _time(recording: Recording) -> str:
+    started = recording.place.started
+    return started.time().isoformat("seconds") if started else ""
+
+
 COLUMNS = (
     Column("Title", 150, lambda r: r.display_name),
     Column("Top tags", 170, lambda r: r.error),
@@ -43,14 +49,21 @@ COLUMNS = (
     ),
     Column("Key", 76, lambda r: r.key, groups=True),
     Column("Group", 120, lambda r: r.group, groups=True),
-    Column("Site", 90, lambda r: r.place.site, groups=True),
-    Column("Recorded", 150, lambda r: str(r.place.started or "")),
+    Column("Site", 76, lambda r: r.place.site, groups=True),
+    Column("Date", 86, lambda r: r.place.started.date().isoformat() if r.place.started else ""),
+    Column("Time", 68, _time),
     Column("Folder", 120, lambda r: r.folder_name, groups=True),
     Column("File", 220, lambda r: r.name),
 )
 TITLE, TAGS, LABELS, LENGTH = range(4)
 EDITED_DETAILS = [
-    n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Recorded")
+    n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Date", "Time")
+]
+SITE, DATE, TIME = EDITED_DETAILS[2:]
+OF_MUSIC = [
+    n
+    for n, c in enumerate(COLUMNS)
+    if c.title in ("Artist", "Composer", "Album", "Year", "Tempo", "Key")
 ]
 
 
@@ -73,6 +86,9 @@ class Indexes:
         self.unreadable = sum(1 for recording in known if recording.error)
         self._built: dict[int, TextIndex | Array] = {}
         self._verdicts: dict[tuple[str, bool], list[int]] | None = None
+        self._places: PlaceIndex | None = None
+        self.names: dict[int, str] | None = None
+        """Once built, longer names for the recordings that share theirs"""
 
     def renewed(self, known: Sequence[Recording], changed: Sequence[int]) -> "Indexes":
         """Indexes for the same rows, after an edit to some columns."""
@@ -81,7 +97,20 @@ class Indexes:
             number: each for number, each in self._built.copy().items() if number not in changed
         }
         new._verdicts = None if LABELS in changed else self._verdicts
+        new._places, new.names = None if SITE in changed else self._places, self.names
         return new
+
+    def prepare(self) -> None:
+        """Build what is shown before anything is searched or sorted."""
+        self.places()
+        if self.names is None:
+            self.names = telling_names(self._known)
+
+    def places(self) -> PlaceIndex:
+        if self._places is None:
+            places = [recording.place for recording in self._known]
+            self._places = PlaceIndex([p.site for p in places], [p.started for p in places])
+        return self._places
 
     def build(self, check: Callable[[], None]) -> None:
         for number in range(len(self.columns)):

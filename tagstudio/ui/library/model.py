@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from tagstudio.browse.place_index import PlaceFilter, PlaceIndex
 from tagstudio.browse.query import Term, Vocabulary
 from tagstudio.browse.ranking import relevance
 from tagstudio.browse.text_index import TextIndex, folded
 from tagstudio.models.top_tags import top_tags
 from tagstudio.parts import Array
+from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.library.columns import (
     COLUMNS,
+    DATE,
     EDITED_DETAILS,
     LABELS,
     TAGS,
+    TIME,
     TITLE,
     Indexes,
     catalogue_columns,
@@ -29,10 +33,12 @@ from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
 from tagstudio.ui.wording import tooltip
 
 UNFAMILIAR = "Unlike the training data"
+_FIELD_TITLES = {TITLE: "Name", TAGS: "Guess"}
 
 
 class LibraryModel(RowModel):
     columns_changed = Signal()
+    places_indexed = Signal(PlaceIndex)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -43,7 +49,9 @@ class LibraryModel(RowModel):
         self.terms: list[Term] = []
         """How the search was understood"""
         self.indexes = Indexes([], COLUMNS)
-        self._query = ""
+        self.of_field = False
+        """Whether its columns are titled for field recordings"""
+        self._query, self._place = "", PlaceFilter()
         self._subset: Array | None = None
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._vocabulary = Vocabulary(())
@@ -78,6 +86,10 @@ class LibraryModel(RowModel):
         self._query = query
         self._arrange()
 
+    def set_place(self, wanted: PlaceFilter) -> None:
+        self._place = wanted
+        self._arrange()
+
     def set_subset(self, ids: Sequence[int] | None) -> None:
         self._subset = None if ids is None else np.array(ids, np.int64)
         self._arrange()
@@ -93,6 +105,10 @@ class LibraryModel(RowModel):
     def titles(self) -> Sequence[str]:
         return [column.title for column in self.indexes.columns]
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        title = super().headerData(section, orientation, role)
+        return _FIELD_TITLES.get(section, title) if title and self.of_field else title
+
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.indexes.columns)
 
@@ -107,6 +123,8 @@ class LibraryModel(RowModel):
             return self._text(column, recording)
         if role == Role.ToolTipRole:
             text = recording.file if column == TITLE else self._text(column, recording)
+            if column in (DATE, TIME) and (started := recording.place.started):
+                text = f"{started}" + ", zone unknown" * (started.tzinfo is None)
             return tooltip(f"{recording.file}\n{recording.error}" if recording.error else text)
         if role == Role.TextAlignmentRole and self.indexes.columns[column].number:
             return RIGHT
@@ -123,6 +141,8 @@ class LibraryModel(RowModel):
         return None
 
     def _text(self, column: int, recording: Recording) -> str:
+        if column == TITLE and (name := (self.indexes.names or {}).get(recording.id)):
+            return name
         text = self.indexes.columns[column].text(recording)
         return text or (self.top_tags(recording.id) if column == TAGS else "")
 
@@ -141,9 +161,17 @@ class LibraryModel(RowModel):
 
     def _build_indexes(self) -> None:
         indexes = self.indexes
-        self._indexing = self._jobs.start(
-            lambda p: indexes.build(p.check), replacing=self._indexing
-        )
+
+        def build(progress: Progress) -> None:
+            indexes.prepare()
+            progress.send(indexes.places())
+            indexes.build(progress.check)
+
+        def prepared(places: PlaceIndex) -> None:
+            self.places_indexed.emit(places)
+            self.repaint_all()
+
+        self._indexing = self._jobs.start(build, on_event=prepared, replacing=self._indexing)
 
     def _rank_again(self) -> None:
         if self._query.strip():
@@ -158,6 +186,8 @@ class LibraryModel(RowModel):
         rows = np.arange(len(indexes.ids))
         if self._subset is not None:
             rows = np.searchsorted(indexes.ids, self._subset[np.isin(self._subset, indexes.ids)])
+        if self._place != PlaceFilter():
+            rows = rows[indexes.places().passing(self._place)[rows]]
         rows = self._search(rows)
         column, order = self._sorting
         if 0 <= column < len(indexes.columns):

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.ui.library.columns import COLUMNS
+from tagstudio.ui.library.columns import COLUMNS, DATE, OF_MUSIC, SITE, TAGS, TIME, TITLE
 from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.library.place_filters import PlaceFilters
 from tagstudio.ui.library.search_field import SearchField
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
@@ -18,6 +19,7 @@ from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
 from tagstudio.ui.wording import count
+from tagstudio.workflows.sites import are_field_recordings
 
 
 class LibraryPane(QWidget):
@@ -25,6 +27,8 @@ class LibraryPane(QWidget):
         super().__init__()
         self._library = library = session.library
         self._collection_id: int | None = None
+        self._tagger, self._in_calls, self._field = session.tagger, False, False
+        self._arranged_for_field: bool | None = None
 
         self.collections = shrinkable(basics.combo("Collection"))
         self.collections.activated.connect(
@@ -32,6 +36,7 @@ class LibraryPane(QWidget):
         )
         self.model = LibraryModel(session)
         self.filter = SearchField(lambda: self.model.vocabulary().labels)
+        self.places = PlaceFilters()
         self.understood = shrinkable(basics.label(quiet=True, wrap=True))
         self.understood.hide()
         self.subset_title = shrinkable(basics.label(scale=1, wrap=True))
@@ -57,6 +62,7 @@ class LibraryPane(QWidget):
         content = column(
             top,
             self.filter,
+            self.places,
             self.understood,
             self._subset_bar,
             (self.table, 1),
@@ -72,11 +78,42 @@ class LibraryPane(QWidget):
 
         self.filter.textChanged.connect(self._search)
         self.filter.returnPressed.connect(self._go_to_best)
+        self.places.changed.connect(self.model.set_place)
+        self.model.places_indexed.connect(self.places.offer)
+        library.recordings_changed.connect(self._follow_recordings)
+        session.tagger.models_changed.connect(self._arrange_columns)
         self.model.modelReset.connect(self._follow_library)
         self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
         library.collections_changed.connect(self._show_collections)
         library.selection_changed.connect(self._follow_library)
         library.subset_shown.connect(self._show_subset)
+
+    def show_calls(self, in_calls: bool) -> None:
+        """The Calls workspace has no use for the columns and words of music."""
+        self._in_calls = in_calls
+        self._arrange_columns()
+
+    def _follow_recordings(self) -> None:
+        self._field = are_field_recordings(list(self._library.recordings.values()))
+        self._arrange_columns()
+
+    def _arrange_columns(self) -> None:
+        """Site, date and time lead for field recordings. Other moves of the user's stay."""
+        header, plain = self.table.horizontalHeader(), self._field or self._in_calls
+        self.model.of_field = plain
+        self.filter.suggest_for(field=plain)
+        for number in OF_MUSIC:
+            header.setSectionHidden(number, plain)
+        tagged = self._tagger.entry and not self._tagger.picked
+        unreadable = self.model.indexes.unreadable  # the column gives the cause
+        header.setSectionHidden(TAGS, self._field and not (tagged or unreadable))
+        leading = header.visualIndex(DATE) < header.visualIndex(TITLE)
+        if self._field not in (leading, self._arranged_for_field):
+            at_home = [(number, number) for number in (TIME, DATE, SITE)]
+            for place, number in enumerate((SITE, DATE, TIME)) if self._field else at_home:
+                header.moveSection(header.visualIndex(number), place)
+        self._arranged_for_field = self._field
+        header.viewport().update()
 
     def _search(self, query: str) -> None:
         self.model.set_query(query)
@@ -96,6 +133,7 @@ class LibraryPane(QWidget):
         if chosen_id != self._collection_id:
             self._collection_id = chosen_id
             self.filter.clear()
+            self.places.clear()
             self._show_subset(None)
             if not self.collections.hasFocus():
                 self.table.setFocus()
@@ -106,6 +144,7 @@ class LibraryPane(QWidget):
         if subset:
             self.subset_title.setText(subset.title)
             self.filter.clear()
+            self.places.clear()
             self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
             first = [subset.selected] if subset.selected else subset.ids[:1]
             self._library.select(subset.ids if subset.select_all else first)

@@ -16,8 +16,9 @@ _MOST_OFFERS = 12
 
 class SearchField(QLineEdit):
     def __init__(self, labels: Callable[[], Iterable[str]]) -> None:
-        super().__init__(placeholderText="Search: gentle jazz -electronic", clearButtonEnabled=True)
+        super().__init__(clearButtonEnabled=True)
         self.setAccessibleName("Search")
+        self.suggest_for(field=False)
         self.setToolTip(
             tooltip(
                 "Tags rank the recordings, and a tag after - is unwanted. Other words, and any in "
@@ -30,6 +31,11 @@ class SearchField(QLineEdit):
         self.offers.setWidget(self)
         self.offers.activated.connect(self._complete, Qt.ConnectionType.QueuedConnection)
         self.textEdited.connect(self._offer)
+
+    def suggest_for(self, *, field: bool) -> None:
+        self.setPlaceholderText(
+            "Search names and labels" if field else "Search: gentle jazz -electronic"
+        )
 
     def _offer(self, text: str) -> None:
         names = []

@@ -30,6 +30,7 @@ class Notice:
     """Whether it stays until it is dismissed, as errors and offers do"""
     topic: str = ""
     """A later notice on this topic takes its place. One without text only takes it away."""
+    other_offer: tuple[str, Callable[[], object]] | None = None
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,26 @@ from tagstudio.progress import Progress
 from tagstudio.project.facts import assign_files
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.jobs import Lane
-from tagstudio.ui.state.library import Library
+from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.wording import count, menu_text
-from tagstudio.workflows import adding, audio_files, catalogues
+from tagstudio.workflows import adding, audio_files, catalogues, sites
 from tagstudio.workflows.adding import Added
 from tagstudio.workflows.annotation_import import ImportChoices, Imported
 from tagstudio.workflows.audio_files import Relinked
+from tagstudio.workflows.deployments import Deployed
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + " and others" * (len(names) > 5)
 
 
 class Importer(QObject):
     audio_opened = Signal(list, int)
-    """Plain audio files, and the collection that they have joined."""
+    """Plain audio files that are not field recordings, and the collection that they have joined."""
+    cards_added = Signal()
+    """Field recordings were added, with no annotations to show."""
+    effort_wanted = Signal()
+    """The user wants to change what a combined table searched."""
     annotations_imported = Signal(Imported)
     preview_wanted = Signal(Path)
     """A label table needs the user to choose its columns."""
@@ -52,6 +61,22 @@ class Importer(QObject):
 
     def import_dataset(self, dataset: Dataset) -> None:
         self._import(partial(adding.import_dataset, self._context.project, dataset))
+
+    def import_deployments(self, table: Path) -> None:
+        project, id_ = self._context.project, self._library.collection_id
+        self._import(partial(adding.add_deployments, project, table, id_))
+
+    def name_sites(
+        self, rule: str, files: Sequence[Path] | None = None, collection_id: int | None = None
+    ) -> None:
+        """Take sites from the `folders` or the `files`, by default for the collection in view."""
+
+        def done(names: list[str]) -> None:
+            self._context.say(f"Sites: {_listed(names)}." if names else "The files name no sites.")
+
+        id_ = collection_id or self._library.collection_id
+        work = partial(sites.rename_sites, self._context.project, id_, rule, files)
+        self._context.jobs.start(work, done, title="Naming the sites", lane=Lane.BATCH)
 
     def relink(self, folder: Path) -> None:
         """Look below a folder for the recordings that are missing. They keep their work."""
@@ -118,7 +143,8 @@ class Importer(QObject):
 
     def _show_audio(self, added: Added) -> None:
         if added.collection_id:
-            self.audio_opened.emit(list(added.audio), added.collection_id)
+            if not added.from_recorders:
+                self.audio_opened.emit(list(added.audio), added.collection_id)
             select = partial(self._select_file, str(added.audio[0]))
             self._library.show_collection(added.collection_id, select)
 
@@ -144,12 +170,11 @@ class Importer(QObject):
                 f"{count(added.recognised, 'file')} turned out to be in the library already, at "
                 "another path. Their work is kept."
             )
-        if folder := added.class_folders:
-            self._context.say(
-                f"“{folder.name}” has subfolders. If each is one class, their names can be "
-                "the labels.",
-                ("Use as Labels", partial(self.import_class_folders, folder)),
-            )
+        self._offer_folders(added)
+        if added.deployed:
+            self._report_deployed(added.deployed)
+        if added.from_recorders and len(added.audio) > 1 and not imported.tables:
+            self.cards_added.emit()
         if imported.tables:
             counts = (
                 count(imported.boxes, "new box", "new boxes")
@@ -157,10 +182,45 @@ class Importer(QObject):
                 count(imported.detections, "detection") * bool(imported.detections),
                 count(imported.verdicts, "verdict") * bool(imported.verdicts),
             )
-            self._context.say(f"Imported {' and '.join(filter(None, counts))}.")
+            text, offer = f"Imported {' and '.join(filter(None, counts))}.", None
+            if coverage := imported.coverage:
+                text += f" {coverage[0]}" + f" There are {len(coverage)} such tables." * (
+                    len(coverage) > 1
+                )
+                offer = ("Change…", self.effort_wanted.emit)
+            self._context.say(text, offer)
             self.annotations_imported.emit(imported)
         if imported.unmatched:
             self._report_unmatched(added.collection_id, imported)
+
+    def _offer_folders(self, added: Added) -> None:
+        """Say what subfolders were taken for, and offer what else they could be."""
+        folder, name = (
+            added.class_folders,
+            partial(self.name_sites, files=added.audio, collection_id=added.collection_id),
+        )
+        as_labels = (
+            ("Use as Labels", partial(self.import_class_folders, folder)) if folder else None
+        )
+        as_sites = ("Use as Sites", partial(name, "folders"))
+        if added.deployed and added.deployed.places:
+            return
+        if added.sites:
+            text = f"These are field recordings. Folders became sites: {_listed(added.sites)}."
+            offer = ("Use Recorders' Names", partial(name, "files"))
+            self._context.noticed.emit(Notice(text, offer=offer, other_offer=as_labels))
+        elif folder and added.from_recorders:
+            text = f"The subfolders of “{folder.name}” were not taken for sites."
+            self._context.noticed.emit(Notice(text, offer=as_sites, other_offer=as_labels))
+        elif folder:
+            text = f"“{folder.name}” has subfolders. Each can be a class, or a site."
+            self._context.noticed.emit(Notice(text, offer=as_labels, other_offer=as_sites))
+
+    def _report_deployed(self, deployed: Deployed) -> None:
+        why, ids = "Outside their deployment's dates", deployed.outside
+        subset = Subset(why if ids else "Not placed by the deployment table", ids or deployed.left)
+        show = ("Show Them", partial(self._library.subset_shown.emit, subset))
+        self._context.say(str(deployed), show if deployed.left else None)
 
     def _report_unmatched(self, collection_id: int | None, imported: Imported) -> None:
         (first, *others), current = imported.unmatched, self._library.current

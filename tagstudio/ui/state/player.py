@@ -101,6 +101,14 @@ class Player(QObject):
             self._whole = False
             self._start(span_s[0], span_s, speed, band_hz if limited else None, channel)
 
+    def go_to(self, segment: Segment) -> None:
+        """Bring it into view, with the playhead at its start."""
+        if self.info is None:
+            self._when_open = partial(self.go_to, segment)
+            return
+        self.seek(segment.start_s)
+        self.segment_shown.emit(segment)
+
     def _start(
         self,
         from_s: float,

@@ -1,6 +1,6 @@
 """The project's models, the chosen one, and its predictions for the collection in view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,7 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library, Subset
 from tagstudio.ui.wording import count
 from tagstudio.workflows import model_choice, ready
+from tagstudio.workflows.sites import is_field_recording
 from tagstudio.workflows.tagging import Tagged, tag_recordings
 
 
@@ -200,13 +201,21 @@ class Tagger(QObject):
         self.models_changed.emit()
         self.scores_changed.emit()
         self.scores_settled.emit()
-        unscored = map(self._library.recordings.get, self.scores.ids[~self.scores.scored].tolist())
+        unscored: Iterable[Recording | None] = map(
+            self._library.recordings.get, self.scores.ids[~self.scores.scored].tolist()
+        )
         current = self._library.current
+        picked = self.picked
+        unscored = (r for r in unscored if r and not (picked and is_field_recording(r)))
         if wanted := [r for r in unscored if r and self._needs_tags(r)]:
             wanted.sort(key=lambda recording: recording is not current)
             self._first_id = wanted[0].id
             self._tagging = self._tag(wanted, f"Tagging {count(len(wanted), 'recording')}")
         self._tag_current()
+
+    def leaves_out(self, recording: Recording) -> bool:
+        """A starter that the window picked for other audio does not tag field recordings."""
+        return is_field_recording(recording) and self.picked
 
     def _needs_tags(self, recording: Recording) -> bool:
         return not (recording.error or recording.id in self.scores or recording.id in self.failures)
@@ -215,7 +224,11 @@ class Tagger(QObject):
         """Tag the recording in view ahead of the others."""
         if self._tagging_current:
             self._tagging_current.cancel()
-        if (current := self._library.current) and self._needs_tags(current):
+        if (
+            (current := self._library.current)
+            and self._needs_tags(current)
+            and not self.leaves_out(current)
+        ):
             self._tagging_current = self._tag([current], "")
 
     def _tag(self, wanted: list[Recording], title: str) -> Job | None:

@@ -21,6 +21,7 @@ from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
+from tagstudio.workflows.sites import is_field_recording
 
 _ORDERS = (("Most distinctive first", True), ("Most probable first", False))
 _EDIT_TITLES = {PRESENT: "Confirm", ABSENT: "Reject", UNKNOWN: "Clear"}
@@ -127,7 +128,9 @@ class TagsPane(QWidget):
         self._choices.setVisible(model is not None)
         self.order.setVisible(bool(model and model.has_style_tags))
         self.order.setCurrentIndex(self.order.findData(self._tagger.distinctive))
-        self._models_button.setVisible(self._tagger.entry is None or unfamiliar)
+        self._models_button.setVisible(
+            self._tagger.entry is None or unfamiliar or self._tagger.leaves_out(selected[0])
+        )
         complete = sum(recording.labels.complete for recording in selected)
         self.complete.setCheckState(Qt.CheckState(bool(complete) + (complete == len(selected))))
 
@@ -159,6 +162,8 @@ class TagsPane(QWidget):
         if len(selected) > 1:
             bars = " Bars show their mean." if model else ""
             return f"Edits apply to {count(len(selected), 'recording')}.{bars}"
+        if is_field_recording(recording) and (entry is None or self._tagger.picked):
+            return "Choose a model of species, such as birdnet, or train one."
         if entry is None:
             return "Choose or train a model to see how probable each tag is."
         if problem := recording.error or self._tagger.failures.get(recording.id):

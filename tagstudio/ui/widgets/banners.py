@@ -1,5 +1,6 @@
 """Messages above the workspace, which never block it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -45,6 +46,11 @@ class Banners(QWidget):
             self.dismiss(banner)
 
 
+def _dismiss_and_run(dismiss: Callable[[], None], run: Callable[[], object]) -> None:
+    dismiss()
+    run()
+
+
 class Banner(QWidget):
     def __init__(self, notice: Notice, owner: Banners) -> None:
         super().__init__()
@@ -52,13 +58,14 @@ class Banner(QWidget):
         self.notice = notice
         dismiss = partial(owner.dismiss, self)
         buttons = []
-        if offer := notice.offer:
-            buttons.append(button(offer[0], lambda: (dismiss(), offer[1]())))
+        for title, run in filter(None, (notice.offer, notice.other_offer)):
+            buttons.append(button(title, partial(_dismiss_and_run, dismiss, run)))
         if notice.details:
             copy = partial(QGuiApplication.clipboard().setText, notice.details)
             buttons.append(button("Copy Details", copy))
         text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
-        self.setLayout(row((text, 1), column(*buttons), button("Dismiss", dismiss), margin=GAP))
+        offers = (row if notice.other_offer else column)(*buttons)
+        self.setLayout(row((text, 1), offers, button("Dismiss", dismiss), margin=GAP))
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         colour = colours().bad if self.notice.is_error else colours().accent

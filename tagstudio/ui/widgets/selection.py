@@ -45,7 +45,12 @@ class SelectionLink(QObject):
         shown = [id_ for id_ in ids if id_ in row_of]
         self._showing = True
         if shown:
-            selection.setCurrentIndex(model.index(row_of[shown[0]], 0), _Flag.NoUpdate)
+            first_column = (
+                self._view.horizontalHeader().logicalIndex(0)
+                if isinstance(self._view, QTableView)
+                else 0
+            )
+            selection.setCurrentIndex(model.index(row_of[shown[0]], first_column), _Flag.NoUpdate)
         selection.select(spans, _Flag.ClearAndSelect)
         self._showing = False
         return shown

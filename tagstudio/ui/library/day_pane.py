@@ -1,0 +1,206 @@
+"""A site's day on the clock, as a long-term spectrogram. A click opens that moment."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from tagstudio.parts import Array
+from tagstudio.progress import Progress
+from tagstudio.segments import Segment
+from tagstudio.spectra.long_term import COLUMN_S
+from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.theme import GAP, PLAYHEAD, colour_ramp
+from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.basics import column, row, shrinkable
+from tagstudio.ui.widgets.export import offer_picture
+from tagstudio.ui.widgets.placeholder import Placeholder
+from tagstudio.ui.widgets.plot import Canvas
+from tagstudio.ui.wording import NO_SITE, count
+from tagstudio.workflows.day_spectrogram import DaySpectrogram, day_spectrogram
+from tagstudio.workflows.recording_calendar import days_of
+
+_DAY_S = 86_400
+_TICK_STEPS_S = (60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600)
+_NEAR_PIXELS = 4
+_NOT_RECORDED = (128, 128, 128, 70)
+"""A grey that differs from silence, in light and dark"""
+
+
+@dataclass(frozen=True, eq=False)
+class _Drawn:
+    day: DaySpectrogram
+    shown: Array
+    pixels: Array
+    """uint8 (bands, columns, 4), clear where there is no audio"""
+
+
+def _draw(day: DaySpectrogram, widened: bool) -> _Drawn:
+    picture = day.picture(shown := day.on_clock(widened=widened))
+    heard = ~np.isnan(picture)
+    sample = picture[heard][::37]
+    sample = sample[sample > -99]  # digital silence would take up most of the scale
+    low_db, high_db = np.percentile(sample, (15, 99.8)) if len(sample) else (-99, 0)
+    shades = (np.nan_to_num(picture) - low_db) * (255 / max(high_db - low_db, 20))
+    colours = colour_ramp("magma")[np.clip(shades, 0, 255).astype(np.uint8)]
+    return _Drawn(day, shown, np.dstack([colours, heard * np.uint8(255)]))
+
+
+class _ClockAxis(pg.AxisItem):
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        least_s = (high - low) * 60 / max(size, 1)
+        return [(next((s for s in _TICK_STEPS_S if s >= least_s), _TICK_STEPS_S[-1]), 0)]
+
+    def tickStrings(self, values: list[float], *_scale: float) -> list[str]:
+        return [f"{round(s) // 3600:02}:{round(s) % 3600 // 60:02}" for s in values]
+
+
+class DayPane(QWidget):
+    """It follows the recording in view."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._library, self._player, self._jobs = (
+            session.library,
+            session.player,
+            session.context.jobs,
+        )
+        self.place: tuple[str, date] | None = None
+        self.drawn: _Drawn | None = None
+        self._drawing: Job | None = None
+        self.canvas = Canvas("Long-term spectrogram")
+        self.canvas.ci.setContentsMargins(0, 2, 14, 0)
+        self.canvas.setMinimumHeight(90)
+        self.plot = self.canvas.new_plot(0, axisItems={"bottom": _ClockAxis("bottom")})
+        self.plot.setLabel("left", "kHz")
+        self.plot.setMouseEnabled(True, False)
+        self.plot.setLimits(xMin=0, xMax=_DAY_S, minXRange=300)
+        self._image = pg.ImageItem(autoDownsample=True)
+        self._playhead = pg.InfiniteLine(pen=pg.mkPen(PLAYHEAD, width=2))
+        for item in (self._image, self._playhead):
+            self.plot.addItem(item)
+        self.plot.getViewBox().setBackgroundColor(_NOT_RECORDED)
+        self.canvas.restyle()
+        self.canvas.scene().sigMouseClicked.connect(self._clicked)
+        offer_picture(self.canvas, "Long-term spectrogram")
+
+        self.title = shrinkable(basics.label())
+        self.widened = basics.check_box(
+            "Fill the pauses",
+            "Stretch each recording over the pause that follows it in the recorder's cycle.",
+            checked=True,
+        )
+        self.widened.toggled.connect(self._load)
+        self.earlier = basics.button("Day Before", partial(self._step, -1))
+        self.later = basics.button("Day After", partial(self._step, 1))
+        ending = row((self.title, 1), self.widened, self.earlier, self.later, spacing=4)
+        self._placeholder = Placeholder(self.canvas)
+        self.setLayout(column((self._placeholder, 1), ending, margin=GAP // 2, spacing=4))
+        self._library.selection_changed.connect(self._follow_selection)
+        for signal in (self._library.recordings_changed, self._library.details_changed):
+            signal.connect(self._start_anew)
+        self._player.moved.connect(self._move_playhead)
+
+    def show_day(self, site: str, day: date) -> None:
+        self.place, self.drawn = (site, day), None
+        self._load()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._start_anew()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._drawing:
+            self._drawing.cancel()
+
+    def _start_anew(self) -> None:
+        if not self._follow_selection():
+            self._load()
+
+    def _follow_selection(self) -> bool:
+        """Returns whether it has turned to another day."""
+        if not self.isVisible():
+            return False
+        recording = self._library.current
+        if not (recording and (started := recording.place.started)):
+            self.place = self.drawn = None
+            self._load()
+            return True
+        places = [(recording.place.site, day) for day, _ in days_of(started, recording.seconds)]
+        if turning := self.place not in places:
+            self.show_day(*places[0])
+        return turning
+
+    def _step(self, days: int) -> None:
+        if self.place:
+            self.show_day(self.place[0], self.place[1] + timedelta(days=days))
+
+    def _load(self) -> None:
+        if self._drawing:
+            self._drawing.cancel()
+        for control in (self.earlier, self.later):
+            control.setEnabled(bool(self.place))
+        if self.drawn is None:
+            self.widened.hide()
+            self.title.setText(f"{self.place[0] or NO_SITE}, {self.place[1]}" if self.place else "")
+            hint = "Choose a recording that has a start time, to see its site's whole day."
+            self._placeholder.say("Reading the day…" if self.place else hint)
+        if not (self.place and self.isVisible()):
+            return
+        known, widened = list(self._library.recordings.values()), self.widened.isChecked()
+        site, day = self.place
+
+        def work(progress: Progress) -> _Drawn | None:
+            def send(event: object) -> None:
+                progress.send(_draw(event, widened) if isinstance(event, DaySpectrogram) else event)
+
+            whole = day_spectrogram(known, site, day, Progress(send, progress.is_cancelled))
+            return _draw(whole, widened) if whole else None
+
+        self._drawing = self._jobs.start(
+            work, self._show, title="Reading the day", lane=Lane.AFTER_VIEW, on_event=self._show
+        )
+
+    def _show(self, drawn: _Drawn | None) -> None:
+        before, self.drawn = self.drawn, drawn
+        self._placeholder.say("" if drawn else "Nothing was recorded at this site on this day.")
+        if not (drawn and self.place):
+            return
+        day, top_khz = drawn.day, drawn.day.top_hz / 1000
+        self._image.setImage(drawn.pixels, levels=(0, 255))
+        self._image.setRect(QRectF(0, 0, _DAY_S, top_khz))
+        if before is None:
+            first, last = np.flatnonzero(drawn.shown >= 0)[[0, -1]]
+            self.plot.setXRange(first * COLUMN_S, (last + 1) * COLUMN_S, padding=0.01)
+        self.plot.setYRange(0, top_khz, padding=0)
+        self.widened.setVisible(bool(day.cycle_s))
+        recordings = count(len(day.recordings), "recording")
+        self.title.setText(f"{self.place[0] or NO_SITE}, {self.place[1]}: {recordings}")
+        self._move_playhead()
+
+    def _move_playhead(self) -> None:
+        current, at_s = self._library.current, None
+        if self.drawn and current and self.isVisible():
+            at_s = self.drawn.day.clock_s(self.drawn.shown, current.id, self._player.position_s)
+        self._playhead.setVisible(at_s is not None)
+        self._playhead.setPos(at_s or 0)
+
+    def _clicked(self, event: Any) -> None:
+        view = self.plot.getViewBox()
+        inside = view.sceneBoundingRect().contains(event.scenePos())
+        if not (self.drawn and inside and event.button() == Qt.MouseButton.LeftButton):
+            return
+        clock_s, near_s = (
+            view.mapSceneToView(event.scenePos()).x(),
+            _NEAR_PIXELS * view.viewPixelSize()[0],
+        )
+        if moment := self.drawn.day.moment(self.drawn.shown, clock_s, near_s):
+            recording, start_s = moment
+            self._library.select([recording.id])
+            self._player.go_to(Segment(start_s, min(start_s + COLUMN_S, recording.seconds)))
