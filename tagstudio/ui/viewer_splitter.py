@@ -10,7 +10,13 @@ from tagstudio.ui.settings import user_settings
 
 _GROUP = "viewer share"
 _USUAL_SHARE = 0.45
-_SHARES = {"browse": 0.6, "browse/matches": 0.5, "calls/summary": 0.3}
+_SHARES = {
+    "browse": 0.6,
+    "browse/matches": 0.5,
+    "calls/summary": 0.3,
+    "calls/calendar": 0.45,
+    "calls/day": 0.5,
+}
 """The viewer's part of the height, until the user drags the handle"""
 _LEAST_ABOVE_PX, _LEAST_BELOW_PX = 150, 92
 

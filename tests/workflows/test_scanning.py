@@ -69,8 +69,8 @@ def test_each_recording_has_the_range_of_its_own_place_and_week(tmp_path, music_
         def with_detections(options=None):
             scan, _ = scanning.scan_collection(project, 1, model_id, options=options)
             assert scans.scanned_ids(project, scan.id) == {1, 2, 3, 4}
-            sql = "SELECT recording_id FROM searches s JOIN detections USING (id)"
-            return {row[0] for row in project.query(f"{sql} WHERE NOT s.removed")}
+            windows = read_windows(project, scan.id, {1, 2, 3, 4})
+            return {item.recording_id for found in windows.values() for item in found}
 
         assert with_detections(ScanOptions(local_species=True)) == {1, 4}
         assert asked == [((50, 8), 18), ((70, 8), 18), ((50, 8), 1)]
