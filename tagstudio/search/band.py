@@ -40,7 +40,7 @@ def _listen(example: Example) -> tuple[float, float, bool]:
     excess = np.maximum(spectrum - 0.7 * around, 0) @ blur(BANDS, 0.7)
     excess = np.maximum(excess - 0.15 * excess.max(), 0) + 1e-9
     stands_out = len(before) + len(after) > flank / 2 and spectrum @ excess > 4 * around @ excess
-    is_passage = box.seconds >= _LEAST_PASSAGE_S and not stands_out
+    is_passage = box.seconds >= _LEAST_PASSAGE_S and low_hz < high_hz / 10 and not stands_out
     if box.high_hz:
         return low_hz, high_hz, is_passage
     if is_passage:

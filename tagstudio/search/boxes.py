@@ -34,7 +34,8 @@ def propose(picture: Picture, templates: Templates, profile: Array) -> Boxes:
     least = -1 if templates.scale.is_passage and picture.power.any() else _LEAST_FIT
     peaks = np.flatnonzero((best == local_max(best, int(length / 2))) & (best > least))
     lengths = templates.variant_lengths()[by_template[:, peaks].argmax(axis=0)]
-    starts = peaks + 0.5 - lengths / 2
+    before, peak, after = np.pad(best, 1, "edge")[peaks + np.arange(3)[:, None]]
+    starts = peaks + 0.5 + (after - before) / (4 * peak - 2 * (before + after) + 1e-6) - lengths / 2
     if not templates.scale.is_passage:
         shortest = max(0.4 * templates.lengths.min(), length / 6, 2)
         longest = max(min(2 * templates.lengths.max(), 5 * length), shortest)

@@ -14,10 +14,10 @@ _PITCH_WEIGHTS = np.array([1, 0.3, 0.3, 0.15, 0.15], np.float32)
 
 _CALL = {"fit": 11, "shape": 6, "texture": 20, "grain": 2.5, "length": 4.5}
 _PASSAGE = {"fit": 11, "shape": 2, "texture": 22, "grain": 5, "length": 2, "timbre": 14}
-_SETTING = {"context": 5, "context grain": 1.5, "background": 7}
+_SETTING = {"context": 7.5, "context grain": 2.5, "background": 8}
 _PROMINENCE = np.array([4.5, 2.0])
 _AGAINST = {"shape": 8, "texture": 20, "grain": 3, "length": 2, "level": 2, "prominence": 3.0}
-_UNRELATED_SETTING = -5
+_UNRELATED_SETTING = -6.5
 _RIVALS_LEAD = 0.3
 
 
@@ -57,8 +57,9 @@ class Likeness(Part, kind="search-likeness"):
             lead -= soft_max(-distances(vectors, self.others), 2, np.ones(1)) + _RIVALS_LEAD
             is_match &= lead > 0
             over = (over + np.minimum(over, 2 * lead)) / 2
-        side = np.where(is_match, 1, -1)
-        return side * np.logaddexp(0, side * (over + setting))
+        # A hyperbola keeps the order that the setting gives, and each box on its own side of zero.
+        order = over + setting
+        return (order + np.where(is_match, 1, -1) * np.hypot(order, 3)) / 2
 
     def _shares(self, left_out: Array | None) -> Array:
         count = len(self.examples["shape"]) // len(PITCHES)

@@ -17,13 +17,15 @@ from tagstudio.search.likeness import Likeness, as_others
 from tagstudio.search.picture import Picture
 from tagstudio.search.search import Search
 
-_USUAL_BAR = -6.0
+_USUAL_BAR, _LOWEST_BAR = -6.0, -12.0
 _MOST_BELOW_EXAMPLES = 19
 _LEAST_BELOW_EXAMPLES = 1
 _MOST_OTHERS = 96
 _ENOUGH_EXAMPLES = 3
 _VARIED_POINTS = -8, -3
-_SETTING_BAR = 4
+_SETTING_BAR = 7
+_LOW_CONTRASTS = 0.1, 0.3
+_ONGOING_BAR = 5
 
 # How many points under the weakest example an unlabelled sound must be to count as unwanted.
 _GAP_IF_PASSED_OVER = 0.5
@@ -103,7 +105,11 @@ def _unwanted(heard: _Heard, points: Array, own: Array, count: int) -> Array:
 def calibrated(search: Search, around: Iterable[Nearby], rivals: Sequence[Views]) -> Likeness:
     views, *arrays = zip(*(_hear(search, nearby) for nearby in around), strict=True)
     heard = _Heard(stack(list(views)), *map(np.concatenate, arrays))
-    count, share, bar = len(search.example_names), 0.0, _USUAL_BAR
+    count, share = len(search.example_names), 0.0
+    # Any stretch of a sound that goes on, such as music, is somewhat like any other.
+    contrast = np.median(search.likeness.examples["prominence"][:, 0])
+    ongoing = search.likeness.is_passage or float(np.interp(contrast, _LOW_CONTRASTS, (1, 0)))
+    bar = _USUAL_BAR + ongoing * _ONGOING_BAR
     if count >= _ENOUGH_EXAMPLES:
         # Where examples do not find each other by their sound, as in a varied song, setting helps.
         by_sound = np.median(_of_examples(heard, heard.sound, count))
@@ -118,6 +124,6 @@ def calibrated(search: Search, around: Iterable[Nearby], rivals: Sequence[Views]
     return replace(
         search.likeness,
         others=others if len(others) else None,
-        bar=max(bar, usual - _MOST_BELOW_EXAMPLES),
+        bar=max(bar, usual - _MOST_BELOW_EXAMPLES, _LOWEST_BAR),
         setting_share=share,
     )
