@@ -73,6 +73,20 @@ def nips4b(data: Path) -> list[Task]:
     return [_task(i, events, files) for i, events in enumerate(common)]
 
 
+def picked(tasks: list[Task], count: int) -> list[Task]:
+    """Three draws for each label, of examples from its first recording. All else is searched."""
+    rng, draws = np.random.default_rng(0), []
+    for task in tasks:
+        events, home = task.examples + task.truth, task.examples[0][0]
+        searched = dict.fromkeys([home, *task.searched], 0.0)
+        for _ in range(3):
+            rows = sorted(rng.choice(sum(path == home for path, _ in events), count, replace=False))
+            rest = [event for row, event in enumerate(events) if row not in rows]
+            examples = [events[row] for row in rows]
+            draws.append(replace(task, examples=examples, searched=searched, truth=rest))
+    return draws
+
+
 def _in_band(samples: np.ndarray, rate_hz: int, box: Segment) -> np.ndarray:
     hz = np.fft.rfftfreq(len(samples), 1 / rate_hz)
     return np.fft.irfft(

@@ -32,7 +32,7 @@ _GAP_IF_PASSED_OVER = 0.5
 """It lies between examples, and the person seems to have marked every match there."""
 _GAP_BEYOND = 12
 """It lies before or after such examples, where the call may have changed."""
-_GAP_AMONG_PICKS = 5.5
+_GAP_AMONG_PICKS = 3.5
 """The person left good matches between the examples, so these are a sample of the whole."""
 _GAP_UNDER_STAND_INS = 10
 
