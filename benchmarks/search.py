@@ -47,8 +47,13 @@ def _scanner(path: Path) -> Scanner:
     return Scanner(_reader(path), cached=True)
 
 
-def _search(task: Task) -> Search:
-    return build_search(task.label, [Example(_reader(path), box) for path, box in task.examples])
+def _examples(task: Task) -> list[Example]:
+    return [Example(_reader(path), box) for path, box in task.examples]
+
+
+def _search(task: Task, beside: Sequence[Task] = ()) -> Search:
+    rivals = [example for other in beside if other is not task for example in _examples(other)]
+    return build_search(task.label, _examples(task), rivals)
 
 
 def _events_of(found: Candidates, task: Task, events: Sequence[Event]) -> Array:
@@ -89,8 +94,8 @@ def _average_precision(scores: Array, events: Array, total: int) -> float:
     return (np.cumsum(hits) / np.arange(1, len(hits) + 1))[hits].sum() / total
 
 
-def f_of(task: Task) -> float:
-    found = _candidates(search := _search(task), task)
+def f_of(task: Task, beside: Sequence[Task] = ()) -> float:
+    found = _candidates(search := _search(task, beside), task)
     return _f(found.scores, _events_of(found, task, task.truth), len(task.truth), search.threshold)
 
 
@@ -186,6 +191,10 @@ def calls(data: Path, folder: Path) -> None:
         "Bats, one example at random": picked(bats(data), 1),
     }
     rows = [_row(name, tasks, [*map(f_of, tasks)]) for name, tasks in sets.items()]
+    together = sets["Finch syllables"]
+    rows.insert(
+        1, _row("The same, all labels together", together, [f_of(t, together) for t in together])
+    )
     print_table(["F", "Design labels", "Held out", "All"], rows)
 
 

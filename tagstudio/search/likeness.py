@@ -1,12 +1,13 @@
 """How like the examples a box is, in points. About 10 is a copy, and under -6 is something else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tagstudio.parts import Array, Part
 from tagstudio.search.arrays import distances, soft_max
-from tagstudio.search.describe import Views, weighted
+from tagstudio.search.describe import Views, stack, weighted
 
 PITCHES = 1.045 ** np.array([0, -1, 1, -2, 2])
 """The examples are also described at these multiples of their frequencies."""
@@ -28,6 +29,8 @@ class Likeness(Part, kind="search-likeness"):
     is_passage: bool
     others: Array | None = None
     """Sounds that are not wanted, from `as_others`"""
+    ceded: Array | None = None
+    """bool: the rows of `examples` whose pitch has made them another label's sound"""
     bar: float = 0.0
     """The points that a match needs"""
     setting_share: float = 0.0
@@ -53,13 +56,22 @@ class Likeness(Part, kind="search-likeness"):
         if self.others is not None:
             vectors = as_others(views)
             ours = -distances(vectors, as_others(self.examples))
-            lead = soft_max(ours, 2, np.resize(_PITCH_WEIGHTS, ours.shape[1]))
+            weights = np.resize(_PITCH_WEIGHTS, ours.shape[1])
+            lead = soft_max(ours, 2, weights if self.ceded is None else weights * ~self.ceded)
             lead -= soft_max(-distances(vectors, self.others), 2, np.ones(1)) + _RIVALS_LEAD
             is_match &= lead > 0
             over = (over + np.minimum(over, 2 * lead)) / 2
         # A hyperbola keeps the order that the setting gives, and each box on its own side of zero.
         order = over + setting
         return (order + np.where(is_match, 1, -1) * np.hypot(order, 3)) / 2
+
+    def ceded_to(self, rivals: Sequence[Views]) -> Array | None:
+        """The examples at other pitches that are nearer to a rival than to any real example."""
+        if not rivals:
+            return None
+        ours = as_others(self.examples)
+        to_own = distances(ours, ours[:: len(PITCHES)]).min(axis=1)
+        return distances(ours, as_others(stack(list(rivals)))).min(axis=1) < to_own - 0.01
 
     def _shares(self, left_out: Array | None) -> Array:
         count = len(self.examples["shape"]) // len(PITCHES)

@@ -124,6 +124,7 @@ def calibrated(search: Search, around: Iterable[Nearby], rivals: Sequence[Views]
     return replace(
         search.likeness,
         others=others if len(others) else None,
+        ceded=search.likeness.ceded_to(rivals),
         bar=max(bar, usual - _MOST_BELOW_EXAMPLES, _LOWEST_BAR),
         setting_share=share,
     )
