@@ -257,3 +257,4 @@ def _pack_detections(db: sqlite3.Connection) -> None:
     )
     for (source_id, search_id), found in groupby(rows, itemgetter(0, 1)):
         pack_search(db, source_id, search_id, [row[2:] for row in found])
+    db.execute("INSERT OR IGNORE INTO detections SELECT id, 0, x'', NULL FROM searches")

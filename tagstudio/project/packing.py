@@ -28,8 +28,7 @@ Row = tuple[float, float, float, str, tuple[float, float] | None]
 def pack_search(
     db: sqlite3.Connection, source_id: int, search_id: int, rows: Sequence[Row]
 ) -> None:
-    if not rows:
-        return
+    """A search that found nothing has a row too, so that a lost row can be told from it."""
     ids = _label_ids(db, source_id, dict.fromkeys(row[3] for row in rows))
     windows = np.array([(*row[:3], ids[row[3]]) for row in rows], WINDOW)
     order, bands = np.argsort(windows["start_s"], kind="stable"), None

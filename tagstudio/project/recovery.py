@@ -50,7 +50,7 @@ SELECT source_id, 'file', 'recovered ' || source_id, collection_id, max(window_s
     UNION SELECT source_id, recording_id, 0 FROM boxes
     UNION SELECT source_id, recording_id, 0 FROM verdicts
     UNION SELECT source_id, recording_id, 3 FROM searches
-    WHERE id IN (SELECT id FROM detections)
+    WHERE id IN (SELECT id FROM detections WHERE count)
 ) JOIN recordings ON id = recording_id GROUP BY source_id;
 DELETE FROM searches WHERE recording_id NOT IN (SELECT id FROM recordings)
     OR source_id NOT IN (SELECT id FROM sources);
@@ -60,6 +60,11 @@ DELETE FROM combined_tables WHERE source_id NOT IN (SELECT id FROM sources);
 DELETE FROM deployments WHERE collection_id NOT IN (SELECT id FROM collections)
     OR NOT is_time(coalesce(start, '2000-01-01')) OR NOT is_time(coalesce("end", '2000-01-01'));
 UPDATE recordings SET stamped = NULL WHERE stamped != '' AND NOT is_time(stamped);
+"""
+# Or a recording whose detections were lost would read as one in which nothing was found.
+_LOST_SEARCHES = """
+DELETE FROM searches WHERE id NOT IN (SELECT id FROM detections)
+    AND source_id IN (SELECT id FROM sources WHERE window_s > 0)
 """
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);
@@ -113,6 +118,8 @@ def recover(damaged: Path, target: Path) -> Recovery:
                 _fill_in(db, backup, whole if version == FORMAT_VERSION else set())
             db.executescript(_REPAIRS)
             _name_lost_labels(db)
+            if version == FORMAT_VERSION and not tables["detections"].whole:
+                db.execute(_LOST_SEARCHES)
             check_whole(db, target)
     lacking = (name for name, table in tables.items() if not (table.whole or name in _RECOMPUTED))
     return Recovery(backup, tuple(lacking))

@@ -75,6 +75,10 @@ def test_migrating_loses_no_row_and_keeps_a_backup(released):
     old = shutil.copy(released, released.with_name("old"))
     with Project(released) as project:
         known = recordings.list_recordings(project, 1)
+        windows = scans.read_windows(project, 1, {r.id for r in known})
+    detections = [(1, *row[:5]) for found in windows.values() for row in found.tuples()]
+    assert detections
+    assert sorted(detections, key=repr) == rows(old, "SELECT * FROM detections")
     said = [
         (r.id, n, n in r.labels.present) for r in known for n in r.labels.present | r.labels.absent
     ]
@@ -91,7 +95,6 @@ def test_migrating_loses_no_row_and_keeps_a_backup(released):
         "predictions",
         "boxes",
         "verdicts",
-        "detections",
         "thresholds",
         "guesses",
     ):
