@@ -64,7 +64,10 @@ def unit_in(title: str) -> int | None:
 def parse_offset_s(text: str, unit_s: int | None) -> float:
     """`-0:02:30`, `+1:00`, `1 h 30 min`, or a number of the column's unit."""
     plain = _plain(text)
-    sign, size = -1 if plain.startswith("-") else 1, re.sub(r"^[-+] ?", "", plain)
+    sign, size = (
+        -1 if plain.startswith("-") else 1,
+        re.sub(r"^[-+] ?|(?<=\d) (?=\d{3}\b)", "", plain),
+    )
     amounts = re.findall(_AMOUNT, size) if re.fullmatch(f"(?:{_AMOUNT})+", size) else []
     if found := re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", size):
         first_s = 60 if unit_s in (1, 60) and not found[3] else 3600

@@ -162,7 +162,13 @@ def _read(
     for row in rows:
         cells = {role: row.cells[n] for role, n in roles.items()}
         cells = {role: text for role, text in cells.items() if text.casefold() not in _EMPTY}
-        if not cells or (len(cells) < 2 and is_remark(row.cells)) or row.cells[0].startswith("# "):
+        is_total = cells.get("site", "").isalpha() and is_remark([cells["site"]])
+        if (
+            not cells
+            or is_total
+            or (len(cells) < 2 and is_remark(row.cells))
+            or row.cells[0].startswith("# ")
+        ):
             continue
         try:
             if any(row.cells[len(top.cells) :]):
@@ -178,8 +184,9 @@ def _deployment(cells: Mapping[str, str], unit_s: int | None, day_first: bool) -
         raise ValueError("It names no site.")
     position = parse_position(cells["position"]) if "position" in cells else None
     if "latitude" in cells or "longitude" in cells:
-        latitude = parse_degrees(cells.get("latitude", ""), "NS")
-        position = (latitude, parse_degrees(cells.get("longitude", ""), "EW"))
+        if not ("latitude" in cells and "longitude" in cells):
+            raise ValueError("It has only one of the latitude and the longitude.")
+        position = (parse_degrees(cells["latitude"], "NS"), parse_degrees(cells["longitude"], "EW"))
     start, end = (_moment(cells, side, day_first) for side in ("start", "end"))
     if end and (
         not isinstance(end, datetime) or ("end_time" not in cells and end.time() == time())

@@ -5,7 +5,7 @@ import unicodedata
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = re.compile(
-    rf"(?P<before>[NSEW])? *(?P<sign>[-+])?(?P<degrees>{_NUMBER}) *[°o]?"
+    rf"(?P<before>[NSEW])? *(?P<sign>[-+])?(?P<degrees>{_NUMBER}(?:[eE][-+]\d\d?)?) *[°o]?"
     rf"(?:(?<=[°o ]) *(?P<minutes>{_NUMBER}) *'?"
     rf"(?:(?<=[' ]) *(?P<seconds>{_NUMBER}) *(?:\"|'')?)?)?"
     r" *(?P<after>[NSEW])?"

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import zipfile
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 
 from tagstudio.downloads import Download
 from tagstudio.errors import FileError, NotInstalledError
-from tagstudio.networks.birdnet_graph import CutGraph, cut_graph
+from tagstudio.networks.birdnet_graph import CutGraph, cut_graph, load_cut
 from tagstudio.networks.network import Network
 from tagstudio.networks.runtimes import interpreter, invoke, release
 from tagstudio.parts import Array
@@ -71,13 +72,22 @@ def _run_cut(path: Path, graph: CutGraph, samples: Array) -> tuple[Array, Array]
 
 @lru_cache(maxsize=1)
 def _faithful_cut(path: Path, _modified_ns: int) -> CutGraph | None:
-    """The quicker form of the graph, if it gives this file's own outputs for a patch of noise."""
+    """The quicker form of the graph, if it gives this file's own outputs for a patch of noise.
+
+    It is made on the first run, which installing makes, and kept beside the file.
+    """
+    if saved := load_cut(path.parent):
+        return saved
     noise = np.random.default_rng(0).standard_normal(_PATCH_SAMPLES, np.float32)
     expected = np.concatenate(_run_whole(path, noise))
     release(path.parent)
     graph = cut_graph(path)
     same = graph and np.allclose(np.concatenate(_run_cut(path, graph, noise)), expected, atol=1e-3)
-    return graph if same else None
+    if not (graph and same):
+        return None
+    with suppress(OSError, FileError):  # a full disk only costs speed
+        graph.save(path.parent)
+    return graph
 
 
 def _labels(path: Path) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ The published graph spends two thirds of its time on two spectrograms. It keeps 
 of each Fourier transform, so the window, the transform and the mel filters are one linear map.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from tagstudio.files import replacing
 from tagstudio.networks.runtimes import runtime
-from tagstudio.parts import Array
+from tagstudio.parts import ARCHIVE_ERRORS, Array
 
 _BANDS, _FRAMES = 96, 511
+_REST, _MEL_LAYERS = "after-spectrograms.tflite", "spectrograms.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,25 @@ class CutGraph:
         raised = samples - samples.min()
         scaled = (raised / (raised.max() + np.float32(1e-6)) - np.float32(0.5)) * 2
         return np.stack([layer(scaled) for layer in self.mel_layers], axis=-1)[None]
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder / _REST) as scratch:
+            scratch.write_bytes(self.rest)
+        with replacing(folder / _MEL_LAYERS) as scratch, scratch.open("wb") as file:
+            exponents = [layer.exponent for layer in self.mel_layers]
+            np.savez(file, *(layer.weights for layer in self.mel_layers), exponents=exponents)
+
+
+def load_cut(folder: Path) -> CutGraph | None:
+    """As it was saved beside the network, if it was."""
+    with (
+        suppress(OSError, *ARCHIVE_ERRORS),
+        np.load(folder / _MEL_LAYERS, allow_pickle=False) as saved,
+    ):
+        exponents = enumerate(saved["exponents"].tolist())
+        layers = tuple(_MelLayer(saved[f"arr_{n}"], exponent) for n, exponent in exponents)
+        return CutGraph(layers, (folder / _REST).read_bytes())
+    return None
 
 
 def cut_graph(path: Path) -> CutGraph | None:

@@ -22,7 +22,7 @@ def read(tmp_path, text):
     [
         "site,latitude,longitude,start,end,clock_offset_s\nPond,51.5,-0.25,2024-05-01,2024-05-20,-90",
         "Sites 2024\n\nStation;Lat;Long;Deployed;Retrieved;Offset (min)\n"
-        "Pond;51,5;−0,25;1.5.2024;20.5.24;-1,5\nTotal;;;;;",
+        "Pond;51,5;−0,25;1.5.2024;20.5.24;-1,5\nTotal;51,5;;;;-1,5",
         'Site ID,GPS,From,To,Clock offset\nPond,"51.5, -0.25",5/1/2024,5/20/2024,-0:01:30',
         "SiteName\tLat (WGS84)\tLon (WGS84)\tStartDate\tEndDate\tTime correction\tHabitat\n"
         "Pond\t51°30'N\t0° 15′ 0″ W\t01-May-24\tMay 20, 2024\t-1 min 30 s\treeds",
@@ -61,7 +61,7 @@ def test_dates_that_could_be_either_way_round_give_both_readings(tmp_path):
     ("row", "cause"),
     [
         ("B,95,0,,,", "not a latitude"),
-        ("B,51.5,,,,", "not a longitude"),
+        ("B,51.5,,,,", "only one of"),
         ("B,,,2024-05-09,2024-05-01,", "ends before it starts"),
         ("B,,,soon,,", "not a date"),
         ("B,,,,,2", "has no unit"),

@@ -12,6 +12,7 @@ from tagstudio.errors import FileError
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.species_range import SpeciesRange, unexpected_labels, within_range
 from tagstudio.networks import birdnet
+from tagstudio.networks.birdnet_graph import load_cut
 from tagstudio.networks.install import NETWORKS, install
 from tagstudio.pipeline.predict import predict
 from tests.support import hiss, sine, write_wav
@@ -67,7 +68,7 @@ def test_birdnet_equals_its_own_library(real_data, birdnet_file, tmp_path):
 
 def test_birdnet_cut_in_two_has_the_outputs_of_the_whole(birdnet_file):
     path = NETWORKS["birdnet"].path
-    graph = birdnet._faithful_cut(path, path.stat().st_mtime_ns)
+    graph = load_cut(path.parent)
     assert graph
     for samples in (hiss(3, 48000) + sine(3000, 3, 48000), hiss(3, 48000, 1e-4)):
         cut, whole = birdnet._run_cut(path, graph, samples), birdnet._run_whole(path, samples)
