@@ -4,7 +4,11 @@ python -m benchmarks.screenshots        needs a display
 """
 
 from functools import partial
+from itertools import product
 from pathlib import Path
+
+import numpy as np
+import soundfile
 
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
@@ -82,6 +86,45 @@ def find_like_these(window: MainWindow) -> None:
         window.panes.calls.matches.grid.judge_chosen(PRESENT)
 
 
+def season(folder: Path) -> Path:
+    """Ten sites' cards for a month, with a gap, a flat battery, a dead microphone and clipping."""
+    sources = sorted((data_folder() / "soundscapes").glob("S4A*.flac"))
+    samples, rate_hz = soundfile.read(sources[5])
+    soundfile.write(dead := folder / "dead.flac", 0 * samples, rate_hz)
+    soundfile.write(loud := folder / "loud.flac", (300 * np.gradient(samples)).clip(-1, 1), rate_hz)
+    sites = (
+        "Alder",
+        "Beech",
+        "Church",
+        "Dune",
+        "Fen",
+        "Glade",
+        "Heath",
+        "Island",
+        "Pond",
+        "Quarry",
+    )
+    for (number, site), day, hour in product(enumerate(sites), range(1, 31), (4, 5, 6)):
+        if (
+            day <= number % 3
+            or (site == "Dune" and 12 < day < 17)
+            or (site == "Heath" and day > 24)
+        ):
+            continue
+        source = dead if site == "Island" and day > 26 else sources[hour + 2]
+        source = loud if (day, hour) == (9, 5) and number % 2 else source
+        (card := folder / "season" / site).mkdir(parents=True, exist_ok=True)
+        (card / f"202605{day:02}_{hour:02}0000.flac").symlink_to(source.absolute())
+    return folder / "season"
+
+
+def calendar(window: MainWindow, folder: Path) -> None:
+    window.session.open([season(folder)])
+    wait_until(lambda: window.library.model.ids and window.workspace == "calls")
+    window.reset_layout()
+    save(window, "calendar")
+
+
 def main() -> None:
     with fresh_home() as folder:
         _application = Application()
@@ -130,6 +173,12 @@ def main() -> None:
         wait_for_jobs(window)
         find_like_these(window)
         save(window, "matches")
+
+        session.library.remove_collection()
+        wait_for_jobs(window)
+        Preferences("light").save()
+        window.follow_preferences()
+        calendar(window, folder)
         window.close()
 
 

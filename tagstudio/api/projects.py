@@ -26,6 +26,7 @@ from tagstudio.workflows.scanning import scan_collection
 from tagstudio.workflows.sites import SITE_RULES
 
 _NUMERIC = {
+    *("recordings", "recorded_hours", "silent", "clipped", "unreadable"),
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
     *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
     *(DELTA_TIME, DELTA_FREQUENCY),

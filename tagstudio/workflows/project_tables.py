@@ -25,6 +25,11 @@ from tagstudio.survey.detections import VERDICT_NAMES
 from tagstudio.workflows.annotation_export import clock_text, sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
+from tagstudio.workflows.recording_calendar import (
+    RecordingCalendar,
+    measure_recordings,
+    read_calendar,
+)
 from tagstudio.workflows.scan_thresholds import checked_thresholds
 from tagstudio.workflows.surveys import Survey, read_survey
 
@@ -218,7 +223,22 @@ def _species(project: Project, selection: _Selection, _progress: Progress) -> Ro
                 )
 
 
-TABLES = {"library": _library, "boxes": _boxes, "detections": _detections, "species": _species}
+def _calendar(project: Project, selection: _Selection, progress: Progress) -> Rows:
+    yield (*RecordingCalendar().sheet().header, "collection")
+    for collection_id, known in selection.recordings.items():
+        name = recordings.collection_by_id(project, collection_id).name
+        measure_recordings(project, collection_id, known, progress.part(0.3, 1, "Checking levels"))
+        for row in read_calendar(project, collection_id, known).sheet().rows:
+            yield (*map(str, row), name)
+
+
+TABLES = {
+    "library": _library,
+    "boxes": _boxes,
+    "detections": _detections,
+    "species": _species,
+    "calendar": _calendar,
+}
 
 
 def _yes(value: object) -> str:

@@ -245,6 +245,8 @@ def test_the_calendar_has_gaps_and_silent_clipped_and_empty_files(tmp_path, proj
         ("Wood", "2", 1, f"{1 / 3600:.6f}", 0, 0, 0),
         ("Wood", "3", 0, "0.000000", 0, 0, 0),
     ]
+    exported = CliRunner().invoke(cli, ["export", str(project.path), "calendar"]).stdout
+    assert "Pond,2024-05-04,4,0.017222,1,1,1,My recordings" in exported
     assert (calendar.gaps, calendar.unmeasured, calendar.troubled("silent")) == (2, 0, [2])
 
 

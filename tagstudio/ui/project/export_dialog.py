@@ -12,6 +12,7 @@ _TABLES = (
     ("Boxes and passages", "boxes"),
     ("Detections and verdicts", "detections"),
     ("Species that were detected", "species"),
+    ("Calendar: what each site recorded each day", "calendar"),
 )
 
 
