@@ -7,7 +7,6 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-import numpy as np
 import soundfile
 
 from benchmarks.harness import data_folder, fresh_home
@@ -91,7 +90,11 @@ def season(folder: Path) -> Path:
     sources = sorted((data_folder() / "soundscapes").glob("S4A*.flac"))
     samples, rate_hz = soundfile.read(sources[5])
     soundfile.write(dead := folder / "dead.flac", 0 * samples, rate_hz)
-    soundfile.write(loud := folder / "loud.flac", (300 * np.gradient(samples)).clip(-1, 1), rate_hz)
+    soundfile.write(
+        loud := folder / "loud.flac",
+        ((samples - samples.mean()) / samples.std()).clip(-1, 1),
+        rate_hz,
+    )
     sites = (
         "Alder",
         "Beech",

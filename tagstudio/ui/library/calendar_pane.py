@@ -91,7 +91,11 @@ class CalendarModel(RowModel):
 
     def describe(self, index: Index) -> str:
         (site, day), cell = self.place(index), self.cell(index)
-        what = "not deployed" if cell is None else "a gap, with no recordings"
+        what = (
+            "nothing recorded, nor known to be planned"
+            if cell is None
+            else "a gap, with no recordings"
+        )
         if cell and cell.ids:
             troubles = (f", {len(ids):,} {k}" for k in _MARKS if (ids := getattr(cell, k)))
             length = (
