@@ -31,7 +31,7 @@ from tagstudio.workflows.examining import examine_all
 SITES, RECORDINGS, SLOTS, SLOT_S = 10, 50_000, 20, 3
 FIRST_DAY = datetime(2026, 5, 1)
 _MINUTES, _RATE_HZ, _VERDICTS = 30, 24_000, 3000
-_EVERY_S, _FIRST_S, _TURNS = 480, 450, 5400
+_EVERY_S, _FIRST_S, _TURNS = 480, 450, 5399
 """So that some recordings span the turn of an hour, and of a day"""
 
 

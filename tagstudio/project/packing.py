@@ -5,15 +5,18 @@ Each names its label by an id of `detected_labels`, so that renaming changes one
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from tagstudio.parts import Array
+from tagstudio.survey.detections import Detections
 
 WINDOW = np.dtype([("start_s", "<f8"), ("end_s", "<f8"), ("score", "<f8"), ("label_id", "<u4")])
 BAND = np.dtype(("<f8", 2))
 """Low and high, in Hz. NaN for a window that has no band."""
+
+_NO_BAND = np.full(2, np.nan, "<f8").tobytes()
 
 IS_WHOLE = (
     f"length(windows) = count * {WINDOW.itemsize}"
@@ -36,6 +39,31 @@ def pack_search(
         bands = np.array([row[4] or (None, None) for row in rows], "<f8")[order].tobytes()
     values = (search_id, len(rows), windows[order].tobytes(), bands)
     db.execute("INSERT INTO detections VALUES (?, ?, ?, ?)", values)
+
+
+def unpack_searches(
+    rows: Sequence[tuple[int, int, bytes, bytes | None]],
+) -> Iterator[tuple[int, Detections]]:
+    """From each search's recording, count, windows and bands: each label's id and its windows."""
+    ids, counts, packed, bands = zip(*rows, strict=True)
+    windows = np.frombuffer(b"".join(packed), WINDOW)
+    recording_id, band_hz = np.repeat(np.array(ids, np.int32), counts), None
+    if any(bands):
+        filled = (its or _NO_BAND * count for its, count in zip(bands, counts, strict=True))
+        band_hz = np.frombuffer(b"".join(filled), BAND)
+    # In the smallest type, since numpy sorts up to 16 bits by radix.
+    label_id = windows["label_id"].astype(np.min_scalar_type(windows["label_id"].max(initial=0)))
+    order = np.argsort(label_id, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(label_id.take(order))) + 1):
+        if len(taken := windows.take(own)):
+            yield int(label_id[own[0]]), Detections.of_label(
+                "",
+                recording_id.take(own),
+                taken["start_s"].copy(),
+                taken["end_s"].copy(),
+                taken["score"].copy(),
+                None if band_hz is None else band_hz[own],
+            )
 
 
 def count_label_ids(packed: Iterable[bytes]) -> dict[int, int]:

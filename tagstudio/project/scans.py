@@ -2,18 +2,23 @@
 
 import sqlite3
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
-from tagstudio.project.packing import BAND, WINDOW, pack_search
+from tagstudio.project.packing import pack_search, unpack_searches
 from tagstudio.project.schema import PERSON
 from tagstudio.project.sources import add_source, begin_search
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import spelling
-from tagstudio.survey.detections import UNREVIEWED, Detection, Detections, expand_ranges
+from tagstudio.survey.detections import Detection, Detections, concatenate
+from tagstudio.spool import chunked
 
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
+_SEARCHES_AT_ONCE = 5000
 _VERDICT = "(recording_id, label, start_s, end_s, source_id)"
 
 
@@ -98,53 +103,17 @@ def read_windows(
         "SELECT s.id, recording_id, count, windows, bands"
         " FROM searches s CROSS JOIN detections USING (id) WHERE NOT removed AND +source_id = ?"
     )
-    rows = project.rows(sql, "s.id", scan_id)
-    return _unpack(project, scan_id, (row[1:] for row in rows if row[1] in recording_ids))
-
-
-def _unpack(
-    project: Project, scan_id: int, rows: Iterable[tuple[int, int, bytes, bytes | None]]
-) -> dict[str, Detections]:
-    packed, ids, counts, bands = bytearray(), [], [], {}
-    for id_, count, its_windows, its_bands in rows:
-        if its_bands:
-            bands[len(packed) // WINDOW.itemsize] = np.frombuffer(its_bands, BAND)
-        packed += its_windows
-        ids.append(id_)
-        counts.append(count)
-    windows = np.frombuffer(packed, WINDOW)
+    pieces: defaultdict[int, list[Detections]] = defaultdict(list)
+    rows = (row[1:] for row in project.rows(sql, "s.id", scan_id) if row[1] in recording_ids)
+    for chunk in chunked(rows, _SEARCHES_AT_ONCE):
+        for label_id, windows in unpack_searches(chunk):
+            pieces[label_id].append(windows)
     # After the windows, so that those of a scan that is running have their names.
-    names = dict(
-        project.query("SELECT id, label FROM detected_labels WHERE source_id = ?", scan_id)
-    )
-    index = {label: n for n, label in enumerate(sorted(set(names.values())))}
-    codes = np.full(max(names, default=0) + 2, len(index), np.min_scalar_type(len(index)))
-    codes[list(names)] = [index[label] for label in names.values()]
-    label = codes.take(windows["label_id"], mode="clip")
-    recording_id = np.repeat(np.array(ids, np.int32), counts)
-    if ids == sorted(ids):
-        order = np.argsort(label, kind="stable")
-    else:
-        searches, last = np.argsort(ids), np.cumsum(counts)
-        order = expand_ranges((last - counts)[searches], last[searches])[1]
-        order = order[np.argsort(label[order], kind="stable")]
-    band_hz = np.full((len(windows) if bands else 0, 2), np.nan)
-    for first, edges_hz in bands.items():
-        band_hz[first : first + len(edges_hz)] = edges_hz
-    found, ends = {}, np.cumsum(np.bincount(label, minlength=len(index)))
-    for name, own in zip(index, np.split(order, ends), strict=False):
-        if len(own):
-            taken = windows.take(own)
-            found[name] = Detections(
-                (name,),
-                np.zeros(len(own), np.int32),
-                recording_id.take(own),
-                taken["start_s"].copy(),
-                taken["end_s"].copy(),
-                taken["score"].copy(),
-                np.full(len(own), UNREVIEWED, np.int8),
-                band_hz[own] if bands else None,
-            )
+    sql = "SELECT label, id FROM detected_labels WHERE source_id = ? ORDER BY label"
+    found = {}
+    for label, ids in groupby(project.query(sql, scan_id), itemgetter(0)):
+        if own := concatenate([piece for _, id_ in ids for piece in pieces.pop(id_, ())]):
+            found[label] = own.named(label).in_order()
     return found
 
 

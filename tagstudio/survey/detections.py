@@ -73,6 +73,20 @@ class Detections:
             np.array([row.band_hz or (None, None) for row in rows], float) if banded else None,
         )
 
+    @staticmethod
+    def of_label(
+        label: str,
+        recording_id: Array,
+        start_s: Array,
+        end_s: Array,
+        score: Array,
+        band_hz: Array | None = None,
+    ) -> "Detections":
+        """Without verdicts."""
+        verdict = np.full(len(score), UNREVIEWED, np.int8)
+        columns = (recording_id, start_s, end_s, score, verdict, band_hz)
+        return Detections((label,), _zeros(len(score)), *columns)
+
     def __len__(self) -> int:
         return len(self.start_s)
 
@@ -81,8 +95,7 @@ class Detections:
         if not isinstance(rows, slice) and rows.dtype == bool:
             rows = slice(None) if rows.all() else np.flatnonzero(rows)
         score = self.score[rows]
-        # Zeros that are never written to take no memory.
-        label = self.label[rows] if self.labels[1:] else np.zeros(len(score), np.int32)
+        label = self.label[rows] if self.labels[1:] else _zeros(len(score))
         places = (self.recording_id[rows], self.start_s[rows], self.end_s[rows])
         band_hz = None if self.band_hz is None else self.band_hz[rows]
         return Detections(self.labels, label, *places, score, self.verdict[rows], band_hz)
@@ -117,9 +130,12 @@ class Detections:
 
     def named(self, label: str) -> "Detections":
         """The same rows, all with this label."""
-        return replace(self, labels=(label,), label=np.zeros(len(self), np.int32))
+        return replace(self, labels=(label,), label=_zeros(len(self)))
 
     def in_order(self) -> "Detections":
+        ids, later = self.recording_id, self.start_s[1:] >= self.start_s[:-1]
+        if not self.labels[1:] and ((ids[1:] > ids[:-1]) | (self._continues() & later)).all():
+            return self
         return self[np.argsort(self._keys(self.start_s), kind="stable")]
 
     def by_label(self) -> dict[str, "Detections"]:
@@ -197,10 +213,10 @@ def concatenate(parts: Iterable[Detections]) -> Detections:
     if len(filled) < 2:
         return filled[0] if filled else NO_DETECTIONS
     index = {name: n for n, name in enumerate(sorted({x for part in filled for x in part.labels}))}
-    label = np.zeros(sum(map(len, filled)), np.int32)
+    label = _zeros(sum(map(len, filled)))
     if len(index) > 1:
         codes = (np.array([index[x] for x in part.labels], np.int32)[part.label] for part in filled)
-        np.concatenate(list(codes), out=label)
+        label = np.concatenate(list(codes))
     band_hz = None
     if any(part.band_hz is not None for part in filled):
         band_hz = np.concatenate(
@@ -208,6 +224,11 @@ def concatenate(parts: Iterable[Detections]) -> Detections:
         )
     columns = {name: np.concatenate([getattr(part, name) for part in filled]) for name in _COLUMNS}
     return Detections(tuple(index), label, band_hz=band_hz, **columns)
+
+
+def _zeros(length: int) -> Array:
+    """The column of a table that has one label. It takes no memory."""
+    return np.broadcast_to(np.int32(0), length)
 
 
 def expand_ranges(first: Array, last: Array) -> tuple[Array, Array]:

@@ -82,17 +82,21 @@ def by_score(parts: Sequence[Detections], judged: int, *, surest: bool) -> Detec
     """The start of all these in order of score, long enough to pass `judged` that have verdicts."""
     most = judged + _AHEAD
 
+    def keys_of(found: Detections) -> Array:
+        keys: Array = np.fmax(found.score, -1)  # one that has no score is the least sure
+        return np.negative(keys, out=keys) if surest else keys
+
     def first(found: Detections) -> Detections:
         if len(found) <= most:
             return found
-        keys = -found.score if surest else found.score
+        keys = keys_of(found)
         edge = np.partition(keys, most)[most]
         kept = keys < edge
         kept[np.flatnonzero(keys == edge)[: most - np.count_nonzero(kept)]] = True
         return found[kept]
 
     found = first(concatenate(map(first, parts)))
-    return found[np.argsort(-found.score if surest else found.score, kind="stable")]
+    return found[np.argsort(keys_of(found), kind="stable")]
 
 
 def best_few(runs: Detections, efforts: Efforts) -> Detections:
@@ -158,15 +162,9 @@ def empty_stretches(label: str, runs: Detections, efforts: Efforts, window_s: fl
     draws = np.random.default_rng(0).choice(ends[-1], min(ends[-1], _EMPTY_DRAWS), replace=False)
     rows = np.searchsorted(ends, draws, "right") - 1
     start_s = (draws - ends[rows]) * float(window_s)
-    drawn = Detections(
-        (label,),
-        np.zeros(len(rows), np.int32),
-        efforts.recording_id[rows],
-        start_s,
-        np.minimum(start_s + window_s, efforts.seconds[rows]),
-        np.full(len(rows), np.nan),
-        np.full(len(rows), UNREVIEWED, np.int8),
-    )
+    end_s = np.minimum(start_s + window_s, efforts.seconds[rows])
+    no_score = np.full(len(rows), np.nan)
+    drawn = Detections.of_label(label, efforts.recording_id[rows], start_s, end_s, no_score)
     return drawn[np.flatnonzero(~overlapped(drawn, runs))[:_EMPTY_STRETCHES]]
 
 

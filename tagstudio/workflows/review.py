@@ -18,6 +18,7 @@ from tagstudio.survey.detections import (
     concatenate,
     species_of,
 )
+from tagstudio.survey.effort import Efforts
 from tagstudio.survey.queues import PRESENCE, ReviewChoice, Scope
 from tagstudio.survey.verdicts import applying, corrections, overlapped, verdicts_on
 from tagstudio.workflows.surveys import Survey
@@ -33,6 +34,7 @@ class ReviewQueue:
     """How many come after these. A longer queue is built once they are reached."""
     sampled: Mapping[str, Detections] = field(default_factory=dict)
     """For a random sample, each label's windows from which it was drawn"""
+    efforts: Efforts = field(default_factory=lambda: Efforts.of(()))
 
     def next_open(self, start: int) -> int | None:
         """The position of the next item without a verdict, wrapping round at the end."""
@@ -90,14 +92,14 @@ def build_queue(
         judged = sum(len(each.verdicts) for each in chosen.values())
         items = queues.by_score(parts, judged, surest=order != "doubtful")
         more = sum(map(len, parts)) - len(items)
-    return with_verdicts(ReviewQueue(choice, scope, items, more, sampled), survey, survey.verdicts)
+    return with_verdicts(ReviewQueue(choice, scope, items, more, sampled, efforts), survey.verdicts)
 
 
-def with_verdicts(queue: ReviewQueue, survey: Survey, verdicts: Detections) -> ReviewQueue:
+def with_verdicts(queue: ReviewQueue, verdicts: Detections) -> ReviewQueue:
     """Where presence is being confirmed, a yes also drops that place's other items."""
     items = replace(queue.items, verdict=verdicts_on(queue.items, verdicts))
     if queue.choice.order in PRESENCE and len(items):
-        items = items[queues.unsettled(items, survey.efforts, queue.choice.order)]
+        items = items[queues.unsettled(items, queue.efforts, queue.choice.order)]
     return replace(queue, items=items)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QTabBar, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.survey.detections import NO_DETECTIONS, UNREVIEWED, Detection, Detections
@@ -99,6 +99,8 @@ class QueuePane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+        if not isinstance(QApplication.focusWidget(), QTabBar):  # the arrows are changing tabs
+            self.grid.setFocus()
 
     def give(self, verdict: int) -> None:
         """To the chosen cells, wherever the keyboard's focus is."""
@@ -226,8 +228,8 @@ class QueuePane(QWidget):
             return cell
         site, started = recording.place.site, recording.place.started
         moment = started and started + timedelta(seconds=item.start_s)
-        when = f"{moment.day} {moment:%b %H:%M}" if moment else clock(item.start_s)
-        place = f"{site or ('' if moment else recording.display_name)} {when}".strip()
+        where = site or recording.display_name
+        day = f"{moment.day} {moment:%b}" if moment else clock(item.start_s)
         details = (
             f"{name}, score {badge}" if badge else name,
             ", ".join(filter(None, (site, f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""))),
@@ -235,8 +237,8 @@ class QueuePane(QWidget):
         )
         cell = replace(cell, path=recording.path, details="\n".join(filter(None, details)))
         if instead or not self._review.queue.choice.label:
-            return replace(cell, note=place)
-        return replace(cell, caption=place)
+            return replace(cell, note=f"{where} · {day}")
+        return replace(cell, caption=where, note=f"{day} {moment:%H:%M}" if moment else day)
 
     def _show_suggestion(self) -> None:
         found, item = self._review.suggestion, self._review.current

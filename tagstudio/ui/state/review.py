@@ -56,6 +56,8 @@ class Review(QObject):
         self._undone: list[tuple[Any, ...]] = []
         self._building: Job | None = None
         self._suggesting: Job | None = None
+        self._scanning: Job | None = None
+        context.jobs.changed.connect(self._follow_scan)
         state.detections_changed.connect(self._build)
         state.changed.connect(self._extend)
         state.verdicts_changed.connect(self._follow_verdicts)
@@ -80,7 +82,8 @@ class Review(QObject):
                 self.scanned.emit()
 
         work = partial(scan_collection, project, collection.id, entry.id, options=options)
-        self._context.jobs.start(work, done, title="Scanning for species", lane=Lane.BATCH)
+        jobs = self._context.jobs
+        self._scanning = jobs.start(work, done, title="Scanning for species", lane=Lane.BATCH)
 
     def choose(self, scope: Scope | None = None, **changes: Any) -> None:
         """Review by other fields of `ReviewChoice`, within a scope or else everywhere."""
@@ -144,6 +147,13 @@ class Review(QObject):
                 replacing=self._suggesting,
             )
 
+    def _follow_scan(self) -> None:
+        """What a cancelled scan had found by then is shown too."""
+        if (job := self._scanning) and job not in self._context.jobs.active:
+            self._scanning = None
+            if job.cancelled and not self._context.project.closed:
+                self._state.reload()
+
     def _build(self) -> None:
         project, survey = self._context.project, self._state.survey
         if self._building:
@@ -169,8 +179,8 @@ class Review(QObject):
 
     def _show(self, queue: ReviewQueue) -> None:
         """Show a new queue. The user keeps their place if their item is still in it."""
-        if (survey := self._state.survey) and self._state.verdicts is not self._built_with:
-            queue = with_verdicts(queue, survey, self._state.verdicts)
+        if self._state.verdicts is not self._built_with:
+            queue = with_verdicts(queue, self._state.verdicts)
         item, self.queue, self.suggestion = self.current, queue, None
         staying = item and self.shown and _key(item) == _key(self.shown)
         place = self._first_of([*self._undone, *([_key(item)] if item and staying else [])])
@@ -185,9 +195,7 @@ class Review(QObject):
         self.suggest(self.wanted_precision)
 
     def _follow_verdicts(self, change: Change) -> None:
-        if not (survey := self._state.survey):
-            return
-        item, self.queue = self.current, with_verdicts(self.queue, survey, self._state.verdicts)
+        item, self.queue = self.current, with_verdicts(self.queue, self._state.verdicts)
         place = self._first_of([_key(item)] if item else [])
         self.position = min(self.position, len(self.queue.items)) if place is None else place
         judged = [key[:4] for key in change.step.keys["verdicts"]] if change.replayed else []
