@@ -56,13 +56,16 @@ def unpack_searches(
     order = np.argsort(label_id, kind="stable")
     for own in np.split(order, np.flatnonzero(np.diff(label_id.take(order))) + 1):
         if len(taken := windows.take(own)):
-            yield int(label_id[own[0]]), Detections.of_label(
-                "",
-                recording_id.take(own),
-                taken["start_s"].copy(),
-                taken["end_s"].copy(),
-                taken["score"].copy(),
-                None if band_hz is None else band_hz[own],
+            yield (
+                int(label_id[own[0]]),
+                Detections.of_label(
+                    "",
+                    recording_id.take(own),
+                    taken["start_s"].copy(),
+                    taken["end_s"].copy(),
+                    taken["score"].copy(),
+                    None if band_hz is None else band_hz[own],
+                ),
             )
 
 

@@ -1,24 +1,23 @@
 """The detections of a model or an imported file, and people's verdicts on them."""
 
+import json
 import sqlite3
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
-
-import numpy as np
 
 from tagstudio.project.packing import pack_search, unpack_searches
 from tagstudio.project.schema import PERSON
 from tagstudio.project.sources import add_source, begin_search
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import spelling
-from tagstudio.survey.detections import Detection, Detections, concatenate
 from tagstudio.spool import chunked
+from tagstudio.survey.detections import Detection, Detections, concatenate
 
 _LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
-_SEARCHES_AT_ONCE = 5000
+_RECORDINGS_AT_ONCE = 5000
 _VERDICT = "(recording_id, label, start_s, end_s, source_id)"
 
 
@@ -95,18 +94,25 @@ def detected_labels(project: Project, scan_id: int) -> list[str]:
     return [label for (label,) in project.query(sql, scan_id)]
 
 
+def count_windows(project: Project) -> dict[int, int]:
+    """How many windows all sources together have stored for each recording."""
+    sql = "SELECT recording_id, sum(count) FROM searches JOIN detections USING (id) GROUP BY 1"
+    return dict(project.query(sql))
+
+
 def read_windows(
-    project: Project, scan_id: int, recording_ids: Container[int]
+    project: Project, scan_id: int, recording_ids: Iterable[int]
 ) -> dict[str, Detections]:
     """All that a source has stored for these recordings, by label and in order."""
     sql = (
-        "SELECT s.id, recording_id, count, windows, bands"
-        " FROM searches s CROSS JOIN detections USING (id) WHERE NOT removed AND +source_id = ?"
+        "SELECT recording_id, count, windows, bands FROM json_each(?)"
+        " CROSS JOIN searches s ON recording_id = value CROSS JOIN detections d ON d.id = s.id"
+        " WHERE source_id = ? AND count AND NOT removed"
     )
     pieces: defaultdict[int, list[Detections]] = defaultdict(list)
-    rows = (row[1:] for row in project.rows(sql, "s.id", scan_id) if row[1] in recording_ids)
-    for chunk in chunked(rows, _SEARCHES_AT_ONCE):
-        for label_id, windows in unpack_searches(chunk):
+    for chunk in chunked(sorted(recording_ids), _RECORDINGS_AT_ONCE):
+        rows = project.query(sql, json.dumps(chunk), scan_id)
+        for label_id, windows in unpack_searches(rows) if rows else ():
             pieces[label_id].append(windows)
     # After the windows, so that those of a scan that is running have their names.
     sql = "SELECT label, id FROM detected_labels WHERE source_id = ? ORDER BY label"

@@ -23,13 +23,17 @@ from tagstudio.progress import SILENT, Progress
 from tagstudio.project import scans, sources
 from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
+from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
 from tagstudio.spool import Spool
 from tagstudio.survey.detections import UNREVIEWED, VERDICT_NAMES, Detections, concatenate
+from tagstudio.survey.effort import Efforts
+from tagstudio.survey.results import results_by_label
+from tagstudio.survey.thresholds import Thresholds
 from tagstudio.workflows.surveys import Survey
 
-_ROWS_AT_ONCE = 2000
+_WINDOWS_AT_ONCE, _ROWS_AT_ONCE = 100_000, 2000
 
 _MILLISECOND = timedelta(milliseconds=1)
 
@@ -61,8 +65,9 @@ def survey_to_export(
     project: Project, survey: Survey, known: Iterable[Recording]
 ) -> list[Annotated]:
     """Its detections with their verdicts, and what a person confirmed in their place."""
-    spool = Spool()
-    for row in sorted_detections(project, survey.collection_id, [survey]):
+    assert survey.scan
+    spool, known, thresholds = Spool(), list(known), {survey.scan: survey.thresholds}
+    for row in sorted_detections(project, survey.collection_id, thresholds, known):
         spool.append(row[0], row)
 
     def segments(id_: int) -> Iterator[Segment]:
@@ -80,17 +85,43 @@ def survey_to_export(
 
 
 def sorted_detections(
-    project: Project, collection_id: int, surveys: Iterable[Survey], progress: Progress = SILENT
+    project: Project,
+    collection_id: int,
+    thresholds: Mapping[Scan, Thresholds],
+    known: Iterable[Recording],
+    progress: Progress = SILENT,
 ) -> Iterator[tuple[Any, ...]]:
     """The fields of each `Detection` and its source's name, in order of recording and time.
 
-    Verdicts on none of the detections are among them, such as a label that a person gave instead.
+    They are of the sources that have `thresholds`. Verdicts on none of the detections are among
+    them, such as a label that a person gave instead.
     """
-    unmatched, names = scans.verdict_sources(project, collection_id), sources.source_names(project)
+    counts, batch, size = scans.count_windows(project), [], 0
+    for id_ in sorted(recording.id for recording in known):
+        batch.append(id_)
+        if (size := size + 10 + counts.get(id_, 0)) > _WINDOWS_AT_ONCE:
+            yield from _detections_in(project, collection_id, thresholds, batch, progress)
+            batch, size = [], 0
+    if batch:
+        yield from _detections_in(project, collection_id, thresholds, batch, progress)
+
+
+def _detections_in(
+    project: Project,
+    collection_id: int,
+    thresholds: Mapping[Scan, Thresholds],
+    ids: Sequence[int],
+    progress: Progress,
+) -> Iterator[tuple[Any, ...]]:
+    unmatched = scans.verdict_sources(project, collection_id, ids)
+    verdicts, names = Detections.of(unmatched).in_order(), sources.source_names(project)
+    efforts = Efforts.of((id_, 0, "", None) for id_ in ids)
     parts: list[tuple[Detections, str]] = []
-    for survey in surveys:
-        for results in progress.cancellable(survey.by_label.values()):
-            parts.append((found := results.reviewed(), survey.name))
+    for scan, its in thresholds.items():
+        progress.check()
+        windows = scans.read_windows(project, scan.id, ids)
+        for results in results_by_label(windows, its.of, verdicts, efforts, {}).values():
+            parts.append((found := results.reviewed(), scan.name))
             for item in found[found.verdict != UNREVIEWED]:
                 unmatched.pop(replace(item, probability=None), None)
     for id_ in dict.fromkeys(unmatched.values()):
@@ -98,7 +129,6 @@ def sorted_detections(
         parts.append((Detections.of(own), names[id_]))
     ends, titles = np.cumsum([len(part) for part, _ in parts]), [name for _, name in parts]
     found = concatenate(part for part, _ in parts)
-    parts.clear()
     order = np.lexsort((found.start_s, found.recording_id))
     for first in range(0, len(order), _ROWS_AT_ONCE):
         progress.check()

@@ -30,7 +30,7 @@ from tagstudio.workflows.recording_calendar import (
     measure_recordings,
     read_calendar,
 )
-from tagstudio.workflows.scan_thresholds import checked_thresholds
+from tagstudio.workflows.scan_thresholds import checked_thresholds, overridden, read_thresholds
 from tagstudio.workflows.surveys import Survey, read_survey
 
 Rows = Iterator[Sequence[str]]
@@ -174,8 +174,10 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
     header = ("file", "start", "end", "label", "score", "source", "clock", "verdict")
     yield (*header, *selection.place_titles, "low_hz", "high_hz")
     for collection_id, known in selection.recordings.items():
-        by_id, surveys = {r.id: r for r in known}, selection.surveys(project, collection_id)
-        rows = sorted_detections(project, collection_id, surveys, progress)
+        by_id, given = {r.id: r for r in known}, selection.thresholds
+        found = scans.list_scans(project, collection_id)
+        thresholds = {scan: overridden(read_thresholds(project, scan), given) for scan in found}
+        rows = sorted_detections(project, collection_id, thresholds, known, progress)
         for id_, start_s, end_s, label, probability, verdict, band_hz, source in rows:
             if recording := by_id.get(id_):
                 yield (

@@ -11,6 +11,7 @@ import pytest
 import soundfile
 from click.testing import CliRunner
 
+import tagstudio
 from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.formats.datasets import read_dataset
@@ -152,6 +153,31 @@ def test_each_detectors_results_stand_beside_the_others_under_one_label():
         ("x.wav", "Tawny Owl", "0.7000", "*.txt"),
         ("x.wav", "Tawny Owl", "0.6000", "perch.csv"),
     }
+
+
+def test_one_threshold_serves_all_species_but_the_exceptions():
+    audio("x.wav", seconds=15)
+    owls = (f"{at},{at + 3},Strix aluco,Tawny Owl,{p}" for at, p in ((0, 0.9), (6, 0.7), (12, 0.4)))
+    write("x.BirdNET.results.csv", BIRDNET, *owls, "3,6,Parus major,Great Tit,0.5")
+    add(".")
+
+    def species(*thresholds):
+        options = [f"--threshold={each}" for each in thresholds]
+        return table("species", "label", "detections", "threshold", options=options)
+
+    assert table("species", "best_score", "example_start") == [("0.9000", "0.0"), ("0.5000", "3.0")]
+    assert species(0.7) == [("Tawny Owl", "2", "0.7")]
+    assert species(0.8, "great tit=0.5") == [("Great Tit", "1", "0.5"), ("Tawny Owl", "1", "0.8")]
+    for wrong, cause in (("Owl=0.5", "“Owl”"), ("70", "from 0 to 1"), ("high", "such as 0.7")):
+        assert (
+            cause in run("export", "p.tagstudio", "species", "--threshold", wrong, status=2).output
+        )
+    with tagstudio.open_project("p.tagstudio") as project:
+        project.set_threshold(0.6)
+        project.set_threshold(0.8, "Tawny Owl")
+        assert project.table("species", threshold=0.4)["detections"].tolist() == [3, 1]
+        assert len(project.table("detections", thresholds={"Great Tit": 0.1})["file"]) == 2
+    assert table("detections", "score") == [("0.9000",)]
 
 
 def test_a_score_makes_a_detection_and_a_rating_does_not():

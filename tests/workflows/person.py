@@ -107,6 +107,8 @@ class Said:
     """By the recording's id"""
     renames: dict = field(default_factory=lambda: {LABEL_TABLE: []})
     """For each imported file, those made since it first came in"""
+    thresholds: dict = field(default_factory=dict)
+    """The one for all labels, by the source's id"""
 
     def live(self):
         return {id_: work for id_, work in self.work.items() if not work.removed}

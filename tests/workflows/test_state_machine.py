@@ -54,6 +54,7 @@ from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.find import SearchUpdate
 from tagstudio.workflows.matches import accept_matches, rank
 from tagstudio.workflows.projects import open_project
+from tagstudio.workflows.scan_thresholds import ALL_LABELS, read_thresholds, set_scan_threshold
 from tagstudio.workflows.scanning import scan_collection
 from tagstudio.workflows.sites import rename_sites
 from tests.support import QUICK, hiss, sine, write_wav
@@ -409,6 +410,15 @@ class Machine(RuleBasedStateMachine):
         if len(self.project.history.done) > len(self.past):
             self.past, self.future = [*self.past, before], []
 
+    @rule(number=picks, score=st.sampled_from([None, 0.3, 0.8]))
+    def set_the_threshold_for_all(self, number, score):
+        if found := [scan for scan in scans.list_scans(self.project, 1) if not scan.model_id]:
+            scan = found[number % len(found)]
+            self.edit(
+                lambda: set_scan_threshold(self.project, scan, ALL_LABELS, score),
+                lambda _: self.said.thresholds.update({scan.id: score}),
+            )
+
     @rule(number=picks, name=names, at_s=st.sampled_from([0.5, 1.5]), verdict=verdicts)
     def judge(self, number, name, at_s, verdict):
         if id_ := self.pick(number):
@@ -616,6 +626,7 @@ class Machine(RuleBasedStateMachine):
             for (id_, at_s, _), answer in zip(finds.candidate_keys(found), answers, strict=True):
                 stored[id_].answers[entry.id, at_s] = answer
         for scan in (each for each in scans.list_scans(project, 1) if not each.model_id):
+            assert read_thresholds(project, scan).common == self.said.thresholds.get(scan.id)
             for label, windows in scans.read_windows(project, scan.id, stored).items():
                 for item in windows:
                     found = stored[item.recording_id].detections.setdefault(scan.name, set())
