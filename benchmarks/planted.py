@@ -87,6 +87,15 @@ class Planted:
                 seconds[site_name(site), _date(day + 1)] += SLOTS * SLOT_S - today_s
         return seconds
 
+    def by_hour(self, threshold: float) -> tuple[list[int], list[int]]:
+        """Detections, and recorded seconds, at each hour of the day."""
+        key = self.key[(self._reach(threshold, {}) & (self.said == 0)) | (self.said == 1)]
+        pair, slot = np.divmod(key[np.diff(key, prepend=-2) > 1], 32)
+        heard_s = self.began_s[pair // len(self.names)] + slot * SLOT_S
+        every_s = np.add.outer(self.began_s, np.arange(SLOTS * SLOT_S)).ravel()
+        heard, recorded = (np.bincount(s // 3600 % 24).tolist() for s in (heard_s, every_s))
+        return heard, recorded
+
     def _reach(self, threshold: float, exceptions: dict[str, float]) -> np.ndarray:
         each = np.array([exceptions.get(name, threshold) for name in self.names.tolist()])
         return self.score >= each[self.key // 32 % len(self.names)]

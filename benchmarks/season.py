@@ -18,6 +18,7 @@ from statistics import median
 
 from benchmarks.harness import fresh_home, megabytes, print_table, run_python
 from benchmarks.planted import Planted, season
+from tagstudio.survey.count_grid import CountGrid
 
 Row = tuple[str, str, str]
 _HEADER = ("Work", "Takes", "Limit")
@@ -42,6 +43,20 @@ def by_species(counts: Counter[tuple]) -> dict[str, tuple[int, int, int, int]]:
         )
         for name, own in cells.items()
     }
+
+
+def check_summary(
+    by_day: CountGrid, by_hour: CountGrid, planted: Planted, threshold: float
+) -> None:
+    found, seconds = Counter[tuple](), {}
+    for name, site, day, hours, yes, _, left, *_ in by_day.sheet("", {}).rows:
+        if isinstance(hours, float) and hours:
+            seconds[site, day] = round(3600 * hours)
+            found.update({(name, site, day, True): yes, (name, site, day, False): left})
+    counts = planted.counts(threshold, {})
+    check("Summary by site and day", (+found, seconds), (counts, dict(planted.seconds())))
+    hourly = (by_hour.totals.sum(axis=0).tolist(), (3600 * by_hour.hours[0]).round().tolist())
+    check("Summary by hour", hourly, planted.by_hour(threshold))
 
 
 def commands(project: Path, planted: Planted, folder: Path) -> Iterator[Row]:
@@ -69,6 +84,18 @@ def commands(project: Path, planted: Planted, folder: Path) -> Iterator[Row]:
         found[row["label"], *place, True] += int(row["confirmed"])
         found[row["label"], *place, False] += int(row["unreviewed"])
     check("export survey", (+found, seconds), (counts, dict(planted.seconds())))
+    history = {
+        (row["label"], row["site"], row[title.replace("y", "date")]): text
+        for row in export("history")
+        for title, text in row.items()
+        if title.startswith("y.") and text != "NA"
+    }
+    names, heard = {name for name, *_ in counts}, {tuple(cell) for *cell, _ in counts}
+    cells = ((name, *place) for name in names for place in seconds)
+    check("export history", history, {cell: str(int(cell in heard)) for cell in cells})
+    page = folder / "report.html"
+    took_s, peak_mb = run_python("-m", "tagstudio", "report", project, *options, "--out", page)
+    yield "`report`, whole command", f"{took_s:.1f} s, {peak_mb:.0f} MB", "600 MB"
     for table, (took_s, peak_mb) in taken.items():
         yield f"`export {table}`, whole command", f"{took_s:.1f} s, {peak_mb:.0f} MB", "600 MB"
 
@@ -138,6 +165,13 @@ def window(project: Path, folder: Path) -> Iterator[Row]:
     common = values(tabs.detected.common, 0.1, 0.9, 0.3, 0.7, 0.5)
     yield wait("Change the threshold for all", 300, *common)
     tables.append((0.5, tabs.detected.table.sheet_model.sheet.rows))
+    tabs.setCurrentWidget(summary := tabs.summary)
+    yield wait("Summary: change species", 300, *(pick(summary.species, n) for n in (3, 2, 1, 0)))
+    yield wait("Summary: change the threshold", 300, *values(summary.threshold, 0.1, 0.9, 0.3, 0.5))
+    by_day = summary.heat_map.cells.grid
+    yield wait("Summary: change the view", 300, *(pick(summary.view, n) for n in (5, 4, 2, 1, 3)))
+    assert by_day and summary.activity.shown
+    by_hour = summary.activity.shown[1]
     tabs.setCurrentWidget(review)
     rest = key(Qt.Key.Key_Y, Qt.KeyboardModifier.ShiftModifier)
     yield wait("Say yes to a page, and get the next", 100, *[rest] * 5)
@@ -145,6 +179,7 @@ def window(project: Path, folder: Path) -> Iterator[Row]:
     yield "Peak memory of the window", f"{peak_mb:.0f} MB", "600 MB"
     shown.close()
     planted = season()[1]
+    check_summary(by_day, by_hour, planted, 0.5)
     for threshold, rows in tables:
         listed = {row[0]: (row[1], row[6], row[3], row[4]) for row in rows if row[1]}
         check("Detected", listed, by_species(planted.counts(threshold, {})))

@@ -1,7 +1,9 @@
 """`tagstudio.open_project`"""
 
+import re
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -11,9 +13,11 @@ from tagstudio.api.reporting import report, reporting
 from tagstudio.calls.measure import COLUMNS, DELTA_FREQUENCY, DELTA_TIME
 from tagstudio.errors import DataError, FileError, LeftOutError, SettingError
 from tagstudio.formats.annotations.columns import check_roles
+from tagstudio.outputs import claim_output
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results, scans, store
 from tagstudio.result_tables import ResultTable, from_text
+from tagstudio.survey.occupancy import HistoryRule
 from tagstudio.workflows import projects
 from tagstudio.workflows.adding import Added, add_paths
 from tagstudio.workflows.annotation_import import ImportChoices
@@ -24,6 +28,7 @@ from tagstudio.workflows.ready import project_model
 from tagstudio.workflows.scan_thresholds import ALL_LABELS, set_thresholds_of
 from tagstudio.workflows.scanning import scan_collection
 from tagstudio.workflows.sites import SITE_RULES
+from tagstudio.workflows.survey_report import report_on_collections
 
 _NUMERIC = {
     *("recordings", "recorded_hours", "silent", "clipped", "unreadable"),
@@ -37,6 +42,7 @@ _SPECIES_NUMBERS = {
 }
 """Only in that table, since the library has a column of text that is named `rejected`"""
 _OPEN: "weakref.WeakValueDictionary[Path, Project]" = weakref.WeakValueDictionary()
+_BY_OCCASION = re.compile(r"(y|hours)\.\d+")
 
 
 class Project:
@@ -196,15 +202,19 @@ class Project:
         positions: bool = False,
         threshold: float | None = None,
         thresholds: Mapping[str, float] | None = None,
+        days: int = 1,
+        confirmed_only: bool = False,
         progress: bool | Progress = True,
     ) -> ResultTable:
-        """One of the tables of `tagstudio export`, such as `library`, `boxes` or `detections`.
+        """One of the tables of `tagstudio export`, such as `boxes`, `detections` or `survey`.
 
         Args:
             collection: Only this collection.
             positions: Add each recording's latitude and longitude.
             threshold: For all species, in place of the project's thresholds.
             thresholds: Exceptions, such as `{"Wren": 0.9}`. Neither is stored.
+            days: For `history`, the days in one occasion.
+            confirmed_only: For `history`, a 1 needs a confirmed detection.
 
         Returns:
             Times are seconds and frequencies Hz. An empty number is NaN.
@@ -213,12 +223,51 @@ class Project:
             raise SettingError(f"There is no table {name!r}. There are: {', '.join(TABLES)}.")
         project = self._store()
         chosen = projects.choose_collections(project, collection)
-        given = {**({} if threshold is None else {ALL_LABELS: threshold}), **(thresholds or {})}
+        given, rule = _by_label(threshold, thresholds), HistoryRule(days, confirmed_only)
         with reporting(progress) as reporter:
             rows = table_rows(
-                project, name, chosen, reporter, positions=positions, thresholds=given
+                project, name, chosen, reporter, positions=positions, thresholds=given, rule=rule
             )
-            return from_text(rows, _NUMERIC | _SPECIES_NUMBERS if name == "species" else _NUMERIC)
+            header, numeric = next(rows), _NUMERIC
+            if name in ("species", "survey", "history"):
+                numeric = numeric | _SPECIES_NUMBERS | set(filter(_BY_OCCASION.fullmatch, header))
+            return from_text(chain([header], rows), numeric)
+
+    def report(
+        self,
+        out: PathLike,
+        *,
+        collection: str | None = None,
+        source: str | None = None,
+        positions: bool = False,
+        threshold: float | None = None,
+        thresholds: Mapping[str, float] | None = None,
+        overwrite: bool = False,
+        progress: bool | Progress = True,
+    ) -> Path:
+        """Write the survey's methods, effort, species and examples as one HTML page.
+
+        Args:
+            source: Only the scan or the imported results of this name.
+            overwrite: Replace a file that is not an unedited report.
+
+        The other arguments are those of `table`.
+        """
+        project = self._store()
+        chosen = projects.choose_collections(project, collection)
+        target = claim_output(as_path(out), "survey report", overwrite=overwrite)
+        given = _by_label(threshold, thresholds)
+        with reporting(progress) as reporter, target.writing() as path:
+            report_on_collections(
+                path,
+                project,
+                chosen,
+                reporter,
+                source=source,
+                positions=positions,
+                thresholds=given,
+            )
+        return target.path
 
     def close(self) -> None:
         """Let other programs change it. Every change is saved already."""
@@ -270,3 +319,7 @@ def open_project(path: PathLike, *, read_only: bool = False) -> Project:
     if project is None or project._opened.closed:  # a notebook's cell may well be run again
         project = _OPEN[key] = Project(projects.open_project(as_path(path), "a Python script"))
     return project
+
+
+def _by_label(common: float | None, exceptions: Mapping[str, float] | None) -> dict[str, float]:
+    return {**({} if common is None else {ALL_LABELS: common}), **(exceptions or {})}

@@ -30,6 +30,24 @@ scheduler_option = click.option(
 )
 
 
+def _threshold(text: str) -> tuple[str, float]:
+    label, _, score = text.rpartition("=")
+    try:
+        return label.strip(), float(score)
+    except ValueError:
+        raise click.BadParameter(f"Give a score such as 0.7, or Wren=0.9, not {text}.") from None
+
+
+thresholds_option = click.option(
+    "--threshold",
+    "thresholds",
+    multiple=True,
+    metavar="[LABEL=]SCORE",
+    callback=lambda _context, _option, texts: dict(map(_threshold, texts)),
+    help="In place of the project's, for all species or for one. It may be repeated.",
+)
+
+
 @contextmanager
 def reporting(shown: bool = True) -> Iterator[Progress]:
     """A bar, and notes as they come. It ends by naming what failed, with exit status 1."""

@@ -12,18 +12,12 @@ from tagstudio.cli.console import (
     collection_option,
     overwrite_option,
     reporting,
+    thresholds_option,
 )
 from tagstudio.outputs import claim_output
+from tagstudio.survey.occupancy import HistoryRule
 from tagstudio.workflows.project_tables import TABLES, write_table
 from tagstudio.workflows.projects import choose_collections, read_project
-
-
-def _threshold(text: str) -> tuple[str, float]:
-    label, _, score = text.rpartition("=")
-    try:
-        return label.strip(), float(score)
-    except ValueError:
-        raise click.BadParameter(f"Give a score such as 0.7, or Wren=0.9, not {text}.") from None
 
 
 @click.command()
@@ -31,13 +25,10 @@ def _threshold(text: str) -> tuple[str, float]:
 @click.argument("table", type=click.Choice(list(TABLES)))
 @collection_option
 @click.option("--positions", is_flag=True, help="Add each recording's latitude and longitude.")
+@thresholds_option
+@click.option("--days", default=1, help="For history: the days in one occasion.")
 @click.option(
-    "--threshold",
-    "thresholds",
-    multiple=True,
-    metavar="[LABEL=]SCORE",
-    callback=lambda _context, _option, texts: dict(map(_threshold, texts)),
-    help="In place of the project's, for all species or for one. It may be repeated.",
+    "--confirmed-only", is_flag=True, help="For history: a 1 needs a confirmed detection."
 )
 @click.option("--out", type=OUTPUT, metavar="CSV", help="Instead of standard output.")
 @overwrite_option
@@ -47,13 +38,19 @@ def export(
     collection: str | None,
     positions: bool,
     thresholds: dict[str, float],
+    days: int,
+    confirmed_only: bool,
     out: Path | None,
     overwrite: bool,
 ) -> None:
-    """Write a project's recordings and labels, boxes, detections or species as CSV.
+    """Write a project's recordings and labels, boxes, detections or survey results as CSV.
+
+    survey counts each label at each site on each searched date. history is a detection history
+    of 1, 0 and NA, as R's unmarked reads it.
 
     The project is not changed, and may be open in the window.
     """
+    rule = HistoryRule(days, confirmed_only)
     target = claim_output(out, table, overwrite=overwrite) if out else None
     with read_project(project_path) as project, reporting(bool(out)) as progress:
         collections = choose_collections(project, collection)
@@ -66,4 +63,5 @@ def export(
                 progress,
                 positions=positions,
                 thresholds=thresholds,
+                rule=rule,
             )

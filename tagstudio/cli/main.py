@@ -30,6 +30,7 @@ _COMMANDS = (
     "add",
     "scan",
     "export",
+    "report",
     "check",
 )
 

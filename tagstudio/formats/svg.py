@@ -6,8 +6,12 @@ import numpy as np
 
 from tagstudio.evaluation.charts import COLOURS, Chart
 from tagstudio.parts import Array
+from tagstudio.survey.count_grid import CountGrid
+from tagstudio.survey.daylight import Daylight
 
 _LEFT, _TOP, _WIDTH, _HEIGHT, _ROW = 58, 34, 380, 330, 18
+_BARS_HEIGHT = 140
+_NIGHT, _TWILIGHT = "#e6e8ec", "#f3e3a0"
 
 
 def chart_svg(chart: Chart) -> str:
@@ -19,6 +23,8 @@ def chart_svg(chart: Chart) -> str:
         x_ticks = np.unique(np.concatenate([line.x for line in chart.lines]))
         y = np.concatenate([line.y for line in chart.lines])
         y_ticks = np.arange(np.floor(y.min() * 10), np.floor(y.max() * 10) + 2) / 10
+        if y.dtype.kind == "i":  # counts
+            x_ticks, y_ticks = _round_ticks(max(x_ticks[-1], 5)), _round_ticks(max(y.max(), 5))
 
     def across(x: Array) -> Array:
         return np.interp(x_value(x), x_value(x_ticks[[0, -1]]), (_LEFT, _LEFT + _WIDTH))
@@ -53,10 +59,57 @@ def chart_svg(chart: Chart) -> str:
         ]
         for x, y in zip(xs, ys, strict=True) if line.marked else ():
             items.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>')
+    return _picture(chart.title, legend_y + 12, items)
+
+
+def activity_svg(title: str, grid: CountGrid, sun: Daylight) -> str:
+    """Detections per searched hour through the day, with the night shaded."""
+    confirmed, others, searched = grid.hourly_rates()
+    ticks, bottom = _round_ticks(float((confirmed + others).max()) or 1), _TOP + _BARS_HEIGHT
+
+    def across(hour: float) -> float:
+        return _LEFT + _WIDTH * hour / 24
+
+    def down(rate: float) -> float:
+        return float(bottom - _BARS_HEIGHT * rate / ticks[-1])
+
+    def bar(from_h: float, to_h: float, low: float, high: float, colour: str) -> str:
+        x, y = across(from_h), down(high)
+        size = f'width="{max(across(to_h) - x, 1):.1f}" height="{down(low) - y:.1f}"'
+        return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{colour}"/>'
+
+    items = [bar(*span, 0, ticks[-1], _NIGHT) for span in sun.nights_h()]
+    items += [bar(*span, 0, ticks[-1], _TWILIGHT) for span in sun.twilights_h()]
+    for tick in ticks:
+        items += [_path([_LEFT, _LEFT + _WIDTH], [down(tick)] * 2, "#d5d9de")]
+        items += [_text(_LEFT - 6, down(tick) + 4, f"{tick:g}", anchor="end")]
+    for hour, (yes, rest) in enumerate(zip(confirmed.tolist(), others.tolist(), strict=True)):
+        parts = ((0, yes, COLOURS[0]), (yes, yes + rest, COLOURS[1]))
+        items += [bar(hour + 0.1, hour + 0.9, *part) for part in parts if part[0] < part[1]]
+        items += [] if searched[hour] else [_text(across(hour + 0.5), bottom - 2, "×")]
+    items += [_text(across(hour), bottom + 16, f"{hour:02}:00") for hour in range(0, 24, 3)]
+    key = "Blue: confirmed. Grey: night. Yellow: sunrise, sunset. ×: not searched"
+    items += [
+        _text(across(12), 20, title, 'font-weight="bold"'),
+        _text(-_TOP - _BARS_HEIGHT / 2, 18, "Per searched hour", 'transform="rotate(-90)"'),
+        _text(across(11), bottom + 36, key, 'font-size="11"'),
+    ]
+    return _picture(f"Activity by hour: {title}", bottom + 44, items)
+
+
+def _round_ticks(top: float) -> Array:
+    """About five, from zero to at least `top`."""
+    power = 10 ** np.floor(np.log10(top / 5))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= top / 5)
+    ticks: Array = step * np.arange(np.ceil(top / step) + 1)
+    return ticks
+
+
+def _picture(title: str, height: int, items: list[str]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_LEFT + _WIDTH + 22}" '
-        f'height="{legend_y + 12}" font-family="sans-serif" font-size="12" role="img">'
-        f"<title>{escape(chart.title)}</title>{''.join(items)}</svg>"
+        f'height="{height}" font-family="sans-serif" font-size="12" role="img">'
+        f"<title>{escape(title)}</title>{''.join(items)}</svg>"
     )
 
 

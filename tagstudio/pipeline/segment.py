@@ -29,7 +29,9 @@ from tagstudio.errors import FileError
 from tagstudio.files import replacing, stamp_of, without_home
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.csv_table import HEADER
+from tagstudio.formats.annotations.own import site_and_clock
 from tagstudio.formats.annotations.raven import write_raven
+from tagstudio.formats.recorders import read_recorder
 from tagstudio.outputs import Output, claim_output
 from tagstudio.parts import Part
 from tagstudio.progress import Progress
@@ -189,12 +191,13 @@ def write_table(
 def _append(
     table: Path, reader: Reader, batch: list[tuple[int, Call]], window_size: int | None = None
 ) -> None:
-    clock, segments = clock_of(reader), []
+    clock, facts, segments = clock_of(reader), read_recorder(reader.path), []
     for number, box in batch:
         columns = {"Selection": str(number), "Score": f"{box.score:.3f}"}
         if box.segment.label:  # or an import would take the label for a person's
             columns["Verified"] = "no"
         columns |= measurement_columns(box.segment, measure(reader, box.segment, window_size))
+        columns |= site_and_clock(facts.site, facts.started, box.segment.start_s)
         segments.append(clock.to_file(replace(box.segment, extra=columns)))
     file = without_home(os.path.normpath(reader.path.absolute()), table.parent)
     part = table.with_suffix(".part")

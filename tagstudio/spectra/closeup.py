@@ -11,7 +11,7 @@ from tagstudio.parts import Array
 from tagstudio.segments import Segment
 from tagstudio.spectra.stft import decibels, power_blocks
 
-_COLUMNS, _ROWS = 160, 96
+_SHAPE = (96, 160)
 _TIME_MARGIN, _BAND_MARGIN = 0.4, 0.25
 _PASSAGE_MARGIN = 0.05
 _PASSAGE_TOP_HZ = 12_000
@@ -25,22 +25,26 @@ class Closeup:
     """uint8 (rows, columns). Row 0 is the highest frequency."""
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, as shares of the picture"""
+    seconds: float
+    band_hz: tuple[float, float]
+    """Of the whole picture, as is `seconds`"""
 
 
-def draw_closeup(reader: Reader, segment: Segment) -> Closeup:
+def draw_closeup(reader: Reader, segment: Segment, shape: tuple[int, int] = _SHAPE) -> Closeup:
     """A segment without a band gets a frequency axis that is finer at the bottom."""
+    height, columns = shape
     rate_hz, banded = reader.info.rate_hz, segment.high_hz is not None
     box_s = min(max(segment.seconds, 16 / rate_hz), _MOST_SAMPLES / rate_hz)
     margin = _TIME_MARGIN if banded else _PASSAGE_MARGIN
-    hz, (top, bottom) = _frequencies(segment, rate_hz)
+    hz, (top, bottom) = _frequencies(segment, rate_hz, height)
     # Under this window a sweep across the box is sharpest.
     window_s = (1.8 if banded else 2.5) * math.sqrt(box_s / (hz[0] - hz[-1]))
     size = 2 * max(round(window_s * rate_hz / 2), 8)
     size = size if size < 64 else 1 << round(math.log2(size))
-    step = max(round(box_s * (1 + 2 * margin) * rate_hz / _COLUMNS), 1)
+    step = max(round(box_s * (1 + 2 * margin) * rate_hz / columns), 1)
     pooled = math.ceil(2 * step / size)
     hop = max(round(step / pooled), 1)
-    shown = _COLUMNS * pooled * hop
+    shown = columns * pooled * hop
     first = round((segment.start_s + box_s / 2) * rate_hz - shown / 2)
     samples = reader.read(first - (size - hop) // 2, shown + size - hop)
     on_one = segment.channel is not None and segment.channel < len(samples)
@@ -48,26 +52,27 @@ def draw_closeup(reader: Reader, segment: Segment) -> Closeup:
     power = np.concatenate(
         [_rows(block, hz * size / rate_hz) for block in power_blocks(mono, size, hop)]
     )
-    level_db = decibels(power.reshape(_COLUMNS, pooled, _ROWS).max(axis=1).T, 1e-20)
+    level_db = decibels(power.reshape(columns, pooled, height).max(axis=1).T, 1e-20)
     left = max(0.5 - box_s * rate_hz / shown / 2, 0)
-    rows = slice(int(top * _ROWS), int(bottom * _ROWS) + 1)
-    inside = level_db[rows, int(left * _COLUMNS) : int((1 - left) * _COLUMNS) + 1]
+    rows = slice(int(top * height), int(bottom * height) + 1)
+    inside = level_db[rows, int(left * columns) : int((1 - left) * columns) + 1]
     floor_db = max(np.quantile(level_db, 0.3), inside.max() - _MOST_CONTRAST_DB)
     shades = (level_db - floor_db) / max(inside.max() - floor_db, _LEAST_CONTRAST_DB)
-    return Closeup(np.rint(255 * shades.clip(0, 1)).astype(np.uint8), (left, top, 1 - left, bottom))
+    levels, band_hz = np.rint(255 * shades.clip(0, 1)).astype(np.uint8), (hz[-1], hz[0])
+    return Closeup(levels, (left, top, 1 - left, bottom), shown / rate_hz, band_hz)
 
 
-def _frequencies(segment: Segment, rate_hz: int) -> tuple[Array, tuple[float, float]]:
+def _frequencies(segment: Segment, rate_hz: int, height: int) -> tuple[Array, tuple[float, float]]:
     """Each row's frequency from the top, and where the box's upper and lower edges lie."""
     if segment.high_hz is None:
         top_hz = rate_hz / 2 if rate_hz > 96_000 else min(rate_hz / 2, _PASSAGE_TOP_HZ)
-        return np.geomspace(top_hz, top_hz / 40, _ROWS) - top_hz / 50, (0, 1)
+        return np.geomspace(top_hz, top_hz / 40, height) - top_hz / 50, (0, 1)
     high_hz = min(max(segment.high_hz, 1), rate_hz / 2)
     low_hz = min(segment.low_hz or 0, 0.98 * high_hz)
     more_hz = _BAND_MARGIN * (high_hz - low_hz)
     top_hz, bottom_hz = min(high_hz + more_hz, rate_hz / 2), max(low_hz - more_hz, 0)
     edges = (top_hz - high_hz) / (top_hz - bottom_hz), (top_hz - low_hz) / (top_hz - bottom_hz)
-    return np.linspace(top_hz, bottom_hz, _ROWS), edges
+    return np.linspace(top_hz, bottom_hz, height), edges
 
 
 def _rows(power: Array, bins: Array) -> Array:

@@ -50,7 +50,16 @@ class Suggestion:
 
 
 def suggest(windows: Detections, verdicts: Detections, wanted: float = 0.9) -> Suggestion | None:
-    """The lowest band edge with the wanted precision; `None` until enough has been reviewed.
+    """The lowest band edge with the wanted precision; `None` until enough has been reviewed."""
+    options = sampled_precisions(windows, verdicts, wanted)
+    good = [option for option in options if option.reached]
+    return good[-1] if good else max(options, key=lambda option: option.precision, default=None)
+
+
+def sampled_precisions(
+    windows: Detections, verdicts: Detections, wanted: float = 0.9
+) -> list[Suggestion]:
+    """The precision from each band edge up, highest edge first, as far as the sample is reviewed.
 
     `windows` are one label's, and `verdicts` are in order. Bands are weighted by how many windows
     they hold. Only the unbroken start of a band's random order counts, since verdicts given in
@@ -76,5 +85,4 @@ def suggest(windows: Detections, verdicts: Detections, wanted: float = 0.9) -> S
         low, high = np.quantile(drawn / total, (0.025, 0.975)).tolist()
         interval = (min(low, precision), max(high, precision))
         options.append(Suggestion(edge, precision, interval, reviewed, precision >= wanted))
-    good = [option for option in options if option.reached]
-    return good[-1] if good else max(options, key=lambda option: option.precision, default=None)
+    return options

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from tagstudio.errors import FileError
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS, Format
+from tagstudio.formats.annotations.own import site_and_clock
 from tagstudio.formats.tables import is_position
 from tagstudio.outputs import claim_output
 from tagstudio.pipeline.segment import TABLE_SUFFIX, table_paths
@@ -34,16 +34,6 @@ from tagstudio.survey.thresholds import Thresholds
 from tagstudio.workflows.surveys import Survey
 
 _WINDOWS_AT_ONCE, _ROWS_AT_ONCE = 100_000, 2000
-
-_MILLISECOND = timedelta(milliseconds=1)
-
-
-def clock_text(recording: Recording, at_s: float) -> str:
-    """The time on the recorder's own clock, with its zone if that is known."""
-    if (started := recording.place.started) is None:
-        return ""
-    moment = started + _MILLISECOND * round(1000 * at_s)
-    return moment.isoformat("T", "milliseconds" if moment.microsecond else "seconds")
 
 
 def with_measurements(box: Box, columns: Mapping[str, str]) -> Mapping[str, str]:
@@ -210,6 +200,6 @@ def _in_file_time(recording: Recording, segments: Iterable[Segment]) -> Annotate
 
 def _with_site_and_clock(recording: Recording, s: Segment) -> Segment:
     """Columns of these titles that came with the segment stay as they are."""
-    known = {"Site": recording.place.site, "Clock": clock_text(recording, s.start_s)}
-    extra = {**s.extra, **{k: text for k, text in known.items() if text and not s.extra.get(k)}}
+    known = site_and_clock(recording.place.site, recording.place.started, s.start_s)
+    extra = {**s.extra, **{k: text for k, text in known.items() if not s.extra.get(k)}}
     return Segment(s.start_s, s.end_s, s.low_hz, s.high_hz, s.label, s.channel, extra)

@@ -1,4 +1,4 @@
-"""A project's library, boxes and detections as tables of text."""
+"""A project's library, boxes, detections and survey results as tables of text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, compress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.calls.measure import TITLES
@@ -14,6 +14,7 @@ from tagstudio.files import without_home
 from tagstudio.formats.annotations.cells import number_text
 from tagstudio.formats.annotations.csv_table import HEADER, segment_cells
 from tagstudio.formats.annotations.derived import updated_columns
+from tagstudio.formats.annotations.own import clock_text
 from tagstudio.formats.annotations.titles import distinct
 from tagstudio.formats.tables import is_position, with_further_columns, write_rows
 from tagstudio.formats.text import spreadsheet_file
@@ -21,8 +22,12 @@ from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
+from tagstudio.survey.count_grid import NO_SITE
 from tagstudio.survey.detections import VERDICT_NAMES
-from tagstudio.workflows.annotation_export import clock_text, sorted_detections, with_measurements
+from tagstudio.survey.occupancy import HistoryRule, detection_history, history_header
+from tagstudio.survey.tallies import KINDS, Tallies, tally
+from tagstudio.survey.thresholds import Thresholds
+from tagstudio.workflows.annotation_export import sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
 from tagstudio.workflows.recording_calendar import (
@@ -31,7 +36,8 @@ from tagstudio.workflows.recording_calendar import (
     read_calendar,
 )
 from tagstudio.workflows.scan_thresholds import checked_thresholds, overridden, read_thresholds
-from tagstudio.workflows.surveys import Survey, read_survey
+from tagstudio.workflows.survey_summary import site_positions
+from tagstudio.workflows.surveys import Survey, each_survey
 
 Rows = Iterator[Sequence[str]]
 _PLACE = ("collection", "site", "audio_id")
@@ -50,12 +56,33 @@ class _Selection:
     place_titles: Sequence[str]
     thresholds: Mapping[str, float]
     """By label, in place of those that are stored"""
+    positions: bool
+    rule: HistoryRule
 
-    def surveys(self, project: Project, collection_id: int) -> Iterator[Survey]:
+    def surveys(
+        self, project: Project, collection_id: int, *, with_boxes: bool = False
+    ) -> Iterator[Survey]:
         """One for each of the collection's sources of detections."""
-        for scan in scans.list_scans(project, collection_id):
-            known = self.recordings[collection_id]
-            yield read_survey(project, collection_id, scan, known, self.thresholds)
+        known = self.recordings[collection_id]
+        return each_survey(project, collection_id, known, self.thresholds, with_boxes=with_boxes)
+
+    def tallies(self, project: Project, *, by_species: bool) -> Iterator["_Tallied"]:
+        for collection_id, known in self.recordings.items():
+            name = recordings.collection_by_id(project, collection_id).name
+            for survey in self.surveys(project, collection_id, with_boxes=True):
+                counted = tally(survey.each_accepted(by_species=by_species), survey.efforts)
+                placed = site_positions(counted, {r.id: r for r in known})
+                places = {site: (name, *placed[site] * self.positions) for site in counted.sites}
+                thresholds = survey.thresholds if survey.scan else None
+                yield _Tallied(survey.name, thresholds, counted, places)
+
+
+class _Tallied(NamedTuple):
+    source: str
+    thresholds: Thresholds | None
+    tallies: Tallies
+    places: Mapping[str, Sequence[str]]
+    """For each site, its collection and any position"""
 
 
 def write_table(
@@ -67,6 +94,7 @@ def write_table(
     *,
     positions: bool = False,
     thresholds: Mapping[str, float] | None = None,
+    rule: HistoryRule | None = None,
 ) -> None:
     """Write one of `TABLES` as CSV, to a stream or to a file that appears only once it is whole."""
     folder = target.parent if isinstance(target, Path) else None
@@ -78,6 +106,7 @@ def write_table(
         folder=folder,
         positions=positions,
         thresholds=thresholds,
+        rule=rule,
     )
     with spreadsheet_file(target) if isinstance(target, Path) else nullcontext(target) as file:
         write_rows(file, rows)
@@ -92,6 +121,7 @@ def table_rows(
     folder: Path | None = None,
     positions: bool = False,
     thresholds: Mapping[str, float] | None = None,
+    rule: HistoryRule | None = None,
 ) -> Rows:
     """The header and the rows of one of `TABLES`. `folder` is where the table will lie.
 
@@ -110,7 +140,8 @@ def table_rows(
             position = map(str, r.place.position or ("", "")) if positions else ()
             files[r.id] = without_home(r.file, folder)
             places[r.id] = (collection.name, r.place.site, r.audio_id, *position)
-    selection = _Selection(known, files, places, (*_PLACE, *_POSITION * positions), thresholds)
+    titles, rule = (*_PLACE, *_POSITION * positions), rule or HistoryRule()
+    selection = _Selection(known, files, places, titles, thresholds, positions, rule)
     rows = TABLES[name](project, selection, progress)
     header = next(rows)
     kept = [positions or not is_position(title) for title in header]
@@ -162,7 +193,7 @@ def _boxes(project: Project, selection: _Selection, progress: Progress) -> Rows:
                 segment = box.segment
                 row = segment_cells(file, segment)
                 row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
-                row.append(clock_text(r, segment.start_s))
+                row.append(clock_text(r.place.started, segment.start_s))
                 further = segment.extra and {**segment.extra, **updated_columns(segment)}
                 yield row, with_measurements(box, further)
 
@@ -187,7 +218,7 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
                     label,
                     _score(probability),
                     source,
-                    clock_text(recording, start_s),
+                    clock_text(recording.place.started, start_s),
                     VERDICT_NAMES[verdict],
                     *selection.places[id_],
                     *(map(number_text, band_hz) if band_hz else ("", "")),
@@ -234,12 +265,41 @@ def _calendar(project: Project, selection: _Selection, progress: Progress) -> Ro
             yield (*map(str, row), name)
 
 
+def _survey(project: Project, selection: _Selection, _progress: Progress) -> Rows:
+    header = ("label", "source", "site", "date", "searched_hours", *KINDS, "threshold")
+    yield (*header, "collection", *_POSITION * selection.positions)
+    for source, thresholds, counted, places in selection.tallies(project, by_species=False):
+        cells = counted.by_date
+        sites = [counted.sites[site] for site in cells.site.tolist()]
+        dates = [str(date or "") for date in cells.when.tolist()]
+        searched = list(zip(sites, dates, map(number_text, cells.hours.tolist()), strict=True))
+        for label, counts in zip(counted.labels, cells.counts, strict=True):
+            threshold = number_text(thresholds.of(label) if thresholds else None)
+            for cell, found in zip(searched, counts.tolist(), strict=True):
+                yield (label, source, *cell, *map(str, found), threshold, *places[cell[0]])
+
+
+def _history(project: Project, selection: _Selection, _progress: Progress) -> Rows:
+    every, rule = list(selection.tallies(project, by_species=True)), selection.rule
+    # One species at a time, since all of them at every site and date may be too many to hold.
+    firsts = (each.tallies.only(label) for each in every for label in each.tallies.labels[:1])
+    occasions = max((detection_history(one, rule).occasions for one in firsts), default=0)
+    covariates = ("label", "source", "collection", *_POSITION * selection.positions)
+    yield history_header(occasions, covariates)
+    for source, _, counted, places in every:
+        for one in map(counted.only, counted.labels):
+            for label, site, observed, effort in detection_history(one, rule).rows(occasions):
+                yield (site or NO_SITE, *observed, label, source, *places[site], *effort)
+
+
 TABLES = {
     "library": _library,
     "boxes": _boxes,
     "detections": _detections,
     "species": _species,
     "calendar": _calendar,
+    "survey": _survey,
+    "history": _history,
 }
 
 

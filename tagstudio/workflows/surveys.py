@@ -82,11 +82,12 @@ class Survey:
     def accepted(self, *, by_species: bool = False) -> Detections:
         return concatenate(found for _, found in self.each_accepted(by_species=by_species))
 
-    def thresholds_by_species(self) -> dict[str, str]:
+    def thresholds_by_species(self, wanted: Container[str]) -> dict[str, str]:
         of = self.thresholds.of
         return {
             species: "; ".join(f"{x} {of(x):.2f}" if own[1:] else f"{of(x):.2f}" for x in own)
             for species, own in labels_by_species(self.labels if self.scan else ()).items()
+            if species in wanted
         }
 
 
@@ -108,6 +109,21 @@ def read_survey(
     unjudged = Survey(scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, {})
     verdicts = Detections.of(scans.read_verdicts(project, collection_id)).in_order()
     return unjudged.revised(overridden(read_thresholds(project, scan), thresholds or {}), verdicts)
+
+
+def each_survey(
+    project: Project,
+    collection_id: int,
+    known: Sequence[Recording],
+    thresholds: Mapping[str, float] | None = None,
+    *,
+    with_boxes: bool = True,
+) -> Iterator[Survey]:
+    """One for each of a collection's sources of detections, and one of any labelled boxes."""
+    for scan in scans.list_scans(project, collection_id):
+        yield read_survey(project, collection_id, scan, known, thresholds)
+    if with_boxes and boxes.label_counts(project, collection_id):
+        yield read_survey(project, collection_id, None, known)
 
 
 def _survey_of_boxes(project: Project, collection_id: int, known: Sequence[Recording]) -> Survey:

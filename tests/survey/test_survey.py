@@ -1,7 +1,6 @@
 from datetime import datetime
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,7 +10,6 @@ from tagstudio.survey import queues
 from tagstudio.survey.detections import UNREVIEWED, Detection, Detections, species_of
 from tagstudio.survey.effort import Efforts
 from tagstudio.survey.results import results_by_label
-from tagstudio.survey.tallies import tallies, tally_table
 from tagstudio.survey.thresholds import Thresholds, suggest
 from tagstudio.survey.verdicts import verdicts_on
 from tagstudio.workflows.surveys import Survey
@@ -182,29 +180,3 @@ def test_the_suggested_threshold_has_an_honest_interval():
     assert np.mean(covered) >= 0.85
     assert abs(np.mean(errors)) < 0.05
     assert suggest(windows, table([])) is None
-
-
-def test_tallies_are_per_recorded_hour_and_tell_zero_from_not_recorded():
-    efforts = Efforts.of(
-        [
-            (1, 5400, "north", datetime(2026, 5, 1, 23, 30)),
-            (2, 1800, "south", datetime(2026, 5, 4, 5)),
-        ]
-    )
-    found = Detections.of([window(10, verdict=PRESENT), window(1900), window(5000)])
-
-    def table(grouping):
-        sheet = tally_table(
-            grouping, tallies(grouping, [("wren", found)], efforts), "model A", {"wren": "0.40"}
-        )
-        assert {row[7:] for row in sheet.rows} == {("0.40", "model A")}
-        return {row[1]: row[2:7] for row in sheet.rows}
-
-    assert table("site") == {
-        "north": pytest.approx((1.5, 1, 2, 1 / 1.5, 2)),
-        "south": (0.5, 0, 0, 0, 0),
-    }
-    hours, dates = table("hour"), table("date")
-    assert (len(hours), hours["23:00"], hours["00:00"]) == (24, (0.5, 1, 0, 2, 2), (1, 0, 2, 0, 2))
-    assert (hours["05:00"][1], hours["06:00"][1]) == (0, "not recorded")
-    assert [row[2] for row in dates.values()] == [0, 2, "not recorded", 0]

@@ -75,18 +75,14 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
 
     summary = window.panes.calls.summary
     window.panes.calls.setCurrentWidget(summary)
-    choose(summary.grouping, "Hour")
+    choose(summary.view, "By hour")
     settle(qtbot, window)
-    rows = {row[:2]: row[3:5] for row in summary.table.sheet_model.sheet.rows}
+    rows = {row[:2]: row[3:6] for row in summary.shown.sheet().rows}
     assert [rows["Wren", "04:00"], rows["Wren", "05:00"], rows["Tit", "05:00"]] == [
-        (1, 0),
-        (0, 1),
-        (1, 0),
+        (1, 0, 0),
+        (0, 0, 1),
+        (1, 0, 0),
     ]
-    assert rows["Wren", "06:00"] == ("not recorded",) * 2
-    choose(summary.species, "Wren")
-    assert summary.plot.isVisible()
-    assert "*.BirdNET.results.csv, threshold" in summary.plot.shown[0]
 
     dataset = collection_dataset(window.session.context.project, window.session.library.collection)
     taught = {e.span_s: e.labels.verdict("Wren") for e in dataset.examples if e.span_s}

@@ -1,7 +1,8 @@
-"""Recognise the tables that TagStudio wrote, by their columns."""
+"""The columns that TagStudio adds to its tables, and by which it recognises them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.tables import column_name
@@ -13,6 +14,21 @@ BOOKKEEPING = frozenset(
 """Columns of our exports that a project computes itself, and so drops on import"""
 
 _MEASURED = {"snr (db)", "window size (samples)"}
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def clock_text(started: datetime | None, at_s: float) -> str:
+    """The time on the recorder's own clock, with its zone if that is known."""
+    if started is None:
+        return ""
+    moment = started + _MILLISECOND * round(1000 * at_s)
+    return moment.isoformat("T", "milliseconds" if moment.microsecond else "seconds")
+
+
+def site_and_clock(site: str, started: datetime | None, at_s: float) -> dict[str, str]:
+    """Those that are known, as further columns. Raven would work `Begin Clock Time` out anew."""
+    columns = {"Site": site, "Clock": clock_text(started, at_s)}
+    return {title: text for title, text in columns.items() if text}
 
 
 def holds_our_boxes(titles: Iterable[str]) -> bool:

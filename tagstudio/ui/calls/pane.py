@@ -15,7 +15,7 @@ from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.review.queue_pane import QueuePane
 from tagstudio.ui.review.summary_pane import SummaryPane
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.widgets.basics import action_button, boxed, menu_button, row
+from tagstudio.ui.widgets.basics import action_button, boxed, row
 
 _HINT = "Draw or choose one to twenty boxes around a sound, to find the others like it."
 
@@ -43,9 +43,7 @@ class CallsTabs(QTabWidget):
             self.addTab(pane, title)
         like = action_button(actions["find_like_these"])
         export = action_button(actions["export_annotations"], "Export…")
-        self.columns = menu_button("Columns", self.boxes.columns_menu)
-        self.currentChanged.connect(lambda: self.columns.setVisible(self.boxes.isVisibleTo(self)))
-        self.setCornerWidget(boxed(row(self.columns, like, export, spacing=4)))
+        self.setCornerWidget(boxed(row(like, export, spacing=4)))
 
     @property
     def shows_survey(self) -> bool:

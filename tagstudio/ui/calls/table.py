@@ -11,7 +11,7 @@ from tagstudio.calls.measure import COLUMNS, CONTOUR
 from tagstudio.ui.calls.table_model import GUESS_COLUMNS, LABEL, BoxModel
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.box_menu import add_box_commands
-from tagstudio.ui.widgets.basics import action_button, column, popup_menu
+from tagstudio.ui.widgets.basics import STRETCH, action_button, column, popup_menu, row, tool_button
 from tagstudio.ui.widgets.export import offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
@@ -61,7 +61,8 @@ class BoxTable(QWidget):
         self._placeholder = Placeholder(
             self.table, action_button(actions["find_here"], primary=True)
         )
-        self.setLayout(column(self._placeholder))
+        self.columns_button = tool_button(actions["choose_columns"])
+        self.setLayout(row((self._placeholder, 1), column(self.columns_button, STRETCH), spacing=0))
         self._link = SelectionLink(self.table, lambda: self.model.ids, self._chosen)
         self.model.modelReset.connect(self._reset)
         for signal in (
@@ -77,6 +78,11 @@ class BoxTable(QWidget):
 
     def shown_titles(self) -> list[str]:
         return list(filter(self._is_shown, self.model.titles()))
+
+    def choose_columns(self) -> None:
+        self.columns_menu.popup(
+            self.columns_button.mapToGlobal(self.columns_button.rect().bottomLeft())
+        )
 
     def _is_shown(self, title: str) -> bool:
         if title in GUESS_COLUMNS and not can_name_calls(self._tagger.model):

@@ -48,6 +48,11 @@ def _verdict(title: str, verdict: int) -> Command:
     )
 
 
+def _choose_columns(w: WorkspaceWindow) -> None:
+    w.panes.calls.setCurrentWidget(table := w.panes.calls.boxes)
+    table.choose_columns()
+
+
 def _export_clips(w: WorkspaceWindow) -> None:
     for folder in ask_folder(w, "Folder for the Clips"):
         w.session.exporter.export_clips(folder)
@@ -139,6 +144,14 @@ CALLS: Menu = (
         ("Ctrl+B",),
         lambda w: w.workspace == "calls" and w.session.player.range_s,
         tip="A box over the marked range and the visible band",
+    ),
+    Command(
+        "choose_columns",
+        "C&olumns…",
+        _choose_columns,
+        enabled=lambda w: w.workspace == "calls" and has_collection(w),
+        icon="table-cog",
+        tip="Choose the box table's measurements, or add a column of your own",
     ),
     SEPARATOR,
     Command(

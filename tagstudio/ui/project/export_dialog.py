@@ -13,6 +13,8 @@ _TABLES = (
     ("Detections and verdicts", "detections"),
     ("Species that were detected", "species"),
     ("Calendar: what each site recorded each day", "calendar"),
+    ("Survey: species by site and day", "survey"),
+    ("Detection history, for unmarked", "history"),
 )
 
 

@@ -1,180 +1,227 @@
-"""Detections per recorded hour, by site, hour and date, as a plot and a table."""
+"""A survey's results as heat maps, plots and tables, each cell of which leads to its sounds."""
 
-from collections.abc import Mapping, Sequence
-from html import escape
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-import pyqtgraph as pg
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSpinBox, QStackedWidget, QWidget
 
-from tagstudio.evaluation.charts import COLOURS
-from tagstudio.survey.tallies import GROUPINGS, NOT_RECORDED, Tally
+from tagstudio.evaluation.tables import Sheet
+from tagstudio.progress import Progress
+from tagstudio.survey.count_grid import NO_SITE
+from tagstudio.survey.occupancy import MOST_OCCASION_DAYS, HistoryRule
+from tagstudio.survey.queues import Scope
+from tagstudio.survey.tallies import searched_in
+from tagstudio.ui.review.activity_plot import ActivityPlot
+from tagstudio.ui.review.heat_map import HeatMap
+from tagstudio.ui.review.threshold_box import ThresholdBox
 from tagstudio.ui.state.jobs import Job
+from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import colours
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, row, shrinkable
-from tagstudio.ui.widgets.export import offer_picture
+from tagstudio.ui.widgets.export import ask_output, offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.widgets.plot import Canvas
+from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
-from tagstudio.workflows.survey_summary import SurveySummary, summarise_survey
+from tagstudio.workflows.scan_thresholds import ALL_LABELS
+from tagstudio.workflows.survey_report import write_survey_report
+from tagstudio.workflows.survey_summary import (
+    VIEWS,
+    SummaryView,
+    SurveySummary,
+    detections_in,
+    summarise_survey,
+    summary_view,
+)
 
-
-class TallyPlot(Canvas):
-    def __init__(self) -> None:
-        super().__init__("Detections per recorded hour")
-        self.plot = self.new_plot(0)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.setLabel("left", "Per hour")
-        self._legend = pg.LegendItem(verSpacing=-4)
-        self.addItem(self._legend, 0, 1)
-        self._legend.setMaximumHeight(80)
-        self.ci.layout.setColumnStretchFactor(0, 1)
-        self.ci.setContentsMargins(2, 0, 2, 0)
-        self.shown: tuple[str, str, Sequence[Tally]] | None = None
-        offer_picture(self, "Summary")
-        self.restyle()
-
-    def show_tallies(self, title: str, x_title: str, counted: Sequence[Tally]) -> None:
-        self.shown = (title, x_title, counted)
-        self.plot.clear()
-        self._legend.clear()
-        self.plot.setTitle(escape(title), color=colours().text, size="9pt")
-        self.plot.titleLabel.setMinimumWidth(0)
-        self.plot.setLabel("bottom", x_title)
-        x = np.arange(len(counted))
-        hours, verified, unverified = (
-            np.array([getattr(t, n) for t in counted], float)
-            for n in ("hours", "verified", "unverified")
-        )
-        verified, unverified = (
-            counts / np.where(hours > 0, hours, np.inf) for counts in (verified, unverified)
-        )
-        missing = x[hours == 0]
-        for name, item in (
-            (
-                "verified",
-                pg.BarGraphItem(
-                    x=x, height=verified, width=0.8, brush=COLOURS[0], pen=pg.mkPen(None)
-                ),
-            ),
-            (
-                "unverified",
-                pg.BarGraphItem(
-                    x=x,
-                    y0=verified,
-                    height=unverified,
-                    width=0.8,
-                    brush=COLOURS[1],
-                    pen=pg.mkPen(None),
-                ),
-            ),
-            (
-                NOT_RECORDED,
-                pg.ScatterPlotItem(
-                    missing, 0 * missing, symbol="x", size=8, brush=colours().quiet, pen=None
-                ),
-            ),
-        ):
-            self.plot.addItem(item)
-            self._legend.addItem(item, name)
-        top = (
-            max(float((verified + unverified).max(initial=0)), 1e-9)
-            if (verified + unverified).any()
-            else 1.0
-        )
-        self.plot.setRange(xRange=(-0.6, len(x) - 0.4), yRange=(-0.06 * top, 1.05 * top), padding=0)
-        longest = max((self.fontMetrics().horizontalAdvance(t.bucket) for t in counted), default=0)
-        every = 1 + len(x) * (longest + 12) // max(self.width() - 190, 100)
-        self.plot.getAxis("bottom").setTicks(
-            [[(n, t.bucket) for n, t in enumerate(counted)][::every]]
-        )
-
-    def restyle(self) -> None:
-        super().restyle()
-        self._legend.setLabelTextColor(colours().text)
-        if self.shown:
-            self.show_tallies(*self.shown)
+_BOXES = 0
+"""In place of a scan's id"""
+_Counted = tuple[SurveySummary, SummaryView, Sheet | None]
 
 
 class SummaryPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session = session
-        self._counted: SurveySummary | None = None
+        self._session, self._state = session, session.survey
+        self.summary: SurveySummary | None = None
+        self.shown: SummaryView | None = None
         self._counting: Job | None = None
+        self._of_boxes = False
+        self._last_heard: tuple[Scope | None, int] = (None, 0)
         self.source = shrinkable(basics.combo("What to count"))
-        self.grouping = basics.combo("Count by", ((title, key) for key, title in GROUPINGS.items()))
+        self.view = basics.combo("Show", ((title, key) for key, title in VIEWS.items()))
         self.species = shrinkable(basics.combo("Species"))
-        self.plot, self.table = TallyPlot(), SheetView("Summary")
+        self.site = shrinkable(basics.combo("Site"))
+        self.threshold = ThresholdBox(self._state, "Threshold")
+        self.as_table = basics.check_box("Table", "Show the numbers in rows that can be sorted.")
+        self.days = QSpinBox(minimum=1, maximum=MOST_OCCASION_DAYS, suffix="-day occasions")
+        self.days.setAccessibleName("Days in one occasion")
+        self.confirmed_only = basics.check_box("Confirmed only", "A 1 needs a yes in Review.")
+        self.note = shrinkable(basics.label(quiet=True, wrap=True))
+        self.heat_map, self.activity = HeatMap(), ActivityPlot()
+        self.curve, self.table = ChartView("Species Accumulation"), SheetView("Summary")
         self._views = QStackedWidget()
-        self._views.addWidget(self.table)
-        self._views.addWidget(self.plot)
+        for widget in (self.heat_map, self.activity, self.curve, self.table):
+            self._views.addWidget(widget)
+        self._results = Placeholder(self._views)
+        offer_table(self, "Summary", lambda: self.shown.sheet() if self.shown else Sheet((), []))
         self.save_menu = QMenu(self)
-        self.save_menu.addActions([*self.table.actions(), *self.plot.actions()])
-        save = QPushButton("Save")
-        save.setMenu(self.save_menu)
-        tools = row((self.source, 1), (self.species, 1), self.grouping, save, spacing=4)
-        self._placeholder = Placeholder(
-            boxed(column(tools, (self._views, 1), margin=4, spacing=4)),
-            action_button(actions["scan"]),
-        )
+        self.save_menu.aboutToShow.connect(self._fill_save_menu)
+        save = basics.menu_button("Save", self.save_menu)
+        choices = (self.view, (self.species, 3), (self.site, 2), (self.source, 2), self.threshold)
+        tools = row(*choices, self.as_table, save, spacing=4)
+        foot = row((self.note, 1), self.days, self.confirmed_only)
+        content = boxed(column(tools, (self._results, 1), foot, margin=4, spacing=4))
+        self._placeholder = Placeholder(content, action_button(actions["scan"]))
         self.setLayout(column(self._placeholder))
-        self.source.activated.connect(self._count)
-        self.grouping.activated.connect(self._count)
-        self.species.activated.connect(self._draw)
+
+        self.source.activated.connect(self._choose_source)
         for signal in (
-            session.survey.changed,
-            session.boxes.changed,
+            *(box.activated for box in (self.view, self.species, self.site)),
+            *(self.as_table.toggled, self.confirmed_only.toggled, self.days.valueChanged),
+            self._state.changed,
         ):
             signal.connect(self._count)
+        session.boxes.changed.connect(self._follow_boxes)
+        self.heat_map.cell_chosen.connect(self._open_cell)
+        self.activity.hour_chosen.connect(self._open_hour)
+        self.table.row_chosen.connect(self._open_row)
+        self.curve.scene().sigMouseClicked.connect(self._open_day)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._count()
 
-    def _count(self) -> None:
+    def export_report(self, *, positions: bool) -> None:
         session, collection = self._session, self._session.library.collection
+        if not (self.summary and collection):
+            return
+        name = f"{collection.name} survey"
+        if output := ask_output(self, "Export Report", name, "Web page", ".html", "survey report"):
+            project, surveys = session.context.project, [self.summary.survey]
+
+            def write(progress: Progress) -> None:
+                write_survey_report(output.path, project, surveys, progress, positions=positions)
+
+            session.context.export(output, write, "the report")
+
+    def _fill_save_menu(self) -> None:
+        menu, picture = self.save_menu, self._views.currentWidget() or self.table
+        menu.clear()
+        menu.addActions(picture.actions() + self.actions() * (picture is not self.table))
+        menu.addSeparator()
+        menu.addAction("Export Report…", lambda: self.export_report(positions=False))
+        menu.addAction("Export Report with Positions…", lambda: self.export_report(positions=True))
+
+    def _choose_source(self) -> None:
+        self._of_boxes = (chosen := self.source.currentData()) == _BOXES
+        scan = self._state.survey and self._state.survey.scan
+        if self._of_boxes or (scan and scan.id == chosen):
+            self._count()
+        else:
+            self._state.choose_scan(chosen)
+
+    def _follow_boxes(self) -> None:
+        listed = self.source.findData(_BOXES) >= 0
+        if self.source.currentData() == _BOXES or listed != bool(self._session.boxes.label_counts):
+            self._count()
+
+    def _count(self) -> None:
         if not self.isVisible():
             return
-        scans = {scan.id: scan for scan in reversed(session.survey.scans)}
-        sources = [(scan.name, id_) for id_, scan in scans.items()]
-        sources += [("Labelled boxes", 0)] if session.boxes.label_counts else []
-        basics.fill(self.source, sources, self.source.currentData())
-        self._placeholder.say(
-            ""
-            if sources
-            else "Label boxes, or scan the collection with a model, to count species here."
-        )
-        if not (sources and collection):
+        session, loaded = self._session, self._state.survey
+        sources = [(scan.name, scan.id) for scan in reversed(self._state.scans)]
+        sources += [("Labelled boxes", _BOXES)] * bool(session.boxes.label_counts)
+        of_boxes = bool(session.boxes.label_counts) and (self._of_boxes or not self._state.scans)
+        scan = loaded.scan if loaded and not of_boxes else None
+        _refill(self.source, sources, scan.id if scan else _BOXES)
+        if not (scan or of_boxes):
+            hint = "Label boxes, or scan the collection with a model, to count species here."
+            loading = self._state.loading
+            self._placeholder.say("Reading…" if loading else hint, buttons=not loading)
+            self.summary = self.shown = None
+            if self._counting:
+                self._counting.cancel()
             return
-        read = session.survey.reader_of(scans.get(self.source.currentData()))
-        grouping = self.grouping.currentData()
-        self._counting = session.context.jobs.start(
-            lambda _: summarise_survey(read(), grouping),
-            self._show,
-            replacing=self._counting,
-        )
+        read, before, known = self._state.reader_of(scan), self.summary, session.library.recordings
+        view, as_table = self.view.currentData(), self.as_table.isChecked()
+        species, site = self.species.currentData(), self.site.currentData()
+        rule = HistoryRule(self.days.value(), self.confirmed_only.isChecked())
 
-    def _show(self, counted: SurveySummary) -> None:
-        self._counted = counted
-        self.table.show_sheet(counted.sheet)
-        choices = [
-            ("All species, as a table", None),
-            *((name, name) for name in counted.by_species),
-        ]
-        basics.fill(self.species, choices, self.species.currentData())
-        self._draw()
+        def count(_progress: Progress) -> _Counted:
+            survey = read()
+            summary = before if before and before.survey is survey else summarise_survey(survey)
+            shown = summary_view(summary, view, known, species=species, site=site, rule=rule)
+            return summary, shown, shown.sheet() if as_table else None
 
-    def _draw(self) -> None:
-        name, counted = self.species.currentData(), self._counted
-        self._views.setCurrentWidget(self.plot if name else self.table)
-        for action in self.plot.actions():
-            action.setEnabled(bool(name))
-        if name and counted:
-            threshold = (
-                f", threshold {counted.thresholds[name]}" if name in counted.thresholds else ""
-            )
-            title = f"{name} ({counted.source}{threshold})"
-            self.plot.show_tallies(title, GROUPINGS[counted.grouping], counted.by_species[name])
+        self._counting = session.context.jobs.start(count, self._show, replacing=self._counting)
+
+    def _show(self, counted: _Counted) -> None:
+        summary, shown, sheet = counted
+        self.summary, self.shown, tallies, survey = summary, shown, summary.tallies, summary.survey
+        self._placeholder.say("")
+        species = [("All species", None), *((name, name) for name in tallies.labels)]
+        _refill(self.species, species, self.species.currentData())
+        sites = [("All sites", None), *((name or NO_SITE, name) for name in tallies.sites)]
+        _refill(self.site, sites, self.site.currentData())
+        self.threshold.setVisible(survey.scan is not None)
+        chosen = self.species.currentData()
+        self.threshold.show_label(chosen if chosen in survey.by_label else ALL_LABELS)
+        for widget in (self.days, self.confirmed_only):
+            widget.setVisible(self.view.currentData() == "history")
+        self.note.setText(shown.note)
+        self._results.say("" if tallies.labels else "Nothing was detected at this threshold.")
+        if sheet:
+            self.table.show_sheet(sheet)
+            self._views.setCurrentWidget(self.table)
+        elif shown.chart:
+            self.curve.show_chart(shown.chart)
+            self._views.setCurrentWidget(self.curve)
+        elif shown.grid and shown.daylight:
+            self.activity.show_activity(shown.title, shown.grid, shown.daylight)
+            self._views.setCurrentWidget(self.activity)
+        elif shown.grid:
+            self.heat_map.show_grid(shown.grid, shown.history)
+            self._views.setCurrentWidget(self.heat_map)
+
+    def _open_cell(self, row_: int, column_: int) -> None:
+        if grid := self.heat_map.cells.grid:
+            self._open(grid.scope(row_, column_))
+
+    def _open_hour(self, hour: int) -> None:
+        if self.shown:
+            self._open(replace(self.shown.scope, hour=hour))
+
+    def _open_row(self, row_: int) -> None:
+        if self.shown:
+            self._open(self.shown.scope_of_row(row_))
+
+    def _open_day(self, event: Any) -> None:
+        x, chart = self.curve.clicked_x(self.curve.plot, event), self.curve.chart
+        if x is not None and chart and 1 <= round(x) <= len(chart.lines[0].x):
+            self._open_row(round(x) - 1)
+
+    def _open(self, scope: Scope) -> None:
+        """Review a scan's detections, or play boxes in turn. Of a zero, list what was searched."""
+        if not self.summary:
+            return
+        session, survey = self._session, self.summary.survey
+        if not (ids := searched_in(scope, survey.efforts)):
+            session.context.say(f"Nothing was searched there: {scope}.")
+        elif not self.summary.tallies.count(scope):
+            session.library.subset_shown.emit(Subset(f"Searched for {scope}", ids, ids[0]))
+        elif survey.scan:
+            session.review.show_only(survey.scan.id, scope)
+        else:
+            found, (last, turn) = detections_in(survey, scope), self._last_heard
+            turn = (turn + 1) % len(found) if last == scope else 0
+            self._last_heard = (scope, turn)
+            session.review.reveal(found[turn], play=True)
+
+
+def _refill(box: QComboBox, items: list[tuple[str, Any]], current: object) -> None:
+    """Leaves a list that the user has open alone, unless it has changed."""
+    if items != [(box.itemText(n), box.itemData(n)) for n in range(box.count())]:
+        basics.fill(box, items)
+    box.setCurrentIndex(next((n for n, (_, data) in enumerate(items) if data == current), 0))

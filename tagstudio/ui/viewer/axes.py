@@ -16,7 +16,7 @@ _TIME_STEPS_S = (
 )
 _ROUND_HZ = [factor * 10**power for factor in (1, 5, 2, 3, 7) for power in range(1, 6)]
 _LABEL_HEIGHT_PX = 26
-_MOST_WITH_UNIT = 4
+_TITLE_LETTER_PX = 8
 
 
 class TimeAxis(pg.AxisItem):
@@ -62,13 +62,18 @@ class HertzAxis(pg.AxisItem):
     def __init__(self) -> None:
         super().__init__("left")
         self.axis = FrequencyAxis("linear", 8000.0)  # until there is audio; must suit every scale
-        self.name_channel(0, 1)
+        self._is_stacked = False
+        self.setLabel("Frequency (kHz)")
 
-    def name_channel(self, channel: int, stacked: int) -> None:
-        """The more channels are `stacked`, the shorter the title."""
-        self._is_stacked = stacked > 1
-        name = f"Ch {channel + 1}" + " (kHz)" * (stacked <= _MOST_WITH_UNIT)
-        self.setLabel("Frequency (kHz)" if stacked == 1 else name)
+    def entitle(self, channel: int | None, height_px: float) -> None:
+        """With the longest title that fits. A `channel` is one of several that are stacked."""
+        self._is_stacked = channel is not None
+        name = "Frequency" if channel is None else f"Ch {channel + 1}"
+        title = f"{name} (kHz)"
+        if height_px < _TITLE_LETTER_PX * len(title):
+            title = "kHz" if channel is None else name
+        if title != self.labelText:
+            self.setLabel(title)
 
     def set_axis(self, axis: FrequencyAxis) -> None:
         self.axis, self.picture = axis, None

@@ -28,6 +28,9 @@ MOST_STACKED = 16
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _OVERVIEW_PX, _WAVEFORM_PX, _SPACING_PX = 22, 34, 1
+_FRAME_PX = _OVERVIEW_PX + TimeAxis.HEIGHT_PX + 3 * _SPACING_PX + 4
+_ROOMY_FROM_PX = 260
+"""Below this height the waveform gives way to the spectrogram."""
 _UPPER_CACHE_BYTES = 20 << 20
 
 
@@ -112,9 +115,8 @@ class SpectrogramView(Canvas):
 
     @property
     def frame_px(self) -> int:
-        """The height of everything but the spectrograms. A plot has a margin of one pixel."""
-        strips_px = _OVERVIEW_PX + _WAVEFORM_PX * self.display.waveform
-        return strips_px + self.time_axis.HEIGHT_PX + 3 * _SPACING_PX + 4
+        """The height of everything but the spectrograms, where there is room for all of it."""
+        return _FRAME_PX + _WAVEFORM_PX * self.display.waveform
 
     def show_audio(
         self, picture: TileSource | None, info: AudioInfo | None, *, stacked: bool = False
@@ -158,7 +160,6 @@ class SpectrogramView(Canvas):
         self.display, self._range_fitted_at, self._overview_drawn = display, 0, False
         for plot in (self.main, *self._upper_plots):
             plot.display = display
-        self.waveform.setVisible(display.waveform)
         self._share_height()
         self._view_moved()
         self.viewport().update()
@@ -242,7 +243,6 @@ class SpectrogramView(Canvas):
         self.channel_plots = [*self._upper_plots[: count - 1], self.main]
         for channel, plot in enumerate(self.channel_plots):
             plot.stacked = count > 1
-            plot.hertz.name_channel(channel, count)
             if plot is not self.main:
                 self._upper.layout.addItem(plot, channel, 0)
                 plot.show()
@@ -251,9 +251,13 @@ class SpectrogramView(Canvas):
 
     def _share_height(self) -> None:
         share = 1 - 1 / len(self.channel_plots)
-        upper_px = max(self.height() - self.frame_px, 0) * share
-        for row, px in enumerate((_OVERVIEW_PX, _WAVEFORM_PX * self.display.waveform, upper_px)):
+        wave_px = _WAVEFORM_PX * (self.display.waveform and self.height() >= _ROOMY_FROM_PX)
+        self.waveform.setVisible(bool(wave_px))
+        plots_px = max(self.height() - _FRAME_PX - wave_px, 0)
+        for row, px in enumerate((_OVERVIEW_PX, wave_px, plots_px * share)):
             self.ci.layout.setRowFixedHeight(row, px)
+        for channel, plot in enumerate(self.channel_plots):
+            plot.hertz.entitle(channel if plot.stacked else None, plots_px * (1 - share))
 
     def _set_axis(self, axis: FrequencyAxis) -> None:
         for plot in self.channel_plots:
@@ -265,7 +269,7 @@ class SpectrogramView(Canvas):
 
     def _view_moved(self) -> None:
         self._mirroring = True
-        if self.display.waveform:
+        if self.waveform.isVisible():
             self.wave_view.setXRange(*self.span_s, padding=0)
         for plot in self.channel_plots[:-1]:
             plot.view.setRange(xRange=self.span_s, yRange=self.view.viewRange()[1], padding=0)
@@ -275,7 +279,7 @@ class SpectrogramView(Canvas):
 
     def _resized(self) -> None:
         self._overview_drawn = False
-        self._draw_soon()
+        self._view_moved()
 
     def _jump(self, event: Any) -> None:
         if self.overview.vb.sceneBoundingRect().contains(event.scenePos()):
@@ -289,7 +293,7 @@ class SpectrogramView(Canvas):
         self._fit_contrast(mosaics)
         for plot, mosaic in zip(self.channel_plots, mosaics, strict=True):
             plot.draw(plot.image, mosaic, self._range_db)
-        if self.display.waveform:
+        if self.waveform.isVisible():
             self._draw_waveform(mosaics, self.info.rate_hz)
         is_drawn = self._overview_drawn and self._overview_coarse is self.main.coarse
         if not (is_drawn or mosaics[-1].missing):  # it waits for what the user looks at

@@ -32,6 +32,14 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.plots.append(plot)
         return plot
 
+    @staticmethod
+    def clicked_x(plot: Any, event: Any) -> float | None:
+        """Where a click of the scene lies along a plot, if it is a left click inside it."""
+        inside = plot.vb.sceneBoundingRect().contains(event.scenePos())
+        if inside and event.button() == Qt.MouseButton.LeftButton:
+            return float(plot.vb.mapSceneToView(event.scenePos()).x())
+        return None
+
     def restyle(self) -> None:
         self.setBackground(colours().base)
         for plot in self.plots:

@@ -1,0 +1,76 @@
+"""Detections per searched hour through the day, with the night shaded."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+
+from tagstudio.evaluation.charts import COLOURS
+from tagstudio.survey.count_grid import NOT_SEARCHED, CountGrid
+from tagstudio.survey.daylight import Daylight
+from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.export import offer_picture
+from tagstudio.ui.widgets.plot import Canvas
+
+
+class ActivityPlot(Canvas):
+    hour_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("Activity by hour of the day")
+        self.plot = self.new_plot(0)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.setLabel("left", "Per searched hour")
+        self.plot.setLabel("bottom", "Hour on the recorders' clocks")
+        self.plot.getAxis("bottom").setTicks([[(h, f"{h:02}:00") for h in range(0, 24, 3)]])
+        self._legend = pg.LegendItem(verSpacing=-4)
+        self.addItem(self._legend, 0, 1)
+        self._legend.setMaximumHeight(120)
+        self.ci.layout.setColumnStretchFactor(0, 1)
+        self.ci.setContentsMargins(2, 0, 2, 0)
+        self.shown: tuple[str, CountGrid, Daylight] | None = None
+        self.scene().sigMouseClicked.connect(self._clicked)
+        offer_picture(self, "Activity")
+        self.restyle()
+
+    def show_activity(self, title: str, grid: CountGrid, sun: Daylight) -> None:
+        """The rows of the grid are summed."""
+        self.shown = (title, grid, sun)
+        self.plot.clear()
+        self._legend.clear()
+        self.plot.setTitle(escape(title), color=colours().text, size="9pt")
+        self.plot.titleLabel.setMinimumWidth(0)
+        confirmed, others, searched = grid.hourly_rates()
+        top, x = 1.05 * float((confirmed + others).max()) or 1.0, np.arange(24) + 0.5
+        for name, spans_h, colour in (
+            ("night", sun.nights_h(), tint(colours().quiet, 0.22)),
+            ("sunrise, sunset", sun.twilights_h(), tint(COLOURS[6], 0.55)),
+        ):
+            if spans_h:
+                x0, x1 = np.transpose(spans_h)
+                self._bars(name, colour, x0=x0, x1=np.maximum(x1, x0 + 0.05), height=top)
+        self._bars("confirmed", COLOURS[0], x=x, width=0.8, height=confirmed)
+        self._bars("not confirmed", COLOURS[1], x=x, width=0.8, y0=confirmed, height=others)
+        gaps = x[~searched]
+        marks = pg.ScatterPlotItem(gaps, 0 * gaps, symbol="x", brush=colours().quiet, pen=None)
+        self._add(NOT_SEARCHED, marks)
+        self.plot.setRange(xRange=(0, 24), yRange=(-0.05 * top, top), padding=0)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._legend.setLabelTextColor(colours().text)
+        if self.shown:
+            self.show_activity(*self.shown)
+
+    def _bars(self, name: str, colour: Any, **edges: Any) -> None:
+        self._add(name, pg.BarGraphItem(brush=colour, pen=pg.mkPen(None), **edges))
+
+    def _add(self, name: str, item: Any) -> None:
+        self.plot.addItem(item)
+        self._legend.addItem(item, name)
+
+    def _clicked(self, event: Any) -> None:
+        if (x := self.clicked_x(self.plot, event)) is not None:
+            self.hour_chosen.emit(min(max(int(x), 0), 23))
