@@ -88,10 +88,10 @@ def beside_librosa(title: str, ours: list[str | Path], files: list[Path], runs: 
 
 def predict() -> Iterator[Row]:
     with fresh_home() as folder:
-        table, own = mp3_folder(100, 1), folder / "own.tsmodel"
+        table, own = mp3_folder(20, 1), folder / "own.tsmodel"
         run_python("-m", "tagstudio", "train", table, "--recipe", "bow-logistic", "--out", own)
         for length, clips in (("20 s", 1), ("4 min", 12)):
-            song = mp3_folder(100, clips).with_name("7.mp3")
+            song = mp3_folder(20, clips).with_name("7.mp3")
             for name, model in (("starter-music", "starter-music"), ("bow-logistic", str(own))):
                 ours: list[str | Path] = ["-m", "tagstudio", "predict", model, song]
                 title = f"`predict` with `{name}`, one MP3 of {length}, whole process"
@@ -100,7 +100,7 @@ def predict() -> Iterator[Row]:
 
 def features() -> Iterator[Row]:
     """Linux only."""
-    files, cores = sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:20], os.sched_getaffinity(0)
+    files, cores = sorted(mp3_folder(20, 12).parent.glob("*.mp3")), os.sched_getaffinity(0)
     with fresh_home():
         for count, words in ((1, "one core"), (2, "two cores")):
             os.sched_setaffinity(0, sorted(cores)[:count])

@@ -17,7 +17,7 @@ from tagstudio.calls.scale_search import ScaleSearch
 from tagstudio.calls.scales import ULTRASOUND_HZ, scales_for
 from tagstudio.calls.searched_band import clipped_span
 from tagstudio.calls.settings import FindSettings
-from tagstudio.errors import FileError
+from tagstudio.errors import WrongKindError
 from tagstudio.progress import SILENT, Progress
 
 _RISE_DB = 4.0
@@ -73,7 +73,7 @@ class MultiscaleDetector:
             )
         if not searches:
             problem = f"Its sample rate of {reader.info.rate_hz:,} Hz is too low to hold bat calls."
-            raise FileError(reader.path, f"{problem} Choose another preset.")
+            raise WrongKindError(reader.path, f"{problem} Choose another preset.")
         return searches
 
 

@@ -59,7 +59,9 @@ def warm_up(model: Model) -> None:
 
 
 def context_s(model: Model) -> float:
-    return min(model.window_s, _LONGEST_SEARCHED_S if model.searches else _LONGEST_CONTEXT_S)
+    if model.searches:  # with less, a search cannot tell the background from a call
+        return min(max(model.window_s, _LONGEST_CONTEXT_S), _LONGEST_SEARCHED_S)
+    return min(model.window_s, _LONGEST_CONTEXT_S)
 
 
 def listen(
@@ -96,7 +98,7 @@ def _predict_latest(
 ) -> LivePrediction:
     start = max(stop - round(context_s(model) * feed.rate_hz), 0)
     with single_threaded_blas():  # idle BLAS threads would spin between updates
-        scores, novelty = score_samples(model, feed.read(start, stop), feed.rate_hz)
+        scores, novelty = score_samples(model, feed.read(start, stop), feed.rate_hz, live=True)
     span_s = (start / feed.rate_hz, stop / feed.rate_hz)
     smoother.update(span_s[1], scores, novelty, level_db)
     return LivePrediction(

@@ -114,13 +114,18 @@ def windows_of(model: Model, result: Prediction, least: float | Array) -> list[D
     ]
 
 
-def score_samples(model: Model, samples: Array, rate_hz: int) -> tuple[Array, float]:
-    """Probabilities (labels,) and novelty of one window (channels, frames), as from a file."""
+def score_samples(
+    model: Model, samples: Array, rate_hz: int, *, live: bool = False
+) -> tuple[Array, float]:
+    """Probabilities (labels,) and novelty of one window (channels, frames), as from a file.
+
+    If it is `live`, a saved search scores only its end.
+    """
     reader = ArrayReader(samples, rate_hz)
     if not len(mono := audible(reader, (0, max(reader.info.frames, 1)))):
         return model.of_silence, 0.0
     if model.searches:
-        return Scanner(reader).best_scores(model.searches), 0.0
+        return Scanner(reader).best_scores(model.searches, latest=live), 0.0
     front_ends = filter(None, (stream.front_end for stream in model.streams))
     frames = [front_end.expand(frames_of(front_end, mono, rate_hz)) for front_end in front_ends]
     probabilities, novelty = model.score([model.describe(frames)])

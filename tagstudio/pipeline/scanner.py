@@ -30,6 +30,7 @@ from tagstudio.search.search import Search
 
 _STARTER_PATCH_S = 3.0
 _PATCHES_AT_ONCE = 4
+_LATEST_S = 1.0
 _GROUPS_KEPT = 256
 _MOST_SAMPLES_IN_MEMORY = 1 << 24
 
@@ -96,12 +97,17 @@ class Scanner:
                 block = with_embeddings(search, block, np.array(rows))
             yield block
 
-    def best_scores(self, searches: Sequence[Search]) -> Array:
-        """(searches,): each one's best candidate, or zero if the audio cannot hold it."""
+    def best_scores(self, searches: Sequence[Search], *, latest: bool = False) -> Array:
+        """(searches,): each one's best candidate, or zero if the audio cannot hold it.
+
+        With `latest` only those at the end count, and what comes before is their background.
+        """
         scores = np.zeros(len(searches), np.float32)
         for index, search in enumerate(searches):
+            recent_s = max(_LATEST_S, 1.5 * search.seconds) if latest else math.inf
+            span_s = max(self.reader.info.seconds - recent_s, 0), math.inf
             with suppress(WrongKindError):
-                for block in self.candidates(search):
+                for block in self.candidates(search, span_s):
                     scores[index] = block.scores.max(initial=scores[index])
         return scores
 

@@ -46,11 +46,13 @@ class Search(Part, kind="search"):
         return float(np.median(self.templates.bands_hz[:, 1]))
 
     def check(self, reader: Reader) -> None:
-        """Raise `ExampleError` if the audio cannot hold one of the examples."""
-        top_hz, lows_hz = reader.info.rate_hz / 2, self.templates.bands_hz[:, 0]
-        if lows_hz.max() >= top_hz:
+        """Raise `ExampleError` if the audio lacks half the octaves of one of the examples."""
+        top_hz, (lows_hz, highs_hz) = reader.info.rate_hz / 2, self.templates.bands_hz.T
+        middles_hz = np.sqrt(lows_hz * highs_hz)
+        if middles_hz.max() >= top_hz:
+            name = self.example_names[middles_hz.argmax()]
             raise ExampleError(
-                f"The example {self.example_names[lows_hz.argmax()]} is above {top_hz:g} Hz, the "
+                f"The example {name} is above {top_hz:g} Hz, the "
                 f"Nyquist frequency of {reader.path.name or 'the searched audio'}."
             )
 

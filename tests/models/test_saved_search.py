@@ -56,6 +56,18 @@ def test_live_audio_is_scored(saved, audio):
     assert score_samples(model, samples[2], 16000)[0] < model.thresholds
 
 
+def test_live_a_call_counts_only_while_it_is_recent(saved, audio):
+    model, samples = load_model(saved), soundfile.read(audio, dtype="float32")[0][None]
+    ends = (samples[:, : round(end_s * 16000)] for end_s in (6, 9.5, 10.8))
+    scores = [score_samples(model, each, 16000, live=True)[0][0] for each in ends]
+    assert (np.array(scores) >= model.thresholds).tolist() == [False, False, True]
+
+
+def test_audio_that_holds_only_the_bottom_of_its_band_is_not_searched(saved, tmp_path):
+    (outcome,) = predict(load_model(saved), [write_wav(tmp_path / "a.wav", hiss(2, 4800), 4800)])
+    assert "Nyquist" in outcome.cause
+
+
 def test_audio_below_its_band_is_not_reported_as_searched(saved, tmp_path):
     slow = write_wav(tmp_path / "slow.wav", hiss(2, 3000), 3000)
     for (outcome,) in (

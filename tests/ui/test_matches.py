@@ -71,7 +71,7 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
         ("a.wav", 0.5),
         ("a.wav", 1.5),
     }
-    assert pane.total.text() == "5 matches"
+    assert pane.total.text().startswith("5 matches from 0.")
     assert len(searched.panes.viewer.overlay.matches.segments) == 2
     ahead = pane._items(session.matches.next_page)
     assert ahead
@@ -91,13 +91,13 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
     assert [{name for name, _ in shown(pane)[n : n + 2]} for n in (0, 2, 4)] == [set(UPS)] * 3
     pane.slider.setValue(pane.slider.maximum())
     assert session.matches.total > 20
-    assert pane.total.text() == f"{session.matches.total} matches"
+    assert pane.total.text().startswith(f"{session.matches.total} matches")
 
 
 def test_the_keyboard_alone_answers_turns_pages_and_accepts(qtbot, searched):
     pane, project = searched.panes.calls.matches, searched.session.context.project
     first = shown(pane)
-    for keys in ("Y", "N", "Left", "Backspace"):
+    for keys in ("Y", "N", "Backspace"):
         key(qtbot, searched, keys)
     assert verdicts(pane)[:3] == [PRESENT, None, None]
     assert len(boxes.boxes_in(project, 1)) == 2  # elsewhere Backspace deletes the chosen boxes
@@ -170,7 +170,7 @@ def test_a_kept_search_scans_and_its_file_serves_another_project(
         settle(qtbot, searched)
         pane = searched.panes.calls.matches
         assert sorted(shown(pane)[:3]) == [("b.wav", at) for at in UPS["b.wav"]]
-        assert (pane.label.text(), pane.total.text()) == ("up", "3 matches")
+        assert (pane.label.text(), pane.total.text()[:9]) == ("up", "3 matches")
 
 
 def test_a_marked_passage_is_found_in_other_pieces_with_its_time(qtbot, card, window):

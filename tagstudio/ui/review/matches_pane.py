@@ -44,7 +44,9 @@ class MatchesPane(QWidget):
         self.slider.setSingleStep(_STEPS // 100)
         self.slider.setPageStep(_STEPS // 10)
         self.total = basics.label()
-        self.total.setMinimumWidth(self.total.fontMetrics().horizontalAdvance("88,888 matches"))
+        self.total.setMinimumWidth(
+            self.total.fontMetrics().horizontalAdvance("88,888 matches from 0.88")
+        )
         self.label = LabelEntry("Label", session.boxes.known_labels, keep=True)
         self.accept_button = basics.button(
             "Accept",
@@ -140,7 +142,11 @@ class MatchesPane(QWidget):
         if self._entries is not matches.entries:
             self._entries = matches.entries
             names = (
-                (f"{e.label or f'Search {e.id}'} ({count(e.answers, 'answer')})", e.id)
+                (
+                    (e.label or f"Search {e.id}")
+                    + f" ({count(e.answers, 'answer')})" * bool(e.answers),
+                    e.id,
+                )
                 for e in matches.entries
             )
             basics.fill(self.searches, names, find.id)
@@ -152,7 +158,8 @@ class MatchesPane(QWidget):
             self.slider.setValue(round((1 - matches.threshold) * _STEPS))
         self.slider.setToolTip(f"Scores from {matches.threshold:.2f} are matches.")
         total = matches.total
-        self.total.setText("over " * (total >= POOL_SIZE) + count(total, "match", "matches"))
+        found = "over " * (total >= POOL_SIZE) + count(total, "match", "matches")
+        self.total.setText(f"{found} from {matches.threshold:.2f}")
         self.status.setText(status := self._status(len(page)))
         self.status.setToolTip(tooltip(status))
 
@@ -164,7 +171,8 @@ class MatchesPane(QWidget):
         elif searched < total:
             text = f"Searched {searched:,} of {total:,}"
         else:
-            text = "Click plays · Y or N answers" if shown else "Nothing to show"
+            examples = len(matches.find.search.example_names) if matches.find else 0
+            text = f"{count(examples, 'example')} · Y or N" if shown else "Nothing to show"
         network = matches.find.search.network if matches.find else ""
         return text + (f" · with {network}" if network else "")
 

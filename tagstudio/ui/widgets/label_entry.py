@@ -21,12 +21,20 @@ class LabelEntry(QLineEdit):
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setCompleter(completer)
         self.textEdited.connect(self._offer)
+        self.textEdited.connect(lambda: QTimer.singleShot(0, self, self._close_if_complete))
         # Queued, or the completer would write its choice back into the emptied field.
         self.returnPressed.connect(lambda: QTimer.singleShot(0, self, self._enter))
 
     def _offer(self, text: str) -> None:
         if len(text) == 1 or not self._names.rowCount():
             self._names.setStringList(sorted(set(self._known())))
+
+    def _close_if_complete(self) -> None:
+        """A list with nothing more to offer would only swallow the next click."""
+        if (completer := self.completer()) and (popup := completer.popup()):
+            offered = completer.completionCount(), completer.currentCompletion()
+            if offered == (1, self.text()):
+                popup.hide()
 
     def _enter(self) -> None:
         text = self.text()

@@ -125,6 +125,11 @@ class SpectrogramGrid(QListView):
     def judge_chosen(self, verdict: int | None) -> None:
         """And move on to the next item that has no verdict."""
         selected = sorted(index.row() for index in self.selectedIndexes())
+        if verdict is None and set(selected) <= set(self._unjudged()):
+            # The answer to take back is the one that the choice has just moved on from.
+            before = set(range(min(selected, default=0))) - set(self._unjudged())
+            for row in (selected := sorted(before)[-1:]):
+                self._go_to(row)
         if rows := selected if verdict is None else self._seen(selected):
             left = [row for row in self.open_rows() if row not in rows]
             if left and verdict is not None:
