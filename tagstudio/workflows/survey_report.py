@@ -25,6 +25,7 @@ from tagstudio.survey.results import LabelSummary
 from tagstudio.survey.tallies import Tallies
 from tagstudio.survey.thresholds import sampled_precisions
 from tagstudio.workflows.audio_files import current_recordings
+from tagstudio.workflows.effort import list_coverage
 from tagstudio.workflows.scan_thresholds import checked_thresholds
 from tagstudio.workflows.survey_summary import daylight_over, site_positions, summarise_survey
 from tagstudio.workflows.surveys import Survey, each_survey
@@ -128,10 +129,12 @@ def _methods(
                 " Only the species expected at each position and date were kept."
                 * options.local_species
             )
+        covered = list_coverage(project, survey.collection_id)
         usual = "the model's own" if thresholds.for_all is None else f"{thresholds.for_all:.2f}"
         usual += f", with {len(thresholds.exceptions)} set apart" * bool(thresholds.exceptions)
         methods += [
             ("Source", found),
+            *(("Searched", str(each)) for each in covered if each.table.source_id == scan.id),
             ("Thresholds", f"For each species {usual}. The table of species has them all."),
             (
                 "A detection",
