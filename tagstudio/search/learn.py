@@ -21,20 +21,27 @@ _VARIETY = 4.0
 def learn(search: Search, pool: Candidates, answers: Array) -> Search:
     """`search` with these answers added: `YES`, `NO` or `UNANSWERED` for each of the pool.
 
-    An answer that the search expected changes little, so a page of yeses lets in no strangers.
+    Every yes lifts its like in the ranking, but only an answer that the search did not expect
+    changes how many pass. So a page of yeses lets in no strangers.
     """
     if not answers.any():
         return search
     answered, bar = pool[answers != UNANSWERED], logit(np.array(search.threshold))
-    over = logit(search.rescore(answered).scores) - bar
-    wanted = np.where(
-        answers[answers != UNANSWERED] == YES,
-        np.maximum(_YES_LOGIT - over, _LEAST_LIFT),
-        np.minimum(_NO_LOGIT - over, 0),
-    )
-    lesson, constant = fit_lesson(answered.vectors, wanted)
-    threshold = float(sigmoid(bar - constant))
-    return replace(search, lessons=(*search.lessons, lesson), threshold=threshold)
+    over, yes = logit(search.rescore(answered).scores) - bar, answers[answers != UNANSWERED] == YES
+    surprise = np.where(yes, np.maximum(_YES_LOGIT - over, 0), np.minimum(_NO_LOGIT - over, 0))
+
+    def corrected(wanted: Array) -> Search:
+        lesson, constant = fit_lesson(answered.vectors, wanted)
+        threshold = float(sigmoid(bar - constant))
+        return replace(search, lessons=(*search.lessons, lesson), threshold=threshold)
+
+    plain = corrected(surprise)
+    lifted = corrected(np.where(yes, np.maximum(surprise, _LEAST_LIFT), surprise))
+    passing = int((plain.rescore(pool).scores >= plain.threshold).sum())
+    scores = -np.sort(-lifted.rescore(pool).scores)
+    if passing < len(scores) and scores[passing] >= lifted.threshold:
+        return replace(lifted, threshold=float(scores[max(passing - 1, 0) : passing + 1].mean()))
+    return lifted
 
 
 def ask_next(search: Search, pool: Candidates, answers: Array, count: int) -> Array:
