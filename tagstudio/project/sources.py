@@ -105,7 +105,8 @@ def source_of_file(
         ):
             if source_id in alike and (earlier == file or digest == origin.digest):
                 return int(source_id)
-            rivals.add(source_id)
+            if digest:  # without one, a combined table is only taken to have searched it
+                rivals.add(source_id)
     if free := [source_id for source_id in alike if source_id not in rivals]:
         return free[0]
     folder = os.path.basename(os.path.dirname(origin.file))  # noqa: PTH119, PTH120

@@ -302,7 +302,8 @@ def _read(
     # With no rows, only its name tells a combined table from one whose recording is missing.
     names_files = [file.file for file in files] != [implied_name(path)]
     is_empty = not (names_files or _has_segments(files[0]))
-    if titles and is_empty and _COMBINED_NAME.search(path.name) and not choices.onto:
+    is_combined = _COMBINED_NAME.search(path.name) and implied_name(path) == path.stem
+    if titles and is_empty and is_combined and not choices.onto:
         return [_Table(_origin(path, digest, path.name, titles), True, {}, False, frozenset())]
     ids = finder.find(path, digest, files, result.unmatched)
     with_rows = (id_ for id_, file in zip(ids, files, strict=True) if id_ and _has_segments(file))
@@ -339,7 +340,10 @@ def _read(
     for_one = len(files) == 1 and stem_key(path.name).startswith(stem) and stem
     name = f"*{_ending(path.name, stem)}" if for_one else path.name
     doubtful = None
-    if titles and names_files and parts and not (for_one or is_ours or choices.onto):
+    bears_its_name = len(files) == 1 and re.search(
+        rf"(?<![^\W_]){re.escape(stem)}(?![^\W_])", stem_key(path.name)
+    )
+    if titles and names_files and parts and not (bears_its_name or is_ours or choices.onto):
         left_out = (f for f, id_ in zip(files, ids, strict=True) if id_ not in parts[""])
         doubtful = frozenset(stem_key(file.file) for file in left_out)
         if choices.searched != "listed":

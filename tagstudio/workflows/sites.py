@@ -54,9 +54,9 @@ class _Folder:
 
 
 def is_field_recording(recording: Recording) -> bool:
-    """Whether a recorder gave it a time or a position, or it is ultrasonic."""
+    """Whether it has a site, a start or a position, or is ultrasonic."""
     place = recording.place
-    if place.started or place.position or recording.rate_hz > _ULTRASONIC_RATE_HZ:
+    if place.site or place.started or place.position or recording.rate_hz > _ULTRASONIC_RATE_HZ:
         return True
     return not recording.seconds and bool(NAME_STAMP.search(recording.name))
 

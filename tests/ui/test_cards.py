@@ -58,6 +58,14 @@ def test_cards_are_listed_and_filtered_by_site_date_and_time(qtbot, window, seas
     assert set(cells(table, SITE)) == {"Pond", "Wood"}
 
 
+def test_a_starter_picked_for_other_audio_leaves_field_recordings_alone(qtbot, window, tmp_path):
+    drop(qtbot, window, record(tmp_path / "door.wav"))
+    drop(qtbot, window, *card(tmp_path / "Pond"))
+    tagger = window.session.tagger
+    assert tagger.picked
+    assert [id_ in tagger.scores for id_ in (1, 2, 3)] == [True, False, False]
+
+
 def test_the_calendar_leads_to_recordings_and_a_day_to_a_moment(qtbot, window, season):
     calendar, day, library = (
         window.panes.calls.calendar,

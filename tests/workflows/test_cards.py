@@ -211,6 +211,17 @@ def test_empty_results_mark_their_recordings_as_searched(tmp_path, project):
     ] * 2
 
 
+def test_the_tables_of_two_visits_are_one_source_and_one_files_table_is_no_more(tmp_path, project):
+    files = card(tmp_path / "pond", days=(1, 2, 3))
+    add_paths(project, files)
+    add_paths(project, [write(tmp_path / f"perch_{files[0].stem}.csv", RESULTS + owl(files[0]))])
+    assert searched(project) == {1}
+    project.undo()
+    for visit in range(2):
+        add_paths(project, [write(tmp_path / f"{visit}/all.csv", RESULTS + owl(files[visit]))])
+    assert searched(project) == {1, 2, 3}
+
+
 def test_unread_rows_and_later_cards_are_no_zeros(tmp_path, project):
     files = card(tmp_path / "season/pond", days=(1, 2, 3))
     late = f"500,503,Strix aluco,Tawny Owl,0.9,{files[1]}\n"

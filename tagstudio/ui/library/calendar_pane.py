@@ -166,7 +166,6 @@ class CalendarPane(QWidget):
         table.horizontalHeader().setMaximumSectionSize(90)
         table.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 0; border: 0; }")
         table.clicked.connect(self._show_cell)
-        table.doubleClicked.connect(self._open_cell)
         table.activated.connect(self._open_cell)
         offer_table(table, "Calendar", lambda: self.model.calendar.sheet())
         offer_picture(table, "Calendar")

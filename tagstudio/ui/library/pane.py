@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.ui.library.columns import COLUMNS, DATE, OF_MUSIC, SITE, TAGS, TIME, TITLE
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.library.place_filters import PlaceFilters
@@ -28,7 +29,8 @@ class LibraryPane(QWidget):
         self._library = library = session.library
         self._collection_id: int | None = None
         self._tagger, self._in_calls, self._field = session.tagger, False, False
-        self._arranged_for_field: bool | None = None
+        self._dated = False
+        self._arranged_for_dates: bool | None = None
 
         self.collections = shrinkable(basics.combo("Collection"))
         self.collections.activated.connect(
@@ -81,6 +83,7 @@ class LibraryPane(QWidget):
         self.places.changed.connect(self.model.set_place)
         self.model.places_indexed.connect(self.places.offer)
         library.recordings_changed.connect(self._follow_recordings)
+        library.details_changed.connect(self._follow_recordings)
         session.tagger.models_changed.connect(self._arrange_columns)
         self.model.modelReset.connect(self._follow_library)
         self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
@@ -94,7 +97,9 @@ class LibraryPane(QWidget):
         self._arrange_columns()
 
     def _follow_recordings(self) -> None:
-        self._field = are_field_recordings(list(self._library.recordings.values()))
+        known = list(self._library.recordings.values())
+        self._field = are_field_recordings(known)
+        self._dated = self._field and any(r.place.started for r in evenly_spaced(known, 50))
         self._arrange_columns()
 
     def _arrange_columns(self) -> None:
@@ -108,11 +113,11 @@ class LibraryPane(QWidget):
         unreadable = self.model.indexes.unreadable  # the column gives the cause
         header.setSectionHidden(TAGS, self._field and not (tagged or unreadable))
         leading = header.visualIndex(DATE) < header.visualIndex(TITLE)
-        if self._field not in (leading, self._arranged_for_field):
+        if self._dated not in (leading, self._arranged_for_dates):
             at_home = [(number, number) for number in (TIME, DATE, SITE)]
-            for place, number in enumerate((SITE, DATE, TIME)) if self._field else at_home:
+            for place, number in enumerate((SITE, DATE, TIME)) if self._dated else at_home:
                 header.moveSection(header.visualIndex(number), place)
-        self._arranged_for_field = self._field
+        self._arranged_for_dates = self._dated
         header.viewport().update()
 
     def _search(self, query: str) -> None:
