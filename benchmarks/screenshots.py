@@ -3,15 +3,17 @@
 python -m benchmarks.screenshots        needs a display
 """
 
+import shutil
 from functools import partial
 from itertools import product
 from pathlib import Path
 
 import soundfile
 
+from benchmarks import planted
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.window import wait_for_jobs, wait_until
-from tagstudio.dataset import PRESENT
+from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.formats.tables import write_rows
@@ -128,6 +130,24 @@ def calendar(window: MainWindow, folder: Path) -> None:
     save(window, "calendar")
 
 
+def survey(window: MainWindow, folder: Path) -> None:
+    session = window.session
+    session.switch_project(Path(shutil.copy(planted.season()[0], folder)))
+    wait_for_jobs(window)
+    window.show_workspace("calls")
+    window.reset_layout()
+    window.panes.calls.setCurrentWidget(detected := window.panes.calls.detected)
+    detected.common.setValue(0.7)
+    wait_for_jobs(window)
+    detected.table.selectRow(1)
+    save(window, "detected")
+    session.review.begin("", "day")
+    for verdict in (PRESENT, PRESENT, ABSENT):
+        wait_for_jobs(window)
+        window.panes.calls.review.give(verdict)
+    save(window, "review")
+
+
 def main() -> None:
     with fresh_home() as folder:
         _application = Application()
@@ -182,6 +202,7 @@ def main() -> None:
         Preferences("light").save()
         window.follow_preferences()
         calendar(window, folder)
+        survey(window, folder)
         window.close()
 
 

@@ -134,7 +134,7 @@ def window(project: Path, folder: Path) -> Iterator[Row]:
             shown.repaint()
             waits_ms.append(1000 * (time.perf_counter() - start))
         longest = f"; at most {max(waits_ms):.0f}" if actions[1:] else ""
-        return what, f"{median(waits_ms):.0f} ms{longest}", f"{limit_ms} ms"
+        return what, f"{median(waits_ms):.0f} ms{longest}", f"{limit_ms} ms" if limit_ms else ""
 
     def pick(box: QComboBox, index: int) -> Callable[[], object]:
         def act() -> None:
@@ -175,6 +175,7 @@ def window(project: Path, folder: Path) -> Iterator[Row]:
     tabs.setCurrentWidget(review)
     rest = key(Qt.Key.Key_Y, Qt.KeyboardModifier.ShiftModifier)
     yield wait("Say yes to a page, and get the next", 100, *[rest] * 5)
+    yield wait("Read the survey anew, as after a change of site", 0, session.survey.reload)
     peak_mb = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     yield "Peak memory of the window", f"{peak_mb:.0f} MB", "600 MB"
     shown.close()

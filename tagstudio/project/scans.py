@@ -16,7 +16,7 @@ from tagstudio.project.vocabulary import spelling
 from tagstudio.spool import chunked
 from tagstudio.survey.detections import Detection, Detections, concatenate
 
-_LIVE = "JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
+_LIVE = "CROSS JOIN recordings r ON r.id = recording_id WHERE NOT r.removed"
 _RECORDINGS_AT_ONCE = 5000
 _VERDICT = "(recording_id, label, start_s, end_s, source_id)"
 

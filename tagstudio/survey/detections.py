@@ -123,10 +123,11 @@ class Detections:
         return next(iter(self[row : row + 1]))
 
     def same_as(self, other: "Detections") -> bool:
-        return self.labels == other.labels and all(
-            np.array_equal(getattr(self, name), getattr(other, name), equal_nan=name == "score")
-            for name in ("label", *_COLUMNS)
-        )
+        if self.labels != other.labels or (self.band_hz is None) != (other.band_hz is None):
+            return False
+        names = ("label", *_COLUMNS, *(() if self.band_hz is None else ("band_hz",)))
+        pairs = ((getattr(self, name), getattr(other, name)) for name in names)
+        return all(one.tobytes() == two.tobytes() for one, two in pairs)  # so NaN equals NaN
 
     def named(self, label: str) -> "Detections":
         """The same rows, all with this label."""

@@ -163,7 +163,7 @@ def results_by_label(
 ) -> dict[str, LabelResults]:
     """For each label that has windows or corrects one, in alphabetical order.
 
-    `verdicts` are in order. What still holds of the `earlier` results of these windows is reused.
+    `verdicts` are in order. What still holds of the `earlier` results is reused.
     """
     verdicts = verdicts[np.isin(verdicts.recording_id, efforts.recording_id)]
     said, corrected = verdicts.by_label(), _corrected(windows, verdicts).by_label()
@@ -171,13 +171,17 @@ def results_by_label(
     for label in sorted(windows.keys() | corrected.keys()):
         own, threshold = windows.get(label, NO_DETECTIONS), threshold_of(label)
         given = said.get(label, NO_DETECTIONS), corrected.get(label, NO_DETECTIONS)
-        if (before := earlier.get(label)) is None or before.threshold != threshold:
+        before = earlier.get(label)
+        if before is None or before.windows is not own or before.threshold != threshold:
             runs = own[own.score >= threshold].merged()
-            results[label] = LabelResults(label, efforts, own, threshold, runs, *given)
-        elif given[0].same_as(before.verdicts) and given[1].same_as(before.corrected):
+        elif before.efforts is efforts and all(
+            map(Detections.same_as, given, (before.verdicts, before.corrected))
+        ):
             results[label] = before
+            continue
         else:
-            results[label] = replace(before, verdicts=given[0], corrected=given[1])
+            runs = before.runs
+        results[label] = LabelResults(label, efforts, own, threshold, runs, *given)
     return results
 
 

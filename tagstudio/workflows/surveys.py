@@ -97,16 +97,22 @@ def read_survey(
     scan: Scan | None,
     known: Sequence[Recording],
     thresholds: Mapping[str, float] | None = None,
+    earlier: Survey | None = None,
 ) -> Survey:
     """What a source found in those of the `known` recordings that it has searched.
 
-    `thresholds` take the place of the stored ones, as in `overridden`.
+    `thresholds` take the place of the stored ones, as in `overridden`. What has not changed since
+    an `earlier` survey shares its memory.
     """
     if scan is None:
         return _survey_of_boxes(project, collection_id, known)
     covered = scans.scanned_ids(project, scan.id).intersection(r.id for r in known)
     windows, efforts = scans.read_windows(project, scan.id, covered), _efforts(known, covered)
-    unjudged = Survey(scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, {})
+    for label, before in earlier.windows.items() if earlier else ():
+        if label in windows and windows[label].same_as(before):
+            windows[label] = before
+    results = earlier.by_label if earlier else {}
+    unjudged = Survey(scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, results)
     verdicts = Detections.of(scans.read_verdicts(project, collection_id)).in_order()
     return unjudged.revised(overridden(read_thresholds(project, scan), thresholds or {}), verdicts)
 

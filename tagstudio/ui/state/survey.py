@@ -117,7 +117,7 @@ class SurveyState(QObject):
                 return (), None, []
             scan_id = project.recall(chosen).scan_id
             scan = next((each for each in found if each.id == scan_id), found[-1])
-            survey = read_survey(project, collection_id, scan, known)
+            survey = read_survey(project, collection_id, scan, known, earlier=before)
             return found, survey, survey.detected()
 
         def revise(_progress: Progress) -> _Loaded:
