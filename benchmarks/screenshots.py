@@ -141,10 +141,11 @@ def survey(window: MainWindow, folder: Path) -> None:
     wait_for_jobs(window)
     detected.table.selectRow(1)
     save(window, "detected")
-    session.review.begin("", "day")
-    for verdict in (PRESENT, PRESENT, ABSENT):
-        wait_for_jobs(window)
-        window.panes.calls.review.give(verdict)
+    (review := session.review).begin("", "site")
+    wait_for_jobs(window)
+    review.give(review.queue.items[:3], PRESENT)
+    review.give(review.queue.items[3:4], ABSENT)
+    review.go_to(7)
     save(window, "review")
 
 

@@ -32,6 +32,11 @@ def species_names(text: str) -> tuple[str, str] | None:
     return (found["common"], found["scientific"]) if found and is_species(text) else None
 
 
+def common_name(label: str) -> str:
+    """The label without its scientific name, for where there is little room."""
+    return (species_names(label) or (label,))[0]
+
+
 def is_species(text: str) -> bool:
     """Whether it could be a species' name alone. `Song Thrush` is, and `Robin song` is not."""
     return not _NOT_A_NAME.search(text.replace("_", " ")) and not _NOT_A_NAME.fullmatch(

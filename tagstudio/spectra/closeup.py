@@ -14,7 +14,8 @@ from tagstudio.spectra.stft import decibels, power_blocks
 _SHAPE = (96, 160)
 _TIME_MARGIN, _BAND_MARGIN = 0.4, 0.25
 _PASSAGE_MARGIN = 0.05
-_PASSAGE_TOP_HZ = 12_000
+_PASSAGE_TOP_HZ = 14_000
+_LOWEST_ROOT = 0.04
 _MOST_SAMPLES = 1 << 23
 _LEAST_CONTRAST_DB, _MOST_CONTRAST_DB = 15, 60
 
@@ -66,7 +67,8 @@ def _frequencies(segment: Segment, rate_hz: int, height: int) -> tuple[Array, tu
     """Each row's frequency from the top, and where the box's upper and lower edges lie."""
     if segment.high_hz is None:
         top_hz = rate_hz / 2 if rate_hz > 96_000 else min(rate_hz / 2, _PASSAGE_TOP_HZ)
-        return np.geomspace(top_hz, top_hz / 40, height) - top_hz / 50, (0, 1)
+        # Squares, and not octaves, which would crowd a bird's song into the top rows.
+        return top_hz * np.linspace(1, _LOWEST_ROOT, height) ** 2, (0, 1)
     high_hz = min(max(segment.high_hz, 1), rate_hz / 2)
     low_hz = min(segment.low_hz or 0, 0.98 * high_hz)
     more_hz = _BAND_MARGIN * (high_hz - low_hz)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QTabBar, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.species import common_name
 from tagstudio.survey.detections import NO_DETECTIONS, UNREVIEWED, Detection, Detections
 from tagstudio.survey.queues import ORDERS, PRESENCE
 from tagstudio.survey.thresholds import LEAST_PER_BAND
@@ -222,8 +223,9 @@ class QueuePane(QWidget):
 
     def _cell(self, item: Detection, instead: Sequence[str]) -> GridItem:
         badge = "" if item.probability is None else f"{item.probability:.2f}"
-        name = f"{item.label} → {', '.join(instead)}" if instead else item.label
-        cell = GridItem(Path(), segment_of(item), name, item.verdict, badge)
+        name = " → ".join(filter(None, (item.label, ", ".join(instead))))
+        short = " → ".join(map(common_name, (item.label, *instead)))
+        cell = GridItem(Path(), segment_of(item), short, item.verdict, badge)
         if not (recording := self._library.recordings.get(item.recording_id)):
             return cell
         site, started = recording.place.site, recording.place.started

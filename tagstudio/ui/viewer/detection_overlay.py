@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.segments import Segment
+from tagstudio.species import common_name
 from tagstudio.survey.detections import NO_DETECTIONS, Detection, Detections
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.review import segment_of
@@ -111,7 +112,9 @@ def _paint_bar(painter: QPainter, bar: QRectF, item: Detection) -> None:
     painter.fillRect(bar, _PLATE)
     painter.drawRect(bar)
     score = "" if item.probability is None else f" {item.probability:.2f}"
-    name, mode = _MARKS[item.verdict] + item.label + score, Qt.TextElideMode.ElideRight
-    text = painter.fontMetrics().elidedText(name, mode, int(bar.width()) - 4)
+    metrics, room_px = painter.fontMetrics(), int(bar.width()) - 4
+    name = _MARKS[item.verdict] + common_name(item.label)
+    text = name + score if metrics.horizontalAdvance(name + score) <= room_px else name
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room_px)
     if len(text) > 3:
         painter.drawText(bar, Qt.AlignmentFlag.AlignCenter, text)
