@@ -176,9 +176,9 @@ def test_a_combined_table_has_searched_the_silent_recordings_beside_it(tmp_path,
         project.add([table.parent, table] if order == "together" else table)
         if order == "table first":
             project.add(table.parent)
-        assert len(project.table("detections")["label"]) == 2
-    with Project(project.path) as opened:
-        assert [r.seconds for r in recordings.recordings_by_id(opened, searched(opened))] == [9] * 4
+        found = project.table("survey")
+    assert list(found["unreviewed"]) == [1, 0, 0, 1]
+    assert sum(found["searched_hours"]) * 3600 == pytest.approx(36)
 
 
 def test_a_table_elsewhere_has_searched_the_folders_that_it_names(tmp_path):

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QAction, QBrush, QColor, QHideEvent, QPainter, QPen, QShowEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -117,7 +117,7 @@ class _CellPainter(QStyledItemDelegate):
         cell, area = model.cell(index), QRectF(option.rect).adjusted(1, 1, -1, -1)
         painter.save()
         if cell and cell.ids:
-            painter.fillRect(area, tint(now.accent, 0.12 + 0.43 * cell.seconds / model.fullest_s))
+            painter.fillRect(area, tint(now.accent, 0.25 + 0.3 * cell.seconds / model.fullest_s))
             marks = "".join(mark for kind, mark in _MARKS.items() if getattr(cell, kind))
             font = painter.font()
             font.setPixelSize(
@@ -138,6 +138,17 @@ class _CellPainter(QStyledItemDelegate):
         painter.restore()
 
 
+class _DayHeader(QHeaderView):
+    """It has no margins, which would leave a narrow column no room for its month."""
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.fillRect(rect, QColor(colours().base))
+        painter.setPen(QColor(colours().text))
+        painter.setFont(self.font())
+        text = self.model().headerData(section, self.orientation(), Role.DisplayRole)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
 class CalendarPane(QWidget):
     day_wanted = Signal(str, date)
     """The site and day of a cell that was opened"""
@@ -150,6 +161,7 @@ class CalendarPane(QWidget):
         self._may_measure = True
         self.model = CalendarModel()
         self.table = table = basics.named(QTableView(showGrid=False), "Calendar")
+        table.setHorizontalHeader(_DayHeader(Qt.Orientation.Horizontal, table))
         table.setModel(self.model)
         table.setItemDelegate(_CellPainter(table))
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -164,7 +176,6 @@ class CalendarPane(QWidget):
             header.setSectionsClickable(False)
         table.verticalHeader().setMaximumSectionSize(36)
         table.horizontalHeader().setMaximumSectionSize(90)
-        table.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 0; border: 0; }")
         table.clicked.connect(self._show_cell)
         table.activated.connect(self._open_cell)
         offer_table(table, "Calendar", lambda: self.model.calendar.sheet())
