@@ -94,6 +94,13 @@ def detected_labels(project: Project, scan_id: int) -> list[str]:
     return [label for (label,) in project.query(sql, scan_id)]
 
 
+def windows_stamp(project: Project, scan_id: int) -> tuple[object, ...]:
+    """Changes whenever a source searches anew, loses a search, or has a label renamed."""
+    searches = "SELECT id FROM searches WHERE source_id = ? AND NOT removed ORDER BY id"
+    labels = "SELECT id, label FROM detected_labels WHERE source_id = ? ORDER BY id"
+    return scan_id, *(hash(tuple(project.query(sql, scan_id))) for sql in (searches, labels))
+
+
 def count_windows(project: Project) -> dict[int, int]:
     """How many windows all sources together have stored for each recording."""
     sql = "SELECT recording_id, sum(count) FROM searches JOIN detections USING (id) GROUP BY 1"

@@ -38,6 +38,8 @@ class Survey:
     """All of the collection, in order"""
     by_label: Mapping[str, LabelResults]
     """In alphabetical order"""
+    stamp: object = None
+    """Of what `windows` were read from"""
 
     @property
     def name(self) -> str:
@@ -107,12 +109,21 @@ def read_survey(
     if scan is None:
         return _survey_of_boxes(project, collection_id, known)
     covered = scans.scanned_ids(project, scan.id).intersection(r.id for r in known)
-    windows, efforts = scans.read_windows(project, scan.id, covered), _efforts(known, covered)
-    for label, before in earlier.windows.items() if earlier else ():
-        if label in windows and windows[label].same_as(before):
-            windows[label] = before
+    efforts = _efforts(known, covered)
+    # Windows move when a recording's length is put into real time.
+    lengths = hash(efforts.recording_id.tobytes() + efforts.seconds.tobytes())
+    stamp = scans.windows_stamp(project, scan.id), lengths
+    if earlier and earlier.stamp == stamp:
+        windows = dict(earlier.windows)
+    else:
+        windows = scans.read_windows(project, scan.id, covered)
+        for label, before in earlier.windows.items() if earlier else ():
+            if label in windows and windows[label].same_as(before):
+                windows[label] = before
     results = earlier.by_label if earlier else {}
-    unjudged = Survey(scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, results)
+    unjudged = Survey(
+        scan, collection_id, efforts, windows, Thresholds(), NO_DETECTIONS, results, stamp
+    )
     verdicts = Detections.of(scans.read_verdicts(project, collection_id)).in_order()
     return unjudged.revised(overridden(read_thresholds(project, scan), thresholds or {}), verdicts)
 

@@ -10,6 +10,7 @@ from tagstudio.project.recovery import recover
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import label_uses, rename_labels
 from tagstudio.survey.detections import Detection
+from tagstudio.workflows.surveys import read_survey
 
 FOUND = [
     (2, [Detection(2, 6, 9, "wren", 0.7), Detection(2, 0, 3, "tit", 0.1, None, (2e3, 4e3))]),
@@ -52,6 +53,19 @@ def test_merged_labels_are_one_until_that_is_undone(project):
     assert [(use.label, use.detections) for use in label_uses(project)] == [("wren", 4)]
     project.undo()
     assert stored(project) == before
+
+
+def test_a_survey_that_is_read_again_follows_new_results_and_renames(project):
+    def read(earlier):
+        known, (scan,) = recordings.list_recordings(project, 1), scans.list_scans(project, 1)
+        return read_survey(project, 1, scan, known, earlier=earlier)
+
+    survey = read(None)
+    assert read(survey).windows["wren"] is survey.windows["wren"]
+    scans.set_detections(project, 1, [(1, [])])
+    assert len((survey := read(survey)).windows["wren"]) == 1
+    rename_labels(project, ["tit"], "owl")
+    assert [found.label for found in read(survey).detected()] == ["owl", "wren"]
 
 
 def test_recovery_drops_a_torn_row_and_names_a_lost_label(project, tmp_path):
