@@ -147,6 +147,8 @@ def survey(window: MainWindow, folder: Path) -> None:
     review.give(review.queue.items[3:4], ABSENT)
     review.go_to(7)
     save(window, "review")
+    window.panes.calls.setCurrentWidget(window.panes.calls.summary)
+    save(window, "summary")
 
 
 def main() -> None:

@@ -33,8 +33,10 @@ _PRECISION_KEY = (
 @dataclass(frozen=True, eq=False)
 class Figure:
     caption: str
-    levels: Array | None
+    levels: Array | None = None
     """A spectrogram as uint8 (rows, columns). `None` if the audio could not be read."""
+    box: tuple[float, float, float, float] = (0, 0, 1, 1)
+    """The detection's left, top, right and bottom, as shares of the picture"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ def _parts(survey: ReportedSurvey) -> Iterator[str]:
         yield activity_svg("All species", count_grid(tallies, "Hour"), sun)
         yield chart_svg(curve.chart())
     with_maps = curve.dates and by_day.totals.size * len(tallies.sites) <= _MOST_CELLS
-    yield element("h2", "Each species")
+    yield element("h2", "Each species") + element("p", "The example's detection is outlined.")
     for label in tallies.labels:
         own = tallies.only(label)
         yield f"<section>{element('h3', label)}"
@@ -109,6 +111,9 @@ def _figure(label: str, example: Figure) -> str:
     if example.levels is not None:
         source = f"data:image/png;base64,{b64encode(_png(255 - example.levels)).decode()}"
         picture = f'<img src="{source}" alt="{escape(f"Spectrogram of {label}")}">'
+        left, top, right, bottom = example.box
+        inset = " ".join(f"{share:.1%}" for share in (top, 1 - right, 1 - bottom, left))
+        picture = f'<div>{picture}<span style="inset:{inset}"></span></div>'
     return f"<figure>{picture}{element('figcaption', example.caption)}</figure>"
 
 

@@ -88,11 +88,11 @@ def activity_svg(title: str, grid: CountGrid, sun: Daylight) -> str:
         items += [bar(hour + 0.1, hour + 0.9, *part) for part in parts if part[0] < part[1]]
         items += [] if searched[hour] else [_text(across(hour + 0.5), bottom - 2, "×")]
     items += [_text(across(hour), bottom + 16, f"{hour:02}:00") for hour in range(0, 24, 3)]
-    key = "Blue: confirmed. Grey: night. Yellow: sunrise, sunset. ×: not searched"
+    key = "Blue: confirmed. Orange: others. Grey: night. Yellow: sunrise, sunset. ×: no audio"
     items += [
         _text(across(12), 20, title, 'font-weight="bold"'),
         _text(-_TOP - _BARS_HEIGHT / 2, 18, "Per searched hour", 'transform="rotate(-90)"'),
-        _text(across(11), bottom + 36, key, 'font-size="11"'),
+        _text(across(11), bottom + 36, key, 'font-size="10"'),
     ]
     return _picture(f"Activity by hour: {title}", bottom + 44, items)
 

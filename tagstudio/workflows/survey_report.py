@@ -130,12 +130,14 @@ def _methods(
                 * options.local_species
             )
         covered = list_coverage(project, survey.collection_id)
-        usual = "the model's own" if thresholds.for_all is None else f"{thresholds.for_all:.2f}"
-        usual += f", with {len(thresholds.exceptions)} set apart" * bool(thresholds.exceptions)
+        usual = "The model's own" if thresholds.for_all is None else f"{thresholds.for_all:.2f}"
+        usual += f", except for {len(thresholds.exceptions)} of the labels" * bool(
+            thresholds.exceptions
+        )
         methods += [
             ("Source", found),
             *(("Searched", str(each)) for each in covered if each.table.source_id == scan.id),
-            ("Thresholds", f"For each species {usual}. The table of species has them all."),
+            ("Thresholds", f"{usual}. The table of species has them all."),
             (
                 "A detection",
                 "A run of touching windows that reach the threshold. Rejected ones are left "
@@ -220,5 +222,5 @@ def _example(item: Detection, recording: Recording) -> Figure:
                 )
             low_khz, high_khz = (hz / 1000 for hz in shown.band_hz)
             size = f"{shown.seconds:.3g} s across, {low_khz:.3g} to {high_khz:.3g} kHz"
-            return Figure(f"{', '.join(facts)}. {size}.", shown.levels)
-    return Figure(f"{', '.join(facts)}. Its audio could not be read.", None)
+            return Figure(f"{', '.join(facts)}. {size}.", shown.levels, shown.box)
+    return Figure(f"{', '.join(facts)}. Its audio could not be read.")
