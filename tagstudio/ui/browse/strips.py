@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.parts import Array
@@ -34,6 +42,7 @@ class Strips(QWidget):
 
     row_chosen = Signal(int)
     pointed = Signal(str)
+    resized = Signal()
 
     def __init__(self, name: str, picture: SpectrogramView, player: Player) -> None:
         super().__init__(mouseTracking=True)
@@ -54,6 +63,9 @@ class Strips(QWidget):
     def room(self) -> int:
         """How many rows fit with their names."""
         return max(self.height() // (self.fontMetrics().height() + 4), 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
 
     def show_strips(self, strips: list[Strip]) -> None:
         self.strips, self.current = strips, min(self.current, max(len(strips) - 1, 0))

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.pipeline.timeline import Timeline, follow
@@ -40,6 +41,8 @@ class Taggram(QWidget):
         """Shown first, whatever their scores"""
 
         self.strips = Strips("Taggram", picture, session.player)
+        # Queued, since refreshing may itself show the strips and so give them their size.
+        self.strips.resized.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self.hint = shrinkable(basics.label(_HINT, quiet=True))
         self.range_label = basics.label()
         self.entry = LabelEntry("Tag this passage", self._boxes.known_labels)
@@ -84,9 +87,6 @@ class Taggram(QWidget):
         if self._hearing in self._session.context.jobs.active:
             self._hearing.cancel()
             self._heard = ()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
 
     def _follow(self) -> None:
         """Start the timeline after the recording's tags, which compute half of its windows."""

@@ -170,7 +170,8 @@ class SummaryPane(QWidget):
         self.threshold.show_label(chosen if chosen in survey.by_label else ALL_LABELS)
         for widget in (self.days, self.confirmed_only):
             widget.setVisible(self.view.currentData() == "history")
-        self.note.setText(shown.note)
+        is_colour_key = shown.grid and not (shown.history or shown.daylight)
+        self.note.setText("" if sheet and is_colour_key else shown.note)
         self._results.say("" if tallies.labels else "Nothing was detected at this threshold.")
         if sheet:
             self.table.show_sheet(sheet)
