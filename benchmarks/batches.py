@@ -38,7 +38,15 @@ def command(name: str, folder: Path) -> list[str | Path]:
     if name == "scan":
         return ["-c", _SCAN, folder / "a.tagstudio", *songs]
     model = [] if name == "segment" else ["starter-music"]
-    return ["-m", "tagstudio", name, *model, *songs, "--out", folder / "out"]
+    return [
+        "-m",
+        "tagstudio",
+        name,
+        *model,
+        *songs,
+        "--out",
+        folder / ("out" + ".npz" * (name == "embed")),
+    ]
 
 
 def on_cores(name: str) -> list[str]:

@@ -95,7 +95,9 @@ def predict() -> Iterator[Row]:
             for name, model in (("starter-music", "starter-music"), ("bow-logistic", str(own))):
                 ours: list[str | Path] = ["-m", "tagstudio", "predict", model, song]
                 title = f"`predict` with `{name}`, one MP3 of {length}, whole process"
-                yield beside_librosa(title, [*ours, "--out", folder / "tags.csv"], [song], 5)
+                yield beside_librosa(
+                    title, [*ours, "--overwrite", "--out", folder / "tags.csv"], [song], 5
+                )
 
 
 def features() -> Iterator[Row]:
