@@ -17,7 +17,7 @@ from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
 _WIDEST_NAME_PX, _WIDEST_COLUMN_PX = 280, 140
-_LIGHT_TEXT_FROM = 0.7
+_LIGHT_TEXT_FROM = 0.85
 
 
 class HeatModel(QAbstractTableModel):
