@@ -129,6 +129,7 @@ class SummaryPane(QWidget):
 
     def _count(self) -> None:
         if not self.isVisible():
+            self.summary = None  # it would keep an outdated survey in memory
             return
         session, loaded = self._session, self._state.survey
         sources = [(scan.name, scan.id) for scan in reversed(self._state.scans)]
