@@ -54,8 +54,10 @@ def read_recorder(path: Path, header: WavHeader | None = None) -> RecorderFacts:
     """
     if header is None:
         header = WavHeader()
-        with suppress(OSError), path.open("rb") as file:
-            header = read_wav_header(file)
+        with suppress(OSError):
+            if path.is_file():  # opening a pipe would wait for ever
+                with path.open("rb") as file:
+                    header = read_wav_header(file)
     guano, wamd = header.guano, header.wamd
     moth = _AUDIOMOTH.search(header.comment)
     model = guano.get("Model") or wamd.get(Wamd.MODEL) or guano.get("Make")

@@ -83,5 +83,5 @@ def test_any_box_gives_finite_values(count, gain, start_s, seconds, low_hz, heig
     ):
         assert (values.shape, values.dtype) == ((size,), np.float32)
         assert np.isfinite(values).all()
-    assert np.isfinite(astuple(measure(reader, box))).all()
+    assert np.isfinite([v for v in astuple(measure(reader, box)) if not isinstance(v, str)]).all()
     assert thumbnail(reader, box).shape == (64, 64)
