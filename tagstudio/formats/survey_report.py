@@ -25,8 +25,9 @@ _HEAT_KEY = (
 )
 _PRECISION_KEY = (
     "“Right of those checked” is confirmed over confirmed and rejected. Reviewers tend to check "
-    "the surest detections, so it may flatter the rest. “Precision in a random sample” is the "
-    "estimate for single windows from the stated score up, with its 95% interval."
+    "the surest detections, so it may flatter the rest. “Estimated precision” is for single "
+    "windows from the stated score up, with its 95% interval. It is given where every band of "
+    "scores down to the threshold was checked in Review's random order, or checked whole."
 )
 
 

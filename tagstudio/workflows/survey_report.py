@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagstudio.audio.decode import open_audio
-from tagstudio.dataset import PRESENT
+from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.errors import DataError, FileError, SettingError
 from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.files import stamp_of
@@ -124,7 +124,11 @@ def _methods(
         if scan.model_id:
             options = project.recall(keys.scan_options(survey.collection_id, scan.model_id))
             found = f"The model {scan.name}, on windows of {scan.window_s:g} s"
-            found += f" that overlap by {options.overlap_s:g} s." if options.overlap_s else "."
+            found += (
+                f" that overlap by {options.overlap_s:g} s."
+                if options.overlap_s
+                else ", end to end."
+            )
             found += (
                 " Only the species expected at each position and date were kept."
                 * options.local_species
@@ -146,12 +150,16 @@ def _methods(
         ]
     yes, unsure, left = tallies.by_date.counts.sum(axis=(0, 1)).tolist()
     checked = f"Of {yes + unsure + left:,} detections of {len(tallies.labels):,} species, {yes:,} "
-    checked += f"are confirmed, {unsure:,} are unsure, and {left:,} have not been reviewed."
+    checked += f"were confirmed, {unsure:,} left unsure, and {left:,} not reviewed."
     place = "Left out, and sunrise and sunset are rounded to half an hour."
     return [
         *methods,
         ("Review", checked),
-        ("Times", "Those of each recorder's clock. A detection counts where it begins."),
+        (
+            "Times",
+            "Each recorder's clock, with any offset and time zone from the deployment table. "
+            "A detection counts where it begins.",
+        ),
         ("Positions", "In the table of effort." if positions else place),
     ]
 
@@ -175,19 +183,23 @@ def _effort(
 def _species(survey: Survey, detected: Sequence[LabelSummary]) -> Sheet:
     header = (
         *("Label", "Threshold", "Detections", "Sites", "Days", "Confirmed", "Rejected", "Unsure"),
-        *("Right of those checked", "Precision in a random sample"),
+        *("Right of those checked", "Estimated precision"),
     )
     rows = list[tuple[Cell, ...]]()
     for each in detected:
-        judged, sampled = each.confirmed + each.rejected, "not measured"
-        checked = "not measured"
-        if survey.scan and judged:
-            checked = f"{each.confirmed / judged:.0%} of {judged:,}"
+        checked = sampled = "not measured"
+        if survey.scan and each.checked:
             results = survey.by_label[each.label]
+            # A label that a person gave, or a yes below the threshold, is not the source's merit.
+            reviewed = results.reviewed()
+            said = reviewed.verdict[reviewed.score >= each.threshold].tolist()
+            if judged := said.count(PRESENT) + said.count(ABSENT):
+                checked = f"{said.count(PRESENT) / judged:.0%} of {judged:,}"
             estimates = sampled_precisions(results.windows, results.verdicts)
-            # They run from the highest score down, and the first to hold the threshold suits it.
-            holding = (e for e in estimates if e.threshold <= each.threshold + 1e-9)
-            if found := next(holding, estimates[-1] if estimates else None):
+            lowest = results.windows.score[results.windows.score >= each.threshold]
+            # They run from the highest score down, and must reach every window that counts.
+            least = float(lowest.min()) if len(lowest) else -1.0
+            if found := next((e for e in estimates if e.threshold <= least + 1e-6), None):
                 sampled = f"{found.precision:.0%} ({found.interval[0]:.0%}–{found.interval[1]:.0%})"
                 sampled += f" from {found.threshold:.2f} up, of {found.reviewed} checked"
         threshold = f"{each.threshold:.2f}" if survey.scan else ""

@@ -191,3 +191,16 @@ def test_own_columns_are_typed_undone_and_kept_through_export_and_import(
     assert extras(other, "Gap (s)") == ["0.25", ""]
     assert [box.segment.channel for box in other.session.boxes.in_view.values()] == [None, 1]
     assert "Notes" in other.panes.calls.boxes.model.annotations
+
+
+def test_the_first_drag_after_a_menu_draws_a_box(qtbot, calls):
+    picture, boxes = calls.panes.viewer.spectrogram, calls.session.boxes
+    before, at = len(boxes.in_view), point_in(picture, picture.view, 5, 0.9)
+    qtbot.mousePress(picture.viewport(), Qt.MouseButton.RightButton, pos=at)  # no release follows
+    if menu := QApplication.activePopupWidget():
+        menu.close()
+    assert not picture.scene().clickEvents
+    qtbot.mouseRelease(calls, Qt.MouseButton.RightButton)
+    drag(picture, picture.view, (5, 0.7), (5.5, 0.9))
+    settle(qtbot, calls)
+    assert len(boxes.in_view) == before + 1

@@ -9,14 +9,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
 
 import tagstudio
 from tagstudio.cli.main import cli
+from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.outputs import claim_output
-from tagstudio.project.recordings import set_places
+from tagstudio.project import scans
+from tagstudio.project.recordings import list_collections, set_places
 from tagstudio.segments import Segment
+from tagstudio.survey.detections import Detection
 from tagstudio.ui.review import summary_pane
+from tagstudio.workflows.survey_report import report_on_collections
 from tests.support import hiss, write_wav
 from tests.ui.driving import banners, choose, click_plot, click_row, drop, press, settle
 
@@ -130,3 +136,25 @@ def test_tables_and_the_report_agree_and_keep_positions_out(
     window.session.player.segment_shown.connect(shown.append)
     click_row(summary.heat_map, 0, 0)
     assert (heat(summary)[0][0], shown[0].start_s) == ("✓1", 1)
+
+
+def test_the_save_menu_keeps_its_entries_when_it_is_opened_again(summary):
+    seen = []
+    for _ in range(3):
+        summary.save_menu.aboutToShow.emit()
+        seen.append([action.text() for action in summary.save_menu.actions()])
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert any("CSV" in text for text in seen[0])
+    assert seen[0] == seen[1] == seen[2]
+
+
+def test_the_report_claims_no_precision_that_was_not_measured(qtbot, window, summary, tmp_path):
+    project, page = window.session.context.project, tmp_path / "report.html"
+    corrected = [Detection(1, 0, 3, "Wren", None, ABSENT), Detection(1, 0, 3, "Tit", None, PRESENT)]
+    scans.add_verdicts(project, corrected)
+    report_on_collections(page, project, list_collections(project))
+    rows = re.findall(r"<tr>(.*?)</tr>", page.read_text("utf-8"), re.S)
+    cells = [re.findall(r">([^<]+)<", row) for row in rows]
+    precision = {row[0]: row[-2:] for row in cells if row[-1:] == ["not measured"]}
+    assert precision["Wren"] == ["0% of 1", "not measured"]
+    assert precision["Tit"] == ["not measured", "not measured"]

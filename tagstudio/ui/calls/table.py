@@ -11,6 +11,7 @@ from tagstudio.calls.measure import COLUMNS, CONTOUR
 from tagstudio.ui.calls.table_model import GUESS_COLUMNS, LABEL, BoxModel
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.box_menu import add_box_commands
+from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, action_button, column, popup_menu, row, tool_button
 from tagstudio.ui.widgets.export import offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
@@ -128,7 +129,7 @@ class BoxTable(QWidget):
         menu, boxes = self.columns_menu, self._boxes
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
-        menu.clear()
+        basics.empty_menu(menu)
         menu.addAction("Add Column…", partial(self._ask_title, "Add Column", "", boxes.add_column))
         if self.model.annotations:
             renaming, deleting = menu.addMenu("Rename Column"), menu.addMenu("Delete Column")

@@ -108,7 +108,7 @@ class SummaryPane(QWidget):
 
     def _fill_save_menu(self) -> None:
         menu, picture = self.save_menu, self._views.currentWidget() or self.table
-        menu.clear()
+        basics.empty_menu(menu)
         menu.addActions(picture.actions() + self.actions() * (picture is not self.table))
         menu.addSeparator()
         menu.addAction("Export Report…", lambda: self.export_report(positions=False))

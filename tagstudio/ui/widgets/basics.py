@@ -133,6 +133,14 @@ def popup_menu(parent: QWidget) -> QMenu:
     return menu
 
 
+def empty_menu(menu: QMenu) -> None:
+    """`QMenu.clear` would also destroy actions that the menu only borrowed."""
+    for action in menu.actions():
+        menu.removeAction(action)
+        if action.parent() is menu:
+            action.deleteLater()
+
+
 def combo(name: str, items: Iterable[tuple[str, object]] = ()) -> QComboBox:
     """`items` are (text, data). `name` is both the tooltip and the accessible name."""
     result = named(QComboBox(), name)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QMouseEvent
 
 from tagstudio.evaluation.charts import COLOURS, Chart, Line
 from tagstudio.ui.theme import colours, tint
@@ -46,6 +47,12 @@ class Canvas(pg.GraphicsLayoutWidget):
             for axis in map(plot.getAxis, ("left", "bottom")):
                 axis.setPen(colours().line)
                 axis.setTextPen(colours().quiet)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A menu swallows the right button's release, and the scene would think it still held."""
+        has_menu = self.contextMenuPolicy() != Qt.ContextMenuPolicy.DefaultContextMenu
+        if not (has_menu and event.button() == Qt.MouseButton.RightButton):
+            super().mousePressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.plots:
