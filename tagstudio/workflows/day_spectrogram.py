@@ -58,8 +58,7 @@ class DaySpectrogram:
         steps_s = np.diff(np.unique(self.starts_s))
         step_s = float(np.median(steps_s)) if len(steps_s) else 0.0
         length_s = float(np.median([recording.seconds for recording in self.recordings]))
-        step_s = min(step_s, _LONGEST_CYCLE_S)
-        return step_s if length_s + COLUMN_S < step_s else 0.0
+        return step_s if length_s + COLUMN_S < step_s <= _LONGEST_CYCLE_S else 0.0
 
     def on_clock(self, *, widened: bool) -> Array:
         """(COLUMNS,): the spectrum at each ten seconds of the day, or -1.
