@@ -369,9 +369,11 @@ class Machine(RuleBasedStateMachine):
     @rule()
     def use_subfolders_as_sites(self):
         files = [self.folder / place for place in PLACES]
+        # An earlier card at the same path may have come from anywhere.
+        latest = {r.path: r.id for r in recordings.list_recordings(self.project, 1)}
         self.edit(
             lambda: rename_sites(self.project, 1, "folders", files),
-            lambda _: self.at_sites(lambda r: r.folder_name * (r.path in files)),
+            lambda _: self.at_sites(lambda r: r.folder_name * (r.id in map(latest.get, files))),
         )
 
     @rule(number=picks, scope=st.sampled_from(list(SCOPES)))
