@@ -26,7 +26,7 @@ from tagstudio.search.arrays import unit
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, Pool
 from tagstudio.search.embeddings import with_network
-from tagstudio.search.examples import Example
+from tagstudio.search.examples import SoundExample
 from tagstudio.search.learn import NO, UNANSWERED, YES, ask_next, learn
 from tagstudio.search.lessons import NETWORK
 from tagstudio.search.search import Search
@@ -47,8 +47,8 @@ def _scanner(path: Path) -> Scanner:
     return Scanner(_reader(path), cached=True)
 
 
-def _examples(task: Task) -> list[Example]:
-    return [Example(_reader(path), box) for path, box in task.examples]
+def _examples(task: Task) -> list[SoundExample]:
+    return [SoundExample(_reader(path), box) for path, box in task.examples]
 
 
 def _search(task: Task, beside: Sequence[Task] = ()) -> Search:

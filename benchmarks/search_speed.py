@@ -24,7 +24,7 @@ from tagstudio.audio.reader import ArrayReader
 from tagstudio.parts import Array
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Pool
-from tagstudio.search.examples import Example
+from tagstudio.search.examples import SoundExample
 from tagstudio.search.learn import NO, YES, ask_next, learn
 from tagstudio.search.scan import scan
 from tagstudio.search.search import Search
@@ -54,7 +54,9 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def _search(task: Task) -> Search:
     with ExitStack() as files:
-        examples = [Example(files.enter_context(open_audio(p)), box) for p, box in task.examples]
+        examples = [
+            SoundExample(files.enter_context(open_audio(p)), box) for p, box in task.examples
+        ]
         return build_search(task.label, examples)
 
 

@@ -58,7 +58,7 @@ def corners(segments: Sequence[Segment]) -> Array:
     return np.array(rows, float).reshape(-1, 4)
 
 
-def likeness_of_place(segment: Segment, others: Array) -> Array:
+def overlap_with(segment: Segment, others: Array) -> Array:
     """(others,) the shared part of their joint time, or zero where the bands hardly overlap."""
     (own,) = corners([segment])
     shared_s = np.minimum(others[:, 1], own[1]) - np.maximum(others[:, 0], own[0])

@@ -24,7 +24,7 @@ _Folders = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Match:
+class FileMatch:
     index: int | None
     """Among the matcher's `files`"""
     problem: str = ""
@@ -59,7 +59,7 @@ class Matcher:
                 self._by_stem[stem_key(file)].append((index, folders))
                 self._folder_names.update(folders)
 
-    def match(self, names: Sequence[str], folder: Path) -> list[Match]:
+    def match(self, names: Sequence[str], folder: Path) -> list[FileMatch]:
         """Match the names in a table that lies in `folder`. Each file matches one name at most."""
         folder, once = resolve(folder, "."), dict.fromkeys(names)
         found = {name: self._match(name, folder) for name in once}
@@ -67,22 +67,22 @@ class Matcher:
         for name, (match, fit) in found.items():
             claims[match.index].append((fit, name))
 
-        def unless_contested(name: str) -> Match:
+        def unless_contested(name: str) -> FileMatch:
             match, fit = found[name]
             if match.index is None or len(claims[match.index]) == 1:
                 return match
             rivals = (each for each, other in claims[match.index] if _parts(other) != _parts(name))
             if fit < _EXACT and fit <= max(rivals, default=-1):
-                return Match(None, f"and another row could both be {self.files[match.index]}")
+                return FileMatch(None, f"and another row could both be {self.files[match.index]}")
             return match
 
         return list(map(unless_contested, names))
 
-    def _match(self, name: str, folder: Path) -> tuple[Match, int]:
+    def _match(self, name: str, folder: Path) -> tuple[FileMatch, int]:
         """The match, and its fit."""
         path = resolve(folder, name)
         if (index := self._exact.get(str(path))) is not None:
-            return Match(index), _EXACT
+            return FileMatch(index), _EXACT
         namesakes = self._by_stem.get(stem_key(name), [])
         place, table = _parts(str(path))[:-1], _parts(str(folder))
         fits = {index: _EXACT - 2 for index, folders in namesakes if folders == place}
@@ -100,13 +100,13 @@ class Matcher:
             )
         best = Counter(fits).most_common(2)
         if len(best) == 1 or (best and best[0][1] > best[1][1]):
-            return Match(best[0][0]), best[0][1]
+            return FileMatch(best[0][0]), best[0][1]
         if best:
-            return Match(None, f"could be {' or '.join(self.files[i] for i, _ in best)}"), 0
+            return FileMatch(None, f"could be {' or '.join(self.files[i] for i, _ in best)}"), 0
         if not namesakes:
-            return Match(None, "was not found"), 0
+            return FileMatch(None, "was not found"), 0
         only = namesakes[0][0] if len(namesakes) == 1 and not is_there else None
-        return Match(None, f"is in another folder than {self.files[namesakes[0][0]]}", only), 0
+        return FileMatch(None, f"is in another folder than {self.files[namesakes[0][0]]}", only), 0
 
     def _fit(
         self, named: _Folders, is_absolute: bool, table: _Folders, own: _Folders

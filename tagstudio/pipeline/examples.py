@@ -27,7 +27,7 @@ from tagstudio.pipeline.scanner import patch_embedding
 from tagstudio.progress import Progress
 from tagstudio.search.build import build_search
 from tagstudio.search.embeddings import with_network
-from tagstudio.search.examples import MOST_EXAMPLES, Example, ExampleError
+from tagstudio.search.examples import MOST_EXAMPLES, ExampleError, SoundExample
 from tagstudio.search.search import Search
 from tagstudio.segments import Segment
 
@@ -36,7 +36,7 @@ _DOUBTED = ("rejected", "unsure", "no")
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class ExampleBox:
     """A box or passage in a file, in real time."""
 
     path: Path
@@ -50,14 +50,14 @@ def read_examples(
     columns: Choices | None,
     progress: Progress,
     remedy: str = "Say where it is with --audio.",
-) -> list[Excerpt]:
+) -> list[ExampleBox]:
     """The labelled rows of an annotation file, or all of them if none has a label.
 
     `audio` is their recording or a folder of them. Without it they are looked for beside the
     table, and then among the `searched` files. Rows that cannot be used are sent as `FileError`s.
     """
     files, spell = open_annotations(table, columns), Spellings()
-    found, unlabelled = list[Excerpt](), list[Excerpt]()
+    found, unlabelled = list[ExampleBox](), list[ExampleBox]()
     problems = [FileError(table, cause) for file in files for cause in file.problems]
     for file, path in zip(files, _audio_of(table, files, audio, searched), strict=True):
         segments = [segment for segment in file.segments if not _is_doubted(segment)]
@@ -70,7 +70,7 @@ def read_examples(
         for segment in segments:
             label = spell(segment.label) if segment.label.strip() else ""
             named = replace(segment, label=label or UNNAMED, extra={})
-            (found if label else unlabelled).append(Excerpt(path, named))
+            (found if label else unlabelled).append(ExampleBox(path, named))
     if not (found or unlabelled):
         raise problems[0] if problems else FileError(table, "It holds no examples.")
     if found and unlabelled:
@@ -104,7 +104,10 @@ def _audio_of(
 
 
 def make_searches(
-    excerpts: Sequence[Excerpt], network: str, progress: Progress, rivals: Sequence[Excerpt] = ()
+    excerpts: Sequence[ExampleBox],
+    network: str,
+    progress: Progress,
+    rivals: Sequence[ExampleBox] = (),
 ) -> list[Search]:
     """One for each label. The other labels' examples and `rivals` are what it is to leave alone.
 
@@ -134,8 +137,8 @@ def make_searches(
 
 def _build(
     label: str,
-    examples: list[Example],
-    rivals: list[Example],
+    examples: list[SoundExample],
+    rivals: list[SoundExample],
     problems: list[FileError],
     progress: Progress,
 ) -> Search | None:
@@ -154,7 +157,7 @@ def _build(
 
 
 def _with_embedding(
-    search: Search, network: str, examples: Sequence[Example], progress: Progress
+    search: Search, network: str, examples: Sequence[SoundExample], progress: Progress
 ) -> Search:
     embedding = patch_embedding(network)
     if search.low_hz >= embedding.top_hz:
@@ -175,14 +178,16 @@ class _OpenFiles:
         self._open: OrderedDict[Path, Reader] = OrderedDict()
         self._lent: dict[Path, Reader] = {}
 
-    def examples(self, excerpts: Iterable[Excerpt], problems: list[FileError]) -> list[Example]:
+    def examples(
+        self, excerpts: Iterable[ExampleBox], problems: list[FileError]
+    ) -> list[SoundExample]:
         """Those that lie in a readable file. The others' errors are added to `problems`."""
         usable, unreadable = [], set()
         for excerpt in (each for each in excerpts if each.path not in unreadable):
             try:
                 if excerpt.path not in self._lent:
                     self._lent[excerpt.path] = _Reopening(self, self.reader(excerpt.path))
-                (example := Example(self._lent[excerpt.path], excerpt.segment)).check()
+                (example := SoundExample(self._lent[excerpt.path], excerpt.segment)).check()
                 usable.append(example)
             except ExampleError as error:
                 problems.append(FileError(excerpt.path, str(error)))

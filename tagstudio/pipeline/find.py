@@ -99,7 +99,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Found:
+class RecordingMatches:
     """What searches found in one recording."""
 
     matches: list[Match]
@@ -130,7 +130,7 @@ def find_matches(
     *,
     channel: int | None = None,
     scheduler: str = "",
-) -> Generator[Found | FileError, None, None]:
+) -> Generator[RecordingMatches | FileError, None, None]:
     """One result for each file, in order. A file that fails yields its error."""
     # A cluster's workers have other working folders.
     wholes = [Stretch(path.absolute() if scheduler else path, n) for n, path in enumerate(paths)]
@@ -142,8 +142,10 @@ def find_matches(
             if failures := [part for part in parts if isinstance(part, FileError)]:
                 yield failures[0]
             else:
-                done = [part for part in parts if isinstance(part, Found)]
-                yield Found(sorted(m for part in done for m in part.matches), done[0].problems)
+                done = [part for part in parts if isinstance(part, RecordingMatches)]
+                yield RecordingMatches(
+                    sorted(m for part in done for m in part.matches), done[0].problems
+                )
         next(results, None)  # lets the runner report that it has finished
 
 
@@ -223,8 +225,8 @@ def _search_stretch(
     channel: int | None,
     stretch: Stretch,
     progress: Progress,
-) -> Found:
-    found, count = Found([], []), len(searches)
+) -> RecordingMatches:
+    found, count = RecordingMatches([], []), len(searches)
     is_whole = (stretch.start, stretch.stop) == (0, 1)
     with open_scanner(stretch.path, count if is_whole else 1) as scanner:
         for index, search in enumerate(searches):

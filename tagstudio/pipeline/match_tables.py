@@ -11,7 +11,7 @@ from tagstudio.files import stamp_of
 from tagstudio.formats.annotations import csv_table
 from tagstudio.formats.annotations.cells import score_text
 from tagstudio.parts import digest
-from tagstudio.pipeline.find import Found, Match, Selection, find_matches
+from tagstudio.pipeline.find import Match, RecordingMatches, Selection, find_matches
 from tagstudio.pipeline.segment import box_table
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable
@@ -57,7 +57,7 @@ class FindJob:
             yield [*csv_table.segment_cells(name, segment), score_text(match.score)]
 
     def _outcome(
-        self, path: Path, found: Found | FileError, progress: Progress
+        self, path: Path, found: RecordingMatches | FileError, progress: Progress
     ) -> list[Match] | FileError:
         if isinstance(found, FileError):
             return found

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tagstudio.calls.editing import corners, is_covered, likeness_of_place
+from tagstudio.calls.editing import corners, is_covered, overlap_with
 from tagstudio.parts import Array
 from tagstudio.project.boxes import VERIFIED, insert_box
 from tagstudio.project.schema import DETECTOR, DISMISSED, PERSON, REMOVED
@@ -101,8 +101,8 @@ def _twins(match: Segment, boxes: Sequence[_Box], places: Array) -> tuple[list[_
     """
     if not boxes:
         return [], False
-    likeness = likeness_of_place(match, places)
-    twins = [boxes[row] for row in np.argsort(-likeness) if likeness[row] >= _SAME_PLACE]
+    overlaps = overlap_with(match, places)
+    twins = [boxes[row] for row in np.argsort(-overlaps) if overlaps[row] >= _SAME_PLACE]
     twins.sort(key=lambda box: (box.dismissed, box.label != match.label))
     named = [box.label == match.label and box.verified and not box.dismissed for box in boxes]
     return twins, not twins and is_covered(match, places[np.array(named, bool)])

@@ -7,8 +7,8 @@ import numpy as np
 
 from tagstudio.parts import Array
 from tagstudio.search.arrays import blur, running_sum
-from tagstudio.search.examples import Example
-from tagstudio.search.picture import BANDS, LONGEST_WINDOW_S, Pictures, Scale
+from tagstudio.search.examples import SoundExample
+from tagstudio.search.picture import BANDS, LONGEST_WINDOW_S, Pictures, Resolution
 
 _FAINTEST = 1e-12
 """The mean square of a box that holds no sound: well under the rounding of 16-bit samples"""
@@ -19,13 +19,13 @@ _ROOM = 1.5
 """The picture reaches this factor beyond the examples' bands."""
 
 
-def _listen(example: Example) -> tuple[float, float, bool]:
+def _listen(example: SoundExample) -> tuple[float, float, bool]:
     """Its band in hertz, and whether it is a passage. Raises `ExampleError` if it is silent."""
     box, info = example.segment, example.reader.info
     low_hz, high_hz = max(box.low_hz or 0.0, 0.0), min(box.high_hz or math.inf, info.rate_hz / 2)
     if high_hz <= low_hz:
         raise example.error("has no height. Draw a box around the sound")
-    scale = Scale(box.seconds, min(box.seconds / 4, 384 / (high_hz - low_hz)), low_hz, high_hz)
+    scale = Resolution(box.seconds, min(box.seconds / 4, 384 / (high_hz - low_hz)), low_hz, high_hz)
     pictures = Pictures(scale, example.reader, box.channel)
     start, end = (seconds / pictures.hop_s for seconds in example.span_s)
     flank = math.ceil((end - start) * (2 if box.seconds < _LEAST_PASSAGE_S else 0.5))
@@ -49,7 +49,7 @@ def _listen(example: Example) -> tuple[float, float, bool]:
     return low_hz, high_hz, is_passage
 
 
-def scale_of(examples: Sequence[Example]) -> tuple[Scale, Array]:
+def scale_of(examples: Sequence[SoundExample]) -> tuple[Resolution, Array]:
     """The scale, and the (examples, 2) bands in hertz: as drawn, or where the sound stands out."""
     heard = np.array([_listen(example) for example in examples])
     bands, is_passage = heard[:, :2], bool(heard[:, 2].mean() >= 0.5)
@@ -59,4 +59,4 @@ def scale_of(examples: Sequence[Example]) -> tuple[Scale, Array]:
     low_hz, high_hz = float(bands.min() / room), float(min(bands.max() * room, top_hz))
     # A sweep across the box is sharpest under a window of about this length.
     window_s = min(3.2 * math.sqrt(seconds / (high_hz - low_hz)), seconds / 4, LONGEST_WINDOW_S)
-    return Scale(seconds, window_s, low_hz, high_hz, is_passage), bands
+    return Resolution(seconds, window_s, low_hz, high_hz, is_passage), bands

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagstudio.parts import Array
 from tagstudio.search.arrays import local_max, running_sum
-from tagstudio.search.picture import Picture
+from tagstudio.search.picture import BandImage
 from tagstudio.search.templates import Templates, column_frames, columns, sharpened
 
 _LEAST_FIT = 0.05
@@ -14,7 +14,7 @@ _LEAST_SWELL = 0.1
 _MOST_SHARED = 0.4
 
 
-class Boxes(NamedTuple):
+class FittedBoxes(NamedTuple):
     starts: Array
     """In the picture's frames"""
     ends: Array
@@ -24,7 +24,7 @@ class Boxes(NamedTuple):
     """(boxes, examples)"""
 
 
-def propose(picture: Picture, templates: Templates, profile: Array) -> Boxes:
+def propose(picture: BandImage, templates: Templates, profile: Array) -> FittedBoxes:
     """Many of them overlap. `profile` is (BANDS,): the examples' share of sound in each."""
     step = column_frames(templates.scale)
     levels, length = columns(picture, templates.scale), picture.length / step
@@ -42,7 +42,7 @@ def propose(picture: Picture, templates: Templates, profile: Array) -> Boxes:
         swells = _swells(levels @ profile, shortest, longest)
         starts, lengths = np.concatenate([(starts, lengths), swells], axis=1)
     middles = (starts + lengths / 2).astype(int).clip(0, len(levels) - 1)
-    return Boxes(
+    return FittedBoxes(
         starts * step,
         (starts + lengths) * step,
         templates.variant_bands_hz()[by_template[:, middles].argmax(axis=0)],

@@ -13,9 +13,9 @@ from tagstudio.search.arrays import blur, unit
 from tagstudio.search.band import scale_of
 from tagstudio.search.blocks import Blocks
 from tagstudio.search.describe import CONTEXT_FRAMES, Views, describe, stack
-from tagstudio.search.examples import MOST_EXAMPLES, Example, ExampleError
+from tagstudio.search.examples import MOST_EXAMPLES, ExampleError, SoundExample
 from tagstudio.search.likeness import PITCHES, Likeness
-from tagstudio.search.picture import BANDS, Picture, Pictures, Scale
+from tagstudio.search.picture import BANDS, BandImage, Pictures, Resolution
 from tagstudio.search.search import Search
 from tagstudio.search.surroundings import Nearby, calibrated
 from tagstudio.search.templates import Templates, cut_shape
@@ -26,8 +26,8 @@ _MOST_RIVALS = 40
 
 def build_search(
     label: str,
-    examples: Sequence[Example],
-    rivals: Sequence[Example] = (),
+    examples: Sequence[SoundExample],
+    rivals: Sequence[SoundExample] = (),
     progress: Progress = SILENT,
 ) -> Search:
     """`rivals` are boxes of other sounds, which the search learns to leave alone."""
@@ -61,7 +61,7 @@ def build_search(
     return replace(search, likeness=calibrated(search, around, unwanted))
 
 
-def build_searches(examples: Sequence[Example], progress: Progress = SILENT) -> list[Search]:
+def build_searches(examples: Sequence[SoundExample], progress: Progress = SILENT) -> list[Search]:
     """One for each label, in the order of first mention. The others' examples are its rivals."""
     labels = list(dict.fromkeys(example.segment.label for example in examples))
     for example in examples:
@@ -77,7 +77,7 @@ def build_searches(examples: Sequence[Example], progress: Progress = SILENT) -> 
     ]
 
 
-def _cut(example: Example, scale: Scale) -> tuple[Picture, Array]:
+def _cut(example: SoundExample, scale: Resolution) -> tuple[BandImage, Array]:
     """The picture of an example with its context, and its start and end in that picture."""
     pictures = Pictures(scale, example.reader, example.segment.channel)
     start, end = (int(seconds / pictures.hop_s) for seconds in example.span_s)
@@ -86,19 +86,19 @@ def _cut(example: Example, scale: Scale) -> tuple[Picture, Array]:
     return picture, picture.places(example.span_s)
 
 
-def _views(picture: Picture, span: Array, profile: Array) -> Views:
+def _views(picture: BandImage, span: Array, profile: Array) -> Views:
     return describe(picture, span[:1], span[1:], profile)
 
 
-def _source(example: Example) -> tuple[object, int | None]:
+def _source(example: SoundExample) -> tuple[object, int | None]:
     """The same for boxes of one channel of one file, even if it was opened twice."""
     reader: Reader = example.reader
     return reader.path if reader.path.name else reader, example.segment.channel
 
 
 def _closest(
-    rivals: Sequence[Example], examples: Sequence[Example], search: Search
-) -> list[Example]:
+    rivals: Sequence[SoundExample], examples: Sequence[SoundExample], search: Search
+) -> list[SoundExample]:
     """The usable rivals in the search's band, those of a like length first."""
     usable = []
     for rival in rivals:
@@ -117,7 +117,9 @@ def _closest(
     return usable[:_MOST_RIVALS]
 
 
-def _around(examples: Sequence[Example], scale: Scale, progress: Progress) -> Iterator[Nearby]:
+def _around(
+    examples: Sequence[SoundExample], scale: Resolution, progress: Progress
+) -> Iterator[Nearby]:
     """The blocks that hold the examples, and if those are few, their neighbours."""
     spans_s, sources = np.array([e.span_s for e in examples]), [*map(_source, examples)]
     files = dict(zip(sources, examples, strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagstudio.parts import Array
 from tagstudio.search.arrays import blur, local_max, means, running_sum, smooth, unit
-from tagstudio.search.picture import BANDS, Picture
+from tagstudio.search.picture import BANDS, BandImage
 
 CONTEXT_FRAMES = 400
 Views = dict[str, Array]
@@ -48,7 +48,7 @@ def _place(values: Array, first: float, last: float, step: float) -> Array:
     return unit(np.exp(-0.5 * ((values.clip(first, last)[:, None] - marks) / step) ** 2))
 
 
-def _prominence(picture: Picture, starts: Array, ends: Array, profile: Array) -> Array:
+def _prominence(picture: BandImage, starts: Array, ends: Array, profile: Array) -> Array:
     """(boxes, 2): how far each stands out of its flanks, and lies under what came before it."""
     envelope, length = picture.levels @ profile, picture.length
     flanks = np.maximum(0.3 * (ends - starts), 1.5)
@@ -64,7 +64,7 @@ def _prominence(picture: Picture, starts: Array, ends: Array, profile: Array) ->
     return np.column_stack([contrast, np.minimum(shadow, 0)])
 
 
-def describe(picture: Picture, starts: Array, ends: Array, profile: Array) -> Views:
+def describe(picture: BandImage, starts: Array, ends: Array, profile: Array) -> Views:
     """The boxes are in the picture's frames. `profile` is the examples' share in each band."""
     spans, count = np.column_stack([starts, ends]), len(starts)
     sixths = starts[:, None] + (ends - starts)[:, None] * np.arange(-1, 8) / 6

@@ -15,7 +15,7 @@ class ExampleError(TagStudioError):
 
 
 @dataclass(frozen=True)
-class Example:
+class SoundExample:
     """A box in an open file. Without a band, the band is estimated from the sound."""
 
     reader: Reader

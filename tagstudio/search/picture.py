@@ -25,7 +25,7 @@ _DEPTH = 1e-6
 
 
 @dataclass(frozen=True)
-class Scale(Part, kind="search-scale"):
+class Resolution(Part, kind="search-scale"):
     """A spectrogram's settings in seconds and hertz, so that they serve at any sample rate."""
 
     seconds: float
@@ -54,7 +54,7 @@ class Scale(Part, kind="search-scale"):
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class BandImage:
     """Some frames of a file. The arrays are float32 (frames, BANDS)."""
 
     first: int
@@ -82,7 +82,7 @@ class _Filters(NamedTuple):
 
 
 @lru_cache(64)
-def _filters(scale: Scale, rate_hz: int, size: int) -> _Filters:
+def _filters(scale: Resolution, rate_hz: int, size: int) -> _Filters:
     edges = scale.hz(np.arange(BANDS + 1.0))
     centres, widths = (edges[1:] + edges[:-1]) / 2, np.maximum(np.diff(edges), rate_hz / size)
     hz = np.fft.rfftfreq(size, 1 / rate_hz)
@@ -102,7 +102,7 @@ class Pictures:
     was asked for before.
     """
 
-    def __init__(self, scale: Scale, reader: Reader, channel: int | None) -> None:
+    def __init__(self, scale: Resolution, reader: Reader, channel: int | None) -> None:
         if channel is not None and not 0 <= channel < reader.info.channels:
             raise FileError(reader.path, f"There is no channel {channel + 1}.")
         self.scale, self._reader, self._channel = scale, reader, channel
@@ -157,7 +157,7 @@ class Pictures:
         noise = levels[before] + slopes[before] * (place - before).astype(np.float32)[:, None]
         return power[first - origin : last - origin], np.maximum(noise, _SILENCE)
 
-    def picture(self, first: int, last: int) -> Picture:
+    def picture(self, first: int, last: int) -> BandImage:
         """The frames between these two that are in the file."""
         first, last = max(first, 0), min(last, self.frames)
         power, noise = self._with_noise(first, last)
@@ -165,7 +165,7 @@ class Pictures:
             # A clip that is cut to the call has no pauses in which to hear the background.
             noise = np.minimum(noise, np.median(noise, axis=1, keepdims=True))
         levels = np.log(np.maximum(power / (noise * self._filters.peaks), 1))
-        return Picture(first, self.hop_s, self.length, levels, power, noise)
+        return BandImage(first, self.hop_s, self.length, levels, power, noise)
 
 
 def _quick_size(least: int) -> int:

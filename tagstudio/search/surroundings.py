@@ -14,7 +14,7 @@ from tagstudio.parts import Array
 from tagstudio.search.boxes import best_apart, propose
 from tagstudio.search.describe import Views, describe, stack, take
 from tagstudio.search.likeness import Likeness, as_others
-from tagstudio.search.picture import Picture
+from tagstudio.search.picture import BandImage
 from tagstudio.search.search import Search
 
 _USUAL_BAR, _LOWEST_BAR = -6.0, -12.0
@@ -40,7 +40,7 @@ _GAP_UNDER_STAND_INS = 10
 class Nearby(NamedTuple):
     """A block of the audio around the examples."""
 
-    picture: Picture
+    picture: BandImage
     own_s: tuple[float, float]
     """The block without its halo"""
     spans_s: Array

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tagstudio.parts import Array, Part
 from tagstudio.search.arrays import blur, means, running_sum, smooth, unit
 from tagstudio.search.examples import LONGEST_S, MOST_EXAMPLES
-from tagstudio.search.picture import BANDS, LONGEST_WINDOW_S, Picture, Scale
+from tagstudio.search.picture import BANDS, LONGEST_WINDOW_S, BandImage, Resolution
 
 LONGEST = 4
 """Of a longer example only the middle is used: this many times the usual length."""
@@ -22,12 +22,12 @@ _FAINT = 0.02
 """Added to each cell's energy, so that a speck in silence fits no template."""
 
 
-def column_frames(scale: Scale) -> int:
+def column_frames(scale: Resolution) -> int:
     """Templates are matched on columns of this many frames."""
     return max(round(2 * scale.seconds / scale.window_s / 32), 1)
 
 
-def columns(picture: Picture, scale: Scale) -> Array:
+def columns(picture: BandImage, scale: Resolution) -> Array:
     step, levels = column_frames(scale), picture.levels
     if step == 1:
         return levels
@@ -40,7 +40,9 @@ def sharpened(levels: Array, length: float) -> Array:
     return loud - smooth(loud, int(0.35 * length)) @ (blur(BANDS, 3) / 2)
 
 
-def cut_shape(picture: Picture, scale: Scale, start: float, end: float) -> tuple[Array, float]:
+def cut_shape(
+    picture: BandImage, scale: Resolution, start: float, end: float
+) -> tuple[Array, float]:
     """An example's sharpened columns with a margin, and its own length in columns."""
     step = column_frames(scale)
     length = min(end - start, LONGEST * picture.length) / step
@@ -51,7 +53,7 @@ def cut_shape(picture: Picture, scale: Scale, start: float, end: float) -> tuple
 
 @dataclass(frozen=True, eq=False)
 class Templates(Part, kind="search-templates"):
-    scale: Scale
+    scale: Resolution
     shapes: tuple[Array, ...]
     """Each example's (columns, BANDS), from `cut_shape`"""
     lengths: Array

@@ -13,7 +13,7 @@ _MOST_DAYS = 400
 
 
 @dataclass(frozen=True)
-class SiteDay:
+class DayAtPosition:
     date: datetime.date
     position: tuple[float, float] | None
     utc_offset: datetime.timedelta | None
@@ -57,7 +57,7 @@ def within_day(from_h: float, to_h: float) -> list[tuple[float, float]]:
     return [(from_h, to_h)] if from_h <= to_h else [(from_h, 24), (0, to_h)]
 
 
-def daylight(days: Iterable[SiteDay], *, step_h: float = 0) -> Daylight:
+def daylight(days: Iterable[DayAtPosition], *, step_h: float = 0) -> Daylight:
     """Over these days, or an even sample of many. With `step_h` the times are rounded to it.
 
     A clock without a zone is taken to keep the whole hour that is nearest to solar time.

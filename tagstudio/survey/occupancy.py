@@ -28,7 +28,7 @@ class HistoryRule:
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class DetectionHistory:
     """A row for each species and site. Audio whose date is unknown is in no occasion."""
 
     grid: CountGrid
@@ -55,10 +55,12 @@ class History:
             yield label, site, [*observed, *padding], [*hours, *padding, *dates]
 
 
-def detection_history(tallies: Tallies, rule: HistoryRule) -> History:
+def detection_history(tallies: Tallies, rule: HistoryRule) -> DetectionHistory:
     grid = count_grid(tallies, "Date", by_site=True, days=rule.days)
     counts = grid.counts[..., KINDS.index("confirmed")] if rule.confirmed_only else grid.totals
-    return History(grid, np.asarray(counts[:, : len(grid.columns) - (NO_TIME in grid.columns)] > 0))
+    return DetectionHistory(
+        grid, np.asarray(counts[:, : len(grid.columns) - (NO_TIME in grid.columns)] > 0)
+    )
 
 
 def history_header(occasions: int, site_covariates: Sequence[str]) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from tagstudio.models.catalogue import is_available
 from tagstudio.models.model_file import MODEL_SUFFIX, load_model
 from tagstudio.models.saved_search import UNNAMED
 from tagstudio.networks.install import NETWORKS
-from tagstudio.pipeline.examples import Excerpt, make_searches, read_examples
+from tagstudio.pipeline.examples import ExampleBox, make_searches, read_examples
 from tagstudio.pipeline.find import Stretch, search_detector, stretches
 from tagstudio.pipeline.musicality import MUSIC, SOUNDS, suitable_starter
 from tagstudio.pipeline.scanner import open_scanner
@@ -55,7 +55,7 @@ class SearchUpdate:
     """The recordings that have been searched to their end"""
 
 
-def suitable_network(examples: Sequence[Excerpt], progress: Progress) -> str:
+def suitable_network(examples: Sequence[ExampleBox], progress: Progress) -> str:
     """The installed network that suits these examples best, if any does.
 
     A passage's spectrogram alone finds little but its repeats, so passages fall back on a starter.
@@ -93,8 +93,8 @@ def find_like(
         raise DataError("The recording of an example has been removed.")
     labels = Counter(box.label for _, box in examples if box.label)
     label = labels.most_common(1)[0][0] if labels else ""
-    own = [Excerpt(paths[id_], replace(box, label=label)) for id_, box in examples]
-    rivals = [Excerpt(paths[id_], box) for id_, box in _rivals(project, examples, label)]
+    own = [ExampleBox(paths[id_], replace(box, label=label)) for id_, box in examples]
+    rivals = [ExampleBox(paths[id_], box) for id_, box in _rivals(project, examples, label)]
     network = suitable_network(own, progress) if use_network else ""
     (search,) = make_searches(own, network, progress, evenly_spaced(rivals, _MOST_RIVALS))
     return add_find(project, collection_id, label, search, examples, channel)

@@ -9,9 +9,14 @@ from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.project.recordings import Recording
 from tagstudio.survey.accumulation import accumulate
 from tagstudio.survey.count_grid import NO_SITE, Across, CountGrid, count_grid
-from tagstudio.survey.daylight import Daylight, SiteDay, daylight
+from tagstudio.survey.daylight import DayAtPosition, Daylight, daylight
 from tagstudio.survey.detections import Detection, concatenate, species_of
-from tagstudio.survey.occupancy import History, HistoryRule, detection_history, history_header
+from tagstudio.survey.occupancy import (
+    DetectionHistory,
+    HistoryRule,
+    detection_history,
+    history_header,
+)
 from tagstudio.survey.queues import Scope
 from tagstudio.survey.tallies import Tallies, tally
 from tagstudio.workflows.surveys import Survey
@@ -49,7 +54,7 @@ class SummaryView:
     scope: Scope
     """What all of it counts"""
     grid: CountGrid | None = None
-    history: History | None = None
+    history: DetectionHistory | None = None
     daylight: Daylight | None = None
     chart: Chart | None = None
 
@@ -104,7 +109,7 @@ def daylight_over(
     cells = counted.by_date
     recordings = map(known.get, cells.recording_id.tolist())
     days = (
-        SiteDay(date, r.place.position, r.place.started.utcoffset())
+        DayAtPosition(date, r.place.position, r.place.started.utcoffset())
         for date, r in zip(cells.when.tolist(), recordings, strict=True)
         if date and r and r.place.started
     )

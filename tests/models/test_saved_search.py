@@ -8,7 +8,7 @@ import soundfile
 from tagstudio.errors import FileError
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.models.saved_search import search_model
-from tagstudio.pipeline.examples import Excerpt, make_searches
+from tagstudio.pipeline.examples import ExampleBox, make_searches
 from tagstudio.pipeline.listen import warm_up
 from tagstudio.pipeline.predict import detect, predict, score_samples
 from tagstudio.progress import SILENT
@@ -27,7 +27,7 @@ def audio(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def saved(audio):
-    searches = make_searches([Excerpt(audio, sweep_box(at)) for at in UPS[:2]], "", SILENT)
+    searches = make_searches([ExampleBox(audio, sweep_box(at)) for at in UPS[:2]], "", SILENT)
     save_model(search_model(searches), path := audio.with_name("up.tsmodel"))
     return path
 

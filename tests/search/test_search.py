@@ -12,7 +12,7 @@ from tagstudio.search import blocks
 from tagstudio.search.build import build_search, build_searches
 from tagstudio.search.candidates import Pool, join
 from tagstudio.search.embeddings import with_embeddings, with_network
-from tagstudio.search.examples import Example, ExampleError
+from tagstudio.search.examples import ExampleError, SoundExample
 from tagstudio.search.learn import NO, YES, ask_next, learn
 from tagstudio.search.scan import scan
 from tagstudio.segments import Segment
@@ -36,7 +36,7 @@ def sweeps(count, rate_hz=RATE_HZ, seconds=0.1, bands=(RISING, FALLING), seed=0)
 
 
 def search_for(reader, boxes):
-    return build_search("sweep", [Example(reader, box) for box in boxes])
+    return build_search("sweep", [SoundExample(reader, box) for box in boxes])
 
 
 def found_in(search, reader, *arguments):
@@ -142,8 +142,8 @@ def test_another_labels_examples_keep_its_sounds_out():
     (own, mine), (other, theirs) = (
         sweeps(6, bands=[band], seed=seed) for seed, band in enumerate([RISING, (2150, 4300)])
     )
-    examples = [Example(own, box) for box in mine[:3]]
-    rivals = [Example(other, replace(box, label="higher")) for box in theirs[:3]]
+    examples = [SoundExample(own, box) for box in mine[:3]]
+    rivals = [SoundExample(other, replace(box, label="higher")) for box in theirs[:3]]
     assert_matches(alone := build_search("sweep", examples), found_in(alone, other), theirs)
     search, _ = build_searches(examples + rivals)
     assert_matches(search, found_in(search, own), mine)

@@ -4,7 +4,7 @@ from scipy import ndimage, signal
 
 from tagstudio.search.arrays import local_max, means, running_sum, smooth
 from tagstudio.search.boxes import best_apart
-from tagstudio.search.picture import BANDS, Scale
+from tagstudio.search.picture import BANDS, Resolution
 from tagstudio.search.templates import Templates
 
 
@@ -32,7 +32,7 @@ def test_overlaps_are_settled_as_by_taking_the_best_box_first():
 
 def test_a_templates_fit_is_its_cosine_with_the_picture():
     picture = 10 * np.random.default_rng(0).standard_normal((700, BANDS), np.float32)
-    shape, scale = picture[300:315], Scale(0.1, 0.02, 1000, 4000)
+    shape, scale = picture[300:315], Resolution(0.1, 0.02, 1000, 4000)
     templates = Templates(scale, (shape,), np.array([10.0]), np.array([[1000.0, 4000]]))
     energy = signal.correlate(picture**2, np.ones_like(shape), "valid")
     expected = signal.correlate(picture, shape, "valid") / np.sqrt(energy) / np.linalg.norm(shape)

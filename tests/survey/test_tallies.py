@@ -9,7 +9,7 @@ from tagstudio.dataset import PRESENT, UNKNOWN
 from tagstudio.errors import SettingError
 from tagstudio.survey.accumulation import accumulate
 from tagstudio.survey.count_grid import NO_TIME, count_grid
-from tagstudio.survey.daylight import SiteDay, daylight
+from tagstudio.survey.daylight import DayAtPosition, daylight
 from tagstudio.survey.detections import Detection, Detections
 from tagstudio.survey.effort import Efforts
 from tagstudio.survey.occupancy import HistoryRule, detection_history
@@ -117,15 +117,17 @@ def test_an_unset_clock_does_not_add_decades_of_empty_days():
 def test_the_sun_follows_each_clock_and_an_assumed_zone_is_stated():
     """At midsummer the almanacs give London 04:43 and 21:21, and Sydney 07:00 and 16:54."""
     midsummer, hour = date(2026, 6, 21), timedelta(hours=1)
-    london = daylight([SiteDay(midsummer, LONDON, hour)])
+    london = daylight([DayAtPosition(midsummer, LONDON, hour)])
     times_h = (london.sunrise.mean_h, london.sunset.mean_h)
     assert times_h == pytest.approx((4 + 43 / 60, 21 + 21 / 60), abs=0.03)
     assert "assumed" not in london.note
-    unzoned = daylight([SiteDay(midsummer, SYDNEY, None), SiteDay(midsummer, None, None)])
+    unzoned = daylight(
+        [DayAtPosition(midsummer, SYDNEY, None), DayAtPosition(midsummer, None, None)]
+    )
     assert unzoned.sunrise.mean_h == pytest.approx(7, abs=0.03)
     assert "UTC+10 is assumed" in unzoned.note
     assert "without a position are left out" in unzoned.note
-    (night_h,) = daylight([SiteDay(midsummer, SYDNEY, 0 * hour)]).nights_h()
+    (night_h,) = daylight([DayAtPosition(midsummer, SYDNEY, 0 * hour)]).nights_h()
     assert night_h == pytest.approx((6.9, 21), abs=0.03)
-    polar = daylight([SiteDay(midsummer, SVALBARD, hour)])
+    polar = daylight([DayAtPosition(midsummer, SVALBARD, hour)])
     assert (polar.nights_h(), "without a sunrise" in polar.note) == ([], True)

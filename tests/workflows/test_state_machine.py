@@ -40,7 +40,7 @@ from tagstudio.project.combined_tables import list_combined
 from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
-from tagstudio.search.examples import Example
+from tagstudio.search.examples import SoundExample
 from tagstudio.search.learn import NO, UNANSWERED, YES
 from tagstudio.search.scan import scan as scan_audio
 from tagstudio.segments import Segment
@@ -644,7 +644,7 @@ class Machine(RuleBasedStateMachine):
 
 def test_any_sequence_keeps_what_people_said(music_model):
     Machine.model, reader = music_model, ArrayReader(sound(0), 16000)
-    Machine.search = build_search("", [Example(reader, Segment(0.2, 0.4, 1800, 2200))])
+    Machine.search = build_search("", [SoundExample(reader, Segment(0.2, 0.4, 1800, 2200))])
     Machine.vector = join(list(scan_audio(Machine.search, reader))).vectors[:1]
     deadline = time.monotonic() + float(os.environ.get("TAGSTUDIO_SEQUENCE_S", 0))
     limits = settings(

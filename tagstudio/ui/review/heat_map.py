@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from tagstudio.survey.count_grid import NO_TIME, CountGrid
-from tagstudio.survey.occupancy import History
+from tagstudio.survey.occupancy import DetectionHistory
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import ROOT, Index, Role
@@ -24,9 +24,9 @@ class HeatModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.grid: CountGrid | None = None
-        self.history: History | None = None
+        self.history: DetectionHistory | None = None
 
-    def show_grid(self, grid: CountGrid, history: History | None) -> None:
+    def show_grid(self, grid: CountGrid, history: DetectionHistory | None) -> None:
         self.beginResetModel()
         self.grid, self.history = grid, history
         self.endResetModel()
@@ -99,7 +99,7 @@ class HeatMap(QTableView):
             signal.connect(lambda index: self.cell_chosen.emit(index.row(), index.column()))
         offer_picture(self, "Heat Map")
 
-    def show_grid(self, grid: CountGrid, history: History | None = None) -> None:
+    def show_grid(self, grid: CountGrid, history: DetectionHistory | None = None) -> None:
         """The same rows and columns keep their place, as when a verdict has changed a count."""
         before = self.cells.grid
         same = before and (before.rows, before.columns) == (grid.rows, grid.columns)
