@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import Example, Labels
-from tagstudio.errors import NOT_FOUND, REPLACED
+from tagstudio.errors import NOT_FOUND, REPLACED, DataError
 from tagstudio.files import stamp_of
 from tagstudio.project.database import readable, storable
 from tagstudio.project.labels import LABELS_SQL, effective_labels, replace_labels
@@ -135,7 +135,9 @@ def list_collections(project: Project) -> list[Collection]:
 
 
 def collection_by_id(project: Project, id_: int | None) -> Collection:
-    return next(each for each in list_collections(project) if each.id == id_)
+    if not (found := next((each for each in list_collections(project) if each.id == id_), None)):
+        raise DataError("The collection has been removed.")
+    return found
 
 
 def ensure_collection(project: Project, name: str, source: str) -> int:

@@ -44,7 +44,8 @@ def scan_collection(
     known = current_recordings(project, collection_id, progress.muted())
     if options.local_species:
         _note_unplaced(known, progress)
-    name = next(entry.name for entry in results.list_models(project) if entry.id == model_id)
+    if not (name := {e.id: e.name for e in results.list_models(project)}.get(model_id)):
+        raise DataError("The model has been removed, so nothing was scanned.")
     scan = scans.ensure_scan(project, collection_id, name, model_id, model.window_s)
     project.remember(key, options)
 
