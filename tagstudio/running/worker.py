@@ -24,6 +24,7 @@ T = TypeVar("T")
 TRAINING_MODULES = ("tagstudio.pipeline.evaluate", "tagstudio.learners.fusion")
 
 _POLL_S = 0.05
+_RELAYS_END_S = 1.0
 _ONE_CORE = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -144,17 +145,21 @@ class Worker:
         # Pipes block, so each has a thread, and the caller stays free to notice Cancel.
         self._requests = queue.SimpleQueue[Request | None]()
         self._replies = queue.SimpleQueue[bytes | None]()
-        for relay, pipe, messages in (
-            (_write_requests, process.stdin, self._requests),
-            (read_messages, process.stdout, self._replies),
-        ):
-            threading.Thread(target=relay, args=(pipe, messages), daemon=True).start()
+        self._relays = (
+            threading.Thread(target=_write_requests, args=(process.stdin, self._requests)),
+            threading.Thread(target=read_messages, args=(process.stdout, self._replies)),
+        )
+        for relay in self._relays:
+            relay.daemon = True
+            relay.start()
 
     def _end(self) -> None:
         if self._process:
             self._process.kill()
             self._process.wait()
             self._requests.put(None)
+            for relay in self._relays:
+                relay.join(_RELAYS_END_S)
             self._process, self._sent = None, b""
 
 
