@@ -1,14 +1,13 @@
 """Sequences that are too long for memory, kept in a temporary file."""
 
-import heapq
 import marshal
 import os
 import tempfile
 import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import chain, count, islice
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -80,21 +79,3 @@ def chunked(items: Iterable[T], size: int = _ITEMS_PER_CHUNK) -> Iterator[list[T
     items = iter(items)
     while chunk := list(islice(items, size)):
         yield chunk
-
-
-def external_sort(
-    items: Iterable[T],
-    key: Callable[[T], Any],
-    pack: Callable[[T], object] = lambda item: item,
-    unpack: Callable[[Any], T] = lambda item: item,
-) -> Iterator[T]:
-    """As `sorted`, in bounded memory. `pack` turns an item into what a `Spool` can hold."""
-    items, spool = iter(items), Spool()
-    runs: list[Iterator[T]] = []
-    for number in count():
-        run = sorted(islice(items, ITEMS_IN_MEMORY), key=key)
-        if len(run) < ITEMS_IN_MEMORY:
-            break
-        spool.extend(number, map(pack, run))
-        runs.append(map(unpack, spool.read(number)))
-    return heapq.merge(*runs, run, key=key) if runs else iter(run)

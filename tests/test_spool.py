@@ -1,12 +1,10 @@
-import random
 import tempfile
-from operator import itemgetter
 
 import pytest
 
 from tagstudio import spool
 from tagstudio.errors import FileError
-from tagstudio.spool import Spool, external_sort
+from tagstudio.spool import Spool
 
 
 @pytest.fixture(autouse=True)
@@ -23,12 +21,6 @@ def test_each_key_reads_back_in_order_and_more_than_once():
     )
     assert list(kept.read(0)) == items[::3]
     assert list(kept.read("other")) == []
-
-
-@pytest.mark.parametrize("count", [0, 6, 7, 14, 100])
-def test_an_external_sort_is_as_stable_as_sorted(count):
-    items = list(zip(random.Random(0).choices("abc", k=count), range(count), strict=True))
-    assert list(external_sort(items, itemgetter(0))) == sorted(items, key=itemgetter(0))
 
 
 def test_no_room_for_the_file_is_an_error_that_names_the_folder(tmp_path, monkeypatch):

@@ -4,15 +4,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import click
 
 from tagstudio.api.reporting import progress_bar, skipped
 from tagstudio.cli.remedies import remedy
 from tagstudio.errors import FileError
-from tagstudio.formats.text import spreadsheet_file
-from tagstudio.outputs import Output
 from tagstudio.progress import Note, Progress
 
 INPUT = click.Path(path_type=Path)
@@ -66,16 +63,6 @@ def reporting(shown: bool = True) -> Iterator[Progress]:
         _name(failures)
     if failures:
         sys.exit(1)
-
-
-@contextmanager
-def output(target: Output | None) -> Iterator[IO[str]]:
-    """Standard output, or a file that appears only once it is whole."""
-    if target is None:
-        yield sys.stdout
-        return
-    with target.writing() as path, spreadsheet_file(path) as file:
-        yield file
 
 
 def say(message: object) -> None:
