@@ -20,6 +20,7 @@ from tagstudio.ui.library.columns import (
     DATE,
     EDITED_DETAILS,
     LABELS,
+    SITE,
     TAGS,
     TIME,
     TITLE,
@@ -30,7 +31,7 @@ from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, icon, tint
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.wording import NO_SITE, tooltip
 
 UNFAMILIAR = "Unlike the training data"
 _FIELD_TITLES = {TITLE: "Name", TAGS: "Guess"}
@@ -144,6 +145,8 @@ class LibraryModel(RowModel):
         if column == TITLE and (name := (self.indexes.names or {}).get(recording.id)):
             return name
         text = self.indexes.columns[column].text(recording)
+        if column == SITE and self.of_field:  # it leads, so without it the row may look empty
+            return text or NO_SITE
         return text or (self.top_tags(recording.id) if column == TAGS else "")
 
     def _reload(self) -> None:

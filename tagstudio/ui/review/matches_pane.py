@@ -61,9 +61,9 @@ class MatchesPane(QWidget):
         menu.addActions([actions[name] for name in _MORE])
         self._resume = basics.button("Continue the Last Search", self._reopen_last)
         above = row(
-            (self.searches, 2),
+            (self.searches, 1),
             self.order,
-            (self.status, 3),
+            (self.status, 1),
             self.all_yes,
             self.all_no,
             self.back,
