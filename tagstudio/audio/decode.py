@@ -1,7 +1,7 @@
 """Open audio files, and read stretches of them as one channel at any rate."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -158,13 +158,18 @@ def read_mono(
     The result depends on those frames alone, so a passage equals the same passage cut to a file.
     `check` is called between blocks, and may raise to stop.
     """
+    samples = np.concatenate(list(mono_blocks(reader, start, stop, rate_hz, check)))
+    return samples if len(samples) else np.zeros(1, np.float32)
+
+
+def mono_blocks(
+    reader: Reader, start: int, stop: int, rate_hz: int, check: Callable[[], None] = lambda: None
+) -> Iterator[Array]:
+    """The samples of `read_mono`, a few seconds at a time."""
     same_rate = reader.info.rate_hz == rate_hz
     resampler = None if same_rate else soxr.ResampleStream(reader.info.rate_hz, rate_hz, 1)
-    pieces = []
     for first in range(start, stop, _BLOCK_FRAMES):
         check()
         last = min(first + _BLOCK_FRAMES, stop)
         block = mix(reader.read(first, last - first))
-        pieces.append(resampler.resample_chunk(block, last == stop) if resampler else block)
-    samples = np.concatenate(pieces)
-    return samples if len(samples) else np.zeros(1, np.float32)
+        yield resampler.resample_chunk(block, last == stop) if resampler else block

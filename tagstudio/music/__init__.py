@@ -1,0 +1,1 @@
+"""Tuning, key, tempo, beats and sections, from one pass over a recording."""
