@@ -17,16 +17,27 @@ class Pretrained(FrontEnd, kind="pretrained"):
 
     name: str
     rate_hz: int
+    embeds: bool = False
+    """Models of format 1 lack this, and have YAMNet's scores without its embedding."""
+
+    @classmethod
+    def of(cls, network: Network) -> "Pretrained":
+        return cls(network.name, network.rate_hz, embeds=True)
 
     @property
     def network(self) -> Network:
         return NETWORKS[self.name]
 
+    @property
+    def embedding(self) -> int:
+        """How many values follow the scores in a frame"""
+        return self.network.embedding if self.embeds or self.name != "yamnet" else 0
+
     def frames(self, samples: Array) -> Array:
-        return self.network.outputs(samples)
+        return self.network.outputs(samples)[:, : self.network.scores + self.embedding]
 
     def sample(self) -> Array:
-        return np.zeros((1, self.network.scores + self.network.embedding), np.float32)
+        return np.zeros((1, self.network.scores + self.embedding), np.float32)
 
     def cache_key(self) -> str:
         return digest((self, stamp_of(self.network.path)))
@@ -70,4 +81,4 @@ def as_features(network: Network) -> tuple[Pretrained, PatchSummary]:
     """
     first = network.scores if 0 < 4 * network.embedding < network.scores else 0
     summary = PatchSummary(first, network.scores, network.scores + network.embedding)
-    return Pretrained(network.name, network.rate_hz), summary
+    return Pretrained.of(network), summary

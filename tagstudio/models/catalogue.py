@@ -69,7 +69,7 @@ def _network_model(network: Network) -> Model:
         labels=labels,
         single_label=False,
         thresholds=np.full(len(labels), _THRESHOLDS[card.subject], np.float32),
-        front_end=Pretrained(network.name, network.rate_hz),
+        front_end=Pretrained.of(network),
         frame_values=network.scores + network.embedding,
         window_s=network.patch_samples / network.rate_hz,
         pooling=pooling,

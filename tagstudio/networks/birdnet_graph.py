@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tagstudio.files import replacing
-from tagstudio.networks.runtimes import runtime
+from tagstudio.networks.runtimes import pack_graph, unpack_graph
 from tagstudio.parts import ARCHIVE_ERRORS, Array
 
 _BANDS, _FRAMES = 96, 511
@@ -71,30 +71,27 @@ def load_cut(folder: Path) -> CutGraph | None:
 
 def cut_graph(path: Path) -> CutGraph | None:
     """`None` for a file that is built otherwise, such as one with quantised weights."""
-    schema = runtime("ai_edge_litert.schema_py_generated")
-    model = schema.ModelT.InitFromPackedBuf(content := path.read_bytes(), 0)
-    graph, code = model.subgraphs[0], schema.BuiltinOperator
-    kinds = [max(each.builtinCode, each.deprecatedBuiltinCode) for each in model.operatorCodes]
-    steps = [kinds[operator.opcodeIndex] for operator in graph.operators]
+    model, steps = unpack_graph(path)
+    graph = model.subgraphs[0]
 
     def constant(step: int) -> Any:
         tensor = graph.tensors[graph.operators[step].inputs[1]]
         return np.frombuffer(model.buffers[tensor.buffer].data, "<f4").reshape(tensor.shape)
 
-    def last_before(kind: int, step: int) -> int:
+    def last_before(kind: str, step: int) -> int:
         return step - steps[step::-1].index(kind)
 
     try:
         layers = tuple(
             _mel_layer(
-                constant(last_before(code.MUL, step)),
-                constant(steps.index(code.FULLY_CONNECTED, step)),
-                constant(steps.index(code.POW, step)).item(),
+                constant(last_before("MUL", step)),
+                constant(steps.index("FULLY_CONNECTED", step)),
+                constant(steps.index("POW", step)).item(),
             )
             for step, kind in enumerate(steps)
-            if kind == code.RFFT2D
+            if kind == "RFFT2D"
         )
-        joining = last_before(code.CONCATENATION, steps.index(code.CONV_2D))
+        joining = last_before("CONCATENATION", steps.index("CONV_2D"))
     except (ValueError, TypeError):
         return None
     if [len(layer.weights) for layer in layers] != [_BANDS] * 2:
@@ -102,10 +99,8 @@ def cut_graph(path: Path) -> CutGraph | None:
     graph.inputs = [graph.operators[joining].outputs[0]]
     graph.tensors[graph.inputs[0]].shape = [1, _BANDS, _FRAMES, 2]
     graph.outputs = [graph.outputs[0], graph.operators[-1].inputs[0]]
-    graph.operators, model.signatureDefs = graph.operators[joining + 1 :], []
-    builder = runtime("flatbuffers").Builder(len(content) + (1 << 20))
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return CutGraph(layers, bytes(memoryview(builder.Bytes)[builder.Head() :]))
+    graph.operators = graph.operators[joining + 1 :]
+    return CutGraph(layers, pack_graph(model))
 
 
 def _mel_layer(window: Array, filters: Array, exponent: float) -> _MelLayer:

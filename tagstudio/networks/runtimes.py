@@ -48,6 +48,24 @@ def invoke(lent: Any, values: Any) -> Any:
     return lent.get_tensor(lent.get_output_details()[0]["index"])
 
 
+def unpack_graph(path: Path) -> tuple[Any, list[str]]:
+    """A LiteRT model that can be edited, and the kind of each of its steps, such as `CONV_2D`."""
+    schema = runtime("ai_edge_litert.schema_py_generated")
+    model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
+    names = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
+    kinds = [names[max(op.builtinCode, op.deprecatedBuiltinCode)] for op in model.operatorCodes]
+    return model, [kinds[operator.opcodeIndex] for operator in model.subgraphs[0].operators]
+
+
+def pack_graph(model: Any) -> bytes:
+    """The content of a file for an edited model."""
+    model.signatureDefs = []
+    size = sum(len(buffer.data) for buffer in model.buffers if buffer.data is not None)
+    builder = runtime("flatbuffers").Builder(size + (1 << 20))
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(memoryview(builder.Bytes)[builder.Head() :])
+
+
 def release(folder: Path) -> None:
     """Free the interpreters of a folder's files."""
     for version in [version for version in _idle if version[0].parent == folder]:

@@ -2,19 +2,35 @@
 
 import shutil
 import zipfile
+from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from tagstudio.downloads import Download
 from tagstudio.networks.network import Network
-from tagstudio.networks.runtimes import interpreter, invoke
+from tagstudio.networks.runtimes import interpreter, invoke, pack_graph, unpack_graph
 from tagstudio.parts import Array
 
 _FILE = "yamnet.tflite"
 
 
 def _run(path: Path, samples: Array) -> Array:
-    with interpreter(path) as lent:
-        return invoke(lent, samples).ravel()
+    with interpreter(path, content=_with_embedding(path, path.stat().st_mtime_ns)) as lent:
+        scores, output = invoke(lent, samples).ravel(), lent.get_output_details()[1]
+        step, zero = output["quantization"]
+        levels = lent.get_tensor(output["index"]).ravel().astype(np.float32)
+        return np.concatenate([scores, (levels - zero) * (step or 1)])
+
+
+@lru_cache(maxsize=1)
+def _with_embedding(path: Path, _modified_ns: int) -> bytes:
+    """The graph with a second output: what its last layer is given."""
+    model, steps = unpack_graph(path)
+    graph = model.subgraphs[0]
+    last = len(steps) - 1 - steps[::-1].index("FULLY_CONNECTED")
+    graph.outputs = [graph.outputs[0], graph.operators[last].inputs[0]]
+    return pack_graph(model)
 
 
 def _labels(path: Path) -> tuple[str, ...]:
@@ -39,7 +55,7 @@ YAMNET = Network(
     7500,
     15_600,
     521,
-    0,
+    1024,
     _run,
     _labels,
     _unpack,

@@ -41,8 +41,7 @@ class Embedder:
         self._first = 0
         """Where a network has an embedding, its scores come before that and are left out."""
         if isinstance(model.front_end, Pretrained) and isinstance(model.encoder, PatchScores):
-            network = model.front_end.network
-            self._first = network.scores if network.embedding else 0
+            self._first = model.front_end.network.scores if model.front_end.embedding else 0
 
     def table(self, path: Path, name: str, progress: Progress) -> ResultTable:
         input_file = self._scorer.input_file(path)

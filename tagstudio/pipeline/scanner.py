@@ -12,6 +12,7 @@ import numpy as np
 from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.reader import ArrayReader, Reader
 from tagstudio.errors import SettingError, WrongKindError
+from tagstudio.features.pretrained import Pretrained
 from tagstudio.features.searches import EMBEDDINGS
 from tagstudio.files import stamp_of
 from tagstudio.models.catalogue import ready_model
@@ -146,8 +147,10 @@ def open_scanner(path: Path, searches: int = 1) -> Iterator[Scanner]:
 
 
 def _embed(network: Network, samples: Array) -> Array:
-    outputs = network.outputs(samples)
-    return outputs[:, network.scores :] if network.embedding else outputs
+    # Saved searches hold YAMNet's scores, and not its embedding.
+    front_end = Pretrained(network.name, network.rate_hz)
+    outputs = front_end.frames(samples)
+    return outputs[:, network.scores :] if front_end.embedding else outputs
 
 
 @cache

@@ -9,11 +9,13 @@ import soundfile
 import soxr
 
 from tagstudio.errors import FileError
+from tagstudio.features.pretrained import Pretrained
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.species_range import SpeciesRange, unexpected_labels, within_range
 from tagstudio.networks import birdnet
 from tagstudio.networks.birdnet_graph import load_cut
 from tagstudio.networks.install import NETWORKS, install
+from tagstudio.networks.runtimes import interpreter, invoke, release
 from tagstudio.pipeline.predict import predict
 from tests.support import hiss, sine, write_wav
 
@@ -37,6 +39,24 @@ def test_yamnet_hears_music_and_is_not_mistaken_for_another_network(real_data):
     assert model.labels[heard.pooled.argmax()] == "Music"
     with pytest.raises(FileError, match="Not musicnn"):
         install(NETWORKS["musicnn"], real_data / "pretrained/yamnet.tflite")
+
+
+def test_yamnet_keeps_its_scores_and_adds_the_embedding_that_they_come_from(real_data):
+    install(network := NETWORKS["yamnet"], real_data / "pretrained/yamnet.tflite")
+    samples = (hiss(1, 16000) + sine(800, 1, 16000))[: network.patch_samples]
+    with interpreter(network.path) as published:
+        scores = invoke(published, samples)
+    outputs = Pretrained.of(network).frames(samples)
+    np.testing.assert_array_equal(outputs[:, :521], scores)
+    np.testing.assert_array_equal(Pretrained("yamnet", 16000).frames(samples), scores)
+    release(network.folder)
+    with interpreter(network.path, inner_tensors=True) as whole:
+        invoke(whole, samples)
+        (pooled,) = (t for t in whole.get_tensor_details() if list(t["shape"]) == [1, 1, 1, 1024])
+        step, zero = pooled["quantization"]
+        expected = (whole.get_tensor(pooled["index"]).ravel().astype(float) - zero) * step
+    assert np.corrcoef(outputs[0, 521:], expected)[0, 1] > 0.98
+    assert outputs[0, 521:].sum() == pytest.approx(expected.sum(), rel=0.1)
 
 
 @pytest.fixture
