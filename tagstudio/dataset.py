@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,9 @@ from tagstudio.species import is_species, name_key, species_names
 
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
 """The values of a target matrix."""
+MAJORITY = 0.5
+"""A label with at least this share of the votes counts as present."""
+_ROUNDING = 0.05
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Labels:
     present: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()
     complete: bool = False
+    votes: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """The share of listeners who gave a label, where they disagreed. See `with_votes`."""
 
     def __bool__(self) -> bool:
         return bool(self.present or self.absent or self.complete)
@@ -34,7 +39,8 @@ class Labels:
 
     def respelled(self, spell: Callable[[str], str]) -> "Labels":
         present, absent = frozenset(map(spell, self.present)), frozenset(map(spell, self.absent))
-        return Labels(present, absent, self.complete)
+        votes = {spell(label): share for label, share in self.votes.items()}
+        return Labels(present, absent, self.complete, votes)
 
     def with_verdict(self, label: str, verdict: int) -> "Labels":
         present, absent = self.present - {label}, self.absent - {label}
@@ -42,6 +48,17 @@ class Labels:
             present | {label} if verdict == PRESENT else present,
             absent | {label} if verdict == ABSENT else absent,
             self.complete,
+            {name: share for name, share in self.votes.items() if name != label},
+        )
+
+    def with_votes(self, shares: Mapping[str, float]) -> "Labels":
+        """With each label's share of the votes, from 0 to 1. It is present from `MAJORITY` up."""
+        carried = {label for label, share in shares.items() if share >= MAJORITY}
+        return Labels(
+            self.present.difference(shares) | carried,
+            self.absent.union(shares) - carried,
+            self.complete,
+            {label: share for label, share in {**self.votes, **shares}.items() if 0 < share < 1},
         )
 
 
@@ -96,10 +113,28 @@ def target_matrix(labels: Sequence[Labels], names: Sequence[str]) -> Array:
     return targets
 
 
+def soft_targets(labels: Sequence[Labels], names: Sequence[str], targets: Array) -> Array:
+    """float32 `targets`, with the share of the votes in place of each known one that has any."""
+    column = {name: index for index, name in enumerate(names)}
+    soft = targets.astype(np.float32)
+    for row, item in zip(soft, labels, strict=True):
+        voted = [name for name in item.votes if name in column]
+        row[[column[name] for name in voted]] = [item.votes[name] for name in voted]
+    return np.where(targets == UNKNOWN, np.float32(UNKNOWN), soft)
+
+
+def hard_targets(soft: Array) -> Array:
+    """The int8 target matrix of one that may hold shares of the votes."""
+    return np.where(soft == UNKNOWN, UNKNOWN, soft >= MAJORITY).astype(np.int8)
+
+
 def is_single_label(targets: Array) -> bool:
-    """Whether each row is known to have exactly one of several labels."""
-    one_each = ((targets == PRESENT).sum(axis=1) == 1).all()
-    return bool(targets.shape[1] > 1 and one_each and (targets != UNKNOWN).all())
+    """Whether each row is known to have exactly one of several labels.
+
+    Shares of the votes must also sum to one, as they do when each listener chose one label.
+    """
+    one_each = ((targets >= MAJORITY).sum(axis=1) == 1) & (abs(targets.sum(axis=1) - 1) < _ROUNDING)
+    return bool(targets.shape[1] > 1 and one_each.all() and (targets != UNKNOWN).all())
 
 
 class Spellings:

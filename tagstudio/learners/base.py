@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from tagstudio.dataset import PRESENT, UNKNOWN, is_single_label
+from tagstudio.dataset import UNKNOWN, hard_targets, is_single_label
 from tagstudio.parts import Array
 from tagstudio.predictors.base import Predictor
 from tagstudio.progress import SILENT, Progress
@@ -28,6 +28,20 @@ class Task:
     """float32 (other rows, features), for learners that pre-train. Often empty."""
     blocks: tuple[int, ...]
     """Widths of the runs of features that belong together. They sum to `features`."""
+    votes: Array | None = None
+    """float32 (rows, labels): the shares of the votes that `targets` were rounded from, if any"""
+
+    @property
+    def soft_targets(self) -> Array:
+        """(rows, labels): the probability to aim for, or -1 if unknown. Losses take these."""
+        if self.votes is None:
+            return self.targets
+        return np.where(self.targets == UNKNOWN, np.float32(UNKNOWN), self.votes)
+
+    def sides(self) -> tuple[Array, Array]:
+        """float32 (rows, labels) twice: how far each row counts for a label, and against it."""
+        having = np.maximum(self.soft_targets, 0, dtype=np.float32)
+        return having, (self.targets != UNKNOWN) - having
 
     def rows(self, chosen: Array) -> "Task":
         return replace(
@@ -35,6 +49,7 @@ class Task:
             vectors=self.vectors[chosen],
             targets=self.targets[chosen],
             groups=self.groups[chosen],
+            votes=None if self.votes is None else self.votes[chosen],
         )
 
 
@@ -60,13 +75,14 @@ class Learner(BaseEstimator):
         blocks: tuple[int, ...] = (),
         progress: Progress = SILENT,
     ) -> Self:
-        """`y` is a target matrix (see `Task`), or one class per row."""
+        """`y` is one class per row, or a target matrix (see `Task`), which may hold fractions."""
         vectors, y = np.asarray(X, np.float32), np.asarray(y)
         if vectors.ndim != 2 or len(vectors) != len(y):
             raise ValueError(f"X must have one row per row of y, but has shape {vectors.shape}.")
         self.classes_ = np.unique(y) if y.ndim == 1 else np.arange(y.shape[1])
-        targets = (y[:, None] == self.classes_ if y.ndim == 1 else y).astype(np.int8)
-        self.single_label_ = is_single_label(targets) if single_label is None else single_label
+        soft = (y[:, None] == self.classes_ if y.ndim == 1 else y).astype(np.float32)
+        self.single_label_ = is_single_label(soft) if single_label is None else single_label
+        targets = hard_targets(soft)
         task = Task(
             vectors,
             targets,
@@ -74,6 +90,7 @@ class Learner(BaseEstimator):
             np.arange(len(y)) if groups is None else np.asarray(groups),
             vectors[:0] if unlabelled is None else np.asarray(unlabelled, np.float32),
             blocks or (vectors.shape[1],),
+            None if np.array_equal(soft, targets) else soft,
         )
         self.predictor_ = self.learn(task, progress)
         return self
@@ -90,14 +107,17 @@ class Learner(BaseEstimator):
 
 
 def log_loss(logits: Array, targets: Array, *, single_label: bool) -> tuple[float, Array]:
-    """Log-loss summed over known labels and averaged over rows, and its gradient in `logits`."""
-    present = targets == PRESENT
+    """Log-loss summed over known labels and averaged over rows, and its gradient in `logits`.
+
+    `targets` may be soft.
+    """
+    present = np.maximum(targets, 0)
     if single_label:
         shifted = logits - logits.max(axis=1, keepdims=True)
         weights = np.exp(shifted)
         totals = weights.sum(axis=1, keepdims=True)
-        loss = np.log(totals).sum(dtype=np.float64) - shifted[present].sum(dtype=np.float64)
-        residual = weights / totals - present
+        loss = (present * (np.log(totals) - shifted)).sum(dtype=np.float64)
+        residual = weights / totals * present.sum(axis=1, keepdims=True, dtype=np.float32) - present
     else:
         known = targets != UNKNOWN
         small = np.exp(-np.abs(logits))
@@ -109,5 +129,5 @@ def log_loss(logits: Array, targets: Array, *, single_label: bool) -> tuple[floa
 
 def prior_logits(targets: Array, *, single_label: bool) -> Array:
     """float32 (labels,): the logits of each label's smoothed frequency."""
-    prior = ((targets == PRESENT).sum(axis=0) + 0.5) / ((targets != UNKNOWN).sum(axis=0) + 1)
+    prior = (np.maximum(targets, 0).sum(axis=0) + 0.5) / ((targets != UNKNOWN).sum(axis=0) + 1)
     return np.log(prior if single_label else prior / (1 - prior)).astype(np.float32)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.learners.base import Learner, Task, prior_logits
 from tagstudio.predictors.base import sigmoid
 from tagstudio.predictors.word_models import WordAverage, WordShares
@@ -26,18 +25,19 @@ class CodewordBernoulliAverage(Learner):
 
     def learn(self, task: Task, progress: Progress) -> WordAverage:
         shares = WordShares().apply(task.vectors)
-        present, absent = task.targets == PRESENT, task.targets == ABSENT
-        prior = sigmoid(prior_logits(task.targets, single_label=False))
+        present, absent = task.sides()
+        prior = sigmoid(prior_logits(task.soft_targets, single_label=False))
         chances = np.tile(prior, (shares.shape[1], 1))
         smoothing, previous = self.smoothing + _TINY, np.inf
         for iteration in range(1, self.iterations + 1):
             means = shares @ chances
-            likelihoods = np.maximum(np.where(present, means, np.where(absent, 1 - means, 1)), 1e-7)
+            if_present, if_absent = np.maximum(means, 1e-7), np.maximum(1 - means, 1e-7)
             # Each word's responsibility for each target, summed over rows without storing it.
-            yes = chances * (shares.T @ (present / likelihoods)) + smoothing * prior
-            no = (1 - chances) * (shares.T @ (absent / likelihoods)) + smoothing * (1 - prior)
+            yes = chances * (shares.T @ (present / if_present)) + smoothing * prior
+            no = (1 - chances) * (shares.T @ (absent / if_absent)) + smoothing * (1 - prior)
             chances = yes / (yes + no)
-            loss = -float(np.log(likelihoods).sum(dtype=np.float64)) / len(shares)
+            likelihoods = present * np.log(if_present) + absent * np.log(if_absent)
+            loss = -float(likelihoods.sum(dtype=np.float64)) / len(shares)
             progress.advance(iteration / self.iterations)
             progress.loss("Codeword Bernoulli Average", loss)
             if abs(previous - loss) <= _TOLERANCE * loss:

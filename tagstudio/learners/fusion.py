@@ -34,8 +34,9 @@ class KernelFusion(Learner):
 
     def learn(self, task: Task, progress: Progress) -> Fusion:
         known, present = task.targets != UNKNOWN, task.targets == PRESENT
-        priors = ((present.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)).astype(np.float32)
-        centred = (present - priors) * known
+        wanted, _ = task.sides()
+        priors = ((wanted.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)).astype(np.float32)
+        centred = (wanted - priors) * known
         rng = np.random.default_rng(self.seed)
         sample = np.sort(rng.permutation(len(centred))[:_TUNING_ROWS])
         chosen = np.sort(_rare_labels_first(present, rng)[: self.landmarks])
@@ -84,7 +85,7 @@ class KernelFusion(Learner):
         shares = _context_shares(task)
         calibration = fit_calibration(
             left_out + shares * (second - left_out),
-            np.where(_checkable(task), task.targets, UNKNOWN),
+            np.where(_checkable(task), task.soft_targets, UNKNOWN),
             priors,
             single_label=task.single_label,
             progress=progress.part(0.95, 1, "Calibrating"),

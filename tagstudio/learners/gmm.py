@@ -7,7 +7,6 @@ a window's histogram is all that the fit and the likelihood need.
 
 import numpy as np
 
-from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.learners.base import Learner, Task, prior_logits
 from tagstudio.parts import Array
 from tagstudio.predictors.linear import Linear
@@ -31,11 +30,12 @@ class TiedMixtures(Learner):
 
     def learn(self, task: Task, progress: Progress) -> Chain:
         shares = WordShares().apply(task.vectors)
-        logs = np.log(self.mixture_weights(shares, task.targets == PRESENT))
+        having, lacking = task.sides()
+        logs = np.log(self.mixture_weights(shares, having))
         if not task.single_label:
-            logs -= np.log(self.mixture_weights(shares, task.targets == ABSENT))
+            logs -= np.log(self.mixture_weights(shares, lacking))
         progress.advance(1)
-        bias = prior_logits(task.targets, single_label=task.single_label)
+        bias = prior_logits(task.soft_targets, single_label=task.single_label)
         return Chain((WordShares(),), Linear(self.evidence * logs, bias, task.single_label))
 
     def mixture_weights(self, shares: Array, members: Array) -> Array:

@@ -72,7 +72,7 @@ class JointLogistic(Learner):
             for index, strength in enumerate(strengths):
                 model = solve(strength, progress.muted())
                 logits = held.vectors @ model.weights + model.bias
-                loss, _ = log_loss(logits, held.targets, single_label=task.single_label)
+                loss, _ = log_loss(logits, held.soft_targets, single_label=task.single_label)
                 losses[index] += loss * len(logits)
         return strengths[int(losses.argmin())]
 
@@ -92,7 +92,8 @@ def _smooth_solver(task: Task, iterations: int) -> Solver:
     scores = axes * np.sqrt(squares) if wide else centred @ axes
     design = np.hstack([scores, np.ones((rows, 1), np.float32)])
     variances = np.append(squares / rows, np.float32(1))[:, None]
-    start_bias = prior_logits(task.targets, single_label=task.single_label)
+    targets = task.soft_targets
+    start_bias = prior_logits(targets, single_label=task.single_label)
     prior = link(start_bias, single_label=task.single_label)
 
     def solve(strength: float, progress: Progress) -> Linear:
@@ -103,9 +104,7 @@ def _smooth_solver(task: Task, iterations: int) -> Solver:
 
         def objective(point: Array) -> tuple[float, Array]:
             weights = point.reshape(scale.shape) * scale
-            loss, residual = log_loss(
-                design @ weights, task.targets, single_label=task.single_label
-            )
+            loss, residual = log_loss(design @ weights, targets, single_label=task.single_label)
             gradient = design.T @ residual
             gradient[:-1] += 2 * strength * weights[:-1]
             penalty = strength * np.square(weights[:-1]).sum(dtype=np.float64)
@@ -142,13 +141,14 @@ def _proximal_solver(task: Task, iterations: int) -> Solver:
     columns = np.ones((len(mean) + 1, len(task.vectors)), np.float32)
     columns[:-1] = ((task.vectors - mean) / spread).T
     all_costs = np.append(1 / spread, np.float32(0))[:, None]
+    targets = task.soft_targets
 
     def smooth(logits: Array) -> tuple[float, Array]:
-        return log_loss(logits, task.targets, single_label=task.single_label)
+        return log_loss(logits, targets, single_label=task.single_label)
 
     def solve(strength: float, progress: Progress) -> Linear:
         active = np.arange(len(columns)) == len(mean)
-        point = prior_logits(task.targets, single_label=task.single_label)[None]
+        point = prior_logits(targets, single_label=task.single_label)[None]
         logits = columns[active].T @ point
         ahead, ahead_logits = point, logits
         step, momentum, previous, checked = 1.0, 0, np.inf, np.inf

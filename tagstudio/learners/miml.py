@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagstudio.dataset import PRESENT, UNKNOWN
+from tagstudio.dataset import UNKNOWN
 from tagstudio.learners.base import Learner, Task, log_loss, prior_logits
 from tagstudio.learners.lbfgs import minimise
 from tagstudio.learners.packing import unpack
@@ -87,20 +87,21 @@ class MimlMlp(Learner):
     def learn(self, task: Task, progress: Progress) -> InstanceNetwork:
         values, units = task.blocks[0], self.hidden_units
         instances, sizes = unpad(task.vectors, values)
-        prior = prior_logits(task.targets, single_label=task.single_label)
+        targets = task.soft_targets
+        prior = prior_logits(targets, single_label=task.single_label)
         first = np.random.default_rng(self.seed).standard_normal((values, units), np.float32)
         untrained = InstanceNetwork(
             RankScale.of(instances),
             Layer(first * values**-0.5, np.zeros(units, np.float32), "tanh"),
             np.zeros((units, len(prior)), np.float32),
             prior,
-            _empty_logits(task.targets[sizes == 0], prior, single_label=task.single_label),
+            _empty_logits(targets[sizes == 0], prior, single_label=task.single_label),
             task.single_label,
         )
         if not len(instances):
             return untrained
         filled, scaled = sizes > 0, untrained.scale.apply(instances)
-        objective = BagObjective(untrained, scaled, sizes[filled], task.targets[filled], self.decay)
+        objective = BagObjective(untrained, scaled, sizes[filled], targets[filled], self.decay)
         point, steps = objective.start(), -(-self.iterations // len(_TEMPERATURES))
         for stage, softness in enumerate(_TEMPERATURES):
 
@@ -116,5 +117,5 @@ class MimlMlp(Learner):
 def _empty_logits(targets: Array, prior: Array, *, single_label: bool) -> Array:
     """(labels,) from the targets of the empty bags, of which there may be none."""
     expected = _SHARE_WITHOUT_CALLS * link(prior, single_label=single_label)
-    share = ((targets == PRESENT).sum(axis=0) + expected) / ((targets != UNKNOWN).sum(axis=0) + 1)
+    share = (np.maximum(targets, 0).sum(axis=0) + expected) / ((targets != UNKNOWN).sum(axis=0) + 1)
     return np.log(share if single_label else share / (1 - share)).astype(np.float32)

@@ -49,7 +49,7 @@ class MlpObjective:
     def __call__(self, point: Array) -> tuple[float, Array]:
         scores, model = self.task.vectors, self.model(point)
         activations, logits = model.forward(scores)
-        loss, residual = log_loss(logits, self.task.targets, single_label=model.single_label)
+        loss, residual = log_loss(logits, self.task.soft_targets, single_label=model.single_label)
         back = residual @ model.weights.T * (1 - np.square(activations))
         d_slopes = np.einsum("ij,ij->j", residual, scores)
         parts = (
@@ -70,7 +70,7 @@ class MlpObjective:
 
     @cached_property
     def _prior(self) -> Array:
-        return prior_logits(self.task.targets, single_label=self.task.single_label)
+        return prior_logits(self.task.soft_targets, single_label=self.task.single_label)
 
     def _unpack(self, point: Array) -> list[Array]:
         labels, units = self.task.targets.shape[1], self.units

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tagstudio.dataset import PRESENT, UNKNOWN, split_category
+from tagstudio.dataset import UNKNOWN, split_category
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.pretrained import Pretrained
 from tagstudio.features.searches import SearchScores
@@ -199,7 +199,7 @@ def _as_classes(weights: Array) -> Array:
 
 def label_priors(targets: Array) -> Array:
     known = np.maximum((targets != UNKNOWN).sum(axis=0), 1)
-    return ((targets == PRESENT).sum(axis=0) / known).astype(np.float32)
+    return (np.maximum(targets, 0).sum(axis=0) / known).astype(np.float32)
 
 
 def default_thresholds(priors: Array, pooling: str) -> Array:

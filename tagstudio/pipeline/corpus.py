@@ -13,6 +13,7 @@ from tagstudio.dataset import (
     UNKNOWN,
     Example,
     is_single_label,
+    soft_targets,
     target_matrix,
     vocabulary,
 )
@@ -60,6 +61,11 @@ class Corpus:
         order = np.lexsort((self.fingerprints, rank))
         return order[self.targets[order, label] == target][:count].tolist()
 
+    @property
+    def soft_targets(self) -> Array:
+        """float32 `targets`, with listeners' shares of the votes where there are any."""
+        return soft_targets([each.labels for each in self.examples], self.labels, self.targets)
+
     @cached_property
     def fingerprints(self) -> Array:
         return np.array([input_file.content.fingerprint for input_file in self.inputs], np.uint64)
@@ -102,8 +108,9 @@ def build_corpus(
             "least two without it."
         )
     targets = target_matrix([example.labels for example in examples], labels)
+    soft = soft_targets([example.labels for example in examples], labels, targets)
     # Calls are events: a passage may hold none or several, whatever the examples happen to hold.
-    single_label = is_single_label(targets) and not any(example.span_s for example in examples)
+    single_label = is_single_label(soft) and not any(example.span_s for example in examples)
     present, absent = (targets == PRESENT).sum(axis=0), (targets == ABSENT).sum(axis=0)
     kept = (present >= least_examples) & (absent > 0)
     if not (kept & (present >= needed) & (absent >= needed)).any():
@@ -113,6 +120,8 @@ def build_corpus(
         notes.append(f"Left out, as no recording is marked as lacking it: {a_few(unopposed)}.")
     if rare := int((present < least_examples).sum()):
         notes.append(f"Left out {rare} labels with fewer than {least_examples} examples.")
+    if outvoted := {name for each in examples for name in each.labels.votes}.difference(labels):
+        notes.append(f"Left out, as it never has half of the votes: {a_few(sorted(outvoted))}.")
     corpus = Corpus(
         name,
         examples,

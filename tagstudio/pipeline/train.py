@@ -195,9 +195,11 @@ def fit(
     learner = recipe.new_learner(settings, plan.seed)
     if networks:
         learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
+    # Votes on a whole recording say nothing of the windows between its events.
+    targets = taught.soft_targets if setup.sparse is None else taught.targets
     learner.fit(
         vectors,
-        taught.targets[rows],
+        targets[rows],
         single_label=corpus.single_label and setup.sparse is None,
         groups=taught.groups[rows],
         unlabelled=extra,
@@ -210,7 +212,8 @@ def fit(
             gists = [Stream(front_end, gist := Moments())]
             vectors, rows, blocks = encode_windows(gists, taught.inputs, window_s, progress.muted())
         familiar = fit_novelty_detector(vectors, blocks, taught.groups[rows], plan.seed)
-    priors, site_prior = label_priors(corpus.targets), None
+    priors = label_priors(corpus.soft_targets if setup.sparse is None else corpus.targets)
+    site_prior = None
     if site_weight := settings["site_weight"]:
         site_prior = fit_site_prior(
             corpus.examples,
