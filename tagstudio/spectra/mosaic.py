@@ -53,7 +53,7 @@ def assemble(
     """
     level = max(0, math.ceil(math.log2(max(stop - start, 1) / max(pixels, 1))))
     first, last = start >> level, max(-(-stop >> level), (start >> level) + 1)
-    steps = np.zeros((picture.size // 2 + 1, last - first), np.uint8)
+    steps = np.zeros((picture.bins, last - first), np.uint8)
     waveform = np.zeros((2, last - first), np.float32)
 
     def paste(key: TileKey, begin: int, end: int) -> bool:

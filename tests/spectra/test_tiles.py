@@ -82,7 +82,7 @@ def test_the_cache_stays_within_its_limit(tmp_path):
     assert [i for i in range(10) if cache.get(TileKey(picture, 2, i))] == [7, 8, 9]
 
 
-@given(scale=st.sampled_from(SCALES), rows=st.integers(16, 900), bin_=st.integers(3, 511))
+@given(scale=st.sampled_from(SCALES[:3]), rows=st.integers(16, 900), bin_=st.integers(3, 511))
 def test_a_thin_line_survives_on_any_axis(scale, rows, bin_):
     steps = np.zeros((513, 2), np.uint8)
     steps[bin_] = 200

@@ -1,4 +1,4 @@
-"""Axes that read in minutes and seconds, and in hertz on any frequency scale."""
+"""Axes that read in minutes and seconds, and in hertz or notes on any frequency scale."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from tagstudio.spectra.scales import FrequencyAxis
+from tagstudio.spectra.notes import note_at, note_hz, note_name
+from tagstudio.spectra.scales import CONSTANT_Q, FrequencyAxis
 from tagstudio.ui.wording import clock
 
 AXIS_WIDTH_PX = 54
@@ -15,7 +16,9 @@ _TIME_STEPS_S = (
     *(1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400),
 )
 _ROUND_HZ = [factor * 10**power for factor in (1, 5, 2, 3, 7) for power in range(1, 6)]
-_LABEL_HEIGHT_PX = 26
+_LABEL_HEIGHT_PX, _NOTE_HEIGHT_PX = 26, 15
+_NAMED_NOTES = (range(12), (0, 2, 4, 5, 7, 9, 11), (0, 4, 7), (0, 7), (0,))
+"""Pitch classes to label, from where there is room for all to where there is least"""
 _TITLE_LETTER_PX = 8
 
 
@@ -63,24 +66,30 @@ class HertzAxis(pg.AxisItem):
         super().__init__("left")
         self.axis = FrequencyAxis("linear", 8000.0)  # until there is audio; must suit every scale
         self._is_stacked = False
+        self._titled: tuple[int | None, float] = (None, np.inf)
         self.setLabel("Frequency (kHz)")
 
     def entitle(self, channel: int | None, height_px: float) -> None:
         """With the longest title that fits. A `channel` is one of several that are stacked."""
-        self._is_stacked = channel is not None
+        self._is_stacked, self._titled = channel is not None, (channel, height_px)
         name = "Frequency" if channel is None else f"Ch {channel + 1}"
         title = f"{name} (kHz)"
-        if height_px < _TITLE_LETTER_PX * len(title):
+        if self.axis.scale == CONSTANT_Q:
+            title = name if self._is_stacked else f"A4 = {self.axis.a4_hz:.0f} Hz"
+        elif height_px < _TITLE_LETTER_PX * len(title):
             title = "kHz" if channel is None else name
         if title != self.labelText:
             self.setLabel(title)
 
     def set_axis(self, axis: FrequencyAxis) -> None:
         self.axis, self.picture = axis, None
+        self.entitle(*self._titled)
         self.update()
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[Any, list[float]]]:
         low_hz, high_hz = self.axis.hz([low, high])
+        if self.axis.scale == CONSTANT_Q:
+            return [(None, self._note_ticks(low_hz, high_hz, pixels))]
         least = (high - low) * _LABEL_HEIGHT_PX / max(pixels, 1)
         if self.axis.scale == "linear" or high_hz < 5 * low_hz:
             rough_hz = max((high_hz - low_hz) * 1.3 * least / max(high - low, 1e-9), 1e-3)
@@ -98,4 +107,18 @@ class HertzAxis(pg.AxisItem):
         return [(None, ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: Any) -> list[str]:
+        if self.axis.scale == CONSTANT_Q:
+            notes = note_at(self.axis.hz(values), self.axis.a4_hz)
+            return [note_name(round(note)) for note in notes.tolist()]
         return [f"{round(hz) / 1000:g}" for hz in self.axis.hz(values).tolist()]
+
+    def _note_ticks(self, low_hz: float, high_hz: float, pixels: float) -> list[float]:
+        low, high = note_at([low_hz, high_hz], self.axis.a4_hz)
+        least = (high - low) * _NOTE_HEIGHT_PX / max(pixels, 1)
+        notes = np.arange(np.ceil(low), high)
+        for classes in _NAMED_NOTES:
+            named = notes[np.isin(notes % 12, classes)]
+            if np.diff(named).min(initial=12) >= least:
+                break
+        named = named[:: max(int(np.ceil(least / 12)), 1)]
+        return list(self.axis.height(note_hz(named, self.axis.a4_hz)))

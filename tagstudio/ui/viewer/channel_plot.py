@@ -97,11 +97,11 @@ class ChannelPlot(pg.PlotItem):
 
     def draw(self, image: Any, mosaic: Mosaic, range_db: tuple[float, float]) -> None:
         """Into its own image or another plot's, on its frequency scale."""
-        assert self.info
+        assert self.source and self.info
         view = image.getViewBox()
         bottom, top = view.viewRange()[1]
         edges_hz = self.axis.hz(np.linspace(bottom, top, self._pixels(view.height()) + 1))
-        rows = to_rows(mosaic.steps, edges_hz / self.axis.top_hz * (len(mosaic.steps) - 1))
+        rows = to_rows(mosaic.steps, self.source.bin_at(edges_hz, self.info.rate_hz))
         lookup = colour_table(self.display.colour_map, range_db)
         image.setImage(rows, autoLevels=False, levels=(0, 255), lut=lookup)
         start_s, end_s = mosaic.start / self.info.rate_hz, mosaic.stop / self.info.rate_hz
@@ -113,12 +113,12 @@ class ChannelPlot(pg.PlotItem):
 
     def reading_at(self, point: QPointF) -> tuple[float, float, float] | None:
         """Seconds, hertz and dB at a point of the scene, if that is on the spectrogram."""
-        if not (self.info and self.mosaic and self.contains_point(point)):
+        if not (self.source and self.info and self.mosaic and self.contains_point(point)):
             return None
         where, steps = self.view.mapSceneToView(point), self.mosaic.steps
         hz = float(self.axis.hz(where.y()))
         along = (where.x() * self.info.rate_hz - self.mosaic.start) / self.mosaic.column_samples
-        row = round(hz / self.axis.top_hz * (len(steps) - 1))
+        row = round(float(self.source.bin_at(hz, self.info.rate_hz)))
         step = steps[np.clip(row, 0, len(steps) - 1), np.clip(int(along), 0, steps.shape[1] - 1)]
         return where.x(), hz, FLOOR_DB + STEP_DB * int(step)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from superqt import QRangeSlider
 
 from tagstudio.parts import Array
-from tagstudio.spectra.scales import SCALES
+from tagstudio.spectra.scales import CONSTANT_Q, SCALES
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
 from tagstudio.ui.settings import user_settings
 from tagstudio.ui.theme import colour_ramp
@@ -31,11 +31,13 @@ class Display:
     outlines: bool = False
     """Whether the outline of the detector's mask is drawn in each box"""
     contours: bool = False
+    beats: bool = True
 
 
 _DEFAULTS = {"songs": Display(), "calls": Display("linear", 512)}
 _OPTIONS = {
     "waveform": "Waveform",
+    "beats": "Beats",
     "contours": "Peak Frequency Contours",
     "outlines": "Mask Outlines",
 }
@@ -52,7 +54,8 @@ class DisplayControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scale = basics.combo("Frequency scale", ((name.title(), name) for name in SCALES))
+        self.scale = basics.combo("Frequency scale")
+        self.scale.setSizeAdjustPolicy(self.scale.SizeAdjustPolicy.AdjustToContents)
         self.size_choice = basics.combo(
             "Window size in samples: larger resolves pitch, smaller resolves time",
             ((str(size), size) for size in WINDOW_SIZES),
@@ -105,12 +108,16 @@ class DisplayControls(QWidget):
         """Songs and calls want other pictures, so each has its own remembered choices."""
         if profile != self._profile:
             self._profile = profile
+            # Calls may lie above the highest note.
+            scales = (name for name in SCALES if profile == "songs" or name != CONSTANT_Q)
+            basics.fill(self.scale, ((name.title(), name) for name in scales))
             for name, box in self._boxes.items():
                 box.setCurrentIndex(box.findData(getattr(_DEFAULTS[profile], name)))
                 box.setCurrentText(str(user_settings().value(f"{profile}/{name}")))
             for name, action in self.options.items():
                 usual = getattr(_DEFAULTS[profile], name)
                 action.setChecked(bool(user_settings().value(f"{profile}/{name}", usual, bool)))
+            self.options["beats"].setVisible(profile == "songs")
             self.options["contours"].setVisible(profile == "calls")
             self.options["outlines"].setVisible(profile == "calls")
             self._emit()
@@ -133,4 +140,5 @@ class DisplayControls(QWidget):
         self._emit()
 
     def _emit(self) -> None:
+        self.size_choice.setVisible(self.scale.currentData() != CONSTANT_Q)
         self.changed.emit(self.display)

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.calls.editing import merged
 from tagstudio.segments import Segment
+from tagstudio.spectra.notes import note_at, note_name
+from tagstudio.spectra.scales import CONSTANT_Q
 from tagstudio.spectra.tiles import TileSource
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD
@@ -219,7 +221,8 @@ class ViewerPane(QWidget):
     def _show_state(self) -> None:
         player, picture = self._player, None
         if player.path and player.info:
-            size = self.spectrogram.display.size
+            display = self.spectrogram.display
+            size = None if display.scale == CONSTANT_Q else display.size
             picture = TileSource(player.path, player.channel, size, player.modified_ns)
         if (shown := (picture, player.info, self._stacked)) != self._shown:
             self._shown = shown
@@ -250,7 +253,12 @@ class ViewerPane(QWidget):
     def _read_out(self, point: QPointF) -> None:
         if reading := self.spectrogram.reading_at(point):
             at_s, hz, level_db = reading
-            self.readout.setText(f"{clock(at_s, 3)}    {hz:,.0f} Hz    {level_db:.0f} dB")
+            pitch, axis = f"{hz:,.0f} Hz", self.spectrogram.axis
+            if axis.scale == CONSTANT_Q:
+                note = float(note_at(hz, axis.a4_hz))
+                cents = round(100 * (note - round(note)))
+                pitch = f"{note_name(round(note))} {cents:+}¢  {pitch}"
+            self.readout.setText(f"{clock(at_s, 3)}    {pitch}    {level_db:.0f} dB")
         else:
             self.readout.setText(_CALLS_HINT if self._calls else _HINT)
 

@@ -135,7 +135,7 @@ class SpectrogramView(Canvas):
             self._overview_image.clear()
             self._wave.clear()
         if info:
-            self._set_axis(FrequencyAxis(self.display.scale, info.rate_hz / 2))
+            self._set_axis(replace(self.axis, scale=self.display.scale, top_hz=info.rate_hz / 2))
             least_s = min(_FEWEST_SAMPLES / info.rate_hz, info.seconds)
             self._mirroring = True
             for view in (self.wave_view, *(plot.view for plot in self.channel_plots)):
@@ -154,7 +154,7 @@ class SpectrogramView(Canvas):
         if display.scale != self.axis.scale:
             band_hz = self.axis.hz(self.view.viewRange()[1])
             whole = self.view.viewRange()[1] == [0, 1]
-            self._set_axis(FrequencyAxis(display.scale, self.axis.top_hz))
+            self._set_axis(replace(self.axis, scale=display.scale))
             self.view.setYRange(*((0, 1) if whole else self.axis.height(band_hz)))
             self.axis_changed.emit()
         self.display, self._range_fitted_at, self._overview_drawn = display, 0, False
@@ -163,6 +163,10 @@ class SpectrogramView(Canvas):
         self._share_height()
         self._view_moved()
         self.viewport().update()
+
+    def set_tuning(self, a4_hz: float) -> None:
+        if a4_hz != self.axis.a4_hz:
+            self._set_axis(replace(self.axis, a4_hz=a4_hz))
 
     def show_span(self, start_s: float, end_s: float) -> None:
         self.view.setXRange(start_s, end_s, padding=0)
