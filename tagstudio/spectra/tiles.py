@@ -102,7 +102,9 @@ def compute_coarse_tile(picture: TileSource, info: AudioInfo, check: Callable[[]
     samples = pieces.mean(axis=1) if picture.channel is None else pieces[:, picture.channel]
     power = np.concatenate(list(power_blocks(samples.ravel(), size, size))) * (4 / size) ** 2
     if not picture.size:
-        power = power.take(np.rint(constant_q.BINS_HZ * size / info.rate_hz).astype(int), 1, mode="clip")
+        power = power.take(
+            np.rint(constant_q.BINS_HZ * size / info.rate_hz).astype(int), 1, mode="clip"
+        )
     return Tile(_steps(_POOLING_GAIN * power), samples.min(axis=1), samples.max(axis=1))
 
 
