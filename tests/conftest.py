@@ -83,6 +83,7 @@ def speaker(monkeypatch):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("tagstudio.downloads.RETRY_WAITS_S", (0.01, 0.01))
     yield (running := Server())
     running.close()
 

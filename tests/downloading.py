@@ -12,18 +12,28 @@ from tagstudio.downloads import Download
 
 
 class Server(ThreadingHTTPServer):
-    def __init__(self):
+    """Each request meets the next of `faults`, and after those, `fault`."""
+
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.files, self.asked, self.fault = {}, [], ""
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.files, self.asked, self.headers, self.faults, self.fault = {}, [], [], [], ""
+        self.ranges, self.retry_after, self.closing = True, "0", threading.Event()
         self.thread = threading.Thread(target=self.serve_forever, args=(0.01,))
         self.thread.start()
 
     def offer(self, name, content):
-        self.files[f"/{name}"] = content
+        self.files[name] = content
         checksum = f"sha256:{hashlib.sha256(content).hexdigest()}"
-        return Download(f"http://127.0.0.1:{self.server_port}/{name}", checksum, len(content))
+        return Download(f"{self.url}/{name}", checksum, len(content))
+
+    def handle_error(self, *_arguments):
+        """Clients hang up on purpose."""
 
     def close(self):
+        self.closing.set()
         self.shutdown()
         self.server_close()
         self.thread.join()
@@ -31,12 +41,26 @@ class Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.asked.append(self.path)
-        content, fault = self.server.files[self.path], self.server.fault
-        self.send_response(404 if fault == "gone" else 200)
-        self.send_header("Content-Length", str(len(content)))
+        server = self.server
+        server.asked.append(self.path)
+        server.headers.append(self.headers)
+        content = server.files[self.path.rpartition("/")[2]]
+        fault = server.faults.pop(0) if server.faults else server.fault
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * server.ranges
+        if fault == "mute":
+            server.closing.wait()
+        status = 416 if start >= len(content) else 206 if start else 200
+        self.send_response(fault if isinstance(fault, int) else status)
+        self.send_header("Content-Type", "text/html" if fault == "page" else "application/zip")
+        self.send_header("Content-Length", str(len(content[start:])))
+        self.send_header("Retry-After", server.retry_after)
+        self.send_header("Location", "/moved" + self.path)
         self.end_headers()
-        self.wfile.write({"cut": content[:100], "corrupt": content[::-1]}.get(fault, content))
+        rest = content[start:]
+        broken = {"cut": rest[:100], "stall": rest[:100], "empty": b"", "corrupt": rest[::-1]}
+        self.wfile.write(broken.get(fault, rest))
+        if fault == "stall":
+            server.closing.wait()
 
     def log_message(self, *_arguments):
         pass

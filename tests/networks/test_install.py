@@ -32,10 +32,9 @@ def test_nothing_is_downloaded_until_asked_and_then_it_is_a_model(tiny, server, 
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("cut", "cut off"), ("corrupt", "checksum"), ("gone", "answered 404")]
+    ("fault", "cause"), [("empty", "cut off"), ("corrupt", "checksum"), (404, "answered 404")]
 )
 def test_a_failed_download_says_what_to_do_and_leaves_nothing(tiny, server, fault, cause):
-    server.files["/tiny.npy"] += bytes(200_000 * (fault == "cut"))
     server.fault = fault
     with pytest.raises(DownloadError, match=f"{cause}.*again.*elsewhere"):
         install(tiny)
