@@ -37,6 +37,10 @@ class Labels:
             return PRESENT
         return ABSENT if self.complete or label in self.absent else UNKNOWN
 
+    def share(self, label: str) -> float:
+        """Of the votes; without any, 1 if it is present and else 0."""
+        return self.votes.get(label, float(label in self.present))
+
     def respelled(self, spell: Callable[[str], str]) -> "Labels":
         present, absent = frozenset(map(spell, self.present)), frozenset(map(spell, self.absent))
         votes = {spell(label): share for label, share in self.votes.items()}

@@ -1,6 +1,8 @@
 """Which columns of a label table hold the file and the labels."""
 
+import math
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
@@ -9,6 +11,7 @@ from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import (
     FILE_COLUMNS,
     SEPARATORS,
+    Row,
     Rows,
     Table,
     column_name,
@@ -20,6 +23,14 @@ from tagstudio.formats.tables import (
     whole_number,
 )
 from tagstudio.formats.text import HEADER_WITHIN_LINES
+from tagstudio.formats.vote_shares import (
+    HOW_TO_WRITE,
+    could_be_counted,
+    is_declared,
+    is_in_percent,
+    is_measure,
+    parse_share,
+)
 
 LABEL_COLUMNS = ("labels", "label", "tags", "tag", "class", "category", "scene label", "species")
 PLACEMENT = ("group", "fold", "site")
@@ -67,25 +78,64 @@ def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
     )
 
 
-def mark_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
-    """The indicator columns: one per label, holding only ones and zeros or the like."""
+def vote_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
+    """The columns that each stand for one label, and hold marks or shares of the votes.
+
+    Beside a list of labels, only a title such as `votes: calm` makes one.
+    """
+    free = [n for n, name in enumerate(table.header) if name and name not in DETAILS]
+    free = [n for n in free if n not in columns.used]
+    declared = [n for n in free if is_declared(table.titles[n])]
+    if not (candidates := free if columns.labels is None else declared):
+        return []
     rows = [
         row for row in table.rows if not is_non_data_row(row.cells[columns.file], row.cells, table)
     ]
-    found = []
-    for index, name in enumerate(table.header):
-        if not name or index in columns.used or name in DETAILS:
-            continue
-        odd = [row for row in rows if _mark_key(row.cells[index]) not in _MARKS]
-        marked = sum(bool(row.cells[index]) for row in rows) - len(odd)
-        if odd and marked >= len(odd):
-            cell, title = odd[0].cells[index], table.titles[index]
+    read = {n: _votes_in([row.cells[n] for row in rows], table.titles[n]) for n in candidates}
+    read = {n: votes for n, votes in read.items() if votes}
+    split = [n for n in read if n not in declared and any(0 < (v or 0) < 1 for v in read[n])]
+    marked = sum(n not in split and 1 in read[n] for n in read)
+    # Among columns of ones and zeros, a number that is never zero measures something else.
+    voted = [n for n in split if marked < len(split) or _has_zero(rows, n)]
+    if not could_be_counted(zip(*([v or 0 for v in read[n]] for n in voted), strict=True)):
+        if marked < len(voted):
+            title = table.titles[voted[0]]
             raise ColumnsError(
-                path, f"Line {odd[0].line} has “{cell}” under “{title}”. Write 1 or 0."
+                path,
+                f"The numbers under “{title}” and the like look like a model's scores, not "
+                "shares of listeners' votes. To train on them, title each such column as in "
+                f"“votes: {title}”.",
             )
-        if marked and not odd:
-            found.append(index)
+        voted = []
+    found = [n for n in read if n in voted or n not in split]
+    for n in found:
+        if None in read[n]:
+            row, title = rows[read[n].index(None)], table.titles[n]
+            cause = f"Line {row.line} has “{row.cells[n]}” under “{title}”. {HOW_TO_WRITE}"
+            raise ColumnsError(path, cause)
     return found
+
+
+def _votes_in(cells: list[str], title: str) -> list[float | None]:
+    """The `vote` of each of a column's cells. Empty if most of them hold something else."""
+    if is_declared(title):
+        return [vote(cell, title) for cell in cells]
+    only_marks = is_measure(title)
+    votes = [None if only_marks and _mark_key(c) not in _MARKS else vote(c, title) for c in cells]
+    return votes if 0 < sum(map(bool, cells)) >= 2 * votes.count(None) else []
+
+
+def _has_zero(rows: list[Row], index: int) -> bool:
+    return any(parse_share(row.cells[index]) == 0 for row in rows)
+
+
+@lru_cache(maxsize=4096)
+def vote(cell: str, title: str) -> float | None:
+    """From 0 to 1, for a mark or a share. NaN if it says unknown, and `None` if it is neither."""
+    share = parse_share(cell, in_percent=is_in_percent(title))
+    if share is None and _mark_key(cell) in _MARKS:
+        return math.nan if (marked := mark(cell)) is None else float(marked)
+    return share
 
 
 def mark(cell: str) -> bool | None:

@@ -1,12 +1,13 @@
 """The label table: a `file` and its `labels` on each row."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.dataset import Dataset, Example, Labels, Spellings, label_key
+from tagstudio.dataset import MAJORITY, Dataset, Example, Labels, Spellings, label_key
 from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.label_columns import (
     PLACEMENT,
@@ -14,16 +15,33 @@ from tagstudio.formats.label_columns import (
     guess_columns,
     is_non_data_row,
     mark,
-    mark_columns,
     parse_any_table,
+    vote,
+    vote_columns,
 )
 from tagstudio.formats.matching import match_files, resolve
 from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, read_table, whole_number
 from tagstudio.formats.text import read_lines
+from tagstudio.formats.vote_shares import (
+    HOW_TO_WRITE,
+    VOTES_TITLE,
+    label_of,
+    split_votes,
+    voted_labels,
+)
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 _EXPORTED = (
-    *("rejected", "complete", "source", "collection", "audio id", "started", "latitude"),
+    *(
+        "rejected",
+        "complete",
+        VOTES_TITLE,
+        "source",
+        "collection",
+        "audio id",
+        "started",
+        "latitude",
+    ),
     *("longitude", "tempo bpm", "key", "seconds", "boxed", "problem"),
 )
 
@@ -48,26 +66,32 @@ def dataset_of(
 ) -> Dataset:
     """If `complete`, a label that a row does not list is absent from its recording."""
     root, spell, examples = root or path.parent, Spellings(), []
-    marks = mark_columns(path, table, columns) if columns.labels is None else []
+    marks = vote_columns(path, table, columns)
     if columns.labels is None and not marks:
         raise ColumnsError(
             path,
             "No header row names the columns “file” and “labels”, and no column holds only ones "
-            f"and zeros. Its columns are: {', '.join(table.titles[:12])}.",
+            "and zeros, or shares of the votes such as 0.4 or 40%. Title percentages without "
+            f"a sign as in “calm (%)”. Its columns are: {', '.join(table.titles[:12])}.",
         )
     own = _exported_columns(table) if columns.labels is not None else {}
     used = columns.used | set(marks) | set(own.values())
     sites: dict[str, str] = {}
+    names = {n: spell(label_of(table.titles[n])) for n in marks}
+    voted = set() if columns.labels is None else _voted_in(path, table, columns.labels)
     for row in table.rows:
         cells = _fit_to_header(path, table, row, columns.labels)
         if is_non_data_row(name := cells[columns.file], cells, table):
             continue
         if not name:
             raise FileError(path, f"Line {row.line} names no file.")
-        if columns.labels is None:
-            labels = _marked({spell(table.titles[n]): mark(cells[n]) for n in marks}, complete)
-        else:
-            labels = Labels(spell.split(cells[columns.labels]), complete=complete)
+        labels = Labels(complete=complete)
+        if columns.labels is not None:
+            listed, shares = _split_votes(path, row.line, cells[columns.labels], voted, spell)
+            labels = Labels(listed, complete=complete).with_votes(shares)
+        if marks:
+            votes = {names[n]: vote(cells[n], table.titles[n]) or 0.0 for n in marks}
+            labels = _with_columns(labels, votes)
         group, fold, site = (
             "" if n is None else cells[n] for n in (columns.group, columns.fold, columns.site)
         )
@@ -84,8 +108,8 @@ def dataset_of(
 
 
 def _exported_columns(table: Table) -> dict[str, int]:
-    """`rejected` and `complete`, and in an exported library also those that are no catalogue."""
-    names = _EXPORTED if "audio id" in table.header else _EXPORTED[:2]
+    """Those that speak of labels, and in an exported library also those that are no catalogue."""
+    names = _EXPORTED if "audio id" in table.header else _EXPORTED[:3]
     return {name: table.header.index(name) for name in names if name in table.header}
 
 
@@ -103,25 +127,40 @@ def _with_exported(
             f"Line {example.line} cannot be read ({error}). Write complete as yes or no, started "
             "as 2026-05-01T04:30:00, and a position in degrees.",
         ) from error
-    absent = spell.split(cells.get("rejected", "")) - labels.present
+    absent = (labels.absent | spell.split(cells.get("rejected", ""))) - labels.present
+    _, shares = _split_votes(path, example.line, cells.get(VOTES_TITLE, ""), None, spell)
+    # Whoever edits the lists of an exported table overrules the votes beside them.
+    agreed = {n: s for n, s in shares.items() if (s >= MAJORITY) == (n in labels.present)}
     return replace(
         example,
-        labels=Labels(labels.present, absent, complete),
+        labels=Labels(labels.present, absent, complete, labels.votes).with_votes(agreed),
         started=started,
         position=(latitude, longitude) if all(where) else None,
         audio_id=cells.get("audio id", ""),
     )
 
 
-def _marked(marks: dict[str, bool | None], complete: bool) -> Labels:
-    present, absent = (
-        frozenset(n for n, each in marks.items() if each is v) for v in (True, False)
-    )
-    return (
-        Labels(present, complete=True)
-        if complete and None not in marks.values()
-        else Labels(present, absent)
-    )
+def _voted_in(path: Path, table: Table, column: int) -> set[str]:
+    return voted_labels(_fit_to_header(path, table, row, column)[column] for row in table.rows)
+
+
+def _split_votes(
+    path: Path, line: int, text: str, voted: set[str] | None, spell: Spellings
+) -> tuple[frozenset[str], dict[str, float]]:
+    try:
+        plain, shares = split_votes(text, voted)
+    except ValueError as error:
+        raise FileError(path, f"Line {line} has “{error}”. {HOW_TO_WRITE}") from error
+    return spell.split(plain), {spell(name): share for name, share in shares.items()}
+
+
+def _with_columns(listed: Labels, votes: dict[str, float]) -> Labels:
+    """With the vote in each label's own column, which is NaN where that is unknown."""
+    known = {name: share for name, share in votes.items() if not math.isnan(share)}
+    labels = listed.with_votes(known)
+    if labels.complete and len(known) == len(votes):
+        return replace(labels, absent=labels.absent.intersection(labels.votes))
+    return replace(labels, complete=False)
 
 
 def read_catalogue(path: Path) -> list[tuple[int, str, dict[str, str]]]:
@@ -172,7 +211,9 @@ def _merge_rows(source: Path, examples: Iterable[Example]) -> tuple[Example, ...
             first = replace(first, **{key: one or other})
         present = first.labels.present | example.labels.present
         absent = (first.labels.absent | example.labels.absent) - present
-        labels = Labels(present, absent, first.labels.complete or example.labels.complete)
+        both = (first.labels, example.labels)
+        votes = {name: max(each.share(name) for each in both) for one in both for name in one.votes}
+        labels = Labels(present, absent, any(each.complete for each in both)).with_votes(votes)
         merged[example.path, example.audio_id] = replace(first, labels=labels)
     return tuple(merged.values())
 

@@ -16,6 +16,7 @@ from tagstudio.progress import Progress
 
 ALWAYS_TRAINING = -1
 """The fold of a row that is never held out"""
+_VOTES_NOTE = "A label counts as true where at least half of the listeners voted for it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ def run_trials(
         thresholds.append(model.thresholds)
     scored = folds != ALWAYS_TRAINING
     held = corpus.rows(scored)
+    if any(example.labels.votes for example in held.examples):
+        notes = [*notes, _VOTES_NOTE]
     evaluation = Evaluation(
         data=corpus.name,
         recipe=model.method,

@@ -45,7 +45,7 @@ _ALONE = (*DETAILS, "name", "catalogue", "group", "fold")
 
 # What lies in a recording or a collection comes before it, so that `in_use` sees what is left.
 _TRACKED = (
-    _Tracked("labels", "labels", ("verdict",), ("recording_id", "label", "source_id")),
+    _Tracked("labels", "labels", ("verdict", "share"), ("recording_id", "label", "source_id")),
     _Tracked(
         "verdicts",
         "verdicts",

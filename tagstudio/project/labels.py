@@ -10,21 +10,25 @@ from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import Speller, spelling
 
 LABELS_SQL = (
-    "(SELECT json_group_array(json_array(label, source_id, verdict))"
+    "(SELECT json_group_array(json_array(label, source_id, verdict, share))"
     " FROM labels WHERE recording_id = recordings.id)"
 )
 """A recording's rows, for `effective_labels`"""
 
-_PUT = "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET verdict = excluded.verdict"
+_PUT = (
+    "INSERT INTO labels VALUES (?, ?, ?, ?, ?)"
+    " ON CONFLICT DO UPDATE SET verdict = excluded.verdict, share = excluded.share"
+)
 
 
 def effective_labels(rows: str) -> Labels:
     """Combine the rows of all sources. The person's win, and among files present wins."""
-    ordered = sorted(json.loads(rows), key=lambda row: (row[1] == PERSON, row[2]))
-    said = {label: verdict for label, _source, verdict in ordered}
+    ordered = sorted(json.loads(rows), key=lambda row: (row[1] == PERSON, row[3] or row[2]))
+    said = {label: verdict for label, _source, verdict, _share in ordered}
+    shares = {label: share for label, _source, _verdict, share in ordered}
     complete = said.pop(OTHER_LABELS, UNKNOWN) == ABSENT
     present, absent = (frozenset(k for k in said if said[k] == each) for each in (PRESENT, ABSENT))
-    return Labels(present, absent, complete)
+    return Labels(present, absent, complete, {k: share for k, share in shares.items() if share})
 
 
 def give_labels(
@@ -34,7 +38,7 @@ def give_labels(
     ids = list(recording_ids)
     with project.editing("Label") as db, spelling(db) as spell:
         for label in map(spell, names):
-            db.executemany(_PUT, ((id_, label, PERSON, verdict) for id_ in ids))
+            db.executemany(_PUT, ((id_, label, PERSON, verdict, None) for id_ in ids))
             if verdict == UNKNOWN:
                 db.executemany(
                     "DELETE FROM labels WHERE (recording_id, label) = (?1, ?2)"
@@ -51,11 +55,11 @@ def replace_labels(
     db: sqlite3.Connection, source_id: int, spell: Speller, labels: Mapping[int, Labels]
 ) -> None:
     """Replace a source's labels of these recordings."""
-    wanted: dict[tuple[int, str], int] = {}
+    wanted: dict[tuple[int, str], tuple[int, float | None]] = {}
     for id_, item in labels.items():
         absent = (*item.absent, *[OTHER_LABELS] * item.complete)
-        wanted |= {(id_, spell(name)): ABSENT for name in absent}
-        wanted |= {(id_, spell(name)): PRESENT for name in item.present}
+        for name in sorted((*absent, *item.present), key=item.share):
+            wanted[id_, spell(name)] = item.verdict(name), item.votes.get(name)
     before = db.execute(
         "SELECT recording_id, label FROM labels"
         " WHERE recording_id IN (SELECT value FROM json_each(?)) AND source_id = ?",
@@ -65,7 +69,7 @@ def replace_labels(
         "DELETE FROM labels WHERE (recording_id, label, source_id) = (?, ?, ?)",
         ((*key, source_id) for key in before if key not in wanted),
     )
-    db.executemany(_PUT, ((*key, source_id, verdict) for key, verdict in wanted.items()))
+    db.executemany(_PUT, ((*key, source_id, *said) for key, said in wanted.items()))
 
 
 def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, dict[str, str]]:

@@ -146,6 +146,7 @@ _DETAILS = (
     ' key, seconds, rate_hz, stamp, error, "group", fold, site, started, latitude, longitude,'
     " boxed, removed"
 )
+_LABELS = "labels (recording_id, label, source_id, verdict)"
 _BOX = (
     "start_s, end_s, low_hz, high_hz, channel, label, score, extra, measures, fingerprint, outline"
 )
@@ -187,23 +188,23 @@ CREATE TEMP TABLE listed AS
 SELECT r.id AS recording_id, s.id AS source_id, imported_labels, complete
 FROM old_recordings r JOIN sources s USING (collection_id)
 WHERE layout = 'labels' AND imported_labels NOT NULL;
-INSERT OR IGNORE INTO labels
+INSERT OR IGNORE INTO {_LABELS}
 SELECT recording_id, value, source_id, 1 FROM listed, json_each(imported_labels);
-INSERT INTO labels SELECT recording_id, '', source_id, 0 FROM listed WHERE complete;
-INSERT INTO labels
+INSERT INTO {_LABELS} SELECT recording_id, '', source_id, 0 FROM listed WHERE complete;
+INSERT INTO {_LABELS}
 SELECT recording_id, label, {PERSON}, -1 FROM labels l
 WHERE label != '' AND NOT EXISTS (
     SELECT 1 FROM old_labels o WHERE (o.recording_id, o.label) = (l.recording_id, l.label)
 );
-INSERT INTO labels
+INSERT INTO {_LABELS}
 SELECT recording_id, label, {PERSON}, present FROM old_labels o
 WHERE NOT (present AND EXISTS (
     SELECT 1 FROM labels l WHERE (o.recording_id, o.label) = (l.recording_id, l.label)
 ));
-INSERT OR IGNORE INTO labels
+INSERT OR IGNORE INTO {_LABELS}
 SELECT id, '', {PERSON}, 0 FROM old_recordings
 WHERE complete AND id NOT IN (SELECT recording_id FROM listed);
-INSERT INTO labels
+INSERT INTO {_LABELS}
 SELECT id, '', {PERSON}, -1 FROM old_recordings
 WHERE NOT complete AND id IN (SELECT recording_id FROM listed);
 DROP TABLE listed;

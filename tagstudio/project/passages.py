@@ -57,7 +57,7 @@ def _examples(
     whole, own = recording.example(), recording.labels
     named = [box for box in boxes if box.label]
     heard = {box.label for box in named} | {v.label for v in verdicts if v.verdict == PRESENT}
-    labels = Labels(own.present | heard, own.absent - heard, own.complete) if own else own
+    labels = own.with_votes(dict.fromkeys(heard, 1)) if own else own
     yield replace(whole, labels=labels)
 
     # A species on the recording's list that has no box could be anywhere in it.

@@ -87,6 +87,7 @@ CREATE TABLE labels (
     label TEXT NOT NULL,
     source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     verdict INTEGER NOT NULL CHECK (verdict IN (1, 0, -1)),
+    share REAL CHECK (share > 0 AND share < 1),
     PRIMARY KEY (recording_id, label, source_id)
 ) WITHOUT ROWID;
 CREATE INDEX labels_by_name ON labels (label);

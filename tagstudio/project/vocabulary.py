@@ -138,8 +138,10 @@ def _rename(db: sqlite3.Connection, old: str, new: str) -> None:
         (old, new),
     ).fetchall()
     yes_wins = f"verdict = iif({PRESENT} IN (verdict, excluded.verdict), {PRESENT}, verdict)"
+    larger = "max(coalesce(share, verdict), coalesce(excluded.share, excluded.verdict))"
+    most_votes = f"share = iif({larger} IN (share, excluded.share), {larger}, NULL)"
     for table, columns, conflict in (
-        ("labels", "recording_id, source_id, verdict", yes_wins),
+        ("labels", "recording_id, source_id, verdict, share", f"{yes_wins}, {most_votes}"),
         ("verdicts", "recording_id, start_s, end_s, source_id, verdict", yes_wins),
         ("thresholds", "owner, owner_id, value", "value = value"),
     ):

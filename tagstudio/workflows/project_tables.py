@@ -18,6 +18,7 @@ from tagstudio.formats.annotations.own import clock_text
 from tagstudio.formats.annotations.titles import distinct
 from tagstudio.formats.tables import is_position, with_further_columns, write_rows
 from tagstudio.formats.text import spreadsheet_file
+from tagstudio.formats.vote_shares import VOTES_TITLE, votes_text
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
@@ -164,6 +165,8 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
     header += (*DETAILS, "tempo_bpm", "key", "seconds", "boxed", "problem")
     everything = chain(*selection.recordings.values())
     further = list(dict.fromkeys(title for r in everything for title in r.catalogue))
+    voted = any(r.labels.votes for known in selection.recordings.values() for r in known)
+    header += (VOTES_TITLE,) * voted
     yield (*header, *distinct(further, header))
     for known in selection.recordings.values():
         said_by = labels.label_sources(project, [r.id for r in known])
@@ -178,6 +181,7 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
                 *(r.group, r.fold, *(getattr(r, name) for name in DETAILS)),
                 *(f"{r.tempo_bpm:.1f}" if r.tempo_bpm else "", r.key),
                 *(number_text(r.seconds or None), _yes(r.boxed), r.error),
+                *[votes_text(r.labels.votes)] * voted,
                 *(r.catalogue.get(title, "") for title in further),
             )
 

@@ -13,6 +13,7 @@ from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.formats.scores import HEADER
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
+from tagstudio.formats.vote_shares import VOTES_TITLE, votes_text
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.recordings import Recording
@@ -53,9 +54,9 @@ def write_tag_table(
 ) -> None:
     def rows() -> Iterator[Sequence[str]]:
         long = layout == "long"
-        yield (
-            (*HEADER, "verdict", "source") if long else ("file", *tags.labels, "labels", "rejected")
-        )
+        voted = any(recording.labels.votes for recording in tags.recordings)
+        wide = ("file", *tags.labels, "labels", "rejected", *[VOTES_TITLE] * voted)
+        yield (*HEADER, "verdict", "source") if long else wide
         for recording in progress.track(tags.recordings, len(tags.recordings)):
             name = without_home(recording.file, path.parent)
             if long:
@@ -68,6 +69,7 @@ def write_tag_table(
                 name,
                 *values,
                 *(";".join(sorted(e)) for e in (own.present, own.absent)),
+                *[votes_text(own.votes)] * voted,
             )
 
     with spreadsheet_file(path) as file:

@@ -116,6 +116,10 @@ class ImportDialog(QDialog):
         self.tabs.setTabText(1, f"Unmatched Rows ({len(lost):,})")
         labels = vocabulary(example.labels for example in examples)
         text = f"{count(len(examples), 'recording')} with {count(len(labels), 'label')}."
+        if any(example.labels.votes for example in examples):
+            text += (
+                " Shares of the votes are trained on as they are, and count as labels from half up."
+            )
         missing = f" No audio was found for {count(len(lost), 'row')}; the labels are kept."
         self.summary.setText(text + missing * bool(lost))
         self.import_button.setEnabled(True)

@@ -25,7 +25,8 @@ def own_bars(said: Sequence[Labels]) -> dict[str, Bar]:
             return PRESENT if present[name] == len(said) else MIXED
         return ABSENT if absent[name] == len(said) else UNKNOWN
 
-    return {name: Bar(name, None, None, verdict(name)) for name in sorted({*present, *absent})}
+    votes, names = said[0].votes if len(said) == 1 else {}, sorted({*present, *absent})
+    return {name: Bar(name, None, None, verdict(name), votes=votes.get(name)) for name in names}
 
 
 def arranged(
@@ -51,5 +52,6 @@ def arranged(
                 bar = Bar(
                     name, probability, threshold, UNKNOWN, predicted, model.display_name(name)
                 )
-                bars.append(replace(bar, verdict=own[name].verdict) if name in own else bar)
+                said = own.get(name, bar)
+                bars.append(replace(bar, verdict=said.verdict, votes=said.votes))
     return bars

@@ -32,6 +32,8 @@ class Bar:
     shown_as: str = ""
     heading: bool = False
     """It names the category of the bars below it."""
+    votes: float | None = None
+    """The share of listeners that the verdict comes from"""
 
     def __str__(self) -> str:
         parts = [self.label]
@@ -39,7 +41,9 @@ class Bar:
             parts.append(f"probability {self.probability:.2f}")
         if self.threshold is not None:
             parts.append(f"threshold {self.threshold:.2f}")
-        if self.verdict in _VERDICTS:
+        if self.votes is not None:
+            parts.append(f"{self.votes:.0%} of the votes")
+        elif self.verdict in _VERDICTS:
             parts.append(_VERDICTS[self.verdict][1])
         return ", ".join(parts)
 
@@ -118,11 +122,8 @@ class _BarDelegate(QStyledItemDelegate):
         metrics = option.fontMetrics
         room = text.width() - metrics.horizontalAdvance(" 0.000")
         painter.setPen(tint(now.text, 1))
-        painter.drawText(
-            text,
-            LEFT,
-            metrics.elidedText(bar.shown_as or bar.label, Qt.TextElideMode.ElideMiddle, room),
-        )
+        name = (bar.shown_as or bar.label) + (f" ({bar.votes:.0%} of votes)" if bar.votes else "")
+        painter.drawText(text, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
         if bar.probability is not None:
             painter.drawText(text, RIGHT, f"{bar.probability:.2f}")
             track = QRectF(area.left(), area.bottom() - 5, area.width(), 6)
