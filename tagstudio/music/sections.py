@@ -72,6 +72,8 @@ def rename(sections: Sections, index: int, name: str, *, repeats: bool = False) 
     """With `repeats`, every section of the same name is renamed."""
     old, name = sections[index].name, " ".join(name.split())
     return tuple(
-        each._replace(name=name or old) if number == index or (repeats and each.name == old) else each
+        each._replace(name=name or old)
+        if number == index or (repeats and each.name == old)
+        else each
         for number, each in enumerate(sections)
     )

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-
 from tagstudio.music.frames import NOTES, ONSET_STEP_S, Frames
 from tagstudio.music.frames import STEP_S as FRAME_STEP_S
 from tagstudio.music.pitch import note_strengths

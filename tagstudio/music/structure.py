@@ -67,7 +67,10 @@ def _edges(sound: Sound) -> Array:
 
 def _similarity(sound: Sound) -> Array:
     timbre, harmony = sound.vectors()
-    vectors, lags = unit(np.hstack([timbre, harmony])), _repetition(np.hstack([timbre, 2 * harmony]))
+    vectors, lags = (
+        unit(np.hstack([timbre, harmony])),
+        _repetition(np.hstack([timbre, 2 * harmony])),
+    )
     return np.asarray(vectors @ vectors.T + _REPETITION_WEIGHT * (lags @ lags.T))
 
 
@@ -128,9 +131,13 @@ def _likeness(sound: Sound, edges: Array) -> Array:
     means = np.array([part.mean(axis=0) for part in parts])
     variances = np.array([part.var(axis=0).sum() for part in parts]) + 0.05
     squares = np.square(means).sum(axis=1)
-    apart = 2 * (squares[:, None] + squares - 2 * means @ means.T) / (variances[:, None] + variances)
+    apart = (
+        2 * (squares[:, None] + squares - 2 * means @ means.T) / (variances[:, None] + variances)
+    )
     likeness = np.where(apart > _NEVER_SAME, np.minimum(likeness, 0), likeness)
-    return np.where(apart < _ALWAYS_SAME, 1, likeness + _OPENING_WEIGHT * _same_opening(harmony, edges))
+    return np.where(
+        apart < _ALWAYS_SAME, 1, likeness + _OPENING_WEIGHT * _same_opening(harmony, edges)
+    )
 
 
 def _same_opening(harmony: Array, edges: Array) -> Array:

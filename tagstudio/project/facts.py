@@ -119,16 +119,17 @@ def assign_files(project: Project, chosen: Iterable[tuple[Recording, Path, FileF
                 (storable(str(path)), REPLACED, recording.id),
             ).fetchall()
             for other in recordings_by_id(project, (id_ for (id_,) in others)):
-                if other.labels or other.boxed or _has_boxes_or_verdicts(db, other.id):
+                if other.labels or other.boxed or _has_marks(db, other.id):
                     raise DataError(f"{path.name} is in the collection, with work of its own.")
                 db.execute(f"UPDATE recordings SET removed = {REMOVED} WHERE id = ?", (other.id,))
             _move(db, recording, path, facts)
 
 
-def _has_boxes_or_verdicts(db: sqlite3.Connection, id_: int) -> bool:
+def _has_marks(db: sqlite3.Connection, id_: int) -> bool:
     return bool(
         db.execute(
             "SELECT 1 FROM boxes WHERE recording_id = ?1 AND NOT removed"
+            " UNION SELECT 1 FROM sections WHERE recording_id = ?1 AND source = 'person'"
             " UNION SELECT 1 FROM verdicts WHERE recording_id = ?1",
             (id_,),
         ).fetchone()
@@ -223,6 +224,7 @@ def _forget_results(db: sqlite3.Connection, id_: int) -> None:
     """Delete what was computed from a recording's earlier audio."""
     for statement in (
         "DELETE FROM predictions WHERE recording_id = ?",
+        "DELETE FROM sections WHERE recording_id = ? AND source = 'analysis'",
         f"UPDATE searches SET removed = {REMOVED} WHERE recording_id = ?"
         " AND source_id IN (SELECT id FROM sources WHERE model_id NOT NULL)",
         "DELETE FROM guesses WHERE box_id IN (SELECT id FROM boxes WHERE recording_id = ?)",

@@ -33,6 +33,7 @@ _HAS_WORK = (
     "t.boxed OR EXISTS (SELECT 1 FROM labels WHERE recording_id = t.id)"
     " OR EXISTS (SELECT 1 FROM boxes WHERE recording_id = t.id AND NOT removed)"
     " OR EXISTS (SELECT 1 FROM verdicts WHERE recording_id = t.id)"
+    " OR EXISTS (SELECT 1 FROM sections WHERE recording_id = t.id AND source = 'person')"
     " OR EXISTS (SELECT 1 FROM answers WHERE recording_id = t.id)"
 )
 _HAS_RECORDINGS = "EXISTS (SELECT 1 FROM recordings WHERE collection_id = t.id AND NOT removed)"
@@ -58,6 +59,7 @@ _TRACKED = (
         ("answer", "low_hz", "high_hz", "vector"),
         ("find_id", "recording_id", "start_s", "end_s"),
     ),
+    _Tracked("sections", "sections", ("content",), ("recording_id", "source")),
     _Tracked("finds", "finds", ("label",)),
     _Tracked("thresholds", "thresholds", ("value",), ("label", "owner", "owner_id")),
     _Tracked("species", "species", (), ("name", "scientific")),

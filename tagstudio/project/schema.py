@@ -123,6 +123,12 @@ CREATE TABLE verdicts (
     PRIMARY KEY (recording_id, label, start_s, end_s, source_id)
 ) WITHOUT ROWID;
 CREATE INDEX verdicts_by_label ON verdicts (label);
+CREATE TABLE sections (
+    recording_id INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    source TEXT NOT NULL CHECK (source IN ('person', 'analysis')),
+    content TEXT NOT NULL,
+    PRIMARY KEY (recording_id, source)
+) WITHOUT ROWID;
 CREATE TABLE searches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,

@@ -36,6 +36,9 @@ class Work:
     detections: dict = field(default_factory=dict)
     """By source: a set of label and start"""
 
+    sections: tuple = ()
+    """The person's own"""
+
     def accepted_after_review(self):
         return self.labels.get(LABEL_TABLE, {}) | self.labels.get(ME, {})
 
@@ -97,6 +100,7 @@ class Work:
             "notes": sorted((b.start_s, b.note) for b in self.live_boxes() if b.note),
             "verdicts": self.verdicts,
             "answers": self.answers,
+            "sections": self.sections,
             "detections": {(s, *d) for s, found in self.detections.items() for d in found},
         }
 

@@ -34,9 +34,17 @@ from tagstudio.calls.settings import FindSettings
 from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
+from tagstudio.music import sections
 from tagstudio.progress import Progress
 from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.combined_tables import list_combined
+from tagstudio.project.sections import (
+    BY_PERSON,
+    discard_own_sections,
+    read_sections,
+    set_found_sections,
+    set_own_sections,
+)
 from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
@@ -474,6 +482,25 @@ class Machine(RuleBasedStateMachine):
         accept_matches(self.project, find, ranking, 0, name)
         assert len(self.project.history.done) == steps
 
+    @rule(number=picks, at_s=st.sampled_from([0.5, 1.0, 2.0]), name=names, how=st.integers(0, 4))
+    def edit_sections(self, number, at_s, name, how):
+        if id_ := self.pick(number):
+            old = read_sections(self.project, id_).sections or sections.between([0, 3], "A")
+            index = sections.index_at(old, at_s)
+            new = (
+                sections.split(old, at_s),
+                sections.merge(old, index),
+                sections.move_start(old, index, at_s),
+                sections.rename(old, index, name),
+                (),
+            )[how]
+            self.edit(
+                partial(set_own_sections, self.project, id_, new)
+                if new
+                else partial(discard_own_sections, self.project, id_),
+                lambda _: setattr(self.said.work[id_], "sections", new),
+            )
+
     @rule(old=names, new=names)
     def rename_or_merge(self, old, new):
         if old != new:
@@ -536,6 +563,11 @@ class Machine(RuleBasedStateMachine):
     def scan(self):
         scan_collection(self.project, 1, results.ensure_model(self.project, "music", self.model))
         self.meet_new_recordings()
+
+    @rule(number=picks, at_s=st.sampled_from([1.2, 1.7]))
+    def find_sections(self, number, at_s):
+        if id_ := self.pick(number):
+            set_found_sections(self.project, id_, sections.between([0, at_s, 3], "AB"))
 
     @rule()
     def train(self):
@@ -614,6 +646,8 @@ class Machine(RuleBasedStateMachine):
             stored[r.id].labels[ME] = {
                 n: r.labels.verdict(n) for n in r.labels.present | r.labels.absent
             }
+            own, source = read_sections(project, r.id)
+            stored[r.id].sections = own if source == BY_PERSON else ()
             if r.audio_id:
                 assert self.sounds.setdefault(r.id, r.audio_id) == r.audio_id
         self.files = {r.id: r.file for r in recordings.list_recordings(project, 1)}
