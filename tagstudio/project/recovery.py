@@ -40,7 +40,8 @@ UPDATE models SET collection_id = NULL WHERE collection_id NOT IN (SELECT id FRO
 UPDATE evaluations SET collection_id = NULL WHERE collection_id NOT IN (SELECT id FROM collections);
 UPDATE evaluations SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
 UPDATE sources SET model_id = NULL WHERE model_id NOT IN (SELECT id FROM models);
-DELETE FROM sections WHERE recording_id NOT IN (SELECT id FROM recordings);
+DELETE FROM sections WHERE recording_id NOT IN (SELECT id FROM recordings)
+    OR NOT json_valid(content);
 DELETE FROM detectors WHERE collection_id NOT IN (SELECT id FROM collections);
 DELETE FROM finds WHERE collection_id NOT IN (SELECT id FROM collections);
 DELETE FROM answers WHERE find_id NOT IN (SELECT id FROM finds)
@@ -71,7 +72,6 @@ DELETE FROM searches WHERE id NOT IN (SELECT id FROM detections)
 _UNREADABLE = """
 DELETE FROM models WHERE NOT is_archive(content);
 DELETE FROM evaluations WHERE NOT is_archive(content);
-DELETE FROM sections WHERE NOT json_valid(content);
 UPDATE recordings SET catalogue = '{}' WHERE NOT is_json(catalogue);
 UPDATE recordings SET started = NULL WHERE NOT is_time(started);
 UPDATE boxes SET measures = NULL, fingerprint = NULL, extra = iif(is_json(extra), extra, ''),
