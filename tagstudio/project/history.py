@@ -62,6 +62,7 @@ _TRACKED = (
     _Tracked("sections", "sections", ("content",), ("recording_id", "source")),
     _Tracked("finds", "finds", ("label",)),
     _Tracked("thresholds", "thresholds", ("value",), ("label", "owner", "owner_id")),
+    _Tracked("saved queries", "saved_queries", ("query",), ("name",)),
     _Tracked("species", "species", (), ("name", "scientific")),
     _Tracked("boxes", "boxes", ("removed", "label", "source_id", "vouched")),
     _Tracked("detections", "detected_labels", ("label",)),

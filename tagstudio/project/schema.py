@@ -230,6 +230,7 @@ CREATE TABLE thresholds (
     value REAL NOT NULL,
     PRIMARY KEY (label, owner, owner_id)
 ) WITHOUT ROWID;
+CREATE TABLE saved_queries (name TEXT NOT NULL PRIMARY KEY, query TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE species (
     name TEXT NOT NULL,
     scientific TEXT NOT NULL,

@@ -113,6 +113,8 @@ class Said:
     """For each imported file, those made since it first came in"""
     thresholds: dict = field(default_factory=dict)
     """The one for all labels, by the source's id"""
+    queries: dict = field(default_factory=dict)
+    """The saved searches, by name"""
 
     def live(self):
         return {id_: work for id_, work in self.work.items() if not work.removed}

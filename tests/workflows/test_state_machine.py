@@ -38,6 +38,7 @@ from tagstudio.music import sections
 from tagstudio.progress import Progress
 from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.combined_tables import list_combined
+from tagstudio.project.saved_queries import delete_query, rename_query, save_query, saved_queries
 from tagstudio.project.sections import (
     BY_PERSON,
     discard_own_sections,
@@ -501,6 +502,23 @@ class Machine(RuleBasedStateMachine):
                 lambda _: setattr(self.said.work[id_], "sections", new),
             )
 
+    @rule(name=names, query=names)
+    def save_a_search(self, name, query):
+        self.edit(
+            lambda: save_query(self.project, name, query),
+            lambda _: self.said.queries.update({name: query}),
+        )
+
+    @rule(old=names, new=names | st.none())
+    def rename_or_delete_a_search(self, old, new):
+        def expect(_):
+            query = self.said.queries.pop(old)
+            self.said.queries |= {new: query} if new else {}
+
+        if old in self.said.queries and new not in self.said.queries:
+            change = partial(rename_query, new=new) if new else delete_query
+            self.edit(lambda: change(self.project, old), expect)
+
     @rule(old=names, new=names)
     def rename_or_merge(self, old, new):
         if old != new:
@@ -667,6 +685,7 @@ class Machine(RuleBasedStateMachine):
                 for item in windows:
                     found = stored[item.recording_id].detections.setdefault(scan.name, set())
                     found.add((label, item.start_s))
+        assert saved_queries(project) == self.said.queries
         assert {id_: work.summary() for id_, work in stored.items()} == {
             id_: work.summary() for id_, work in self.said.live().items()
         }
