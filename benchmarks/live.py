@@ -32,7 +32,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
     live, delays_s = window.session.live, []
 
     def painted(update: Update) -> None:
-        window.panes.live.displays[SOUNDS].repaint()
+        window.panes.live.bars[SOUNDS].repaint()
         delays_s.append(time.monotonic() - update.arrived_at)
 
     assert live.feed

@@ -24,6 +24,8 @@ class Speaker:
         self.pace = 1
         self.busy = False
         self.inputs = []
+        self.loudspeakers = ["Test speaker", "Headphones"]
+        self._initialize()
 
     @property
     def default(self):
@@ -39,7 +41,8 @@ class Speaker:
         assert not self.open_inputs
 
     def _initialize(self):
-        pass
+        """As in PortAudio, a loudspeaker is listed only if it was there at this moment."""
+        self._listed = list(self.loudspeakers)
 
     def InputStream(self, rate_hz, block_frames, *, device, channels, latency, callback):
         if self.busy:
@@ -53,7 +56,7 @@ class Speaker:
 
     def query_devices(self, kind=None):
         microphones = [(name, 16000.0, 1, 0) for name in self.microphones]
-        speakers = [(name, 8000.0, 0, 2) for name in ("Test speaker", "Headphones") if self.present]
+        speakers = [(name, 8000.0, 0, 2) for name in self._listed if self.present]
         keys = ("name", "default_samplerate", "max_input_channels", "max_output_channels")
         listed = [
             {"index": n, "hostapi": 0, **dict(zip(keys, facts, strict=True))}

@@ -116,10 +116,7 @@ class Microphone(Feed):
         self.arrived_at = time.monotonic()
         while not self._stopped.wait(0.05):
             if not stream.active or time.monotonic() - self.arrived_at > _STALLED_S:
-                self.error = (
-                    f"{self.name} stopped sending sound. If it was unplugged, plug it in and "
-                    "listen again."
-                )
+                self.error = f"{self.name} stopped sending sound. It may have been unplugged."
                 return
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ NO_MICROPHONE = "There is no microphone. Connect one and try again, or listen to
 _lock = threading.RLock()
 """PortAudio is not thread-safe."""
 _open_streams: list[Any] = []
+_scanned_at = 0.0
+_FRESH_S = 3.0
+"""A run of clicks on sounds does not wait for a scan each time."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,12 @@ def output_device(wanted: str = "") -> dict[str, Any]:
     """The output of that name if it is there, or else the default. Raises if there is none."""
     sounddevice = sound_system()
     with _lock:
-        for rescan in (False, True):  # it may have been connected since the last look
-            with suppress(sounddevice.PortAudioError):
-                named = (d for d in _listed("output", rescan) if d["name"] == wanted)
-                return dict(next(named, None) or sounddevice.query_devices(kind="output"))
+        outputs = _listed("output", rescan=time.monotonic() - _scanned_at > _FRESH_S)
+        if not any(wanted in ("", device["name"]) for device in outputs):
+            outputs = _listed("output", rescan=True)
+        with suppress(sounddevice.PortAudioError):
+            named = (device for device in outputs if device["name"] == wanted)
+            return dict(next(named, None) or sounddevice.query_devices(kind="output"))
     raise TagStudioError("No sound: there is no audio output. Connect one, and play again.")
 
 
@@ -60,11 +66,13 @@ def input_devices(*, rescan: bool = False) -> list[Input]:
 
 def _listed(kind: Literal["input", "output"], rescan: bool) -> list[dict[str, Any]]:
     """Only while no stream is open can a rescan find new ones."""
+    global _scanned_at
     sounddevice = sound_system()
     with _lock:
         if rescan and not _open_streams:  # PortAudio lists devices only as it starts
             sounddevice._terminate()
             sounddevice._initialize()
+            _scanned_at = time.monotonic()
         listed, default = sounddevice.query_devices(), sounddevice.default.device[kind == "output"]
     # Windows lists each device once for each of its sound systems.
     system = listed[default]["hostapi"] if default >= 0 else None

@@ -8,13 +8,14 @@ import numpy as np
 
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.reader import Reader
+from tagstudio.parts import Array
 
 SILENT_DB = -85.0
 """Two steps of 16-bit audio. A microphone's own hiss is louder."""
 CLIPPED_SHARE = 0.001
+FULL_SCALE = 0.99
 
 _BLOCKS, _BLOCK_S = 16, 0.25
-_FULL_SCALE = 0.99
 
 
 class Levels(NamedTuple):
@@ -47,6 +48,10 @@ def measure_levels(path: Path, check: Callable[[], None] = lambda: None) -> Leve
 
 
 def _measure(reader: Reader, starts: Iterable[int], size: int) -> Levels:
-    blocks = np.stack([reader.read(start, size) for start in starts])
+    return levels_of(np.stack([reader.read(start, size) for start in starts]))
+
+
+def levels_of(blocks: Array) -> Levels:
+    """Of (blocks, channels, frames)."""
     level_db = 10 * np.log10(max(float(blocks.var(axis=2).max()), 1e-20))
-    return Levels(float(level_db), np.count_nonzero(np.abs(blocks) >= _FULL_SCALE) / blocks.size)
+    return Levels(float(level_db), np.count_nonzero(np.abs(blocks) >= FULL_SCALE) / blocks.size)

@@ -85,13 +85,15 @@ class Playback:
 
     def _run(self) -> None:
         try:
-            device = output_device(self._loudspeaker)
-            try:
-                with _DEVICE_LOCK, open_audio(self._path) as reader:
-                    self._speed = audible_speed(self._speed, reader.info)
-                    self._play(reader, device)
-            except sound_system().PortAudioError as error:
-                self.error = f"No sound: {device['name']} refused to play ({error.args[0]})."
+            # The last run's stream must be closed first, or no new device could be found.
+            with _DEVICE_LOCK:
+                device = output_device(self._loudspeaker)
+                try:
+                    with open_audio(self._path) as reader:
+                        self._speed = audible_speed(self._speed, reader.info)
+                        self._play(reader, device)
+                except sound_system().PortAudioError as error:
+                    self.error = f"No sound: {device['name']} refused to play ({error.args[0]})."
         except TagStudioError as error:
             self.error = str(error)
 

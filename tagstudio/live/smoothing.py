@@ -20,14 +20,20 @@ _LEAST_LEAD = 1.2
 
 
 class LabelSmoother:
-    def __init__(self, labels: Sequence[str], thresholds: Array | None) -> None:
-        """Without `thresholds`, exactly one of the labels applies."""
+    def __init__(
+        self, labels: Sequence[str], thresholds: Array | None, *, brief: bool = False
+    ) -> None:
+        """Without `thresholds`, exactly one of the labels applies. `brief` sounds show at once."""
+        self._exclusive, self._brief = thresholds is None, brief
         self._labels = labels
         least = max(_LEAST_PROBABILITY, _LEAST_LEAD / len(labels))
         self._least = np.full(len(labels), least) if thresholds is None else thresholds
         self.probabilities = np.zeros(len(labels), np.float32)
         self.label = ""
-        self._strangeness = 0.0
+        self.named: tuple[str, ...] = ()
+        """All the labels that hold now, the most probable first"""
+        self._held_s = np.full(len(labels), -np.inf)
+        self._log_novelty = 0.0
         self._last_s = -np.inf
         self._agreed_s = -np.inf
         """When the scores last spoke for `label`"""
@@ -40,19 +46,28 @@ class LabelSmoother:
         return 1.0 if self.label == QUIET else float(self.probabilities.max())
 
     def update(self, at_s: float, probabilities: Array, novelty: float, level_db: float) -> None:
-        kept = float(np.exp((self._last_s - at_s) / _SMOOTHING_S))
+        kept = 0.0 if self._brief else float(np.exp((self._last_s - at_s) / _SMOOTHING_S))
         self._last_s = at_s
         self.probabilities = kept * self.probabilities + (1 - kept) * probabilities
         # On a log scale, or the mixture of two scenes would be remembered long after it.
-        self._strangeness = kept * self._strangeness + (1 - kept) * np.log(novelty + 0.1)
-        candidate = QUIET if level_db < SILENT_DB else self._first()
-        if candidate == self.label or at_s - self._agreed_s > _HOLD_S:
+        self._log_novelty = kept * self._log_novelty + (1 - kept) * np.log(novelty + 0.1)
+        silent = level_db < SILENT_DB
+        sure = self._sure() * (not silent)
+        candidate = (
+            self._labels[int(sure.argmax())] if sure.any() else QUIET if silent else NOT_SURE
+        )
+        at_once = self._brief and sure.any()
+        if candidate == self.label or at_once or at_s - self._agreed_s > _HOLD_S:
             self.label, self._agreed_s = candidate, at_s
+        self._held_s[sure > 0] = at_s
+        held = np.flatnonzero(at_s - self._held_s <= _HOLD_S)
+        others = (self._labels[n] for n in held[np.argsort(-self.probabilities[held])])
+        named = [self.label] if self._exclusive else others
+        self.named = tuple(label for label in named if label not in (QUIET, NOT_SURE))
 
-    def _first(self) -> str:
+    def _sure(self) -> Array:
+        """(labels,): the probabilities that are high enough, and zeros for the rest."""
         weighed = self.probabilities.copy()
-        if self.label in self._labels:
+        if self.label in self._labels and not self._brief:
             weighed[self._labels.index(self.label)] *= _HYSTERESIS
-        sure = weighed * (weighed >= self._least)
-        familiar = self._strangeness <= np.log(1.1)
-        return self._labels[int(sure.argmax())] if familiar and sure.any() else NOT_SURE
+        return weighed * (weighed >= self._least) * (self._log_novelty <= np.log(1.1))

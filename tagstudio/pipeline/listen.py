@@ -26,7 +26,10 @@ _LONGEST_CONTEXT_S = 10.0
 _LONGEST_SEARCHED_S = 25.0
 """A search needs the whole of a long call."""
 _LEAST_HEARD_S = 1.0
+_POLL_S = 0.01
 _LEVEL_S = 2.0
+_BRIEF_S = 2.0
+"""A sound is in so short a window for too few updates to be smoothed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class LivePrediction:
     label: str
     """One of the model's, or `QUIET` or `NOT_SURE`"""
     probability: float
+    named: tuple[str, ...]
+    """All the labels that hold, for a model of which several can"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,12 @@ def context_s(model: Model) -> float:
     return min(model.window_s, _LONGEST_CONTEXT_S)
 
 
+def smoother_for(model: Model) -> LabelSmoother:
+    thresholds = None if model.single_label else model.thresholds
+    brief = model.pooling == "max" and context_s(model) <= _BRIEF_S
+    return LabelSmoother(model.labels, thresholds, brief=brief)
+
+
 def listen(
     feed: Feed, models: Callable[[], Mapping[str, Model]], progress: Progress = SILENT
 ) -> Iterator[Update]:
@@ -77,7 +88,7 @@ def listen(
     while feed.running or (feed.frames > done and not feed.error):
         progress.check()
         if feed.frames < due and feed.running:
-            time.sleep(0.005)
+            time.sleep(_POLL_S)
             continue
         arrived_at, done = feed.arrived_at, feed.frames
         due = (done // step + 1) * step
@@ -85,8 +96,7 @@ def listen(
         level_db, predictions = float(decibels(np.nan_to_num(recent).var(axis=1).max())), {}
         for name, model in models().items():
             if name not in smoothers or smoothers[name][0] is not model:
-                thresholds = None if model.single_label else model.thresholds
-                smoothers[name] = model, LabelSmoother(model.labels, thresholds)
+                smoothers[name] = model, smoother_for(model)
             predictions[name] = _predict_latest(feed, done, *smoothers[name], level_db)
         yield Update(predictions, arrived_at, done >= _LEVEL_S * feed.rate_hz and not recent.any())
     if feed.error:
@@ -102,5 +112,11 @@ def _predict_latest(
     span_s = (start / feed.rate_hz, stop / feed.rate_hz)
     smoother.update(span_s[1], scores, novelty, level_db)
     return LivePrediction(
-        model, span_s, scores, smoother.probabilities, smoother.label, smoother.probability
+        model,
+        span_s,
+        scores,
+        smoother.probabilities,
+        smoother.label,
+        smoother.probability,
+        smoother.named,
     )

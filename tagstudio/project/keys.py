@@ -65,6 +65,12 @@ def live_model(slot: str) -> Key[int | str | None]:
     return Key(f"live {slot}", None)
 
 
+SCENES_MET: Key[tuple[str, ...]] = Key(
+    "live scenes", (), json.dumps, lambda text: tuple(json.loads(text))
+)
+"""In the order in which Live met them, which gives each its colour"""
+
+
 def hotkeys(collection_id: int) -> Key[tuple[str, ...]]:
     """The label of each number key, empty for a free key."""
     return Key(f"hotkeys {collection_id}", (), "\n".join, lambda text: tuple(text.split("\n")))

@@ -87,6 +87,10 @@ def icon(name: str, colour: str = "") -> QIcon:
     return _icon_font().icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.line)
 
 
+def has_icon(name: str) -> bool:
+    return name in _icon_font().charmap["mdi6"]
+
+
 @cache
 def _icon_font() -> qtawesome.IconicFont:
     """`qtawesome.icon` would first check and load all twelve of its fonts."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from click.testing import CliRunner
 
 from tagstudio.audio.capture import FileFeed, Microphone
@@ -20,11 +21,13 @@ from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.live.ribbon import Ribbon
+from tagstudio.live.scene_map import lay_out
 from tagstudio.live.smoothing import NOT_SURE, QUIET, LabelSmoother
 from tagstudio.models.catalogue import ready_model
 from tagstudio.pipeline.evaluate import cross_validate
 from tagstudio.pipeline.listen import listen
 from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.sound_check import check_sound
 from tagstudio.pipeline.train import train
 from tagstudio.workflows.takes import TEACHING_PLAN
 from tests.support import hiss, sine, write_wav
@@ -102,6 +105,54 @@ def test_the_ribbon_joins_equal_labels_and_leaves_no_gap():
         (2, 5, "b"),
         (5, 6, "a"),
     ]
+
+
+def test_an_hour_of_flicker_is_summarised_by_the_labels_that_held_longest():
+    ribbon = Ribbon()
+    for second in range(1, 3601):
+        ribbon.extend("speech" if second % 3 == 0 else "ab"[second > 1200], second, second)
+        if second % 500 == 0:
+            ribbon.summary(100)
+    assert [(s.start_s, s.end_s, s.label) for s in ribbon.summary(100)] == [
+        (0, 1200, "a"),
+        (1200, 3600, "b"),
+    ]
+
+
+def test_several_tags_are_named_at_once_or_none():
+    smoother = LabelSmoother(("a", "b", "c"), np.full(3, 0.5))
+    for step in range(10):
+        smoother.update(step / 5, np.array([0.7, 0.1, 0.9]), 0, -40)
+    assert smoother.named == ("c", "a")
+    for step in range(10, 20):
+        smoother.update(step / 5, np.full(3, 0.1), 0, -40)
+    assert smoother.named == ()
+
+
+def test_the_map_keeps_scenes_apart_and_puts_one_beside_what_it_resembles():
+    labels = ["forest", "night", "cafe", "street", "music", "rain", "canteen"]
+    places = lay_out(labels, {"canteen": "cafe"})
+    distances = np.linalg.norm(places[:, None] - places, axis=2) + np.eye(7)
+    assert distances.min() > 0.2
+    assert distances[6, 2] < distances[6, [0, 1]].min()
+
+
+@pytest.mark.parametrize(
+    ("room", "talk", "faulty"),
+    [
+        (hiss(3, 48_000, 0.001), hiss(5, 48_000, 0.05), []),
+        (hiss(3, 48_000, 0.0002), hiss(5, 48_000, 0.002), ["Level"]),
+        (hiss(3, 48_000, 0.02), hiss(5, 48_000, 0.02), ["Level"]),
+        (hiss(3, 48_000, 0.001), hiss(5, 48_000, 0.5).clip(-1, 1), ["Clipping"]),
+        (hiss(3, 48_000, 0.001), soxr.resample(hiss(5, 8000), 8000, 48_000), ["Bandwidth"]),
+        (np.zeros(144_000), hiss(5, 48_000, 0.05), ["Background"]),
+        (np.zeros(144_000), np.zeros(240_000), ["Level"]),
+    ],
+    ids=["good", "faint", "far", "clipped", "headset", "gated", "muted"],
+)
+def test_the_sound_check_names_each_fault_and_no_other(room, talk, faulty):
+    findings = check_sound(np.float32(room)[None], np.float32(talk)[None], 48_000)
+    assert [finding.topic for finding in findings if finding.advice] == faulty
 
 
 def test_one_take_each_trains_but_cannot_be_scored(scenes_table):

@@ -318,6 +318,7 @@ def test_a_scene_sample_goes_from_download_to_lives_model_in_one_step(
     download = server.offer("scenes_stereo.zip", content.getvalue())
     monkeypatch.setitem(SAMPLES, "dcase2013", replace(SAMPLES["dcase2013"], downloads=(download,)))
     press(window, "Ctrl+3")
+    choose(window.panes.live.models[SCENE], "None")
     click_button(window.panes.live, "Download DCASE 2013…")
     click_button(window.findChild(ReadyDialog), "Download and Train")
     settle(qtbot, window)

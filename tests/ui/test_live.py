@@ -20,6 +20,7 @@ WHISTLE = sine(3000, 4, level=0.1) + hiss(4, level=0.003)
 def live(qtbot, window, speaker):
     speaker.pace = 8
     press(window, "Ctrl+3")
+    window.session.live.choose(SCENE, "starter-sounds")
     settle(qtbot, window)
     return window.panes.live
 
@@ -39,7 +40,7 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
     assert not speaker.inputs
     speaker.room = np.clip(20 * HISS, -1, 1)
     click(live.listen_button)
-    wait_for(qtbot, lambda: live.displays[SOUNDS].bars and live.spectrogram.frames_drawn > 5)
+    wait_for(qtbot, lambda: live.bars[SOUNDS].values and live.spectrogram.frames_drawn > 5)
     assert live.meter.clipping
     press(window, "Ctrl+1")
     assert "Microphone on" in window.windowTitle()
@@ -52,21 +53,21 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
     teach, recorder = window.panes.teach, window.session.recorder
-    click_button(live, "Teach It This Place")
+    window.commands["teach"].trigger()
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)
         wait_for(qtbot, lambda name=name: name in recorder.scenes)
     assert "second take" in teach.score.text()
     click(teach.train)
-    wait_for(qtbot, lambda: live.displays[SCENE].label == "<b>shower")
+    wait_for(qtbot, lambda: live.card.headline.text == "<b>shower")
     speaker.room = HUM
-    wait_for(qtbot, lambda: live.displays[SCENE].label == "fridge")
+    wait_for(qtbot, lambda: live.card.headline.text == "fridge")
 
     feed, speaker.room = window.session.live.feed, WHISTLE
     changed_at = feed.frames
     wait_for(qtbot, lambda: feed.frames > changed_at + 6 * feed.rate_hz)
     enter(qtbot, teach.correction, "kettle")
-    wait_for(qtbot, lambda: live.displays[SCENE].label == "kettle")
+    wait_for(qtbot, lambda: live.card.headline.text == "kettle")
     assert len(speaker.inputs) == 1
     assert cells(teach.scenes, 0) == ["fridge", "<b>shower", "kettle"]
     click(live.listen_button)
@@ -108,7 +109,7 @@ def test_a_recording_joins_the_project_and_the_ribbon_is_timed_by_it(
     recorder.export_ribbon("csv", claim_output(tmp_path / "a.csv", "test"))
     recorder.export_ribbon("audacity", claim_output(tmp_path / "a.txt", "test"))
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
-    assert (row["file"], row["label"], row["model"]) == (recording.file, "quiet", SOUNDS)
+    assert (row["file"], row["label"], row["model"]) == (recording.file, "quiet", SCENE)
     assert read_annotations(tmp_path / "a.txt")[0].segments[0].label == "quiet"
 
 
@@ -127,14 +128,56 @@ def test_each_fault_is_explained_and_listening_can_go_on(qtbot, window, live, sp
     expect("Privacy")
     speaker.room = HISS
     wait_for(qtbot, lambda: not live.problem.isVisible())
-    speaker.inputs[-1].abort()
-    expect("unplugged")
-    assert (live.listen_button.text(), window.top_bar.microphone.isVisible()) == ("Listen", False)
-    speaker.microphones = ["Built in", "USB"]
-    window.commands["rescan"].trigger()
-    wait_for(qtbot, lambda: live.device.count() == 3)
     click(live.listen_button)
-    wait_for(qtbot, lambda: live.displays[SOUNDS].label)
+
+
+def test_a_lost_microphone_is_shown_in_present_and_taken_up_again(qtbot, window, live, speaker):
+    state, speaker.room = window.session.live, HISS
+    state._retry.setInterval(20)
+    click(live.listen_button)
+    click_button(live, "Present")
+    wait_for(qtbot, lambda: state.heard_s > 4 and len(state.predictions) > 1)
+    speaker.microphones = []
+    speaker.inputs[-1].abort()
+    wait_for(qtbot, lambda: live.presentation.card.headline.text == "microphone lost")
+    assert "unplugged" in live.presentation.status.text()
+    assert "Microphone on" not in window.windowTitle()
+    before = state.ribbons[SCENE].between(0, 999)
+    speaker.microphones = ["USB"]
+    wait_for(qtbot, lambda: state.listening and not state.waiting)
+    assert live.presentation.card.headline.text != "microphone lost"
+    assert before == state.ribbons[SCENE].between(0, 999)[: len(before)] != []
+
+    speaker.microphones = []
+    speaker.inputs[-1].abort()
+    wait_for(qtbot, lambda: state.waiting)
+    qtbot.keyClick(live.presentation, Qt.Key.Key_Space)
+    speaker.microphones = ["USB"]
+    qtbot.wait(100)
+    assert not speaker.open_inputs
+
+
+def test_the_device_list_finds_a_new_microphone_and_names_a_file(
+    qtbot, window, live, speaker, tmp_path
+):
+    speaker.microphones = ["Built in", "USB"]
+    live._looking.start(20)
+    wait_for(qtbot, lambda: live.device.findText("USB") > 0)
+    window.session.live.start(write_wav(tmp_path / "a.wav", HISS))
+    assert live.device.currentText() == "File: a.wav"
+    click(live.listen_button)
+    assert live.device.currentText() == "The system's microphone"
+
+
+def test_the_sound_check_says_what_to_do_and_closes_the_microphone(qtbot, window, live, speaker):
+    speaker.room, speaker.pace = np.clip(20 * HISS, -1, 1), 12
+    click_button(live, "Sound Check")
+    dialog = live.sound_check
+    wait_for(qtbot, lambda: "check again" in dialog.instruction.text())
+    assert "Lower the input volume" in dialog.findings[1].text()
+    click_button(dialog, "Close")
+    settle(qtbot, window)
+    assert not speaker.open_inputs
 
 
 def test_without_portaudio_a_file_is_heard_and_presented(
@@ -151,7 +194,7 @@ def test_without_portaudio_a_file_is_heard_and_presented(
     wait_for(qtbot, lambda: "libportaudio2" in live.problem.text())
     window.session.live.start(write_wav(tmp_path / "a.wav", np.zeros(40_000)))
     click_button(live, "Present")
-    wait_for(qtbot, lambda: live.presentation.displays[SOUNDS].label == "quiet")
+    wait_for(qtbot, lambda: live.presentation.spectrogram.frames_drawn > 2)
     assert live.presentation.isFullScreen()
     assert not window.top_bar.microphone.isVisible()
     qtbot.keyClick(live.presentation, Qt.Key.Key_Escape)

@@ -55,6 +55,16 @@ def test_an_unplugged_loudspeaker_gives_way_to_the_systems(qtbot, window, speake
     assert speaker.played_on == "Test speaker"
 
 
+def test_headphones_that_are_plugged_in_later_are_found(qtbot, window, speaker, tmp_path):
+    Preferences(loudspeaker="USB", tag_new_audio=False).save()
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(440, 0.1)))
+    for expected in ("Test speaker", "USB"):
+        window.session.player.play()
+        qtbot.waitUntil(lambda: not window.session.player.playing)
+        assert speaker.played_on == expected
+        speaker.loudspeakers.append("USB")
+
+
 def test_clearing_the_cache_keeps_the_tags(qtbot, trained):
     assert list(cache_folder().glob("features/*/*"))
     press(trained, "Ctrl+,")

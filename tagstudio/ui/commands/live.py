@@ -24,6 +24,11 @@ def _teach(w: WorkspaceWindow) -> None:
     w.panes.focus_side(w.panes.teach, w.panes.teach.name)
 
 
+def _check_sound(w: WorkspaceWindow) -> None:
+    w.show_workspace("live")
+    w.panes.live.sound_check.check()
+
+
 def _present(w: WorkspaceWindow) -> None:
     w.show_workspace("live")
     w.panes.live.present()
@@ -56,10 +61,16 @@ LIVE: Menu = (
     ),
     Command(
         "rescan",
-        "Look for &Microphones",
+        "Look for &Devices",
         lambda w: w.session.live.rescan(),
         enabled=lambda w: not (w.session.recorder.recording or w.session.recorder.take),
         icon="refresh",
+    ),
+    Command(
+        "sound_check",
+        "&Sound Check…",
+        _check_sound,
+        tip="Test the microphone's level, clipping and bandwidth before a talk",
     ),
     SEPARATOR,
     Command("teach", "&Teach a Scene", _teach),

@@ -1,15 +1,24 @@
-"""The Live workspace: the controls, the live spectrogram, and the scene and sound labels."""
+"""The Live workspace: the controls, the scene and its map, the sounds, and their history."""
 
 from collections.abc import Mapping
+from functools import cached_property, partial
 
-from PySide6.QtGui import QAction, QPalette, QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QHideEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.ui.live.label_display import LabelDisplay
-from tagstudio.ui.live.pictures import LevelMeter, RibbonView, RollingSpectrogram
+from tagstudio.ui.live.bars import Bars
+from tagstudio.ui.live.frame_clock import FrameClock
+from tagstudio.ui.live.level_meter import LevelMeter
+from tagstudio.ui.live.map_view import SceneMap
 from tagstudio.ui.live.presentation import Presentation
+from tagstudio.ui.live.ribbon_view import RibbonView
+from tagstudio.ui.live.scene_card import SceneCard
+from tagstudio.ui.live.sound_check_dialog import SoundCheckDialog
+from tagstudio.ui.live.sound_chips import SoundChips
+from tagstudio.ui.live.spectrogram import RollingSpectrogram
 from tagstudio.ui.models.choice import model_choices
-from tagstudio.ui.state.live import SCENE, SLOTS
+from tagstudio.ui.state.live import SCENE, SOUNDS, STARTER_SCENES
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
@@ -17,7 +26,8 @@ from tagstudio.ui.widgets.basics import action_button, column, label, row, shrin
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
-_NO_SCENES = "Ready models name sounds, not places. There are two quick ways to a scene model:"
+_NO_SCENES = "Choose a model of scenes, or make one:"
+_LOOK_FOR_DEVICES_MS = 3000
 
 
 class LivePane(QWidget):
@@ -28,15 +38,19 @@ class LivePane(QWidget):
         self.listen_button = action_button(actions["listen"], "Listen", primary=True)
         self.listen_button.setMinimumSize(110, 32)
         self.device = shrinkable(basics.combo("Microphone"))
-        self.meter = LevelMeter(session.live)
+        self._clock = FrameClock(self, live := session.live)
+        self.meter = LevelMeter(live, self._clock)
         self.record_button = action_button(actions["record"], "Record")
         self.problem = shrinkable(label(scale=1, wrap=True))
         self.problem.setForegroundRole(QPalette.ColorRole.BrightText)
-        self.spectrogram = RollingSpectrogram(session.live)
+        self.spectrogram = RollingSpectrogram(live, self._clock)
+        self._ribbon = RibbonView(live)
         self.status = shrinkable(label(quiet=True))
-        self.displays = {slot: LabelDisplay(session.live, slot) for slot in SLOTS}
+        self.card, self.sounds = SceneCard(live), SoundChips(live)
+        self.map = SceneMap(live, self._clock)
+        self.bars = {slot: Bars(live, slot) for slot in (SCENE, SOUNDS)}
         self.models = {
-            slot: shrinkable(basics.combo(f"Model for {slot.lower()}")) for slot in SLOTS
+            slot: shrinkable(basics.combo(f"Model for {slot.lower()}")) for slot in self.bars
         }
         ways = (
             action_button(actions["teach"], "Teach It This Place"),
@@ -44,28 +58,31 @@ class LivePane(QWidget):
                 "Download DCASE 2013…", lambda: session.context.models_wanted.emit("dcase2013")
             ),
         )
-        self._panels = {
-            slot: Placeholder(self.displays[slot], *(ways if slot == SCENE else ()))
-            for slot in SLOTS
-        }
+        self._map_or_ways = Placeholder(self.map, *ways)
+        self._looking = QTimer(self, interval=_LOOK_FOR_DEVICES_MS)
+        self._looking.timeout.connect(self._look_for_devices)
 
         controls = row(
             self.listen_button,
-            (self.device, 2),
+            (self.device, 3),
             basics.tool_button(actions["rescan"]),
             action_button(actions["listen_to_file"], "Use a File…"),
             (self.meter, 2),
+            action_button(actions["sound_check"], "Sound Check"),
             self.record_button,
             action_button(actions["present"], "Present"),
         )
-        sides = [
-            column(
-                row(label(slot, scale=1.15), (self.models[slot], 1)),
-                (self._panels[slot], 1),
-                spacing=4,
-            )
-            for slot in SLOTS
-        ]
+        titles = {slot: row(label(slot, scale=1.15), (box, 1)) for slot, box in self.models.items()}
+        named = column(
+            titles[SCENE],
+            (self.card, 1),
+            self.bars[SCENE],
+            titles[SOUNDS],
+            self.sounds,
+            self.bars[SOUNDS],
+            spacing=4,
+        )
+        heard = column((self._map_or_ways, 5), (self.spectrogram, 2))
         exports = (
             action_button(actions[f"ribbon_{kind}"], text)
             for kind, text in (("csv", "Export CSV…"), ("audacity", "Export for Audacity…"))
@@ -74,15 +91,14 @@ class LivePane(QWidget):
             column(
                 controls,
                 self.problem,
-                (row(*((side, 1) for side in sides), spacing=2 * GAP), 5),
-                (self.spectrogram, 3),
-                RibbonView(session.live),
+                (row((named, 1), (heard, 2), spacing=2 * GAP), 1),
+                self._ribbon,
                 row((self.status, 1), *exports),
                 margin=GAP,
             )
         )
 
-        self.device.activated.connect(lambda: self._live.choose_device(self.device.currentData()))
+        self.device.activated.connect(self._choose_device)
         for slot, box in self.models.items():
             box.activated.connect(
                 lambda _index, s=slot: self._live.choose(s, self.models[s].currentData())
@@ -91,24 +107,55 @@ class LivePane(QWidget):
             signal.connect(self._show_state)
         for signal in (self._live.choices_changed, session.downloads.changed):
             signal.connect(self._show_models)
-        self._live.devices_changed.connect(self._show_devices)
+        for signal in (self._live.devices_changed, self._live.state_changed):
+            signal.connect(self._show_devices)
         self._show_devices()
         self._show_state()
 
+    @cached_property
+    def sound_check(self) -> SoundCheckDialog:
+        return SoundCheckDialog(self, self._session)
+
     def present(self) -> None:
-        self.presentation = self.presentation or Presentation(self, self._live, self._actions)
+        if not self.presentation:
+            self.presentation = Presentation(self, self._live, self._actions)
+            self.presentation.left.connect(partial(self._cover, False))
+        self._cover(True)
         self.presentation.setScreen(self.screen())
         self.presentation.showFullScreen()
         self.presentation.activateWindow()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._live.prepare()
-        self._session.experiments.warm_up()
+        self._look_for_devices()
+        self._looking.start()
         self._show_models()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._looking.stop()
+
+    def _cover(self, covered: bool) -> None:
+        """Nothing is drawn behind the presentation."""
+        self._clock.blockSignals(covered)
+        for child in (self.card, self.sounds, self.map, self._ribbon, *self.bars.values()):
+            child.setUpdatesEnabled(not covered)
+
+    def _look_for_devices(self) -> None:
+        if not self._live.listening:
+            self._live.look_for_devices()
+
     def _show_devices(self) -> None:
-        choices = [("The system's microphone", ""), *((d.name, d.name) for d in self._live.devices)]
-        basics.fill(self.device, choices, self._live.device_name)
+        live = self._live
+        names = dict.fromkeys(["", *(device.name for device in live.devices)])
+        choices: list[tuple[str, object]] = [(n or "The system's microphone", n) for n in names]
+        if live.listening and live.file:
+            basics.fill(self.device, [(f"File: {live.file.name}", None), *choices])
+        else:
+            basics.fill(self.device, choices, live.device_name)
+
+    def _choose_device(self) -> None:
+        if (name := self.device.currentData()) is not None:
+            self._live.choose_device(name)
 
     def _show_models(self) -> None:
         if not self.isVisible():
@@ -116,15 +163,13 @@ class LivePane(QWidget):
         entries = self._session.tagger.entries
         for slot, box in self.models.items():
             own = [(entry.name, entry.id) for entry in entries if not entry.origin]
-            ready = [] if slot == SCENE else model_choices([])
-            basics.fill(box, [("None", 0), *ready, *own], choice := self._live.choices[slot])
-            self._panels[slot].say(
-                "" if choice else _NO_SCENES if slot == SCENE else "Choose a model."
-            )
+            ready = [c for c in model_choices([]) if (c[1] == STARTER_SCENES) == (slot == SCENE)]
+            basics.fill(box, [("None", 0), *ready, *own], self._live.choices[slot])
+        self._map_or_ways.say("" if self._live.choices[SCENE] else _NO_SCENES)
 
     def _show_state(self) -> None:
         live, recording = self._live, self._session.recorder.recording
-        self.listen_button.setText("Stop" if live.listening else "Listen")
+        self.listen_button.setText("Stop" if live.listening or live.waiting else "Listen")
         self.record_button.setText(
             f"Stop Recording {clock(recording.seconds)}" if recording else "Record"
         )

@@ -2,33 +2,40 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.ui.live.label_display import LabelDisplay
-from tagstudio.ui.live.pictures import RibbonView, RollingSpectrogram
-from tagstudio.ui.state.live import SLOTS, Live
+from tagstudio.ui.live.frame_clock import FrameClock
+from tagstudio.ui.live.looks import sized
+from tagstudio.ui.live.map_view import SceneMap
+from tagstudio.ui.live.ribbon_view import RibbonView
+from tagstudio.ui.live.scene_card import SceneCard
+from tagstudio.ui.live.sound_chips import SoundChips
+from tagstudio.ui.live.spectrogram import RollingSpectrogram
+from tagstudio.ui.state.live import SCENE, SOUNDS, TAUGHT_SOUNDS, Live
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import boxed, column, label, row, shrinkable
+from tagstudio.ui.widgets.basics import column, label, row, shrinkable
 
 
 class Presentation(QWidget):
+    left = Signal()
+
     def __init__(self, parent: QWidget, live: Live, actions: Mapping[str, QAction]) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("TagStudio Live")
-        self._live = live
-        self.displays = {slot: LabelDisplay(live, slot) for slot in SLOTS}
-        self._panels = {
-            slot: boxed(column(label(slot), (display, 1)))
-            for slot, display in self.displays.items()
-        }
+        self._live, clock = live, FrameClock(self, live)
+        self.card, self.sounds, self.map = SceneCard(live), SoundChips(live), SceneMap(live, clock)
+        self.spectrogram, self.ribbon = RollingSpectrogram(live, clock), RibbonView(live)
         self.status = shrinkable(label(wrap=True))
-        self.spectrogram = RollingSpectrogram(live)
-        panels = row(*((panel, 1) for panel in self._panels.values()), spacing=2 * GAP)
+        named = column((self.card, 1), self.sounds, spacing=2 * GAP)
         self.setLayout(
             column(
-                (panels, 3), (self.spectrogram, 1), RibbonView(live), self.status, margin=2 * GAP
+                (row((named, 1), (self.map, 1), spacing=2 * GAP), 5),
+                (self.spectrogram, 1),
+                self.ribbon,
+                self.status,
+                margin=2 * GAP,
             )
         )
         self.addAction(actions["listen"])
@@ -37,9 +44,11 @@ class Presentation(QWidget):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        font = self.font()
-        font.setPixelSize(max(self.height() // 36, 12))
-        self.setFont(font)
+        self.setFont(sized(self.font(), max(self.height() / 48, 12)))
+        self.sounds.setFixedHeight(max(self.height() // 12, 30))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.left.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_F11):
@@ -48,14 +57,10 @@ class Presentation(QWidget):
             self._live.toggle()
 
     def _refresh(self) -> None:
-        live = self._live
-        for slot, panel in self._panels.items():
-            panel.setVisible(bool(live.choices[slot]))
-        source = (
-            "● Microphone on"
-            if live.microphone_on
-            else "Listening to a file"
-            if live.listening
-            else "Microphone off"
-        )
+        live, role = self._live, QPalette.ColorRole
+        self.map.setVisible(bool(live.choices[SCENE]))
+        self.sounds.setVisible(bool(live.choices[SOUNDS] or live.choices[TAUGHT_SOUNDS]))
+        source = "Listening to a file" if live.listening else "Microphone off"
+        source = "● Microphone on" if live.microphone_on else source
         self.status.setText(f"{source} · {live.problem or 'Space starts and stops · Esc leaves'}")
+        self.status.setForegroundRole(role.BrightText if live.problem else role.PlaceholderText)

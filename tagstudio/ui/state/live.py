@@ -1,15 +1,18 @@
 """The microphone, the models that classify its audio, and their latest predictions."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagstudio.audio.capture import Feed, FileFeed, Microphone
 from tagstudio.audio.decode import probe
 from tagstudio.audio.devices import NO_MICROPHONE, Input, find_input, input_devices
 from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
+from tagstudio.live.scene_map import MOST_SCENES
+from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
@@ -21,11 +24,21 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 
-SCENE, SOUNDS = "Scene", "Sounds"
-SLOTS = (SCENE, SOUNDS)
+SCENE, SOUNDS, TAUGHT_SOUNDS = "Scene", "Sounds", "Taught sounds"
+SLOTS = (SCENE, SOUNDS, TAUGHT_SOUNDS)
+STARTER_SCENES = "starter-scenes"
+
+_RETRY_MS = 1500
+_WAITING = " Listening goes on as soon as there is a microphone again."
 
 Choice = int | str
 """A model of the project by its id, a ready one by its name, or 0 for none"""
+
+_DEFAULTS: dict[str, Choice] = {
+    SCENE: STARTER_SCENES if STARTER_SCENES in CARDS else 0,
+    SOUNDS: STARTER_SOUNDS,
+    TAUGHT_SOUNDS: 0,
+}
 
 
 class Live(QObject):
@@ -40,7 +53,15 @@ class Live(QObject):
     models: dict[str, Model]
     predictions: dict[str, LivePrediction]
     problem: str
-    _file: Path | None
+    file: Path | None
+    """What stands in for the microphone"""
+    waiting: bool
+    """Whether the microphone was lost, and is being looked for"""
+    ribbons: dict[str, Ribbon]
+    """Of the scene, and of the main sound"""
+    feed_start_s: float
+    """Where the feed begins on the ribbons, which go on across a change of microphone"""
+    scenes_met: tuple[str, ...]
 
     def __init__(self, context: Context, player: Player, tagger: Tagger) -> None:
         super().__init__(context)
@@ -48,9 +69,11 @@ class Live(QObject):
         self.devices: list[Input] = []
         self.device_name = ""
         """Empty for the system's default"""
-        self._scanned = False
+        self._scanning: Job | None = None
         self._listening: Job | None = None
         self._loading: dict[str, Job] = {}
+        self._retry = QTimer(self, singleShot=True, interval=_RETRY_MS)
+        self._retry.timeout.connect(self.look_for_devices)
         self._clear()
         context.project_changed.connect(self._open_project)
         tagger.model_reread.connect(self._follow_models)
@@ -62,42 +85,46 @@ class Live(QObject):
 
     @property
     def microphone_on(self) -> bool:
-        return self.listening and self._file is None
+        return self.listening and self.file is None
+
+    @property
+    def heard_s(self) -> float:
+        """The time since listening began."""
+        return self.feed_start_s + (self.feed.frames / self.feed.rate_hz if self.feed else 0.0)
+
+    @property
+    def sounds(self) -> list[str]:
+        """Those that are heard now, the taught ones first."""
+        heard = (self.predictions.get(slot) for slot in (TAUGHT_SOUNDS, SOUNDS))
+        return list(dict.fromkeys(name for each in heard if each for name in each.named))
 
     def prepare(self) -> None:
-        """Look for devices and load the models, but open no microphone."""
-        if not self._scanned:
-            self.rescan()
+        """Load the models, but open no microphone."""
         for slot in SLOTS:
             if slot not in self.models and slot not in self._loading:
                 self._load(slot)
 
+    def look_for_devices(self) -> None:
+        """Without closing any stream. While one is open, no new device can be found."""
+        if self._scanning not in self._context.jobs.active:
+            self._scan(None, resume=False)
+
     def rescan(self) -> None:
         """Look for devices again. That closes every stream, so listening restarts afterwards."""
-        resume, stopped = self.microphone_on, self.feed if self.microphone_on else None
-        if resume:
+        if resume := self.microphone_on:
             self.stop()
         self._player.close()
-        self._scanned = True
-
-        def scan(_progress: Progress) -> list[Input]:
-            if stopped:
-                stopped.join()
-            return input_devices(rescan=True)
-
-        def found(devices: list[Input]) -> None:
-            self.devices = devices
-            self.devices_changed.emit()
-            self._say("" if devices or self.listening else NO_MICROPHONE)
-            if resume and devices:
-                self.start()
-
-        self._context.jobs.start(scan, found, lane=Lane.LIVE, on_error=self._explain)
+        self._scan(self.feed if resume else None, resume=resume)
 
     def choose_device(self, name: str) -> None:
         self.device_name = name
         if self.listening:
-            self.start()
+            self.start(resume=self.microphone_on)
+
+    def meet(self, scenes: Iterable[str]) -> None:
+        """Give colours to those of these scenes that have none yet."""
+        self.scenes_met = tuple(dict.fromkeys([*self.scenes_met, *scenes]))
+        self._context.project.remember(keys.SCENES_MET, self.scenes_met)
 
     def choose(self, slot: str, choice: Choice) -> None:
         self.choices[slot] = choice
@@ -106,13 +133,36 @@ class Live(QObject):
         self.choices_changed.emit()
 
     def toggle(self) -> None:
-        self.stop() if self.listening else self.start()
+        self.stop() if self.listening or self.waiting else self.start()
 
-    def start(self, file: Path | None = None, then: Callable[[], object] | None = None) -> None:
-        """Listen to the microphone, or to a file. `then` runs once the feed has started."""
+    def with_feed(self, use: Callable[[Feed], None]) -> None:
+        """Call `use` with the running feed, and start listening first if need be."""
+
+        def now() -> None:
+            if self.feed:
+                use(self.feed)
+
+        if self.listening and self.feed and self.feed.running:
+            now()
+        else:
+            self.start(then=now, resume=self.waiting)
+
+    def start(
+        self,
+        file: Path | None = None,
+        then: Callable[[], object] | None = None,
+        *,
+        resume: bool = False,
+    ) -> None:
+        """Listen to the microphone, or to a file. `then` runs once the feed has started.
+
+        With `resume` the ribbons go on, after a gap.
+        """
+        waiting, problem = self.waiting and resume, self.problem
         self.stop()
         self.prepare()
-        self._file, before, self.problem = file, self.feed, ""
+        self.file, before = file, self.feed
+        self.waiting, self.problem = waiting, problem if waiting else ""
 
         def work(progress: Progress) -> None:
             if before:
@@ -132,9 +182,13 @@ class Live(QObject):
             if isinstance(event, Update):
                 self._show(event)
                 return
-            self.feed = event
-            self.predictions = {}
-            self.ribbons = {slot: Ribbon() for slot in SLOTS}
+            if resume and before:
+                self.feed_start_s = self.heard_s + max(time.monotonic() - before.arrived_at, 0)
+                for ribbon in self.ribbons.values():
+                    ribbon.extend("", self.feed_start_s, self.feed_start_s)
+            else:
+                self._clear_ribbons()
+            self.feed, self.predictions = event, {}
             self.state_changed.emit()
             if then:
                 then()
@@ -145,6 +199,10 @@ class Live(QObject):
         self.state_changed.emit()
 
     def stop(self) -> None:
+        self._retry.stop()
+        if self.waiting:
+            self.waiting = False
+            self._say("")
         if self._listening:
             self._listening.cancel()
             if self.feed:
@@ -152,6 +210,29 @@ class Live(QObject):
             self._listening, self.predictions = None, {}
             self.problem = "" if self.problem == ONLY_ZEROS else self.problem
             self.state_changed.emit()
+
+    def _scan(self, stopped: Feed | None, *, resume: bool) -> None:
+        def scan(_progress: Progress) -> list[Input]:
+            if stopped:
+                stopped.join()
+            return input_devices(rescan=True)
+
+        def found(devices: list[Input]) -> None:
+            if devices != self.devices:
+                self.devices = devices
+                self.devices_changed.emit()
+            if self.listening:
+                return
+            if devices and (resume or self.waiting):
+                self.start(resume=True)
+            elif self.waiting:
+                self._retry.start()
+            elif bool(devices) == (self.problem == NO_MICROPHONE):
+                self._say("" if devices else self.problem or NO_MICROPHONE)
+
+        self._scanning = self._context.jobs.start(
+            scan, found, lane=Lane.LIVE, on_error=self._explain, replacing=self._scanning
+        )
 
     def _device(self) -> Input:
         """The chosen device, or the default if that has been unplugged."""
@@ -163,11 +244,19 @@ class Live(QObject):
 
     def _show(self, update: Update) -> None:
         self.predictions = update.predictions
-        for slot, prediction in update.predictions.items():
-            self.ribbons[slot].extend(prediction.label, *prediction.span_s)
+        if scene := self.predictions.get(SCENE):
+            self._extend(SCENE, scene.label, scene.span_s)
+        if heard := self.predictions.get(TAUGHT_SOUNDS) or self.predictions.get(SOUNDS):
+            self._extend(SOUNDS, next(iter(self.sounds), ""), heard.span_s)
+        if self.waiting:
+            self.waiting = False
+            self._say("")
         if self.microphone_on and update.only_zeros != (self.problem == ONLY_ZEROS):
             self._say(ONLY_ZEROS if update.only_zeros else "")
         self.updated.emit(update)
+
+    def _extend(self, slot: str, label: str, span_s: tuple[float, float]) -> None:
+        self.ribbons[slot].extend(label, *(self.feed_start_s + at_s for at_s in span_s))
 
     def _load(self, slot: str) -> None:
         project, choice = self._context.project, self.choices[slot]
@@ -186,6 +275,8 @@ class Live(QObject):
         def loaded(model: Model | None) -> None:
             # A new dict, as the listening thread may be reading the old one.
             others = {name: each for name, each in self.models.items() if name != slot}
+            if model and slot == SCENE and len(model.labels) <= MOST_SCENES:
+                self.meet(model.labels)
             self.models = others | ({slot: model} if model else {})
             self.choices_changed.emit()
 
@@ -201,14 +292,22 @@ class Live(QObject):
         ids = [entry.id for entry in self._tagger.entries]
         for slot, choice in self.choices.items():
             if isinstance(choice, int) and choice and choice not in ids:
-                self.choose(slot, 0)
+                self.choose(slot, _DEFAULTS[slot])
             elif isinstance(choice, int) and slot in self.models:
                 self._load(slot)  # it may have new scores or thresholds
         self.choices_changed.emit()
 
     def _failed(self, error: Exception) -> None:
+        """A microphone that has worked is waited for."""
+        feed, problem = self.feed, self.problem if self.waiting else ""
+        lost = self.file is None and feed and feed.frames and str(error) == feed.error
         self.stop()
-        self._explain(error)
+        if problem or lost:
+            self.waiting = True
+            self._retry.start()
+            self._say(problem or f"{error}{_WAITING}")
+        else:
+            self._explain(error)
 
     def _explain(self, error: Exception) -> None:
         self._say(self._context.explain(error))
@@ -218,13 +317,17 @@ class Live(QObject):
         self.state_changed.emit()
 
     def _clear(self) -> None:
-        self.feed, self._file, self.problem = None, None, ""
-        self.choices = {SCENE: 0, SOUNDS: STARTER_SOUNDS}
+        self.feed, self.file, self.problem, self.waiting = None, None, "", False
+        self.choices, self.scenes_met = dict(_DEFAULTS), ()
         self.models, self.predictions, self._loading = {}, {}, {}
-        self.ribbons = {slot: Ribbon() for slot in SLOTS}
+        self._clear_ribbons()
+
+    def _clear_ribbons(self) -> None:
+        self.ribbons, self.feed_start_s = {SCENE: Ribbon(), SOUNDS: Ribbon()}, 0.0
 
     def _open_project(self) -> None:
         self._clear()
+        self.scenes_met = self._context.project.recall(keys.SCENES_MET)
         for slot in SLOTS:
             if (choice := self._context.project.recall(keys.live_model(slot))) is not None:
                 self.choices[slot] = choice

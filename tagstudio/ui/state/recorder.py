@@ -20,7 +20,7 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.state.live import SCENE, SLOTS, Live
+from tagstudio.ui.state.live import SCENE, Live
 from tagstudio.ui.wording import clock
 from tagstudio.workflows import takes
 from tagstudio.workflows.annotation_export import write_together
@@ -79,7 +79,7 @@ class Recorder(QObject):
             self.changed.emit()
 
         if scene.strip() and not self.take:
-            self._with_feed(begin)
+            self._live.with_feed(begin)
 
     def correct(self, scene: str) -> None:
         """Keep the last seconds as a take of `scene`, and train again."""
@@ -131,19 +131,19 @@ class Recorder(QObject):
         if self.recording:
             self.recording.stop = self.recording.feed.frames
         else:
-            self._with_feed(self._record)
+            self._live.with_feed(self._record)
 
     def export_ribbon(self, kind: str, output: Output) -> None:
         """Export the live labels, timed by the last recording or else by the start of listening."""
         if not (feed := self._live.feed):
             return
         kept = self._recorded if self._recorded and self._recorded.feed is feed else None
-        start_s = kept.start / feed.rate_hz if kept else 0.0
-        end_s = start_s + kept.seconds if kept else feed.frames / feed.rate_hz
+        start_s = self._live.feed_start_s + kept.start / feed.rate_hz if kept else 0.0
+        end_s = start_s + kept.seconds if kept else self._live.heard_s
         segments = tuple(
             replace(segment, extra={"model": slot})
-            for slot in SLOTS
-            for segment in self._live.ribbons[slot].between(start_s, end_s)
+            for slot, ribbon in self._live.ribbons.items()
+            for segment in ribbon.between(start_s, end_s)
         )
         with output.writing() as path:
             labels = Annotated(str(kept.path) if kept else feed.name, segments)
@@ -156,16 +156,6 @@ class Recorder(QObject):
     def _show_in_library(self) -> None:
         shown = self._library.collection
         self._library.show_collection(shown.id if shown else None)
-
-    def _with_feed(self, use: Callable[[Feed], None]) -> None:
-        def now() -> None:
-            if self._live.feed:
-                use(self._live.feed)
-
-        if self._live.listening and self._live.feed and self._live.feed.running:
-            now()
-        else:
-            self._live.start(then=now)
 
     def _record(self, feed: Feed) -> None:
         project = self._context.project
