@@ -34,7 +34,7 @@ _NUMERIC = {
     *("recordings", "recorded_hours", "silent", "clipped", "unreadable"),
     *("channel", "start", "end", "low_hz", "high_hz", "score", "latitude", "longitude"),
     *("seconds", "tempo_bpm", "searched_hours", "confirmed", "unreviewed", *COLUMNS.values()),
-    *(DELTA_TIME, DELTA_FREQUENCY),
+    *(DELTA_TIME, DELTA_FREQUENCY, "a4_hz"),
 }
 _SPECIES_NUMBERS = {
     *("threshold", "detections", "unsure", "rejected", "best_score", "sites", "days"),

@@ -43,6 +43,7 @@ _EXPORTED = (
         "latitude",
     ),
     *("longitude", "tempo bpm", "key", "seconds", "boxed", "problem"),
+    *("tempo source", "key source", "a4 hz"),
 )
 
 

@@ -5,8 +5,6 @@ import numpy as np
 from tagstudio.music.frames import BINS_PER_NOTE, NOTES, Frames
 from tagstudio.parts import Array
 
-PITCH_CLASSES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
-
 _STEPS_AT_ONCE = 4096
 
 

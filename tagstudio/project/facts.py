@@ -228,7 +228,7 @@ def _forget_results(db: sqlite3.Connection, id_: int) -> None:
         f"UPDATE searches SET removed = {REMOVED} WHERE recording_id = ?"
         " AND source_id IN (SELECT id FROM sources WHERE model_id NOT NULL)",
         "DELETE FROM guesses WHERE box_id IN (SELECT id FROM boxes WHERE recording_id = ?)",
-        "UPDATE recordings SET tempo_bpm = NULL, key = '', clipped = NULL WHERE id = ?",
+        "UPDATE recordings SET tempo_bpm = NULL, clipped = NULL WHERE id = ?",
         "UPDATE boxes SET measures = NULL WHERE recording_id = ?",
     ):
         db.execute(statement, (id_,))

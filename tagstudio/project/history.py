@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tagstudio.audio.tags import DETAILS
-from tagstudio.project.schema import REMOVED
+from tagstudio.project.schema import CORRECTED, REMOVED
 
 MOST_KEYS = 5000
 
@@ -30,7 +30,8 @@ class _Tracked:
 
 
 _HAS_WORK = (
-    "t.boxed OR EXISTS (SELECT 1 FROM labels WHERE recording_id = t.id)"
+    f"t.boxed OR coalesce({', '.join(CORRECTED)}) NOT NULL"
+    " OR EXISTS (SELECT 1 FROM labels WHERE recording_id = t.id)"
     " OR EXISTS (SELECT 1 FROM boxes WHERE recording_id = t.id AND NOT removed)"
     " OR EXISTS (SELECT 1 FROM verdicts WHERE recording_id = t.id)"
     " OR EXISTS (SELECT 1 FROM sections WHERE recording_id = t.id AND source = 'person')"
@@ -77,6 +78,7 @@ _TRACKED = (
     *(_Tracked("places", "recordings", (name,)) for name in ("site", "boxed")),
     _Tracked("places", "recordings", ("started", "stamped")),
     _Tracked("places", "recordings", ("latitude", "longitude")),
+    *(_Tracked("music", "recordings", (name,)) for name in CORRECTED),
     *(_Tracked("details", "recordings", (name,)) for name in _ALONE),
     _Tracked("files", "recordings", ("path", "audio_id", "stamp", "error", "seconds", "rate_hz")),
     _Tracked("recordings", "recordings", ("removed",), in_use=_HAS_WORK),

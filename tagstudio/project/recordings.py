@@ -16,11 +16,13 @@ from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import Example, Labels
 from tagstudio.errors import NOT_FOUND, REPLACED, DataError
 from tagstudio.files import stamp_of
+from tagstudio.music.tempo_and_key import TempoAndKey
 from tagstudio.project.database import readable, storable
 from tagstudio.project.labels import LABELS_SQL, effective_labels, replace_labels
 from tagstudio.project.schema import TYPED
 from tagstudio.project.sources import LABEL_TABLE, source_of_layout
 from tagstudio.project.store import Project, free_name
+from tagstudio.project.tempo_and_key import TEMPO_AND_KEY_SQL, parse_tempo_and_key
 from tagstudio.project.vocabulary import spelling
 
 
@@ -61,9 +63,6 @@ class Recording(NamedTuple):
     composer: str
     album: str
     year: str
-    tempo_bpm: float | None
-    """`None` until it has been analysed"""
-    key: str
     seconds: float
     rate_hz: int
     stamp: str
@@ -76,6 +75,15 @@ class Recording(NamedTuple):
     labels: Labels
     catalogue: Mapping[str, str]
     """Further columns from an imported table, by their titles"""
+    music: TempoAndKey
+
+    @property
+    def tempo_bpm(self) -> float | None:
+        return self.music.tempo_bpm
+
+    @property
+    def key(self) -> str:
+        return self.music.key
 
     @property
     def path(self) -> Path:
@@ -175,15 +183,17 @@ def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
 def _read(project: Project, condition: str, value: object) -> Iterator[Recording]:
     """Recordings from their rows. Equal labels and places share one object, to save memory."""
     labels, places, catalogues = cache(effective_labels), cache(_place), cache(json.loads)
+    music = cache(parse_tempo_and_key)
     for id_, path, *row in project.rows(
-        "SELECT id, path, audio_id, name, title, artist, composer, album, year, tempo_bpm, key,"
+        "SELECT id, path, audio_id, name, title, artist, composer, album, year,"
         ' seconds, rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'
-        f" {LABELS_SQL}, catalogue FROM recordings WHERE {condition} AND NOT removed",
+        f" {LABELS_SQL}, catalogue, {TEMPO_AND_KEY_SQL}"
+        f" FROM recordings WHERE {condition} AND NOT removed",
         "id",
         value,
     ):
-        further = (places(*row[16:20]), labels(row[20]), catalogues(row[21]))
-        yield Recording._make((id_, os.fsdecode(path), *row[:16], *further))
+        further = (places(*row[14:18]), labels(row[18]), catalogues(row[19]), music(row[20]))
+        yield Recording._make((id_, os.fsdecode(path), *row[:14], *further))
 
 
 def _place(site: str, started: str | None, latitude: float | None, longitude: float) -> Place:
@@ -291,13 +301,6 @@ def set_details(project: Project, details: Mapping[int, Mapping[str, str]]) -> N
     with project.editing("Change Details") as db:
         for id_, columns in details.items():
             _write_details(db, id_, columns)
-
-
-def set_tempo_and_key(project: Project, id_: int, tempo_bpm: float, key: str) -> None:
-    with project.writing() as db:
-        db.execute(
-            "UPDATE recordings SET tempo_bpm = ?, key = ? WHERE id = ?", (tempo_bpm, key, id_)
-        )
 
 
 def _write_details(db: sqlite3.Connection, id_: int, details: Mapping[str, str]) -> None:

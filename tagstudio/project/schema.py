@@ -21,6 +21,9 @@ TYPED = ""
 """In `stamped`, this says that a person typed the start. Otherwise that column has the recorder's
 own time, once a deployment has corrected it."""
 
+CORRECTED = ("own_tempo_bpm", "own_key", "own_pitch_hz")
+"""The columns of `recordings` that hold a person's corrections, and are otherwise NULL"""
+
 TABLES = f"""
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE collections (
@@ -44,6 +47,15 @@ CREATE TABLE recordings (
     catalogue TEXT NOT NULL DEFAULT '{{}}',
     tempo_bpm REAL,
     key TEXT NOT NULL DEFAULT '',
+    tuning_cents REAL,
+    other_tempo_bpm REAL NOT NULL DEFAULT 0,
+    other_key TEXT NOT NULL DEFAULT '',
+    tempo_in_doubt INTEGER NOT NULL DEFAULT 0,
+    key_in_doubt INTEGER NOT NULL DEFAULT 0,
+    baroque_by_title INTEGER NOT NULL DEFAULT 0,
+    own_tempo_bpm REAL,
+    own_key TEXT,
+    own_pitch_hz REAL,
     seconds REAL NOT NULL DEFAULT 0,
     rate_hz INTEGER NOT NULL DEFAULT 0,
     stamp TEXT NOT NULL DEFAULT '',

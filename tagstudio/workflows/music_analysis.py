@@ -1,28 +1,43 @@
-"""Estimate the tempo and key of a project's recordings, and store them."""
+"""Estimate the tempo, key and sections of a project's recordings, and store them."""
 
+import time
 from collections.abc import Sequence
-from functools import partial
+from contextlib import closing
 
-from tagstudio.browse.music import tempo_and_key
 from tagstudio.errors import FileError
+from tagstudio.music.analysis import Analysis, analyse
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project.recordings import Recording, set_tempo_and_key
+from tagstudio.project.recordings import Recording
+from tagstudio.project.sections import set_found_sections
 from tagstudio.project.store import Project
-from tagstudio.running.worker import Run, run_here
+from tagstudio.project.tempo_and_key import set_estimate
+from tagstudio.running.runner import run_named
+
+_REPORT_S = 0.5
 
 
-def estimate_tempo_and_key(
-    project: Project, chosen: Sequence[Recording], progress: Progress = SILENT, run: Run = run_here
+def analyse_recordings(
+    project: Project, chosen: Sequence[Recording], progress: Progress = SILENT
 ) -> list[FileError]:
-    """For those that lack them. Sends each id with its `TempoAndKey`, and returns the failures."""
-    wanted = [r for r in chosen if r.tempo_bpm is None and r.seconds and not r.error]
-    failures = []
-    for recording in progress.track(wanted, len(wanted)):
-        try:
-            found = run(partial(tempo_and_key, recording.path), progress)
-        except FileError as error:
-            failures.append(error)
-            continue
-        set_tempo_and_key(project, recording.id, found.tempo_bpm, found.key)
-        progress.send((recording.id, found))
+    """Those that lack an estimate. Sends lists of the ids that are done, and returns failures."""
+    wanted = {r.path: r for r in chosen if not r.music.analysed and r.seconds and not r.error}
+    titles = {path: recording.display_name for path, recording in wanted.items()}
+    failures, done, reported_at = [], [], time.monotonic()
+    with closing(run_named(analyse, titles, "", progress)) as results:
+        for recording, result in zip(wanted.values(), results, strict=True):
+            if isinstance(result, FileError):
+                failures.append(result)
+                continue
+            store_analysis(project, recording.id, result)
+            done.append(recording.id)
+            if time.monotonic() > reported_at + _REPORT_S:
+                progress.send(done)
+                done, reported_at = [], time.monotonic()
+    progress.send(done)
     return failures
+
+
+def store_analysis(project: Project, recording_id: int, analysis: Analysis) -> None:
+    with project.writing():
+        set_estimate(project, recording_id, analysis.estimate)
+        set_found_sections(project, recording_id, analysis.sections)

@@ -163,6 +163,7 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
         "fold",
     )
     header += (*DETAILS, "tempo_bpm", "key", "seconds", "boxed", "problem")
+    header += ("tempo_source", "key_source", "a4_hz")
     everything = chain(*selection.recordings.values())
     further = list(dict.fromkeys(title for r in everything for title in r.catalogue))
     voted = any(r.labels.votes for known in selection.recordings.values() for r in known)
@@ -181,6 +182,7 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
                 *(r.group, r.fold, *(getattr(r, name) for name in DETAILS)),
                 *(f"{r.tempo_bpm:.1f}" if r.tempo_bpm else "", r.key),
                 *(number_text(r.seconds or None), _yes(r.boxed), r.error),
+                *(r.music.tempo_source, r.music.key_source, f"{r.music.a4_hz:.1f}" * bool(r.key)),
                 *[votes_text(r.labels.votes)] * voted,
                 *(r.catalogue.get(title, "") for title in further),
             )

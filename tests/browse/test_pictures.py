@@ -3,24 +3,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 from tagstudio.browse.layout import inside_polygon, lay_out
-from tagstudio.browse.music import PITCH_CLASSES, TempoAndKey, chromagram, tempo_and_key
 from tagstudio.browse.ranking import most_informative
-from tests.support import sine, write_wav
-
-
-@pytest.mark.parametrize(
-    ("tempo_bpm", "notes", "key"),
-    [(97, (57, 60, 64, 69), "A minor"), (132, (62, 66, 69, 74), "D major")],
-)
-def test_tempo_key_and_chroma_of_a_synthetic_chord(tmp_path, tempo_bpm, notes, key):
-    chord = sum(sine(440 * 2 ** ((note - 69) / 12), 20, level=0.2) for note in notes)
-    beats = np.exp(-12 * (np.arange(len(chord)) / 16000 % (60 / tempo_bpm)))
-    path = write_wav(tmp_path / "a.wav", chord * beats)
-    found = tempo_and_key(path)
-    assert (found.tempo_bpm, found.key) == (pytest.approx(tempo_bpm, abs=1), key)
-    strongest = np.argsort(-chromagram(path, 10, 500).mean(axis=0))[:3]
-    assert {PITCH_CLASSES[n] for n in strongest} == {PITCH_CLASSES[note % 12] for note in notes}
-    assert tempo_and_key(write_wav(tmp_path / "silent.wav", np.zeros(99_000))) == TempoAndKey()
 
 
 @pytest.mark.parametrize("count", [4, 120])

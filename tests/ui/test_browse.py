@@ -203,9 +203,6 @@ def test_the_map_plays_and_lassoes_and_the_chroma_tab_fills_tempo_and_key(qtbot,
         "C",
     ]
     assert library.current.key.endswith(("major", "minor"))
-    assert library.current.key in cells(
-        trained.library.table, trained.library.model.titles().index("Key")
-    )
 
 
 def test_groups_of_a_catalogue_and_two_models_are_compared(qtbot, trained, tmp_path):

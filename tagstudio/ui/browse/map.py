@@ -15,6 +15,7 @@ from tagstudio.browse.layout import inside_polygon, lay_out
 from tagstudio.dataset import split_category
 from tagstudio.evaluation.charts import COLOURS
 from tagstudio.parts import Array
+from tagstudio.progress import Progress
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
@@ -115,8 +116,11 @@ class CollectionMap(QWidget):
             self._placeholder.say(hint, buttons=self._tagger.entry is None)
             return
         self._placeholder.say(f"Laying out {count(len(ids), 'recording')}…", buttons=False)
-        self._computing = self._session.context.jobs.start(
-            lambda _progress: self._session.analysis.run_to_end(partial(lay_out, profiles)),
+        jobs = self._session.context.jobs
+        # Cancel would end the worker, and starting another takes longer than most layouts.
+        to_the_end = Progress(is_cancelled=lambda: jobs.stopping)
+        self._computing = jobs.start(
+            lambda _progress: self._session.map_worker.run(partial(lay_out, profiles), to_the_end),
             partial(self._show, ids, profiles),
             lane=Lane.ANALYSIS,
         )

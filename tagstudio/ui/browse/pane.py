@@ -33,7 +33,7 @@ class BrowseTabs(QTabWidget):
         self.compare = ComparePane(session, actions, rows)
         self.matches = MatchesPane(session, actions, actions["like_passage"], _HINT)
         self.addTab(self.taggram, "Tags over Time")
-        self.addTab(self.chroma, "Chroma")
+        self.addTab(self.chroma, "Tempo and Key")
         self.addTab(self.map, "Map")
         self.addTab(self.compare, "Compare")
         self.addTab(self.matches, "Matches")

@@ -24,6 +24,8 @@ class Column:
     """What it is sorted by, if not by its text. Such a column is not searched."""
     groups: bool = False
     """Whether recordings can be compared by it"""
+    source: Callable[[Recording], str] = lambda _recording: ""
+    """Whose word a cell is. It is shown as a mark, and left out of sorting and grouping."""
 
 
 def _length(recording: Recording) -> str:
@@ -45,9 +47,13 @@ COLUMNS = (
     Column("Album", 120, lambda r: r.album, groups=True),
     Column("Year", 52, lambda r: r.year, groups=True),
     Column(
-        "Tempo", 62, lambda r: f"{r.tempo_bpm:.0f}" if r.tempo_bpm else "", lambda r: r.tempo_bpm
+        "Tempo",
+        62,
+        lambda r: f"{r.tempo_bpm:.0f}" if r.tempo_bpm else "",
+        lambda r: r.tempo_bpm,
+        source=lambda r: r.music.tempo_source,
     ),
-    Column("Key", 76, lambda r: r.key, groups=True),
+    Column("Key", 92, lambda r: r.key, groups=True, source=lambda r: r.music.key_source),
     Column("Group", 120, lambda r: r.group, groups=True),
     Column("Site", 76, lambda r: r.place.site, groups=True),
     Column("Date", 86, lambda r: r.place.started.date().isoformat() if r.place.started else ""),

@@ -12,6 +12,7 @@ from tagstudio.browse.query import Term, Vocabulary
 from tagstudio.browse.ranking import relevance
 from tagstudio.browse.text_index import TextIndex, folded
 from tagstudio.models.top_tags import top_tags
+from tagstudio.music.tempo_and_key import BY_PERSON, DOUBTFUL
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.project.recordings import Recording
@@ -34,6 +35,8 @@ from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
 from tagstudio.ui.wording import NO_SITE, tooltip
 
 UNFAMILIAR = "Unlike the training data"
+_MARKS = {BY_PERSON: " ✓", DOUBTFUL: "?"}
+_MARK_TIPS = {BY_PERSON: " (set by you)", DOUBTFUL: " (a doubtful estimate)"}
 _FIELD_TITLES = {TITLE: "Name", TAGS: "Guess"}
 
 
@@ -121,9 +124,11 @@ class LibraryModel(RowModel):
         if (recording := self._library.recordings.get(self.ids[index.row()])) is None:
             return None
         if role == Role.DisplayRole:
-            return self._text(column, recording)
+            source = self.indexes.columns[column].source(recording)
+            return self._text(column, recording) + _MARKS.get(source, "")
         if role == Role.ToolTipRole:
             text = recording.file if column == TITLE else self._text(column, recording)
+            text += _MARK_TIPS.get(self.indexes.columns[column].source(recording), "")
             if column in (DATE, TIME) and (started := recording.place.started):
                 text = f"{started}" + ", zone unknown" * (started.tzinfo is None)
             return tooltip(f"{recording.file}\n{recording.error}" if recording.error else text)

@@ -7,7 +7,6 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.browse.music import TempoAndKey
 from tagstudio.dataset import PRESENT, Spellings
 from tagstudio.progress import Progress
 from tagstudio.project import boxes, keys, labels, recordings
@@ -98,10 +97,9 @@ class Library(QObject):
         if self.current:
             self._context.project.remember(keys.RECORDING, self.current.id)
 
-    def show_tempo_and_key(self, id_: int, found: TempoAndKey) -> None:
-        if recording := self.recordings.get(id_):
-            self.recordings[id_] = recording._replace(tempo_bpm=found.tempo_bpm, key=found.key)
-            self.details_changed.emit()
+    def show_analysed(self, ids: Sequence[int]) -> None:
+        self._read_anew(ids)
+        self.details_changed.emit()
 
     def check_files(self) -> None:
         """Look for files that have changed, as after the user has been in another program."""
@@ -158,15 +156,18 @@ class Library(QObject):
             self._load(
                 self._wanted_id, check_files=change.replayed or change.touches("collections")
             )
-        elif ids := change.ids("labels", "places"):
+        elif ids := change.ids("labels", "places", "music"):
             self._edits += 1
-            for recording in recordings.recordings_by_id(self._context.project, ids):
-                if recording.id in self.recordings:
-                    self.recordings[recording.id] = recording
+            self._read_anew(ids)
             if change.touches("labels"):
                 self.labels_changed.emit()
-            if change.touches("places"):
+            if change.touches("places", "music"):
                 self.details_changed.emit()
+
+    def _read_anew(self, ids: Sequence[int]) -> None:
+        for recording in recordings.recordings_by_id(self._context.project, ids):
+            if recording.id in self.recordings:
+                self.recordings[recording.id] = recording
 
     def _clear(self) -> None:
         self.collections: list[Collection] = []

@@ -1,52 +1,123 @@
-"""Run librosa and t-SNE in a second worker process, so that they never wait for training."""
+"""The tempo, key and beats of the recording in view, and the job that analyses a collection."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject
+import numpy as np
+from PySide6.QtCore import QObject, Signal
 
+from tagstudio.music.analysis import analyse_frames, frames_of
+from tagstudio.music.beats import track_beats
+from tagstudio.music.frames import Frames
+from tagstudio.music.pitch import chroma
+from tagstudio.parts import Array
 from tagstudio.progress import Progress
-from tagstudio.project.recordings import Recording
-from tagstudio.running.worker import Run, Worker
+from tagstudio.project.tempo_and_key import correct
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.workflows.music_analysis import estimate_tempo_and_key
-
-T = TypeVar("T")
+from tagstudio.ui.state.player import Player
+from tagstudio.workflows.music_analysis import analyse_recordings, store_analysis
 
 
 class MusicAnalysis(QObject):
-    def __init__(self, context: Context, library: Library) -> None:
-        super().__init__(context)
-        self._context, self._library = context, library
-        self.worker = Worker()
-        self._measuring: Job | None = None
+    frames_changed = Signal()
+    """The frames have arrived, or failed to, or another recording has come into view."""
+    beats_changed = Signal()
 
-    def run_to_end(self, function: Callable[[Progress], T]) -> T:
-        """Run it from a job's thread, ignoring Cancel, since restarting librosa takes longer."""
-        return self.worker.run(function, Progress(is_cancelled=lambda: self._context.jobs.stopping))
+    def __init__(self, context: Context, library: Library, player: Player) -> None:
+        super().__init__(context)
+        self._context, self._library, self._player = context, library, player
+        self.frames: Frames | None = None
+        """Of the recording in view, once a pane has wanted them"""
+        self.chroma: Array = np.zeros((0, 12))
+        self.problem = ""
+        self.beats_s: Array = np.zeros(0)
+        """At the tempo that holds, once there are frames"""
+        self._audio: tuple[object, ...] = ()
+        self._beats_bpm = 0.0
+        self._reading: Job | None = None
+        self._tracking: Job | None = None
+        self._measuring: Job | None = None
+        player.audio_changed.connect(self._follow_audio)
+        library.details_changed.connect(self._follow_tempo)
+        library.recordings_changed.connect(self._follow_tempo)
+        context.jobs.changed.connect(self._notice_cancel)
 
     def measure_collection(self) -> None:
-        """Estimate the tempo and key of the recordings that lack them."""
-        self._measuring = self._measure(
-            list(self._library.recordings.values()),
-            self.worker.run,
+        chosen = list(self._library.recordings.values())
+        self._measuring = self._context.jobs.start(
+            partial(analyse_recordings, self._context.project, chosen),
+            self._context.report_failures,
             title="Estimating tempo and key",
             lane=Lane.BATCH,
+            on_event=self._library.show_analysed,
             replacing=self._measuring,
         )
 
-    def measure_one(self, recording: Recording) -> None:
-        self._measure(
-            [recording], lambda function, _: self.run_to_end(function), lane=Lane.ANALYSIS
+    def want_frames(self) -> None:
+        """Read the recording in view, unless that has begun, and analyse it if it never was."""
+        recording, path, project = self._library.current, self._player.path, self._context.project
+        if self._reading or not (recording and self._player.info) or path != recording.path:
+            return
+
+        def work(progress: Progress) -> tuple[Frames, Array]:
+            frames = frames_of(recording.path, progress)
+            if not recording.music.analysed:
+                store_analysis(
+                    project, recording.id, analyse_frames(frames, recording.display_name)
+                )
+            return frames, chroma(frames)
+
+        def done(result: tuple[Frames, Array]) -> None:
+            self.frames, self.chroma = result
+            if not recording.music.analysed:
+                self._library.show_analysed([recording.id])
+            self._follow_tempo()
+            self.frames_changed.emit()
+
+        self._reading = self._context.jobs.start(
+            work, done, lane=Lane.AFTER_VIEW, on_error=self._failed
         )
 
-    def _measure(self, chosen: Sequence[Recording], run: Run, **options: Any) -> Job:
-        return self._context.jobs.start(
-            partial(estimate_tempo_and_key, self._context.project, chosen, run=run),
-            self._context.report_failures,
-            on_event=lambda estimate: self._library.show_tempo_and_key(*estimate),
-            **options,
-        )
+    def correct(self, title: str, ids: list[int], **values: float | str | None) -> None:
+        self._context.edit(title, lambda project: correct(project, ids, **values))
+
+    def _failed(self, error: Exception) -> None:
+        self.problem = self._context.explain(error)
+        self.frames_changed.emit()
+
+    def _notice_cancel(self) -> None:
+        """A cancelled batch has stored more than it has reported."""
+        job = self._measuring
+        if job and job not in self._context.jobs.active:
+            self._measuring = None
+            if job.cancelled and not self._context.jobs.stopping:
+                self._library.reload()
+
+    def _follow_audio(self) -> None:
+        audio = (self._library.selection[:1], self._player.path, self._player.info)
+        if audio != self._audio:
+            if self._reading:
+                self._reading.cancel()
+            self._audio, self._reading, self.frames, self.problem = audio, None, None, ""
+            self.chroma = np.zeros((0, 12))
+            self._follow_tempo()
+            self.frames_changed.emit()
+
+    def _follow_tempo(self) -> None:
+        frames, current = self.frames, self._library.current
+        tempo_bpm = (current.tempo_bpm or 0.0) if frames and current else 0.0
+        if tempo_bpm == self._beats_bpm:
+            return
+        self._beats_bpm = tempo_bpm
+        if self._tracking:
+            self._tracking.cancel()
+        self._show_beats(np.zeros(0))
+        if frames and tempo_bpm:
+            self._tracking = self._context.jobs.start(
+                lambda _progress: track_beats(frames.onsets, tempo_bpm), self._show_beats
+            )
+
+    def _show_beats(self, beats_s: Array) -> None:
+        self.beats_s = beats_s
+        self.beats_changed.emit()

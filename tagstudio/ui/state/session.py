@@ -56,7 +56,9 @@ class Session(QObject):
         self.review = Review(context, self.library, self.player, self.tagger, self.survey)
         self.exporter = Exporter(context, self.library, self.boxes, self.tagger)
         self.ranker = Ranker(context, self.library, self.tagger)
-        self.analysis = MusicAnalysis(context, self.library)
+        self.analysis = MusicAnalysis(context, self.library, self.player)
+        self.map_worker = Worker()
+        """A second process, so that the map never waits for training"""
         self.downloads = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
         self.recorder = Recorder(context, self.library, self.live, self.experiments)
@@ -109,7 +111,7 @@ class Session(QObject):
             return
         self._leave_project()
         self.worker.close()
-        self.analysis.worker.close()
+        self.map_worker.close()
         close_idle_workers()
 
     def _leave_project(self) -> None:
