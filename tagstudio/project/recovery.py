@@ -161,7 +161,7 @@ def _rebuild(db: sqlite3.Connection, version: int, tables: dict[str, Salvaged]) 
                 f'INSERT OR IGNORE INTO {name} ("{columns}") VALUES ({places})', table.rows
             )
     db.executescript(_UNREADABLE)
-    for name in ("models", "evaluations"):
+    for name in tables:  # rows also go missing where one page was written over another
         (kept,) = db.execute(f"SELECT count(*) FROM {name}").fetchone()
         tables[name].whole &= kept == len(tables[name].rows)
     if version == 1:
