@@ -13,6 +13,8 @@ from tagstudio.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from tagstudio.api.calls import segment as segment
+    from tagstudio.api.comparison import Comparison as Comparison
+    from tagstudio.api.comparison import compare as compare
     from tagstudio.api.evaluation import Evaluation as Evaluation
     from tagstudio.api.evaluation import evaluate as evaluate
     from tagstudio.api.inference import embed as embed
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.calls": ("segment",),
+    "api.comparison": ("Comparison", "compare"),
     "api.evaluation": ("Evaluation", "evaluate"),
     "api.inference": ("embed", "predict"),
     "api.models": ("Model", "load_model"),

@@ -14,9 +14,10 @@ from tagstudio.errors import FileError, SettingError
 from tagstudio.evaluation.literature import published_for
 from tagstudio.evaluation.measures import LabelScore
 from tagstudio.evaluation.summary import Summary, summarise
-from tagstudio.evaluation.tables import PUBLISHED, comparison_table, description, label_table
+from tagstudio.evaluation.tables import PUBLISHED, Sheet, plain_text, measures_table, description, label_table
 from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows, held_out_tables
+from tagstudio.formats.sheets import check_sheet_path, write_sheet
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.models.parameters import Value
@@ -73,6 +74,11 @@ class Evaluation:
         with target.writing(), spreadsheet_file(target.path) as file:
             write_rows(file, held_out_rows(self._summary.evaluation))
 
+    def save_table(self, path: PathLike, *, by_label: bool = False, overwrite: bool = False) -> None:
+        """Write the measures or the labels as CSV or LaTeX, as the path ends in .csv or .tex."""
+        sheet = label_table(self._summary) if by_label else measures_table([self._summary])
+        save_sheet(path, sheet, "Labels" if by_label else "Measures", overwrite)
+
     def save_report(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write one self-contained HTML page."""
         with claim_output(as_path(path), "report", overwrite=overwrite).writing() as target:
@@ -100,7 +106,7 @@ class Evaluation:
         }
 
     def __str__(self) -> str:
-        header, *methods = comparison_table([self._summary]).text()
+        header, *methods = measures_table([self._summary]).text()
         # Our own methods have every measure and are few. Published ones are many, and have few.
         own = [row for row in methods if not row[0].startswith(PUBLISHED)]
         tables = [label_table(self._summary).text(), list(zip(header, *own, strict=True))]
@@ -108,14 +114,17 @@ class Evaluation:
             columns = (each for each in zip(header, *published, strict=True) if any(each[1:]))
             tables.append(list(zip(*columns, strict=True)))
         lines = [f"{title}: {text}" for title, text in description(self._summary)]
-        for rows in tables:
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-        return "\n".join(lines)
+        return "\n\n".join(["\n".join(lines), *map(plain_text, tables)])
 
     def __repr__(self) -> str:
         known = (f"{k} {v:.3f}" for k, v in self._summary.measures.items() if v is not None)
         return f"<tagstudio.Evaluation {', '.join(known)}>"
+
+
+def save_sheet(path: PathLike, sheet: Sheet, kind: str, overwrite: bool) -> None:
+    check_sheet_path(as_path(path))
+    with claim_output(as_path(path), kind, overwrite=overwrite).writing() as target:
+        write_sheet(target, sheet)
 
 
 def evaluate(

@@ -19,6 +19,7 @@ _COMMANDS = (
     "info",
     "train",
     "evaluate",
+    "compare",
     "predict",
     "embed",
     "segment",

@@ -1,6 +1,6 @@
 """The options that choose a recipe and its settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -15,7 +15,7 @@ def plan_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--seed", default=0, help="For every random choice."),
         click.option(
             "--set",
-            callback=_parse,
+            callback=lambda _context, _option, texts: parse_settings(texts),
             metavar="KEY=VALUE",
             multiple=True,
             help="Change a setting; `tagstudio recipes` lists them. May be repeated.",
@@ -35,11 +35,11 @@ def plan_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def _parse(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> Settings:
+def parse_settings(texts: Iterable[str]) -> Settings:
     settings: Settings = {}
     for text in texts:
         name, equals, value = text.partition("=")
         if not equals:
-            raise click.UsageError(f"--set takes KEY=VALUE, not {text!r}.")
+            raise click.UsageError(f"A setting is KEY=VALUE, not {text!r}.")
         settings[name.strip()] = value
     return settings

@@ -27,6 +27,7 @@ class Line:
     """An index into `COLOURS`. `None` draws it faintly, and leaves it out of the legend."""
     dashed: bool = False
     marked: bool = False
+    joined: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class Chart:
     diagonal: bool = False
     unit_square: bool = True
     log_x: bool = False
+    square_from: float = 0
+    """Where both axes of a unit square start"""
 
 
 def roc_chart(summaries: Sequence[Summary], label: str | None = None) -> Chart:

@@ -39,6 +39,13 @@ class Summary:
     micro_average_precision: float | None
     site_checks: dict[str, dict[str, float | None]]
     """The measures of each of the evaluation's site checks"""
+    name: str = ""
+    """What a project calls it"""
+
+    @property
+    def headline(self) -> str:
+        """The measure that sums it up."""
+        return "accuracy" if self.evaluation.single_label else "macro_auc"
 
     def with_thresholds(self, thresholds: dict[str, float]) -> "Summary":
         evaluation = replace(self.evaluation, chosen_thresholds=thresholds)

@@ -1,7 +1,7 @@
 """Evaluations as tables, the same in the window, the terminal, CSV and the report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from tagstudio.dataset import PRESENT
 from tagstudio.evaluation.literature import published_for
@@ -17,6 +17,10 @@ MACRO_AVERAGE = "Macro average"
 class Estimate:
     value: float
     interval: tuple[float, float]
+
+
+class PValue(float):
+    """A p-value, which is written as papers write it."""
 
 
 Cell = str | int | float | Estimate
@@ -46,19 +50,53 @@ class Sheet:
                     cells += [cell.value, *cell.interval]
                 else:
                     cells += [cell, "", ""] if index in wide else [cell]
-            rows.append([round(cell, 6) if isinstance(cell, float) else cell for cell in cells])
+            rows.append([_rounded(cell) for cell in cells])
         return rows
 
 
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, Estimate):
-        return f"{cell.value:.3f} ({cell.interval[0]:.3f}–{cell.interval[1]:.3f})"
-    return f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+        return f"{cell_text(cell.value)} ({interval_text(cell.interval)})"
+    if isinstance(cell, PValue) and cell < 0.001:
+        return "< 0.001"
+    return f"{cell:.3f}".replace("-", "−") if isinstance(cell, float) else str(cell)
+
+
+def interval_text(interval: tuple[float, float]) -> str:
+    return (" to " if interval[0] < 0 else "–").join(map(cell_text, interval))
+
+
+def plain_text(rows: Sequence[Sequence[str]]) -> str:
+    """Aligned columns, for a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def recipe_text(recipe: str, settings: Mapping[str, object]) -> str:
+    """A recipe with all of its settings."""
+    listed = ", ".join(f"{key}={_setting(value)}" for key, value in settings.items())
+    return f"{recipe} ({listed})" if listed else recipe
 
 
 def titles(summaries: Sequence[Summary]) -> list[str]:
-    """A name for each evaluation, with whatever tells it from the others of its recipe."""
+    """A name for each evaluation: the project's, or else one made from what sets it apart."""
     evaluations = [summary.evaluation for summary in summaries]
+    if all(names := [summary.name for summary in summaries]):
+        names = [name.removeprefix(f"{evaluations[0].data}: ") for name in names]
+    else:
+        names = _made_names(evaluations)
+    return [
+        f"{name} #{names[: index + 1].count(name)}" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    ]
+
+
+def with_titles(summaries: Sequence[Summary]) -> list[Summary]:
+    """Named so that any two keep the titles that they have among all."""
+    return [replace(s, name=name) for s, name in zip(summaries, titles(summaries), strict=True)]
+
+
+def _made_names(evaluations: Sequence[Evaluation]) -> list[str]:
     names = []
     for one in evaluations:
         same = [other for other in evaluations if other.recipe == one.recipe]
@@ -72,17 +110,32 @@ def titles(summaries: Sequence[Summary]) -> list[str]:
         name = f"{one.recipe} ({', '.join(details)})" if details else one.recipe
         on_other_data = any(other.data != one.data for other in evaluations)
         names.append(f"{name} on {one.data}" if on_other_data else name)
-    return [
-        f"{name} #{names[: index + 1].count(name)}" if names.count(name) > 1 else name
-        for index, name in enumerate(names)
+    return names
+
+
+def headline(summary: Summary) -> str:
+    """Such as `Macro AUC 0.847`"""
+    value = _number(summary.measures[summary.headline])
+    return f"{MEASURES[summary.headline][0]} {cell_text(value)}"
+
+
+def headline_context(summary: Summary) -> str:
+    """The headline's interval, what guessing would reach, and the size of the test."""
+    evaluation, measure = summary.evaluation, summary.headline
+    interval, baseline = summary.intervals.get(measure), summary.baseline[measure]
+    kind = "classes" if evaluation.single_label else "labels"
+    parts = [
+        f"95% interval {interval_text(interval)}" if interval else "No interval",
+        *([] if baseline is None else [f"frequency only {cell_text(baseline)}"]),
+        f"{len(evaluation.names):,} recordings, {len(evaluation.labels):,} {kind}",
     ]
+    return " · ".join(parts)
 
 
 def description(summary: Summary) -> list[tuple[str, str]]:
     """The data, split and settings, which are what is needed to repeat the evaluation."""
     evaluation, known = summary.evaluation, published_for(summary.evaluation)
     kind = "classes" if evaluation.single_label else "labels"
-    settings = ", ".join(f"{key}={_setting(value)}" for key, value in evaluation.settings.items())
     notes = [*evaluation.notes, *([known.caveat] if known else [])]
     if evaluation.chosen_thresholds:
         notes.append(
@@ -95,13 +148,13 @@ def description(summary: Summary) -> list[tuple[str, str]]:
         ("Data", f"{evaluation.data}: {size}"),
         ("Split", evaluation.split),
         *([("New sites", new_sites.split)] if new_sites else []),
-        ("Recipe", f"{evaluation.recipe} ({settings})"),
+        ("Recipe", recipe_text(evaluation.recipe, evaluation.settings)),
         ("Seed", str(evaluation.seed)),
         *(("Note", note) for note in notes),
     ]
 
 
-def comparison_table(summaries: Sequence[Summary]) -> Sheet:
+def measures_table(summaries: Sequence[Summary]) -> Sheet:
     """A row for each evaluation, then site checks, baselines and published figures."""
     names = [name for name in MEASURES if any(name in summary.measures for summary in summaries)]
 
@@ -178,6 +231,12 @@ def mistakes_table(evaluation: Evaluation, most: int = 500) -> Sheet:
         sure = 1 - mistake.probability if mistake.missed else mistake.probability
         rows.append((evaluation.names[mistake.row], given, said, sure))
     return Sheet(("Recording", "Labelled", "Model says", "Probability"), rows)
+
+
+def _rounded(cell: object) -> object:
+    if isinstance(cell, PValue):
+        return float(f"{cell:.6g}")
+    return round(cell, 6) if isinstance(cell, float) else cell
 
 
 def _number(value: Cell | None) -> Cell:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tagstudio.evaluation import charts, tables
+from tagstudio.errors import DataError
+from tagstudio.evaluation import charts, differences, tables
+from tagstudio.evaluation.paired import paired_test
 from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
 from tagstudio.formats.html_page import definitions, element, grid, shaded_cell, table, write_page
@@ -22,15 +24,24 @@ def write_report(path: Path, summaries: Sequence[Summary]) -> None:
     )
     body = [
         element("h1", title),
-        table(tables.comparison_table(summaries)),
+        definitions(
+            [
+                (name, f"{tables.headline(summary)} · {tables.headline_context(summary)}")
+                for name, summary in zip(tables.titles(summaries), summaries, strict=True)
+            ]
+        ),
+        table(tables.measures_table(summaries)),
         f"<p>Brackets hold 95% bootstrap intervals. {AVERAGING}</p>",
         definitions([MEASURES[name] for name in shown]),
         *(chart_svg(chart) for chart in plots if chart),
     ]
-    for name, summary in zip(tables.titles(summaries), summaries, strict=True):
+    first, *others = tables.with_titles(summaries)
+    for other in others:
+        body += _paired(first, other)
+    for summary in (first, *others):
         evaluation = summary.evaluation
         body += [
-            element("h2", name),
+            element("h2", summary.name),
             definitions(tables.description(summary)),
             "<h3>Labels</h3>",
             table(tables.label_table(summary)),
@@ -40,6 +51,20 @@ def write_report(path: Path, summaries: Sequence[Summary]) -> None:
             table(tables.mistakes_table(evaluation, 25)),
         ]
     write_page(path, title, body)
+
+
+def _paired(first: Summary, second: Summary) -> Iterator[str]:
+    yield element("h2", f"Paired test: {first.name} against {second.name}")
+    try:
+        test = paired_test(first, second)
+    except DataError as error:
+        yield element("p", str(error))
+        return
+    yield element("p", differences.sentences(test))
+    yield table(differences.difference_table(test))
+    yield element("p", differences.CAVEAT)
+    yield chart_svg(differences.difference_chart(test))
+    yield table(differences.label_difference_table(test))
 
 
 def _confusion(sheet: tables.Sheet) -> str:

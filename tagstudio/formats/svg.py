@@ -18,7 +18,7 @@ def chart_svg(chart: Chart) -> str:
     def x_value(x: Array) -> Array:
         return np.log10(x) if chart.log_x else x
 
-    x_ticks = y_ticks = np.linspace(0, 1, 6)
+    x_ticks = y_ticks = np.linspace(chart.square_from, 1, 6)
     if not chart.unit_square and chart.lines:
         x_ticks = np.unique(np.concatenate([line.x for line in chart.lines]))
         y = np.concatenate([line.y for line in chart.lines])
@@ -52,12 +52,11 @@ def chart_svg(chart: Chart) -> str:
             items.append(_path(xs, ys, "#c4c8cc"))
             continue
         colour, legend_y = COLOURS[line.colour % len(COLOURS)], legend_y + _ROW
-        items += [
-            _path(xs, ys, colour, 2, line.dashed),
-            _path([_LEFT, _LEFT + 22], [legend_y - 4] * 2, colour, 2, line.dashed),
-            _text(_LEFT + 28, legend_y, line.name, anchor="start"),
-        ]
-        for x, y in zip(xs, ys, strict=True) if line.marked else ():
+        if line.joined:
+            items.append(_path(xs, ys, colour, 2, line.dashed))
+            items.append(_path([_LEFT, _LEFT + 22], [legend_y - 4] * 2, colour, 2, line.dashed))
+        items.append(_text(_LEFT + 28, legend_y, line.name, anchor="start"))
+        for x, y in [*zip(xs, ys, strict=True), (_LEFT + 11, legend_y - 4)] if line.marked else ():
             items.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>')
     return _picture(chart.title, legend_y + 12, items)
 

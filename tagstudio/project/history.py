@@ -75,6 +75,7 @@ _TRACKED = (
     _Tracked("sources", "sources", ("removed",), in_use=_HAS_ROWS),
     _Tracked("models", "models", ("removed",)),
     _Tracked("evaluations", "evaluations", ("removed",)),
+    *(_Tracked(table, table, ("name",)) for table in ("sources", "models", "evaluations")),
     *(_Tracked("places", "recordings", (name,)) for name in ("site", "boxed")),
     _Tracked("places", "recordings", ("started", "stamped")),
     _Tracked("places", "recordings", ("latitude", "longitude")),

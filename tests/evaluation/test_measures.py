@@ -100,7 +100,7 @@ def test_a_rare_label_reads_too_few_examples_and_never_nan():
     assert summary.measures["macro_auc"] == summary.labels[0].auc
     assert "too few examples" in charts.roc_chart([summary], "label 2").lines[0].name
     nothing = summarise(evaluation_of(truth[:, 1:], scores[:, 1:]))
-    assert "nan" not in str(tables.comparison_table([nothing]).text())
+    assert "nan" not in str(tables.measures_table([nothing]).text())
 
 
 @given(seeds)

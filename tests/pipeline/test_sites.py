@@ -11,7 +11,7 @@ from tagstudio.cli.evaluate import evaluate as evaluate_command
 from tagstudio.cli.predict import predict as predict_command
 from tagstudio.dataset import Labels
 from tagstudio.evaluation.summary import summarise
-from tagstudio.evaluation.tables import comparison_table
+from tagstudio.evaluation.tables import measures_table
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import save_model
 from tagstudio.parts import digest, read_archive, write_archive
@@ -69,7 +69,7 @@ def test_the_checks_expose_a_result_that_is_owed_to_the_site(dataset):
     auc = {name: values["micro_auc"] for name, values in summary.site_checks.items()}
     assert min(summary.measures["micro_auc"], auc["site_only"]) > 0.9
     assert max(auc["without_site"], auc["new_sites"]) < 0.65
-    assert [row[0] for row in comparison_table([summary]).rows] == [
+    assert [row[0] for row in measures_table([summary]).rows] == [
         "auto",
         "auto without site",
         "auto at new sites",

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter
 
 from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
-from tagstudio.evaluation.tables import comparison_table, description, titles
+from tagstudio.evaluation.tables import measures_table, description, titles
 from tagstudio.ui.widgets.basics import named
 from tagstudio.ui.widgets.table import SheetView
 
@@ -21,7 +21,7 @@ class Overview(QSplitter):
         self.addWidget(self.text)
 
     def show_summaries(self, summaries: Sequence[Summary]) -> None:
-        self.table.show_sheet(sheet := comparison_table(summaries))
+        self.table.show_sheet(sheet := measures_table(summaries))
         blocks = [
             "\n".join([name, *(f"{term}: {text}" for term, text in description(summary))])
             for name, summary in zip(titles(summaries), summaries, strict=True)
