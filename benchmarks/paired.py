@@ -8,11 +8,13 @@ good, except in the last line.
 
 import sys
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from tagstudio.evaluation.paired import ALPHA, paired_test
 from tagstudio.evaluation.result import Evaluation
+from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.evaluation.summary import summarise
 
 
@@ -39,7 +41,7 @@ DESIGNS = (
 
 def simulate(design: Design, rng: np.random.Generator) -> list[Evaluation]:
     groups = np.repeat(np.arange(len(design.sizes)), design.sizes)
-    count, labels, folds = len(groups), len(design.shares), groups % 5
+    count, labels = len(groups), len(design.shares)
 
     def noise() -> np.ndarray:
         shared = rng.normal(size=(len(design.sizes), labels))[groups]
@@ -50,8 +52,9 @@ def simulate(design: Design, rng: np.random.Generator) -> list[Evaluation]:
         truth = leaning == leaning.max(axis=1, keepdims=True)
     else:
         truth = leaning > np.diag(np.quantile(leaning, 1 - np.array(design.shares), axis=0))
+    folds = grouped_folds(truth, groups)
     names, half = tuple(map(str, range(count))), np.full((5, labels), 0.5)
-    fields = {
+    fields: dict[str, Any] = {
         **{"data": "synthetic", "settings": {}, "seed": 0, "split": "", "notes": ()},
         **{"labels": tuple(map(str, range(labels))), "single_label": design.single_label},
         **{"names": names, "paths": names, "spans_s": np.zeros((count, 2)), "groups": groups},
@@ -68,7 +71,8 @@ def main() -> None:
     for design in DESIGNS:
         rng, found = np.random.default_rng(1), []
         for _ in range(trials):
-            test = paired_test(*map(summarise, simulate(design, rng)))
+            first, second = map(summarise, simulate(design, rng))
+            test = paired_test(first, second)
             row = {name: (each.p or 1) < ALPHA for name, each in test.measures.items()}
             found.append(row | {"any label": any(each.differs for each in test.labels)})
         rates = (f"{name} {np.mean([row[name] for row in found]):.3f}" for name in found[0])

@@ -45,7 +45,9 @@ class Comparison:
         columns = {name: np.array([row[name] for row in rows], float) for name in numbers}
         return {"label": text_column(row["label"] for row in rows), **columns}
 
-    def save_table(self, path: PathLike, *, by_label: bool = False, overwrite: bool = False) -> None:
+    def save_table(
+        self, path: PathLike, *, by_label: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the measures or the labels as CSV or LaTeX, as the path ends in .csv or .tex."""
         table = differences.label_difference_table if by_label else differences.difference_table
         save_sheet(path, table(self._test), "Differences" + " by label" * by_label, overwrite)

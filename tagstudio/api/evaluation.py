@@ -14,10 +14,17 @@ from tagstudio.errors import FileError, SettingError
 from tagstudio.evaluation.literature import published_for
 from tagstudio.evaluation.measures import LabelScore
 from tagstudio.evaluation.summary import Summary, summarise
-from tagstudio.evaluation.tables import PUBLISHED, Sheet, plain_text, measures_table, description, label_table
+from tagstudio.evaluation.tables import (
+    PUBLISHED,
+    Sheet,
+    description,
+    label_table,
+    measures_table,
+    plain_text,
+)
 from tagstudio.formats.report import write_report
 from tagstudio.formats.scores import held_out_rows, held_out_tables
-from tagstudio.formats.sheets import check_sheet_path, write_sheet
+from tagstudio.formats.sheets import sheet_kind, write_sheet
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
 from tagstudio.models.parameters import Value
@@ -74,7 +81,9 @@ class Evaluation:
         with target.writing(), spreadsheet_file(target.path) as file:
             write_rows(file, held_out_rows(self._summary.evaluation))
 
-    def save_table(self, path: PathLike, *, by_label: bool = False, overwrite: bool = False) -> None:
+    def save_table(
+        self, path: PathLike, *, by_label: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the measures or the labels as CSV or LaTeX, as the path ends in .csv or .tex."""
         sheet = label_table(self._summary) if by_label else measures_table([self._summary])
         save_sheet(path, sheet, "Labels" if by_label else "Measures", overwrite)
@@ -121,10 +130,10 @@ class Evaluation:
         return f"<tagstudio.Evaluation {', '.join(known)}>"
 
 
-def save_sheet(path: PathLike, sheet: Sheet, kind: str, overwrite: bool) -> None:
-    check_sheet_path(as_path(path))
-    with claim_output(as_path(path), kind, overwrite=overwrite).writing() as target:
-        write_sheet(target, sheet)
+def save_sheet(path: PathLike, sheet: Sheet, result: str, overwrite: bool) -> None:
+    kind = sheet_kind(as_path(path))
+    with claim_output(as_path(path), result, overwrite=overwrite).writing() as target:
+        write_sheet(target, sheet, kind)
 
 
 def evaluate(

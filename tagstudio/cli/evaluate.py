@@ -16,14 +16,14 @@ from tagstudio.cli.console import (
     reporting,
 )
 from tagstudio.cli.options import plan_options
-from tagstudio.formats.sheets import check_sheet_path
+from tagstudio.formats.sheets import sheet_kind
 from tagstudio.outputs import check_outputs
 
 
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def checked(_context: click.Context, _option: click.Parameter, path: Path | None) -> object:
         if path:
-            check_sheet_path(path)
+            sheet_kind(path)
         return path
 
     for name, rows in (("--label-table", "a row for each label"), ("--table", "the measures")):
@@ -53,7 +53,9 @@ def save_tables(
 @click.option("--report", type=OUTPUT, metavar="HTML", help="Write a self-contained report.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @overwrite_option
-def evaluate(dataset: Path, table: Path | None, label_table: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(
+    dataset: Path, table: Path | None, label_table: Path | None, as_json: bool, **options: Any
+) -> None:
     """Cross-validate a recipe, or score a model on recordings that it has not seen."""
     check_outputs([table, label_table], [dataset])
     with reporting() as progress:

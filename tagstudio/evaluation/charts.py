@@ -128,9 +128,9 @@ def _curve_lines(summaries: Sequence[Summary], label: str | None, *, roc: bool) 
                 lines.append(line(score.label, measure, value, curve, None))
         if label is not None:
             continue
-        name = "macro average" if alone else f"{title}, macro average"
+        name, auc = ("macro average", "AUC") if alone else (title, "macro AUC")
         macro = summary.measures["macro_auc" if roc else "map"]
-        lines.append(line(name, "AUC" if roc else "MAP", macro, summary.macro, colour))
+        lines.append(line(name, auc if roc else "MAP", macro, summary.macro, colour))
         if alone:
             micro = summary.measures["micro_auc"] if roc else summary.micro_average_precision
             lines.append(

@@ -5,7 +5,7 @@ import numpy as np
 from tagstudio.evaluation.charts import Chart, Line
 from tagstudio.evaluation.measures import MEASURES, TOO_FEW
 from tagstudio.evaluation.paired import ALPHA, Difference, LabelDifference, PairedTest
-from tagstudio.evaluation.tables import Cell, Estimate, PValue, Sheet, cell_text
+from tagstudio.evaluation.tables import Cell, Estimate, PValue, Sheet, cell_text, interval_text
 
 CAVEAT = (
     "The test allows for the choice of recordings, not for the chance in training again. "
@@ -19,8 +19,7 @@ def sentences(test: PairedTest) -> str:
     (name, other), (measure, found) = test.names, next(iter(test.measures.items()))
     title = MEASURES[measure][0]
     text = (
-        f"{title} was {cell_text(found.first)} for {name} "
-        f"and {cell_text(found.second)} for {other}"
+        f"{title} was {cell_text(found.first)} for {name} and {cell_text(found.second)} for {other}"
     )
     if found.interval is None or found.p is None:
         return f"{text}. Too few groups hold examples to test the difference."
@@ -28,7 +27,7 @@ def sentences(test: PairedTest) -> str:
     groups = f" in {test.groups:,} groups" if test.groups < test.recordings else ""
     return (
         f"{text}, a {'significant' if found.p < ALPHA else 'non-significant'} difference of "
-        f"{cell_text(found.value)} (95% CI {' to '.join(map(cell_text, found.interval))}, "
+        f"{cell_text(found.value)} (95% CI {interval_text(found.interval, signed=True)}, "
         f"p {p if '<' in p else f'= {p}'}; two-sided paired jackknife test over "
         f"{test.recordings:,} held-out recordings{groups}). {_of_labels(test)}"
     ).rstrip()
@@ -41,7 +40,8 @@ def difference_table(test: PairedTest) -> Sheet:
 
 def label_difference_table(test: PairedTest) -> Sheet:
     rows: list[tuple[Cell, ...]] = [
-        (each.label, each.examples, *_cells(each.auc), _p(each.p_holm)) for each in by_evidence(test)
+        (each.label, each.examples, *_cells(each.auc), _p(each.p_holm))
+        for each in by_evidence(test)
     ]
     aucs = (f"AUC, {name}" for name in test.names)
     return Sheet(("Label", "Examples", *aucs, "Difference", "p", "p (Holm)"), rows)
@@ -58,9 +58,9 @@ def difference_chart(test: PairedTest) -> Chart:
     for name, differs, colour in (("no clear difference", False, 0), ("Holm p < 0.05", True, 1)):
         aucs = [each.auc for each in test.labels if each.auc and each.differs == differs]
         x, y = np.array([(auc.second, auc.first) for auc in aucs]).reshape(-1, 2).T
-        lines.append(Line(f"{name} ({len(aucs)})", x, y, colour, marked=True, joined=False))
-    least = min(0.5, *(line.x.min(initial=1) for line in lines))
-    least = min(least, *(line.y.min(initial=1) for line in lines))
+        if aucs:
+            lines.append(Line(f"{name} ({len(aucs)})", x, y, colour, marked=True, joined=False))
+    least = min([0.5, *(min(line.x.min(), line.y.min()) for line in lines)])
     return Chart(
         "AUC of each label", *test.names[::-1], lines, True, square_from=np.floor(10 * least) / 10
     )
@@ -75,15 +75,15 @@ def _of_labels(test: PairedTest) -> str:
         won = [e.label for e in tested if e.differs and e.auc and (e.auc.value > 0) == ahead]
         if won:
             named = f" ({', '.join(won)})" if len(won) <= _MOST_NAMED else ""
-            wins.append(f"higher for {name} on {len(won)}{named}")
-    outcome = f"was {', and '.join(wins)}" if wins else "differed significantly on none"
-    return f"Of the {len(tested)} labels tested, AUC {outcome} after Holm's correction."
+            wins.append(f"for {name} on {len(won)}{named}")
+    outcome = f"AUC was higher {' and '.join(wins)}" if wins else "none differed significantly"
+    return f"After Holm's correction for the {len(tested)} labels tested, {outcome}."
 
 
 def _cells(found: Difference | None) -> tuple[Cell, ...]:
     if found is None:
         return (TOO_FEW,) * 4
-    value = Estimate(found.value, found.interval) if found.interval else found.value
+    value = Estimate(found.value, found.interval, signed=True) if found.interval else found.value
     return found.first, found.second, value, _p(found.p)
 
 

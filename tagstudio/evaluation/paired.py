@@ -88,12 +88,7 @@ def paired_test(first: Summary, second: Summary, progress: Progress = SILENT) ->
         other, blocks[np.argsort(other_rows)], left_out, progress
     )
 
-    present, absent = (np.zeros((len(left_out), len(one.labels))) for _ in range(2))
-    np.add.at(present, blocks, one.truth[rows] == PRESENT)
-    np.add.at(absent, blocks, one.truth[rows] == ABSENT)
-    # Each block's part in the variance of each label's AUC, were all recordings equally noisy.
-    parts = sum(kind / np.maximum(kind.sum(axis=0), 1) ** 2 for kind in (present, absent))
-    testable = np.minimum(*((kind > 0).sum(axis=0) for kind in (present, absent))) >= LEAST_GROUPS
+    parts, testable = _variance_parts(one.truth[rows], one.folds[rows], blocks)
 
     aucs: dict[int, Difference] = {}
     for column, other_column in columns.items():
@@ -118,6 +113,15 @@ def paired_test(first: Summary, second: Summary, progress: Progress = SILENT) ->
     return PairedTest((name, other_name), len(rows), int(groups.max()) + 1, measures, labels)
 
 
+def disputed_rows(one: Evaluation, other: Evaluation, label: str) -> Array:
+    """Rows of `one` that have the label, by how differently the two evaluations rank them."""
+    rows, other_rows = _paired_rows(one, other)
+    scores = (e.scores[r, e.labels.index(label)] for e, r in ((one, rows), (other, other_rows)))
+    ours, theirs = (np.sort(each).searchsorted(each) for each in scores)
+    rows = rows[np.argsort(-np.abs(ours - theirs), kind="stable")]
+    return rows[one.truth[rows, one.labels.index(label)] == PRESENT]
+
+
 def holm(p: Array) -> Array:
     """p-values corrected so that the chance of any false finding among them is kept."""
     order = np.argsort(p)
@@ -139,6 +143,19 @@ def _difference(first: float, second: float, jackknifed: Array, parts: Array) ->
         p = 0.5**freedom if abs(value) > 1e-12 else 1.0
     reach = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
     return Difference(first, second, (max(value - reach, -1.0), min(value + reach, 1.0)), p)
+
+
+def _variance_parts(truth: Array, folds: Array, blocks: Array) -> tuple[Array, Array]:
+    """Each block's part in the variance of each label's AUC, were all recordings equally noisy.
+
+    (blocks, labels), and bool (labels,): whether enough blocks have the label, and lack it.
+    """
+    parts = np.zeros((2, blocks.max() + 1, truth.shape[1]))
+    for part, kind in zip(parts, (truth == PRESENT, truth == ABSENT), strict=True):
+        in_fold = np.zeros((folds.max() + 1, truth.shape[1]))
+        np.add.at(in_fold, folds, kind)
+        np.add.at(part, blocks, kind / np.maximum(in_fold, 1)[folds] ** 2)
+    return parts.sum(axis=0), (parts > 0).sum(axis=1).min(axis=0) >= LEAST_GROUPS
 
 
 def _blocks(groups: Array) -> Array:

@@ -17,6 +17,8 @@ MACRO_AVERAGE = "Macro average"
 class Estimate:
     value: float
     interval: tuple[float, float]
+    signed: bool = False
+    """Such a figure can be negative, so a dash in its interval would read as a minus."""
 
 
 class PValue(float):
@@ -56,14 +58,14 @@ class Sheet:
 
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, Estimate):
-        return f"{cell_text(cell.value)} ({interval_text(cell.interval)})"
+        return f"{cell_text(cell.value)} ({interval_text(cell.interval, signed=cell.signed)})"
     if isinstance(cell, PValue) and cell < 0.001:
         return "< 0.001"
     return f"{cell:.3f}".replace("-", "−") if isinstance(cell, float) else str(cell)
 
 
-def interval_text(interval: tuple[float, float]) -> str:
-    return (" to " if interval[0] < 0 else "–").join(map(cell_text, interval))
+def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str:
+    return (" to " if signed else "–").join(map(cell_text, interval))
 
 
 def plain_text(rows: Sequence[Sequence[str]]) -> str:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tagstudio.errors import DataError
 from tagstudio.evaluation import charts, differences, tables
-from tagstudio.evaluation.paired import paired_test
 from tagstudio.evaluation.measures import AVERAGING, MEASURES
+from tagstudio.evaluation.paired import paired_test
 from tagstudio.evaluation.summary import Summary
 from tagstudio.formats.html_page import definitions, element, grid, shaded_cell, table, write_page
 from tagstudio.formats.svg import chart_svg

@@ -33,14 +33,15 @@ _ESCAPES = str.maketrans(
 )
 
 
-def check_sheet_path(path: Path) -> None:
-    if path.suffix.lower() not in SHEET_KINDS.values():
-        raise SettingError(f"A table's name must end in .csv or .tex, unlike {path.name}.")
+def sheet_kind(path: Path) -> str:
+    for kind, suffix in SHEET_KINDS.items():
+        if path.suffix.lower() == suffix:
+            return kind
+    raise SettingError(f"A table's name must end in .csv or .tex, unlike {path.name}.")
 
 
-def write_sheet(path: Path, sheet: Sheet) -> None:
-    """As LaTeX if the path says so, otherwise as CSV."""
-    if path.suffix.lower() == ".tex":
+def write_sheet(path: Path, sheet: Sheet, kind: str) -> None:
+    if kind == "LaTeX":
         with text_file(path) as file:
             file.write(latex_table(sheet))
     else:

@@ -56,8 +56,9 @@ def chart_svg(chart: Chart) -> str:
             items.append(_path(xs, ys, colour, 2, line.dashed))
             items.append(_path([_LEFT, _LEFT + 22], [legend_y - 4] * 2, colour, 2, line.dashed))
         items.append(_text(_LEFT + 28, legend_y, line.name, anchor="start"))
-        for x, y in [*zip(xs, ys, strict=True), (_LEFT + 11, legend_y - 4)] if line.marked else ():
-            items.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>')
+        dots = [*zip(xs, ys, strict=True), (_LEFT + 11, legend_y - 4)] if line.marked else []
+        for cx, cy in dots:
+            items.append(f'<circle cx="{cx:.1f}" cy="{cy:.1f}" r="3.5" fill="{colour}"/>')
     return _picture(chart.title, legend_y + 12, items)
 
 

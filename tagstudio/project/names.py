@@ -1,11 +1,13 @@
 """The short names of models and evaluations, and the full settings that they stand for."""
 
-from typing import Literal
+import io
+import sqlite3
+from typing import Any, Literal
 
 from tagstudio.errors import SettingError
 from tagstudio.evaluation.tables import recipe_text
 from tagstudio.models.cards import CARDS
-from tagstudio.parts import ARCHIVE_ERRORS, read_fields
+from tagstudio.parts import ARCHIVE_ERRORS, read_header
 from tagstudio.project.database import readable
 from tagstudio.project.store import Project, free_name
 
@@ -13,7 +15,7 @@ Named = Literal["models", "evaluations"]
 _LONGEST = 100
 
 
-def rename(project: Project, table: Named, id_: int, text: str) -> None:
+def set_name(project: Project, table: Named, id_: int, text: str) -> None:
     """A model's scans, and the evaluations that bear its name, follow it."""
     kind, name = table.removesuffix("s"), " ".join(readable(text).split())
     if not 0 < len(name) <= _LONGEST:
@@ -47,7 +49,28 @@ def full_settings(project: Project, table: Named, id_: int) -> str:
     """The recipe, every setting and the seed, read without the arrays. Empty if damaged."""
     with project.reading() as db, db.blobopen(table, "content", id_, readonly=True) as blob:
         try:
-            recipe, settings, seed = read_fields(_File(blob), "recipe", "settings", "seed")
+            stored = read_header(io.BufferedReader(_BlobFile(blob)))["content"]
+            networks = (each["front_end"]["name"] for each in stored.get("networks", ()))
+            recipe = "+".join((stored["recipe"], *networks))
+            return f"{recipe_text(recipe, stored['settings']['$dict'])}, seed {stored['seed']}"
         except ARCHIVE_ERRORS:
             return ""
-    return f"{recipe_text(recipe, settings)}, seed {seed}"
+
+
+class _BlobFile(io.RawIOBase):
+    def __init__(self, blob: sqlite3.Blob) -> None:
+        self._blob = blob
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._blob.seek(offset, whence)
+        return self._blob.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._blob.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,13 +1,15 @@
-"""File dialogs that commands open before they act."""
+"""Dialogs that commands open before they act."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from tagstudio.formats.annotations.files import ANNOTATION_SUFFIXES
 from tagstudio.formats.folders import RECORDING_SUFFIXES
 from tagstudio.formats.tables import TABLE_SUFFIXES
 from tagstudio.models.model_file import MODEL_SUFFIX
+from tagstudio.project.names import Named, set_name
+from tagstudio.project.results import EvaluationEntry, ModelEntry
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_output, ask_where, last_folder, remember_folder
@@ -57,6 +59,17 @@ def export_report(parent: QWidget, session: Session) -> None:
     name = session.evaluations.chosen[0].name
     if output := ask_output(parent, "Export Report", name, "Web page", ".html", "report"):
         session.evaluations.export_report(output)
+
+
+def rename(
+    parent: QWidget, session: Session, table: Named, entry: ModelEntry | EvaluationEntry | None
+) -> None:
+    if entry is None:
+        return
+    title = f"Rename {table.removesuffix('s').title()}"
+    text, accepted = QInputDialog.getText(parent, title, "Name:", text=entry.name)
+    if accepted:
+        session.context.edit(title, lambda project: set_name(project, table, entry.id, text))
 
 
 def _remembered(names: list[str]) -> list[Path]:

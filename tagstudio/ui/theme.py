@@ -1,6 +1,9 @@
 """One palette, in light and dark, one spacing scale and one icon set."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +11,7 @@ import numpy as np
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from tagstudio.parts import Array
 
@@ -61,8 +64,25 @@ _DARK = Colours(
 )
 
 
+_on_paper = ContextVar("on_paper", default=False)
+
+
 def colours() -> Colours:
-    return _DARK if QApplication.palette().window().color().lightness() < 128 else _LIGHT
+    dark = QApplication.palette().window().color().lightness() < 128
+    return _DARK if dark and not _on_paper.get() else _LIGHT
+
+
+@contextmanager
+def light_colours(widget: QWidget) -> Iterator[None]:
+    """Meanwhile the widget is dark on white, whatever the appearance."""
+    own = widget.palette() if widget.testAttribute(Qt.WidgetAttribute.WA_SetPalette) else QPalette()
+    token = _on_paper.set(True)
+    try:
+        widget.setPalette(_palette(replace(_LIGHT, window=_LIGHT.base)))
+        yield
+    finally:
+        _on_paper.reset(token)
+        widget.setPalette(own)
 
 
 def tint(colour: str, opacity: float) -> QColor:
@@ -102,7 +122,11 @@ def _icon_font() -> qtawesome.IconicFont:
 def apply_appearance(appearance: str) -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "dark" or (appearance == "system" and system_is_dark)
-    chosen, role = _DARK if dark else _LIGHT, QPalette.ColorRole
+    QApplication.setPalette(_palette(_DARK if dark else _LIGHT))
+
+
+def _palette(chosen: Colours) -> QPalette:
+    role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.button), QColor(chosen.window))
     for colour, roles in (
         (chosen.base, (role.Base, role.ToolTipBase)),
@@ -118,4 +142,4 @@ def apply_appearance(appearance: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, tint(chosen.quiet, 0.6))
-    QApplication.setPalette(palette)
+    return palette

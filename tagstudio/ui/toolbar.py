@@ -6,10 +6,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
+from tagstudio.project.names import full_settings
 from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.wording import tooltip
 
 WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
 
@@ -21,7 +23,7 @@ class TopBar(QToolBar):
         super().__init__("Workspaces", movable=False)
         self.setObjectName("top")
         self.toggleViewAction().setVisible(False)
-        self._tagger = session.tagger
+        self._tagger, self._context = session.tagger, session.context
         self.buttons = {name: basics.tool_button(actions[f"show_{name}"]) for name in WORKSPACES}
         for button in self.buttons.values():
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
@@ -80,3 +82,11 @@ class TopBar(QToolBar):
         chosen = self._tagger.entry
         choices = [("None", None), *model_choices(self._tagger.entries), (_MORE, _MORE)]
         basics.fill(self.models, choices, chosen.id if chosen else None)
+        for entry in (entry for entry in self._tagger.entries if not entry.origin):
+            tip = tooltip(
+                f"{entry.name}\n{full_settings(self._context.project, 'models', entry.id)}"
+            )
+            self.models.setItemData(
+                self.models.findData(entry.id), tip, Qt.ItemDataRole.ToolTipRole
+            )
+        self.models.setToolTip(self.models.currentData(Qt.ItemDataRole.ToolTipRole) or "Model")

@@ -19,7 +19,7 @@ from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.evaluate import cross_validate, score_model, with_scores
 from tagstudio.pipeline.train import Plan, Trained, train
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import recordings, results
+from tagstudio.project import names, recordings, results
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.running.worker import Run, run_here
@@ -78,13 +78,19 @@ def evaluate_collection(
     model_id: int | None,
     progress: Progress = SILENT,
     run: Run = run_here,
+    swept: str = "",
 ) -> ExperimentResult:
-    """Cross-validate a plan. The scores are also stored in the model `model_id`, if given."""
+    """Cross-validate a plan. The scores are also stored in the model `model_id`, if given.
+
+    `swept` is the setting that tells it from the other plans of a sweep.
+    """
     done = run(partial(_on_copy, cross_validate, project.path, collection, plan), progress)
     _mark(project, collection, done.failures)
     if model_id:
         results.change_model(project, model_id, lambda model: with_scores(model, done.evaluation))
-    name = _name(collection, plan)
+    name = (
+        names.name_of(project, "models", model_id) if model_id else _name(collection, plan, swept)
+    )
     stored = results.add_evaluation(project, name, done.evaluation, collection.id, model_id)
     return ExperimentResult(stored, done.failures)
 
@@ -128,10 +134,14 @@ def _keep(
     return ExperimentResult(model_id, trained.failures, trained.notes)
 
 
-def _name(collection: Collection, plan: Plan) -> str:
-    defaults = find_recipe(plan.recipe).settings({})
-    changes = [f"{k}={show(v)}" for k, v in plan.settings.items() if v != defaults[k]]
-    return " ".join([f"{collection.name}: {plan.name}", *changes])
+def _name(collection: Collection, plan: Plan, swept: str = "") -> str:
+    """The recipe, with one setting at most. The project numbers names that are the same."""
+    defaults, settings = find_recipe(plan.recipe).settings({}), plan.settings
+    changed = [swept] if swept else [key for key in settings if settings[key] != defaults[key]]
+    name = f"{collection.name}: {plan.name}"
+    if len(changed) != 1:
+        return name
+    return f"{name}, {changed[0].replace('_', ' ')} {show(settings[changed[0]])}"
 
 
 def _mark(project: Project, collection: Collection, failures: list[FileError]) -> None:

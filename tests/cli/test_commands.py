@@ -116,6 +116,23 @@ def test_evaluate_prints_what_its_scores_give(scenes_table, tmp_path):
     assert "café" in (tmp_path / "r.html").read_text("utf-8")
 
 
+def test_compare_gives_evaluates_figures_and_keeps_an_edited_table(scenes_table, tmp_path):
+    methods = [f"bow-logistic,words={words},dictionary_frames=4000" for words in (32, 2)]
+    arguments = ("compare", scenes_table, *methods, "--table", table := tmp_path / "t.tex")
+    printed = json.loads(run(*arguments, "--json", "--names", "R&D", "Few").stdout)
+    alone = run("evaluate", scenes_table, *QUICK, "--json", "--label-table", tmp_path / "l.csv")
+    assert printed["measures"]["map"]["first"] == json.loads(alone.stdout)["measures"]["map"]
+    assert len(rows((tmp_path / "l.csv").read_text("utf-8-sig"))) == 6
+    assert "for R&D and" in printed["text"]
+    assert r"Measure & R\&D & Few" in table.read_text("utf-8")
+    table.write_text("mine")
+    again = run(*arguments)
+    assert (again.exit_code, table.read_text()) == (1, "mine")
+    assert "paired jackknife" in again.stdout
+    assert run("compare", scenes_table, "auto", "auto,wrods=3").exit_code == 2
+    assert ".csv or .tex" in run(*arguments[:-1], "t.docx").stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -32,7 +32,14 @@ def test_the_report_stands_alone_and_keeps_text_as_text(tmp_path):
         "words=1000",
         "<dd>7</dd>",
         "Frequency only",
+        "paired jackknife test over 40 held-out recordings",
     ):
         assert stated in page
     plots = [ElementTree.fromstring(svg)[0].text for svg in re.findall("<svg.*?</svg>", page)]
-    assert plots == ["ROC", "Precision and recall", "Calibration", "Effect of words"]
+    assert plots == [
+        "ROC",
+        "Precision and recall",
+        "Calibration",
+        "Effect of words",
+        "AUC of each label",
+    ]

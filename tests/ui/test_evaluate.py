@@ -4,8 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QInputDialog, QPushButton
 from sklearn.metrics import f1_score, precision_score
 
 from tagstudio.project.results import read_model
@@ -43,6 +42,56 @@ def stored_threshold(window, label):
     return model.thresholds[model.labels.index(label)]
 
 
+def test_it_opens_on_the_result_whose_pictures_lead_to_the_sound(qtbot, trained):
+    trained.resize(1280, 720)
+    press(trained, "Ctrl+5")
+    settle(qtbot, trained)
+    glance, evaluation = (
+        trained.panes.evaluate.glance,
+        trained.session.evaluations.summaries[0].evaluation,
+    )
+    matrix = glance.matrix
+    assert matrix.isVisible()
+    assert matrix.verticalScrollBar().maximum() == matrix.horizontalScrollBar().maximum() == 0
+    click_row(matrix, 1, 1)
+    label = matrix.counts.shown[1]
+    assert trained.library.model.rowCount() == evaluation.outcomes()[label, 0, 0] > 0
+    assert all(evaluation.labels[label] in text for text in cells(trained.library.table, LABELS))
+    click_plot(glance.roc, glance.roc.plot.vb, 1, 1)
+    assert trained.library.model.rowCount() == 30
+    show_tab(qtbot, trained, "Calibration")
+    click_plot(
+        trained.panes.evaluate.calibration, trained.panes.evaluate.calibration.plot.vb, 0.05, 0.1
+    )
+    assert trained.library.model.rowCount() == (evaluation.scores < 0.1).any(axis=1).sum()
+
+
+def test_evaluations_of_other_data_are_not_paired(qtbot, trained):
+    evaluations = trained.session.evaluations
+    evaluations.choose([entry.id for entry in evaluations.entries])
+    show_tab(qtbot, trained, "Compare")
+    assert "and share none" in trained.panes.evaluate.compare.placeholder.message.text()
+
+
+def test_short_names_have_their_settings_in_a_tooltip_and_can_be_changed(
+    qtbot, trained, monkeypatch
+):
+    show_tab(qtbot, trained, "Result")
+    models, title = trained.top_bar.models, trained.panes.evaluate.title
+    assert models.currentText() == title.text() == "Synthetic music: bow-logistic"
+    assert all("dictionary_frames=" in widget.toolTip() for widget in (models, title))
+    for command, name, expected in (
+        ("rename_model", "<b>Ours</b>", ("<b>Ours</b>", "<b>Ours</b>")),
+        ("rename_evaluation", " Table  2 ", ("<b>Ours</b>", "Table 2")),
+        ("undo", "", ("<b>Ours</b>", "<b>Ours</b>")),
+        ("undo", "", ("Synthetic music: bow-logistic",) * 2),
+    ):
+        monkeypatch.setattr(QInputDialog, "getText", lambda *_, name=name, **__: (name, True))
+        trained.commands[command].trigger()
+        settle(qtbot, trained)
+        assert (models.currentText(), title.text()) == expected
+
+
 def test_curves_show_each_label_and_both_averages(qtbot, trained):
     show_tab(qtbot, trained, "Curves")
     names = [line.name.partition(" (")[0] for line in trained.panes.evaluate.curves.roc.chart.lines]
@@ -72,11 +121,17 @@ def test_thresholds_are_chosen_dragged_stored_in_the_model_and_undone(qtbot, tra
 
 def test_the_tabs_give_one_number_for_one_name(qtbot, trained):
     pane = trained.panes.evaluate
-    show_tab(qtbot, trained, "Summary")
+    show_tab(qtbot, trained, "Measures")
     header = pane.overview.table.sheet_model.titles()
     auc, mean_ap = (
         cells(pane.overview.table, header.index(n))[0][:5] for n in ("Macro AUC", "MAP")
     )
+    show_tab(qtbot, trained, "Result")
+    assert pane.glance.headline.text() == f"Macro AUC {auc}"
+    assert (
+        cells(pane.overview.table, header.index("Macro AUC"))[0][7:-1] in pane.glance.context.text()
+    )
+    assert pane.glance.roc.chart.lines[-2].name == f"macro average (AUC {auc})"
     show_tab(qtbot, trained, "Labels")
     rows = {row[0]: row for row in zip(*(cells(pane.labels, c) for c in range(7)), strict=True)}
     assert rows["Macro average"][2:4] == (auc, mean_ap)
@@ -116,11 +171,12 @@ def test_the_export_menu_keeps_its_entries_when_it_is_opened_again(
         QTimer.singleShot(0, escape)
         click(button)
         qtbot.waitUntil(lambda opened=opened: len(seen) == opened)
-    assert "Export ROC as PNG…" in seen[0]
+    assert "Export ROC as Figure…" in seen[0]
     assert seen[0] == seen[1] == seen[2]
-    monkeypatch.setattr(export, "ask_where", lambda *_: tmp_path / "roc.png")
+    monkeypatch.setattr(export, "ask_where", lambda *_: tmp_path / "roc.pdf")
+    monkeypatch.setattr(export.FigureDialog, "exec", lambda _dialog: True)
     pane.curves.roc.actions()[0].trigger()  # as a right-click offers it
-    assert (tmp_path / "roc.png").exists()
+    assert (tmp_path / "roc.pdf").exists()
 
 
 def test_a_point_of_a_curve_leads_to_its_recordings(qtbot, trained):
@@ -173,23 +229,25 @@ def test_every_plot_and_table_exports(qtbot, trained, tmp_path, monkeypatch, col
     monkeypatch.setattr(
         export, "ask_where", lambda _p, _t, name, _k, suffix: out / f"{name}{suffix}"
     )
-    for title in ("Summary", "Curves", "Confusion", "Labels", "Mistakes", "Calibration"):
+    monkeypatch.setattr(export.FigureDialog, "exec", lambda d: choose(d.kind, "SVG") or True)
+    monkeypatch.setattr(export.FigureDialog, "_show_preview", lambda _dialog: None)
+    for title in ("Measures", "Curves", "Confusion", "Labels", "Mistakes", "Calibration"):
         show_tab(qtbot, trained, title)
         trained.panes.evaluate.export_menu.aboutToShow.emit()
         for action in trained.panes.evaluate.export_menu.actions()[:-2]:
             action.trigger()
-    assert [len(list(out.glob(f"*.{kind}"))) for kind in ("png", "svg", "csv")] == [4, 4, 4]
-    for path in out.glob("*.png"):
-        assert len(set(bytes(QImage(str(path)).constBits())[::97])) > 20
+    assert [len(list(out.glob(f"*.{kind}"))) for kind in ("svg", "csv", "tex")] == [4, 4, 4]
     for path in out.glob("*.svg"):
-        assert any(node.text for node in ElementTree.parse(path).findall(".//{*}text")), path
-    first = next(csv.DictReader((out / "Comparison.csv").read_text("utf-8-sig").splitlines()))
+        drawn = ElementTree.parse(path)
+        assert any(node.text for node in drawn.findall(".//{*}text")), path
+        assert not drawn.findall(".//{*}image"), path
+    first = next(csv.DictReader((out / "Measures.csv").read_text("utf-8-sig").splitlines()))
     assert (
         float(first["Macro AUC low"]) < float(first["Macro AUC"]) < float(first["Macro AUC high"])
     )
 
 
-def test_a_sweep_is_run_and_plotted(qtbot, trained):
+def test_a_sweep_is_run_plotted_and_tested(qtbot, trained):
     def answer():
         dialog = QApplication.activeModalWidget()
         choose(dialog.recipe, "Bag of audio words")
@@ -202,12 +260,25 @@ def test_a_sweep_is_run_and_plotted(qtbot, trained):
     settle(qtbot, trained)
     line = trained.panes.evaluate.sweep.chart.lines[0]
     assert line.x.tolist() == [4, 16]
+    assert [entry.name for entry in trained.session.evaluations.chosen] == [
+        f"Synthetic music: bow-logistic, words {words}" for words in (4, 16)
+    ]
     assert line.y.tolist() == [
         s.measures["macro_auc"] for s in trained.session.evaluations.summaries
     ]
     trained.activateWindow()
     trained.panes.evaluate.tabs.setCurrentWidget(trained.panes.evaluate.curves)
     assert len(trained.panes.evaluate.curves.roc.chart.lines) == 2
+
+    evaluation, compare = show_tab(qtbot, trained, "Compare"), trained.panes.evaluate.compare
+    few, many = (f"{auc:.3f}" for auc in line.y)
+    assert f"{few} for bow-logistic, words 4 and {many} for" in compare.sentence.text()
+    click_row(compare.labels, 0)
+    label = cells(compare.labels, 0)[0]
+    assert (
+        trained.library.model.rowCount()
+        == evaluation.truth[:, evaluation.labels.index(label)].sum()
+    )
 
 
 def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):

@@ -115,6 +115,8 @@ class Said:
     """The one for all labels, by the source's id"""
     queries: dict = field(default_factory=dict)
     """The saved searches, by name"""
+    model_names: dict = field(default_factory=dict)
+    """Those that the person gave, by the model's id"""
 
     def live(self):
         return {id_: work for id_, work in self.work.items() if not work.removed}

@@ -38,6 +38,7 @@ from tagstudio.music import sections
 from tagstudio.progress import Progress
 from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.combined_tables import list_combined
+from tagstudio.project.names import set_name
 from tagstudio.project.saved_queries import delete_query, rename_query, save_query, saved_queries
 from tagstudio.project.sections import (
     BY_PERSON,
@@ -593,6 +594,15 @@ class Machine(RuleBasedStateMachine):
             train_collection(self.project, recordings.list_collections(self.project)[0], QUICK)
             TAKEN["models trained"] += 1
 
+    @rule(number=picks)
+    def rename_a_model(self, number):
+        if models := results.list_models(self.project):
+            id_, name = models[number % len(models)].id, f"Mine {next(self.numbers)}"
+            self.edit(
+                lambda: set_name(self.project, "models", id_, name),
+                lambda _: self.said.model_names.update({id_: name}),
+            )
+
     @rule()
     def reopen(self):
         self.project.close()
@@ -689,6 +699,8 @@ class Machine(RuleBasedStateMachine):
         assert {id_: work.summary() for id_, work in stored.items()} == {
             id_: work.summary() for id_, work in self.said.live().items()
         }
+        named = {m.id: m.name for m in results.list_models(project) if m.name.startswith("Mine")}
+        assert named == self.said.model_names
         assert (len(project.history.done), len(project.history.undone)) == (
             len(self.past),
             len(self.future),

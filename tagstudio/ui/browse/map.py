@@ -1,6 +1,7 @@
 """The collection as dots, near each other where their tags are alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from html import escape
 from typing import Any
@@ -74,7 +75,7 @@ class CollectionMap(QWidget):
             plot.hideAxis(side)
         self.canvas.ci.setContentsMargins(0, 0, 0, 0)
         self.canvas.restyle()
-        offer_picture(self.canvas, "Map")
+        offer_picture(self.canvas, "Map", self._for_page)
         self.dots = pg.ScatterPlotItem(pen=None)
         self._ring = pg.ScatterPlotItem(size=15, brush=None)
         plot.addItem(self.dots)
@@ -101,6 +102,21 @@ class CollectionMap(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+
+    @contextmanager
+    def _for_page(self) -> Iterator[None]:
+        """With its legend inside the picture, and no ring."""
+        key = pg.LabelItem(justify="left")
+        key.setText(
+            f"{escape(self.colour_by.currentText())}<br>{self.legend.text()}", color=colours().text
+        )
+        self.canvas.addItem(key, 0, 1)
+        self._ring.hide()
+        try:
+            yield
+        finally:
+            self._ring.show()
+            self.canvas.removeItem(key)
 
     def _follow(self) -> None:
         if not self.isVisible():

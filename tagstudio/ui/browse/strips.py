@@ -1,5 +1,7 @@
 """Rows of values over time, on the spectrogram's own time axis."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +20,7 @@ from PySide6.QtWidgets import QWidget
 from tagstudio.parts import Array
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.theme import PLAYHEAD, colour_ramp, colours, tint
+from tagstudio.ui.viewer.axes import AXIS_WIDTH_PX
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
@@ -25,6 +28,7 @@ from tagstudio.ui.wording import clock
 
 _DRAG_PX = 4
 _TALLEST_ROW_PX = 34
+_TIME_AXIS_PX = 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,8 @@ class Strips(QWidget):
         picture.view.sigResized.connect(self._repaint)
         player.moved.connect(self._repaint)
         player.state_changed.connect(self._repaint)
-        offer_picture(self, name)
+        self._on_page = False
+        offer_picture(self, name, self._for_page)
 
     @property
     def room(self) -> int:
@@ -65,7 +70,8 @@ class Strips(QWidget):
         return max(self.height() // (self.fontMetrics().height() + 4), 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.resized.emit()
+        if not self._on_page:
+            self.resized.emit()
 
     def show_strips(self, strips: list[Strip]) -> None:
         self.strips, self.current = strips, min(self.current, max(len(strips) - 1, 0))
@@ -86,6 +92,9 @@ class Strips(QWidget):
             area, height = self.row_area(0), self._row_height
             for row in range(len(self.strips)):
                 self._paint_strip(painter, row, area.translated(0, row * height))
+            if self._on_page:
+                self._paint_times(painter)
+                return
             left, right = self._sides()
             painter.setClipRect(QRectF(left, 0, right - left, len(self.strips) * self._row_height))
             if range_s := self._drag_s or self._player.range_s:
@@ -144,12 +153,38 @@ class Strips(QWidget):
 
     @property
     def _row_height(self) -> float:
-        return min(self.height() / max(len(self.strips), 1), _TALLEST_ROW_PX)
+        rows = max(len(self.strips), 1)
+        if self._on_page:
+            return (self.height() - _TIME_AXIS_PX) / rows
+        return min(self.height() / rows, _TALLEST_ROW_PX)
+
+    @contextmanager
+    def _for_page(self) -> Iterator[None]:
+        """With the same rows, and a time axis of its own in place of the playhead."""
+        self._on_page = True
+        try:
+            yield
+        finally:
+            self._on_page = False
+
+    def _paint_times(self, painter: QPainter) -> None:
+        (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
+        axis, top = self._picture.time_axis, self.height() - _TIME_AXIS_PX
+        ((step_s, times_s),) = axis.tickValues(start_s, end_s, right - left)
+        painter.setFont(self.font())
+        painter.setPen(tint(colours().quiet, 1))
+        painter.drawText(QRectF(0, top + 4, left - 18, 16), RIGHT, axis.unit.text)
+        for at_s, text in zip(times_s, axis.tickStrings(times_s, 1, step_s), strict=True):
+            x = self.x_of(at_s)
+            painter.drawLine(QPointF(x, top), QPointF(x, top + 3))
+            painter.drawText(QRectF(x - 50, top + 4, 100, 16), Qt.AlignmentFlag.AlignCenter, text)
 
     def _repaint(self) -> None:
         self.update()
 
     def _sides(self) -> tuple[float, float]:
+        if self._on_page:
+            return AXIS_WIDTH_PX + 4, self.width() - 16
         area, picture = self._picture.view.sceneBoundingRect(), self._picture
         left = self.mapFromGlobal(
             picture.viewport().mapToGlobal(picture.mapFromScene(area.topLeft()))

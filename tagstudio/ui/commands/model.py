@@ -16,7 +16,7 @@ from tagstudio.ui.workspace_window import WorkspaceWindow
 def _sweep(w: WorkspaceWindow) -> None:
     dialog = SweepDialog(w, w.panes.train.plan, w.panes.train.recipe.currentData())
     if dialog.exec():
-        w.session.experiments.cross_validate(dialog.plans)
+        w.session.experiments.cross_validate(dialog.plans, dialog.setting.currentData())
         w.show_workspace("evaluate")
         w.panes.evaluate.show_sweep_tab()
 
@@ -80,6 +80,12 @@ MODEL: Menu = (
         has_model,
     ),
     Command(
+        "rename_model",
+        "Re&name Model…",
+        lambda w: dialogs.rename(w, w.session, "models", w.session.tagger.entry),
+        enabled=has_model,
+    ),
+    Command(
         "remove_model", "Rem&ove Model", lambda w: w.session.tagger.remove(), enabled=has_model
     ),
     SEPARATOR,
@@ -87,6 +93,12 @@ MODEL: Menu = (
         "export_report",
         "Export &Report as HTML…",
         lambda w: dialogs.export_report(w, w.session),
+        enabled=_has_evaluation,
+    ),
+    Command(
+        "rename_evaluation",
+        "Rename Ev&aluation…",
+        lambda w: dialogs.rename(w, w.session, "evaluations", w.session.evaluations.chosen[0]),
         enabled=_has_evaluation,
     ),
     Command(

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from tagstudio.project.results import EvaluationEntry
+from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import action_button, column, label, named
@@ -17,8 +18,9 @@ from tagstudio.ui.wording import tooltip
 
 
 class _EntryModel(QAbstractListModel):
-    def __init__(self) -> None:
+    def __init__(self, evaluations: Evaluations) -> None:
         super().__init__()
+        self._evaluations = evaluations
         self.entries: list[EvaluationEntry] = []
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -27,7 +29,7 @@ class _EntryModel(QAbstractListModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         entry = self.entries[index.row()]
         if role == Role.ToolTipRole:
-            return tooltip(f"{entry.name}\n{entry.created}")
+            return tooltip(self._evaluations.details(entry))
         return entry.name if role == Role.DisplayRole else None
 
 
@@ -35,17 +37,20 @@ class EvaluationChooser(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._evaluations = session.evaluations
-        self._model = _EntryModel()
+        self._model = _EntryModel(session.evaluations)
         self.list = named(QListView(wordWrap=True, spacing=2), "Evaluations")
         self.list.setModel(self._model)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.addActions([actions["export_report"], actions["remove_evaluations"]])
+        self.list.addActions(
+            [actions[name] for name in ("rename_evaluation", "export_report", "remove_evaluations")]
+        )
         buttons = (action_button(actions[n]) for n in ("cross_validate", "score_model", "sweep"))
         hint = label("Ctrl+click to compare several.", quiet=True, wrap=True)
         self.setLayout(column((self.list, 1), hint, *buttons, margin=GAP // 2, spacing=6))
+        self.list.doubleClicked.connect(actions["rename_evaluation"].trigger)
         self._link = SelectionLink(
             self.list, lambda: [e.id for e in self._model.entries], self._chosen
         )

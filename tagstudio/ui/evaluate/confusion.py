@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.evaluation.confusions import confusions
 from tagstudio.evaluation.result import Evaluation
 from tagstudio.evaluation.summary import Summary
 from tagstudio.evaluation.tables import confusion_table
-from tagstudio.parts import Array
 from tagstudio.ui.evaluate.class_matrix import ClassMatrix
 from tagstudio.ui.evaluate.tag_matrices import OUTCOMES, TagMatrices
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.widgets.basics import column, label, shrinkable
-from tagstudio.ui.widgets.export import offer_picture, offer_table
+from tagstudio.ui.widgets.export import offer_table
 
 
 class Confusion(QWidget):
@@ -25,11 +25,10 @@ class Confusion(QWidget):
         self._stack = QStackedWidget()
         for view in (self.classes, self.tags):
             self._stack.addWidget(view)
-            offer_picture(view, "Confusion", view.whole)
             offer_table(view, "Confusion", lambda: confusion_table(self._evaluation))
         self._hint = shrinkable(label(quiet=True))
         self.setLayout(column((self._stack, 1), self._hint, margin=4, spacing=2))
-        self.classes.cell_chosen.connect(self._hear_classes)
+        self.classes.cell_chosen.connect(evaluations.play_rows)
         self.tags.cell_chosen.connect(self._hear_tag)
 
     @property
@@ -39,7 +38,7 @@ class Confusion(QWidget):
     def show_summaries(self, summaries: Sequence[Summary]) -> None:
         evaluation = summaries[0].evaluation
         if evaluation.single_label:
-            self.classes.show_counts(evaluation.labels, evaluation.confusion())
+            self.classes.show_confusions(confusions(evaluation))
         else:
             self.tags.show_counts(evaluation.labels, evaluation.outcomes())
         self._stack.setCurrentWidget(self.classes if evaluation.single_label else self.tags)
@@ -48,21 +47,11 @@ class Confusion(QWidget):
             f"Rows are your labels, columns the model's. Click a cell ({keys}) to hear it."
         )
 
-    def _hear_classes(self, true: int, said: int) -> None:
-        evaluation = self._evaluation
-        chosen = (evaluation.truth[:, true] == PRESENT) & evaluation.decisions()[:, said]
-        title = f"{evaluation.labels[true]} predicted as {evaluation.labels[said]}"
-        self._hear(title, chosen, -evaluation.scores[:, said])
-
     def _hear_tag(self, tag: int, outcome: int) -> None:
         evaluation, said = self._evaluation, outcome % 2 == 0
         given = evaluation.truth[:, tag] == (PRESENT if outcome < 2 else ABSENT)
         chosen = given & (evaluation.decisions()[:, tag] == said)
         scores = evaluation.scores[:, tag]
-        self._hear(
-            f"{evaluation.labels[tag]}: {OUTCOMES[outcome]}", chosen, -scores if said else scores
-        )
-
-    def _hear(self, title: str, chosen: Array, doubt: Array) -> None:
         rows = np.flatnonzero(chosen)
-        self._evaluations.play_rows(title, rows[np.argsort(doubt[rows])].tolist())
+        rows = rows[np.argsort(-scores[rows] if said else scores[rows])]
+        self._evaluations.play_rows(f"{evaluation.labels[tag]}: {OUTCOMES[outcome]}", rows.tolist())

@@ -5,24 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from tagstudio.dataset import UNKNOWN
 from tagstudio.evaluation import charts
 from tagstudio.evaluation.curves import Curve
 from tagstudio.evaluation.measures import TOO_FEW
 from tagstudio.evaluation.summary import Summary
+from tagstudio.ui.evaluate.curve_clicks import nearest_label, nearest_threshold, recordings_at
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, tooltip
-
-_CLICK_REACH = 0.06
 
 
 class Curves(QWidget):
@@ -43,7 +40,7 @@ class Curves(QWidget):
             view.plot.addItem(handle)
             handle.sigPositionChanged.connect(partial(self._dragging, view))
             handle.sigPositionChangeFinished.connect(self._store_shown)
-            view.scene().sigMouseClicked.connect(partial(self._clicked, view))
+            view.point_clicked.connect(partial(self._clicked, view))
 
         self.reading = shrinkable(basics.label(quiet=True, wrap=True))
         self.threshold = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
@@ -149,24 +146,9 @@ class Curves(QWidget):
             + ("" if stored else "This evaluation has no model to store thresholds in.")
         )
 
-    def _nearest(self, view: ChartView, curve: Curve, point: QPointF) -> tuple[float, int]:
-        """The distance to the nearest threshold, and its index."""
-        x, y = charts.points(curve, roc=view is self.roc)
-        distances = np.hypot(x - point.x(), y - point.y())
-        return float(distances.min()), int(distances.argmin())
-
-    def _distance(self, view: ChartView, label: int, point: QPointF) -> float:
-        """To the line that is drawn for a label."""
-        if (curve := self._summaries[0].curves[label]) is None:
-            return np.inf
-        corners = np.column_stack(curve.roc if view is self.roc else curve.precision_recall)
-        sides, offsets = np.diff(corners, axis=0), (point.x(), point.y()) - corners[:-1]
-        along = (sides * offsets).sum(axis=1) / np.maximum(np.square(sides).sum(axis=1), 1e-12)
-        return float(np.hypot(*(offsets - along.clip(0, 1)[:, None] * sides).T).min())
-
     def _dragging(self, view: ChartView, handle: Any) -> None:
         if curve := self._curve():
-            _, index = self._nearest(view, curve, handle.pos())
+            _, index = nearest_threshold(curve, handle.pos(), roc=view is self.roc)
             hits, wrong = int(curve.hits[index]), int(curve.false_alarms[index])
             self._show_outcome(float(curve.thresholds[index]), hits, wrong)
 
@@ -190,23 +172,10 @@ class Curves(QWidget):
     def _reset(self) -> None:
         self._evaluations.set_thresholds("Reset Threshold", dict.fromkeys(self._affected()))
 
-    def _clicked(self, view: ChartView, event: Any) -> None:
-        if event.button() != Qt.MouseButton.LeftButton:
-            return
-        point = view.plot.vb.mapSceneToView(event.scenePos())
-        evaluation, index, curve = self._summaries[0].evaluation, self._column(), self._curve()
-        if index is None:
-            distances = [self._distance(view, i, point) for i in range(len(evaluation.labels))]
-            if min(distances) <= _CLICK_REACH:
-                self.show_label(evaluation.labels[int(np.argmin(distances))])
-            return
-        if curve is None:
-            return
-        distance, nearest = self._nearest(view, curve, point)
-        if min(distance, self._distance(view, index, point)) > _CLICK_REACH:
-            return
-        name, threshold = evaluation.labels[index], curve.thresholds[nearest]
-        scores, truth = evaluation.scores[:, index], evaluation.truth[:, index]
-        rows = np.flatnonzero((scores >= threshold) & (truth != UNKNOWN))
-        title = f"{name} at {threshold:.2f} or more, least sure first"
-        self._evaluations.play_rows(title, rows[np.argsort(scores[rows])].tolist())
+    def _clicked(self, view: ChartView, point: QPointF) -> None:
+        summary, roc = self._summaries[0], view is self.roc
+        if (index := self._column()) is not None:
+            if heard := recordings_at(summary, index, point, roc=roc):
+                self._evaluations.play_rows(*heard)
+        elif (index := nearest_label(summary, point, roc=roc)) is not None:
+            self.show_label(summary.evaluation.labels[index])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter
 
 from tagstudio.evaluation.measures import AVERAGING, MEASURES
 from tagstudio.evaluation.summary import Summary
-from tagstudio.evaluation.tables import measures_table, description, titles
+from tagstudio.evaluation.tables import description, measures_table, titles
 from tagstudio.ui.widgets.basics import named
 from tagstudio.ui.widgets.table import SheetView
 
@@ -15,7 +15,7 @@ from tagstudio.ui.widgets.table import SheetView
 class Overview(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.table = SheetView("Comparison")
+        self.table = SheetView("Measures")
         self.text = named(QPlainTextEdit(readOnly=True), "Data, split and settings")
         self.addWidget(self.table)
         self.addWidget(self.text)

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
+from tagstudio.dataset import UNKNOWN
 from tagstudio.evaluation import charts, tables
 from tagstudio.evaluation.summary import Summary
+from tagstudio.ui.evaluate.compare import Compare
 from tagstudio.ui.evaluate.confusion import Confusion
 from tagstudio.ui.evaluate.curves import Curves
+from tagstudio.ui.evaluate.glance import Glance
 from tagstudio.ui.evaluate.overview import Overview
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
@@ -16,6 +21,7 @@ from tagstudio.ui.widgets.basics import action_button, boxed, column, label, nam
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.wording import tooltip
 
 
 class EvaluatePane(QWidget):
@@ -23,6 +29,7 @@ class EvaluatePane(QWidget):
         super().__init__()
         self._evaluations, self._report_action = session.evaluations, actions["export_report"]
         self.overview, self.curves = Overview(), Curves(session)
+        self.glance, self.compare = Glance(session.evaluations), Compare(session.evaluations)
         self.confusion = Confusion(session.evaluations)
         self.labels, self.mistakes = SheetView("Labels"), SheetView("Surest mistakes")
         self.calibration, self.sweep = ChartView("Calibration"), ChartView("Sweep")
@@ -31,7 +38,9 @@ class EvaluatePane(QWidget):
         self._painters: list[Callable[[Sequence[Summary]], None]] = []
         self._compares: list[bool] = []
         for title, widget, painter, compares in (
-            ("Summary", self.overview, self.overview.show_summaries, True),
+            ("Result", self.glance, self.glance.show_summaries, False),
+            ("Measures", self.overview, self.overview.show_summaries, True),
+            ("Compare", self.compare, self.compare.show_summaries, True),
             ("Curves", self.curves, self.curves.show_summaries, True),
             ("Confusion", self.confusion, self.confusion.show_summaries, False),
             ("Labels", self.labels, self._show_labels, False),
@@ -57,6 +66,8 @@ class EvaluatePane(QWidget):
 
         self.tabs.currentChanged.connect(self._draw)
         self.labels.row_chosen.connect(self._show_curves_of)
+        self.calibration.point_clicked.connect(self._hear_band)
+        self.sweep.point_clicked.connect(self._show_swept)
         self.mistakes.row_chosen.connect(self._hear_mistake)
         self._evaluations.summaries_changed.connect(self._redraw)
         self._evaluations.thresholds_changed.connect(self._redraw)
@@ -82,6 +93,7 @@ class EvaluatePane(QWidget):
         several = self._compares[tab] and len(summaries) > 1
         name = self._evaluations.chosen[0].name
         self.title.setText(f"{len(summaries)} evaluations side by side" if several else name)
+        self.title.setToolTip(tooltip(self._evaluations.details(self._evaluations.chosen[0])))
         if self.isVisible() and tab not in self._drawn:
             self._drawn.add(tab)
             self._painters[tab](summaries)
@@ -110,6 +122,26 @@ class EvaluatePane(QWidget):
         rows = [mistake.row for mistake in self._evaluations.summaries[0].evaluation.mistakes()]
         once = list(dict.fromkeys(rows))
         self._evaluations.play_rows("Surest mistakes", once, once.index(rows[number]))
+
+    def _hear_band(self, point: QPointF) -> None:
+        evaluation, band = (
+            self._evaluations.summaries[0].evaluation,
+            min(max(int(10 * point.x()), 0), 9),
+        )
+        inside = (np.minimum((10 * evaluation.scores).astype(int), 9) == band) & (
+            evaluation.truth != UNKNOWN
+        )
+        title = f"A label at {band / 10:.1f} to {(band + 1) / 10:.1f}"
+        self._evaluations.play_rows(title, np.flatnonzero(inside.any(axis=1)).tolist())
+
+    def _show_swept(self, point: QPointF) -> None:
+        """The evaluation under the click becomes the first, and its result is shown."""
+        summaries, ids = self._evaluations.summaries, [e.id for e in self._evaluations.chosen]
+        if (setting := charts.swept_setting(summaries)) and (chart := self.sweep.chart):
+            x = np.array([summary.evaluation.settings[setting] for summary in summaries], float)
+            nearest = np.abs((np.log10(x) if chart.log_x else x) - point.x()).argmin()
+            self._evaluations.choose([ids.pop(nearest), *ids])
+            self.tabs.setCurrentWidget(self.glance)
 
     def _fill_export_menu(self) -> None:
         """Whatever the visible plots and tables offer in their own menus."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 from tagstudio.parts import Array
 from tagstudio.ui.evaluate.class_matrix import paint_count
 from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
@@ -53,6 +54,7 @@ class TagMatrices(QListView):
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
+        offer_picture(self, "Confusion by tag")
 
     def show_counts(self, labels: tuple[str, ...], counts: Array) -> None:
         self.outcomes.beginResetModel()
@@ -61,16 +63,6 @@ class TagMatrices(QListView):
 
     def cell_area(self, label: int, outcome: int) -> QRect:
         return _cell(self.visualRect(self.outcomes.index(label)), outcome)
-
-    def whole(self) -> "TagMatrices":
-        """A copy that is large enough to show every tag."""
-        copy, across = TagMatrices(), min(len(self.outcomes.labels), 6)
-        copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        down = -(-len(self.outcomes.labels) // across)
-        copy.resize(across * _SIZE.width() + 30, down * _SIZE.height() + 8)
-        copy.show_counts(self.outcomes.labels, self.outcomes.counts)
-        copy.show()
-        return copy
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

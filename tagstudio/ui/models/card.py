@@ -52,6 +52,7 @@ class ModelCard(QWidget):
         )
         buttons = row(
             action_button(actions["save_model"], "Save As…"),
+            action_button(actions["rename_model"], "Rename…"),
             action_button(actions["remove_model"], "Remove"),
         )
         self._placeholder = Placeholder(

@@ -1,15 +1,20 @@
 """The project's evaluations, and those chosen to be looked at."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from tagstudio.errors import DataError
+from tagstudio.evaluation.differences import sentences
+from tagstudio.evaluation.paired import PairedTest, paired_test
 from tagstudio.evaluation.summary import Summary, summarise
+from tagstudio.evaluation.tables import with_titles
 from tagstudio.formats.report import write_report
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
-from tagstudio.project import keys, results
+from tagstudio.project import keys, names, results
 from tagstudio.project.results import EvaluationEntry
 from tagstudio.ui.state.context import Change, Context
 from tagstudio.ui.state.jobs import Job
@@ -22,6 +27,7 @@ class Evaluations(QObject):
     entries_changed = Signal()
     summaries_changed = Signal()
     thresholds_changed = Signal()
+    tests_changed = Signal()
 
     def __init__(self, context: Context, library: Library, tagger: Tagger, player: Player) -> None:
         super().__init__(context)
@@ -31,6 +37,9 @@ class Evaluations(QObject):
         self.chosen: list[EvaluationEntry] = []
         self.summaries: list[Summary] = []
         """One for each of `chosen`. Views of a single evaluation show the first."""
+        self.tests: dict[int, PairedTest | DataError] = {}
+        """The first summary against each other one, by its index, once they have been made"""
+        self._testing: Job | None = None
         self._known: dict[int, Summary] = {}
         self._loading: Job | None = None
         context.project_changed.connect(self._open_project)
@@ -42,6 +51,15 @@ class Evaluations(QObject):
         self.chosen_ids = list(ids)
         self._context.project.remember(keys.EVALUATIONS, tuple(ids))
         self._refresh()
+
+    def details(self, entry: EvaluationEntry) -> str:
+        settings = names.full_settings(self._context.project, "evaluations", entry.id)
+        return f"{entry.name}\n{settings}\n{entry.created}"
+
+    def verdict(self, other: int) -> str:
+        """In words, the first summary's test against another, or why there is none."""
+        test = self.tests.get(other)
+        return sentences(test) if isinstance(test, PairedTest) else str(test or "Testing…")
 
     def remove_chosen(self) -> None:
         ids = [entry.id for entry in self.chosen]
@@ -126,5 +144,29 @@ class Evaluations(QObject):
 
     def _show(self, chosen: list[EvaluationEntry], loaded: dict[int, Summary]) -> None:
         self._known.update(loaded)
+        self._known |= {e.id: replace(self._known[e.id], name=e.name) for e in chosen}
         self.chosen, self.summaries = chosen, [self._known[entry.id] for entry in chosen]
+        self.tests = {}
         self.summaries_changed.emit()
+        if self._testing:
+            self._testing.cancel()
+        if len(chosen) > 1:
+            work = partial(_test_against_first, self.summaries)
+            self._testing = self._context.jobs.start(work, self._show_tests)
+
+    def _show_tests(self, tests: dict[int, PairedTest | DataError]) -> None:
+        self.tests = tests
+        self.tests_changed.emit()
+
+
+def _test_against_first(
+    summaries: Sequence[Summary], progress: Progress
+) -> dict[int, PairedTest | DataError]:
+    first, *others = with_titles(summaries)
+    tests: dict[int, PairedTest | DataError] = {}
+    for number, other in enumerate(others, 1):
+        try:
+            tests[number] = paired_test(first, other, progress)
+        except DataError as error:
+            tests[number] = error
+    return tests

@@ -86,11 +86,11 @@ class Experiments(QObject):
         work = partial(experiments.retrain_collection, self._context.project, collection, entry)
         self._run(f"Retraining {entry.name} on your corrections", work, trained)
 
-    def cross_validate(self, plans: Sequence[Plan]) -> None:
+    def cross_validate(self, plans: Sequence[Plan], swept: str = "") -> None:
         together: list[int] = []
         if collection := self._library.collection:
             for plan in plans:
-                self._cross_validate(collection, plan, None, together)
+                self._cross_validate(collection, plan, None, together, swept)
 
     def score_model(self) -> None:
         """Test the chosen model on what it has not seen of the collection in view."""
@@ -102,12 +102,19 @@ class Experiments(QObject):
             )
 
     def _cross_validate(
-        self, collection: Collection, plan: Plan, model_id: int | None, together: list[int]
+        self,
+        collection: Collection,
+        plan: Plan,
+        model_id: int | None,
+        together: list[int],
+        swept: str = "",
     ) -> None:
         project = self._context.project
         self._run(
             f"Cross-validating {plan.name} on {collection.name}",
-            partial(experiments.evaluate_collection, project, collection, plan, model_id),
+            partial(
+                experiments.evaluate_collection, project, collection, plan, model_id, swept=swept
+            ),
             partial(self._evaluated, collection, together, model_id is not None),
         )
 

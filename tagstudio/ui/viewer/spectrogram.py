@@ -1,6 +1,7 @@
 """The overview strip, the waveform, and the spectrogram of one channel or of all, stacked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,7 @@ from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.plot import Canvas
 
 MOST_STACKED = 16
+PLAYHEAD_Z = 20
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _OVERVIEW_PX, _WAVEFORM_PX, _SPACING_PX = 22, 34, 1
@@ -54,6 +56,7 @@ class SpectrogramView(Canvas):
         self._range_fitted_at = 0
         """The samples per column at which the automatic contrast was last fitted"""
         self._draw_pending = self._overview_drawn = self._mirroring = False
+        self._on_page = False
         self._overview_coarse: CoarseTile | None = None
 
         self.wave_view, self.time_axis = TimeView(vertical=False), TimeAxis()
@@ -89,7 +92,7 @@ class SpectrogramView(Canvas):
         self.wave_view.sigXRangeChanged.connect(lambda _view, span: self._follow(span))
         self.window_region.sigRegionChanged.connect(lambda item: self._follow(item.getRegion()))
         self.scene().sigMouseClicked.connect(self._jump)
-        offer_picture(self, "Spectrogram")
+        offer_picture(self, "Spectrogram", self._for_page)
         self._share_height()
         self.restyle()
 
@@ -210,6 +213,23 @@ class SpectrogramView(Canvas):
         self._draw()
         self.scene().prepareForPaint()  # left to the repaint, this would ask for another
 
+    @contextmanager
+    def _for_page(self) -> Iterator[None]:
+        """Without the overview strip and the playheads."""
+        lines = (item for item in self.items() if isinstance(item, pg.InfiniteLine))
+        playheads = [line for line in lines if line.isVisible() and line.zValue() == PLAYHEAD_Z]
+        try:
+            self._on_page = True
+            for item in (self.overview, *playheads):
+                item.hide()
+            self._share_height()
+            yield
+        finally:
+            self._on_page = False
+            for item in (self.overview, *playheads):
+                item.show()
+            self._share_height()
+
     def _draw_soon(self) -> None:
         """Ahead of the repaint that a move has queued, so that one repaint shows both."""
         if not self._draw_pending:
@@ -257,8 +277,9 @@ class SpectrogramView(Canvas):
         share = 1 - 1 / len(self.channel_plots)
         wave_px = _WAVEFORM_PX * (self.display.waveform and self.height() >= _ROOMY_FROM_PX)
         self.waveform.setVisible(bool(wave_px))
-        plots_px = max(self.height() - _FRAME_PX - wave_px, 0)
-        for row, px in enumerate((_OVERVIEW_PX, wave_px, plots_px * share)):
+        overview_px = 4 if self._on_page else _OVERVIEW_PX
+        plots_px = max(self.height() - _FRAME_PX + _OVERVIEW_PX - overview_px - wave_px, 0)
+        for row, px in enumerate((overview_px, wave_px, plots_px * share)):
             self.ci.layout.setRowFixedHeight(row, px)
         for channel, plot in enumerate(self.channel_plots):
             plot.hertz.entitle(channel if plot.stacked else None, plots_px * (1 - share))

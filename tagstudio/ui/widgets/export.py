@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QAction, QImage, QPainter
-from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFileDialog, QGraphicsView, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from tagstudio.errors import FileError, KeptError
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.files import replacing
-from tagstudio.formats.tables import write_rows
-from tagstudio.formats.text import spreadsheet_file
+from tagstudio.formats.sheets import SHEET_KINDS, write_sheet
 from tagstudio.outputs import Output, claim_output
 from tagstudio.ui.settings import user_settings
-
-_PNG_SCALE = 2
+from tagstudio.ui.widgets.figure import Staging, draw_figure
+from tagstudio.ui.widgets.figure_dialog import FigureDialog
 
 
 def last_folder() -> str:
@@ -78,58 +78,35 @@ def _claim(path: Path, result: str) -> tuple[Output, tuple[str, str]]:
         return claim_output(path, result, overwrite=True), (question, "Replace Anyway")
 
 
-def offer_picture(owner: QWidget, name: str, whole: Callable[[], QWidget] | None = None) -> None:
-    """Add PNG and SVG export to a widget's menu. `whole` gives a copy that needs no scrolling."""
-    for kind in ("PNG", "SVG"):
-        _offer(owner, name, kind, lambda path: save_picture(whole() if whole else owner, path))
+def offer_picture(owner: QWidget, name: str, staging: Staging = nullcontext) -> None:
+    """Add export as PDF, SVG or PNG to a widget's menu."""
+
+    def run() -> None:
+        dialog = FigureDialog(owner, name, lambda page: draw_figure(owner, "PNG", page, staging))
+        accepted, kind, page = dialog.exec(), dialog.kind.currentData(), dialog.page
+        dialog.deleteLater()
+        suffix = f".{kind.lower()}"
+        if accepted and (output := ask_output(owner, f"Export {name}", name, kind, suffix, name)):
+            with output.writing() as path, replacing(path) as scratch:
+                scratch.write_bytes(draw_figure(owner, kind, page, staging).content)
+
+    _offer(owner, f"Export {name} as Figure…", run)
 
 
 def offer_table(owner: QWidget, name: str, sheet: Callable[[], Sheet]) -> None:
-    _offer(owner, name, "CSV", lambda path: save_table(sheet(), path))
+    """Add export as CSV and as LaTeX to a widget's menu."""
 
-
-def save_table(sheet: Sheet, path: Path) -> None:
-    with spreadsheet_file(path) as file:
-        write_rows(file, sheet.for_export())
-
-
-def save_picture(widget: QWidget, path: Path) -> None:
-    """As SVG if the path says so, otherwise as PNG."""
-    buffer, size = QBuffer(), widget.size()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    if path.suffix.lower() == ".svg":
-        svg = QSvgGenerator()
-        svg.setOutputDevice(buffer)
-        svg.setResolution(widget.logicalDpiX())
-        svg.setSize(size)
-        svg.setViewBox(QRect(QPoint(), size))
-        _draw(widget, QPainter(svg), size)
-    else:
-        image = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(_PNG_SCALE)
-        _draw(widget, QPainter(image), size)
-        image.save(buffer, "PNG")  # type: ignore[call-overload]
-    with replacing(path) as scratch:
-        scratch.write_bytes(buffer.data().data())
-
-
-def _draw(widget: QWidget, painter: QPainter, size: QSize) -> None:
-    with painter:
-        area = QRect(QPoint(), size)
-        painter.fillRect(area, widget.palette().base())
-        if isinstance(widget, QGraphicsView):
-            QGraphicsView.render(widget, painter, area, area)
-        else:
-            widget.render(painter, QPoint())
-
-
-def _offer(owner: QWidget, name: str, kind: str, save: Callable[[Path], None]) -> None:
-    def run() -> None:
-        if output := ask_output(owner, f"Export {name}", name, kind, f".{kind.lower()}", name):
+    def run(kind: str) -> None:
+        if output := ask_output(owner, f"Export {name}", name, kind, SHEET_KINDS[kind], name):
             with output.writing() as path:
-                save(path)
+                write_sheet(path, sheet(), kind)
 
-    action = QAction(f"Export {name} as {kind}…", owner)
-    action.triggered.connect(run)
+    for kind in SHEET_KINDS:
+        _offer(owner, f"Export {name} as {kind}…", partial(run, kind))
+
+
+def _offer(owner: QWidget, text: str, run: Callable[[], None]) -> None:
+    action = QAction(text, owner)
+    action.triggered.connect(lambda: run())
     owner.addAction(action)
     owner.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 
 from tagstudio.evaluation.charts import COLOURS, Chart, Line
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_picture
 
 pg.setConfigOptions(imageAxisOrder="row-major")
+
+_BESIDE_TEXT_PX = 76
 
 
 class Canvas(pg.GraphicsLayoutWidget):
@@ -61,19 +63,25 @@ class Canvas(pg.GraphicsLayoutWidget):
 
 
 class ChartView(Canvas):
+    point_clicked = Signal(QPointF)
+    """In the plot's own units."""
+
     def __init__(self, name: str) -> None:
-        super().__init__(name)
         self.chart: Chart | None = None
+        super().__init__(name)
         self.plot = self.new_plot(0)
         self.plot.setMouseEnabled(False, False)
         self.plot.showGrid(True, True, 0.35)
         self.plot.getAxis("bottom").setStyle(hideOverlappingLabels=False)
-        self._legend = pg.LegendItem(verSpacing=-6)
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).setStyle(maxTickLevel=1)
+        self._legend = pg.LegendItem(verSpacing=-6, labelTextSize=f"{self.font().pointSizeF()}pt")
         self.addItem(self._legend, 1, 0)
         self._items: list[Any] = []
         self.ci.setContentsMargins(4, 4, 14, 4)
         self.ci.layout.setRowStretchFactor(0, 1)
         self.setMinimumSize(200, 180)
+        self.scene().sigMouseClicked.connect(self._clicked)
         offer_picture(self, name)
         self.restyle()
 
@@ -83,10 +91,14 @@ class ChartView(Canvas):
             self.plot.removeItem(item)
         self._legend.clear()
         self._items = []
-        self.plot.setTitle(escape(chart.title), color=colours().text)
+        self.plot.setTitle(
+            self._fitted(chart.title, 1.3),
+            color=colours().text,
+            size=f"{1.1 * self.font().pointSizeF():.1f}pt",
+        )
         self.plot.titleLabel.setMinimumWidth(0)
-        self.plot.setLabel("bottom", escape(chart.x_title))
-        self.plot.setLabel("left", escape(chart.y_title))
+        self.plot.setLabel("bottom", self._fitted(chart.x_title))
+        self.plot.setLabel("left", self._fitted(chart.y_title, 1.2 * self.width() / self.height()))
         self.plot.getAxis("bottom").setLogMode(chart.log_x)
         if chart.diagonal:
             self._add([0, 1], [0, 1], pen=pg.mkPen(colours().quiet, style=Qt.PenStyle.DotLine))
@@ -99,7 +111,8 @@ class ChartView(Canvas):
             if line.colour is not None:
                 self._add_line(line, COLOURS[line.colour % len(COLOURS)], chart.log_x)
         if chart.unit_square:
-            self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+            side = (chart.square_from, 1)
+            self.plot.setRange(xRange=side, yRange=side, padding=0.055)
         else:
             self.plot.enableAutoRange()
         self.plot.getAxis("bottom").setTicks(_ticks_at_points(chart))
@@ -110,13 +123,27 @@ class ChartView(Canvas):
         if self.chart:
             self.show_chart(self.chart)
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if self.chart and event:
+            self.show_chart(self.chart)
+        super().resizeEvent(event)
+
+    def _fitted(self, text: str, scale: float = 1) -> str:
+        """As markup, and cut short in the middle: long text would push the plot out of view."""
+        room_px = round((self.width() - _BESIDE_TEXT_PX) / scale)
+        return escape(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room_px))
+
+    def _clicked(self, event: Any) -> None:
+        if self.chart and self.clicked_x(self.plot, event) is not None:
+            self.point_clicked.emit(self.plot.vb.mapSceneToView(event.scenePos()))
+
     def _add_line(self, line: Line, colour: str, log_x: bool) -> None:
         style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
-        options = {"pen": pg.mkPen(colour, width=2, style=style)}
+        options = {"pen": pg.mkPen(colour, width=2, style=style) if line.joined else None}
         if line.marked:
             options |= {"symbol": "o", "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
         item = self._add(np.log10(line.x) if log_x else line.x, line.y, **options)
-        self._legend.addItem(item, escape(line.name))
+        self._legend.addItem(item, self._fitted(line.name))
 
     def _add(self, x: Any, y: Any, **options: Any) -> Any:
         self._items.append(item := self.plot.plot(x, y, antialias=True, **options))

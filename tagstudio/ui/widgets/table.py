@@ -1,5 +1,6 @@
 """The look of every table, and a sortable view of any `Sheet`."""
 
+import textwrap
 from collections.abc import Sequence, Sized
 from typing import Any
 
@@ -10,9 +11,11 @@ from tagstudio.evaluation.measures import TOO_FEW
 from tagstudio.evaluation.tables import Cell, Estimate, Sheet, cell_text
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_table
+from tagstudio.ui.wording import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+_TITLE_LETTERS = 13
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -90,6 +93,14 @@ class SheetModel(RowModel):
     def titles(self) -> Sequence[str]:
         return self.sheet.header
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        """A long title takes up to three lines, and is whole in its tooltip."""
+        title = super().headerData(section, orientation, Role.DisplayRole)
+        if title and role == Role.DisplayRole:
+            lines = textwrap.wrap(title, _TITLE_LETTERS, break_on_hyphens=False)
+            return "\n".join([*lines[:2], f"…{lines[-1]}"] if len(lines) > 3 else lines)
+        return tooltip(title) if title and role == Role.ToolTipRole else None
+
     def rows(self) -> Sized:
         return self.order
 
@@ -97,6 +108,8 @@ class SheetModel(RowModel):
         cell = self.sheet.rows[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
             return cell_text(cell)
+        if role == Role.ToolTipRole and isinstance(cell, str):
+            return tooltip(cell)
         if role == Role.ForegroundRole and cell == TOO_FEW:
             return tint(colours().quiet, 1)
         return None
@@ -118,6 +131,12 @@ class SheetView(RowTable):
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet_model.show_sheet(sheet)
         self.resizeColumnsToContents()
+
+    def fit_rows(self) -> None:
+        """Be as tall as the rows, of which there are few."""
+        rows_px = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(rows_px + 2 * self.frameWidth())
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def _as_sorted(self) -> Sheet:
         sheet = self.sheet_model.sheet
