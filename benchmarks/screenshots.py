@@ -163,7 +163,6 @@ def main() -> None:
         session.experiments.train([Plan("auto")], evaluate=True)
         wait_for_jobs(window)
         window.show_workspace("evaluate")
-        window.panes.evaluate.tabs.setCurrentWidget(window.panes.evaluate.curves)
         save(window, "evaluate")
 
         window.show_workspace("browse")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
-from tagstudio.evaluation.charts import COLOURS, Chart, Line
+from tagstudio.evaluation.charts import Chart, Line
 from tagstudio.ui.evaluate.tag_matrices import TagMatrices
 from tagstudio.ui.theme import apply_appearance, colours
 from tagstudio.ui.widgets.basics import boxed, column

@@ -73,14 +73,14 @@ class _Engine(QPaintEngine):
     def drawPath(self, path: QPainterPath) -> None:
         self._shape(path, filled=True)
 
-    def drawPolygon(self, points: Any, mode: Any) -> None:  # type: ignore[override]
+    def drawPolygon(self, points: Any, mode: Any) -> None:
         path = QPainterPath()
         path.addPolygon(QPolygonF([QPointF(point) for point in points]))
         if filled := mode != QPaintEngine.PolygonDrawMode.PolylineMode:
             path.closeSubpath()
         self._shape(path, filled=filled)
 
-    def drawTextItem(self, at: QPointF, item: QTextItem) -> None:
+    def drawTextItem(self, at: Any, item: QTextItem) -> None:
         page, font = self._ready(placed=True), QFont(item.font())
         pixels = font.pixelSize()
         if pixels < 0:
