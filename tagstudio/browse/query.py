@@ -1,90 +1,203 @@
-"""Parse a search such as `gentle jazz -electronic miles` into labels and free text."""
+"""Parse a search such as `calm piano or harp, nothing electronic, year<1970`."""
 
-import difflib
-import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-from tagstudio.browse.text_index import folded
+from tagstudio.browse.conditions import Bounds, Listing
+from tagstudio.browse.phrases import Phrases
+from tagstudio.browse.synonyms import synonyms, words_of
+from tagstudio.browse.terms import (
+    AllOf,
+    AnyOf,
+    Filter,
+    Not,
+    Tag,
+    Term,
+    explanation,
+    leaves,
+    predicted_tags,
+)
+from tagstudio.browse.vocabulary import Vocabulary
 from tagstudio.dataset import split_category
+from tagstudio.errors import SettingError
 
-_TOKEN = re.compile(r'(-?)(?:"([^"]*)"?|(\S+))')
-_WORD = re.compile(r"[^\W_]+")
-_LONGEST_PHRASE = 6
-_LEAST_STEM = 3
+_MOST_CHARACTERS = 500
+_DEEPEST = 10
+_Items = list[Term | str]
 
 
 @dataclass(frozen=True)
-class Term:
-    text: str
-    wanted: bool
-    labels: tuple[str, ...] = ()
-    """The labels that it names. Without any, it is looked for in the columns of text."""
-    found: bool = True
-    suggestion: str = ""
-
-    def __str__(self) -> str:
-        if not self.found:
-            hint = f" Did you mean “{self.suggestion}”?" if self.suggestion else ""
-            return f"No tag or text matches “{self.text}”.{hint}"
-        more = f" and {len(self.labels) - 3} more" if self.labels[3:] else ""
-        meaning = " or ".join(self.labels[:3]) + more if self.labels else "text in the columns"
-        return f"{'' if self.wanted else 'not '}{self.text} → {meaning}"
+class Query:
+    terms: tuple[Term, ...] = ()
+    """All of these are wanted."""
+    lines: tuple[str, ...] = ()
+    """How it was understood"""
+    warnings: tuple[str, ...] = ()
+    """Words that mean nothing here, and columns that are not filled"""
+    teachable: str = ""
+    """A word or phrase in it that no model has a tag for"""
+    bounds: tuple[Bounds, ...] = ()
+    """What the score must lie within"""
 
 
-class Vocabulary:
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = labels
-        self._whole, self._within = defaultdict(list), defaultdict(list)
-        for label in labels:
-            words = _words(split_category(label)[1])
-            for key in {words, _words(label)}:
-                self._whole[key].append(label)
-            parts = range(len(words))
-            for key in {words[a : b + 1] for a in parts for b in parts[a : a + _LONGEST_PHRASE]}:
-                self._within[key].append(label)
-
-    def parse(self, query: str, occurs: Callable[[str], bool]) -> list[Term]:
-        """Quoted words are always text. `occurs` says whether folded text is in some column."""
-        tokens = [token for token in _TOKEN.findall(query) if token[1] or token[2].strip("-")]
-        terms = []
-        while tokens:
-            minus, quoted, plain = tokens[0]
-            used, labels = (1, ()) if quoted else self._phrase(tokens)
-            text = quoted or " ".join(token[2] for token in tokens[:used])
-            term = Term(text, not minus, labels)
-            if not (labels or occurs(folded(text))):
-                term = self._nearest(text, not minus, stem=bool(plain))
-            terms.append(term)
-            del tokens[:used]
-        return terms
-
-    def _phrase(self, tokens: list[tuple[str, str, str]]) -> tuple[int, tuple[str, ...]]:
-        """The longest run of tokens that is a label, or a part of some, and those labels."""
-        for used in range(min(len(tokens), _LONGEST_PHRASE), 0, -1):
-            if any(minus or quoted for minus, quoted, _plain in tokens[1:used]):
-                continue
-            key = _words(" ".join(token[2] for token in tokens[:used]))
-            if key and (labels := self._whole.get(key) or self._within.get(key)):
-                return used, tuple(labels)
-        return 1, ()
-
-    def _nearest(self, text: str, wanted: bool, *, stem: bool) -> Term:
-        """The labels meant by a prefix (`elec`) or a longer form (`jazzy`), or a suggestion."""
-        word, known = folded(text), [key[0] for key in self._within if len(key) == 1]
-        akin = [
-            other
-            for other in known
-            if (other.startswith(word) and len(word) >= _LEAST_STEM)
-            or (word.startswith(other) and len(other) > max(_LEAST_STEM, len(word) - 3))
-        ]
-        if stem and akin:
-            labels = dict.fromkeys(label for other in akin for label in self._within[other,])
-            return Term(text, wanted, tuple(labels))
-        close = difflib.get_close_matches(word, [k for k in known if k[0] == word[0]], 1, 0.7)
-        return Term(text, wanted, found=False, suggestion=next(iter(close), ""))
+def parse(text: str, vocabulary: Vocabulary, listing: Listing) -> Query:
+    """Raises `SettingError`, with the cause, for a search that cannot be answered."""
+    if len(text) > _MOST_CHARACTERS:
+        raise SettingError(f"A search can have at most {_MOST_CHARACTERS} characters.")
+    phrases, text = Phrases(vocabulary, listing), " ".join(text.split())
+    items = list(_joined_unknowns(phrases.read(text)))
+    terms = _group(iter(items), 0)
+    found = list(leaves(AllOf(terms)))
+    only_text = all(isinstance(leaf, Filter) and leaf.is_text for leaf in found)
+    # "No Surprises" and "Song of the Earth" are titles.
+    may_be_title = only_text and (phrases.left_out or {"or", "not"} & {*items})
+    if may_be_title and ((whole := phrases.text(text)).wording or not found):
+        terms, found, phrases.left_out = (whole,), [whole], []
+    if phrases.score_bounds and not predicted_tags(AllOf(terms)):
+        raise SettingError("A score needs a tag, as in: piano score>0.8")
+    several = len(vocabulary.taggings) > 1
+    lines = [explanation(term, several) for term in terms if not _is_unknown(term)]
+    lines += [f"Score {bounds.wording}" for bounds in phrases.score_bounds]
+    if phrases.left_out:
+        lines.append(f"Left out: {', '.join(phrases.left_out)}")
+    tags = [leaf for leaf in found if isinstance(leaf, Tag)]
+    readings = [text] * bool(tags and (items[1:] or phrases.left_out)) + [
+        t.text for t in tags if not t.meaning.exact
+    ]
+    if also := next((each for each in readings if phrases.text(each).wording), ""):
+        lines.append(f"To find “{also}” as text, put it in quotes.")
+    unknown = [_not_found(leaf.text, vocabulary) for leaf in found if _is_unknown(leaf)]
+    warnings = tuple(dict.fromkeys(unknown + phrases.notes))
+    return Query(terms, tuple(lines), warnings, _teachable(found), tuple(phrases.score_bounds))
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(folded(text)))
+def _is_unknown(term: Term | str) -> bool:
+    if isinstance(term, Not):
+        return _is_unknown(term.term)
+    return isinstance(term, Filter) and not term.wording
+
+
+def _not_found(text: str, vocabulary: Vocabulary) -> str:
+    if text.startswith("“"):
+        return f"No text matches {text}."
+    words = words_of(text)
+    close = "" if synonyms().knows(words) or len(words) != 1 else vocabulary.suggestion(words[0])
+    return f"No tag or text matches “{text}”." + f" Did you mean “{close}”?" * bool(close)
+
+
+def _teachable(found: Sequence[Tag | Filter]) -> str:
+    """An unknown word, or else one that has only a stand-in, or else one that is only text."""
+    texts = [leaf for leaf in found if isinstance(leaf, Filter) and leaf.is_text]
+    tags = [leaf for leaf in found if isinstance(leaf, Tag) and not leaf.bounds]
+    names = [
+        *(leaf.text for leaf in texts if not leaf.wording),
+        *(tag.text for tag in tags if tag.meaning.nearest and tag.meaning.models),
+        *(tag.meaning.own[0] for tag in tags if not (tag.meaning.models or tag.meaning.own[1:])),
+        *(leaf.text for leaf in texts),
+    ]
+    return next((name for name in names if sum(map(str.isalpha, name)) > 1), "")
+
+
+def _joined_unknowns(items: Iterator[Term | str]) -> Iterator[Term | str]:
+    """`hurdy gurdy` is one thing to teach."""
+    for unknown, run in groupby(
+        items, lambda i: isinstance(i, Filter) and i.is_text > bool(i.wording)
+    ):
+        if unknown:
+            words = [each for each in run if isinstance(each, Filter)]
+            yield replace(words[0], text=" ".join(word.text for word in words))
+        else:
+            yield from run
+
+
+def _group(items: Iterator[Term | str], depth: int) -> tuple[Term, ...]:
+    """The terms up to the closing bracket. One that is missing, or spare, does no harm."""
+    if depth > _DEEPEST:
+        raise SettingError("There are too many brackets inside each other.")
+    flat: _Items = []
+    for item in items:
+        if item == ")" and depth:
+            break
+        if item == "(":
+            flat += [_all_of(inner)] if (inner := _group(items, depth + 1)) else []
+        elif item != ")":
+            flat.append(item)
+    return _combined(flat)
+
+
+@dataclass
+class _Entry:
+    """A term, with the marks before it."""
+
+    term: Term
+    marks: list[str]
+
+    @property
+    def negated(self) -> bool:
+        return bool((self.marks.count("not") + self.marks.count("-")) % 2)
+
+    @property
+    def signed(self) -> Term:
+        return Not(self.term) if self.negated else self.term
+
+    @property
+    def category(self) -> str | None:
+        """That of a tag which is not negated."""
+        if isinstance(self.term, Tag):
+            return split_category(self.term.meaning.labels[0])[0]
+        return None
+
+
+def _combined(flat: _Items) -> tuple[Term, ...]:
+    """`or` joins its two neighbours, as in `calm piano or harp`."""
+    entries, marks = [], list[str]()
+    for item in flat:
+        if isinstance(item, str):
+            marks.append(item)
+        else:
+            entries.append(_Entry(item, marks))
+            marks = []
+    _join_parallels(entries)
+    for earlier, entry, later in reversed(
+        list(zip(entries, entries[1:], entries[2:], strict=False))
+    ):
+        listed = entry.marks == [","] and "or" in later.marks  # piano, harp or guitar
+        if listed and entry.category is not None and earlier.category == entry.category:
+            entry.marks = ["or"]
+    choices: list[list[_Entry]] = []
+    for entry in entries:
+        if "or" in entry.marks and choices:
+            choices[-1].append(entry)
+        else:
+            choices.append([entry])
+    return tuple(map(_any_of, choices))
+
+
+def _join_parallels(entries: list[_Entry]) -> None:
+    """`slow piano or fast guitar` has two halves, as their tags are of the same categories."""
+    for at in range(len(entries) - 2, 1, -1):
+        if len(four := entries[at - 2 : at + 2]) == 4 and [e.marks for e in four[1:]] == [
+            [],
+            ["or"],
+            [],
+        ]:
+            a, b, c, d = (entry.category for entry in four)
+            if a and b and a != b and (a, b) == (c, d):
+                halves = (four[:2], four[2:])
+                entries[at - 2 : at + 2] = [
+                    _Entry(AllOf((x.term, y.term)), x.marks) for x, y in halves
+                ]
+
+
+def _any_of(entries: list[_Entry]) -> Term:
+    first, *rest = entries
+    if not rest:
+        return first.signed
+    if first.negated and "not" in first.marks and not any(entry.negated for entry in rest):
+        return Not(AnyOf(tuple(entry.term for entry in entries)))  # no drums or guitar
+    return AnyOf(tuple(entry.signed for entry in entries))
+
+
+def _all_of(terms: tuple[Term, ...]) -> Term:
+    return AllOf(terms) if terms[1:] else terms[0]

@@ -1,16 +1,11 @@
-"""Rank a recording's tags, and rank recordings for a search, by similarity or for labelling."""
-
-from collections.abc import Mapping, Sequence
+"""Rank a recording's tags, and rank recordings by similarity or for labelling."""
 
 import numpy as np
 
-from tagstudio.browse.query import Term
-from tagstudio.browse.scores import ScoreTable
 from tagstudio.dataset import UNKNOWN
 from tagstudio.parts import Array
 
 DIVERSITY = 1.25
-_UNSCORED = 1e-9
 _MOST_CANDIDATES = 1000
 _QUEUE_LENGTH = 30
 
@@ -18,21 +13,6 @@ _QUEUE_LENGTH = 30
 def distinctiveness(probabilities: Array, priors: Array) -> Array:
     """How far each tag's probability lies above its weighted prior."""
     return probabilities - DIVERSITY * priors
-
-
-def relevance(
-    term: Term, ids: Array, labels: Sequence[str], scores: ScoreTable, said: Mapping[bool, Array]
-) -> Array:
-    """(ids,): the log-probability that each recording satisfies a term that names labels.
-
-    `said[True]` and `said[False]` mark those on which a person confirmed or rejected it.
-    """
-    columns = [labels.index(label) for label in term.labels if label in labels]
-    best = scores.matrix[:, columns].max(axis=1)
-    chance = scores.pick(ids, np.clip(best if term.wanted else 1 - best, 1e-6, 0.999), _UNSCORED)
-    chance[said[not term.wanted]] = _UNSCORED
-    chance[said[term.wanted]] = 1
-    return np.log(chance)
 
 
 def cosine_similarity(profiles: Array, example: Array) -> Array:

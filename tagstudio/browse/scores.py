@@ -1,6 +1,7 @@
 """One model's probabilities for a whole collection, as a matrix."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,3 +45,14 @@ class ScoreTable(Mapping[int, Array]):
             return np.full(len(ids), missing)
         rows = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         return np.where((self.ids[rows] == ids) & self.scored[rows], values[rows], missing)
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    """What a search needs of one model: its labels, their thresholds and its scores."""
+
+    model_id: int
+    name: str
+    labels: tuple[str, ...]
+    thresholds: Array
+    scores: ScoreTable

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tagstudio.parts import Array
 
 _DIGITS, _ACCENTS = re.compile(r"\d+"), re.compile("[\u0300-\u036f]")
+_NUMBER = re.compile(r"(?:^-)?(?:([1-9]\d{0,2}(?:,\d{3})+)(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)")
 
 
 def folded(text: str) -> str:
@@ -29,7 +30,7 @@ class TextIndex:
         numbers: dict[str, int] = {}
         self._codes = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
         self._distinct = [folded(text) for text in numbers]
-        keys = list(map(natural_key, self._distinct))
+        self._keys = keys = list(map(natural_key, self._distinct))
         ranks = np.empty(len(keys))
         ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
         if "" in numbers:
@@ -37,6 +38,21 @@ class TextIndex:
         self.ranks = ranks[self._codes]
         """(rows,): each row's place in alphabetical order; NaN where it is empty"""
         self.contains = lru_cache(maxsize=16)(self._contains)
+
+    @cached_property
+    def numbers(self) -> Array:
+        """(rows,): the first number in each cell, as 1720 in `c. 1720`, or else NaN."""
+        found = (_NUMBER.search(text) for text in self._distinct)
+        values = [each[0].replace(",", "" if each[1] else ".") if each else "nan" for each in found]
+        return np.array(list(map(float, values)))[self._codes]
+
+    def where(self, test: Callable[[str], bool]) -> Array:
+        """bool (rows,): whether each cell's folded text passes."""
+        return np.array(list(map(test, self._distinct)), bool)[self._codes]
+
+    def where_sorted(self, test: Callable[[str], bool]) -> Array:
+        """The same, for each cell's `natural_key`."""
+        return np.array(list(map(test, self._keys)), bool)[self._codes]
 
     def _contains(self, needle: str) -> Array:
         """bool (rows,), for folded text."""

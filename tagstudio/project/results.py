@@ -118,6 +118,14 @@ def add_predictions(
         )
 
 
+def has_tagged(project: Project, model_id: int, collection_id: int) -> bool:
+    sql = (
+        "SELECT 1 FROM predictions JOIN recordings ON id = recording_id"
+        " WHERE model_id = ? AND +collection_id = ? AND NOT removed LIMIT 1"
+    )
+    return bool(project.query(sql, model_id, collection_id))
+
+
 def read_predictions(
     project: Project, model_id: int, labels: int, collection_id: int
 ) -> ScoreTable:

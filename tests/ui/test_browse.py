@@ -104,7 +104,10 @@ def test_words_rank_the_library_and_none_is_ignored(qtbot, trained):
     qtbot.keyClick(field.offers.popup(), Qt.Key.Key_Down)
     qtbot.keyClick(field.offers.popup(), Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: field.text() == "calm -drums ")
-    assert trained.library.understood.text() == "calm → mood: calm\nnot drums → instrument: drums"
+    assert (
+        trained.library.search.understood.text()
+        == "calm → mood: calm\nnot drums → instrument: drums"
+    )
     known, ids = trained.session.library.recordings, trained.library.model.ids
     fits = [
         "mood: calm" in known[i].labels.present
@@ -114,9 +117,9 @@ def test_words_rank_the_library_and_none_is_ignored(qtbot, trained):
     assert len(ids) == 30
     assert 0 < sum(fits) < 30
     assert fits == sorted(fits, reverse=True)
-    qtbot.keyClicks(field, "zither")
+    qtbot.keyClicks(field, "bagpipes")
     assert not trained.library.model.ids
-    assert "No tag or text matches “zither”" in trained.library.understood.text()
+    assert "No tag or text matches “bagpipes”" in trained.library.search.problems.text()
 
 
 def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
@@ -131,6 +134,23 @@ def test_the_taggram_leads_to_where_a_tag_is_strongest(qtbot, trained, medley):
     assert strips.mapToGlobal(QPoint(round(strips.x_of(10)), 0)).x() == pytest.approx(
         above.x(), abs=2
     )
+
+
+def test_a_search_leads_to_the_passage_where_it_holds_best(qtbot, trained, medley):
+    player, pane = trained.session.player, trained.library
+    qtbot.keyClicks(pane.filter, "flutes, length>20\r")
+    settle(qtbot, trained)
+    assert medley[0] - 3 <= player.position_s < medley[1] - 2
+    best_s = player.position_s
+    pane.filter.setText("no flute, length>20")
+    click_row(pane.table, 0)
+    settle(qtbot, trained)
+    assert abs(player.position_s - best_s) > 2
+    assert not player.playing
+    pane.filter.setText("flute, length>20")
+    qtbot.keyClick(pane.table, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: player.playing)
+    assert best_s <= player.position_s < medley[1]
 
 
 def test_a_passage_is_dragged_tagged_and_trained_on(qtbot, trained, medley):

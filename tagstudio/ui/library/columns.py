@@ -6,8 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from tagstudio.browse.conditions import Listing
 from tagstudio.browse.place_index import PlaceIndex
 from tagstudio.browse.text_index import TextIndex
+from tagstudio.formats.annotations.titles import distinct
 from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording, telling_names
 from tagstudio.ui.wording import clock
@@ -60,7 +62,10 @@ COLUMNS = (
     Column("Time", 68, _time),
     Column("Folder", 120, lambda r: r.folder_name, groups=True),
     Column("File", 220, lambda r: r.name),
+    Column("Score", 52, lambda _r: "", lambda _r: None),
 )
+SCORE = len(COLUMNS) - 1
+"""How well a row answers the search. Its cells come from the table's model."""
 TITLE, TAGS, LABELS, LENGTH = range(4)
 EDITED_DETAILS = [
     n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Date", "Time")
@@ -129,9 +134,12 @@ class Indexes:
         index = self._index(number)
         return index.ranks if isinstance(index, TextIndex) else index
 
-    def contains(self, needle: str) -> Array:
-        indexes = map(self._index, range(len(self.columns)))
-        return np.any([i.contains(needle) for i in indexes if isinstance(i, TextIndex)], axis=0)
+    def listing(self) -> Listing:
+        """The rows as a search sees them."""
+        numbers = [number for number in range(len(self.columns)) if number != SCORE]
+        titles = distinct([self.columns[number].title for number in numbers], ())
+        cells = {title: partial(self._index, n) for title, n in zip(titles, numbers, strict=True)}
+        return Listing(self.ids, cells, self.verdicts())
 
     def verdicts(self) -> dict[tuple[str, bool], list[int]]:
         """The rows on which a person confirmed, or rejected, each label."""

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from tagstudio.browse.matching import Found, find, reasons
 from tagstudio.browse.place_index import PlaceFilter, PlaceIndex
-from tagstudio.browse.query import Term, Vocabulary
-from tagstudio.browse.ranking import relevance
-from tagstudio.browse.text_index import TextIndex, folded
+from tagstudio.browse.query import Query, parse
+from tagstudio.browse.text_index import TextIndex
+from tagstudio.browse.vocabulary import Vocabulary
+from tagstudio.errors import SettingError
 from tagstudio.models.top_tags import top_tags
 from tagstudio.music.tempo_and_key import BY_PERSON, DOUBTFUL
 from tagstudio.parts import Array
@@ -21,6 +23,7 @@ from tagstudio.ui.library.columns import (
     DATE,
     EDITED_DETAILS,
     LABELS,
+    SCORE,
     SITE,
     TAGS,
     TIME,
@@ -47,24 +50,30 @@ class LibraryModel(RowModel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._library, self._tagger = library, tagger = session.library, session.tagger
-        self._jobs = session.context.jobs
+        self._jobs, self._searcher = session.context.jobs, session.searcher
         self.ids: list[int] = []
         """The recording of each row"""
-        self.terms: list[Term] = []
+        self.query = Query()
         """How the search was understood"""
+        self.match_count = 0
+        """The rows that match the search. They come first."""
         self.indexes = Indexes([], COLUMNS)
         self.of_field = False
         """Whether its columns are titled for field recordings"""
-        self._query, self._place = "", PlaceFilter()
+        self._typed, self._place = "", PlaceFilter()
+        self._found: Found | None = None
+        self._matches_only = False
         self._subset: Array | None = None
         self._sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._vocabulary = Vocabulary(())
+        self._vocabulary_of: object = None
         self._indexing: Job | None = None
         library.recordings_changed.connect(self._reload)
         library.labels_changed.connect(partial(self._edited, [LABELS]))
         library.details_changed.connect(partial(self._edited, EDITED_DETAILS))
         tagger.scores_changed.connect(self.repaint_all)
         tagger.scores_settled.connect(self._rank_again)
+        session.searcher.taggings_changed.connect(self._rank_again)
 
     def top_tags(self, recording_id: int) -> str:
         scores, model = self._tagger.scores.get(recording_id), self._tagger.model
@@ -79,15 +88,18 @@ class LibraryModel(RowModel):
         )
 
     def vocabulary(self) -> Vocabulary:
-        own = sorted({name for name, _present in self.indexes.verdicts()})
-        labels = tuple(dict.fromkeys((*self._tagger.labels, *own)))
-        if labels != self._vocabulary.labels:
-            self._vocabulary = Vocabulary(labels)
+        known = self._searcher.taggings, {name for name, _present in self.indexes.verdicts()}
+        if known != self._vocabulary_of:
+            self._vocabulary, self._vocabulary_of = Vocabulary(*known), known
         return self._vocabulary
 
     def set_query(self, query: str) -> None:
-        """Words that name the model's labels rank the rows. All other words filter them."""
-        self._query = query
+        """Words that name a model's labels rank the rows. Text and conditions filter them."""
+        self._typed = query
+        self._arrange()
+
+    def set_matches_only(self, matches_only: bool) -> None:
+        self._matches_only = matches_only
         self._arrange()
 
     def set_place(self, wanted: PlaceFilter) -> None:
@@ -104,7 +116,7 @@ class LibraryModel(RowModel):
 
     @property
     def ranked(self) -> bool:
-        return any(self._ranks(term) for term in self.terms)
+        return self._found is not None and self._found.scores is not None
 
     def titles(self) -> Sequence[str]:
         return [column.title for column in self.indexes.columns]
@@ -126,6 +138,9 @@ class LibraryModel(RowModel):
         if role == Role.DisplayRole:
             source = self.indexes.columns[column].source(recording)
             return self._text(column, recording) + _MARKS.get(source, "")
+        if role == Role.ToolTipRole and column == SCORE:
+            row = int(np.searchsorted(self.indexes.ids, recording.id))
+            return tooltip("\n".join(reasons(self.query.terms, self.indexes.listing(), row)))
         if role == Role.ToolTipRole:
             text = recording.file if column == TITLE else self._text(column, recording)
             text += _MARK_TIPS.get(self.indexes.columns[column].source(recording), "")
@@ -136,10 +151,9 @@ class LibraryModel(RowModel):
             return RIGHT
         if role == Role.ForegroundRole and recording.error:
             return tint(colours().bad, 1)
-        if (
-            role == Role.ForegroundRole
-            and column == TAGS
-            and recording.id in self._tagger.scores.unfamiliar
+        if role == Role.ForegroundRole and (
+            index.row() >= self.match_count
+            or (column == TAGS and recording.id in self._tagger.scores.unfamiliar)
         ):
             return tint(colours().quiet, 1)
         if recording.error and role == Role.DecorationRole and column == TITLE:
@@ -147,6 +161,8 @@ class LibraryModel(RowModel):
         return None
 
     def _text(self, column: int, recording: Recording) -> str:
+        if column == SCORE:
+            return self._score(recording.id)
         if column == TITLE and (name := (self.indexes.names or {}).get(recording.id)):
             return name
         text = self.indexes.columns[column].text(recording)
@@ -182,11 +198,8 @@ class LibraryModel(RowModel):
         self._indexing = self._jobs.start(build, on_event=prepared, replacing=self._indexing)
 
     def _rank_again(self) -> None:
-        if self._query.strip():
+        if self._typed.strip():
             self._arrange()
-
-    def _ranks(self, term: Term) -> bool:
-        return any(label in self._tagger.labels for label in term.labels)
 
     def _arrange(self, renewed: Indexes | None = None) -> None:
         self.beginResetModel()
@@ -199,32 +212,38 @@ class LibraryModel(RowModel):
         rows = self._search(rows)
         column, order = self._sorting
         if 0 <= column < len(indexes.columns):
-            ranks = self._first_tags() if column == TAGS else indexes.ranks(column)
+            ranks = self._ranks(column)
             sign = -1 if order == Qt.SortOrder.DescendingOrder else 1
             rows = rows[np.argsort(sign * ranks[rows], kind="stable")]  # empty cells come last
+        self.match_count = len(rows)
+        if found := self._found:
+            rows, self.match_count = found.matches_first(rows), int(found.matches[rows].sum())
         self.ids = indexes.ids[rows].tolist()
         self.endResetModel()
 
     def _search(self, rows: Array) -> Array:
-        indexes, tagger = self.indexes, self._tagger
-        self.terms = []
-        if self._query.strip():
-            self.terms = self.vocabulary().parse(
-                self._query, lambda w: bool(indexes.contains(w).any())
-            )
-        total = np.zeros(len(indexes.ids))
-        for term in self.terms:
-            said = {present: np.zeros(len(total), bool) for present in (False, True)}
-            for present, marks in said.items():
-                for label in term.labels:
-                    marks[indexes.verdicts().get((label, present), [])] = True
-            if self._ranks(term):
-                said[False] &= ~said[True]
-                total += relevance(term, indexes.ids, tagger.labels, tagger.scores, said)
-            else:
-                having = said[True] if term.labels else indexes.contains(folded(term.text))
-                rows = rows[having[rows] == term.wanted]
-        return rows[np.argsort(-total[rows], kind="stable")] if total.any() else rows
+        self.query, self._found = Query(), None
+        if not self._typed.strip():
+            return rows
+        listing = self.indexes.listing()
+        try:
+            self.query = parse(self._typed, self.vocabulary(), listing)
+        except SettingError as error:
+            self.query = Query(warnings=(str(error),))
+            return rows[:0]
+        self._found = found = find(self.query, listing)
+        return found.ranked(rows[found.matches[rows]] if self._matches_only else rows)
+
+    def _score(self, recording_id: int) -> str:
+        if not self._found or self._found.scores is None:
+            return ""
+        score = self._found.scores[np.searchsorted(self.indexes.ids, recording_id)]
+        return "" if np.isnan(score) else f"{score:.2f}"
+
+    def _ranks(self, column: int) -> Array:
+        if column == SCORE and self._found and self._found.scores is not None:
+            return self._found.scores
+        return self._first_tags() if column == TAGS else self.indexes.ranks(column)
 
     def _first_tags(self) -> Array:
         scores, ids = self._tagger.scores, self.indexes.ids

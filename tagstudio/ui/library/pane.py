@@ -7,10 +7,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.features.windows import evenly_spaced
-from tagstudio.ui.library.columns import COLUMNS, DATE, OF_MUSIC, SITE, TAGS, TIME, TITLE
+from tagstudio.ui.library.columns import COLUMNS, DATE, OF_MUSIC, SCORE, SITE, TAGS, TIME, TITLE
+from tagstudio.ui.library.end_of_matches import EndOfMatches
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.library.place_filters import PlaceFilters
-from tagstudio.ui.library.search_field import SearchField
+from tagstudio.ui.library.search_bar import SearchBar
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
@@ -27,6 +28,7 @@ class LibraryPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._library = library = session.library
+        self._player, self._searcher = session.player, session.searcher
         self._collection_id: int | None = None
         self._tagger, self._in_calls, self._field = session.tagger, False, False
         self._dated = False
@@ -37,10 +39,9 @@ class LibraryPane(QWidget):
             lambda: library.show_collection(self.collections.currentData())
         )
         self.model = LibraryModel(session)
-        self.filter = SearchField(lambda: self.model.vocabulary().labels)
+        self.search = SearchBar(session, self.model)
+        self.filter = self.search.field
         self.places = PlaceFilters()
-        self.understood = shrinkable(basics.label(quiet=True, wrap=True))
-        self.understood.hide()
         self.subset_title = shrinkable(basics.label(scale=1, wrap=True))
         self.show_all = basics.button("Show All", lambda: self._show_subset(None))
         self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
@@ -56,16 +57,18 @@ class LibraryPane(QWidget):
                 for name in ("like_selection", "add_label", "export_playlist", "remove_recordings")
             ]
         )
-        self.table.activated.connect(lambda: session.player.play(0.0))
+        self.table.clicked.connect(lambda: self._go_to_passage(play=False))
+        self.table.activated.connect(lambda: self._go_to_passage(play=True))
+        self.end_of_matches = EndOfMatches(self.table)
+        self._show_scores()
         self.summary = shrinkable(basics.label(quiet=True))
 
         top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
         top.addWidget(basics.tool_button(actions["add_folder"]))
         content = column(
             top,
-            self.filter,
+            self.search,
             self.places,
-            self.understood,
             self._subset_bar,
             (self.table, 1),
             self.summary,
@@ -85,6 +88,7 @@ class LibraryPane(QWidget):
         library.recordings_changed.connect(self._follow_recordings)
         library.details_changed.connect(self._follow_recordings)
         session.tagger.models_changed.connect(self._arrange_columns)
+        self.model.modelReset.connect(self._show_scores)
         self.model.modelReset.connect(self._follow_library)
         self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
         library.collections_changed.connect(self._show_collections)
@@ -129,6 +133,23 @@ class LibraryPane(QWidget):
     def _go_to_best(self) -> None:
         self._library.select(self.model.ids[:1] or self._library.selection)
         self.table.setFocus()
+        if self.model.ids:
+            self._go_to_passage(play=False)
+
+    def _go_to_passage(self, *, play: bool) -> None:
+        if self.model.ranked and len(self._library.selection) == 1:
+            self._searcher.go_to_best_passage(self.model.query.terms, play=play)
+        elif play:
+            self._player.play(0.0)
+
+    def _show_scores(self) -> None:
+        """While a search ranks the rows, their scores lead and a line ends the matches."""
+        header, model = self.table.horizontalHeader(), self.model
+        header.setSectionHidden(SCORE, not model.ranked)
+        header.moveSection(header.visualIndex(SCORE), 0 if model.ranked else SCORE)
+        self.end_of_matches.show_before(
+            model.match_count if model.ids[model.match_count :] else None
+        )
 
     def _show_collections(self) -> None:
         collections, chosen = self._library.collections, self._library.collection
@@ -137,7 +158,7 @@ class LibraryPane(QWidget):
         self._placeholder.say("" if collections else "Your recordings will be listed here.")
         if chosen_id != self._collection_id:
             self._collection_id = chosen_id
-            self.filter.clear()
+            self.search.clear()
             self.places.clear()
             self._show_subset(None)
             if not self.collections.hasFocus():
@@ -169,6 +190,8 @@ class LibraryPane(QWidget):
     def _summarise(self) -> None:
         shown, total = len(self.model.ids), len(self._library.recordings)
         parts = [("" if shown == total else f"{shown:,} of ") + count(total, "recording")]
+        if self.model.ranked:
+            parts.insert(0, f"{self.model.match_count:,} matching")
         if not self._library.fully_loaded:
             parts.append("loading the rest…")
         if len(self._library.selection) > 1:
@@ -176,6 +199,3 @@ class LibraryPane(QWidget):
         if unreadable := self.model.indexes.unreadable:
             parts.append(f"{unreadable:,} unreadable")
         self.summary.setText(" · ".join(parts))
-        terms = self.model.terms
-        self.understood.setText("\n".join(map(str, terms)))
-        self.understood.setVisible(bool(terms))

@@ -10,7 +10,7 @@ from tagstudio.browse.text_index import folded
 from tagstudio.dataset import split_category
 from tagstudio.ui.wording import tooltip
 
-_LAST_WORD = re.compile(r'(?:^|\s)-?([^\s"-][^\s"]+)$')
+_LAST_WORD = re.compile(r'(?:^|[\s(])-?([^\s"(-][^\s"]+)$')
 _MOST_OFFERS = 12
 
 
@@ -21,7 +21,8 @@ class SearchField(QLineEdit):
         self.suggest_for(field=False)
         self.setToolTip(
             tooltip(
-                "Tags rank the recordings, and a tag after - is unwanted. Other words, and any in "
+                "Tags rank the recordings: calm piano or harp, nothing electronic. Conditions "
+                "filter them: tempo>120, key:minor, year:1960..1969. Other words, and any in "
                 "quotes, must occur in a column."
             )
         )
@@ -34,7 +35,7 @@ class SearchField(QLineEdit):
 
     def suggest_for(self, *, field: bool) -> None:
         self.setPlaceholderText(
-            "Search names and labels" if field else "Search: gentle jazz -electronic"
+            "Search names and labels" if field else "Search: calm piano, no drums, tempo<90"
         )
 
     def _offer(self, text: str) -> None:

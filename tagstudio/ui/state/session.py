@@ -29,6 +29,7 @@ from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.ranker import Ranker
 from tagstudio.ui.state.recorder import Recorder
 from tagstudio.ui.state.review import Review
+from tagstudio.ui.state.searcher import Searcher
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.projects import open_project
@@ -55,6 +56,7 @@ class Session(QObject):
         self.survey = SurveyState(context, self.library)
         self.review = Review(context, self.library, self.player, self.tagger, self.survey)
         self.exporter = Exporter(context, self.library, self.boxes, self.tagger)
+        self.searcher = Searcher(context, self.library, self.tagger, self.player, self.worker)
         self.ranker = Ranker(context, self.library, self.tagger)
         self.analysis = MusicAnalysis(context, self.library, self.player)
         self.map_worker = Worker()

@@ -1,0 +1,90 @@
+"""The parts of a parsed search, and how each is put in words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tagstudio.browse.conditions import Bounds
+from tagstudio.browse.vocabulary import Meaning
+from tagstudio.parts import Array
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Tag:
+    text: str
+    meaning: Meaning
+    bounds: Bounds | None = None
+    """The scores that are wanted, if not those from the threshold up"""
+
+
+@dataclass(frozen=True, eq=False)
+class Filter:
+    """Text, or a condition on a column."""
+
+    text: str
+    wording: str
+    """Empty for a word that is neither a tag nor in any column"""
+    holds: Array
+    """bool (rows,)"""
+    is_text: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Not:
+    term: "Term"
+
+
+@dataclass(frozen=True, eq=False)
+class AllOf:
+    terms: tuple["Term", ...]
+
+
+@dataclass(frozen=True, eq=False)
+class AnyOf:
+    terms: tuple["Term", ...]
+
+
+Term = Tag | Filter | Not | AllOf | AnyOf
+
+
+def leaves(term: Term) -> Iterator[Tag | Filter]:
+    if isinstance(term, Tag | Filter):
+        yield term
+    else:
+        for each in (term.term,) if isinstance(term, Not) else term.terms:
+            yield from leaves(each)
+
+
+def predicted_tags(term: Term) -> list[Tag]:
+    """The tags in it that some model scores."""
+    return [leaf for leaf in leaves(term) if isinstance(leaf, Tag) and leaf.meaning.models]
+
+
+def explanation(term: Term, name_models: bool) -> str:
+    """Such as `not drums → instrument: Drums`."""
+    meant = term.term if isinstance(term, Not) else term
+    return f"{_in_words(term, None)} → {_in_words(meant, name_models)}"
+
+
+def _in_words(term: Term, name_models: bool | None, *, nested: bool = False) -> str:
+    """What it means, or with `None` what was typed."""
+    if isinstance(term, Not):
+        return f"not {_in_words(term.term, name_models, nested=True)}"
+    if isinstance(term, AllOf | AnyOf):
+        joint = " or " if isinstance(term, AnyOf) else " and "
+        text = joint.join(_in_words(each, name_models, nested=True) for each in term.terms)
+        return f"({text})" if nested else text
+    if name_models is None:
+        return term.text
+    if isinstance(term, Filter):
+        return term.wording or "nothing"
+    meaning = term.meaning
+    text = "not " * meaning.opposite + " or ".join(meaning.labels[:_MOST_NAMED])
+    if more := len(meaning.labels[_MOST_NAMED:]):
+        text += f" and {more} more"
+    if term.bounds:
+        text += f" {term.bounds.wording}"
+    remarks = ["the nearest tag"] * meaning.nearest + ["your label"] * (not meaning.models)
+    remarks += [tagging.name for tagging, _labels in meaning.models[:1] if name_models]
+    return f"{text} ({', '.join(remarks)})" if remarks else text

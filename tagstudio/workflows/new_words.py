@@ -1,0 +1,81 @@
+"""Teach the search a word from a few examples, and leave the model in use as it is."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Dataset, Example, Labels
+from tagstudio.errors import DataError
+from tagstudio.features.windows import evenly_spaced
+from tagstudio.models.catalogue import ready_model
+from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.musicality import MUSIC
+from tagstudio.progress import SILENT, Progress
+from tagstudio.project import labels, recordings, results
+from tagstudio.project.recordings import Collection
+from tagstudio.project.store import Project
+from tagstudio.running.worker import Run, run_here
+from tagstudio.workflows.datasets import project_dataset
+from tagstudio.workflows.experiments import ExperimentResult
+from tagstudio.workflows.model_choice import chosen_model
+from tagstudio.workflows.tagging import tag_recordings
+
+_MOST_OF_EACH_KIND = 100
+
+
+def teach_word(
+    project: Project,
+    collection: Collection,
+    label: str,
+    progress: Progress = SILENT,
+    run: Run = run_here,
+) -> ExperimentResult:
+    """Add a model that has learnt `label` from people's word on it, and tag the collection.
+
+    It replaces one that was taught the same word here before, unless that is the chosen model.
+    """
+    entry = chosen_model(project, collection)
+    base = results.read_model(project, entry.id) if entry else ready_model(MUSIC)
+    base = ready_model(MUSIC) if base.searches else base
+    dataset = _examples_of(project, collection, label)
+    trained = run(partial(adapt, base, dataset), progress.part(0, 0.5))
+    name = f"“{label}”, taught on {collection.name}"
+    earlier = [
+        each.id for each in results.list_models(project) if each.name == name and each != entry
+    ]
+    project.remove("models", earlier)
+    model_id = results.add_model(project, name, trained.model)
+    tag_the_rest(project, collection.id, model_id, progress.part(0.5, 1, "Tagging"))
+    return ExperimentResult(model_id, trained.failures, trained.notes)
+
+
+def tag_the_rest(
+    project: Project, collection_id: int, model_id: int, progress: Progress = SILENT
+) -> None:
+    """Tag those recordings that this model has not scored yet."""
+    model = results.read_model(project, model_id)
+    scores = results.read_predictions(project, model_id, len(model.labels), collection_id)
+    known = recordings.list_recordings(project, collection_id)
+    wanted = [r for r in known if not (r.error or r.id in scores)]
+    tag_recordings(project, model_id, model, wanted, progress)
+
+
+def _examples_of(project: Project, collection: Collection, label: str) -> Dataset:
+    """The collection with no other label, so that the work does not grow with its size."""
+    dataset = project_dataset(project, collection)
+    known = recordings.list_recordings(project, collection.id)
+    givers = labels.label_sources(project, [r.id for r in known if label in r.labels.present])
+    # An imported list that is complete in other words says nothing against a new one.
+    imported = any(each.get(label) != "person" for each in givers.values())
+    kinds: dict[int, list[Example]] = {PRESENT: [], ABSENT: [], UNKNOWN: []}
+    for example in dataset.examples:
+        verdict = replace(example.labels, complete=example.labels.complete and imported).verdict(
+            label
+        )
+        if verdict != UNKNOWN or example.span_s is None:
+            said = Labels().with_verdict(label, verdict)
+            kinds[verdict].append(replace(example, labels=said, fold=""))
+    if not kinds[PRESENT]:
+        raise DataError(f"No recording has the label “{label}” yet. Say yes to a few first.")
+    kept = (evenly_spaced(examples, _MOST_OF_EACH_KIND) for examples in kinds.values())
+    return replace(dataset, examples=tuple(chain(*kept)))
