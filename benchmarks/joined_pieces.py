@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,13 @@ def pieces(kind: str, count: int, *, held_out: bool) -> Iterator[Piece]:
         pool = pools[rng.integers(len(pools))]
         chosen = rng.permutation(len(pool))[: rng.integers(3, 6)]
         yield join([excerpt(pool[index]) for index in chosen], rng)
+
+
+def looped_excerpts(count: int, *, held_out: bool) -> Iterator[np.ndarray]:
+    """Pieces of 90 s with one section: the first 4 to 19 s of an excerpt, again and again."""
+    rng, paths = np.random.default_rng(0), [*chain(*_pools(KINDS[0], held_out))]
+    for index in rng.permutation(len(paths))[:count]:
+        yield _stretch(excerpt(paths[index])[: round(rng.uniform(4, 19) * RATE_HZ)], 90, rng)
 
 
 def join(excerpts: list[np.ndarray], rng: np.random.Generator) -> Piece:

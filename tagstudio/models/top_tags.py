@@ -20,6 +20,21 @@ def prominence(model: Model, probabilities: Array, *, distinctive: bool) -> Arra
     return probabilities
 
 
+def telling_order(model: Model, by_window: Array, *, distinctive: bool) -> list[int]:
+    """The labels' indexes, for (windows, labels) probabilities over time.
+
+    A tag counts by its best passage, and more if it comes and goes. Of those that reach their
+    thresholds somewhere, the best of each category lead.
+    """
+    high = ((by_window[1:] + by_window[:-1]) / 2 if len(by_window) > 1 else by_window).max(axis=0)
+    change = high - np.quantile(by_window, 0.1, axis=0)
+    ranked = np.argsort(-prominence(model, high, distinctive=distinctive) - change / 2).tolist()
+    holding = [index for index in ranked if high[index] >= model.thresholds[index]]
+    firsts = {split_category(model.labels[index])[0]: index for index in reversed(holding)}
+    leading = [index for index in holding if index in firsts.values()]
+    return list(dict.fromkeys([*leading, *holding, *ranked]))
+
+
 def top_tags(
     model: Model, probabilities: Array, rejected: Collection[str], *, distinctive: bool
 ) -> list[str]:

@@ -28,7 +28,7 @@ class Sound:
     """Row `i` of each array describes the `STEP_S` from `i` times that."""
 
     timbre: tuple[Array, ...]
-    """Mel bands, the mean and the power of onsets by band, and the pitched sound in each octave"""
+    """Mel bands in bels, the mean and the power of onsets by band, and the pitched sound in each octave"""
     notes: Array
     level_db: Array
 
@@ -62,6 +62,16 @@ class Sound:
     def __getitem__(self, steps: slice) -> Self:
         timbre = tuple(block[steps] for block in self.timbre)
         return type(self)(timbre, self.notes[steps], self.level_db[steps])
+
+    @property
+    def bands_db(self) -> Array:
+        return 10 * self.timbre[0]
+
+    @property
+    def has_tune(self) -> bool:
+        """Whether its notes change, as those of a drone or a metronome do not."""
+        moves = self.notes - smoothed(self.notes, min(_CONTEXT_STEPS, len(self) - 1))
+        return bool(np.linalg.norm(moves, axis=1).mean() > 0.15)
 
     def vectors(self) -> tuple[Array, Array]:
         """Timbre and harmony, each (steps, values), about their means.

@@ -33,6 +33,15 @@ class Timeline:
         inner_s = (middles_s[1:] + middles_s[:-1]) / 2
         return np.concatenate([self.spans_s[:1, 0], inner_s, self.spans_s[-1:, 1]])
 
+    def mean_between(self, start_s: float, end_s: float) -> Array | None:
+        """(labels,), mostly from the windows that lie inside. `None` until they are all heard."""
+        starts_s, ends_s = self.spans_s.T
+        inside_s = np.minimum(ends_s, end_s) - np.maximum(starts_s, start_s)
+        weights = (inside_s / (ends_s - starts_s)).clip(0) ** 4
+        if not weights.any() or weights[len(self.probabilities) :].any():
+            return None
+        return np.asarray(np.average(self.probabilities, 0, weights[: len(self.probabilities)]))
+
 
 def follow(model: Model, path: Path, progress: Progress) -> None:
     """Sends a longer `Timeline` every few windows. A recording of hours is sampled evenly."""

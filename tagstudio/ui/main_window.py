@@ -78,6 +78,7 @@ class MainWindow(WorkspaceWindow):
             bars.bar_model.modelReset,
             session.boxes.selection_changed,
             session.boxes.hotkeys_changed,
+            session.sections.changed,
             session.matches.opened,
             session.review.queue_changed,
             session.live.state_changed,

@@ -13,6 +13,7 @@ _USUAL_SHARE = 0.45
 _SHARES = {
     "browse": 0.6,
     "browse/matches": 0.5,
+    "browse/structure": 0.46,
     "calls/summary": 0.28,
     "calls/calendar": 0.45,
     "calls/day": 0.5,

@@ -48,7 +48,7 @@ def boxes_to_export(
     known: Iterable[Recording], boxes_of: Callable[[int], Iterable[Box]]
 ) -> list[Annotated]:
     """`boxes_of` takes a recording's id. The result can be written once."""
-    return _annotated(known, lambda id_: map(_box_segment, boxes_of(id_)))
+    return annotated_recordings(known, lambda id_: map(_box_segment, boxes_of(id_)))
 
 
 def survey_to_export(
@@ -71,7 +71,7 @@ def survey_to_export(
                 low_hz, high_hz = band_hz or (None, None)
                 yield Segment(start_s, end_s, low_hz, high_hz, label, None, extra)
 
-    return _annotated(known, segments)
+    return annotated_recordings(known, segments)
 
 
 def sorted_detections(
@@ -176,7 +176,7 @@ def _box_segment(box: Box) -> Segment:
     return Segment(s.start_s, s.end_s, s.low_hz, s.high_hz, s.label, s.channel, extra)
 
 
-def _annotated(
+def annotated_recordings(
     known: Iterable[Recording], segments_of: Callable[[int], Iterator[Segment]]
 ) -> list[Annotated]:
     """One `Annotated` for each recording that is readable or has segments."""

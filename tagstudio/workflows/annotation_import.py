@@ -31,6 +31,7 @@ from tagstudio.formats.annotations.files import (
 )
 from tagstudio.formats.annotations.own import BOOKKEEPING, holds_our_boxes, is_in_real_time
 from tagstudio.formats.annotations.scores import is_score_title, table_scores
+from tagstudio.formats.annotations.structure import holds_structure
 from tagstudio.formats.matching import Matcher, resolve, stem_key
 from tagstudio.formats.tables import column_name
 from tagstudio.formats.text import read_head
@@ -128,7 +129,7 @@ def tables_beside(audio: Sequence[Path]) -> dict[Path, Path]:
         for table in files_in(folder, ANNOTATION_SUFFIXES)
         if (recording := _recording_named_by(table, by_stem))
         and is_annotation_file(table)
-        and not _has_json_twin(table)
+        and not (_has_json_twin(table) or holds_structure(table))
     }
 
 
@@ -289,6 +290,8 @@ class _RecordingFinder:
 def _read(
     path: Path, choices: ImportChoices, finder: _RecordingFinder, result: Imported
 ) -> list[_Table]:
+    if holds_structure(path):
+        raise FileError(path, "It holds sections or beats, which are not imported as labels.")
     read = open_annotations(path, choices.columns)
     result.failures += [FileError(path, cause) for file in read for cause in file.problems]
     files = [part for file in read for part in _by_audio_id(path, file)]

@@ -24,8 +24,12 @@ from tagstudio.spool import Spool, chunked
 _PROLOGUE = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE sonic-visualiser>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Boxes follow the spectrogram's frequency axis; regions must show on a white waveform pane too.
-_BOX_LOOK = {"verticalScale": "0", "colourName": "White", "colour": "#ffffff"}
-_REGION_LOOK = {"verticalScale": "1", "colourName": "Orange", "colour": "#ff9632"}
+_KINDS = {
+    "boxes": ("2", {"verticalScale": "0", "colourName": "White", "colour": "#ffffff"}),
+    "regions": ("3", {"verticalScale": "1", "colourName": "Orange", "colour": "#ff9632"}),
+    "timeinstants": ("1", {"colourName": "Purple", "colour": "#c832ff"}),
+}
+"""For each type of layer, the dimensions of its model and its look"""
 
 _Attributes = dict[str, str]
 
@@ -56,50 +60,84 @@ def read_svl(path: Path, lines: Iterable[str]) -> list[Annotated]:
     return [replace(one_recording(path, segments()), rate_hz=round(rate_hz))]
 
 
-def write_svl(path: Path, files: Sequence[Annotated]) -> None:
+def write_svl(path: Path, files: Sequence[Annotated], name: str = "") -> None:
     """A box layer, or a region layer if no segment has a band."""
-    file = only_recording(path, files)
-    if not file.rate_hz:
-        cause = f"Times are in samples, but the sample rate of {file.file} is unknown."
-        raise UnknownAudioError(path, cause)
+    segments, rate_hz = _with_rate(path, files)
     points, boxes, start, end = Spool(), False, math.inf, 0
     top_hz, top_value = -math.inf, -math.inf
-    for segment in file.segments:
-        points.append(0, point := _point(segment, file.rate_hz))
+    for segment in segments:
+        points.append(0, point := _point(segment, rate_hz))
         first, frames, low, extent, value, _ = point
         boxes = boxes or (segment.low_hz, segment.high_hz) != (None, None)
         start, end = min(start, first), max(end, first + frames)
         top_hz, top_value = max(top_hz, float(low) + float(extent)), max(top_value, float(value))
-    empty, dimensions = start == math.inf, "2" if boxes else "3"
+    empty = start == math.inf
     model = {
-        "id": "1",
-        "name": "",
-        "sampleRate": str(file.rate_hz),
-        "start": str(0 if empty else start),
-        "end": str(end),
-        "type": "sparse",
-        "dimensions": dimensions,
-        "resolution": "1",
-        "notifyOnAdd": "true",
-        "dataset": "0",
         "subtype": "box" if boxes else "region",
         "minimum": "0",
         "maximum": number_text(0 if empty else top_hz if boxes else top_value),
         "units": "Hz" if boxes else "",
     }
-    layer = {"id": "2", "type": "boxes" if boxes else "regions", "name": "TagStudio", "model": "1"}
-    layer |= _BOX_LOOK if boxes else _REGION_LOOK
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as output:
-        output.write(f"{_PROLOGUE}<sv>\n  <data>\n    {_element('model', model)}\n")
-        output.write(f'    <dataset id="0" dimensions="{dimensions}"{" /" * empty}>\n')
+
+    def attributes() -> Iterator[str]:
         for first, frames, low, extent, value, label in points.read(0):
             middle = (
                 f'{low}" duration="{frames}" extent="{extent}'
                 if boxes
                 else f'{value}" duration="{frames}'
             )
-            output.write(f'      <point frame="{first}" value="{middle}" label="{label}" />\n')
-        output.write("" if empty else "    </dataset>\n")
+            yield f'frame="{first}" value="{middle}" label="{label}"'
+
+    span = None if empty else (int(start), end)
+    _write_layer(path, "boxes" if boxes else "regions", name, rate_hz, span, model, attributes())
+
+
+def write_instants(path: Path, files: Sequence[Annotated], name: str = "") -> None:
+    """A layer of time instants, at the starts of the segments."""
+    segments, rate_hz = _with_rate(path, files)
+    points = [(round(each.start_s * rate_hz), _escaped(each.label)) for each in segments]
+    span = (min(points)[0], max(points)[0] + 1) if points else None
+    attributes = (f'frame="{frame}" label="{label}"' for frame, label in points)
+    _write_layer(path, "timeinstants", name, rate_hz, span, {}, attributes)
+
+
+def _with_rate(path: Path, files: Sequence[Annotated]) -> tuple[Iterable[Segment], int]:
+    file = only_recording(path, files)
+    if not file.rate_hz:
+        cause = f"Times are in samples, but the sample rate of {file.file} is unknown."
+        raise UnknownAudioError(path, cause)
+    return file.segments, file.rate_hz
+
+
+def _write_layer(
+    path: Path,
+    kind: str,
+    name: str,
+    rate_hz: int,
+    span: tuple[int, int] | None,
+    more: _Attributes,
+    points: Iterable[str],
+) -> None:
+    """`span` is in frames, or `None` without points. `more` are attributes of the model."""
+    (dimensions, look), (start, end) = _KINDS[kind], span or (0, 0)
+    model = {
+        "id": "1",
+        "name": name,
+        "sampleRate": str(rate_hz),
+        "start": str(start),
+        "end": str(end),
+        "type": "sparse",
+        "dimensions": dimensions,
+        "resolution": "1",
+        "notifyOnAdd": "true",
+        "dataset": "0",
+    }
+    layer = {"id": "2", "type": kind, "name": name or "TagStudio", "model": "1"} | look
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as output:
+        output.write(f"{_PROLOGUE}<sv>\n  <data>\n    {_element('model', model | more)}\n")
+        output.write(f'    <dataset id="0" dimensions="{dimensions}"{"" if span else " /"}>\n')
+        output.writelines(f"      <point {attributes} />\n" for attributes in points)
+        output.write("    </dataset>\n" if span else "")
         output.write(
             f"  </data>\n  <display>\n    {_element('layer', layer)}\n  </display>\n</sv>\n"
         )

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QTabWidget
 from tagstudio.ui.browse.chroma import Chromagram
 from tagstudio.ui.browse.compare import ComparePane
 from tagstudio.ui.browse.map import CollectionMap
+from tagstudio.ui.browse.structure import StructurePane
 from tagstudio.ui.browse.taggram import Taggram
+from tagstudio.ui.browse.timeline_feed import TimelineFeed
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.state.session import Session
@@ -26,13 +28,16 @@ class BrowseTabs(QTabWidget):
         rows: LibraryModel,
     ) -> None:
         super().__init__(documentMode=True)
-        self.setAccessibleName("Taggram, chroma, map, comparison and matches")
-        self.taggram = Taggram(session, actions, picture)
+        self.setAccessibleName("Taggram, structure, chroma, map, comparison and matches")
+        feed = TimelineFeed(session, self)
+        self.taggram = Taggram(session, actions, picture, feed)
+        self.structure = StructurePane(session, actions, picture, feed)
         self.chroma = Chromagram(session, actions, picture)
         self.map = CollectionMap(session, actions)
         self.compare = ComparePane(session, actions, rows)
         self.matches = MatchesPane(session, actions, actions["like_passage"], _HINT)
         self.addTab(self.taggram, "Tags over Time")
+        self.addTab(self.structure, "Structure")
         self.addTab(self.chroma, "Tempo and Key")
         self.addTab(self.map, "Map")
         self.addTab(self.compare, "Compare")

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.parts import Array
+from tagstudio.ui.browse.time_aligned import DRAG_PX, TimeAligned
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.theme import PLAYHEAD, colour_ramp, colours, tint
 from tagstudio.ui.viewer.axes import AXIS_WIDTH_PX
@@ -26,61 +27,42 @@ from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
 
-_DRAG_PX = 4
-_TALLEST_ROW_PX = 34
+_TALLEST_ROW_PX, _LEAST_BAR_PX = 34, 10
 _TIME_AXIS_PX = 22
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
     name: str
-    """Written over its start"""
+    """Written above it"""
     margin_text: str
     edges_s: Array
     values: Array
     """From 0 to 1, between neighbouring edges. It may end before the edges do."""
 
 
-class Strips(QWidget):
+class Strips(TimeAligned):
     """A click plays from there, a drag marks a range, and a row's name is a button."""
 
     row_chosen = Signal(int)
     pointed = Signal(str)
-    resized = Signal()
+    current_moved = Signal(QRectF)
 
     def __init__(self, name: str, picture: SpectrogramView, player: Player) -> None:
-        super().__init__(mouseTracking=True)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._picture, self._player = picture, player
+        super().__init__(name, picture, player)
         self.strips: list[Strip] = []
         self.current = 0
         self._pressed_x: float | None = None
         self._drag_s: tuple[float, float] | None = None
-        picture.view.sigRangeChanged.connect(self._repaint)
-        picture.view.sigResized.connect(self._repaint)
-        player.moved.connect(self._repaint)
-        player.state_changed.connect(self._repaint)
         self._on_page = False
         offer_picture(self, name, self._for_page)
 
-    @property
-    def room(self) -> int:
-        """How many rows fit with their names."""
-        return max(self.height() // (self.fontMetrics().height() + 4), 1)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if not self._on_page:
-            self.resized.emit()
-
     def show_strips(self, strips: list[Strip]) -> None:
         self.strips, self.current = strips, min(self.current, max(len(strips) - 1, 0))
+        named = sum(bool(strip.name) for strip in strips)
+        self.setMinimumHeight(named * (self.fontMetrics().height() + _LEAST_BAR_PX))
         self.setAccessibleDescription(", ".join(f"{s.name} {s.margin_text}" for s in strips))
         self.update()
-
-    def x_of(self, at_s: float) -> float:
-        (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
-        return left + (at_s - start_s) / (end_s - start_s) * (right - left)
 
     def row_area(self, row: int) -> QRectF:
         (left, right), height = self._sides(), self._row_height
@@ -90,7 +72,8 @@ class Strips(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tint(colours().base, 1))
             area, height = self.row_area(0), self._row_height
-            for row in range(len(self.strips)):
+            first, last = (int(y // height) for y in (event.rect().top(), event.rect().bottom()))
+            for row in range(first, min(last + 1, len(self.strips))):
                 self._paint_strip(painter, row, area.translated(0, row * height))
             if self._on_page:
                 self._paint_times(painter)
@@ -102,8 +85,7 @@ class Strips(QWidget):
                 painter.setPen(tint(PLAYHEAD, 1))
                 painter.setBrush(tint(PLAYHEAD, 0.2))
                 painter.drawRect(QRectF(start, -1, end - start, self.height() + 2).normalized())
-            at = self.x_of(self._player.position_s)
-            painter.fillRect(QRectF(at - 1, 0, 2, self.height()), tint(PLAYHEAD, 1))
+            self._paint_playhead(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -112,7 +94,7 @@ class Strips(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point, row = event.position(), self._row_at(event.position())
         if self._pressed_x is not None and (
-            self._drag_s or abs(point.x() - self._pressed_x) > _DRAG_PX
+            self._drag_s or abs(point.x() - self._pressed_x) > DRAG_PX
         ):
             self._drag_s = (self._time_at(self._pressed_x), self._time_at(point.x()))
             self.update()
@@ -130,21 +112,24 @@ class Strips(QWidget):
             if self._is_on_name(row, event.position()):
                 self.row_chosen.emit(row)
             else:
-                self._player.seek(at_s := self._time_at(pressed))
-                self._player.play(at_s)
+                self._player.play_from(self._time_at(pressed))
 
     def leaveEvent(self, event: object) -> None:
         self.pointed.emit("")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._picture.zoom(
-            0.8 ** (event.angleDelta().y() / 120), 1, self._time_at(event.position().x())
-        )
+        """Rows that do not all fit scroll, and then zoom only with Ctrl."""
+        fits = self.visibleRegion().boundingRect().height() >= self.height()
+        if fits or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.strips and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             step = 1 if event.key() == Qt.Key.Key_Down else -1
             self.current = (self.current + step) % len(self.strips)
+            self.current_moved.emit(self.row_area(self.current))
             self.update()
         elif self.strips and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.row_chosen.emit(self.current)
@@ -179,35 +164,21 @@ class Strips(QWidget):
             painter.drawLine(QPointF(x, top), QPointF(x, top + 3))
             painter.drawText(QRectF(x - 50, top + 4, 100, 16), Qt.AlignmentFlag.AlignCenter, text)
 
-    def _repaint(self) -> None:
-        self.update()
-
     def _sides(self) -> tuple[float, float]:
-        if self._on_page:
-            return AXIS_WIDTH_PX + 4, self.width() - 16
-        area, picture = self._picture.view.sceneBoundingRect(), self._picture
-        left = self.mapFromGlobal(
-            picture.viewport().mapToGlobal(picture.mapFromScene(area.topLeft()))
-        )
-        return left.x(), left.x() + max(area.width(), 1)
-
-    def _time_at(self, x: float) -> float:
-        (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
-        return start_s + min(max((x - left) / (right - left), 0), 1) * (end_s - start_s)
+        return (AXIS_WIDTH_PX + 4, self.width() - 16) if self._on_page else super()._sides()
 
     def _row_at(self, point: QPointF) -> int | None:
         row = int(point.y() // self._row_height)
         return row if 0 <= row < len(self.strips) else None
 
     def _name_area(self, row: int, whole: QRectF) -> QRectF:
-        area, name = QRectF(whole), self.strips[row].name
-        area.setWidth(
-            min(self.fontMetrics().horizontalAdvance(name) + 12, area.width() / 2) if name else 0
-        )
-        return area
+        name, metrics = self.strips[row].name, self.fontMetrics()
+        width = min(metrics.horizontalAdvance(name) + 4, whole.width())
+        return QRectF(whole.left(), whole.top(), width, metrics.height() if name else 0)
 
     def _is_on_name(self, row: int, point: QPointF) -> bool:
-        return point.x() <= self._name_area(row, self.row_area(row)).right()
+        area = self.row_area(row)
+        return point.x() < area.left() or self._name_area(row, area).contains(point)
 
     def _reading(self, strip: Strip, x: float) -> str:
         step = int(np.searchsorted(strip.edges_s, at_s := self._time_at(x), "right")) - 1
@@ -228,20 +199,16 @@ class Strips(QWidget):
         steps = np.clip(255 * np.diff(sums) / np.maximum(covered_s, 1e-12), 0, 255).astype(int)
         pixels = np.full((len(steps), 4), 255, np.uint8)
         pixels[:, :3] = colour_ramp("viridis")[steps] // np.where(covered_s > 0, 1, 2)[:, None]
-        painter.drawImage(area, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
-        painter.setPen(tint(now.accent if focused else now.quiet, 1))
+        name_area = self._name_area(row, area)
+        bar = area.adjusted(0, name_area.height(), 0, 0)
+        painter.drawImage(bar, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
+        line = name_area if strip.name else area
         font = self.font()
-        font.setPixelSize(max(min(self.fontInfo().pixelSize(), round(area.height())), 7))
+        font.setPixelSize(max(min(self.fontInfo().pixelSize(), round(line.height())), 7))
         font.setBold(focused)
         painter.setFont(font)
-        painter.drawText(
-            QRectF(0, area.top(), area.left() - 6, area.height()), RIGHT, strip.margin_text
-        )
-        if strip.name:
-            painter.setFont(self.font())
-            painter.fillRect(name_area := self._name_area(row, area), tint("black", 0.45))
-            painter.setPen(tint("white", 1))
-            name = self.fontMetrics().elidedText(
-                strip.name, Qt.TextElideMode.ElideRight, round(name_area.width()) - 8
-            )
-            painter.drawText(name_area.adjusted(5, 0, 0, 0), LEFT, name)
+        painter.setPen(tint(now.accent if focused else now.quiet, 1))
+        margin = QRectF(0, line.top(), area.left() - 6, line.height())
+        painter.drawText(margin, RIGHT, strip.margin_text)
+        painter.setPen(tint(now.accent if focused else now.text, 1))
+        painter.drawText(QRectF(line.topLeft(), QPointF(area.right(), line.bottom())), LEFT, strip.name)

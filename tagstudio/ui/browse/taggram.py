@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.pipeline.timeline import Timeline, follow
+from tagstudio.dataset import split_category
+from tagstudio.models.top_tags import telling_order
 from tagstudio.project.boxes import Box
 from tagstudio.ui.browse.strips import Strip, Strips
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.browse.timeline_feed import TimelineFeed
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
@@ -21,28 +22,28 @@ from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
-_HINT = "Yellow is probable · Click a name to hear it at its strongest · Drag to tag a passage"
+_HINT = "Yellow is probable · Click a name to hear it · Drag to tag a passage"
+_MOST_TAGS = 100
 
 
 class Taggram(QWidget):
     def __init__(
-        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView
+        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView, feed: TimelineFeed
     ) -> None:
         super().__init__()
-        self._session, self._picture = session, picture
+        self._session, self._picture, self._feed = session, picture, feed
         self._tagger, self._player, self._boxes = session.tagger, session.player, session.boxes
-        self.timeline: Timeline | None = None
-        self._problem = ""
-        self._heard: tuple[object, ...] = ()
-        self._hearing: Job | None = None
         self._passages: list[list[Box]] = []
         self._columns: list[int] = []
         self.chosen_labels: list[str] = []
         """Shown first, whatever their scores"""
 
         self.strips = Strips("Taggram", picture, session.player)
-        # Queued, since refreshing may itself show the strips and so give them their size.
-        self.strips.resized.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        self._scroller = basics.scrolling(column(self.strips))
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.category = basics.combo("Which tags to show")
+        self.category.setSizeAdjustPolicy(self.category.SizeAdjustPolicy.AdjustToContents)
         self.hint = shrinkable(basics.label(_HINT, quiet=True))
         self.range_label = basics.label()
         self.entry = LabelEntry("Tag this passage", self._boxes.known_labels)
@@ -52,23 +53,23 @@ class Taggram(QWidget):
         self._passage_bar = boxed(
             row(self.range_label, (self.entry, 1), self.remove, like, export, spacing=4)
         )
+        self._hint_bar = boxed(row((self.hint, 1), self.category))
         self._placeholder = Placeholder(
-            self.strips, basics.action_button(actions["ready_models"], "Choose a Model…")
+            self._scroller, basics.action_button(actions["ready_models"], "Choose a Model…")
         )
         self.setLayout(
-            column((self._placeholder, 1), self.hint, self._passage_bar, margin=GAP // 2, spacing=2)
+            column((self._placeholder, 1), self._hint_bar, self._passage_bar, margin=GAP // 2, spacing=2)
         )
 
         self.entry.entered.connect(self._boxes.tag_passage)
         self.strips.row_chosen.connect(self._play_row)
         self.strips.pointed.connect(lambda text: self.hint.setText(text or _HINT))
+        self.strips.current_moved.connect(self._scroll_to)
+        self._tagger.models_changed.connect(self._list_categories)
+        self._list_categories()
         for signal in (
-            self._player.audio_changed,
-            self._tagger.models_changed,
-            self._tagger.scores_changed,
-        ):
-            signal.connect(self._follow)
-        for signal in (
+            feed.changed,
+            self.category.activated,
             self._boxes.changed,
             self._boxes.selection_changed,
             self._player.state_changed,
@@ -78,39 +79,23 @@ class Taggram(QWidget):
 
     def show_labels(self, labels: list[str]) -> None:
         self.chosen_labels = labels
+        self._scroller.ensureVisible(0, 0)
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
+        self._feed.set_watching(self, True)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._hearing in self._session.context.jobs.active:
-            self._hearing.cancel()
-            self._heard = ()
+        self._feed.set_watching(self, False)
 
-    def _follow(self) -> None:
-        """Start the timeline after the recording's tags, which compute half of its windows."""
-        model, path, current = self._tagger.model, self._player.path, self._session.library.current
-        tagged = bool(current and current.id in self._tagger.scores and self._player.info)
-        wanted = (self._tagger.entry, model is None, path, self._player.modified_ns, tagged)
-        if wanted != self._heard and self.isVisible():
-            self._heard, self.timeline, self._problem = wanted, None, ""
-            if self._hearing:
-                self._hearing.cancel()
-            if model and path and tagged:
-                work, jobs = partial(follow, model, path), self._session.context.jobs
-                self._hearing = jobs.start(
-                    work, lane=Lane.AFTER_VIEW, on_event=self._arrived, on_error=self._failed
-                )
-        self._refresh()
+    def _scroll_to(self, area: QRectF) -> None:
+        self._scroller.ensureVisible(0, round(area.center().y()), 0, round(area.height() / 2))
 
-    def _arrived(self, timeline: Timeline) -> None:
-        self.timeline = timeline
-        self._refresh()
-
-    def _failed(self, error: Exception) -> None:
-        self._problem = self._session.context.explain(error)
-        self._refresh()
+    def _list_categories(self) -> None:
+        found = sorted({split_category(label)[0] for label in self._tagger.labels} - {""})
+        choices = [("All tags", ""), *((name.capitalize(), name) for name in found)]
+        basics.fill(self.category, choices, self.category.currentData())
+        self.category.setVisible(len(found) > 1)
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -119,7 +104,7 @@ class Taggram(QWidget):
         for box in self._boxes.in_view.values():
             if box.segment.label and box.segment.high_hz is None:
                 by_label.setdefault(box.segment.label, []).append(box)
-        self._passages = list(by_label.values())[: max(self.strips.room // 2, 1)]
+        self._passages = list(by_label.values())
         strips = [*map(_passage_strip, self._passages), *self._tag_strips()]
         self.strips.show_strips(strips)
         self._placeholder.say(
@@ -127,7 +112,7 @@ class Taggram(QWidget):
         )
         range_s = self._player.range_s
         self._passage_bar.setVisible(range_s is not None)
-        self.hint.setVisible(range_s is None and bool(strips))
+        self._hint_bar.setVisible(range_s is None and bool(strips))
         if range_s:
             self.range_label.setText(f"{clock(range_s[0], 1)}–{clock(range_s[1], 1)}")
             chosen = (self._boxes.in_view.get(id_) for id_ in self._boxes.selection)
@@ -143,28 +128,20 @@ class Taggram(QWidget):
             return "Select a recording to see its tags over time."
         if current.id in self._tagger.scores.unfamiliar:
             return "This is unlike what the model was trained on."
-        return self._problem or "Listening…"
+        return self._feed.problem or "Listening…"
 
     def _tag_strips(self) -> list[Strip]:
-        model, timeline, current = self._tagger.model, self.timeline, self._session.library.current
-        scores, self._columns = self._tagger.scores, []
-        if not (
-            model
-            and timeline
-            and current
-            and current.id in scores
-            and self._heard[0] == self._tagger.entry
-        ):
+        model, timeline = self._tagger.model, self._feed.timeline
+        current, scores, self._columns = self._session.library.current, self._tagger.scores, []
+        if not (model and timeline and current):
             return []
         if current.id in scores.unfamiliar and not self.chosen_labels:
             return []
-        # A tag that holds in one passage only is worth a row too.
-        overall, peaks = scores[current.id], timeline.probabilities.max(axis=0)
-        order = np.argsort(-self._tagger.prominence((overall + peaks) / 2))
-        room = self.strips.room - len(self._passages)
-        chosen = [model.labels.index(name) for name in self.chosen_labels if name in model.labels]
-        first = order[:room].tolist()
-        self._columns = [*(index for index in chosen if index not in first), *first][:room]
+        overall, category = scores[current.id], self.category.currentData()
+        order = telling_order(model, timeline.probabilities, distinctive=self._tagger.distinctive)
+        listed = (i for i in order if category in ("", split_category(model.labels[i])[0]))
+        chosen = (model.labels.index(name) for name in self.chosen_labels if name in model.labels)
+        self._columns = list(dict.fromkeys([*chosen, *listed]))[:_MOST_TAGS]
         edges_s = timeline.edges_s
         return [
             Strip(
@@ -184,11 +161,11 @@ class Taggram(QWidget):
             box = next((box for box in boxes if box.segment.start_s > after_s), boxes[0])
             self._boxes.select([box.id])
             start_s, end_s = box.segment.start_s, box.segment.end_s
-        elif self.timeline:
-            strongest = self.timeline.probabilities[
+        elif timeline := self._feed.timeline:
+            strongest = timeline.probabilities[
                 :, self._columns[number - len(self._passages)]
             ].argmax()
-            start_s, end_s = self.timeline.spans_s[strongest].tolist()
+            start_s, end_s = timeline.spans_s[strongest].tolist()
         else:
             return
         self._player.mark((start_s, end_s))

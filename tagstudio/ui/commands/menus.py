@@ -7,6 +7,7 @@ from tagstudio.ui.commands.edit import EDIT
 from tagstudio.ui.commands.file import FILE
 from tagstudio.ui.commands.live import LIVE
 from tagstudio.ui.commands.model import MODEL
+from tagstudio.ui.commands.sections import SECTIONS
 from tagstudio.ui.commands.view import PLAY, VIEW
 from tagstudio.ui.help.about import about
 from tagstudio.ui.help.shortcuts import ShortcutSheet
@@ -17,6 +18,7 @@ MENUS: dict[str, Menu] = {
     "&View": VIEW,
     "&Play": PLAY,
     "&Browse": BROWSE,
+    "&Sections": SECTIONS,
     "&Calls": CALLS,
     "&Live": LIVE,
     "&Model": MODEL,

@@ -85,6 +85,11 @@ class Player(QObject):
         self._whole = True
         self._start(from_s if start_s <= from_s < end_s - 0.005 else start_s, (start_s, end_s))
 
+    def play_from(self, at_s: float) -> None:
+        """Also from outside the marked range, which is then cleared."""
+        self.seek(at_s)
+        self.play(at_s)
+
     def show_segment(self, segment: Segment, *, play: bool) -> None:
         """Bring it into view, and perhaps play it alone. Ultrasound is slowed to be audible."""
         if self.info is None:

@@ -30,6 +30,7 @@ from tagstudio.ui.state.ranker import Ranker
 from tagstudio.ui.state.recorder import Recorder
 from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.searcher import Searcher
+from tagstudio.ui.state.sections import SectionEditor
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.projects import open_project
@@ -61,6 +62,7 @@ class Session(QObject):
         self.analysis = MusicAnalysis(context, self.library, self.player)
         self.map_worker = Worker()
         """A second process, so that the map never waits for training"""
+        self.sections = SectionEditor(context, self.library, self.player, self.analysis)
         self.downloads = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
         self.recorder = Recorder(context, self.library, self.live, self.experiments)

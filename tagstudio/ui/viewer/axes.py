@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QLineF
 
+from tagstudio.parts import Array
 from tagstudio.spectra.notes import note_at, note_hz, note_name
 from tagstudio.spectra.scales import CONSTANT_Q, FrequencyAxis
+from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.wording import clock
 
 AXIS_WIDTH_PX = 54
@@ -20,6 +23,7 @@ _LABEL_HEIGHT_PX, _NOTE_HEIGHT_PX = 26, 15
 _NAMED_NOTES = (range(12), (0, 2, 4, 5, 7, 9, 11), (0, 4, 7), (0, 7), (0,))
 """Pitch classes to label, from where there is room for all to where there is least"""
 _TITLE_LETTER_PX = 8
+_BEAT_PX, _CLOSEST_BEATS_PX = 5, 3
 
 
 class TimeAxis(pg.AxisItem):
@@ -32,7 +36,22 @@ class TimeAxis(pg.AxisItem):
         self.setHeight(self.HEIGHT_PX)
         self.unit = pg.LabelItem(justify="left", size="8pt")
         self.unit.setMaximumSize(AXIS_WIDTH_PX, self.HEIGHT_PX)
+        self.beats_s: Array = np.zeros(0)
         self.show_clock(None)
+
+    def show_beats(self, beats_s: Array) -> None:
+        self.beats_s = beats_s
+        self.update()
+
+    def paint(self, painter: Any, *arguments: Any) -> None:
+        """With the beats in view, unless they would run together."""
+        super().paint(painter, *arguments)
+        (start_s, end_s), width = self.range, self.width()
+        beats_s = self.beats_s[slice(*np.searchsorted(self.beats_s, self.range))]
+        if 0 < len(beats_s) * _CLOSEST_BEATS_PX <= width:
+            places = ((beats_s - start_s) / (end_s - start_s) * width).round().tolist()
+            painter.setPen(tint(colours().accent, 1))
+            painter.drawLines([QLineF(x, 0, x, _BEAT_PX) for x in places])
 
     def show_clock(self, started: datetime | None) -> None:
         """The time of day if the recording's start is given, or else the time into it."""

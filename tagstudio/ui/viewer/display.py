@@ -31,7 +31,8 @@ class Display:
     outlines: bool = False
     """Whether the outline of the detector's mask is drawn in each box"""
     contours: bool = False
-    beats: bool = True
+    beats: bool = False
+    """Whether beats are marked even while the sections are not on show"""
 
 
 _DEFAULTS = {"songs": Display(), "calls": Display("linear", 512)}

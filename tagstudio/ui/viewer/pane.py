@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.audio.reader import CUT_SHORT
 from tagstudio.calls.editing import merged
 from tagstudio.segments import Segment
-from tagstudio.spectra.notes import note_at, note_name
+from tagstudio.spectra.notes import STANDARD_A4_HZ, note_at, note_name
 from tagstudio.spectra.scales import CONSTANT_Q
 from tagstudio.spectra.tiles import TileSource
 from tagstudio.ui.state.session import Session
@@ -24,6 +25,7 @@ from tagstudio.ui.viewer.gestures import TimeView
 from tagstudio.ui.viewer.spectrogram import MOST_STACKED, PLAYHEAD_Z, SpectrogramView
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
@@ -54,16 +56,17 @@ class ViewerPane(QWidget):
         self.spectrogram = picture = SpectrogramView(session.context)
         self.controls = DisplayControls()
         self.channel = basics.combo("Channel")
-        self.title = shrinkable(basics.label(scale=1.15))
+        self.title = ElidedLabel(scale=1.15)
         self.facts = basics.label(quiet=True)
-        self.readout = shrinkable(basics.label(_HINT, quiet=True))
+        self.readout = basics.label(quiet=True)
+        self.readout.setMinimumWidth(1)
         self.readout.setToolTip(_GESTURES)
         zoom = [basics.tool_button(actions[name]) for name in ("zoom_out", "zoom_in", "zoom_all")]
         for button in zoom:
             button.setIconSize(QSize(16, 16))
         tools = row((self.controls, 1), self.channel, spacing=6)
         self.placeholder = Placeholder(boxed(column(tools, (picture, 1), spacing=_SPACING_PX)))
-        heading = row((self.title, 1), (self.readout, 1), self.facts, row(*zoom, spacing=0))
+        heading = row((self.title, 1), self.readout, self.facts, row(*zoom, spacing=0))
         self._rows = (heading, tools)
         layout = column(heading, (self.placeholder, 1), spacing=_SPACING_PX)
         layout.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
@@ -93,6 +96,8 @@ class ViewerPane(QWidget):
         self._player.moved.connect(self._move_playhead)
         self._player.segment_shown.connect(self._show_segment)
         self._library.details_changed.connect(self._show_title)
+        session.analysis.beats_changed.connect(self._show_beats)
+        session.sections.changed.connect(self._show_beats)
         self.detections = DetectionOverlay(session, picture)
         self.show_calls(False)
         self._show_recording()
@@ -113,6 +118,12 @@ class ViewerPane(QWidget):
         self._boxes.want_guesses(calls)
         self._show_title()
         self._read_out(QPointF(-1, -1))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_hint()
+
+    def leaveEvent(self, event: object) -> None:
+        self._show_hint()
 
     def box_marked_range(self) -> None:
         if range_s := self._player.range_s:
@@ -184,12 +195,14 @@ class ViewerPane(QWidget):
         self.title.setText(" — ".join(filter(None, names)))
         started = current.place.started if current and self._calls else None
         self.spectrogram.time_axis.show_clock(started)
+        self.spectrogram.set_tuning(current.music.a4_hz if current else STANDARD_A4_HZ)
         facts, info = [f"{started:%Y-%m-%d}"] if started else [], self._player.info
         if info:
             kind = {1: "mono", 2: "stereo"}.get(info.channels, f"{info.channels} channels")
             facts += [f"{info.rate_hz / 1000:g} kHz", kind, *["cut short"] * info.cut_short]
         self.facts.setText(", ".join(facts))
         self.facts.setToolTip(CUT_SHORT if info and info.cut_short else "")
+        self._show_hint()
 
     def _show_segment(self, segment: Segment) -> None:
         self.spectrogram.bring_into_view(segment.start_s, segment.end_s)
@@ -213,10 +226,19 @@ class ViewerPane(QWidget):
             self.channel.setVisible(info.channels > 1)
         self._show_title()
         self._show_state()
+        self._show_beats()
 
     def _set_display(self, display: Display) -> None:
         self.spectrogram.set_display(display)
         self._show_state()
+        self._show_beats()
+
+    def _show_beats(self) -> None:
+        analysis = self._session.analysis
+        wanted = self._session.sections.shown or self.spectrogram.display.beats
+        if wanted and self._player.info:
+            analysis.want_frames()
+        self.spectrogram.time_axis.show_beats(analysis.beats_s if wanted else np.zeros(0))
 
     def _show_state(self) -> None:
         player, picture = self._player, None
@@ -260,7 +282,13 @@ class ViewerPane(QWidget):
                 pitch = f"{note_name(round(note))} {cents:+}¢  {pitch}"
             self.readout.setText(f"{clock(at_s, 3)}    {pitch}    {level_db:.0f} dB")
         else:
-            self.readout.setText(_CALLS_HINT if self._calls else _HINT)
+            self._show_hint()
+
+    def _show_hint(self) -> None:
+        """Only where the title leaves room for it."""
+        hint = _CALLS_HINT if self._calls else _HINT
+        spare_px = self.title.width() + self.readout.width() - self.title.sizeHint().width()
+        self.readout.setText(hint * (self.readout.fontMetrics().horizontalAdvance(hint) < spare_px))
 
     def _key_pressed(self, event: QKeyEvent) -> None:
         if pan := _PANS.get(Qt.Key(event.key())):

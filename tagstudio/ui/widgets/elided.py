@@ -1,0 +1,26 @@
+"""A heading that ends in an ellipsis where it does not fit."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel
+
+from tagstudio.ui.widgets.basics import label, shrinkable
+from tagstudio.ui.wording import tooltip
+
+
+class ElidedLabel(QLabel):
+    """Its tooltip has the whole text."""
+
+    def __init__(self, scale: float) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setFont(label(scale=scale).font())
+        shrinkable(self)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
