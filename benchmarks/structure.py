@@ -13,6 +13,8 @@ import librosa
 import mir_eval
 import numpy as np
 import scipy
+from librosa.beat import beat_track
+from librosa.segment import recurrence_matrix, timelag_filter
 from sklearn.cluster import KMeans
 
 from benchmarks.harness import print_table, timed
@@ -37,10 +39,10 @@ def laplacian(samples: np.ndarray, *counts: int) -> list[Division]:
     """McFee and Ellis (2014) with the settings of librosa's example, for each count of letters."""
     audio = librosa.resample(samples, orig_sr=RATE_HZ, target_sr=22_050)
     spectrum = np.abs(librosa.cqt(audio, bins_per_octave=36, n_bins=7 * 36))
-    _, beats = librosa.beat.beat_track(y=audio, trim=False)
+    _, beats = beat_track(y=audio, trim=False)
     notes = librosa.util.sync(librosa.amplitude_to_db(spectrum, ref=np.max), beats, np.median)
-    repeats = librosa.segment.recurrence_matrix(notes, width=3, mode="affinity", sym=True)
-    repeats = librosa.segment.timelag_filter(scipy.ndimage.median_filter)(repeats, size=(1, 7))
+    repeats = recurrence_matrix(notes, width=3, mode="affinity", sym=True)
+    repeats = timelag_filter(scipy.ndimage.median_filter)(repeats, size=(1, 7))
     steps = np.square(np.diff(librosa.util.sync(librosa.feature.mfcc(y=audio), beats))).sum(axis=0)
     links = np.exp(-steps / np.median(steps))
     path = np.diag(links, 1) + np.diag(links, -1)
@@ -55,7 +57,9 @@ def laplacian(samples: np.ndarray, *counts: int) -> list[Division]:
         groups = KMeans(count, n_init=3, random_state=0).fit_predict(points)
         firsts = np.flatnonzero(np.diff(groups, prepend=-1))
         firsts = firsts[starts_s[firsts] < len(samples) / RATE_HZ - 0.1]
-        found.append((np.append(starts_s[firsts], len(samples) / RATE_HZ), [*map(str, groups[firsts])]))
+        found.append(
+            (np.append(starts_s[firsts], len(samples) / RATE_HZ), [*map(str, groups[firsts])])
+        )
     return found
 
 
@@ -106,7 +110,14 @@ def speed() -> None:
             timed(partial(compute_tile, reader, key), 1, time.process_time)[0]
             for key in (TileKey(TileSource(reader.path, None, n), level, 0) for n in (None, 1024))
         )
-        rows.append((f"{minutes} min", f"{seconds:.3f} s", f"{megabytes:.0f} MB", *(f"{s:.2f} s" for s in pictures)))
+        rows.append(
+            (
+                f"{minutes} min",
+                f"{seconds:.3f} s",
+                f"{megabytes:.0f} MB",
+                *(f"{s:.2f} s" for s in pictures),
+            )
+        )
     print_table(("Length", "Sections", "Their memory", "Constant-Q picture", "STFT picture"), rows)
 
 

@@ -28,7 +28,7 @@ class Sound:
     """Row `i` of each array describes the `STEP_S` from `i` times that."""
 
     timbre: tuple[Array, ...]
-    """Mel bands in bels, the mean and the power of onsets by band, and the pitched sound in each octave"""
+    """Mel bands in bels, the mean and the power of onsets, and the pitched sound by octave"""
     notes: Array
     level_db: Array
 

@@ -187,4 +187,7 @@ def _same_tune(harmony: Array, edges: Array) -> Array:
 def _is_even(directions: Array) -> bool:
     """Whether the sound hardly changes, as of one instrument. Then only tunes tell parts apart."""
     lags = range(4, min(12, len(directions)))
-    return bool(np.mean([np.vdot(directions[n:], directions[:-n]) for n in lags]) < _EVEN_BELOW * len(directions))
+    return bool(
+        np.mean([np.vdot(directions[n:], directions[:-n]) for n in lags])
+        < _EVEN_BELOW * len(directions)
+    )

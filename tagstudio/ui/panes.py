@@ -188,7 +188,9 @@ class Panes(QStackedWidget):
             if tabs is vars(self).get("calls"):
                 self._listening.suit(f"calls/{title}")
             else:
-                self._listening.suit(f"browse/{title}" if title in ("matches", "structure") else "browse")
+                self._listening.suit(
+                    f"browse/{title}" if title in ("matches", "structure") else "browse"
+                )
 
     def _side_panels(self, workspace: str) -> dict[str, QWidget]:
         match workspace:

@@ -7,17 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.files import Format
 from tagstudio.formats.annotations.structure import BEATS_LAYER, SECTIONS_LAYER, STRUCTURE_JAMS
 from tagstudio.models.model import Model
 from tagstudio.models.top_tags import prominence
+from tagstudio.music.analysis import estimate_tempo_and_key, frames_of
 from tagstudio.music.beats import track_beats
-from tagstudio.music.frames import read_frames
 from tagstudio.music.sections import Section, Sections
 from tagstudio.music.structure import find_sections
-from tagstudio.music.analysis import estimate_tempo_and_key, frames_of
 from tagstudio.parts import Array
 from tagstudio.pipeline.timeline import Timeline
 from tagstudio.progress import SILENT, Progress
@@ -48,7 +46,9 @@ def export_sections(
     kinds = FORMATS[format_name][1]
     failures = [FileError(r.path, r.error) for r in chosen if r.error]
     chosen, beats = [r for r in chosen if not r.error], dict[int, Array]()
-    heard = run_on_files(_hear, [(r.path, r.tempo_bpm) for r in chosen], progress.part(0, 0.9), path_of=itemgetter(0))
+    heard = run_on_files(
+        _hear, [(r.path, r.tempo_bpm) for r in chosen], progress.part(0, 0.9), path_of=itemgetter(0)
+    )
     for recording, result in zip(chosen, heard, strict=True):
         if isinstance(result, FileError):
             failures.append(result)
@@ -71,7 +71,9 @@ def export_sections(
     done, tried = [r for r in chosen if r.id in beats], len(failures)
     for kind in kinds:
         files = annotated_recordings(done, partial(segments, kind))
-        failures += write_each(folder, kind, "sections", files, progress.muted(), overwrite=overwrite)
+        failures += write_each(
+            folder, kind, "sections", files, progress.muted(), overwrite=overwrite
+        )
         tried += len(files)
     return tried, failures
 

@@ -153,6 +153,28 @@ def test_a_search_leads_to_the_passage_where_it_holds_best(qtbot, trained, medle
     assert best_s <= player.position_s < medley[1]
 
 
+def test_the_taggram_lists_one_category_and_keeps_names_off_the_heat_map(qtbot, trained, medley):
+    taggram = trained.panes.browse.taggram
+    strips = taggram.strips
+    assert strips.row_area(0).height() > strips.fontMetrics().height() + 8
+    assert len(strips.strips) == len(trained.session.tagger.labels)
+    choose(taggram.category, "Mood")
+    assert {strip.name for strip in strips.strips} == {"calm", "lively"}
+
+
+def test_each_section_shows_the_tags_heard_in_it(qtbot, trained, medley):
+    trained.commands["show_sections"].trigger()
+    settle(qtbot, trained)
+    editor = trained.session.sections
+    while len(editor.sections) > 1:
+        editor.choose(1)
+        editor.merge()
+    for at_s in medley:
+        editor.split(at_s)
+    tags = [row[-1] for row in trained.panes.browse.structure.table.sheet_model.sheet.rows]
+    assert ["flute" in each for each in tags] == [False, True, False]
+
+
 def test_a_passage_is_dragged_tagged_and_trained_on(qtbot, trained, medley):
     taggram, session = trained.panes.browse.taggram, trained.session
     start, end = (QPoint(round(taggram.strips.x_of(s)), 10) for s in medley)

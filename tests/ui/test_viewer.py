@@ -53,6 +53,21 @@ def test_a_tone_is_drawn_where_the_axes_say(qtbot, window, viewer, scale):
     assert max(brightness(picture, 13, 2000), brightness(picture, 11, 3000)) < 80
 
 
+def test_the_constant_q_view_names_the_note_under_the_cursor(qtbot, window, viewer):
+    picture = viewer.spectrogram
+    choose(viewer.controls.scale, "Constant-Q")
+    settle(qtbot, window)
+    assert brightness(picture, 11, 2000) > 150
+    assert max(brightness(picture, 13, 2000), brightness(picture, 11, 2400)) < 100
+    picture.view.setYRange(*picture.axis.height([1800, 2200]))
+    for a4_hz, name in ((440, "B6 +2"), (415.3, "C7 +2")):
+        picture.set_tuning(a4_hz)
+        picture.scene().sigMouseMoved.emit(picture.mapToScene(spot(picture, 11, 2000)))
+        assert name in viewer.readout.text()
+    ((_, ticks),) = picture.main.hertz.tickValues(*picture.axis.height([1800, 2200]), 200)
+    assert picture.main.hertz.tickStrings(ticks, 1, None) == ["B6", "C7", "C♯7"]
+
+
 def test_the_readout_follows_the_cursor_and_the_channel(qtbot, window, viewer):
     picture = viewer.spectrogram
     choose(viewer.controls.size_choice, "128")

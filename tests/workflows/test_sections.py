@@ -44,6 +44,7 @@ def test_the_jams_library_accepts_the_sections_and_beats(project, tmp_path):
 
 
 def test_layers_hold_the_persons_sections_which_finding_again_leaves_alone(project, tmp_path):
+    export(project, "svl", tmp_path)
     set_own_sections(project, 1, own := between([0, 5, 23], ["<Intro> & “more”", "Verse"]))
     assert export(project, "svl", tmp_path) == (2, [])
     assert read_sections(project, 1) == (own, "person")

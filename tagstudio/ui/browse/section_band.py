@@ -50,7 +50,9 @@ class SectionBand(TimeAligned):
                 painter.fillRect(area, fill)
                 painter.setPen(tint("black", 1))
                 room = area.adjusted(4, 0, 0, 0)
-                text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, round(room.width()))
+                text = self.fontMetrics().elidedText(
+                    name, Qt.TextElideMode.ElideRight, round(room.width())
+                )
                 painter.drawText(room, LEFT, text)
                 if index == chosen:
                     colour = colours().accent if self.hasFocus() else colours().text

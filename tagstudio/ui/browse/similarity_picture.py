@@ -1,5 +1,8 @@
 """The self-similarity matrix, with time running right and down."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -15,6 +18,7 @@ from tagstudio.ui.wording import clock
 
 _KEY_PX = 7
 _KEY_STEPS = 50
+_GAMMA = 0.7
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -40,12 +44,15 @@ class SimilarityPicture(QWidget):
         self.show_matrix(np.zeros((0, 0)), 0)
         self._editor.changed.connect(self.update)
         self._player.moved.connect(self.update)
-        offer_picture(self, "Self-Similarity")
+        self._on_page = False
+        offer_picture(self, "Self-Similarity", self._for_page)
 
     def show_matrix(self, matrix: Array, seconds: float) -> None:
         self.matrix, self._seconds, self._cursor_s = matrix, seconds, np.zeros(2)
-        pixels, size = colour_ramp("magma")[(255 * matrix).astype(int)], len(matrix)
-        self._image = QImage(pixels.tobytes(), size, size, 3 * size, QImage.Format.Format_RGB888).copy()
+        pixels, size = colour_ramp("magma")[(255 * matrix**_GAMMA).astype(int)], len(matrix)
+        self._image = QImage(
+            pixels.tobytes(), size, size, 3 * size, QImage.Format.Format_RGB888
+        ).copy()
         self.update()
 
     def point_of(self, across_s: float, down_s: float) -> QPointF:
@@ -54,8 +61,9 @@ class SimilarityPicture(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """It stays square, as far as that leaves room beside it."""
-        side = min(self.height() - self.fontMetrics().height(), self.window().width() // 4)
-        self.setFixedWidth(max(side, 2 * _KEY_PX))
+        side = min(self.height() - self.fontMetrics().height(), self.window().width() // 3)
+        if not self._on_page:
+            self.setFixedWidth(max(side, 2 * _KEY_PX))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._seconds:
@@ -75,6 +83,8 @@ class SimilarityPicture(QWidget):
                 painter.fillRect(QRectF(0, block.top(), _KEY_PX - 1, block.height()), fill)
                 painter.setPen(tint("white", 0.6))
                 painter.drawRect(block)
+            if self._on_page:
+                return
             x = self.point_of(self._player.position_s, 0).x()
             painter.setPen(tint(PLAYHEAD, 1))
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
@@ -102,6 +112,14 @@ class SimilarityPicture(QWidget):
             self._play(event.modifiers())
         else:
             super().keyPressEvent(event)
+
+    @contextmanager
+    def _for_page(self) -> Iterator[None]:
+        self._on_page = True
+        try:
+            yield
+        finally:
+            self._on_page = False
 
     @property
     def _area(self) -> QRectF:

@@ -5,17 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
 
 from tagstudio.parts import Array
 from tagstudio.ui.browse.time_aligned import DRAG_PX, TimeAligned
@@ -27,7 +25,7 @@ from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
 
-_TALLEST_ROW_PX, _LEAST_BAR_PX = 34, 10
+_TALLEST_ROW_PX, _LEAST_BAR_PX = 34, 12
 _TIME_AXIS_PX = 22
 
 
@@ -72,8 +70,7 @@ class Strips(TimeAligned):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tint(colours().base, 1))
             area, height = self.row_area(0), self._row_height
-            first, last = (int(y // height) for y in (event.rect().top(), event.rect().bottom()))
-            for row in range(first, min(last + 1, len(self.strips))):
+            for row in self._rows_in(event.rect()):
                 self._paint_strip(painter, row, area.translated(0, row * height))
             if self._on_page:
                 self._paint_times(painter)
@@ -145,12 +142,17 @@ class Strips(TimeAligned):
 
     @contextmanager
     def _for_page(self) -> Iterator[None]:
-        """With the same rows, and a time axis of its own in place of the playhead."""
-        self._on_page = True
+        """With the rows in view, and a time axis of its own in place of the playhead."""
+        every, rows = self.strips, self._rows_in(self.visibleRegion().boundingRect())
+        self.strips, self._on_page = [every[row] for row in rows] or every, True
         try:
             yield
         finally:
-            self._on_page = False
+            self.strips, self._on_page = every, False
+
+    def _rows_in(self, area: QRect) -> range:
+        first, last = (int(y // self._row_height) for y in (area.top(), area.bottom()))
+        return range(first, min(last + 1, len(self.strips)))
 
     def _paint_times(self, painter: QPainter) -> None:
         (start_s, end_s), (left, right) = self._picture.span_s, self._sides()
@@ -200,7 +202,7 @@ class Strips(TimeAligned):
         pixels = np.full((len(steps), 4), 255, np.uint8)
         pixels[:, :3] = colour_ramp("viridis")[steps] // np.where(covered_s > 0, 1, 2)[:, None]
         name_area = self._name_area(row, area)
-        bar = area.adjusted(0, name_area.height(), 0, 0)
+        bar = area.adjusted(0, name_area.height(), 0, -2 if strip.name else 0)
         painter.drawImage(bar, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
         line = name_area if strip.name else area
         font = self.font()
@@ -211,4 +213,6 @@ class Strips(TimeAligned):
         margin = QRectF(0, line.top(), area.left() - 6, line.height())
         painter.drawText(margin, RIGHT, strip.margin_text)
         painter.setPen(tint(now.accent if focused else now.text, 1))
-        painter.drawText(QRectF(line.topLeft(), QPointF(area.right(), line.bottom())), LEFT, strip.name)
+        painter.drawText(
+            QRectF(line.topLeft() + QPointF(3, 0), QPointF(area.right(), line.bottom())), LEFT, strip.name
+        )

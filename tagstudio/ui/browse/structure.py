@@ -50,7 +50,9 @@ class StructurePane(QWidget):
         self.table = SheetView("Sections")
         self.table.setSortingEnabled(False)
         self.similarity = SimilarityPicture(session)
-        self.aspect = basics.combo("What the picture compares", ((a.capitalize(), a) for a in ASPECTS))
+        self.aspect = basics.combo(
+            "What the picture compares", ((a.capitalize(), a) for a in ASPECTS)
+        )
         self.name = LabelEntry(
             "Rename", lambda: (*_USUAL_NAMES, *(each.name for each in self._editor.sections))
         )
@@ -72,7 +74,9 @@ class StructurePane(QWidget):
             self.aspect,
             spacing=4,
         )
-        middle = row((column((self.table, 1), self.status, spacing=2), 1), self.similarity, spacing=4)
+        middle = row(
+            (column((self.table, 1), self.status, spacing=2), 1), self.similarity, spacing=4
+        )
         self._placeholder = Placeholder(boxed(column(self.band, (middle, 1), tools, spacing=4)))
         self.setLayout(column(self._placeholder, margin=GAP // 2))
 
@@ -138,7 +142,11 @@ class StructurePane(QWidget):
         timeline = self._feed.timeline
         if tagger.model and timeline and current and current.id not in tagger.scores.unfamiliar:
             tags = section_tags(
-                tagger.model, timeline, section, current.labels.absent, distinctive=tagger.distinctive
+                tagger.model,
+                timeline,
+                section,
+                current.labels.absent,
+                distinctive=tagger.distinctive,
             )
         times = clock(section.start_s, 1), clock(section.end_s - section.start_s, 1)
         return section.name, *times, ", ".join(tags)

@@ -1,7 +1,6 @@
 """The recording's tags over time, and the passages that a person has tagged in it."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -28,7 +27,11 @@ _MOST_TAGS = 100
 
 class Taggram(QWidget):
     def __init__(
-        self, session: Session, actions: Mapping[str, QAction], picture: SpectrogramView, feed: TimelineFeed
+        self,
+        session: Session,
+        actions: Mapping[str, QAction],
+        picture: SpectrogramView,
+        feed: TimelineFeed,
     ) -> None:
         super().__init__()
         self._session, self._picture, self._feed = session, picture, feed
@@ -58,7 +61,13 @@ class Taggram(QWidget):
             self._scroller, basics.action_button(actions["ready_models"], "Choose a Model…")
         )
         self.setLayout(
-            column((self._placeholder, 1), self._hint_bar, self._passage_bar, margin=GAP // 2, spacing=2)
+            column(
+                (self._placeholder, 1),
+                self._hint_bar,
+                self._passage_bar,
+                margin=GAP // 2,
+                spacing=2,
+            )
         )
 
         self.entry.entered.connect(self._boxes.tag_passage)

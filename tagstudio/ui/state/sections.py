@@ -8,12 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.music import sections as edits
-from tagstudio.music.sections import Sections
 from tagstudio.music.analysis import analyse_frames
-from tagstudio.progress import Progress
+from tagstudio.music.sections import Sections
 from tagstudio.project import sections as stored
 from tagstudio.ui.state.context import Change, Context
-from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.music_analysis import MusicAnalysis
 from tagstudio.ui.state.player import Player
@@ -77,7 +76,9 @@ class SectionEditor(QObject):
         start_s = self.sections[self.chosen].start_s
         away_s = direction * (self._analysis.beats_s - start_s)
         step_s = away_s[away_s > _NEAR_S].min(initial=np.inf)
-        self.move_start(start_s + direction * float(step_s if step_s < 3 else _STEP_WITHOUT_BEATS_S))
+        self.move_start(
+            start_s + direction * float(step_s if step_s < 3 else _STEP_WITHOUT_BEATS_S)
+        )
 
     def rename(self, name: str, *, repeats: bool) -> None:
         if self.sections:

@@ -23,7 +23,7 @@ _LABEL_HEIGHT_PX, _NOTE_HEIGHT_PX = 26, 15
 _NAMED_NOTES = (range(12), (0, 2, 4, 5, 7, 9, 11), (0, 4, 7), (0, 7), (0,))
 """Pitch classes to label, from where there is room for all to where there is least"""
 _TITLE_LETTER_PX = 8
-_BEAT_PX, _CLOSEST_BEATS_PX = 5, 3
+_BEAT_PX, _CLOSEST_BEATS_PX = 4, 3
 
 
 class TimeAxis(pg.AxisItem):
@@ -34,6 +34,7 @@ class TimeAxis(pg.AxisItem):
     def __init__(self) -> None:
         super().__init__("bottom")
         self.setHeight(self.HEIGHT_PX)
+        self.setStyle(tickTextOffset=_BEAT_PX)
         self.unit = pg.LabelItem(justify="left", size="8pt")
         self.unit.setMaximumSize(AXIS_WIDTH_PX, self.HEIGHT_PX)
         self.beats_s: Array = np.zeros(0)
@@ -47,7 +48,7 @@ class TimeAxis(pg.AxisItem):
         """With the beats in view, unless they would run together."""
         super().paint(painter, *arguments)
         (start_s, end_s), width = self.range, self.width()
-        beats_s = self.beats_s[slice(*np.searchsorted(self.beats_s, self.range))]
+        beats_s = self.beats_s[(start_s <= self.beats_s) & (self.beats_s <= end_s)]
         if 0 < len(beats_s) * _CLOSEST_BEATS_PX <= width:
             places = ((beats_s - start_s) / (end_s - start_s) * width).round().tolist()
             painter.setPen(tint(colours().accent, 1))

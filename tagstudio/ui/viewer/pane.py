@@ -24,7 +24,7 @@ from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.gestures import TimeView
 from tagstudio.ui.viewer.spectrogram import MOST_STACKED, PLAYHEAD_Z, SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
