@@ -82,7 +82,11 @@ def test_the_shortcut_sheet_has_every_key_and_can_be_searched(window):
     assert keys | {"Ctrl+Z", "Space", "Shift+drag"} <= set(cells(sheet.table, 1))
     assert "" not in cells(sheet.table, 1)
     QTest.keyClicks(sheet.search, "merge")
-    assert [cells(sheet.table, n) for n in range(3)] == [["Calls"], ["M"], ["Merge"]]
+    assert [cells(sheet.table, n) for n in range(3)] == [
+        ["Sections", "Calls"],
+        ["M", "M"],
+        ["Merge with the Section Before", "Merge"],
+    ]
 
 
 def test_the_about_box_has_the_version(window, monkeypatch):

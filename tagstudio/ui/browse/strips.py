@@ -214,5 +214,7 @@ class Strips(TimeAligned):
         painter.drawText(margin, RIGHT, strip.margin_text)
         painter.setPen(tint(now.accent if focused else now.text, 1))
         painter.drawText(
-            QRectF(line.topLeft() + QPointF(3, 0), QPointF(area.right(), line.bottom())), LEFT, strip.name
+            QRectF(line.topLeft() + QPointF(3, 0), QPointF(area.right(), line.bottom())),
+            LEFT,
+            strip.name,
         )
