@@ -2,7 +2,7 @@
 
 python -m benchmarks.library [RECORDINGS]        needs a display
 
-Its rows are one short file under made-up titles, with random scores of starter-music.
+Its rows are one short file under made-up titles, with random scores of two starter models.
 """
 
 import os
@@ -29,6 +29,11 @@ from tagstudio.ui.state.session import Session
 from tagstudio.workflows.ready import project_copy
 
 _LINKS_PER_FILE = 30_000
+_QUERIES = (
+    "gentle jazz -electronic",
+    "mine 7 abc -de",
+    "woman singing or rain, nothing too sad, key:minor year:1960..1969 title>500",
+)
 
 
 def fill(folder: Path, count: int) -> Path:
@@ -42,6 +47,7 @@ def fill(folder: Path, count: int) -> Path:
             soundfile.write(path, rng.normal(0, 0.1, 8000), 8000)
         first, second, artist, album = (words[n] for n in rng.integers(len(words), size=4))
         details = {"title": f"{first} {second} {number}", "artist": artist, "album": album}
+        details["year"] = str(1900 + number % 125)
         examples.append(
             Example(path, path.name, Labels(frozenset({f"mine {number % 40}"})), details=details)
         )
@@ -53,11 +59,12 @@ def fill(folder: Path, count: int) -> Path:
         facts.set_facts(
             project, ((r, facts.FileFacts(stamp_of(r.path), 1, 8000, "-")) for r in known)
         )
-        project.remember(keys.model(1), model_id := project_copy(project, MUSIC))
-        scores = rng.beta(1, 6, (count, len(results.read_model(project, model_id).labels)))
-        results.add_predictions(
-            project, model_id, {r.id: row for r, row in zip(known, scores, strict=True)}
-        )
+        for name in ("starter-sounds", MUSIC):
+            project.remember(keys.model(1), model_id := project_copy(project, name))
+            scores = rng.beta(1, 6, (count, len(results.read_model(project, model_id).labels)))
+            results.add_predictions(
+                project, model_id, {r.id: row for r, row in zip(known, scores, strict=True)}
+            )
     return project.path
 
 
@@ -81,7 +88,7 @@ def main(count: int) -> None:
 
             return f"{1000 * max(timed(partial(shown, action))[0] for action in actions):.0f} ms"
 
-        for query in ("gentle jazz -electronic", "mine 7 abc -de"):
+        for query in _QUERIES:
             typed: list[Callable[[], object]] = [
                 partial(pane.filter.setText, query[: n + 1]) for n in range(len(query))
             ]

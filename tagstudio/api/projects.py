@@ -16,6 +16,7 @@ from tagstudio.formats.annotations.columns import check_roles
 from tagstudio.outputs import claim_output
 from tagstudio.progress import Progress
 from tagstudio.project import keys, results, scans, store
+from tagstudio.project.saved_queries import saved_queries
 from tagstudio.result_tables import ResultTable, from_text
 from tagstudio.survey.occupancy import HistoryRule
 from tagstudio.workflows import projects
@@ -29,6 +30,8 @@ from tagstudio.workflows.scan_thresholds import ALL_LABELS, set_thresholds_of
 from tagstudio.workflows.scanning import scan_collection
 from tagstudio.workflows.sites import SITE_RULES
 from tagstudio.workflows.survey_report import report_on_collections
+from tagstudio.workflows.table_search import matching_rows
+from tagstudio.workflows.tagging import tag_the_rest
 
 _NUMERIC = {
     *("recordings", "recorded_hours", "silent", "clipped", "unreadable"),
@@ -154,10 +157,7 @@ class Project:
         project, searched = self._store(changing=True), {}
         if not (collections := projects.choose_collections(project, collection)):
             raise DataError(f"{self.path} holds no recordings. Add some with `tagstudio add`.")
-        if isinstance(model, Model):
-            model_id = results.ensure_model(project, model.recipe, fitted_model(model))
-        else:
-            model_id = project_model(project, as_path(model))
+        model_id = self._model_id(model)
         with reporting(progress) as reporter:
             for each in collections:
                 share = reporter.part(0, 1, f"Scanning {each.name}")
@@ -173,6 +173,35 @@ class Project:
                 searched[each.name] = len(scans.scanned_ids(project, scan.id))
             self._report_troubles(reporter)
         return searched
+
+    def search(
+        self,
+        query: str,
+        *,
+        model: PathLike | Model | None = None,
+        collection: str | None = None,
+        progress: bool | Progress = True,
+    ) -> ResultTable:
+        """The recordings that match a search such as `calm piano, no drums, year<1970`.
+
+        Args:
+            query: As in the window's search field, or the name of a saved search.
+            model: As for `scan`. It first tags what it has not tagged yet, and is asked first.
+                Every model that has tagged the collection takes part in any case.
+            collection: The one to search, if there are several.
+
+        Returns:
+            Rows of the table `library`, best first, with their `score`.
+        """
+        project, model_id = self._store(), None
+        (chosen,) = projects.choose_collections(project, collection, just_one=True)
+        with reporting(progress) as reporter:
+            if model is not None:
+                model_id = self._model_id(model)
+                tag_the_rest(project, chosen.id, model_id, reporter.part(0, 0.9, "Tagging"))
+            text = saved_queries(project).get(query, query)
+            rows = matching_rows(project, chosen, text, model_id, reporter.part(0.9, 1))
+            return from_text(rows, _NUMERIC)
 
     def set_threshold(
         self,
@@ -288,6 +317,12 @@ class Project:
         if changing and self._read_only:
             raise FileError(self.path, "It was opened with read_only=True.")
         return self._opened
+
+    def _model_id(self, model: PathLike | Model) -> int:
+        project = self._store(changing=True)
+        if isinstance(model, Model):
+            return results.ensure_model(project, model.recipe, fitted_model(model))
+        return project_model(project, as_path(model))
 
     def _report_troubles(self, progress: Progress) -> None:
         while self._troubles:

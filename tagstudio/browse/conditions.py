@@ -2,13 +2,14 @@
 
 import difflib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tagstudio.browse.synonyms import words_of
 from tagstudio.browse.text_index import TextIndex, folded, natural_key
+from tagstudio.dataset import Labels
 from tagstudio.errors import SettingError
 from tagstudio.music.keys import parse_key
 from tagstudio.parts import Array
@@ -66,6 +67,15 @@ class Listing:
 
     def _by_plain_title(self) -> dict[str, str]:
         return {_plain(title): title for title in reversed(list(self.columns))}
+
+
+def verdict_rows(said: Iterable[Labels]) -> dict[tuple[str, bool], list[int]]:
+    """`Listing.verdicts`, from the labels of each row."""
+    found: dict[tuple[str, bool], list[int]] = {}
+    for row, labels in enumerate(said):
+        for name in labels.present | labels.absent:
+            found.setdefault((name, name in labels.present), []).append(row)
+    return found
 
 
 @dataclass(frozen=True)

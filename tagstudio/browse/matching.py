@@ -107,12 +107,17 @@ def _tag_scores(tag: Tag, listing: Listing) -> tuple[Array, Array]:
         if (open_ := np.isnan(scores)).any():
             columns, table = [tagging.labels.index(label) for label in labels], tagging.scores
             chosen = table.matrix[:, columns]
+            for column, label in enumerate(labels):
+                if rows := listing.verdicts.get((label, False)):
+                    chosen[np.isin(table.ids, ids[list(rows)]), column] = 0
             best = np.clip(chosen.max(axis=1), 1 - _SUREST, _SUREST)
             scores[open_] = table.pick(ids[open_], best, np.nan)
             over = np.max(chosen >= tagging.thresholds[columns], axis=1)
             reached[open_] = table.pick(ids[open_], over, False)
     for present in (False, True):
-        for label in meaning.own:
+        # Rejecting one of a model's several labels leaves the others.
+        partly = meaning.labels if meaning.models and meaning.labels[1:] and not present else ()
+        for label in (label for label in meaning.own if label not in partly):
             rows = list(listing.verdicts.get((label, present), ()))
             scores[rows], reached[rows] = present, present
     return (1 - scores, ~reached & ~np.isnan(scores)) if meaning.opposite else (scores, reached)

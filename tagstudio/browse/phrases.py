@@ -18,9 +18,19 @@ NEGATIONS = frozenset(
     | {"neither", "nor", "isn't", "aren't", "isn’t", "aren’t"}
 )
 _EVERYTHING = ("anything", "everything", "all")
-_NEGATED = re.compile(r"(non?|not)-(.+)", re.IGNORECASE)
-_SPOKEN_KEY = re.compile(r"([a-g](?:[#♯b♭]|[ -]sharp|[ -]flat)? m(?:aj|in)or)|(m(?:aj|in)or) keys?")
-_SPOKEN_TEMPO = re.compile(r"(\d[\d.–-]*) ?bpm")
+_NEGATED = re.compile(r"(?:non?|not)-(.+)|(.{3,})less", re.IGNORECASE)
+_SPOKEN = (
+    (r"(?:a )?(m(?:aj|in)or) keys?", "key", ":"),
+    (r"([a-g](?:[#♯b♭]|[ -]sharp|[ -]flat)? m(?:aj|in)or)", "key", ":"),
+    (r"(\d+(?:(?:\.\.|[–-])\d+)?) ?bpm", "tempo", ":"),
+    (r"(?:over|above) (\d+) ?bpm|faster than (\d+)(?: ?bpm)?", "tempo", ">"),
+    (r"(?:under|below) (\d+) ?bpm|slower than (\d+)(?: ?bpm)?", "tempo", "<"),
+    (r"before (\d{4})", "year", "<"),
+    (r"after (\d{4})", "year", ">"),
+    (r"since (\d{4})", "year", ">="),
+    (r"(\d{3}0s)", "year", ":"),
+)
+"""Conditions in plain words: a pattern whose group is the value, the column, and the sign"""
 _REST_OF_KEY = ("sharp", "flat", "major", "minor", "maj", "min")
 _REMEDIES = dict.fromkeys(("Tempo", "Key"), " Browse > Estimate Tempo and Key fills it.")
 _TEXT = "text in the columns"
@@ -73,7 +83,7 @@ class Phrases:
             self._take(1)
             return replace(self.text(first.text), text=f"“{first.text}”", is_text=False)
         for run in self._runs():
-            if term := self._phrase(run) if run[1:] else self._spoken_condition(run):
+            if term := self._spoken_condition(run) or (self._phrase(run) if run[1:] else None):
                 return term
         return self._word(first)
 
@@ -88,25 +98,25 @@ class Phrases:
             return self._condition(run) if column or tag else None
         if meaning := vocabulary.meaning(words):
             return Tag(self._take(len(run)), meaning)
-        if synonyms().knows(words):
+        if vocabulary.is_phrase(words):
             return self.text(self._take(len(run)))
         unfinished = len(run) == len(self._tokens) and not (
             vocabulary.meaning(words[-1:]) or run[-1].plain in (*NEGATIONS, "or")
         )
         if unfinished and (meaning := vocabulary.completed(words)):
             return Tag(self._take(len(run)), meaning)
-        return self._spoken_condition(run)
+        return None
 
     def _spoken_condition(self, run: list[Token]) -> Term | None:
-        """`120 bpm`, or `F# minor`, which may as well stand in a title."""
+        """Such as `before 1970` or `F# minor`, which may as well stand in a title."""
         said = " ".join(token.plain for token in run)
-        if (tempo := _SPOKEN_TEMPO.fullmatch(said)) and (title := self._listing.title_of("tempo")):
-            return self._on_column(self._take(len(run)), title, ":", tempo[1])
-        if (key := _SPOKEN_KEY.fullmatch(said)) and (title := self._listing.title_of("key")):
-            found = self._on_column(text := self._take(len(run)), title, ":", key[1] or key[2])
-            if (written := self.text(text)).wording:
-                return Filter(text, f"{found.wording}, or {_TEXT}", found.holds | written.holds)
-            return found
+        for pattern, name, sign in _SPOKEN:
+            if (match := re.fullmatch(pattern, said)) and (title := self._listing.title_of(name)):
+                text = self._take(len(run))
+                found = self._on_column(text, title, sign, match[match.lastindex or 0])
+                if (written := self.text(text)).wording:
+                    return Filter(text, f"{found.wording}, or {_TEXT}", found.holds | written.holds)
+                return found
         return None
 
     def _word(self, token: Token) -> Term | str | None:
@@ -130,8 +140,9 @@ class Phrases:
             return Tag(token.text, meaning)
         if (text := self.text(token.text)).wording or synonyms().knows(words):
             return text
-        if negated := _NEGATED.fullmatch(token.text):
-            self._tokens.insert(0, Token(negated[2], "word", negated[2]))
+        negated = _NEGATED.fullmatch(token.text)
+        if negated and (negated[1] or vocabulary.meaning(words_of(negated[2]))):
+            self._tokens.insert(0, Token(rest := negated[1] or negated[2], "word", rest))
             return "-"
         parts = [vocabulary.meaning(words_of(part)) for part in token.text.split("/")]
         if parts[1:] and all(parts):

@@ -56,8 +56,7 @@ def parse(text: str, vocabulary: Vocabulary, listing: Listing) -> Query:
         terms, found, phrases.left_out = (whole,), [whole], []
     if phrases.score_bounds and not predicted_tags(AllOf(terms)):
         raise SettingError("A score needs a tag, as in: piano score>0.8")
-    several = len(vocabulary.taggings) > 1
-    lines = [explanation(term, several) for term in terms if not _is_unknown(term)]
+    lines = [explanation(term, vocabulary.taggings[:1]) for term in terms if not _is_unknown(term)]
     lines += [f"Score {bounds.wording}" for bounds in phrases.score_bounds]
     if phrases.left_out:
         lines.append(f"Left out: {', '.join(phrases.left_out)}")
@@ -101,9 +100,13 @@ def _teachable(found: Sequence[Tag | Filter]) -> str:
 
 def _joined_unknowns(items: Iterator[Term | str]) -> Iterator[Term | str]:
     """`hurdy gurdy` is one thing to teach."""
-    for unknown, run in groupby(
-        items, lambda i: isinstance(i, Filter) and i.is_text > bool(i.wording)
-    ):
+
+    def is_unknown_word(item: Term | str) -> bool:
+        if not (isinstance(item, Filter) and item.is_text):
+            return False
+        return not (item.wording or synonyms().knows(words_of(item.text)))
+
+    for unknown, run in groupby(items, is_unknown_word):
         if unknown:
             words = [each for each in run if isinstance(each, Filter)]
             yield replace(words[0], text=" ".join(word.text for word in words))
@@ -143,7 +146,7 @@ class _Entry:
 
     @property
     def category(self) -> str | None:
-        """That of a tag which is not negated."""
+        """That of its label, if it is a tag."""
         if isinstance(self.term, Tag):
             return split_category(self.term.meaning.labels[0])[0]
         return None

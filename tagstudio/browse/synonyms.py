@@ -22,7 +22,7 @@ def words_of(text: str) -> Words:
 
 
 def singular(word: str) -> str:
-    if len(word) < 4 or word in _NOT_PLURAL:
+    if len(word) < 4 or word[0].isdigit() or word in _NOT_PLURAL:
         return word
     # Both `melody` and `melodies` end in `ie` here, as do `cookie` and `cookies`.
     return f"{word[:-1]}ie" if word.endswith("y") else _PLURAL.sub("", word)

@@ -1,9 +1,11 @@
 """The parts of a parsed search, and how each is put in words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from tagstudio.browse.conditions import Bounds
+from tagstudio.browse.scores import Tagging
 from tagstudio.browse.vocabulary import Meaning
 from tagstudio.parts import Array
 
@@ -61,30 +63,32 @@ def predicted_tags(term: Term) -> list[Tag]:
     return [leaf for leaf in leaves(term) if isinstance(leaf, Tag) and leaf.meaning.models]
 
 
-def explanation(term: Term, name_models: bool) -> str:
-    """Such as `not drums → instrument: Drums`."""
+def explanation(term: Term, usual: Sequence[Tagging]) -> str:
+    """Such as `not drums → instrument: Drums`. Any model but the `usual` is named."""
     meant = term.term if isinstance(term, Not) else term
-    return f"{_in_words(term, None)} → {_in_words(meant, name_models)}"
+    typed = _in_words(term, lambda leaf: leaf.text)
+    return f"{typed} → {_in_words(meant, partial(_meaning, usual))}"
 
 
-def _in_words(term: Term, name_models: bool | None, *, nested: bool = False) -> str:
-    """What it means, or with `None` what was typed."""
+def _in_words(term: Term, say: Callable[[Tag | Filter], str], *, nested: bool = False) -> str:
     if isinstance(term, Not):
-        return f"not {_in_words(term.term, name_models, nested=True)}"
+        return f"not {_in_words(term.term, say, nested=True)}"
     if isinstance(term, AllOf | AnyOf):
         joint = " or " if isinstance(term, AnyOf) else " and "
-        text = joint.join(_in_words(each, name_models, nested=True) for each in term.terms)
+        text = joint.join(_in_words(each, say, nested=True) for each in term.terms)
         return f"({text})" if nested else text
-    if name_models is None:
-        return term.text
-    if isinstance(term, Filter):
-        return term.wording or "nothing"
-    meaning = term.meaning
-    text = "not " * meaning.opposite + " or ".join(meaning.labels[:_MOST_NAMED])
+    return say(term)
+
+
+def _meaning(usual: Sequence[Tagging], leaf: Tag | Filter) -> str:
+    if isinstance(leaf, Filter):
+        return leaf.wording or "nothing"
+    meaning = leaf.meaning
+    text = "the opposite of " * meaning.opposite + " or ".join(meaning.labels[:_MOST_NAMED])
     if more := len(meaning.labels[_MOST_NAMED:]):
         text += f" and {more} more"
-    if term.bounds:
-        text += f" {term.bounds.wording}"
+    if leaf.bounds:
+        text += f" {leaf.bounds.wording}"
     remarks = ["the nearest tag"] * meaning.nearest + ["your label"] * (not meaning.models)
-    remarks += [tagging.name for tagging, _labels in meaning.models[:1] if name_models]
+    remarks += [tagging.name for tagging, _labels in meaning.models[:1] if tagging not in usual]
     return f"{text} ({', '.join(remarks)})" if remarks else text

@@ -37,7 +37,7 @@ class TextIndex:
             ranks[numbers[""]] = np.nan
         self.ranks = ranks[self._codes]
         """(rows,): each row's place in alphabetical order; NaN where it is empty"""
-        self.contains = lru_cache(maxsize=16)(self._contains)
+        self.contains = lru_cache(maxsize=32)(self._contains)
 
     @cached_property
     def numbers(self) -> Array:

@@ -23,6 +23,8 @@ class LabelIndex:
         self.exact: dict[Words, list[str]] = defaultdict(list)
         self.same: dict[frozenset[str], list[str]] = defaultdict(list)
         self.within: dict[Words, list[str]] = defaultdict(list)
+        self.heads: dict[frozenset[str], list[str]] = defaultdict(list)
+        """Those that stand for their whole category, as `voice: Singing` does"""
         self.categories: set[Words] = set()
         self.words: set[str] = set()
         table = synonyms()
@@ -45,6 +47,8 @@ class LabelIndex:
                 self.exact[exact].append(label)
             for key in keys | {key for key in [table.key(words)] if len(key) == 1}:
                 self.same[key].append(label)
+            if before and table.key(before) == table.key(words):
+                self.heads[table.key(words)].append(label)
             for part in parts:
                 self.within[part].append(label)
 
@@ -89,8 +93,13 @@ class Vocabulary:
     def whole(self, words: Words) -> Meaning | None:
         """The labels of this name, or else of the same meaning."""
         exact, key = self.exact(words), synonyms().key(words)
-        same = self._find(lambda index: (*index.exact.get(words, ()), *index.same.get(key, ())))
-        return same if same and (not exact or (same.models and not exact.models)) else exact
+        same = self._find(
+            lambda i: i.heads.get(key) or (*i.exact.get(words, ()), *i.same.get(key, ()))
+        )
+        if not (exact and same and same.models):
+            return exact or same
+        has_head = any(key in index.heads for index in self._indexes)
+        return same if not exact.models or (has_head and exact.labels != same.labels) else exact
 
     def meaning(self, words: Words) -> Meaning | None:
         """Whole labels, their opposite, labels that contain the words, or else the nearest."""
@@ -104,20 +113,22 @@ class Vocabulary:
             return found
         found = self._stand_in(words, set())
         rest = tuple(word for word in meanings if word not in table.modifiers)
-        narrowed = rest and rest != meanings
-        if narrowed and not found and not any(self.whole((m,)) for m in {*meanings} - {*rest}):
+        if rest and rest != meanings and not (found or self._modifier_is_tag(words)):
             found = self.meaning(words_of(" ".join(rest)))
         return found and replace(found, exact=False, nearest=True)
 
+    def is_phrase(self, words: Words) -> bool:
+        """Whether they belong together, even if they name no label."""
+        return synonyms().knows(words) and not self._modifier_is_tag(words)
+
     def completed(self, words: Words) -> Meaning | None:
         """The meaning of a phrase whose last word is still being typed: `female voi`."""
-        table, before = synonyms(), self.whole(words[:-1])
+        table = synonyms()
         for word in self._all_words:
             if word.startswith(words[-1]) and not table.is_filler(word):
                 found = self.whole(phrase := (*words[:-1], word))
-                repeats = table.key(phrase) == table.key(words[:-1])
-                if found and not repeats:
-                    return replace(found, exact=False) if found != before else before
+                if found and table.key(phrase) != table.key(words[:-1]):
+                    return replace(found, exact=False)
         return None
 
     def akin(self, word: str) -> Meaning | None:
@@ -146,6 +157,10 @@ class Vocabulary:
     @cached_property
     def _all_words(self) -> list[str]:
         return list(dict.fromkeys((*self._label_words, *synonyms().words)))
+
+    def _modifier_is_tag(self, words: Words) -> bool:
+        """As `acoustic` is for musicnn, so that `acoustic guitar` is two tags."""
+        return any(self.whole((word,)) for word in synonyms().key(words) & synonyms().modifiers)
 
     def _stand_in(self, words: Words, tried: set[Words]) -> Meaning | None:
         table = synonyms()

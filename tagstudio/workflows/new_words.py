@@ -18,7 +18,7 @@ from tagstudio.running.worker import Run, run_here
 from tagstudio.workflows.datasets import project_dataset
 from tagstudio.workflows.experiments import ExperimentResult
 from tagstudio.workflows.model_choice import chosen_model
-from tagstudio.workflows.tagging import tag_recordings
+from tagstudio.workflows.tagging import tag_the_rest
 
 _MOST_OF_EACH_KIND = 100
 
@@ -43,21 +43,11 @@ def teach_word(
     earlier = [
         each.id for each in results.list_models(project) if each.name == name and each != entry
     ]
-    project.remove("models", earlier)
+    with project.step(f"Replace the Model of “{label}”"):
+        project.remove("models", earlier)
     model_id = results.add_model(project, name, trained.model)
     tag_the_rest(project, collection.id, model_id, progress.part(0.5, 1, "Tagging"))
     return ExperimentResult(model_id, trained.failures, trained.notes)
-
-
-def tag_the_rest(
-    project: Project, collection_id: int, model_id: int, progress: Progress = SILENT
-) -> None:
-    """Tag those recordings that this model has not scored yet."""
-    model = results.read_model(project, model_id)
-    scores = results.read_predictions(project, model_id, len(model.labels), collection_id)
-    known = recordings.list_recordings(project, collection_id)
-    wanted = [r for r in known if not (r.error or r.id in scores)]
-    tag_recordings(project, model_id, model, wanted, progress)
 
 
 def _examples_of(project: Project, collection: Collection, label: str) -> Dataset:

@@ -10,7 +10,7 @@ from tagstudio.parts import Array
 from tagstudio.pipeline.predict import Prediction, predict
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import results
-from tagstudio.project.recordings import Recording
+from tagstudio.project.recordings import Recording, list_recordings
 from tagstudio.project.store import Project
 from tagstudio.running.batches import batches
 from tagstudio.workflows.audio_files import mark_unreadable
@@ -42,6 +42,17 @@ def tag_recordings(
         results.add_predictions(project, model_id, scores, unfamiliar)
         mark_unreadable(project, errors)
         progress.send(Tagged(scores, unfamiliar, errors))
+
+
+def tag_the_rest(
+    project: Project, collection_id: int, model_id: int, progress: Progress = SILENT
+) -> None:
+    """Tag those recordings that this model has not scored yet."""
+    model = results.read_model(project, model_id)
+    scores = results.read_predictions(project, model_id, len(model.labels), collection_id)
+    known = list_recordings(project, collection_id)
+    wanted = [r for r in known if not (r.error or r.id in scores)]
+    tag_recordings(project, model_id, model, wanted, progress)
 
 
 def predict_one(model: Model, example: Example, progress: Progress = SILENT) -> Prediction:

@@ -20,7 +20,7 @@ from tagstudio.errors import SettingError
 MODELS = {
     "starter": (
         "genre: Jazz; genre: Electronic; genre: New Age; genre: Pop/Rock; genre: R&B; genre: Rap; "
-        "genre: Blues; mood: Calm/Peaceful; mood: Gentle; mood: Happy; mood: Cheerful; "
+        "genre: Vocal; mood: Calm/Peaceful; mood: Gentle; mood: Happy; mood: Cheerful; "
         "instrument: Piano; instrument: Guitar; instrument: Strings; instrument: Drums; "
         "instrument: Harpsichord; instrument: Flute; voice: Singing; voice: Instrumental; "
         "voice: Female; voice: Male; voice: Choir; tempo: Slow; tempo: Fast; dynamics: Loud"
@@ -90,7 +90,7 @@ FEMALE = "female vocalists or female vocalist"
         ),
         ("musicnn", "voice female; female; songs with female vocals", FEMALE),
         ("musicnn", "male voice; man singing; male", "male vocalists"),
-        ("musicnn", "voice; singing", "not instrumental"),
+        ("musicnn", "voice; singing", "the opposite of instrumental"),
         ("musicnn", "calm; peaceful music", "Mellow"),
         ("musicnn", "rap; hip hop; hiphop", "Hip-Hop"),
         ("musicnn", "R&B; rhythm and blues", "rnb"),
@@ -106,6 +106,8 @@ FEMALE = "female vocalists or female vocalist"
         ("starter", "solo piano; grand piano; keyboard", "instrument: Piano (the nearest tag)"),
         ("starter", "pianos; pianoforte; piano pieces; instrument:piano", "instrument: Piano"),
         ("starter", "calm; relaxing; calm peaceful; mood:serene", "mood: Calm/Peaceful"),
+        ("starter", "vocal; vocals; singers", "voice: Singing"),
+        ("starter", "genre:vocal", "genre: Vocal"),
         ("starter", "happy", "mood: Happy"),
         ("starter", "merry", "mood: Happy or mood: Cheerful"),
         ("starter", "slow; slow tempo; adagio; tempo: slow; tempo:slow", "tempo: Slow"),
@@ -119,7 +121,7 @@ FEMALE = "female vocalists or female vocalist"
         ("yamnet", "sad; melancholy", "Sad music"),
         ("yamnet", "drum and bass", "Drum and bass"),
         ("yamnet", "african music; music of africa", "Music of Africa"),
-        ("yamnet", "instrumental", "not Singing"),
+        ("yamnet", "instrumental", "the opposite of Singing"),
         ("own", "robin; robins", "Robin song or Robin call"),
         ("own", "robin calls; call robin", "Robin call"),
         ("own", "no call", "no call"),
@@ -131,6 +133,17 @@ FEMALE = "female vocalists or female vocalist"
 def test_everyday_words_find_their_tag_and_no_part_of_them_is_text(model, queries, meaning):
     queries = queries.split("; ")
     assert {q: meanings(q, model) for q in queries} == {q: [meaning] for q in queries}
+
+
+def test_a_word_that_narrows_a_tag_counts_if_it_is_a_tag_too():
+    assert meanings("acoustic guitar", "musicnn") == ["acoustic", "guitar"]
+
+
+def test_rejecting_one_of_several_labels_leaves_the_others():
+    known = [tagging("starter", {"mood: Happy": [0.9] * 4, "mood: Cheerful": [0.5, 0.1, 0, 0]})]
+    found = answer("merry", known, {("mood: Happy", False): [0, 1]})
+    assert found.scores[:3].tolist() == pytest.approx([0.5, 0.1, 0.9])
+    assert found.matches.tolist() == [True, False, True, True]
 
 
 def test_female_voice_finds_singers_and_not_voices_of_music():
@@ -181,6 +194,7 @@ def test_a_misspelling_gets_a_suggestion():
             "not (drums or guitar)",
         ),
         ("neither drums nor guitar; no drums, no guitar", "not drums; not guitar"),
+        ("drumless", "not drum"),
         ("-drums or guitar", "not drums or guitar"),
         (
             "slow piano or fast guitar; (slow piano) or (fast guitar",
@@ -198,11 +212,14 @@ def test_or_and_not_are_read_as_people_write_them(queries, reading):
 @pytest.mark.parametrize(
     ("queries", "rows"),
     [
-        ("tempo>120; tempo > 120; tempo:>120; BPM>120.1", [1]),
+        ("tempo>120; tempo > 120; tempo:>120; BPM>120.1; faster than 120 bpm", [1]),
         ("tempo>=120; tempo:120; tempo≥120; 120 bpm; tempo:100..; tempo:110-130", [0, 1]),
         ("tempo<120; tempo:..100; tempo:80 .. 100; length<1:00; length<1min", [2]),
-        ("year:1960..1969; year:1960s; year:1960-69; year>1959; year:1960–1969", [1, 2]),
-        ("key:minor; key=MIN; minor key", [0, 2]),
+        (
+            "year:1960..1969; year:1960s; year:1960-69; after 1959; the 1960s",
+            [1, 2],
+        ),
+        ("key:minor; key=MIN; minor key; in a minor key", [0, 2]),
         ('key:"F# minor"; key:F♯m; key:Gb minor; key:“g flat minor”; key:f#; F# minor', [0]),
         ("key:C#; key:c sharp major; key:Db; in D-flat major", [1]),
         ('key:"G# minor"; key:Abm', [2]),
@@ -276,17 +293,18 @@ def test_a_persons_word_beats_the_model_and_an_untagged_row_matches_nothing():
     assert answer("piano", known, said).ranked(np.arange(4)).tolist() == [1, 0, 2, 3]
     assert answer("no piano", known, said).matches.tolist() == [False, False, True, False]
     assert answer("mine", known, {("mine", True): [2]}).listed.tolist() == [0, 0, 1, 0]
-    terms = parse("piano", Vocabulary(known, ["piano"]), listing()).terms
-    assert [reasons(terms, listing(said), row) for row in (1, 2, 3)] == [
+    terms = parse("piano", Vocabulary(known, [label for label, _ in said]), listing()).terms
+    assert [reasons(terms, listing(said), row) for row in range(4)] == [
+        ["piano: 1.00, over its threshold"],
         ["piano: confirmed"],
-        ["piano: 0.90, over its threshold"],
+        ["piano: rejected"],
         ["piano: not tagged yet"],
     ]
 
 
 def test_each_word_goes_to_the_model_that_knows_it_best():
     assert meanings("jazz violin 80s", "starter", "musicnn", "yamnet") == [
-        "genre: Jazz (starter)",
+        "genre: Jazz",
         "Violin, fiddle (yamnet)",
         "80s (musicnn)",
     ]

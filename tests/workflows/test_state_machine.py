@@ -63,6 +63,8 @@ from tagstudio.workflows.effort import SCOPES, cover
 from tagstudio.workflows.experiments import train_collection
 from tagstudio.workflows.find import SearchUpdate
 from tagstudio.workflows.matches import accept_matches, rank
+from tagstudio.workflows.model_choice import choose_model
+from tagstudio.workflows.new_words import teach_word
 from tagstudio.workflows.projects import open_project
 from tagstudio.workflows.scan_thresholds import ALL_LABELS, read_thresholds, set_scan_threshold
 from tagstudio.workflows.scanning import scan_collection
@@ -502,6 +504,14 @@ class Machine(RuleBasedStateMachine):
                 else partial(discard_own_sections, self.project, id_),
                 lambda _: setattr(self.said.work[id_], "sections", new),
             )
+
+    @rule(name=names)
+    def teach_the_search_a_word(self, name):
+        self.check_files()
+        choose_model(self.project, 1, results.ensure_model(self.project, "music", self.model))
+        with suppress(DataError):
+            collection = recordings.list_collections(self.project)[0]
+            self.edit(lambda: teach_word(self.project, collection, name), lambda _: None)
 
     @rule(name=names, query=names)
     def save_a_search(self, name, query):

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tagstudio.browse.conditions import Listing
+from tagstudio.browse.conditions import Listing, verdict_rows
 from tagstudio.browse.place_index import PlaceIndex
 from tagstudio.browse.text_index import TextIndex
 from tagstudio.formats.annotations.titles import distinct
@@ -144,11 +144,7 @@ class Indexes:
     def verdicts(self) -> dict[tuple[str, bool], list[int]]:
         """The rows on which a person confirmed, or rejected, each label."""
         if self._verdicts is None:
-            found: dict[tuple[str, bool], list[int]] = {}
-            for row, recording in enumerate(self._known):
-                for name in recording.labels.present | recording.labels.absent:
-                    found.setdefault((name, name in recording.labels.present), []).append(row)
-            self._verdicts = found
+            self._verdicts = verdict_rows(recording.labels for recording in self._known)
         return self._verdicts
 
     def _index(self, number: int) -> TextIndex | Array:

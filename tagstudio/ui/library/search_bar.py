@@ -46,8 +46,9 @@ class SearchBar(QWidget):
                 self.teach_bar,
                 self.understood,
                 self.problems,
-                row(self.matches_only, (self.teach, 1)),
+                self.teach,
                 self.tag_rest,
+                self.matches_only,
                 spacing=4,
             )
         )
@@ -67,9 +68,12 @@ class SearchBar(QWidget):
         for label, shown in ((self.understood, lines), (self.problems, query.warnings[:3])):
             label.setText("\n".join(shown))
             label.setVisible(bool(shown))
-        self.matches_only.setVisible(self._rows.ranked)
+        has_rows = bool(self._rows.ids) or self.matches_only.isChecked()
+        self.matches_only.setVisible(self._rows.ranked and has_rows)
         self.teach.setText(f"Teach “{query.teachable.replace('&', '&&')}”…")
-        self.teach.setVisible(bool(query.teachable) and not self.teach_bar.label)
+        # Calls are taught by their boxes, with Find Like These.
+        offered = query.teachable and not (self.teach_bar.label or self._rows.of_field)
+        self.teach.setVisible(bool(offered))
         self._offer_tagging()
 
     def _offer_tagging(self) -> None:

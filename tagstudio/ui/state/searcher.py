@@ -18,7 +18,8 @@ from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.experiments import ExperimentResult
 from tagstudio.workflows.library_search import best_passage, read_taggings, tagging_of
-from tagstudio.workflows.new_words import tag_the_rest, teach_word
+from tagstudio.workflows.new_words import teach_word
+from tagstudio.workflows.tagging import tag_the_rest
 
 
 class Searcher(QObject):
