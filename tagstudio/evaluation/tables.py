@@ -61,7 +61,7 @@ def cell_text(cell: Cell) -> str:
         return f"{cell_text(cell.value)} ({interval_text(cell.interval, signed=cell.signed)})"
     if isinstance(cell, PValue) and cell < 0.001:
         return "< 0.001"
-    return f"{cell:.3f}".replace("-", "−") if isinstance(cell, float) else str(cell)
+    return f"{cell:z.3f}".replace("-", "−") if isinstance(cell, float) else str(cell)
 
 
 def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str:

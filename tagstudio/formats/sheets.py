@@ -58,7 +58,7 @@ def latex_table(sheet: Sheet) -> str:
         for column in range(len(sheet.header))
     )
     lines = [
-        rf"% Needs \usepackage{{booktabs{',longtable' * long}}}",
+        rf"% Needs \usepackage{{booktabs{',longtable' * long}}}" + ", and two runs" * long,
         rf"\begin{{{kind}}}{{{columns or 'l'}}}",
         r"\toprule",
         _row(sheet.header),

@@ -98,7 +98,7 @@ MODEL: Menu = (
     Command(
         "rename_evaluation",
         "Rename Ev&aluation…",
-        lambda w: dialogs.rename(w, w.session, "evaluations", w.session.evaluations.chosen[0]),
+        lambda w: dialogs.rename(w, w.session, "evaluations", w.session.evaluations.first_entry),
         enabled=_has_evaluation,
     ),
     Command(

@@ -89,7 +89,7 @@ class DayPane(QWidget):
         self.plot.getViewBox().setBackgroundColor(_NOT_RECORDED)
         self.canvas.restyle()
         self.canvas.scene().sigMouseClicked.connect(self._clicked)
-        offer_picture(self.canvas, "Long-term spectrogram")
+        offer_picture(self.canvas, "Long-term spectrogram", self.canvas.without_playheads)
 
         self.title = shrinkable(basics.label())
         self.widened = basics.check_box(

@@ -24,7 +24,8 @@ class ActivityPlot(Canvas):
         self.plot.setMouseEnabled(False, False)
         self.plot.setLabel("left", "Per searched hour")
         self.plot.setLabel("bottom", "Hour on the recorders' clocks")
-        self.plot.getAxis("bottom").setTicks([[(h, f"{h:02}:00") for h in range(0, 24, 3)]])
+        hours = [(h, f"{h:02}:00") for h in range(0, 24, 3)]
+        self.plot.getAxis("bottom").setTicks([hours[::2], hours[1::2]])  # the second if they fit
         self._legend = pg.LegendItem(verSpacing=-4)
         self.addItem(self._legend, 0, 1)
         self._legend.setMaximumHeight(120)

@@ -47,6 +47,11 @@ class Evaluations(QObject):
         library.collections_changed.connect(self._follow_collection)
         self._collection_id: int | None = None
 
+    @property
+    def first_entry(self) -> EvaluationEntry | None:
+        """Unlike `chosen`, it does not wait for the summary."""
+        return next((entry for entry in self.entries if entry.id in self.chosen_ids[:1]), None)
+
     def choose(self, ids: Sequence[int]) -> None:
         self.chosen_ids = list(ids)
         self._context.project.remember(keys.EVALUATIONS, tuple(ids))

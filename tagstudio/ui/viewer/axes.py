@@ -62,7 +62,8 @@ class TimeAxis(pg.AxisItem):
         self.update()
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        apart_px = 85 if self._started or pixels > 500 else 60
+        # A narrow figure would be left with one tick. Fractions of a clock's second need the room.
+        apart_px = 85 if pixels > 500 or (self._started and high - low < 5) else 60
         least_s = (high - low) * apart_px / max(pixels, 1)
         step_s = next((step for step in _TIME_STEPS_S if step >= least_s), least_s)
         return [(step_s, -self._since_midnight_s % step_s)]

@@ -22,7 +22,7 @@ from tagstudio.ui.viewer.channel_plot import ChannelPlot
 from tagstudio.ui.viewer.detection_overlay import DetectionOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.gestures import TimeView
-from tagstudio.ui.viewer.spectrogram import MOST_STACKED, PLAYHEAD_Z, SpectrogramView
+from tagstudio.ui.viewer.spectrogram import MOST_STACKED, SpectrogramView
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
@@ -147,7 +147,7 @@ class ViewerPane(QWidget):
 
     def _add_playhead(self, plot: pg.PlotItem) -> None:
         playhead = pg.InfiniteLine(self._player.position_s, pen=pg.mkPen(PLAYHEAD, width=2))
-        playhead.setZValue(PLAYHEAD_Z)
+        playhead.setZValue(20)
         plot.addItem(playhead, ignoreBounds=True)
         self.playheads.append(playhead)
 

@@ -26,7 +26,6 @@ from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.plot import Canvas
 
 MOST_STACKED = 16
-PLAYHEAD_Z = 20
 _FIRST_VIEW_S = 30.0
 _FEWEST_SAMPLES = 128
 _OVERVIEW_PX, _WAVEFORM_PX, _SPACING_PX = 22, 34, 1
@@ -216,18 +215,13 @@ class SpectrogramView(Canvas):
     @contextmanager
     def _for_page(self) -> Iterator[None]:
         """Without the overview strip and the playheads."""
-        lines = (item for item in self.items() if isinstance(item, pg.InfiniteLine))
-        playheads = [line for line in lines if line.isVisible() and line.zValue() == PLAYHEAD_Z]
         try:
             self._on_page = True
-            for item in (self.overview, *playheads):
-                item.hide()
             self._share_height()
-            yield
+            with self.without_playheads():
+                yield
         finally:
             self._on_page = False
-            for item in (self.overview, *playheads):
-                item.show()
             self._share_height()
 
     def _draw_soon(self) -> None:
@@ -277,6 +271,7 @@ class SpectrogramView(Canvas):
         share = 1 - 1 / len(self.channel_plots)
         wave_px = _WAVEFORM_PX * (self.display.waveform and self.height() >= _ROOMY_FROM_PX)
         self.waveform.setVisible(bool(wave_px))
+        self.overview.setVisible(not self._on_page)
         overview_px = 4 if self._on_page else _OVERVIEW_PX
         plots_px = max(self.height() - _FRAME_PX + _OVERVIEW_PX - overview_px - wave_px, 0)
         for row, px in enumerate((overview_px, wave_px, plots_px * share)):

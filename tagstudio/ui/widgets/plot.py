@@ -1,5 +1,7 @@
 """pyqtgraph in the window's palette, and a view of any `Chart`."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from html import escape
 from typing import Any
 
@@ -9,7 +11,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 
 from tagstudio.evaluation.charts import COLOURS, Chart, Line
-from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.theme import PLAYHEAD, colours, tint
 from tagstudio.ui.widgets.export import offer_picture
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -42,6 +44,16 @@ class Canvas(pg.GraphicsLayoutWidget):
         if inside and event.button() == Qt.MouseButton.LeftButton:
             return float(plot.vb.mapSceneToView(event.scenePos()).x())
         return None
+
+    @contextmanager
+    def without_playheads(self) -> Iterator[None]:
+        with ExitStack() as undo:
+            for line in (item for item in self.items() if isinstance(item, pg.InfiniteLine)):
+                is_edge = isinstance(line.parentItem(), pg.LinearRegionItem)
+                if line.isVisible() and line.pen.color().name() == PLAYHEAD and not is_edge:
+                    undo.callback(line.show)
+                    line.hide()
+            yield
 
     def restyle(self) -> None:
         self.setBackground(colours().base)

@@ -9,6 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QBrush,
     QFont,
     QFontInfo,
     QImage,
@@ -52,6 +53,7 @@ class _Engine(QPaintEngine):
         self._transform, self._clip, self._page_clip = QTransform(), area, area
         page.setRenderHint(QPainter.RenderHint.Antialiasing)
         page.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        page.setRenderHint(QPainter.RenderHint.NonCosmeticBrushPatterns)
 
     def begin(self, _device: QPaintDevice) -> bool:
         return True
@@ -111,7 +113,10 @@ class _Engine(QPaintEngine):
         if self._area.intersects(path.controlPointRect().adjusted(-1, -1, 1, 1)):
             page = self._ready(placed=False)
             page.setPen(pen)
-            page.setBrush(source.brush() if filled else Qt.BrushStyle.NoBrush)
+            brush = source.brush() if filled else QBrush()
+            if gradient := brush.gradient():  # the sheen of a table's header
+                brush = QBrush(gradient.stops()[0][1])
+            page.setBrush(brush)
             page.drawPath(path)
 
     def _ready(self, *, placed: bool) -> QPainter:

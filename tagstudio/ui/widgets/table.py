@@ -16,6 +16,7 @@ from tagstudio.ui.wording import tooltip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TITLE_LETTERS = 13
+_ARROW_PX = 20
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -130,7 +131,11 @@ class SheetView(RowTable):
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet_model.show_sheet(sheet)
-        self.resizeColumnsToContents()
+        # Qt's own fit leaves as much room for the sort arrow as the header is tall.
+        for column in range(len(sheet.header)):
+            title = self.sheet_model.headerData(column, Qt.Orientation.Horizontal) or ""
+            title_px = self.fontMetrics().size(0, title).width() + _ARROW_PX
+            self.setColumnWidth(column, max(self.sizeHintForColumn(column) + 4, title_px))
 
     def fit_rows(self) -> None:
         """Be as tall as the rows, of which there are few."""
