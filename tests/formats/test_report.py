@@ -10,10 +10,11 @@ from tests.support import evaluation_of
 
 def test_the_report_stands_alone_and_keeps_text_as_text(tmp_path):
     rng = np.random.default_rng(0)
+    truth = rng.random((40, 2)) < 0.5
     summaries = [
         summarise(
             evaluation_of(
-                rng.random((40, 2)) < 0.5,
+                truth,
                 rng.random((40, 2)),
                 labels=("<script>x</script>", "鳥"),
                 settings={"words": words},

@@ -90,6 +90,7 @@ def test_queued_recipes_are_compared_and_show_layers_and_kernels(qtbot, window, 
     assert sum("layer" in curve for curve in window.session.experiments.losses) == 3
     assert len(window.panes.model_card.kernel_weights.bar_model.bars) == 5
     press(window, "Ctrl+5")
+    window.panes.evaluate.tabs.setCurrentWidget(window.panes.evaluate.overview)
     assert cells(window.panes.evaluate.overview.table, 0) == [
         "bow-logistic",
         "sae-multikernel",
