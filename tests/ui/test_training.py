@@ -93,7 +93,7 @@ def test_queued_recipes_are_compared_and_show_layers_and_kernels(qtbot, window, 
     window.panes.evaluate.tabs.setCurrentWidget(window.panes.evaluate.overview)
     assert cells(window.panes.evaluate.overview.table, 0) == [
         "bow-logistic",
-        "sae-multikernel",
+        "sae-multikernel, iterations 5",
         "Frequency only",
     ]
 
