@@ -1,6 +1,7 @@
 """`tagstudio.train`"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tagstudio.api.inputs import PathLike, as_list, as_path
@@ -8,6 +9,7 @@ from tagstudio.api.models import Model, fitted_model, model_paths
 from tagstudio.api.reporting import report, reporting
 from tagstudio.dataset import Dataset
 from tagstudio.errors import SettingError
+from tagstudio.models.model import Model as FittedModel
 from tagstudio.models.parameters import Value
 from tagstudio.models.recipes import DEFAULT_RECIPE, find_recipe
 from tagstudio.networks.install import find_network
@@ -15,6 +17,7 @@ from tagstudio.outputs import check_outputs, claim_output
 from tagstudio.pipeline import adapt as adapting
 from tagstudio.pipeline import train as training
 from tagstudio.pipeline.evaluate import cross_validate, with_scores
+from tagstudio.pipeline.tag_changes import measure_changes
 from tagstudio.progress import Progress
 from tagstudio.workflows.datasets import load_dataset
 
@@ -47,6 +50,7 @@ def train(
         collection: Which collection, if `dataset` is a project with several.
         evaluate: Also cross-validate, and keep the measures in the model.
         adapt: Correct this model with the dataset's labels, instead of training a recipe.
+            What changes is reported, with a score on held-out corrections.
         out: Also save the model here, as `Model.save` does.
         overwrite: Let `out` replace a file that is not a model.
         progress: Show a bar on long work.
@@ -64,7 +68,7 @@ def train(
     with reporting(progress) as reporter:
         share = reporter.part(0, 0.3 if evaluate else 1)
         if adapt:
-            trained = adapting.adapt(fitted_model(adapt), data, share)
+            trained: training.Trained = _adapt(fitted_model(adapt), data, share)
         else:
             trained = training.train(data, plan, share)
         model = Model(trained.model)
@@ -77,6 +81,13 @@ def train(
                 model.save(out, overwrite=overwrite)
         report(reporter, trained.failures, trained.notes)
     return model
+
+
+def _adapt(model: FittedModel, data: Dataset, progress: Progress) -> training.Trained:
+    """The corrected model, with notes on what has changed."""
+    done = adapting.adapt(model, data, progress.part(0, 0.6))
+    changes = measure_changes(model, done.model, data.examples, progress.part(0.6, 1, "Comparing"))
+    return replace(done, notes=[*done.notes, *changes, done.held_out])
 
 
 def make_plan(

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagstudio.dataset import PRESENT, UNKNOWN
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, hard_targets
 from tagstudio.learners.base import Learner, Task
 from tagstudio.learners.block_kernel import uniform_kernel
 from tagstudio.learners.lbfgs import minimise
 from tagstudio.parts import Array
 from tagstudio.predictors.base import Predictor, logit, sigmoid
-from tagstudio.predictors.combined import Adapted, with_new_labels
-from tagstudio.predictors.fusion import RidgeScores
+from tagstudio.predictors.combined import Adapted, LocalOffsets, above_floors, with_new_labels
 from tagstudio.progress import Progress
 
 _MOST_LANDMARKS = 1500
@@ -20,15 +19,22 @@ _OFFSET_SPREAD = 6.0
 """The prior's deviation in log-odds: enough for one correction to overturn a sure mistake"""
 _SCORES_WEIGHT = 0.3
 """The kernel's weight on the base's own scores; the rest is on the features"""
-_ANCHOR_WEIGHT = 0.15
+_ANCHOR_WEIGHT, _ALL_ANCHORS_WEIGHT = 0.15, 20.0
+_REACH, _REACH_OF_NEW_LABELS = 0.2, 0.5
+"""The share of the other recordings that one correction may raise at all"""
+_USUAL_FLOOR, _USUAL_FLOOR_ROWS, _HIGHEST_FLOOR = 0.1, 3, 0.8
+"""The likeness of unrelated sounds, which stands in where there are few others to measure it on"""
+_AMPLE_CONTRARY = 20
+"""So many recordings that were judged the other way bound a correction as well as its floor does"""
 
 
 class Adaptation(Learner):
     """Kernel logistic regression with the base's log-odds as its starting point.
 
-    Targets have the base's labels first. A label without a known target is not touched.
-    Unlabelled rows hold lightly to what the base says, so that confirming a label on a few
-    recordings does not raise it on all.
+    Targets have the base's labels first. A label without a known target is not touched. A Gaussian
+    kernel finds any two sounds somewhat alike, so a correction would move them all. It therefore
+    counts only above a floor, which few other recordings reach. A new label has no scores to keep,
+    so it falls below its floor, and ranks every recording.
     """
 
     def __init__(self, base: Predictor, seed: int = 0) -> None:
@@ -39,10 +45,12 @@ class Adaptation(Learner):
         rng = np.random.default_rng(self.seed)
         kept = rng.permutation(len(task.vectors))[:_MOST_LANDMARKS]
         task = task.rows(np.sort(kept))
-        vectors = np.vstack([task.vectors, task.unlabelled])
+        vectors, count = np.vstack([task.vectors, task.unlabelled]), len(task.vectors)
         base = self.base.probabilities(vectors)
         columns = np.flatnonzero((task.targets != UNKNOWN).any(axis=0))
         start = with_new_labels(base, task.targets.shape[1] - base.shape[1])[:, columns]
+        targets = np.full(start.shape, UNKNOWN, np.float32)
+        targets[:count] = task.soft_targets[:, columns]
 
         features = np.hstack([vectors, logit(base)])
         kernel = uniform_kernel(features, (*task.blocks, base.shape[1]), _SHARPNESS)
@@ -50,23 +58,51 @@ class Adaptation(Learner):
         kernel = replace(kernel, weights=np.array([*shares, _SCORES_WEIGHT], np.float32))
         points = kernel.standardise(features)
         # The unlabelled rows only restrain: as landmarks they could cancel a correction's reach.
-        landmarks = points[: len(task.vectors)]
-        gram = kernel.gram(points, landmarks)
-        spectrum, axes = np.linalg.eigh(gram[: len(landmarks)].astype(np.float64))
+        gram = kernel.gram(points, points[:count])
+        spectrum, axes = np.linalg.eigh(gram[:count].astype(np.float64))
         whitening = (axes * _OFFSET_SPREAD / np.sqrt(spectrum + 1e-2)).astype(np.float32)
 
-        targets = np.full(start.shape, UNKNOWN, np.int8)
-        targets[: len(landmarks)] = task.targets[:, columns]
-        known = targets != UNKNOWN
-        # A long recording has several windows, but is one example.
-        _, member, sizes = np.unique(task.groups, return_inverse=True, return_counts=True)
-        weights = np.full(start.shape, _ANCHOR_WEIGHT, np.float32)
-        weights[: len(landmarks)] = np.where(known[: len(landmarks)], 1, _ANCHOR_WEIGHT)
-        weights[: len(landmarks)] /= np.sqrt(sizes[member])[:, None]
-        wanted = np.where(known, targets == PRESENT, start).astype(np.float32)
-        solution = _fit(gram @ whitening, logit(start), wanted, weights, progress)
-        offsets = RidgeScores(kernel, landmarks, whitening @ solution)
+        wanted = np.where(targets == UNKNOWN, start, targets).astype(np.float32)
+        weights, reach = _weights(targets, task.groups), _reach(gram, targets, task.groups)
+        is_new = columns >= base.shape[1]
+        coefficients = np.zeros((count, len(columns)), np.float32)
+        for chosen, likeness in zip((~is_new, is_new), above_floors(gram, *reach), strict=True):
+            if chosen.any():
+                each = (logit(start)[:, chosen], wanted[:, chosen], weights[:, chosen])
+                coefficients[:, chosen] = whitening @ _fit(likeness @ whitening, *each, progress)
+        offsets = LocalOffsets(kernel, points[:count], coefficients, *reach, is_new)
         return Adapted(self.base, base.shape[1], columns, offsets, task.single_label)
+
+
+def _weights(targets: Array, groups: Array) -> Array:
+    """(rows, labels). An unknown target holds lightly to what the base says."""
+    unknown = targets == UNKNOWN
+    light = np.minimum(_ALL_ANCHORS_WEIGHT / np.maximum(unknown.sum(axis=0), 1), _ANCHOR_WEIGHT)
+    weights = np.where(unknown, light, 1).astype(np.float32)
+    # A long recording has several windows, but is one example.
+    _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    weights[: len(groups)] /= np.sqrt(sizes[member])[:, None]
+    return weights
+
+
+def _reach(gram: Array, targets: Array, groups: Array) -> tuple[Array, Array]:
+    """The floors and powers of `LocalOffsets`, from the other recordings not judged alike."""
+    said = hard_targets(targets)
+    verdicts = np.hstack([said == PRESENT, said == ABSENT]).astype(np.float32)
+    judged = verdicts[: len(groups)]
+    others = verdicts @ judged.T == 0
+    others[: len(groups)] &= groups[:, None] != groups
+    contrary = judged @ np.roll(judged, said.shape[1], axis=1).T > 0
+    floors = np.full((2, len(groups)), _USUAL_FLOOR, np.float32)
+    powers = np.ones(len(groups), np.float32)
+    for index in np.flatnonzero(others.any(axis=0)):
+        likeness = gram[others[:, index], index]
+        measured = np.quantile(likeness, [1 - _REACH, 1 - _REACH_OF_NEW_LABELS])
+        trust = len(likeness) / (len(likeness) + _USUAL_FLOOR_ROWS)
+        trust /= 1 + len(np.unique(groups[contrary[index]])) / _AMPLE_CONTRARY
+        floors[:, index] += trust * (measured - _USUAL_FLOOR)
+        powers[index] += trust
+    return np.minimum(floors, _HIGHEST_FLOOR), powers
 
 
 def _fit(design: Array, start: Array, wanted: Array, weights: Array, progress: Progress) -> Array:

@@ -1,6 +1,8 @@
 """The ready models: starters that ship with the program, and pretrained networks."""
 
-from dataclasses import replace
+import hashlib
+from dataclasses import fields, replace
+from functools import cache
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from tagstudio.networks.install import NETWORKS
 from tagstudio.networks.network import Network
 from tagstudio.parts import Array
 from tagstudio.predictors.combined import ColumnSelector
+
+STARTERS = tuple(name for name in CARDS if name not in NETWORKS)
 
 _THRESHOLDS = {"music": 0.2, "sounds": 0.3, "birds": 0.25}
 
@@ -36,6 +40,23 @@ def ready_model(name: str) -> Model:
         return _network_model(NETWORKS[name])
     with as_file(files("tagstudio.resources") / f"{name}{MODEL_SUFFIX}") as path:
         return replace(load_model(path), card=CARDS[name])
+
+
+def edition(model: Model) -> str:
+    """A hash of its labels and of what it has learnt, whatever its card and its file's format."""
+    hashed = hashlib.sha256("\n".join(model.labels).encode())
+    for part in (each for root in (*model.streams, model.predictor) for each in root.walk()):
+        for field in fields(part):
+            value = getattr(part, field.name)
+            for array in value if isinstance(value, tuple) else (value,):
+                hashed.update(array.tobytes() if isinstance(array, np.ndarray) else b"")
+    return hashed.hexdigest()[:16]
+
+
+@cache
+def shipped_edition(name: str) -> str:
+    """The `edition` of the starter that comes with this program."""
+    return edition(ready_model(name))
 
 
 def open_model(given: Path) -> Model:

@@ -34,6 +34,8 @@ class TrainingData(Part, kind="training-data"):
     """To know the recordings in another encoding"""
     corrections: tuple[Array, ...] = ()
     """The fingerprints of the recordings of each round of corrections, the latest last"""
+    uncorrected: "TrainingData | None" = None
+    """As it was before the latest round, without its name. Format 1 does not say."""
 
     @property
     def recordings(self) -> int:
@@ -163,6 +165,12 @@ class Model(Part, kind="model"):
     def of_silence(self) -> Array:
         """(labels,) for a window of digital silence, which holds nothing but silence."""
         return np.array([label.casefold() in _NAMES_OF_SILENCE for label in self.labels], "f4")
+
+    def decide(self, probabilities: Array) -> Array:
+        """bool (rows, labels): each row's most probable class, or the tags at their thresholds."""
+        if self.single_label:
+            return np.asarray(probabilities.argmax(axis=1)[:, None] == np.arange(len(self.labels)))
+        return np.asarray(probabilities >= self.thresholds)
 
     def pool(self, probabilities: Array, spans: list[tuple[int, int]], audible: Array) -> Array:
         """Pool probabilities (windows, labels) into (labels,), over the `audible` windows."""

@@ -1,7 +1,7 @@
 """Teach a trained model a person's corrections, without the audio that it was trained on."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,22 +20,31 @@ from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.model import Model, Stream, TrainingData
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus, read_inputs
+from tagstudio.pipeline.correction_check import check_corrections
 from tagstudio.pipeline.inputs import InputFile, fingerprint_of
 from tagstudio.pipeline.predict import Scorer
 from tagstudio.pipeline.train import Trained, analyse, silence_notes
 from tagstudio.pipeline.training_data import training_data
 from tagstudio.pipeline.training_windows import encode_windows
 from tagstudio.pipeline.weak_labels import EventSearch, is_long
+from tagstudio.predictors.base import Predictor
 from tagstudio.predictors.combined import Adapted
 from tagstudio.progress import SILENT, Progress
 
-_MOST_ANCHORS = 40
+_MOST_ANCHORS, _ANCHOR_WINDOWS = 150, 240
+"""Of the recordings without a label, which show what a correction must leave alone"""
 _MOST_REJECTED = 16
 _NEW_PRIOR, _NEW_THRESHOLD = 0.05, 0.3
 _CORRECTED = ", corrected on "
 
 
-def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Trained:
+@dataclass(frozen=True, eq=False)
+class Corrected(Trained):
+    held_out: str
+    """In words, how corrections that were held out fared without the others and with them"""
+
+
+def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Corrected:
     """Correct a model. Labels that the dataset lacks keep their scores, and new ones are added."""
     from tagstudio.learners.adaptation import Adaptation  # imports scikit-learn
 
@@ -48,6 +57,8 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     model = _uncorrected(model, dataset, [input_file for _, input_file in readable], progress)
     values = 0 if model.front_end else model.frame_values
     readable = [item for item in readable if item[1].content.values == values]
+    count = _ANCHOR_WINDOWS // max(len(others), 1)
+    readable = [(e, f if e.labels else _middle(f, count, model.window_s)) for e, f in readable]
     front_ends = [stream.front_end for stream in model.streams]
     analysing = progress.part(0.05, 0.5)
     readable, damaged, silent = analyse(readable, front_ends, model.window_s, analysing)
@@ -67,15 +78,26 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     describing = progress.part(0.7, 0.8, "Describing recordings")
     vectors, rows, blocks = encode_windows(model.streams, inputs, model.window_s, describing)
     labelled = rows < len(lessons.inputs)
-    learner = Adaptation(model.predictor).fit(
-        vectors[labelled],
-        lessons.targets[rows[labelled]],
-        single_label=model.exclusive,
-        groups=rows[labelled],
-        unlabelled=vectors[~labelled],
-        blocks=blocks,
-        progress=progress.part(0.8, 1, "Adapting the model"),
-    )
+    judged, anchors, lesson_of = vectors[labelled], vectors[~labelled], rows[labelled]
+    # Votes on a whole recording say nothing of the windows between its events.
+    wanted_of = (lessons.soft_targets if lessons is corpus else lessons.targets)[lesson_of]
+
+    def learn(chosen: Array, progress: Progress) -> Predictor:
+        return (
+            Adaptation(model.predictor)
+            .fit(
+                judged[chosen],
+                wanted_of[chosen],
+                single_label=model.exclusive,
+                groups=lesson_of[chosen],
+                unlabelled=anchors,
+                blocks=blocks,
+                progress=progress,
+            )
+            .predictor_
+        )
+
+    predictor = learn(np.ones(len(judged), bool), progress.part(0.8, 0.85, "Adapting the model"))
     if model.gist:
         gists = [Stream(model.front_end, model.gist)]
         vectors, rows, _ = encode_windows(gists, inputs, model.window_s, progress.muted())
@@ -84,7 +106,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
     adapted = replace(
         model,
         labels=labels,
-        predictor=learner.predictor_,
+        predictor=predictor,
         thresholds=np.pad(model.thresholds, added, constant_values=_NEW_THRESHOLD),
         trained_on=TrainingData(
             f"{known.name}{_CORRECTED}{new.name}",
@@ -93,6 +115,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
             np.union1d(known.origins, new.origins),
             np.unique(np.vstack([known.signatures, new.signatures]), axis=0),
             (*known.corrections, np.unique(new.fingerprints)),
+            replace(known, name=""),
         ),
         familiar=model.familiar
         and model.familiar.with_examples(vectors[rows < len(lessons.inputs)]),
@@ -100,7 +123,18 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Traine
         site_prior=None if added[1] else model.site_prior,
         sparse=sparse,
     )
-    return Trained(adapted, failures, silence_notes(silent))
+    checking = progress.part(0.85, 1, "Testing on held-out corrections")
+    owners = lessons.groups[lesson_of]
+    held_out = check_corrections(model, adapted, corpus, judged, owners, learn, checking)
+    return Corrected(adapted, failures, silence_notes(silent), held_out)
+
+
+def _middle(input_file: InputFile, count: int, window_s: float) -> InputFile:
+    """`count` of its windows, which tagging may have left in the cache."""
+    if (spare := input_file.seconds / window_s - count) <= 0:
+        return input_file
+    start_s = input_file.extent_s[0] + spare // 2 * window_s
+    return replace(input_file, span_s=(start_s, start_s + count * window_s))
 
 
 def _lessons(model: Model, corpus: Corpus, sparse: Array | None, progress: Progress) -> Corpus:
@@ -165,7 +199,7 @@ def _uncorrected(
         predictor=model.predictor.base,
         sparse=None if model.sparse is None else model.sparse[:count],
         trained_on=replace(
-            known,
+            known.uncorrected or known,
             name=known.name.rpartition(_CORRECTED)[0],
             priors=known.priors[:count],
             corrections=known.corrections[:-1],

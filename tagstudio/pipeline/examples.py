@@ -168,7 +168,9 @@ def _with_embedding(
         return search
     own = [example for example in examples if example.segment.label == search.label]
     rows = (embedding.of_span(x.reader, *x.span_s) for x in progress.muted().track(own, len(own)))
-    return with_network(search, network, np.array([each.mean(axis=0) for each in rows]))
+    return with_network(
+        search, network, np.array([each.mean(axis=0) for each in rows]), embedding.edition
+    )
 
 
 class _OpenFiles:

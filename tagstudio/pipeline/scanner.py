@@ -11,17 +11,17 @@ import numpy as np
 
 from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.reader import ArrayReader, Reader
-from tagstudio.errors import SettingError, WrongKindError
+from tagstudio.errors import DataError, SettingError, WrongKindError
 from tagstudio.features.pretrained import Pretrained
 from tagstudio.features.searches import EMBEDDINGS
 from tagstudio.files import stamp_of
-from tagstudio.models.catalogue import ready_model
+from tagstudio.models.catalogue import edition, ready_model
 from tagstudio.models.model import Model
 from tagstudio.networks.install import NETWORKS
 from tagstudio.networks.network import Network
-from tagstudio.parts import Array, digest
+from tagstudio.parts import Array
 from tagstudio.pipeline.cache import Cache
-from tagstudio.pipeline.inputs import identify
+from tagstudio.pipeline.inputs import frames_of, identify
 from tagstudio.progress import SILENT, Progress
 from tagstudio.search.candidates import Candidates
 from tagstudio.search.embeddings import with_embeddings
@@ -47,6 +47,17 @@ class PatchEmbedding:
     patch_s: float
     run: Callable[[Array], Array]
     """(patches, values) from mono samples"""
+    edition: str = ""
+    """Of a starter, which a later release may train anew"""
+
+    def check(self, search: Search) -> None:
+        """Raise `DataError` unless the search's examples were described by this very model."""
+        if search.edition != self.edition:
+            name = f"“{search.label}”" if search.label else "This search"
+            raise DataError(
+                f"{name} was made with another edition of {search.network}, and this one hears "
+                "its examples differently. Mark the examples, and use Find Like These again."
+            )
 
     def of_span(self, reader: Reader, start_s: float, end_s: float) -> Array:
         """(patches, values) for a span that is widened to one patch at least, within the file."""
@@ -85,6 +96,8 @@ class Scanner:
     ) -> Iterator[Candidates]:
         """As `scan`. Raises `WrongKindError`, which names the example, if it is above the audio."""
         embedding = self._embedding(search.network) if search.network else None
+        if embedding:
+            embedding.check(search)
         try:
             search.check(self.reader)
         except ExampleError as error:
@@ -158,21 +171,19 @@ def _starter_embedding(name: str) -> PatchEmbedding:
     model = ready_model(name)
     assert model.front_end
     run = partial(_tag_profiles, model)
-    return PatchEmbedding(
-        digest(model), model.front_end.rate_hz, model.top_hz, _STARTER_PATCH_S, run
-    )
+    key, rate_hz = edition(model), model.front_end.rate_hz
+    return PatchEmbedding(key, rate_hz, model.top_hz, _STARTER_PATCH_S, run, key)
 
 
 def _tag_profiles(model: Model, samples: Array) -> Array:
     """Square roots give rare tags more weight, and the priors remove what all audio shares."""
-    front_end = model.front_end
-    assert front_end
-    size = round(_STARTER_PATCH_S * front_end.rate_hz)
+    front_ends = [stream.front_end for stream in model.streams if stream.front_end]
+    rate_hz = front_ends[0].rate_hz
+    size = round(_STARTER_PATCH_S * rate_hz)
     starts = np.linspace(
         0, max(len(samples) - size, 0), max(math.ceil(len(samples) / size - 0.02), 1)
     )
-    frames = (
-        front_end.expand(front_end.frames(samples[at : at + size])) for at in starts.astype(int)
-    )
-    probabilities = model.predictor.probabilities(np.stack([model.vector([x]) for x in frames]))
+    patches = (samples[at : at + size] for at in starts.astype(int))
+    frames = ([f.expand(frames_of(f, patch, rate_hz)) for f in front_ends] for patch in patches)
+    probabilities = model.predictor.probabilities(np.stack(list(map(model.vector, frames))))
     return np.asarray(np.sqrt(probabilities) - np.sqrt(model.trained_on.priors), np.float32)

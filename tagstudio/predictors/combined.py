@@ -6,7 +6,7 @@ import numpy as np
 
 from tagstudio.parts import Array
 from tagstudio.predictors.base import Predictor, link, logit, sigmoid
-from tagstudio.predictors.fusion import RidgeScores
+from tagstudio.predictors.fusion import CHUNK_ROWS, RidgeScores
 
 _NEW_LABEL_LOGIT = -3.0
 
@@ -34,6 +34,36 @@ class Ensemble(Predictor, kind="committee"):
         one = self.first.probabilities(vectors[:, : self.width])
         other = self.rest.probabilities(vectors[:, self.width :])
         return link((logit(one) + logit(other)) / 2, single_label=self.single_label)
+
+
+@dataclass(frozen=True, eq=False)
+class LocalOffsets(RidgeScores, kind="local-offsets"):
+    """Offsets to log-odds, from how far the likeness to each landmark exceeds its floor."""
+
+    floors: Array
+    """(2, landmarks): for the base's labels, and for new ones"""
+    powers: Array
+    """(landmarks,) from 1 to 2. At 2, a slight likeness hardly moves the base's labels."""
+    is_new: Array
+    """bool (labels,)"""
+
+    def apply(self, vectors: Array) -> Array:
+        moves = np.empty((len(vectors), len(self.is_new)), np.float32)
+        for start in range(0, len(vectors), CHUNK_ROWS):
+            chunk = slice(start, start + CHUNK_ROWS)
+            gram = self.kernel.gram(self.kernel.standardise(vectors[chunk]), self._points)
+            known, new = above_floors(gram, self.floors, self.powers)
+            moves[chunk] = np.where(self.is_new, new @ self.coefficients, known @ self.coefficients)
+        return moves
+
+
+def above_floors(gram: Array, floors: Array, powers: Array) -> tuple[Array, Array]:
+    """`gram`, scaled to be zero at each row of `floors`.
+
+    The first is also zero below its floor, and is raised to `powers`.
+    """
+    known, new = ((gram - floor) / (1 - floor) for floor in floors)
+    return np.maximum(known, 0) ** powers, new
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,6 +60,11 @@ def model_is_automatic(collection_id: int) -> Key[bool]:
     return Key(f"picked {collection_id}", False, decode=bool)
 
 
+def declined_edition(starter: str) -> Key[str]:
+    """The edition of a starter that the user was offered, and did not want."""
+    return Key(f"declined {starter}", "")
+
+
 def live_model(slot: str) -> Key[int | str | None]:
     """A model of the project by its id, a ready model by its name, or zero for none."""
     return Key(f"live {slot}", None)

@@ -65,15 +65,23 @@ def ensure_model(project: Project, name: str, model: Model) -> int:
     return int(same[0][0]) if same else add_model(project, name, model)
 
 
+def rename_models(project: Project, renamed: Mapping[int, tuple[str, str]]) -> None:
+    """Give models, by their ids, a name and an origin."""
+    with project.writing() as db:
+        for id_, (name, origin) in renamed.items():
+            row = (free_name(db, "models", name), origin, id_)
+            db.execute("UPDATE models SET name = ?, origin = ? WHERE id = ?", row)
+
+
 def change_model(project: Project, model_id: int, change: Callable[[Model], Model]) -> None:
-    content = model_to_bytes(change(_stored_model(project, model_id)))
+    content = model_to_bytes(change(stored_model(project, model_id)))
     with project.writing() as db:
         db.execute("UPDATE models SET content = ? WHERE id = ?", (content, model_id))
 
 
 def read_model(project: Project, model_id: int) -> Model:
     """A model, with the project's spelling of its labels and any thresholds set by a person."""
-    model = _stored_model(project, model_id)
+    model = stored_model(project, model_id)
     labels = spelt_labels(project, model_id, model.labels)
     chosen = chosen_thresholds(project, "models", model_id)
     values = [chosen.get(*pair) for pair in zip(labels, model.thresholds, strict=True)]
@@ -88,7 +96,7 @@ def read_model(project: Project, model_id: int) -> Model:
 
 def own_thresholds(project: Project, model_id: int) -> dict[str, float]:
     """Those that a model came with, by the project's labels. Of merged labels, the first counts."""
-    model = _stored_model(project, model_id)
+    model = stored_model(project, model_id)
     labels = spelt_labels(project, model_id, model.labels)
     values = model.thresholds.astype(float).round(6).tolist()
     return dict(zip(labels[::-1], values[::-1], strict=True))
@@ -100,7 +108,7 @@ def spelt_labels(project: Project, model_id: int, labels: Sequence[str]) -> list
     return list(map(spell, labels))
 
 
-def _stored_model(project: Project, model_id: int) -> Model:
+def stored_model(project: Project, model_id: int) -> Model:
     ((content,),) = project.query("SELECT content FROM models WHERE id = ?", model_id)
     return model_from_bytes(content, project.path)
 

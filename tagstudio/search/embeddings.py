@@ -22,9 +22,9 @@ def _directions(embeddings: Array) -> Array:
     return unit(roots - roots.mean(axis=1, keepdims=True)).astype(np.float32)
 
 
-def with_network(search: Search, network: str, embeddings: Array) -> Search:
+def with_network(search: Search, network: str, embeddings: Array, edition: str = "") -> Search:
     """A search that has had no answers, with the (examples, values) embeddings of its examples."""
-    return replace(search, network=network, embeddings=_directions(embeddings))
+    return replace(search, network=network, embeddings=_directions(embeddings), edition=edition)
 
 
 def with_embeddings(search: Search, found: Candidates, embeddings: Array) -> Candidates:

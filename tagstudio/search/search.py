@@ -31,6 +31,8 @@ class Search(Part, kind="search"):
     embeddings: Array | None = None
     """(examples, values) unit vectors"""
     lessons: tuple[Lesson, ...] = ()
+    edition: str = ""
+    """If the network is a starter, which one. Another's embeddings do not compare with these."""
 
     @property
     def seconds(self) -> float:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from tagstudio.errors import DamagedError
 from tagstudio.ui.calls.columns_dialog import ColumnsDialog
 from tagstudio.ui.commands.actions import Actions
+from tagstudio.ui.models.changes_dialog import ChangesDialog
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.settings import user_settings
@@ -32,6 +33,10 @@ class MainWindow(WorkspaceWindow):
     @cached_property
     def ready_dialog(self) -> ReadyDialog:
         return ReadyDialog(self, self.session)
+
+    @cached_property
+    def changes_dialog(self) -> ChangesDialog:
+        return ChangesDialog(self, self.session.retrain_report)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -58,6 +63,7 @@ class MainWindow(WorkspaceWindow):
         session.live.state_changed.connect(self._show_title)
         session.context.models_wanted.connect(lambda name: self.ready_dialog.show_at(name))
         session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
+        session.retrain_report.wanted.connect(lambda: self.changes_dialog.show())
         session.importer.preview_wanted.connect(self.preview_table)
         session.library.relink_wanted.connect(self.commands["relink"].trigger)
         session.library.subset_shown.connect(self.docks.library.show)
@@ -83,6 +89,7 @@ class MainWindow(WorkspaceWindow):
             session.review.queue_changed,
             session.live.state_changed,
             session.recorder.changed,
+            session.retrain_report.changed,
             self.panes.tab_changed,
             self.view_changed,
         ):

@@ -5,7 +5,7 @@ The work can run in the worker process, which reads a copy of the project. Only 
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -15,7 +15,7 @@ from tagstudio.errors import FileError
 from tagstudio.models.model import Model
 from tagstudio.models.parameters import show
 from tagstudio.models.recipes import find_recipe
-from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.adapt import Corrected, adapt
 from tagstudio.pipeline.evaluate import cross_validate, score_model, with_scores
 from tagstudio.pipeline.train import Plan, Trained, train
 from tagstudio.progress import SILENT, Progress
@@ -25,12 +25,12 @@ from tagstudio.project.store import Project
 from tagstudio.running.worker import Run, run_here
 from tagstudio.workflows.audio_files import mark_unreadable
 from tagstudio.workflows.datasets import project_dataset
+from tagstudio.workflows.starter_editions import CORRECTED
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _NUMBER = re.compile(r" \(\d+\)$")
-_CORRECTED = ", corrected"
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class ExperimentResult:
     id: int
     failures: list[FileError]
     notes: list[str] = field(default_factory=list)
+    held_out: str = ""
+    """For an adapted model, its score on held-out corrections, in words"""
+    plan: Plan | None = None
+    """For a model that Retrain trained anew"""
 
 
 def train_collection(
@@ -62,13 +66,14 @@ def retrain_collection(
 ) -> ExperimentResult:
     """Train a new model with the user's corrections. A model from elsewhere is adapted."""
     model, name = results.read_model(project, entry.id), _NUMBER.sub("", entry.name)
-    if from_scratch := entry.collection_id == collection.id:
+    if entry.collection_id == collection.id:
         plan = Plan(model.recipe, model.settings, model.seed, model.network_names)
         trained = run(partial(_on_copy, train, project.path, collection, plan), progress)
-    else:
-        trained = run(partial(_on_copy, _adapt, project.path, collection, model), progress)
-        name = name.removesuffix(_CORRECTED) + _CORRECTED
-    return _keep(project, collection, name, trained, from_scratch=from_scratch)
+        return replace(_keep(project, collection, name, trained, from_scratch=True), plan=plan)
+    adapted = run(partial(_on_copy, _adapt, project.path, collection, model), progress)
+    name = name.removesuffix(CORRECTED) + CORRECTED
+    stored = _keep(project, collection, name, adapted, from_scratch=False)
+    return replace(stored, held_out=adapted.held_out)
 
 
 def evaluate_collection(
@@ -121,7 +126,7 @@ def _on_copy(
     return work(dataset, argument, progress)
 
 
-def _adapt(dataset: Dataset, model: Model, progress: Progress) -> Trained:
+def _adapt(dataset: Dataset, model: Model, progress: Progress) -> Corrected:
     return adapt(model, dataset, progress)
 
 

@@ -10,12 +10,24 @@ from tagstudio.models.species_range import SpeciesRange, within_range
 from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.project import results
 from tagstudio.project.store import Project
+from tagstudio.workflows.starter_editions import earlier_name, mark_earlier_editions
 
 
 def project_copy(project: Project, name: str) -> int:
     """The id of the project's copy of a ready model, whose scores outlive a new release."""
-    copies = (entry.id for entry in results.list_models(project) if entry.origin == name)
-    return next(copies, None) or results.add_model(project, name, ready_model(name), name)
+    held = {entry.origin: entry.id for entry in results.list_models(project)}
+    return held.get(name) or held.get(earlier_name(name)) or _add(project, name)
+
+
+def newest_copy(project: Project, name: str) -> int:
+    """The id of a copy of a ready model as it comes with this program."""
+    mark_earlier_editions(project)
+    held = {entry.origin: entry.id for entry in results.list_models(project)}
+    return held.get(name) or _add(project, name)
+
+
+def _add(project: Project, name: str) -> int:
+    return results.add_model(project, name, ready_model(name), name)
 
 
 def project_model(project: Project, given: Path) -> int:

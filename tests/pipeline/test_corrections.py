@@ -1,12 +1,18 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from tagstudio.dataset import Labels
+from tagstudio.cli.main import cli
+from tagstudio.dataset import Example, Labels
 from tagstudio.formats.datasets import read_dataset
-from tagstudio.models.model_file import model_from_bytes, model_to_bytes
+from tagstudio.models.catalogue import ready_model
+from tagstudio.models.model_file import load_model, model_from_bytes, model_to_bytes, save_model
 from tagstudio.pipeline import adapt as adapting
 from tagstudio.pipeline.adapt import adapt
+from tagstudio.pipeline.predict import predict
+from tagstudio.pipeline.train import Plan, train
 from tests.pipeline.field import dataset
 
 
@@ -38,3 +44,66 @@ def test_what_was_taken_back_is_gone_though_the_data_was_renamed(music_model, sa
     second = adapt(first, saying("After", {0: "kept", 1: ""})).model
     assert second.labels == (*music_model.labels, "kept")
     assert second.trained_on.name == f"{music_model.trained_on.name}, corrected on After"
+
+
+def judged_pieces(tmp_path, count, group_of):
+    """Ready features. `bright` goes by their level, but the model learnt it the wrong way round."""
+    rng, examples = np.random.default_rng(0), []
+    for n in range(20 + count):
+        np.save(path := tmp_path / f"{n}.npy", rng.normal(4 * (n % 2), 1, (30, 3)))
+        labels = Labels().with_verdict("bright", (n + (n < 20)) % 2)
+        examples.append(Example(path, path.name, labels, group_of(n) if n >= 20 else ""))
+    plan = Plan("bow-logistic", {"words": 4})
+    return train(dataset(examples[:20]), plan).model, examples[:20], examples[20:]
+
+
+def test_held_out_corrections_are_scored_before_and_after(tmp_path, in_process):
+    model, _, examples = judged_pieces(tmp_path, 20, str)
+    text = adapt(model, dataset(examples)).held_out
+    assert "confirmed tags found, 0 before and 10 after, of 10" in text
+    assert "mean AUC, 0.00 before and 1.00 after" in text
+    assert (
+        "cannot show tags that are wrongly added" in adapt(model, dataset(examples[1::2])).held_out
+    )
+
+
+def test_no_correction_is_scored_by_a_model_that_has_seen_its_group(tmp_path, in_process):
+    model, _, examples = judged_pieces(tmp_path, 12, lambda n: str(n % 3))
+    own = [replace(e, labels=Labels(frozenset({f"by {e.group}"}))) for e in examples]
+    assert "0 before and 0 after, of 12" in adapt(model, dataset(own)).held_out
+
+
+def test_too_few_corrections_get_no_score_and_the_reason(tmp_path, in_process):
+    model, taught, examples = judged_pieces(tmp_path, 10, lambda n: str(n % 2))
+    assert adapt(model, dataset(examples[:5])).held_out.endswith("you have judged 5.")
+    assert adapt(model, dataset(examples)).held_out.endswith("yours are from 2.")
+    once = adapt(model, dataset(taught + examples[:3])).model
+    assert "trained on all but 3" in adapt(once, dataset(taught + examples[:3])).held_out
+
+
+def test_adapting_from_a_script_reports_what_predict_then_shows(tmp_path, in_process):
+    model, _, examples = judged_pieces(tmp_path, 10, str)
+    rows = (f"{e.name},{';'.join(e.labels.present)}" for e in examples)
+    (table := tmp_path / "labels.csv").write_text("\n".join(["file,labels", *rows]))
+    save_model(model, base := tmp_path / "base.tsmodel")
+    said = CliRunner().invoke(cli, f"train '{table}' --adapt '{base}' --out '{base}2'").stderr
+    assert "Tags changed on 10 of 10 recordings" in said
+    assert "bright: 5 gained and 5 lost, from 5 to 5" in said
+    assert "Held out, on the 10 recordings" in said
+    results = predict(adapted := load_model(tmp_path / "base.tsmodel2"), examples)
+    assert [r.pooled[0] >= adapted.thresholds[0] for r in results] == [False, True] * 5
+
+
+def test_confirming_classical_on_piano_pieces_leaves_other_music_alone(real_data):
+    base, label = ready_model("starter-music"), "genre: Classical"
+    songs = read_dataset(real_data / "magnatune").examples
+    piano = [replace(e, labels=Labels(frozenset({label}))) for e in songs if e.group == "Ivan Ilic"]
+    others = [replace(e, labels=Labels()) for e in songs if label not in e.labels.present][::6]
+    model = adapt(base, dataset(piano[:5] + others)).model
+
+    def tagged(each, examples):
+        scores = np.array([result.pooled for result in predict(each, examples)])
+        return each.decide(scores)[:, each.labels.index(label)].sum()
+
+    assert tagged(model, piano[:5]) == 5
+    assert tagged(model, others) <= tagged(base, others) + 1

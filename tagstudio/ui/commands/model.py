@@ -43,6 +43,13 @@ MODEL: Menu = (
         tip="Make a model that knows your labels. This one stays in the list",
     ),
     Command(
+        "retrain_changes",
+        "What Retrain Chan&ged…",
+        lambda w: w.session.retrain_report.open(),
+        enabled=lambda w: w.session.retrain_report.retraining,
+        tip="The tags that recordings gained or lost, and a held-out score",
+    ),
+    Command(
         "train",
         "&Train",
         lambda w: w.panes.train.train(),

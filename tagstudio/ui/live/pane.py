@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QHideEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.models.cards import CARDS
 from tagstudio.ui.live.bars import Bars
 from tagstudio.ui.live.frame_clock import FrameClock
 from tagstudio.ui.live.level_meter import LevelMeter
@@ -162,7 +163,7 @@ class LivePane(QWidget):
             return
         entries = self._session.tagger.entries
         for slot, box in self.models.items():
-            own = [(entry.name, entry.id) for entry in entries if not entry.origin]
+            own = [(entry.name, entry.id) for entry in entries if entry.origin not in CARDS]
             ready = [c for c in model_choices([]) if (c[1] == STARTER_SCENES) == (slot == SCENE)]
             basics.fill(box, [("None", 0), *ready, *own], self._live.choices[slot])
         self._map_or_ways.say("" if self._live.choices[SCENE] else _NO_SCENES)

@@ -19,6 +19,7 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, button, column, label, named, row, shrinkable
 from tagstudio.workflows.samples import SAMPLES
+from tagstudio.workflows.starter_editions import earlier_name, is_of_earlier, with_newer_edition
 
 _NAMES = (*CARDS, *SAMPLES)
 _NETWORK_FILES = ("Networks", frozenset({".onnx", ".tflite", ".zip"}))
@@ -119,6 +120,12 @@ class ReadyDialog(QDialog):
         else:
             self.state.setText(f"Built in, {size}.")
         self.main.setText("Use" if here else "Download")
+        if self._is_newer():
+            self.state.setText(f"Built in, {size}. Newer than this project's {earlier_name(name)}.")
+            self.main.setText("Use the New One")
+
+    def _is_newer(self) -> bool:
+        return self.name in with_newer_edition(self._session.tagger.entries)
 
     def _loaded(self, name: str, model: Model) -> None:
         scores = f"\nCross-validated. {'; '.join(score_lines(model))}" if model.scores else ""
@@ -131,6 +138,9 @@ class ReadyDialog(QDialog):
             self._refresh()
         elif name in SAMPLES:
             self._downloads.open_sample(name)
+        elif self._is_newer() and is_of_earlier(self._session.tagger.entry, name):
+            self._session.starter_offer.accept(name)
+            self.close()
         elif is_available(name):
             self._session.tagger.choose_ready(name)
             self.close()

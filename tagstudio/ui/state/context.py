@@ -31,6 +31,8 @@ class Notice:
     topic: str = ""
     """A later notice on this topic takes its place. One without text only takes it away."""
     other_offer: tuple[str, Callable[[], object]] | None = None
+    refusal: tuple[str, Callable[[], object]] | None = None
+    """In place of Dismiss"""
 
 
 @dataclass(frozen=True)

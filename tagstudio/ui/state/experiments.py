@@ -1,6 +1,6 @@
 """The queue of trainings and evaluations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -9,19 +9,22 @@ from tagstudio.errors import IncompleteLabelsError
 from tagstudio.pipeline.train import Plan
 from tagstudio.progress import Loss
 from tagstudio.project.recordings import Collection
+from tagstudio.project.results import ModelEntry
 from tagstudio.running.worker import Worker
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.evaluations import Evaluations
-from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import experiments
 from tagstudio.workflows.experiments import ExperimentResult
+from tagstudio.workflows.retrain_effect import Retraining
 from tagstudio.workflows.takes import TEACHING_PLAN
 
 
 class Experiments(QObject):
     losses_changed = Signal()
+    retrained = Signal(Retraining)
 
     def __init__(
         self,
@@ -38,6 +41,9 @@ class Experiments(QObject):
         self.losses: dict[str, list[float]] = {}
         """The curves of the latest training that drew any"""
         self._losses_of: object = None
+        self._retesting: tuple[Retraining, Job] | None = None
+        """The cross-validation that follows a Retrain"""
+        context.project_changed.connect(self._forget)
 
     def warm_up(self) -> None:
         self._context.jobs.start(lambda _progress: self._worker.warm_up())
@@ -74,17 +80,26 @@ class Experiments(QObject):
                 partial(self._add_loss, object()),
             )
 
-    def retrain(self) -> None:
-        """Train a new model with the user's corrections. The chosen model stays in the list."""
+    def retrain(self, base: ModelEntry | None = None) -> None:
+        """Train `base`, or the chosen model, with the user's corrections. Both stay in the list."""
         if not ((collection := self._library.collection) and (entry := self._tagger.entry)):
             return
+        model, base = self._tagger.model, base or entry
+        old_scores: Mapping[str, float] = model.scores if model else {}
+        if self._retesting and self._retesting[0].new_id == entry.id and not old_scores:
+            old_scores = self._retesting[0].old_scores
+            self._retesting[1].cancel()  # or each round of corrections would wait for the last test
 
         def trained(stored: ExperimentResult) -> None:
+            done = Retraining(collection.id, entry, stored.id, stored.held_out, old_scores)
+            self.retrained.emit(done)
             self._tagger.choose(stored.id, collection.id)
             self._report_notes(stored)
+            if old_scores and stored.plan:
+                self._retesting = done, self._cross_validate(collection, stored.plan, stored.id, [])
 
-        work = partial(experiments.retrain_collection, self._context.project, collection, entry)
-        self._run(f"Retraining {entry.name} on your corrections", work, trained)
+        work = partial(experiments.retrain_collection, self._context.project, collection, base)
+        self._run(f"Retraining {base.name} on your corrections", work, trained)
 
     def cross_validate(self, plans: Sequence[Plan], swept: str = "") -> None:
         together: list[int] = []
@@ -108,9 +123,9 @@ class Experiments(QObject):
         model_id: int | None,
         together: list[int],
         swept: str = "",
-    ) -> None:
+    ) -> Job:
         project = self._context.project
-        self._run(
+        return self._run(
             f"Cross-validating {plan.name} on {collection.name}",
             partial(
                 experiments.evaluate_collection, project, collection, plan, model_id, swept=swept
@@ -124,8 +139,8 @@ class Experiments(QObject):
         work: Callable[..., ExperimentResult],
         done: Callable[[ExperimentResult], object],
         on_loss: Callable[[Loss], object] | None = None,
-    ) -> None:
-        self._context.jobs.start(
+    ) -> Job:
+        return self._context.jobs.start(
             partial(work, run=self._worker.run),
             done,
             title=title,
@@ -148,6 +163,9 @@ class Experiments(QObject):
             self._tagger.refresh(reread=True)
         else:
             self._report_notes(stored)
+
+    def _forget(self) -> None:
+        self._retesting = None
 
     def _report_notes(self, stored: ExperimentResult) -> None:
         for note in stored.notes:

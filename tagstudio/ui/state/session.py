@@ -28,9 +28,11 @@ from tagstudio.ui.state.music_analysis import MusicAnalysis
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.ranker import Ranker
 from tagstudio.ui.state.recorder import Recorder
+from tagstudio.ui.state.retrain_report import RetrainReport
 from tagstudio.ui.state.review import Review
 from tagstudio.ui.state.searcher import Searcher
 from tagstudio.ui.state.sections import SectionEditor
+from tagstudio.ui.state.starter_offer import StarterOffer
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.projects import open_project
@@ -51,6 +53,8 @@ class Session(QObject):
         self.experiments = Experiments(
             context, self.library, self.tagger, self.evaluations, self.worker
         )
+        self.retrain_report = RetrainReport(context, self.library, self.tagger, self.experiments)
+        self.starter_offer = StarterOffer(context, self.tagger, self.experiments)
         self.boxes = Boxes(context, self.library, self.player, self.tagger)
         self.finder = CallFinder(context, self.library, self.boxes, self.worker)
         self.matches = Matches(context, self.library, self.player, self.tagger)

@@ -40,6 +40,8 @@ class Tagger(QObject):
     scores_changed = Signal()
     scores_settled = Signal()
     """The stored scores were read, or the last of the collection has been tagged."""
+    tagging_ended = Signal()
+    """The chosen model has tagged all that it can."""
 
     def __init__(self, context: Context, library: Library) -> None:
         super().__init__(context)
@@ -86,7 +88,7 @@ class Tagger(QObject):
 
     def choose_ready(self, name: str) -> None:
         project = self._context.project
-        self._add(name, lambda: ready.project_copy(project, name))
+        self._add(name, lambda: ready.newest_copy(project, name))
 
     def load_file(self, path: Path) -> None:
         project = self._context.project
@@ -211,6 +213,8 @@ class Tagger(QObject):
             wanted.sort(key=lambda recording: recording is not current)
             self._first_id = wanted[0].id
             self._tagging = self._tag(wanted, f"Tagging {count(len(wanted), 'recording')}")
+        else:
+            self.tagging_ended.emit()
         self._tag_current()
 
     def leaves_out(self, recording: Recording) -> bool:
@@ -262,6 +266,7 @@ class Tagger(QObject):
                 self._library.reload()
             elif title:
                 self.scores_settled.emit()
+                self.tagging_ended.emit()
 
         lane = Lane.TAGGING if title else Lane.AFTER_VIEW
         return jobs.start(work, done, title=title, lane=lane, on_event=arrived)

@@ -65,7 +65,9 @@ class Banner(QWidget):
             buttons.append(button("Copy Details", copy))
         text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
         offers = (row if notice.other_offer else column)(*buttons)
-        self.setLayout(row((text, 1), offers, button("Dismiss", dismiss), margin=GAP))
+        title, refuse = notice.refusal or ("Dismiss", lambda: None)
+        last = button(title, partial(_dismiss_and_run, dismiss, refuse))
+        self.setLayout(row((text, 1), offers, last, margin=GAP))
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         colour = colours().bad if self.notice.is_error else colours().accent

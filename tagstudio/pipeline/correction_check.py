@@ -1,0 +1,88 @@
+"""Score corrections by cross-validation: each is predicted from those of other groups alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
+from tagstudio.evaluation.curves import curve
+from tagstudio.evaluation.splits import grouped_folds
+from tagstudio.models.model import Model
+from tagstudio.parts import Array
+from tagstudio.pipeline.corpus import Corpus, grouped
+from tagstudio.pipeline.provenance import known_to
+from tagstudio.predictors.base import Predictor
+from tagstudio.progress import Progress
+
+_LEAST_RECORDINGS, _LEAST_GROUPS, _LEAST_PER_SIDE = 8, 3, 3
+
+
+def check_corrections(
+    base: Model,
+    corrected: Model,
+    corpus: Corpus,
+    vectors: Array,
+    owners: Array,
+    learn: Callable[[Array, Progress], Predictor],
+    progress: Progress,
+) -> str:
+    """The scores of `base` and of the corrections, in words.
+
+    `owners` has the corpus's row of each of `vectors`, and `learn` adapts to those of a mask.
+    """
+    usable = np.isin(np.arange(len(corpus.inputs)), owners) & (corpus.targets != UNKNOWN).any(1)
+    if usable.sum() < _LEAST_RECORDINGS:
+        return _too_few(f"you have judged {usable.sum()}")
+    fair = usable & ~known_to(base.trained_on, corpus.inputs, progress.muted())
+    if fair.sum() < _LEAST_RECORDINGS:
+        return _too_few(f"the model was trained on all but {fair.sum()} of yours")
+    groups = grouped(corpus, progress.muted()).groups
+    if (count := len(np.unique(groups[fair]))) < _LEAST_GROUPS:
+        return _too_few(f"yours are from {count}")
+    fold_of = np.full(groups.max() + 1, -1)
+    fold_of[groups[fair]] = grouped_folds(corpus.targets[fair], groups[fair])
+    folds = fold_of[groups[owners]]
+
+    before, after = np.zeros((2, len(vectors), len(corpus.labels)), np.float32)
+    before[:, : len(base.labels)] = base.predictor.probabilities(vectors)
+    for fold in progress.track(range(folds.max() + 1), folds.max() + 1):
+        found = learn(folds != fold, progress.muted()).probabilities(vectors[folds == fold])
+        after[folds == fold, : found.shape[1]] = found
+    pool = np.max if base.pooling == "max" else np.mean
+    before, after = (
+        np.array([pool(scores[owners == row], axis=0) for row in np.flatnonzero(fair)])
+        for scores in (before, after)
+    )
+    return _in_words(corrected, len(base.labels), corpus.targets[fair], before, after)
+
+
+def _too_few(cause: str) -> str:
+    return (
+        f"There are too few corrections for a held-out score. It takes {_LEAST_RECORDINGS} "
+        f"recordings from {_LEAST_GROUPS} artists or groups, and {cause}."
+    )
+
+
+def _in_words(model: Model, base_labels: int, truth: Array, before: Array, after: Array) -> str:
+    yes, no = truth == PRESENT, truth == ABSENT
+    parts = []
+    for name, given in (("confirmed tags found", yes), ("rejected tags left off", no)):
+        if given.any():
+            old, new = ((model.decide(each) == yes)[given].sum() for each in (before, after))
+            parts.append(f"{name}, {old:,} before and {new:,} after, of {given.sum():,}")
+    ranked = np.flatnonzero(np.minimum(yes.sum(axis=0), no.sum(axis=0)) >= _LEAST_PER_SIDE)
+
+    def auc(scores: Array, labels: Array) -> str:
+        curves = filter(None, (curve(truth[:, n], scores[:, n]) for n in labels))
+        return f"{np.mean([each.auc for each in curves]):.2f}"
+
+    if len(own := ranked[ranked < base_labels]):
+        parts.append(f"mean AUC, {auc(before, own)} before and {auc(after, own)} after")
+    if len(added := ranked[ranked >= base_labels]):
+        parts.append(f"mean AUC of the new tags, {auc(after, added)}")
+    text = f"Held out, on the {len(truth):,} recordings that you judged: {'; '.join(parts)}."
+    if not no.any():
+        return f"{text} You have rejected nothing, so this cannot show tags that are wrongly added."
+    if not yes.any():
+        return f"{text} You have confirmed nothing, so this cannot show tags that are wrongly lost."
+    return text

@@ -1,0 +1,91 @@
+"""Which recordings gain or lose each tag from one model to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagstudio.browse.scores import ScoreTable
+from tagstudio.dataset import Example
+from tagstudio.errors import FileError
+from tagstudio.features.windows import evenly_spaced
+from tagstudio.models.model import Model
+from tagstudio.pipeline.predict import predict
+from tagstudio.progress import Progress
+
+_MOST_COMPARED = 1000
+
+
+@dataclass(frozen=True)
+class TagChange:
+    label: str
+    before: int
+    """How many recordings had it"""
+    gained: list[int]
+    """The ids of recordings, as in `lost`. Those whose probability moved most come first."""
+    lost: list[int]
+
+    @property
+    def after(self) -> int:
+        return self.before + len(self.gained) - len(self.lost)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.label}: {len(self.gained):,} gained and {len(self.lost):,} lost, "
+            f"from {self.before:,} to {self.after:,}"
+        )
+
+
+@dataclass(frozen=True)
+class TagChanges:
+    compared: int
+    """How many recordings both models have scored"""
+    moved: int
+    """How many of those gained or lost any tag"""
+    tags: list[TagChange]
+    """Those that changed, the most changed first"""
+
+    def __str__(self) -> str:
+        if not self.compared:
+            return "No recording has been tagged by both models, so there is nothing to compare."
+        return f"Tags changed on {self.moved:,} of {self.compared:,} recordings."
+
+
+def compare_tags(
+    old: Model, old_scores: ScoreTable, new: Model, new_scores: ScoreTable
+) -> TagChanges:
+    """A tag that only one of the models knows is on no recording for the other."""
+    (old_ids, old_matrix), (new_ids, new_matrix) = old_scores.known(), new_scores.known()
+    ids, old_rows, new_rows = np.intersect1d(old_ids, new_ids, return_indices=True)
+    column = {label: n for n, label in enumerate(dict.fromkeys((*new.labels, *old.labels)))}
+    had, has = np.zeros((2, len(ids), len(column)), bool)
+    moves = np.zeros(had.shape, np.float32)
+    for model, matrix, tags, sign in (
+        (old, old_matrix[old_rows], had, -1),
+        (new, new_matrix[new_rows], has, 1),
+    ):
+        columns = [column[label] for label in model.labels]
+        tags[:, columns] = model.decide(matrix)
+        moves[:, columns] += sign * matrix
+    changed, changes = had != has, []
+    for label, n in column.items():
+        if len(rows := np.flatnonzero(changed[:, n])):
+            rows = rows[np.argsort(-abs(moves[rows, n]), kind="stable")]
+            gained, lost = (ids[rows[tags[rows, n]]].tolist() for tags in (has, had))
+            changes.append(TagChange(label, int(had[:, n].sum()), gained, lost))
+    changes.sort(key=lambda change: -len(change.gained) - len(change.lost))
+    return TagChanges(len(ids), int(changed.any(axis=1).sum()), changes)
+
+
+def measure_changes(
+    old: Model, new: Model, examples: Sequence[Example], progress: Progress
+) -> list[str]:
+    """Tag the recordings, or a sample of many, with both models. Returns lines on what differs."""
+    sample, tables = evenly_spaced(list(examples), _MOST_COMPARED), []
+    for model, share in ((old, progress.part(0, 0.7)), (new, progress.part(0.7, 1))):
+        results = enumerate(predict(model, sample, progress=share))
+        tables.append(table := ScoreTable(range(len(sample)), len(model.labels)))
+        table.update({n: r.pooled for n, r in results if not isinstance(r, FileError)}, ())
+    changes = compare_tags(old, tables[0], new, tables[1])
+    of_many = f" They are a sample of {len(examples):,}." * (len(sample) < len(examples))
+    return [f"{changes}{of_many}", *(f"  {change}" for change in changes.tags)]
