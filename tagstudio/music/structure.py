@@ -30,7 +30,7 @@ _REPEATS_FROM = 0.25
 """The mean likeness of two phrases from which one counts as a repeat of the other"""
 _SAME_LETTER = 0.4
 """The least likeness of two sections with one letter"""
-_ALWAYS_SAME, _NEVER_SAME = 0.12, 1.5
+_ALWAYS_SAME, _NEVER_SAME = 0.12, 0.8
 """Squared distances between two sections, in units of the variance within them"""
 _SAME_SPECTRUM_DB, _SAME_NOTES = 1.0, 0.97
 _LOOP_MISMATCH = 0.5
