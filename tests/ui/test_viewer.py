@@ -85,6 +85,14 @@ def test_the_readout_follows_the_cursor_and_the_channel(qtbot, window, viewer):
         assert low_db <= float(level_db) <= high_db
 
 
+def test_a_long_title_takes_the_room_of_the_hint(qtbot, window, viewer, tmp_path):
+    assert viewer.readout.text()
+    name = "Trio Sonata in C major, BWV 529, second movement, Largo.wav"
+    drop(qtbot, window, write_wav(tmp_path / name, hiss(1)))
+    assert viewer.title.text() == name
+    assert viewer.title.width() >= viewer.title.sizeHint().width()
+
+
 def test_contrast_and_colour_map_change_the_picture(qtbot, window, viewer):
     viewer.controls.contrast.setValue((-140, -100))
     settle(qtbot, window)
