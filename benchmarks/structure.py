@@ -40,7 +40,9 @@ def laplacian(samples: np.ndarray, *counts: int) -> list[Division]:
     audio = librosa.resample(samples, orig_sr=RATE_HZ, target_sr=22_050)
     spectrum = np.abs(librosa.cqt(audio, bins_per_octave=36, n_bins=7 * 36))
     _, beats = beat_track(y=audio, trim=False)
-    notes = librosa.util.sync(librosa.amplitude_to_db(spectrum, ref=np.max), beats, aggregate=np.median)
+    notes = librosa.util.sync(
+        librosa.amplitude_to_db(spectrum, ref=np.max), beats, aggregate=np.median
+    )
     repeats = recurrence_matrix(notes, width=3, mode="affinity", sym=True)
     repeats = timelag_filter(scipy.ndimage.median_filter)(repeats, size=(1, 7))
     steps = np.square(np.diff(librosa.util.sync(librosa.feature.mfcc(y=audio), beats))).sum(axis=0)
