@@ -14,14 +14,17 @@ import numpy as np
 import torch
 
 from tagstudio.audio.decode import open_audio
+from tagstudio.audio.reader import ArrayReader
 from tagstudio.music.frames import Frames, read_frames
 from tagstudio.music.key_finding import key_features
 from tagstudio.music.keys import KEYS
 from tagstudio.music.scorer import RESOURCE, Scorer
 from tagstudio.music.tempo import candidate_bpm, tempo_candidates
 from tagstudio.parts import Array, write_archive
+from tagstudio.spectra.notes import note_hz
 
 _TEMPO_UNITS = 16
+_SYNTHETIC_PER_KEY = 5
 _PENALTY = 0.002
 
 
@@ -31,7 +34,27 @@ def fit_scorers(clips: list[Frames], rows: list[dict[str, str]]) -> dict[str, Sc
         (key_features(clip), np.array([_shares(row["key"]).get(key, 0) for key in KEYS]))
         for clip, row in zip(clips, rows, strict=True)
     ]
+    rng = np.random.default_rng(0)
+    for key in list(range(len(KEYS))) * _SYNTHETIC_PER_KEY:
+        keys.append((key_features(_synthetic_chords(rng, key)), np.eye(len(KEYS))[key]))
     return {"tempo": _fit(tempi, _TEMPO_UNITS), "key": _fit(keys, 0)}
+
+
+def _synthetic_chords(rng: np.random.Generator, key: int) -> Frames:
+    """With few partials or none. Real clips alone teach that every note brings its fifth."""
+    minor, tonic = divmod(key, 12)
+    scale = np.array((0, 2, 3, 5, 7, 8, 10) if minor else (0, 2, 4, 5, 7, 9, 11))
+    t = np.arange(8000) / 16000
+    lowest, partials, chords = tonic + rng.choice((48, 60)), rng.integers(1, 4), []
+    for degree in (0, *rng.choice((0, 1, 3, 3, 4, 4, 5), 4), 3, 4, 0):
+        classes = scale[(degree + np.array((0, 2, 4))) % 7]
+        classes[1] += minor and degree == 4  # the leading note
+        notes = lowest + classes + 12 * (classes < classes[0])
+        notes = np.append(notes, notes[0] - 12 * rng.integers(0, 3))
+        pitches_hz = np.outer(note_hz(notes), np.arange(1, partials + 1))
+        levels = np.arange(1, partials + 1)[:, None] ** -1.5
+        chords.append((levels * np.sin(2 * np.pi * pitches_hz[..., None] * t)).sum(axis=(0, 1)))
+    return read_frames(ArrayReader(0.1 * np.concatenate(chords), 16000))
 
 
 def _shares(cell: str) -> dict[str, float]:

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from tagstudio.audio.decode import open_audio
 from tagstudio.music.beats import track_beats
+from tagstudio.music.evidence import choppiness_db, intonation, is_one_note, steadiness
 from tagstudio.music.frames import Frames, read_frames
-from tagstudio.music.key_finding import estimate_key, steadiness
-from tagstudio.music.keys import key_in_title, transposed
-from tagstudio.music.pitch import chroma
+from tagstudio.music.key_finding import estimate_key
+from tagstudio.music.keys import are_related, key_in_title, transposed
 from tagstudio.music.sections import Sections
 from tagstudio.music.structure import find_sections
 from tagstudio.music.tempo import estimate_tempo
@@ -18,8 +16,9 @@ from tagstudio.music.tempo_and_key import Estimate
 from tagstudio.progress import SILENT, Progress
 
 _LEAST_S = 3
-# Music has a clear pulse or held notes. Speech and noise stay below both.
-_CLEAR_PULSE, _HELD_NOTES = 3.6, 0.28
+_HELD_NOTES, _CHOPPY_DB = 0.28, 3.5
+_SMOOTH, _CHOPPY = (3.6, 0.025), (5, 0.065)
+"""The pulse, or else intonation, that shows music. Speech is choppy, and has some of both."""
 _LEAST_PULSE, _LEAST_STEADINESS = 0.75, 0.04
 _FIRM_PULSE = 2
 _SURE = 0.6
@@ -52,7 +51,7 @@ def estimate_tempo_and_key(frames: Frames, title: str = "") -> Estimate:
     if frames.seconds < _LEAST_S:
         return found
     tempi, held = estimate_tempo(frames.onsets), steadiness(frames)
-    if tempi.pulse < _CLEAR_PULSE and held < _HELD_NOTES:
+    if held < _HELD_NOTES and not _is_music_without_held_notes(frames, tempi.pulse):
         return found
     if tempi.pulse >= _LEAST_PULSE:
         found = found._replace(
@@ -60,18 +59,18 @@ def estimate_tempo_and_key(frames: Frames, title: str = "") -> Estimate:
             other_tempo_bpm=tempi.second_bpm,
             tempo_in_doubt=tempi.probability < _SURE or tempi.pulse < _FIRM_PULSE,
         )
-    if held >= _LEAST_STEADINESS and not _is_one_note(frames):
-        keys = estimate_key(frames)
+    if held >= _LEAST_STEADINESS and not is_one_note(frames):
+        keys, titled = estimate_key(frames), key_in_title(title)
         found = found._replace(
             key=keys.best,
             tuning_cents=round(frames.tuning_cents, 1),
             other_key=keys.second,
             key_in_doubt=keys.probability < _SURE,
-            baroque_by_title=key_in_title(title) == transposed(keys.best, 1),
+            baroque_by_title=bool(titled and are_related(titled, transposed(keys.best, 1))),
         )
     return found
 
 
-def _is_one_note(frames: Frames) -> bool:
-    second, first = np.sort(chroma(frames).mean(axis=0))[-2:]
-    return bool(second < 0.05 * first)
+def _is_music_without_held_notes(frames: Frames, pulse: float) -> bool:
+    least_pulse, least_intonation = _CHOPPY if choppiness_db(frames) >= _CHOPPY_DB else _SMOOTH
+    return pulse >= least_pulse or intonation(frames) >= least_intonation

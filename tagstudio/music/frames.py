@@ -1,6 +1,7 @@
 """One streamed pass over a recording, which keeps what the analysis of music needs."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from tagstudio.audio.decode import mono_blocks
 from tagstudio.audio.reader import Reader
+from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.spectra.mel import mel_filters
@@ -56,14 +58,20 @@ def read_frames(reader: Reader, progress: Progress = SILENT) -> Frames:
     onsets = np.zeros((steps * _HOP // _ONSET_HOP, ONSET_BANDS), np.float32)
     peaks = np.zeros((steps, NOTES * BINS_PER_NOTE), np.float16)
     timbre_db = np.zeros((steps, _MEL_BANDS // 2), np.float32)
-    detuning = 0j
-    stretches = _stretches(mono_blocks(reader, 0, stop, _RATE_HZ, progress.check), steps)
-    for first, last, samples in stretches:
+
+    def fill(stretch: tuple[int, int, Array]) -> tuple[int, complex]:
+        first, last, samples = stretch
         peaks[first:last], phasor = _spectral_peaks(samples, last - first)
         rises, timbre_db[first:last] = _onsets_and_timbre(samples, last - first)
         onsets[first * _HOP // _ONSET_HOP :][: len(rises)] = rises
-        detuning += phasor
-        progress.advance(last / steps)
+        return last, phasor
+
+    detuning = 0j
+    stretches = _stretches(mono_blocks(reader, 0, stop, _RATE_HZ, progress.check), steps)
+    with closing(thread_map(fill, stretches)) as filled:
+        for last, phasor in filled:
+            detuning += phasor
+            progress.advance(last / steps)
     tuning_cents = 100 * float(np.angle(detuning)) / (2 * np.pi)
     return Frames(
         seconds, onsets[: int(seconds / ONSET_STEP_S) + 1], peaks, timbre_db, tuning_cents

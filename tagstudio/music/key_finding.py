@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagstudio.music.frames import BINS_PER_NOTE, STEP_S, Frames
+from tagstudio.music.frames import NOTES, STEP_S, Frames
 from tagstudio.music.keys import KEYS
 from tagstudio.music.pitch import note_strengths
 from tagstudio.music.scorer import scorers
@@ -12,6 +12,7 @@ from tagstudio.parts import Array
 
 _REGISTERS = ((0, 24), (24, 36), (36, 48), (48, 60), (60, 84))
 _HELD_REGISTERS = ((0, 24), (24, 48), (48, 84))
+_ENVELOPE_NOTES, _COMPRESSION = 8, 0.7
 _BASS_NOTES = 36
 _CHORD_STEPS = 5
 _TRIADS = np.array(
@@ -26,8 +27,6 @@ _FROM_TONIC = (np.arange(12)[:, None] + np.arange(12)) % 12
 _PART_STEPS = round(600 / STEP_S)
 _END_STEPS = round(15 / STEP_S)
 _END_SHARE = 1 / 6
-_HELD_STEPS = 3
-"""Steps this far apart share no samples."""
 
 
 class Keys(NamedTuple):
@@ -45,8 +44,7 @@ def estimate_key(frames: Frames) -> Keys:
 
 def key_features(frames: Frames) -> Array:
     """(24, features): for each of `KEYS`, the profiles from its tonic up, in its mode's half."""
-    notes = note_strengths(frames)
-    notes /= np.linalg.norm(notes, axis=1, keepdims=True) + 1e-4
+    notes = _whitened(note_strengths(frames))
     parts = np.array_split(notes, len(notes) // _PART_STEPS + 1)
     profiles = np.mean([_profiles(part) for part in parts], axis=0)
     if len(notes) > 4 * _END_STEPS:  # a whole piece modulates, but begins and ends at home
@@ -57,18 +55,15 @@ def key_features(frames: Frames) -> Array:
     return np.kron(np.eye(2), np.column_stack([by_tonic, np.ones(12)]))
 
 
-def steadiness(frames: Frames) -> float:
-    """How alike the peaks are 0.3 s apart: near one for held notes, zero for noise or speech."""
-    every = len(frames.peaks) // _PART_STEPS + 1
-    pair = (frames.peaks[:-_HELD_STEPS:every], frames.peaks[_HELD_STEPS::every])
-    before, after = (_sharpened(peaks[:, 12 * BINS_PER_NOTE :]) for peaks in pair)
-    return float((before * after).sum() / (np.linalg.norm(before) * np.linalg.norm(after) + 1e-12))
-
-
-def _sharpened(peaks: Array) -> Array:
-    """Each bin's height above those a semitone or less away."""
-    heights = peaks.astype(np.float32)
-    return np.asarray(heights[:, 2:-2] - (heights[:, :-4] + heights[:, 4:]) / 2)
+def _whitened(notes: Array) -> Array:
+    """In place, so that no register, note or moment counts for more just by being loud."""
+    apart = np.arange(NOTES)[:, None] - np.arange(NOTES)
+    nearness = np.exp(-0.5 * np.square(apart / _ENVELOPE_NOTES))
+    envelope = np.sqrt(nearness @ np.square(notes).mean(axis=0) / nearness.sum(axis=1))
+    notes /= np.sqrt(envelope + 0.01 * notes.mean() + 1e-9)
+    notes **= _COMPRESSION
+    notes /= np.linalg.norm(notes, axis=1, keepdims=True) + 1e-4
+    return notes
 
 
 def _profiles(notes: Array) -> Array:

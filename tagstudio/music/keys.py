@@ -1,4 +1,4 @@
-"""The names of the 24 keys."""
+"""The names of the 24 keys, and how they are related."""
 
 import re
 
@@ -11,6 +11,7 @@ KEYS = tuple(f"{tonic} {mode}" for mode, tonics in _TONICS.items() for tonic in 
 ENHARMONIC_KEYS = ("C♯ major", "G♭ major", "C♭ major", "D♯ minor", "A♭ minor", "A♯ minor")
 """The other spellings that have a key signature"""
 
+_FIFTHS = tuple(letter + sign for sign in ("♭", "", "♯") for letter in "FCGDAEB")
 _NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _TONIC = r"([a-g])[\s_-]*(?:(♯|#|sharp)|(♭|b|flat))?[\s_-]*"
 _TYPED = re.compile(rf"{_TONIC}(maj|major|m|min|minor)?", re.IGNORECASE)
@@ -33,6 +34,23 @@ def transposed(key: str, semitones: int) -> str:
         return ""
     mode, tonic = divmod(KEYS.index(usual), 12)
     return KEYS[12 * mode + (tonic + semitones) % 12]
+
+
+def are_related(one: str, other: str) -> bool:
+    """Whether their key signatures differ by one sharp or flat at most."""
+    return (_sharps(one) - _sharps(other)) % 12 in (0, 1, 11)
+
+
+def pitch_class_names(key: str) -> list[str]:
+    """From C upwards, with the sharps or flats that suit a key, or C major if there is none."""
+    first = min(max(_sharps(key or "C major") + 5, 2), 7)
+    return sorted(_FIFTHS[first : first + 12], key=lambda name: KEYS.index(parse_key(name) or ""))
+
+
+def _sharps(key: str) -> int:
+    """In its key signature, negative for flats."""
+    tonic, mode = key.split()
+    return _FIFTHS.index(tonic) - _FIFTHS.index("A" if mode == "minor" else "C")
 
 
 def _named(match: re.Match[str] | None) -> str | None:

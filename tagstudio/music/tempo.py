@@ -20,6 +20,8 @@ _SAME = 4
 """Tempi within this many percent count as one."""
 _LEAST_SPREAD = 0.02
 """Onsets weaker than this are the ripple of a steady tone."""
+_EDGE = 5
+"""Steps in which a file's abrupt start or end sounds like an onset"""
 _TREND = round(2 / ONSET_STEP_S) + 1
 
 
@@ -37,7 +39,7 @@ def estimate_tempo(onsets: Array) -> Tempi:
     for window in np.array_split(onsets, max(round(len(onsets) / _WINDOW), 1)):
         places, features = tempo_candidates(window)
         correlations.append(correlation := _beat_correlation(window))
-        spreads.append(np.ptp(np.quantile(window.mean(axis=1), (0.5, 0.995))))
+        spreads.append(np.ptp(np.quantile(window[_EDGE:-_EDGE].mean(axis=1), (0.5, 0.995))))
         clarity = _comb(correlation, _TEMPI_BPM[places], _DUPLE_BEATS).max()
         votes[places] += max(clarity, 1e-9) * scorers()["tempo"].probabilities(features)
     shares = np.convolve(votes / votes.sum(), np.ones(2 * _SAME + 1), "same")

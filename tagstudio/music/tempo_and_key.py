@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
     tempo_in_doubt: bool = False
     key_in_doubt: bool = False
     baroque_by_title: bool = False
-    """The title names the key a semitone above the one that sounds."""
+    """The key that sounds is far from the title's, but a semitone higher it would be related."""
 
 
 class Corrections(NamedTuple):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.music.tempo_and_key import Corrections
 
 ME, DETECTOR, LABEL_TABLE = "person", "call detector", "labels.csv"
 
@@ -38,6 +39,7 @@ class Work:
 
     sections: tuple = ()
     """The person's own"""
+    corrections: Corrections = field(default_factory=Corrections)
 
     def accepted_after_review(self):
         return self.labels.get(LABEL_TABLE, {}) | self.labels.get(ME, {})
@@ -101,6 +103,7 @@ class Work:
             "verdicts": self.verdicts,
             "answers": self.answers,
             "sections": self.sections,
+            "corrections": self.corrections,
             "detections": {(s, *d) for s, found in self.detections.items() for d in found},
         }
 

@@ -48,6 +48,8 @@ from tagstudio.project.sections import (
     set_own_sections,
 )
 from tagstudio.project.vocabulary import rename_labels
+from tagstudio.music.tempo_and_key import Estimate
+from tagstudio.project.tempo_and_key import correct, set_estimate
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
 from tagstudio.search.examples import SoundExample
@@ -78,6 +80,9 @@ names = st.sampled_from(["wren", "robin", "Zaunkönig"])
 picks = st.integers(0, 20)
 verdicts = st.sampled_from([PRESENT, ABSENT, UNKNOWN])
 rows = st.dictionaries(st.sampled_from([0.5, 1.5, 2.5]), names, max_size=3)
+corrections = st.sampled_from(
+    [{"tempo_bpm": 0}, {"tempo_bpm": 96.5}, {"key": "G♭ major"}, {"pitch_hz": 415}, {"key": None}]
+)
 TAKEN = Counter()
 
 
@@ -513,6 +518,15 @@ class Machine(RuleBasedStateMachine):
             collection = recordings.list_collections(self.project)[0]
             self.edit(lambda: teach_word(self.project, collection, name), lambda _: None)
 
+    @rule(number=picks, values=corrections)
+    def correct_tempo_and_key(self, number, values):
+        if id_ := self.pick(number):
+            new = self.said.work[id_].corrections._replace(**values)
+            self.edit(
+                lambda: correct(self.project, [id_], **values),
+                lambda _: setattr(self.said.work[id_], "corrections", new),
+            )
+
     @rule(name=names, query=names)
     def save_a_search(self, name, query):
         self.edit(
@@ -597,6 +611,11 @@ class Machine(RuleBasedStateMachine):
     def find_sections(self, number, at_s):
         if id_ := self.pick(number):
             set_found_sections(self.project, id_, sections.between([0, at_s, 3], "AB"))
+
+    @rule(number=picks, tempo_bpm=st.sampled_from([0.0, 88.0]))
+    def estimate_tempo_and_key(self, number, tempo_bpm):
+        if id_ := self.pick(number):
+            set_estimate(self.project, id_, Estimate(tempo_bpm, "E minor", 3.0))
 
     @rule()
     def train(self):
@@ -686,6 +705,7 @@ class Machine(RuleBasedStateMachine):
             }
             own, source = read_sections(project, r.id)
             stored[r.id].sections = own if source == BY_PERSON else ()
+            stored[r.id].corrections = r.music.own
             if r.audio_id:
                 assert self.sounds.setdefault(r.id, r.audio_id) == r.audio_id
         self.files = {r.id: r.file for r in recordings.list_recordings(project, 1)}

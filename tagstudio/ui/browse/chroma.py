@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.music.frames import STEP_S
-from tagstudio.spectra.notes import PITCH_CLASSES
+from tagstudio.music.keys import pitch_class_names
 from tagstudio.ui.browse.strips import Strip, Strips
 from tagstudio.ui.browse.tempo_and_key import TempoAndKeyBar
 from tagstudio.ui.state.session import Session
@@ -47,7 +47,7 @@ class Chromagram(QWidget):
         edges_s = (np.arange(len(written) + 1) - 0.5) * STEP_S
         rows = [
             Strip("", name, edges_s, values)
-            for name, values in zip(PITCH_CLASSES, written.T, strict=True)
+            for name, values in zip(pitch_class_names(current.key), written.T, strict=True)
         ]
         self.strips.show_strips(rows[::-1])
         self._placeholder.say("")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QWidget
 
 from tagstudio.music.keys import ENHARMONIC_KEYS, KEYS
@@ -48,7 +48,8 @@ class TempoAndKeyBar(QWidget):
         self.halve = basics.button("÷2", lambda: self._scale_tempo(0.5), tip="Halve the tempo")
         self.double = basics.button("×2", lambda: self._scale_tempo(2), tip="Double the tempo")
         self.tap = basics.button("Tap", self._tap, tip="Click, or press Alt+T, on each beat")
-        self.tap.setShortcut("Alt+T")
+        # A button's own shortcut clicks after a delay, and swallows a quick second press.
+        QShortcut(QKeySequence("Alt+T"), self, self._tap).setAutoRepeat(False)
         for button, name in ((self.halve, "Halve"), (self.double, "Double"), (self.tap, "Tap")):
             named(button, f"{name} the tempo").setMaximumWidth(4 * self.fontMetrics().height() - 20)
 
@@ -63,7 +64,7 @@ class TempoAndKeyBar(QWidget):
         )
         self.pitch.textActivated.connect(self._set_pitch)
         if typed := self.pitch.lineEdit():
-            typed.returnPressed.connect(lambda: self._set_pitch(self.pitch.currentText()))
+            typed.editingFinished.connect(lambda: self._set_pitch(self.pitch.currentText()))
 
         menu = QMenu(self)
         self.other_tempo = menu.addAction("", self._take_other_tempo)

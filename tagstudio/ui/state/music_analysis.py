@@ -39,6 +39,7 @@ class MusicAnalysis(QObject):
         self._tracking: Job | None = None
         self._measuring: Job | None = None
         player.audio_changed.connect(self._follow_audio)
+        library.selection_changed.connect(self._follow_audio)
         library.details_changed.connect(self._follow_tempo)
         library.recordings_changed.connect(self._follow_tempo)
         context.jobs.changed.connect(self._notice_cancel)
@@ -91,7 +92,7 @@ class MusicAnalysis(QObject):
         job = self._measuring
         if job and job not in self._context.jobs.active:
             self._measuring = None
-            if job.cancelled and not self._context.jobs.stopping:
+            if job.cancelled and not self._context.project.closed:
                 self._library.reload()
 
     def _follow_audio(self) -> None:
