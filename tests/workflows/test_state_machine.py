@@ -35,6 +35,7 @@ from tagstudio.cli.main import cli
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.errors import DataError
 from tagstudio.music import sections
+from tagstudio.music.tempo_and_key import Estimate
 from tagstudio.progress import Progress
 from tagstudio.project import box_columns, boxes, finds, labels, recordings, results, scans, sources
 from tagstudio.project.combined_tables import list_combined
@@ -47,9 +48,8 @@ from tagstudio.project.sections import (
     set_found_sections,
     set_own_sections,
 )
-from tagstudio.project.vocabulary import rename_labels
-from tagstudio.music.tempo_and_key import Estimate
 from tagstudio.project.tempo_and_key import correct, set_estimate
+from tagstudio.project.vocabulary import rename_labels
 from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Candidates, join
 from tagstudio.search.examples import SoundExample
