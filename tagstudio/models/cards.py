@@ -3,6 +3,11 @@
 from tagstudio.models.model import Card
 
 _NON_COMMERCIAL = "For non-commercial use only."
+_MIXED_FROM = (
+    "ESC-50 (Piczak 2015, CC BY-NC 3.0), the 4Q and Magnatune songs, birds of NIPS4B and "
+    "scikit-maad, freely licensed voices and town sounds from Debian's packages, and synthetic "
+    "backgrounds, rooms and microphones, with Google's YAMNet (Apache 2.0) as a teacher."
+)
 
 CARDS = {
     "starter-music": Card(
@@ -18,6 +23,17 @@ CARDS = {
         "are one publisher's words. Vocal is the genre "
         "of standards and crooners, not the presence of singing.",
         {"genre: Vocal": "Vocal pop (genre)"},
+    ),
+    "starter-scenes": Card(
+        "sounds",
+        "Nine kinds of place, a quiet room, speech, applause and music.",
+        "Trained on mixtures of ambience from open-source relaxation apps (mixed or unstated "
+        f"terms), {_MIXED_FROM} The labels are model-labelled, from the files' names and sources: "
+        "nobody listened.",
+        _NON_COMMERCIAL,
+        "It gives any place the nearest of its labels: cafe is any crowd indoors, a park is forest, "
+        "and vehicle is the inside of a bus, tram or train. It learnt each place from 8 to 25 "
+        "recordings, and buses only from synthetic ones. It ignores the level.",
     ),
     "starter-sounds": Card(
         "sounds",

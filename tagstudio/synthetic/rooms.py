@@ -19,17 +19,30 @@ def mixed(samples: Array, other: Array, below_db: float) -> Array:
     return samples + at_level(other, 20 * np.log10(rms(samples)) - below_db)
 
 
-def reverberated(samples: Array, rate_hz: int, rng: np.random.Generator) -> Array:
-    """In a room that rings for 0.15 to 1 s, from near or far. Treble dies away sooner."""
-    ring_s = rng.uniform(0.15, 1.0)
-    times_s = np.arange(round(ring_s * rate_hz)) / rate_hz
+def room_response(
+    rate_hz: int,
+    rng: np.random.Generator,
+    ring_s: tuple[float, float] = (0.15, 1.0),
+    echo_db: tuple[float, float] = (-12, 6),
+) -> Array:
+    """An impulse response, drawn from ranges of decay time and of echo over direct sound.
+
+    Treble dies away sooner.
+    """
+    decay_s = rng.uniform(*ring_s)
+    times_s = np.arange(round(decay_s * rate_hz)) / rate_hz
     noise = rng.standard_normal(len(times_s))
     bass = np.convolve(noise, np.hanning(9) / 4, "same")
-    tail = sum(
-        band * 1000 ** (-times_s / s) for band, s in ((bass, ring_s), (noise - bass, ring_s * 0.6))
-    )
-    response = tail * (10 ** (rng.uniform(-12, 6) / 20) / np.linalg.norm(tail))
+    bands = ((bass, decay_s), (noise - bass, decay_s * 0.6))
+    tail = np.sum([band * 1000 ** (-times_s / s) for band, s in bands], axis=0)
+    response: Array = tail * (10 ** (rng.uniform(*echo_db) / 20) / np.linalg.norm(tail))
     response[0] += 1
+    return response
+
+
+def reverberated(samples: Array, rate_hz: int, rng: np.random.Generator) -> Array:
+    """In a room that rings for 0.15 to 1 s, from near or far."""
+    response = room_response(rate_hz, rng)
     size = 1 << (len(samples) + len(response)).bit_length()
     wet = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))[: len(samples)]
     return (wet * (rms(samples) / rms(wet))).astype(np.float32)

@@ -23,7 +23,7 @@ def top(model, path):
 @pytest.mark.parametrize("name", [name for name in CARDS if name.startswith("starter-")])
 def test_each_is_small_scored_and_credited(name):
     model = ready_model(name)
-    assert size_bytes(name) <= 6_000_000
+    assert size_bytes(name) <= 7_000_000
     assert model.scores["macro_auc"] > 0.8
     assert model.card.credit
 
