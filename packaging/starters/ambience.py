@@ -47,7 +47,7 @@ def room(rng: Random) -> Array:
         sound = mixed(sound, fan, rng.uniform(-8, 15))
     for _ in range(rng.poisson(0.8)):
         hz = rng.choice([50, 60, 100, 120, between(rng, 80, 900), between(rng, 900, 6000)])
-        whine = _harmonics(rng, hz * (1 + _wander(rng, 1, 0.001)), rng.integers(1, 9))
+        whine = _harmonics(rng, hz * (1 + _wander(rng, 1, 0.001)), int(rng.integers(1, 9)))
         sound = mixed(sound, whine, rng.uniform(-6, 25) + 10 * (hz > 200))
     return sound
 
@@ -67,7 +67,7 @@ def cabin(rng: Random) -> Array:
         engine = _harmonics(rng, between(rng, 20, 60) * speed, 14)
         sound = mixed(sound, engine * np.exp(_wander(rng, 1, 0.3)), rng.uniform(-8, 8))
     for _ in range(rng.poisson(1.2)):
-        whine = _harmonics(rng, between(rng, 200, 1600) * speed, rng.integers(1, 4))
+        whine = _harmonics(rng, between(rng, 200, 1600) * speed, int(rng.integers(1, 4)))
         sound = mixed(sound, whine * np.exp(_wander(rng, 2, 0.6)), rng.uniform(14, 32))
     if rng.random() < 0.6:
         jolts = _noise(rng, low_pass(_HZ, between(rng, 80, 500), 2), 4)
@@ -103,7 +103,7 @@ def babble(voices: Sequence[Array], rng: Random) -> Array:
     """From 4 to 30 people who talk at once, each at a pitch and a distance of their own."""
     sound = np.zeros(COUNT, np.float32)
     for _ in range(round(between(rng, 4, 30))):
-        voice = voices[rng.integers(len(voices))]
+        voice = voices[int(rng.integers(len(voices)))]
         places = rng.integers(len(voice)) + np.arange(COUNT) * between(rng, 0.82, 1.15)
         said = voice.take(places.astype(int), mode="wrap").astype(np.float32)
         sound += at_level(said, rng.normal(0, 4))

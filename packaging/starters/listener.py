@@ -32,7 +32,7 @@ _OUTPUTS = (len(SCENES), len(SOUNDS), _TAUGHT)
 SCENE_OUTPUTS = slice(len(SCENES))
 SOUND_OUTPUTS = slice(len(SCENES), -_TAUGHT)
 TAUGHT_OUTPUTS = slice(-_TAUGHT, None)
-_UNITS = 256
+_UNITS = 224
 _STUDENT_SHARE = 0.35
 _RARITY = 4
 """Taken from each sound's logit, so that training starts from its being absent"""

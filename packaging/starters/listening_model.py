@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from starters.lessons import WINDOW_S
 from starters.listener import TAUGHT_OUTPUTS, Listener, listeners, sources_of
 from starters.sources import HELD_OUT
+from starters.student import WIDTH
 from tagstudio.dataset import Example, Labels
 from tagstudio.features.sound_embedding import LinearGist, SoundEmbedding
 from tagstudio.features.summaries import BlockVector
@@ -23,7 +24,6 @@ from tagstudio.predictors.linear import Linear
 from tagstudio.progress import SILENT
 from tagstudio.running.runner import or_raise
 
-_BLOCK = 256
 _THRESHOLD = 0.4
 
 
@@ -32,8 +32,7 @@ def model_of(
 ) -> Model:
     """`front_end` is the listener's, perhaps with the level after its embedding."""
     level = len(head.weights) - len(listener.weights)
-    blocks = (_BLOCK,) * (len(listener.weights) // _BLOCK)
-    blocks = (*blocks[:-1], blocks[-1] + level)
+    blocks = (WIDTH, WIDTH, len(head.weights) - 2 * WIDTH)
     vectors = np.pad(listener.embeddings, ((0, 0), (0, level)))
     axes = np.pad(listener.weights[:, TAUGHT_OUTPUTS], ((0, level), (0, 0)))
     gist = LinearGist(axes.astype(np.float16), listener.bias[TAUGHT_OUTPUTS])
@@ -68,7 +67,9 @@ def build_starter(
     held_out, final = map(make, listeners(data, work))
     save_model(held_out, work / f"held-out-{subject}{MODEL_SUFFIX}")
     published = {source.path: source for source in sources_of(data, work) if source.path}
-    tests = {p: kinds[s.kind] for p, s in published.items() if s.fold == HELD_OUT and s.kind in kinds}
+    tests = {
+        p: kinds[s.kind] for p, s in published.items() if s.fold == HELD_OUT and s.kind in kinds
+    }
     known = _training_data(list(published), final)
     return replace(final, scores=_scores(held_out, tests), trained_on=known)
 

@@ -42,7 +42,9 @@ def unmixed(kind: str, samples: Array) -> Mixture:
     """A published recording as it is, digital silence and all."""
     place = kind.removeprefix("place: ")
     scenes = np.isin(SCENES, SCENES if place == kind else place)
-    return Mixture(at_level(samples, -26), samples, scenes, _sounds([kind], [Layer(())], np.ones(1)))
+    return Mixture(
+        at_level(samples, -26), samples, scenes, _sounds([kind], [Layer(())], np.ones(1))
+    )
 
 
 class Mixer:
@@ -66,10 +68,9 @@ class Mixer:
         layers = [layer for layer in scape.layers if rng.random() < layer.chance]
         kinds = [layer.kinds[rng.integers(len(layer.kinds))] for layer in layers]
         powers = np.array([10 ** (rng.uniform(*layer.level_db) / 10) for layer in layers])
-        spectrum = sum(
-            self._spectrum(kind, layer.heard) * float(np.sqrt(power))
-            for kind, layer, power in zip(kinds, layers, powers, strict=True)
-        )
+        spectrum = np.zeros(len(self._weighting), np.complex64)
+        for kind, layer, power in zip(kinds, layers, powers, strict=True):
+            spectrum += self._spectrum(kind, layer.heard) * float(np.sqrt(power))
         sounds = _sounds(kinds, layers, powers)
         if empty := scape.scenes == ("quiet",):
             sounds[SOUNDS.index("quiet")] = PRESENT

@@ -31,9 +31,9 @@ CARDS = {
         f"terms), {_MIXED_FROM} The labels are model-labelled, from the files' names and sources: "
         "nobody listened.",
         _NON_COMMERCIAL,
-        "It gives any place the nearest of its labels: cafe is any crowd indoors, a park is forest, "
-        "and vehicle is the inside of a bus, tram or train. It learnt each place from 8 to 25 "
-        "recordings, and buses only from synthetic ones. It ignores the level.",
+        "It gives any place the nearest of its labels: cafe is any crowd indoors, a park is "
+        "forest, and vehicle is the inside of a bus, tram or train. It learnt each place from 8 to "
+        "25 recordings, and buses only from synthetic ones. It ignores the level.",
     ),
     "starter-sounds": Card(
         "sounds",

@@ -128,7 +128,9 @@ class ReadyDialog(QDialog):
         return self.name in with_newer_edition(self._session.tagger.entries)
 
     def _loaded(self, name: str, model: Model) -> None:
-        scores = f"\nOn held-out recordings. {'; '.join(score_lines(model))}" if model.scores else ""
+        scores = (
+            f"\nOn held-out recordings. {'; '.join(score_lines(model))}" if model.scores else ""
+        )
         self._details[name] = f"\n\n{facts(model)}{scores}\n\nLabels: {label_list(model)}"
         self._refresh()
 
