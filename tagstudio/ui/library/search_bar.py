@@ -1,5 +1,6 @@
 """The search field, with how the search was understood and what can be done next."""
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from tagstudio.browse.scores import Tagging
@@ -15,6 +16,7 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import column, named, row, shrinkable
 
 _MOST_LINES = 8
+_SAVED_ICON = "bookmark-outline"
 
 
 class SearchBar(QWidget):
@@ -29,7 +31,7 @@ class SearchBar(QWidget):
         self.saved = SavedSearches(self, session.context, self.field)
         self.saved_button = named(QToolButton(autoRaise=True), "Saved searches")
         self.saved_button.setToolTip("Saved searches")
-        self.saved_button.setIcon(icon("bookmark-outline"))
+        self.saved_button.setIcon(icon(_SAVED_ICON))
         self.saved_button.setMenu(self.saved)
         self.saved_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.understood = shrinkable(basics.label(quiet=True, wrap=True))
@@ -57,6 +59,11 @@ class SearchBar(QWidget):
         rows.modelReset.connect(self._explain)
         session.context.jobs.changed.connect(self._offer_tagging)
         self._explain()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.saved_button.setIcon(icon(_SAVED_ICON))
+        super().changeEvent(event)
 
     def clear(self) -> None:
         self.teach_bar.end()
