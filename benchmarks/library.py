@@ -27,6 +27,7 @@ from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.ready import project_copy
+from tagstudio.workflows.tag_export import write_list
 
 _LINKS_PER_FILE = 30_000
 _QUERIES = (
@@ -94,11 +95,22 @@ def main(count: int) -> None:
             ]
             rows.append([f"Slowest keystroke of `{query}`, with its repaint", slowest_ms(typed)])
         pane.filter.clear()
+        tagging = window.session.searcher.taggings[0]
+        adds: list[Callable[[], object]] = [
+            partial(pane.arrangement.add_tags, tagging.model_id, [label])
+            for label in tagging.labels[:5]
+        ]
+        rows.append(["Slowest of five tags added as columns, with its repaint", slowest_ms(adds)])
         sorts: list[Callable[[], object]] = [
             partial(pane.table.sortByColumn, n, Qt.SortOrder.DescendingOrder)
             for n in range(pane.model.columnCount())
         ]
         rows.append(["Slowest sort of any column, with its repaint", slowest_ms(sorts)])
+        listed = [window.session.library.recordings[id_] for id_ in pane.model.ids]
+        export_s, _ = timed(lambda: write_list(folder / "list.csv", listed, pane.listed_columns()))
+        rows.append(
+            ["Export the list, which the window does in the background", f"{export_s:.1f} s"]
+        )
         rows.append(
             [
                 "Peak memory",

@@ -31,7 +31,7 @@ class TagChange:
 
     def __str__(self) -> str:
         return (
-            f"{self.label}: {len(self.gained):,} gained and {len(self.lost):,} lost, "
+            f"“{self.label}” gained {len(self.gained):,} and lost {len(self.lost):,}, "
             f"from {self.before:,} to {self.after:,}"
         )
 

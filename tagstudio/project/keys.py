@@ -5,8 +5,8 @@ Their names, and the form in which their values are stored, are file format.
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from tagstudio.calls.settings import FindSettings
@@ -32,6 +32,18 @@ class ScanOptions:
     """Of each window with the one before"""
     local_species: bool = False
     """Keep only the species that BirdNET expects at each recording's position and date."""
+
+
+@dataclass(frozen=True)
+class ColumnLayout:
+    """What the user has changed of the library's columns, each of which is named by its key.
+
+    A key is a built-in column's title, `column TITLE` for a catalogue's, or `tag MODEL_ID LABEL`.
+    """
+
+    order: Sequence[str] = ()
+    shown: Mapping[str, bool] = field(default_factory=dict)
+    widths: Mapping[str, int] = field(default_factory=dict)
 
 
 FOLDER = Key[str]("folder", "", storable, os.fsdecode)
@@ -84,6 +96,15 @@ def hotkeys(collection_id: int) -> Key[tuple[str, ...]]:
 def own_columns(collection_id: int) -> Key[tuple[str, ...]]:
     """The titles of the columns that the person added to the box table."""
     return Key(f"own columns {collection_id}", (), json.dumps, lambda s: tuple(json.loads(s)))
+
+
+def column_layout(collection_id: int) -> Key[ColumnLayout]:
+    return Key(
+        f"library columns {collection_id}",
+        ColumnLayout(),
+        lambda layout: json.dumps(asdict(layout)),
+        lambda text: ColumnLayout(**json.loads(text)),
+    )
 
 
 def review(collection_id: int) -> Key[ReviewChoice]:

@@ -6,7 +6,6 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from tagstudio.ui.library.pane import LibraryPane
 from tagstudio.ui.settings import user_settings
 
 _SIZE = QSize(1500, 900)
@@ -16,16 +15,14 @@ _SIDE_SHARE = 0.19
 
 class Docks:
     def __init__(
-        self, window: QMainWindow, library: LibraryPane, side: QWidget, workspace: str
+        self, window: QMainWindow, library: QWidget, side: QWidget, workspace: str
     ) -> None:
         self._window, self._workspace = window, workspace
-        self._columns = library.table.horizontalHeader()
         self.library, self.side = self._dock("Library", library), self._dock("Side", side)
         window.resize(window.screen().availableSize().boundedTo(_SIZE))
         if window.size() != _SIZE:
             window.setWindowState(Qt.WindowState.WindowMaximized)
         _restore("geometry", window.restoreGeometry)
-        _restore("columns", self._columns.restoreState)
         self._load()
 
     def toggles(self) -> list[QAction]:
@@ -40,7 +37,6 @@ class Docks:
     def save(self) -> None:
         settings = user_settings()
         settings.setValue("geometry", self._window.saveGeometry())
-        settings.setValue("columns", self._columns.saveState())
         settings.setValue(f"layout/{self._workspace}", self._window.saveState())
 
     def reset(self) -> None:

@@ -1,6 +1,6 @@
 """Export a collection's tags: the model's probabilities and people's labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from tagstudio.errors import FileError
 from tagstudio.files import without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.formats.annotations.titles import distinct
 from tagstudio.formats.scores import HEADER
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import spreadsheet_file
@@ -74,6 +75,19 @@ def write_tag_table(
 
     with spreadsheet_file(path) as file:
         write_rows(file, rows())
+
+
+def write_list(
+    path: Path,
+    recordings: Sequence[Recording],
+    columns: Sequence[tuple[str, Callable[[Recording], str]]],
+    progress: Progress = SILENT,
+) -> None:
+    """Write a row for each recording, in columns that are given by their titles and their cells."""
+    each = progress.track(recordings, len(recordings))
+    with spreadsheet_file(path) as file:
+        write_rows(file, [distinct([title for title, _ in columns], ())])
+        write_rows(file, ([cell(recording) for _, cell in columns] for recording in each))
 
 
 def write_tag_files(

@@ -88,7 +88,7 @@ def test_adapting_from_a_script_reports_what_predict_then_shows(tmp_path, in_pro
     save_model(model, base := tmp_path / "base.tsmodel")
     said = CliRunner().invoke(cli, f"train '{table}' --adapt '{base}' --out '{base}2'").stderr
     assert "Tags changed on 10 of 10 recordings" in said
-    assert "bright: 5 gained and 5 lost, from 5 to 5" in said
+    assert "“bright” gained 5 and lost 5, from 5 to 5" in said
     assert "Held out, on the 10 recordings" in said
     results = predict(adapted := load_model(tmp_path / "base.tsmodel2"), examples)
     assert [r.pooled[0] >= adapted.thresholds[0] for r in results] == [False, True] * 5

@@ -12,8 +12,8 @@ from PySide6.QtTest import QTest
 
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.outputs import claim_output
+from tagstudio.ui.library.cells import UNFAMILIAR
 from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
-from tagstudio.ui.library.model import UNFAMILIAR
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.state import tagger
 from tagstudio.ui.state.live import SCENE

@@ -37,7 +37,8 @@ def test_cards_are_listed_and_filtered_by_site_date_and_time(qtbot, window, seas
     assert "Folders became sites: Pond, Wood" in banners(window)
     assert window.session.tagger.entry is None
     assert "jazz" not in pane.filter.placeholderText()
-    assert [table.horizontalHeader().logicalIndex(n) for n in range(3)] == [SITE, DATE, TIME]
+    assert [table.horizontalHeader().logicalIndex(n) for n in range(4)] == [TITLE, SITE, DATE, TIME]
+    assert table.columnWidth(TITLE) < table.viewport().width()
     assert cells(table, TITLE)[:2] == [
         "Pond/SMA01_20240501_050000.wav",
         "SMA01_20240501_220000.wav",

@@ -39,11 +39,13 @@ def test_retrain_says_what_changed_and_a_click_lists_it(qtbot, open_window, old_
     before = tagged(tagger, label)
     labels.give_labels(window.session.context.project, [1], [label], ABSENT)
     labels.give_labels(window.session.context.project, [2], ["mine"], PRESENT)
+    window.library.arrangement.add_tags(tagger.entry.id, [label])
     press(window, "Ctrl+Shift+T")
     settle(qtbot, window)
+    assert window.library.model.keys[-1] == f"tag {tagger.entry.id} {label}"
     lost = before - tagged(tagger, label)
     assert 1 in lost
-    assert f"{label}: 0 gained and {len(lost)} lost" in banners(window)
+    assert f"“{label}” gained 0 and lost {len(lost)}" in banners(window)
     assert "too few corrections for a held-out score" in banners(window)
     click_button(window.banners, "Show Changes")
     table = window.changes_dialog.table

@@ -35,6 +35,12 @@ def _export(layout: str) -> Command:
     )
 
 
+def _export_list(w: WorkspaceWindow) -> None:
+    name = w.library.filter.text() or "List"
+    if output := ask_output(w, "Export List", name, "CSV", ".csv", "list"):
+        w.session.exporter.export_list(w.library.model.ids, w.library.listed_columns(), output)
+
+
 def _export_playlist(w: WorkspaceWindow) -> None:
     listed, selection = w.library.model.ids, set(w.session.library.selection)
     ids = [id_ for id_ in listed if id_ in selection] if len(selection) > 1 else listed
@@ -83,6 +89,21 @@ BROWSE: Menu = (
         tip="Add the columns of a table that has a column named file",
     ),
     SEPARATOR,
+    Command(
+        "library_columns",
+        "C&olumns…",
+        lambda w: w.library.choose_columns(),
+        enabled=has_collection,
+        icon="view-column-outline",
+        tip="Choose the library's columns and their order, and add tags as columns",
+    ),
+    Command(
+        "export_list",
+        "E&xport List as CSV…",
+        _export_list,
+        enabled=has_collection,
+        tip="The library's rows and columns, just as they are listed",
+    ),
     *map(_export, LAYOUTS),
     Command(
         "export_playlist",

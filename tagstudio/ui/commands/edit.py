@@ -22,6 +22,15 @@ def _preferences(w: WorkspaceWindow) -> None:
     dialog.open()
 
 
+def _predicted_tags(w: WorkspaceWindow) -> list[str]:
+    return [name for name in w.panes.tags.bars.selected_labels() if name in w.session.tagger.labels]
+
+
+def _show_as_column(w: WorkspaceWindow) -> None:
+    if entry := w.session.tagger.entry:
+        w.library.arrangement.add_tags(entry.id, _predicted_tags(w))
+
+
 def _has_tag(w: WorkspaceWindow) -> object:
     return (
         w.panes.tags.isVisible() and not w.panes.reviewing and w.panes.tags.bars.selected_labels()
@@ -69,6 +78,12 @@ EDIT: Menu = (
         "&Show Recordings with This Tag",
         lambda w: w.panes.tags.show_recordings(),
         enabled=_has_tag,
+    ),
+    Command(
+        "tag_as_column",
+        "Show This &Tag as a Column",
+        _show_as_column,
+        enabled=lambda w: _has_tag(w) and _predicted_tags(w),
     ),
     SEPARATOR,
     Command(

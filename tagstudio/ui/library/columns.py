@@ -111,6 +111,11 @@ class Indexes:
         new._places, new.names = None if SITE in changed else self._places, self.names
         return new
 
+    def column_keys(self) -> list[str]:
+        """How a stored layout names the columns. A catalogue may use any title."""
+        titles = [column.title for column in self.columns]
+        return [*titles[: len(COLUMNS)], *(f"column {title}" for title in titles[len(COLUMNS) :])]
+
     def prepare(self) -> None:
         """Build what is shown before anything is searched or sorted."""
         self.places()

@@ -1,6 +1,6 @@
 """The library as a table model: searched and sorted in numpy, since a proxy model is too slow."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from functools import partial
 from typing import Any
 
@@ -13,11 +13,10 @@ from tagstudio.browse.query import Query, parse
 from tagstudio.browse.text_index import TextIndex
 from tagstudio.browse.vocabulary import Vocabulary
 from tagstudio.errors import SettingError
-from tagstudio.models.top_tags import top_tags
 from tagstudio.music.tempo_and_key import BY_PERSON, DOUBTFUL
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
-from tagstudio.project.recordings import Recording
+from tagstudio.ui.library.cells import Cells, score_text, top_tags_text
 from tagstudio.ui.library.columns import (
     COLUMNS,
     DATE,
@@ -31,13 +30,13 @@ from tagstudio.ui.library.columns import (
     Indexes,
     catalogue_columns,
 )
+from tagstudio.ui.library.tag_columns import TagColumn, tag_columns
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, icon, tint
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel
 from tagstudio.ui.wording import NO_SITE, tooltip
 
-UNFAMILIAR = "Unlike the training data"
 _MARKS = {BY_PERSON: " ✓", DOUBTFUL: "?"}
 _MARK_TIPS = {BY_PERSON: " (set by you)", DOUBTFUL: " (a doubtful estimate)"}
 _FIELD_TITLES = {TITLE: "Name", TAGS: "Guess"}
@@ -58,13 +57,17 @@ class LibraryModel(RowModel):
         self.match_count = 0
         """The rows that match the search. They come first."""
         self.indexes = Indexes([], COLUMNS)
+        self.keys = self.indexes.column_keys()
+        """How a stored layout names each column"""
+        self._tags: list[TagColumn] = []
+        self._wanted_tags: list[str] = []
         self.of_field = False
         """Whether its columns are titled for field recordings"""
         self._typed, self._place = "", PlaceFilter()
         self._found: Found | None = None
         self._matches_only = False
         self._subset: Array | None = None
-        self._sorting = (-1, Qt.SortOrder.AscendingOrder)
+        self.sorting = (-1, Qt.SortOrder.AscendingOrder)
         self._vocabulary = Vocabulary(())
         self._vocabulary_of: object = None
         self._indexing: Job | None = None
@@ -73,19 +76,8 @@ class LibraryModel(RowModel):
         library.details_changed.connect(partial(self._edited, EDITED_DETAILS))
         tagger.scores_changed.connect(self.repaint_all)
         tagger.scores_settled.connect(self._rank_again)
+        session.searcher.taggings_changed.connect(self._follow_taggings)
         session.searcher.taggings_changed.connect(self._rank_again)
-
-    def top_tags(self, recording_id: int) -> str:
-        scores, model = self._tagger.scores.get(recording_id), self._tagger.model
-        if scores is None or model is None:
-            return ""
-        if recording_id in self._tagger.scores.unfamiliar:
-            return UNFAMILIAR
-        rejected = self._library.recordings[recording_id].labels.absent
-        return (
-            "; ".join(top_tags(model, scores, rejected, distinctive=self._tagger.distinctive))
-            or "–"
-        )
 
     def vocabulary(self) -> Vocabulary:
         known = self._searcher.taggings, {name for name, _present in self.indexes.verdicts()}
@@ -111,22 +103,31 @@ class LibraryModel(RowModel):
         self._arrange()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self._sorting = (column, order)
+        self.sorting = (column, order)
         self._arrange()
 
     @property
     def ranked(self) -> bool:
         return self._found is not None and self._found.scores is not None
 
+    def set_tags(self, keys: Iterable[str]) -> None:
+        """Those of `keys` that name a model's tag become columns, after all the others."""
+        self._wanted_tags = list(keys)
+        self._follow_taggings()
+
     def titles(self) -> Sequence[str]:
-        return [column.title for column in self.indexes.columns]
+        own = [column.title for column in self.indexes.columns]
+        for number, title in _FIELD_TITLES.items() if self.of_field else ():
+            own[number] = title
+        return [*own, *(tag.title for tag in self._tags)]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        title = super().headerData(section, orientation, role)
-        return _FIELD_TITLES.get(section, title) if title and self.of_field else title
+        if role == Role.ToolTipRole and (tag := self._tag_at(section)):
+            return tooltip(f"The probability of {tag.label}, by {tag.tagging.name}")
+        return super().headerData(section, orientation, role)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.indexes.columns)
+        return len(self.keys)
 
     def rows(self) -> Sized:
         return self.ids
@@ -135,19 +136,21 @@ class LibraryModel(RowModel):
         column = index.column()
         if (recording := self._library.recordings.get(self.ids[index.row()])) is None:
             return None
+        own = None if self._tag_at(column) else self.indexes.columns[column]
         if role == Role.DisplayRole:
-            source = self.indexes.columns[column].source(recording)
-            return self._text(column, recording) + _MARKS.get(source, "")
+            return self.cells(column)(recording) + _MARKS.get(
+                own.source(recording) if own else "", ""
+            )
         if role == Role.ToolTipRole and column == SCORE:
             row = int(np.searchsorted(self.indexes.ids, recording.id))
             return tooltip("\n".join(reasons(self.query.terms, self.indexes.listing(), row)))
         if role == Role.ToolTipRole:
-            text = recording.file if column == TITLE else self._text(column, recording)
-            text += _MARK_TIPS.get(self.indexes.columns[column].source(recording), "")
+            text = recording.file if column == TITLE else self.cells(column)(recording)
+            text += _MARK_TIPS.get(own.source(recording) if own else "", "")
             if column in (DATE, TIME) and (started := recording.place.started):
                 text = f"{started}" + ", zone unknown" * (started.tzinfo is None)
             return tooltip(f"{recording.file}\n{recording.error}" if recording.error else text)
-        if role == Role.TextAlignmentRole and self.indexes.columns[column].number:
+        if role == Role.TextAlignmentRole and (own is None or own.number):
             return RIGHT
         if role == Role.ForegroundRole and recording.error:
             return tint(colours().bad, 1)
@@ -160,21 +163,39 @@ class LibraryModel(RowModel):
             return icon("alert-circle-outline", colours().bad)
         return None
 
-    def _text(self, column: int, recording: Recording) -> str:
+    def cells(self, column: int) -> Cells:
+        """A column's text as it is now, to be read on any thread."""
+        if tag := self._tag_at(column):
+            return tag.text
+        text = self.indexes.columns[column].text
         if column == SCORE:
-            return self._score(recording.id)
-        if column == TITLE and (name := (self.indexes.names or {}).get(recording.id)):
-            return name
-        text = self.indexes.columns[column].text(recording)
-        if column == SITE and self.of_field:  # it leads, so without it the row may look empty
-            return text or NO_SITE
-        return text or (self.top_tags(recording.id) if column == TAGS else "")
+            return partial(
+                score_text, self.indexes.ids, self._found.scores if self._found else None
+            )
+        if column == TAGS:
+            tagger = self._tagger
+            return partial(top_tags_text, tagger.model, tagger.scores, tagger.distinctive)
+        if column == TITLE and (names := self.indexes.names):
+            return lambda recording: names.get(recording.id) or text(recording)
+        if column == SITE and self.of_field:
+            return lambda recording: text(recording) or NO_SITE
+        return text
+
+    def _tag_at(self, column: int) -> TagColumn | None:
+        place = column - len(self.indexes.columns)
+        return self._tags[place] if 0 <= place < len(self._tags) else None
+
+    def _follow_taggings(self) -> None:
+        chosen_id = self._tagger.entry.id if self._tagger.entry else 0
+        tags = tag_columns(self._wanted_tags, self._searcher.taggings, chosen_id)
+        if tags != self._tags:
+            self._arrange(tags=tags)
 
     def _reload(self) -> None:
-        known, before = list(self._library.recordings.values()), self.titles()
+        known, before = list(self._library.recordings.values()), self.keys
         self._arrange(Indexes(known, (*COLUMNS, *catalogue_columns(known))))
         self._build_indexes()
-        if self.titles() != before:
+        if self.keys != before:
             self.columns_changed.emit()
 
     def _edited(self, columns: Sequence[int]) -> None:
@@ -198,20 +219,25 @@ class LibraryModel(RowModel):
         self._indexing = self._jobs.start(build, on_event=prepared, replacing=self._indexing)
 
     def _rank_again(self) -> None:
-        if self._typed.strip():
+        if self._typed.strip() or self._tag_at(self.sorting[0]):
             self._arrange()
 
-    def _arrange(self, renewed: Indexes | None = None) -> None:
+    def _arrange(self, renewed: Indexes | None = None, tags: list[TagColumn] | None = None) -> None:
         self.beginResetModel()
         self.indexes = indexes = renewed or self.indexes
+        self._tags = self._tags if tags is None else tags
+        column, order = self.sorting
+        sorted_by = self.keys[column] if 0 <= column < len(self.keys) else ""
+        self.keys = [*indexes.column_keys(), *(tag.key for tag in self._tags)]
+        column = self.keys.index(sorted_by) if sorted_by in self.keys else -1
+        self.sorting = column, order
         rows = np.arange(len(indexes.ids))
         if self._subset is not None:
             rows = np.searchsorted(indexes.ids, self._subset[np.isin(self._subset, indexes.ids)])
         if self._place != PlaceFilter():
             rows = rows[indexes.places().passing(self._place)[rows]]
         rows = self._search(rows)
-        column, order = self._sorting
-        if 0 <= column < len(indexes.columns):
+        if column >= 0:
             ranks = self._ranks(column)
             sign = -1 if order == Qt.SortOrder.DescendingOrder else 1
             rows = rows[np.argsort(sign * ranks[rows], kind="stable")]  # empty cells come last
@@ -234,13 +260,9 @@ class LibraryModel(RowModel):
         self._found = found = find(self.query, listing)
         return found.ranked(rows[found.matches[rows]] if self._matches_only else rows)
 
-    def _score(self, recording_id: int) -> str:
-        if not self._found or self._found.scores is None:
-            return ""
-        score = self._found.scores[np.searchsorted(self.indexes.ids, recording_id)]
-        return "" if np.isnan(score) else f"{score:.2f}"
-
     def _ranks(self, column: int) -> Array:
+        if tag := self._tag_at(column):
+            return tag.ranks(self.indexes.ids)
         if column == SCORE and self._found and self._found.scores is not None:
             return self._found.scores
         return self._first_tags() if column == TAGS else self.indexes.ranks(column)

@@ -1,13 +1,16 @@
 """The library pane: the choice of collection, a filter and the table."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.features.windows import evenly_spaced
-from tagstudio.ui.library.columns import COLUMNS, DATE, OF_MUSIC, SCORE, SITE, TAGS, TIME, TITLE
+from tagstudio.ui.library.arrangement import Arrangement
+from tagstudio.ui.library.cells import Cells
+from tagstudio.ui.library.column_chooser import ColumnChooser
 from tagstudio.ui.library.end_of_matches import EndOfMatches
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.library.place_filters import PlaceFilters
@@ -30,9 +33,7 @@ class LibraryPane(QWidget):
         self._library = library = session.library
         self._player, self._searcher = session.player, session.searcher
         self._collection_id: int | None = None
-        self._tagger, self._in_calls, self._field = session.tagger, False, False
-        self._dated = False
-        self._arranged_for_dates: bool | None = None
+        self._in_calls = self._field = self._dated = False
 
         self.collections = shrinkable(basics.combo("Collection"))
         self.collections.activated.connect(
@@ -47,9 +48,10 @@ class LibraryPane(QWidget):
         self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
         self._subset_bar.hide()
         self.table = RowTable("Recordings", self.model)
-        self.table.horizontalHeader().setSectionsMovable(True)
-        for number, item in enumerate(COLUMNS):
-            self.table.setColumnWidth(number, item.width)
+        self.arrangement = Arrangement(session, self.table, self.model)
+        header = self.table.horizontalHeader()
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        header.addActions([actions["library_columns"], actions["export_list"]])
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.addActions(
             [
@@ -60,7 +62,6 @@ class LibraryPane(QWidget):
         self.table.clicked.connect(lambda: self._go_to_passage(play=False))
         self.table.activated.connect(lambda: self._go_to_passage(play=True))
         self.end_of_matches = EndOfMatches(self.table)
-        self._show_scores()
         self.summary = shrinkable(basics.label(quiet=True))
 
         top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
@@ -71,7 +72,7 @@ class LibraryPane(QWidget):
             self.places,
             self._subset_bar,
             (self.table, 1),
-            self.summary,
+            row((self.summary, 1), basics.tool_button(actions["library_columns"])),
             spacing=6,
         )
         self._placeholder = Placeholder(
@@ -87,13 +88,25 @@ class LibraryPane(QWidget):
         self.model.places_indexed.connect(self.places.offer)
         library.recordings_changed.connect(self._follow_recordings)
         library.details_changed.connect(self._follow_recordings)
-        session.tagger.models_changed.connect(self._arrange_columns)
-        self.model.modelReset.connect(self._show_scores)
+        self.model.modelReset.connect(self._end_the_matches)
         self.model.modelReset.connect(self._follow_library)
         self._link = SelectionLink(self.table, lambda: self.model.ids, library.select)
         library.collections_changed.connect(self._show_collections)
         library.selection_changed.connect(self._follow_library)
         library.subset_shown.connect(self._show_subset)
+
+    @cached_property
+    def column_chooser(self) -> ColumnChooser:
+        return ColumnChooser(self, self.arrangement, self.model, self._searcher)
+
+    def choose_columns(self) -> None:
+        self.column_chooser.show()
+        self.column_chooser.activateWindow()
+
+    def listed_columns(self) -> list[tuple[str, Cells]]:
+        """The title and the cells of each column that shows, from left to right."""
+        titles = self.model.titles()
+        return [(titles[number], self.model.cells(number)) for number in self.arrangement.shown()]
 
     def show_calls(self, in_calls: bool) -> None:
         """The Calls workspace has no use for the columns and words of music."""
@@ -107,22 +120,9 @@ class LibraryPane(QWidget):
         self._arrange_columns()
 
     def _arrange_columns(self) -> None:
-        """Site, date and time lead for field recordings. Other moves of the user's stay."""
-        header, plain = self.table.horizontalHeader(), self._field or self._in_calls
-        self.model.of_field = plain
+        self.model.of_field = plain = self._field or self._in_calls
         self.filter.suggest_for(field=plain)
-        for number in OF_MUSIC:
-            header.setSectionHidden(number, plain)
-        tagged = self._tagger.entry and not self._tagger.picked
-        unreadable = self.model.indexes.unreadable  # the column gives the cause
-        header.setSectionHidden(TAGS, self._field and not (tagged or unreadable))
-        leading = header.visualIndex(DATE) < header.visualIndex(TITLE)
-        if self._dated not in (leading, self._arranged_for_dates):
-            at_home = [(number, number) for number in (TIME, DATE, SITE)]
-            for place, number in enumerate((SITE, DATE, TIME)) if self._dated else at_home:
-                header.moveSection(header.visualIndex(number), place)
-        self._arranged_for_dates = self._dated
-        header.viewport().update()
+        self.arrangement.suit(field=self._field, dated=self._dated)
 
     def _search(self, query: str) -> None:
         self.model.set_query(query)
@@ -142,11 +142,8 @@ class LibraryPane(QWidget):
         elif play:
             self._player.play(0.0)
 
-    def _show_scores(self) -> None:
-        """While a search ranks the rows, their scores lead and a line ends the matches."""
-        header, model = self.table.horizontalHeader(), self.model
-        header.setSectionHidden(SCORE, not model.ranked)
-        header.moveSection(header.visualIndex(SCORE), 0 if model.ranked else SCORE)
+    def _end_the_matches(self) -> None:
+        model = self.model
         self.end_of_matches.show_before(
             model.match_count if model.ids[model.match_count :] else None
         )

@@ -22,7 +22,12 @@ from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
 from tagstudio.workflows.export_scopes import ExportScope, export_box_clips
 from tagstudio.workflows.project_tables import write_table
-from tagstudio.workflows.tag_export import TaggedRecordings, write_tag_files, write_tag_table
+from tagstudio.workflows.tag_export import (
+    TaggedRecordings,
+    write_list,
+    write_tag_files,
+    write_tag_table,
+)
 
 
 class Exporter(QObject):
@@ -71,6 +76,16 @@ class Exporter(QObject):
             lambda progress: write_tag_table(output.path, layout, tags(), progress),
             f"the tags of {count(len(ids), 'recording')}",
         )
+
+    def export_list(
+        self,
+        ids: Sequence[int],
+        columns: Sequence[tuple[str, Callable[[Recording], str]]],
+        output: Output,
+    ) -> None:
+        known = self._recordings(ids)
+        write = partial(write_list, output.path, known, columns)
+        self._context.export(output, write, f"the list of {count(len(known), 'recording')}")
 
     def export_tag_files(self, ids: Sequence[int], folder: Path) -> None:
         tags = self._tags(ids)

@@ -46,7 +46,7 @@ class TagsPane(QWidget):
         self.bars.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.bars.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         verdicts = [actions[name] for name in ("confirm", "reject", "clear_label")]
-        self.bars.addActions([*verdicts, actions["show_like_label"]])
+        self.bars.addActions([*verdicts, actions["show_like_label"], actions["tag_as_column"]])
         self.bars.activated.connect(self.show_recordings)
         self.entry = LabelEntry("Add a label", session.boxes.known_labels)
         self.entry.setToolTip(tooltip("For every selected recording. Separate labels with ;"))

@@ -1,0 +1,182 @@
+"""Which of the library's columns show, in which order and how wide, for each collection."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+
+from tagstudio.errors import TagStudioError
+from tagstudio.project import keys
+from tagstudio.project.keys import ColumnLayout
+from tagstudio.ui.library.columns import DATE, OF_MUSIC, SCORE, SITE, TAGS, TIME, TITLE
+from tagstudio.ui.library.model import LibraryModel
+from tagstudio.ui.library.tag_columns import is_tag_key, tag_key
+from tagstudio.ui.state.session import Session
+from tagstudio.ui.widgets.table import Index, RowTable
+from tagstudio.workflows.retrain_effect import Retraining
+
+_RECORDERS_NAME = "SMA01_20240501_050000.wav__"
+_HEADER_MARGIN, _WIDEST_TAG = 34, 220
+
+
+class _NameDelegate(QStyledItemDelegate):
+    keeps_ends = False
+    """Whether a long name loses its start. A recorder's names differ in their dates and times."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if self.keeps_ends:
+            option.textElideMode = Qt.TextElideMode.ElideLeft
+
+
+class Arrangement(QObject):
+    """Keeps the table's header to the collection's layout, and the layout to the user's drags."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, table: RowTable, model: LibraryModel) -> None:
+        super().__init__(table)
+        self._session, self._model = session, model
+        self._header = header = table.horizontalHeader()
+        self._layout, self._applying = ColumnLayout(), False
+        self._field = self._dated = False
+        self._names = _NameDelegate(table)
+        table.setItemDelegateForColumn(TITLE, self._names)
+        header.setSectionsMovable(True)
+        header.sectionMoved.connect(self._follow_move)
+        header.viewport().installEventFilter(self)
+        model.modelReset.connect(self._apply)
+        session.library.recordings_changed.connect(self._load)
+        session.tagger.models_changed.connect(self._apply)
+        session.experiments.retrained.connect(self._follow_retraining)
+        self._apply()
+
+    def suit(self, *, field: bool, dated: bool) -> None:
+        """Set what the columns that the user has not touched go by."""
+        self._field, self._dated = field, dated
+        self._names.keeps_ends = field
+        self._apply()
+
+    def order(self) -> list[int]:
+        """The model's columns from left to right, the hidden ones too."""
+        return list(map(self._header.logicalIndex, range(self._header.count())))
+
+    def shown(self) -> list[int]:
+        return [number for number in self.order() if not self._header.isSectionHidden(number)]
+
+    def show_column(self, key: str, shown: bool) -> None:
+        """A tag that is hidden is no column any more. The last column stays."""
+        if shown or len(set(self.shown()) - {SCORE}) > 1:
+            choices = {**self._layout.shown, key: shown}
+            kept = {name: on for name, on in choices.items() if on or not is_tag_key(name)}
+            self._store(replace(self._layout, shown=kept))
+
+    def add_tags(self, model_id: int, labels: Iterable[str]) -> None:
+        """They go just after the title, and after the tags there, where they are in view."""
+        order, names = self._keys_in_order(), (tag_key(model_id, label) for label in labels)
+        if not (added := [key for key in names if key not in order]):
+            return
+        place = order.index(self._model.keys[TITLE]) + 1
+        while order[place:] and is_tag_key(order[place]):
+            place += 1
+        order[place:place] = added
+        shown = {**self._layout.shown, **dict.fromkeys(added, True)}
+        self._store(replace(self._layout, order=self._with_absent(order), shown=shown))
+
+    def set_order(self, order: Sequence[str]) -> None:
+        self._store(replace(self._layout, order=self._with_absent(order)))
+
+    def reset(self) -> None:
+        self._store(ColumnLayout())
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        """A width is stored when its drag ends, not at every pixel."""
+        if event.type() == QEvent.Type.MouseButtonRelease:
+            names, sizes = self._model.keys, self._header.sectionSize
+            if dragged := {names[n]: sizes(n) for n in self.shown() if sizes(n) != self._width(n)}:
+                self._store(replace(self._layout, widths={**self._layout.widths, **dragged}))
+        return False
+
+    def _keys_in_order(self) -> list[str]:
+        names = self._model.keys
+        return [names[number] for number in self.order() if number != SCORE]
+
+    def _with_absent(self, order: Sequence[str]) -> tuple[str, ...]:
+        """Columns whose model or catalogue is away for now keep their places."""
+        whole = list(order)
+        for place, key in enumerate(self._layout.order):
+            if key not in whole and self._layout.shown.get(key):
+                whole.insert(place, key)
+        return tuple(whole)
+
+    def _follow_move(self) -> None:
+        if not self._applying:
+            self.set_order(self._keys_in_order())
+
+    def _follow_retraining(self, done: Retraining) -> None:
+        """The columns of a model's tags go on to show the retrained model's."""
+        old, new = tag_key(done.old.id, ""), tag_key(done.new_id, "")
+
+        def moved(key: str) -> str:
+            return new + key.removeprefix(old) if key.startswith(old) else key
+
+        layout = self._session.context.project.recall(keys.column_layout(done.collection_id))
+        shown = {moved(key): on for key, on in layout.shown.items()}
+        widths = {moved(key): width for key, width in layout.widths.items()}
+        layout = ColumnLayout(tuple(map(moved, layout.order)), shown, widths)
+        self._store(layout, done.collection_id)
+
+    def _store(self, layout: ColumnLayout, collection_id: int = 0) -> None:
+        context, id_ = self._session.context, collection_id or self._session.library.collection_id
+        try:
+            context.project.remember(keys.column_layout(id_), layout)
+        except TagStudioError as error:
+            context.report(error)
+        self._load()
+
+    def _load(self) -> None:
+        key = keys.column_layout(self._session.library.collection_id)
+        self._layout = self._session.context.project.recall(key)
+        self._model.set_tags(self._layout.shown)
+        self._apply()
+
+    def _apply(self) -> None:
+        header, names = self._header, self._model.keys
+        self._applying = True
+        places = {key: place for place, key in enumerate(self._layout.order)}
+        leading = [TITLE, SITE, DATE, TIME] if self._dated else []
+        usual = [n for n in dict.fromkeys([*leading, *range(len(names))]) if n != SCORE]
+        order = sorted(usual, key=lambda number: places.get(names[number], len(places)))
+        for place, number in enumerate([SCORE, *order] if self._model.ranked else [*order, SCORE]):
+            header.moveSection(header.visualIndex(number), place)
+            header.setSectionHidden(number, not self._shows(number, names[number]))
+            header.resizeSection(number, self._width(number))
+        header.blockSignals(True)  # the rows are in this order already
+        header.setSortIndicator(*self._model.sorting)
+        header.blockSignals(False)
+        header.viewport().update()
+        self._applying = False
+        self.changed.emit()
+
+    def _shows(self, number: int, key: str) -> bool:
+        if number == SCORE:
+            return self._model.ranked
+        if key in self._layout.shown:
+            return self._layout.shown[key]
+        if number == TAGS and self._field:
+            tagger = self._session.tagger
+            unreadable = self._model.indexes.unreadable  # the column gives the cause
+            return bool((tagger.entry and not tagger.picked) or unreadable)
+        return not (self._model.of_field and number in OF_MUSIC)
+
+    def _width(self, number: int) -> int:
+        model = self._model
+        if width := self._layout.widths.get(model.keys[number]):
+            return width
+        if number >= len(model.indexes.columns):
+            needed = self._header.fontMetrics().horizontalAdvance(model.titles()[number])
+            return min(needed + _HEADER_MARGIN, _WIDEST_TAG)
+        if number == TITLE and self._field:
+            return self._header.fontMetrics().horizontalAdvance(_RECORDERS_NAME)
+        return model.indexes.columns[number].width

@@ -1,0 +1,114 @@
+"""The library as a table of one's own: its columns, and the export of what is listed."""
+
+import csv
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from tagstudio.project import results
+from tagstudio.project.recordings import set_details
+from tagstudio.ui.library.columns import TITLE
+from tagstudio.ui.widgets import export
+from tests.ui.driving import LEFT, PLAIN, cells, choose, click, click_button, click_row, settle
+
+FLUTE = "instrument: flute"
+
+
+def shown(window):
+    return [title for title, _ in window.library.listed_columns()]
+
+
+def chooser_of(window):
+    window.commands["library_columns"].trigger()
+    return window.library.column_chooser
+
+
+def add_flute(window, model=""):
+    chooser = chooser_of(window)
+    choose(chooser.models, model)
+    chooser.filter.setText("FLUTE")
+    click(chooser.add)
+    return window.library.model.columnCount() - 1
+
+
+def pick(chooser, title):
+    click_row(chooser.columns, cells(chooser.columns, 0).index(title))
+
+
+def test_columns_are_hidden_moved_and_widened_for_one_collection(qtbot, trained, open_window):
+    usual, chooser = shown(trained), chooser_of(trained)
+    qtbot.waitUntil(chooser.isActiveWindow)
+    pick(chooser, "Top tags")
+    QTest.keyClick(chooser.columns, Qt.Key.Key_Space)
+    pick(chooser, "Length")
+    click_button(chooser, "Move Up")
+    add_flute(trained)
+    header = trained.library.table.horizontalHeader()
+    header.moveSection(header.visualIndex(TITLE), 1)
+    edge = QPoint(header.sectionViewportPosition(TITLE) + header.sectionSize(TITLE) - 1, 8)
+    QTest.mousePress(header.viewport(), LEFT, PLAIN, edge)
+    QTest.mouseMove(header.viewport(), edge - QPoint(50, 0))
+    QTest.mouseRelease(header.viewport(), LEFT, PLAIN, edge - QPoint(50, 0))
+    own, width = shown(trained), header.sectionSize(TITLE)
+    assert (own[:4], width) == ([FLUTE, "Title", "Length", "Labels"], 100)
+
+    library = trained.session.library
+    first = library.collection_id
+    library.show_collection(next(c.id for c in library.collections if c.id != first))
+    settle(qtbot, trained)
+    assert shown(trained)[:4] == usual[:4]
+    library.show_collection(first)
+    settle(qtbot, trained)
+    trained.close()
+    window = open_window(trained.session.context.project.path)
+    assert (shown(window), window.library.table.columnWidth(TITLE)) == (own, width)
+    click_button(chooser_of(window), "Reset")
+    assert shown(window) == usual
+
+
+def test_a_tag_of_any_model_sorts_the_rows_and_goes_with_its_model(qtbot, trained):
+    tagger, project = trained.session.tagger, trained.session.context.project
+    model, index = tagger.model, tagger.labels.index(FLUTE)
+    opposite = {id_: 1 - tagger.scores[id_] for id_ in list(tagger.scores)[1:]}
+    other = results.add_model(project, "other", model)
+    results.add_predictions(project, other, opposite)
+    tagger.refresh()
+    settle(qtbot, trained)
+    table, rows = trained.library.table, trained.library.model
+    own, theirs = add_flute(trained), add_flute(trained, "other")
+    assert shown(trained)[:3] == ["Title", FLUTE, f"{FLUTE} (other)"]
+    table.sortByColumn(theirs, Qt.SortOrder.DescendingOrder)
+    ranked = sorted(opposite, key=lambda id_: -opposite[id_][index])
+    assert rows.ids[:-1] == ranked
+    assert cells(table, theirs) == [*(f"{opposite[id_][index]:.2f}" for id_ in ranked), ""]
+
+    trained.library.arrangement.show_column(rows.keys[own], False)
+    assert rows.ids[:-1] == ranked
+    assert table.horizontalHeader().sortIndicatorSection() == own
+    project.remove("models", [other])
+    settle(qtbot, trained)
+    assert shown(trained)[:2] == ["Title", "Top tags"]
+    trained.commands["undo"].trigger()
+    settle(qtbot, trained)
+    assert shown(trained)[1] == f"{FLUTE} (other)"
+
+
+@pytest.mark.parametrize("query", ["", "flute"])
+def test_the_export_is_what_is_listed(qtbot, trained, tmp_path, monkeypatch, query):
+    pane, session = trained.library, trained.session
+    set_details(session.context.project, {id_: {"Title": "=1+1"} for id_ in pane.model.ids})
+    settle(qtbot, trained)
+    add_flute(trained)
+    pane.arrangement.show_column("Album", False)
+    pane.filter.setText(query)
+    pane.table.sortByColumn(TITLE, Qt.SortOrder.DescendingOrder)
+    monkeypatch.setattr(export, "ask_where", lambda *_: tmp_path / "list.csv")
+    trained.commands["export_list"].trigger()
+    settle(qtbot, trained)
+    titles, *rows = csv.reader((tmp_path / "list.csv").read_text("utf-8-sig").splitlines())
+    assert titles[:3] == (["Score", "Title", FLUTE] if query else ["Title", FLUTE, "Top tags"])
+    assert "Album" not in titles
+    *written, formulas = map(list, zip(*rows, strict=True))
+    assert written == [cells(pane.table, number) for number in pane.arrangement.shown()[:-1]]
+    assert set(formulas) == {"'=1+1"}
