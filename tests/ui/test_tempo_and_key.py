@@ -69,6 +69,12 @@ def test_pitch_is_set_for_a_selection_and_a_chosen_key_outlasts_it(qtbot, baroqu
     choose(pane.bar.key, "F major")
     type_in(qtbot, pane.bar.pitch.lineEdit(), "392 Hz")
     assert listed(baroque, "Key") == ["F major ✓", "A♭ major"]
+    exported = dict(baroque.library.listed_columns())
+    assert [exported[t](session.library.current) for t in ("Key", "Key source")] == [
+        "F major",
+        "person",
+    ]
+    assert "Tempo source" not in exported
 
     baroque.close()
     again = open_window()

@@ -26,7 +26,7 @@ class Column:
     """What it is sorted by, if not by its text. Such a column is not searched."""
     groups: bool = False
     """Whether recordings can be compared by it"""
-    source: Callable[[Recording], str] = lambda _recording: ""
+    source: Callable[[Recording], str] | None = None
     """Whose word a cell is. It is shown as a mark, and left out of sorting and grouping."""
 
 

@@ -137,16 +137,15 @@ class LibraryModel(RowModel):
         if (recording := self._library.recordings.get(self.ids[index.row()])) is None:
             return None
         own = None if self._tag_at(column) else self.indexes.columns[column]
+        source = own.source(recording) if own and own.source else ""
         if role == Role.DisplayRole:
-            return self.cells(column)(recording) + _MARKS.get(
-                own.source(recording) if own else "", ""
-            )
+            return self.cells(column)(recording) + _MARKS.get(source, "")
         if role == Role.ToolTipRole and column == SCORE:
             row = int(np.searchsorted(self.indexes.ids, recording.id))
             return tooltip("\n".join(reasons(self.query.terms, self.indexes.listing(), row)))
         if role == Role.ToolTipRole:
             text = recording.file if column == TITLE else self.cells(column)(recording)
-            text += _MARK_TIPS.get(own.source(recording) if own else "", "")
+            text += _MARK_TIPS.get(source, "")
             if column in (DATE, TIME) and (started := recording.place.started):
                 text = f"{started}" + ", zone unknown" * (started.tzinfo is None)
             return tooltip(f"{recording.file}\n{recording.error}" if recording.error else text)
@@ -180,6 +179,12 @@ class LibraryModel(RowModel):
         if column == SITE and self.of_field:
             return lambda recording: text(recording) or NO_SITE
         return text
+
+    def marks(self, column: int) -> Cells | None:
+        """What the marks in a column stand for, if any listed row has one."""
+        source = None if self._tag_at(column) else self.indexes.columns[column].source
+        listed = (self._library.recordings[id_] for id_ in self.ids)
+        return source if source and any(source(each) in _MARKS for each in listed) else None
 
     def _tag_at(self, column: int) -> TagColumn | None:
         place = column - len(self.indexes.columns)

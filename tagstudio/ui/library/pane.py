@@ -104,9 +104,13 @@ class LibraryPane(QWidget):
         self.column_chooser.activateWindow()
 
     def listed_columns(self) -> list[tuple[str, Cells]]:
-        """The title and the cells of each column that shows, from left to right."""
-        titles = self.model.titles()
-        return [(titles[number], self.model.cells(number)) for number in self.arrangement.shown()]
+        """The title and the cells of each column that shows, and after it those of its marks."""
+        titles, columns = self.model.titles(), []
+        for number in self.arrangement.shown():
+            columns.append((titles[number], self.model.cells(number)))
+            if marks := self.model.marks(number):
+                columns.append((f"{titles[number]} source", marks))
+        return columns
 
     def show_calls(self, in_calls: bool) -> None:
         """The Calls workspace has no use for the columns and words of music."""
