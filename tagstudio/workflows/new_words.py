@@ -4,10 +4,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+import numpy as np
+
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.catalogue import ready_model
+from tagstudio.models.model import Model, default_thresholds
 from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.musicality import MUSIC
 from tagstudio.progress import SILENT, Progress
@@ -45,9 +48,16 @@ def teach_word(
     ]
     with project.step(f"Replace the Model of “{label}”"):
         project.remove("models", earlier)
-    model_id = results.add_model(project, name, trained.model)
+    model_id = results.add_model(project, name, _with_usual_threshold(trained.model, label))
     tag_the_rest(project, collection.id, model_id, progress.part(0.5, 1, "Tagging"))
     return ExperimentResult(model_id, trained.failures, trained.notes)
+
+
+def _with_usual_threshold(model: Model, label: str) -> Model:
+    """That of any rare tag. A few examples lift few other recordings over a higher one."""
+    usual = default_thresholds(model.trained_on.priors, model.pooling)
+    is_taught = np.array(model.labels) == label
+    return replace(model, thresholds=np.where(is_taught, usual, model.thresholds))
 
 
 def _examples_of(project: Project, collection: Collection, label: str) -> Dataset:
