@@ -66,10 +66,12 @@ def _too_few(cause: str) -> str:
 def _in_words(model: Model, base_labels: int, truth: Array, before: Array, after: Array) -> str:
     yes, no = truth == PRESENT, truth == ABSENT
     parts = []
-    for name, given in (("confirmed tags found", yes), ("rejected tags left off", no)):
+    for verb, kind, given in (("found", "confirmed", yes), ("left off", "rejected", no)):
         if given.any():
             old, new = ((model.decide(each) == yes)[given].sum() for each in (before, after))
-            parts.append(f"{name}, {old:,} before and {new:,} after, of {given.sum():,}")
+            parts.append(
+                f"it {verb} {old:,} of {given.sum():,} {kind} tags before, and {new:,} after"
+            )
     ranked = np.flatnonzero(np.minimum(yes.sum(axis=0), no.sum(axis=0)) >= _LEAST_PER_SIDE)
 
     def auc(scores: Array, labels: Array) -> str:
@@ -77,9 +79,9 @@ def _in_words(model: Model, base_labels: int, truth: Array, before: Array, after
         return f"{np.mean([each.auc for each in curves]):.2f}"
 
     if len(own := ranked[ranked < base_labels]):
-        parts.append(f"mean AUC, {auc(before, own)} before and {auc(after, own)} after")
+        parts.append(f"mean AUC was {auc(before, own)}, and is {auc(after, own)}")
     if len(added := ranked[ranked >= base_labels]):
-        parts.append(f"mean AUC of the new tags, {auc(after, added)}")
+        parts.append(f"the new tags have a mean AUC of {auc(after, added)}")
     text = f"Held out, on the {len(truth):,} recordings that you judged: {'; '.join(parts)}."
     if not no.any():
         return f"{text} You have rejected nothing, so this cannot show tags that are wrongly added."

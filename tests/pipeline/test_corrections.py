@@ -60,8 +60,8 @@ def judged_pieces(tmp_path, count, group_of):
 def test_held_out_corrections_are_scored_before_and_after(tmp_path, in_process):
     model, _, examples = judged_pieces(tmp_path, 20, str)
     text = adapt(model, dataset(examples)).held_out
-    assert "confirmed tags found, 0 before and 10 after, of 10" in text
-    assert "mean AUC, 0.00 before and 1.00 after" in text
+    assert "found 0 of 10 confirmed tags before, and 10 after" in text
+    assert "mean AUC was 0.00, and is 1.00" in text
     assert (
         "cannot show tags that are wrongly added" in adapt(model, dataset(examples[1::2])).held_out
     )
@@ -70,7 +70,7 @@ def test_held_out_corrections_are_scored_before_and_after(tmp_path, in_process):
 def test_no_correction_is_scored_by_a_model_that_has_seen_its_group(tmp_path, in_process):
     model, _, examples = judged_pieces(tmp_path, 12, lambda n: str(n % 3))
     own = [replace(e, labels=Labels(frozenset({f"by {e.group}"}))) for e in examples]
-    assert "0 before and 0 after, of 12" in adapt(model, dataset(own)).held_out
+    assert "found 0 of 12 confirmed tags before, and 0 after" in adapt(model, dataset(own)).held_out
 
 
 def test_too_few_corrections_get_no_score_and_the_reason(tmp_path, in_process):

@@ -219,12 +219,16 @@ class Machine(RuleBasedStateMachine):
             if any(self.sounds.get(id_) == content for id_ in had):
                 assert any(self.at(place) is self.said.work[id_] for id_ in had)
 
-    @rule(table=st.dictionaries(places, st.sets(names, max_size=2), min_size=1))
-    def import_labels(self, table):
+    @rule(
+        table=st.dictionaries(places, st.sets(names, max_size=2), min_size=1),
+        votes=st.sampled_from(["", "=0.75"]),
+    )
+    def import_labels(self, table, votes=""):
         if table := {
             place: each for place, each in table.items() if (self.folder / place).exists()
         }:
-            lines = "".join(f"{place},{';'.join(each)}\n" for place, each in table.items())
+            lists = {place: ";".join(n + votes for n in each) for place, each in table.items()}
+            lines = "".join(f"{place},{each}\n" for place, each in lists.items())
             (self.folder / LABEL_TABLE).write_text(f"file,labels\n{lines}", "utf-8")
             known = recordings.list_recordings(self.project, 1)
             spoken = labels.listed_by(self.project, self.label_source())
