@@ -2,7 +2,8 @@
 
 python -m benchmarks.live [MINUTES]        needs a display, and sound in the room
 
-It listens with starter-sounds. From half-way on, `auto` is trained and cross-validated on ESC-50.
+It listens with starter-scenes and starter-sounds: in the window, in Present, and there with a scene
+and a short sound taught from synthetic audio. Then `auto` is trained and cross-validated on ESC-50.
 """
 
 import sys
@@ -11,6 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import soundfile
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import data_folder, fresh_home, print_table
 from benchmarks.window import wait_for_jobs, wait_until
@@ -19,8 +23,9 @@ from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
-from tagstudio.ui.state.live import SOUNDS
+from tagstudio.ui.state.live import SCENE, TAUGHT_SOUNDS
 from tagstudio.ui.state.session import Session
+from tagstudio.workflows.takes import Subject, add_take
 
 
 def resident_mb() -> float:
@@ -29,10 +34,11 @@ def resident_mb() -> float:
 
 
 def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[str]:
-    live, delays_s = window.session.live, []
+    live, delays_s, pane = window.session.live, [], window.panes.live
+    view = pane.presentation if pane.presentation and pane.presentation.isVisible() else pane
 
     def painted(update: Update) -> None:
-        window.panes.live.bars[SOUNDS].repaint()
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
         delays_s.append(time.monotonic() - update.arrived_at)
 
     assert live.feed
@@ -40,7 +46,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
     start, cpu, drawn, frames, memory = (
         time.monotonic(),
         time.process_time(),
-        window.panes.live.spectrogram.frames_drawn,
+        view.spectrogram.frames_drawn,
         live.feed.frames,
         resident_mb(),
     )
@@ -52,15 +58,29 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
         f"{seconds:.0f} s",
         f"{len(delays_s) / seconds:.1f}",
         f"{1000 * np.median(delays_s):.0f} / {1000 * max(delays_s):.0f} ms",
-        f"{(window.panes.live.spectrogram.frames_drawn - drawn) / seconds:.0f}",
+        f"{(view.spectrogram.frames_drawn - drawn) / seconds:.0f}",
         f"{(time.process_time() - cpu) / seconds:.0%}",
         f"{live.feed.overflows}, {heard_s - seconds:+.2f} s",
         f"{memory:.0f} to {resident_mb():.0f} MB",
     ]
 
 
+def teach(session: Session, folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    for number, subject in enumerate((Subject.SCENES, *[Subject.SOUNDS] * 3)):
+        samples = rng.normal(0, 0.003, 480_000 if subject is Subject.SCENES else 168_000)
+        samples[100_000:102_000] *= 30
+        soundfile.write(path := folder / f"{number}.wav", samples, 48_000)
+        add_take(session.context.project, subject, path, subject.name, path.stem)
+    session.teacher.refresh()
+    for subject in Subject:
+        session.teacher.train(subject)
+    live = session.live
+    wait_until(lambda: TAUGHT_SOUNDS in live.models and not live.models[SCENE].card)
+
+
 def main(minutes: float) -> None:
-    with fresh_home():
+    with fresh_home() as folder:
         _application = Application()
         (window := MainWindow(session := Session(default_project()))).show()
         session.open([data_folder() / "esc50/labels.csv"])
@@ -75,8 +95,16 @@ def main(minutes: float) -> None:
         )
         if session.live.problem:
             sys.exit(session.live.problem)
-        start = time.monotonic()
-        rows = [watch(window, "Alone", lambda: time.monotonic() > start + 30 * minutes)]
+
+        def a_while(title: str) -> list[str]:
+            end = time.monotonic() + 15 * minutes
+            return watch(window, title, lambda: time.monotonic() > end)
+
+        rows = [a_while("In the window")]
+        window.panes.live.present()
+        rows.append(a_while("In Present"))
+        teach(session, folder)
+        rows.append(a_while("With a scene and a sound taught"))
         session.experiments.train([Plan("auto")], evaluate=True)
         rows.append(
             watch(
@@ -85,13 +113,12 @@ def main(minutes: float) -> None:
                 lambda: not session.context.jobs.shown(),
             )
         )
-        end = max(start + 60 * minutes, time.monotonic() + 5)
-        rows.append(watch(window, "Afterwards", lambda: time.monotonic() > end))
+        rows.append(a_while("Afterwards"))
         header = [
             "Listening",
             "For",
             "Updates a second",
-            "Samples to bars, median / worst",
+            "Samples to screen, median / worst",
             "Frames a second",
             "Of one core",
             "Overflows, audio less clock",

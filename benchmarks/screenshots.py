@@ -56,14 +56,14 @@ def titles(folder: Path) -> Path:
 
 def teach(window: MainWindow) -> None:
     """Files stand in for the microphone."""
-    live, recorder = window.session.live, window.session.recorder
+    live, teacher = window.session.live, window.session.teacher
     window.show_workspace("live")
     wait_for_jobs(window)
-    scenes = {name: data_folder() / f"scenes/{name}.opus" for name in ("bus", "airport", "park")}
+    scenes = {name: data_folder() / f"scenes/{name}.opus" for name in ("airport", "park")}
     for name, path in scenes.items():
-        live.start(path, then=partial(recorder.record_take, name))
+        live.start(path, then=partial(teacher.record_take, name))
         wait_for_jobs(window)
-    recorder.train()
+    teacher.train()
     wait_for_jobs(window)
     live.start(scenes["park"])
     wait_until(lambda: live.predictions and live.predictions[SOUNDS].span_s[1] > 9)

@@ -9,7 +9,7 @@ whose input must hear its output. This checks robustness within one take. It is 
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from scipy.signal import fftconvolve
+from scipy.signal import butter, fftconvolve, sosfilt
 
 from benchmarks.harness import data_folder, fresh_home, print_table, timed
 from tagstudio.audio.capture import Microphone
@@ -26,19 +26,23 @@ from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.devices import find_input
 from tagstudio.audio.playback import Playback
 from tagstudio.dataset import Dataset, Example, Labels
+from tagstudio.features.silence import repair_dropouts
 from tagstudio.live.smoothing import NOT_SURE, LabelSmoother
-from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
-from tagstudio.parts import Array
+from tagstudio.parallel import using_cores
+from tagstudio.parts import Array, digest
+from tagstudio.pipeline.inputs import frames_of
+from tagstudio.pipeline.listen import smoother_for
 from tagstudio.pipeline.predict import score_samples
-from tagstudio.pipeline.train import train
+from tagstudio.pipeline.teach import teach_scenes
 from tagstudio.synthetic.rooms import mixed
-from tagstudio.workflows.takes import TEACHING_PLAN
 
 RATE_HZ = 48_000
 TAUGHT = 6 * RATE_HZ
-CHOICES = 20
+CHOICES = 100
 """Of five scenes among the ten"""
+
+_described: dict[tuple[object, ...], list[tuple[Array, Array]]] = {}
 
 
 def read(path: Path) -> Array:
@@ -51,17 +55,40 @@ def teach(folder: Path, scenes: dict[str, Array]) -> Model:
     for name, samples in scenes.items():
         soundfile.write(path := folder / f"{name}.wav", samples[:TAUGHT], RATE_HZ, "PCM_24")
         examples.append(Example(path, name, Labels(frozenset({name}), complete=True)))
-    return train(Dataset("takes", tuple(examples)), TEACHING_PLAN).model
+    return teach_scenes(Dataset("takes", tuple(examples))).model
 
 
-def labels_heard(model: Model, samples: Array) -> list[str]:
-    """For a window every 0.2 s, each judged alone, without the smoothing that Live adds."""
-    size, labels = round(model.window_s * RATE_HZ), []
-    for start in range(0, len(samples) - size + 1, RATE_HZ // 5):
-        smoother = LabelSmoother(model.labels, None)
-        smoother.update(0, *score_samples(model, samples[None, start : start + size], RATE_HZ), 0)
-        labels.append(smoother.label)
-    return labels
+def judge(model: Model, probabilities: Array, novelty: float) -> str:
+    """One window's label, without the smoothing that Live adds."""
+    smoother = smoother_for(model)
+    smoother.update(0, probabilities, novelty, 0)
+    return smoother.label
+
+
+def scores_heard(model: Model, samples: Array, step_s: float = 0.2) -> list[tuple[Array, float]]:
+    """Of a window at each step. Models of one recipe describe audio alike, and share that work."""
+    size, step = round(model.window_s * RATE_HZ), round(step_s * RATE_HZ)
+    key = digest(samples[::97]), size, step, model.recipe, model.top_hz, len(model.streams)
+    if key not in _described:
+        front_ends = [stream.front_end for stream in model.streams if stream.front_end]
+        windows = (
+            samples[at : at + size] for at in range(0, max(len(samples) - size, 0) + 1, step)
+        )
+        heard = (repair_dropouts(window, RATE_HZ) for window in windows)
+        _described[key] = [
+            model.describe([each.expand(frames_of(each, window, RATE_HZ)) for each in front_ends])
+            for window in heard
+            if len(window)
+        ]
+    return list(zip(*model.score(_described[key]), strict=True)) if _described[key] else []
+
+
+def labels_heard(model: Model, samples: Array, step_s: float = 0.2) -> list[str]:
+    return [judge(model, *each) for each in scores_heard(model, samples, step_s)]
+
+
+def high_passed(samples: Array) -> Array:
+    return sosfilt(butter(4, 200, "high", fs=RATE_HZ, output="sos"), samples).astype(np.float32)
 
 
 def conditions(
@@ -90,6 +117,7 @@ def conditions(
         "12 dB louder": lambda samples: samples * 4,
         "12 dB quieter": lambda samples: samples / 4,
         "Synthetic reverberation, 0.6 s, as loud as the direct sound": reverberant,
+        "A 200 Hz high-pass": high_passed,
         "A voice as loud as the scene": talking(0),
         "A voice 10 dB louder than the scene": talking(10),
     }
@@ -125,28 +153,6 @@ def through_microphone(samples: Array) -> Array:
     return heard[start : start + len(samples)]
 
 
-def name_sounds(
-    scenes: dict[str, Array], voices: Sequence[Array], hear: Callable[[Array], Array]
-) -> None:
-    model, rows = ready_model("starter-sounds"), []
-    songs = [read(path)[10 * RATE_HZ :] for path in sorted((data_folder() / "songs").glob("*.ogg"))]
-    for title, pieces in (
-        ("Unseen voices", [hear(voice[: 10 * RATE_HZ]) for voice in voices]),
-        ("The two songs", [hear(song[: 10 * RATE_HZ]) for song in songs]),
-        ("Silence", [hear(np.zeros(6 * RATE_HZ, np.float32))]),
-        ("The ten scenes", list(scenes.values())),
-    ):
-        tops = Counter(label for piece in pieces for label in labels_heard(model, piece))
-        rows.append(
-            [
-                title,
-                tops.total(),
-                *(tops[label] for label in ("speech", "music", "quiet", NOT_SURE)),
-            ]
-        )
-    print_table(["`starter-sounds`", "Windows", "speech", "music", "quiet", "not sure"], rows)
-
-
 def main(voice_files: list[Path], *, microphone: bool) -> None:
     hear: Callable[[Array], Array] = through_microphone if microphone else np.asarray
     originals = {
@@ -161,26 +167,24 @@ def main(voice_files: list[Path], *, microphone: bool) -> None:
         for title, change in conditions(voices, rng).items()
     }
     shares, seconds, switches_s = defaultdict(list), [], []
-    for _ in range(CHOICES):
-        taught = {name: scenes[name] for name in rng.permutation(list(scenes))[:5].tolist()}
-        with fresh_home() as folder:
-            took_s, model = timed(partial(teach, folder, taught))
-        seconds.append(took_s)
-        for title, rest in rests.items():
-            right = [label == name for name in taught for label in labels_heard(model, rest[name])]
-            shares[f"Right: {title}"].append(np.mean(right))
-        others = (labels_heard(model, each) for name, each in scenes.items() if name not in taught)
-        shares["Not sure: the five untaught scenes"].append(
-            np.mean([h == NOT_SURE for each in others for h in each])
-        )
-        switches_s += [
-            seconds_to_switch(model, taught[a], taught[b], b) for a, b in pairwise(taught)
-        ]
+    with fresh_home() as folder, using_cores(1):
+        for choice in range(CHOICES):
+            taught = {name: scenes[name] for name in rng.permutation(list(scenes))[:5].tolist()}
+            took_s, model = timed(partial(teach, folder, taught), clock=time.process_time)
+            seconds.append(took_s)
+            for title, rest in rests.items():
+                right = [heard == n for n in taught for heard in labels_heard(model, rest[n])]
+                shares[f"Right: {title}"].append(np.mean(right))
+            others = (labels_heard(model, scenes[name]) for name in scenes if name not in taught)
+            shares["Not sure: the five untaught scenes"].append(
+                np.mean([heard == NOT_SURE for each in others for heard in each])
+            )
+            for a, b in pairwise(taught) if choice % 20 == 0 else ():
+                switches_s.append(seconds_to_switch(model, taught[a], taught[b], b))
     rows = [(title, f"{np.mean(each):.0%}", f"{min(each):.0%}") for title, each in shares.items()]
     print_table(["Windows", f"Mean of {CHOICES} choices of scenes", "Worst choice"], rows)
-    print(f"Training: {np.median(seconds):.2f} s, and {seconds[0]:.2f} s with its imports.")
-    print(f"A change shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.\n")
-    name_sounds(scenes, voices, hear)
+    print(f"Training: {seconds[0]:.2f} s of one core, and {min(seconds):.2f} s with known takes.")
+    print(f"A change shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.")
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from tagstudio.parts import Array
 from tagstudio.progress import Progress
 from tagstudio.spectra.stft import band_power, window_size
 
-_BANDS = 48
+BANDS = 48
 _HOP_S = 0.02
 _KNEE_HZ = 100.0
 _QUIETEST_SHARE = 0.05
-_VIEWS = 60
+_VIEWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class NoiseFloor(Encoder, kind="background"):
         return (floor_db - floor_db.mean()).astype(np.float32)
 
     def views(self, frames: Array) -> Array:
-        """(61, bands): the window, then copies augmented by cropping, speech and reverberation."""
+        """(101, bands): the window, then cropped copies with speech, reverberation and hiss."""
         rng = np.random.default_rng(zlib.crc32(frames.tobytes()))
         changed = (self._augment(frames, rng) for _ in range(_VIEWS))
         return np.stack([self.encode(view) for view in (frames, *changed)])
@@ -58,14 +58,17 @@ class NoiseFloor(Encoder, kind="background"):
         length = max(len(frames) * 2 // 3, 1)
         view = frames[(start := rng.integers(len(frames) - length + 1)) : start + length]
         octaves = np.log2(self.centres_hz / 60)
-        drift_db = np.interp(octaves, np.arange(0, 10, 1.5), rng.normal(0, 0.5, 7))
+        drift_db = np.interp(octaves, np.arange(0, 10, 1.5), rng.normal(0, 0.3, 7))
         view = view * 10 ** (drift_db / 10)
         if rng.random() < 0.5:
             view = view + _synthetic_speech(
                 length, self.centres_hz, rng
             ) * view.mean() * 10 ** rng.uniform(-1, 1)
-        if rng.random() < 0.5:
+        if rng.random() < 0.75:
             view = _reverberate(view, self.centres_hz, rng)
+        if rng.random() < 0.25:  # the input's own hiss, which a faint scene sinks into
+            hiss = self.centres_hz + _KNEE_HZ
+            view = view + hiss / hiss.mean() * frames.mean() * 10 ** rng.uniform(-6.5, -4.7)
         return view
 
 
@@ -95,15 +98,15 @@ def _reverberate(frames: Array, centres_hz: Array, rng: np.random.Generator) -> 
     wet = tail @ frames / np.maximum(tail.sum(axis=1, keepdims=True), 1e-9)
     wet *= rng.gamma(shape := 2 + centres_hz / 150, 1 / shape, wet.shape)
     share = rng.uniform(0.2, 0.9)
-    ripple_db = rng.normal(0, 6 / np.sqrt(4 + centres_hz / 30))
+    ripple_db = rng.normal(0, 7.5 / np.sqrt(4 + centres_hz / 30))
     return ((1 - share) * frames + share * wet) * 10 ** (ripple_db / 10)
 
 
 def band_powers(rate_hz: int) -> BandPower:
     size = window_size(0.048, rate_hz)
-    edges_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + 0.47 * rate_hz, _BANDS + 2) - _KNEE_HZ
+    edges_hz = np.geomspace(_KNEE_HZ + 30, _KNEE_HZ + 0.47 * rate_hz, BANDS + 2) - _KNEE_HZ
     bins_hz = np.fft.rfftfreq(size, 1 / rate_hz)
-    filters = np.stack([np.interp(bins_hz, edges_hz[n : n + 3], (0, 1, 0)) for n in range(_BANDS)])
+    filters = np.stack([np.interp(bins_hz, edges_hz[n : n + 3], (0, 1, 0)) for n in range(BANDS)])
     return BandPower(rate_hz, round(_HOP_S * rate_hz), filters.astype(np.float32), edges_hz[1:-1])
 
 

@@ -10,7 +10,7 @@ QUIET, NOT_SURE = "quiet", "not sure"
 SILENT_DB = -80.0
 """Below this level the label is `QUIET`. A model's own `quiet` class can apply above it."""
 
-_SMOOTHING_S = 0.5
+_SMOOTHING_S, _BRIEF_SMOOTHING_S = 0.5, 0.3
 _HOLD_S = 0.5
 _HYSTERESIS = 1.25
 """The factor by which the current label's probability is favoured"""
@@ -23,7 +23,7 @@ class LabelSmoother:
     def __init__(
         self, labels: Sequence[str], thresholds: Array | None, *, brief: bool = False
     ) -> None:
-        """Without `thresholds`, exactly one of the labels applies. `brief` sounds show at once."""
+        """Without `thresholds`, exactly one of the labels applies. `brief` sounds show sooner."""
         self._exclusive, self._brief = thresholds is None, brief
         self._labels = labels
         least = max(_LEAST_PROBABILITY, _LEAST_LEAD / len(labels))
@@ -46,7 +46,8 @@ class LabelSmoother:
         return 1.0 if self.label == QUIET else float(self.probabilities.max())
 
     def update(self, at_s: float, probabilities: Array, novelty: float, level_db: float) -> None:
-        kept = 0.0 if self._brief else float(np.exp((self._last_s - at_s) / _SMOOTHING_S))
+        smoothing_s = _BRIEF_SMOOTHING_S if self._brief else _SMOOTHING_S
+        kept = float(np.exp((self._last_s - at_s) / smoothing_s))
         self._last_s = at_s
         self.probabilities = kept * self.probabilities + (1 - kept) * probabilities
         # On a log scale, or the mixture of two scenes would be remembered long after it.

@@ -1,12 +1,13 @@
 """A recipe is data: a kind of features, a learner, and their parameters."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
 from tagstudio.errors import SettingError
 from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.models.model import Stream
 from tagstudio.models.parameters import Parameter, Settings, Value
 
 COMMON_PARAMETERS = (
@@ -90,6 +91,8 @@ class Recipe:
     """Whether the learner has a use for unlabelled recordings."""
     least_recordings: int = 2
     """The fewest recordings that must have some label, and the fewest that must lack it"""
+    streams: Callable[[Sequence[str]], tuple[Stream, ...]] | None = None
+    """Gives further streams, from the networks asked for, if the learner weighs those itself"""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

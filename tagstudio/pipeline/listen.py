@@ -29,7 +29,7 @@ _LEAST_HEARD_S = 1.0
 _POLL_S = 0.01
 _LEVEL_S = 2.0
 _BRIEF_S = 2.0
-"""A sound is in so short a window for too few updates to be smoothed."""
+"""A sound is in so short a window for only a few updates."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -193,7 +193,7 @@ def fit(
     if unlabelled:
         extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
     learner = recipe.new_learner(settings, plan.seed)
-    if networks:
+    if networks and not recipe.streams:
         learner = WithNetworks(learner, len(encoder.blocks) or 1, plan.seed)
     # Votes on a whole recording say nothing of the windows between its events.
     targets = taught.soft_targets if setup.sparse is None else taught.targets
@@ -248,4 +248,6 @@ def fit(
 def _networks(plan: Plan, corpus: Corpus) -> tuple[Stream, ...]:
     if plan.networks and not corpus.inputs[0].is_audio:
         raise DataError("A pretrained network needs audio, but this dataset is ready features.")
+    if streams := find_recipe(plan.recipe).streams:
+        return streams(plan.networks) if corpus.inputs[0].is_audio else ()
     return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)

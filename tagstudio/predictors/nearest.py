@@ -1,4 +1,4 @@
-"""Nearest-neighbour prediction."""
+"""Nearest-neighbour prediction. Its two parts are those of `quick-scenes` models of format 1."""
 
 from dataclasses import dataclass
 
@@ -24,19 +24,20 @@ class NearestNeighbour(Predictor, kind="nearest"):
     """int8 (points, labels)"""
     single_label: bool
 
-    def distances(self, vectors: Array, target: int) -> Array:
-        """(rows, labels): squared, to the nearest point with that target on each label."""
-        distances = squared_distances(self.whitening.apply(vectors), self.points) + 1e-3
-        columns = (
-            distances[:, chosen].min(axis=1, initial=1e9)
-            for chosen in np.equal(self.targets.T, target)
-        )
-        return np.column_stack(list(columns))
-
     def probabilities(self, vectors: Array) -> Array:
-        rival = 1 if self.single_label else self.distances(vectors, ABSENT)
-        logits = _STEEPNESS * np.log(rival / self.distances(vectors, PRESENT))
-        return link(logits, single_label=self.single_label)
+        distances = squared_distances(self.whitening.apply(vectors), self.points) + 1e-3
+        return probabilities_by_distance(distances, self.targets, single_label=self.single_label)
+
+
+def probabilities_by_distance(distances: Array, targets: Array, *, single_label: bool) -> Array:
+    """(rows, labels) from squared distances (rows, points), and the points' targets."""
+
+    def nearest(target: int) -> Array:
+        chosen = np.equal(targets.T, target)
+        return np.column_stack([distances[:, each].min(axis=1, initial=1e9) for each in chosen])
+
+    rival = 1 if single_label else nearest(ABSENT)
+    return link(_STEEPNESS * np.log(rival / nearest(PRESENT)), single_label=single_label)
 
 
 @dataclass(frozen=True, eq=False)

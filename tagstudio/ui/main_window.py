@@ -90,6 +90,7 @@ class MainWindow(WorkspaceWindow):
             session.live.state_changed,
             session.recorder.changed,
             session.retrain_report.changed,
+            session.teacher.changed,
             self.panes.tab_changed,
             self.view_changed,
         ):

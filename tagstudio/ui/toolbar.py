@@ -33,14 +33,18 @@ class TopBar(QToolBar):
         self.models.activated.connect(self._choose)
         self._more_models = actions["ready_models"]
         self.model_choice = basics.boxed(basics.row(basics.label("Model"), self.models))
-        self._live, self._recorder = session.live, session.recorder
+        self._live, self._recorder, self._teacher = session.live, session.recorder, session.teacher
         self.microphone = basics.button("", session.live.stop, tip="Click to close the microphone.")
         self.microphone.hide()
         content = basics.row(self._switch, basics.STRETCH, self.microphone, self.model_choice)
         content.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
         self.addWidget(basics.boxed(content))
         self._tagger.models_changed.connect(self._show_models)
-        for signal in (session.live.state_changed, session.recorder.changed):
+        for signal in (
+            session.live.state_changed,
+            session.recorder.changed,
+            session.teacher.changed,
+        ):
             signal.connect(self._show_microphone)
         session.downloads.changed.connect(self._show_models)
         self._restyle()
@@ -64,7 +68,7 @@ class TopBar(QToolBar):
         )
 
     def _show_microphone(self) -> None:
-        recording = self._recorder.recording or self._recorder.take
+        recording = self._recorder.recording or self._teacher.take
         self.microphone.setText("● Microphone on" + (", recording" if recording else ""))
         self.microphone.setVisible(self._live.microphone_on)
 

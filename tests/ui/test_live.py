@@ -1,5 +1,6 @@
 import csv
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from PySide6.QtCore import Qt
 
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.outputs import claim_output
-from tagstudio.ui.state.live import SCENE, SOUNDS
+from tagstudio.ui.state.jobs import Lane
+from tagstudio.ui.state.live import SCENE, SOUNDS, TAUGHT_SOUNDS
 from tests.support import hiss, sine, write_wav
 from tests.ui.driving import cells, click, click_button, press, settle
 
@@ -20,13 +22,16 @@ WHISTLE = sine(3000, 4, level=0.1) + hiss(4, level=0.003)
 def live(qtbot, window, speaker):
     speaker.pace = 8
     press(window, "Ctrl+3")
-    window.session.live.choose(SCENE, "starter-sounds")
     settle(qtbot, window)
     return window.panes.live
 
 
 def wait_for(qtbot, condition):
     qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+
+def nearest_on_map(view):
+    return min(view.places, key=lambda name: np.linalg.norm(view.places[name] - view.point))
 
 
 def enter(qtbot, field, text):
@@ -52,47 +57,82 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
-    teach, recorder = window.panes.teach, window.session.recorder
+    teach, teacher = window.panes.teach.scenes, window.session.teacher
+    assert live.models[SCENE].currentText() == "starter-scenes"
     window.commands["teach"].trigger()
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)
-        wait_for(qtbot, lambda name=name: name in recorder.scenes)
+        wait_for(qtbot, lambda name=name: name in teacher.scenes)
     assert "second take" in teach.score.text()
+    jobs, other_training = window.session.context.jobs, threading.Event()
+    jobs.start(lambda _progress: other_training.wait(60), lane=Lane.TRAINING)
     click(teach.train)
     wait_for(qtbot, lambda: live.card.headline.text == "<b>shower")
+    other_training.set()
+    assert {"street", "fridge"} < set(live.map.places)
     speaker.room = HUM
     wait_for(qtbot, lambda: live.card.headline.text == "fridge")
+    fridge = live.card.headline
+    wait_for(qtbot, lambda: nearest_on_map(live.map) == "fridge")
 
     feed, speaker.room = window.session.live.feed, WHISTLE
     changed_at = feed.frames
     wait_for(qtbot, lambda: feed.frames > changed_at + 6 * feed.rate_hz)
-    enter(qtbot, teach.correction, "kettle")
-    wait_for(qtbot, lambda: live.card.headline.text == "kettle")
+    enter(qtbot, teach.correction, "boiler")
+    wait_for(qtbot, lambda: live.card.headline.text == "boiler")
+    assert live.card.headline.colour != fridge.colour
+    speaker.room = HUM
+    click(teach.beside)
+    wait_for(qtbot, lambda: len(live.map.places) == 3 and live.card.headline.text == "fridge")
+    assert live.card.headline == fridge
     assert len(speaker.inputs) == 1
-    assert cells(teach.scenes, 0) == ["fridge", "<b>shower", "kettle"]
+    assert cells(teach.table, 0) == ["fridge", "<b>shower", "boiler"]
     click(live.listen_button)
     settle(qtbot, window)
     library = window.session.library
     assert [(r.seconds, *r.labels.present) for r in library.recordings.values()] == [
         (10, "fridge"),
         (10, "<b>shower"),
-        (5, "kettle"),
+        (5, "boiler"),
     ]
-    assert len(window.session.tagger.entries) == 2
+
+
+def test_a_silent_take_is_refused_with_the_cause(qtbot, window, live, speaker, home):
+    teach, speaker.pace = window.panes.teach.scenes, 20
+    enter(qtbot, teach.name, "void")
+    wait_for(qtbot, lambda: "may be muted" in teach.refusal.text())
+    assert not window.session.teacher.scenes
+    assert not list(home.rglob("*.wav"))
+
+
+def test_three_tries_teach_a_sound_and_an_empty_try_is_repeated(qtbot, window, live, speaker):
+    teach, teacher = window.panes.teach.sounds, window.session.teacher
+    speaker.room = room = hiss(2, level=0.003)
+    window.commands["teach_sound"].trigger()
+    enter(qtbot, teach.name, "whistle")
+    wait_for(qtbot, lambda: "stood out" in teach.refusal.text())
+    speaker.room = room + np.pad(sine(2000, 0.3, level=0.1) * np.hanning(4800), (0, 27_200))
+    wait_for(qtbot, lambda: "whistle" in live.sounds.sounds)
+    assert (cells(teach.table, 1), teacher.tries) == (["3"], None)
+    speaker.room = room
+    wait_for(qtbot, lambda: "whistle" not in live.sounds.sounds)
+    teach.name.setText("whistle")
+    click(teach.forget)
+    assert not window.session.live.choices[TAUGHT_SOUNDS]
 
 
 def test_takes_that_overlap_share_a_group_and_are_no_second_take(qtbot, window, live, speaker):
-    speaker.room, recorder = HUM, window.session.recorder
+    speaker.room, teacher = HUM, window.session.teacher
     click(live.listen_button)
     wait_for(
         qtbot, lambda: window.session.live.predictions and window.session.live.feed.frames > 80_000
     )
-    recorder.correct("hum")
-    recorder.correct("HUM")
-    wait_for(qtbot, lambda: len(recorder.scenes.get("hum", recorder.scenes.get("HUM", ()))) == 2)
-    (takes,) = recorder.scenes.values()
+    teacher.correct("hum")
+    teacher.correct("HUM")
+    wait_for(qtbot, lambda: len(teacher.scenes.get("hum", teacher.scenes.get("HUM", ()))) == 2)
+    (takes,) = teacher.scenes.values()
     assert takes[0].group == takes[1].group
-    assert "second take" in recorder.score()
+    assert "second take" in teacher.score()
 
 
 def test_a_recording_joins_the_project_and_the_ribbon_is_timed_by_it(

@@ -19,9 +19,11 @@ def _listen_to_file(w: WorkspaceWindow) -> None:
         w.session.live.start(path)
 
 
-def _teach(w: WorkspaceWindow) -> None:
+def _teach(w: WorkspaceWindow, *, sound: bool = False) -> None:
     w.show_workspace("live")
-    w.panes.focus_side(w.panes.teach, w.panes.teach.name)
+    panel = w.panes.teach
+    panel.setCurrentWidget(page := panel.sounds if sound else panel.scenes)
+    w.panes.focus_side(panel, page.name)
 
 
 def _check_sound(w: WorkspaceWindow) -> None:
@@ -63,7 +65,7 @@ LIVE: Menu = (
         "rescan",
         "Look for &Devices",
         lambda w: w.session.live.rescan(),
-        enabled=lambda w: not (w.session.recorder.recording or w.session.recorder.take),
+        enabled=lambda w: not (w.session.recorder.recording or w.session.teacher.take),
         icon="refresh",
     ),
     Command(
@@ -74,6 +76,7 @@ LIVE: Menu = (
     ),
     SEPARATOR,
     Command("teach", "&Teach a Scene", _teach),
+    Command("teach_sound", "Teach a S&hort Sound", lambda w: _teach(w, sound=True)),
     Command(
         "record",
         "&Record or Stop Recording",

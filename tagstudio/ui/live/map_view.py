@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from tagstudio.live.scene_map import MOST_SCENES, lay_out, pulls
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.pipeline.teach import resemblances
 from tagstudio.ui.live import looks
 from tagstudio.ui.live.frame_clock import FRAME_S
 from tagstudio.ui.state.live import SCENE, Live
@@ -147,7 +148,7 @@ class SceneMap(QWidget):
             commonest = np.argsort(-model.trained_on.priors, kind="stable")[:MOST_SCENES]
             self._columns = np.sort(commonest)
             labels = [model.labels[column] for column in self._columns]
-            self.places = dict(zip(labels, lay_out(labels, {}), strict=True))
+            self.places = dict(zip(labels, lay_out(labels, resemblances(model)), strict=True))
 
 
 def _blend(first: str, second: str, share: float) -> QColor:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QHideEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.models.cards import CARDS
+from tagstudio.models.recipes.scenes import STARTER_SCENES
 from tagstudio.ui.live.bars import Bars
 from tagstudio.ui.live.frame_clock import FrameClock
 from tagstudio.ui.live.level_meter import LevelMeter
@@ -19,7 +20,7 @@ from tagstudio.ui.live.sound_check_dialog import SoundCheckDialog
 from tagstudio.ui.live.sound_chips import SoundChips
 from tagstudio.ui.live.spectrogram import RollingSpectrogram
 from tagstudio.ui.models.choice import model_choices
-from tagstudio.ui.state.live import SCENE, SOUNDS, STARTER_SCENES
+from tagstudio.ui.state.live import SCENE, SOUNDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
@@ -179,8 +180,6 @@ class LivePane(QWidget):
         status = ""
         if live.listening and (feed := live.feed):
             lost = f" Input was lost {feed.overflows} times." if feed.overflows else ""
-            kept = (
-                "Recording." if recording or self._session.recorder.take else "Nothing is stored."
-            )
+            kept = "Recording." if recording or self._session.teacher.take else "Nothing is stored."
             status = f"Listening to {feed.name} at {feed.rate_hz / 1000:g} kHz. {kept}{lost}"
         self.status.setText(status)

@@ -1,40 +1,108 @@
-"""Record a take of each scene, train, and correct the model as it listens."""
+"""Teach Live scenes from a take each, and short sounds from three tries."""
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.ui.state.live import SCENE
-from tagstudio.ui.state.recorder import CORRECTION_S, TAKE_S
 from tagstudio.ui.state.session import Session
+from tagstudio.ui.state.teacher import CORRECTION_S, CUE_S, TAKE_S, TRIES, TRY_S
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.basics import button, check_box, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.workflows.takes import Subject
 
 
-class TeachPanel(QWidget):
+class TeachPanel(QTabWidget):
     def __init__(self, session: Session) -> None:
+        super().__init__(documentMode=True)
+        self.setAccessibleName("What to teach")
+        self.scenes, self.sounds = ScenesPage(session), SoundsPage(session)
+        self.addTab(self.scenes, "Scenes")
+        self.addTab(self.sounds, "Sounds")
+
+
+class _Page(QWidget):
+    """A name to type, a button that records, and the list of what has been recorded."""
+
+    def __init__(
+        self, session: Session, subject: Subject, prompt: str, titles: tuple[str, str]
+    ) -> None:
         super().__init__()
-        self._recorder, self._live = recorder, live = session.recorder, session.live
-        self.name = LabelEntry("Name a scene, such as kitchen", lambda: recorder.scenes)
-        self.record = button("", self._record)
-        self.progress = named(QProgressBar(maximum=10 * TAKE_S, textVisible=False), "Take")
+        self._teacher, self._live = teacher, live = session.teacher, session.live
+        self._subject, self._titles = subject, titles
+        self.name = LabelEntry(prompt, lambda: teacher.takes[subject])
+        self.record = shrinkable(button("", self._press))
+        self.progress = named(QProgressBar(maximum=100, textVisible=False), "Recorded so far")
         self.progress.setFixedHeight(8)
-        self.scenes = SheetView("Scenes")
-        self.forget = shrinkable(
-            button("Remove Take", self._forget, tip="The chosen scene's last take")
+        self.refusal = shrinkable(label(wrap=True))
+        self.refusal.setForegroundRole(QPalette.ColorRole.BrightText)
+        self.table = SheetView(subject.value)
+        self.forget = shrinkable(button("", lambda: teacher.forget(subject, self.name.text())))
+        self.name.entered.connect(self._record)
+        self.name.textChanged.connect(self._show_take)
+        self.table.row_chosen.connect(
+            lambda number: self.name.setText(list(teacher.takes[subject])[number])
         )
-        self.train = shrinkable(button("Train", recorder.train, primary=True))
+        live.updated.connect(self._show_take)
+        for signal in (teacher.changed, live.state_changed, live.choices_changed):
+            signal.connect(self._refresh_if_shown)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._teacher.refresh()
+
+    def _record(self, name: str) -> None:
+        raise NotImplementedError
+
+    def _press(self) -> None:
+        if self._teacher.take:
+            self._teacher.end_take()
+        else:
+            self._record(self.name.text())
+            self.name.clear()
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        takes = self._teacher.takes[self._subject]
+        self.table.show_sheet(Sheet(self._titles, [(name, len(takes[name])) for name in takes]))
+        self.refusal.setText(self._teacher.refusal)
+        self.refusal.setVisible(bool(self._teacher.refusal))
+        self._show_take()
+
+    def _show_take(self) -> None:
+        take = self._teacher.take
+        self.record.setEnabled(bool(take or self.name.text().strip()))
+        self.name.setReadOnly(take is not None)
+        self.forget.setEnabled(self.name.text() in self._teacher.takes[self._subject])
+
+
+class ScenesPage(_Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session, Subject.SCENES, "Name a scene, such as kitchen", ("Scene", "Takes")
+        )
+        teacher = self._teacher
+        self.forget.setText("Remove Take")
+        self.forget.setToolTip("The chosen scene's last take")
+        self.beside = check_box(
+            "Keep the ready scenes too", "Without this, only your own scenes are named."
+        )
+        self.train = shrinkable(button("Train", teacher.train, primary=True))
         self.score = shrinkable(label(quiet=True, wrap=True))
-        self.correction = LabelEntry("That was wrong, it is…", lambda: recorder.scenes)
+        self.correction = LabelEntry("That was wrong, it is…", self._known_scenes)
         hint = f"Enter keeps the last {CORRECTION_S} s as that scene, and retrains."
         self.setLayout(
             column(
                 self.name,
                 self.record,
                 self.progress,
-                (self.scenes, 1),
+                self.refusal,
+                (self.table, 1),
+                self.beside,
                 row(self.forget, self.train, spacing=4),
                 self.score,
                 self.correction,
@@ -43,52 +111,71 @@ class TeachPanel(QWidget):
                 spacing=6,
             )
         )
-        self.name.entered.connect(recorder.record_take)
-        self.name.textChanged.connect(self._show_take)
-        self.correction.entered.connect(recorder.correct)
-        self.scenes.row_chosen.connect(
-            lambda number: self.name.setText(list(recorder.scenes)[number])
-        )
-        live.updated.connect(self._show_take)
-        for signal in (recorder.changed, live.state_changed, live.choices_changed):
-            signal.connect(self._refresh)
+        self.beside.clicked.connect(teacher.set_beside_ready)
+        self.correction.entered.connect(teacher.correct)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._recorder.refresh()
+    def _known_scenes(self) -> list[str]:
+        model = self._live.models.get(SCENE)
+        return [*self._teacher.scenes, *(model.labels if model else ())]
 
-    def _record(self) -> None:
-        if self._recorder.take:
-            self._recorder.end_take()
-        else:
-            self._recorder.record_take(self.name.text())
-            self.name.clear()
-
-    def _forget(self) -> None:
-        self._recorder.forget_last(self.name.text())
+    def _record(self, name: str) -> None:
+        self._teacher.record_take(name)
 
     def _refresh(self) -> None:
-        if self.isVisible():
-            scenes = self._recorder.scenes
-            self.scenes.show_sheet(
-                Sheet(("Scene", "Takes"), [(name, len(takes)) for name, takes in scenes.items()])
-            )
-            self.train.setEnabled(len(scenes) > 1)
-            self.score.setText(
-                self._recorder.score()
-                if len(scenes) > 1
-                else "Record two scenes or more, then train."
-            )
-            self.correction.setEnabled(
-                self._live.listening and bool(scenes) and SCENE in self._live.models
-            )
-            self._show_take()
+        super()._refresh()
+        teacher = self._teacher
+        self.beside.setChecked(teacher.beside_ready)
+        self.train.setEnabled(teacher.can_train)
+        needed = "a scene" if teacher.beside_ready else "two scenes or more"
+        self.score.setText(
+            teacher.score() if teacher.can_train else f"Record {needed}, then train."
+        )
+        self.correction.setEnabled(self._live.listening)
 
     def _show_take(self) -> None:
-        take = self._recorder.take
+        super()._show_take()
+        take = None if self._teacher.tries else self._teacher.take
         self.record.setText(
             f"Recording, {TAKE_S - take.seconds:.0f} s Left" if take else f"Record {TAKE_S} Seconds"
         )
-        self.record.setEnabled(bool(take or self.name.text().strip()))
-        self.name.setReadOnly(take is not None)
-        self.progress.setValue(round(10 * take.seconds) if take else 0)
-        self.forget.setEnabled(self.name.text() in self._recorder.scenes)
+        self.progress.setValue(round(100 * take.seconds / TAKE_S) if take else 0)
+
+
+class SoundsPage(_Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, Subject.SOUNDS, "Name a sound, such as clap", ("Sound", "Tries"))
+        self.forget.setText("Remove Sound")
+        self.cue = shrinkable(label(scale=1.6, wrap=True))
+        hint = (
+            "For a clap, keys or a whistle. Make it once each time that it says Now. After the "
+            "third try it shows under Sounds. If it is missed, record three more."
+        )
+        self.setLayout(
+            column(
+                self.name,
+                self.record,
+                self.progress,
+                self.cue,
+                self.refusal,
+                (self.table, 1),
+                self.forget,
+                shrinkable(label(hint, quiet=True, wrap=True)),
+                margin=GAP // 2,
+                spacing=6,
+            )
+        )
+
+    def _record(self, name: str) -> None:
+        self._teacher.record_tries(name)
+
+    def _show_take(self) -> None:
+        super()._show_take()
+        take, tries = self._teacher.take, self._teacher.tries
+        self.record.setText("Stop" if tries else "Record Three Tries")
+        self.cue.setVisible(bool(take and tries))
+        done = 0.0
+        if take and tries:
+            done = (tries.kept + take.seconds / TRY_S) / TRIES
+            cue = "Wait…" if take.seconds < CUE_S else "Now!"
+            self.cue.setText(f"{tries.kept + 1} of {TRIES}: {cue}")
+        self.progress.setValue(round(100 * done))

@@ -12,9 +12,9 @@ from tagstudio.audio.devices import NO_MICROPHONE, Input, find_input, input_devi
 from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
 from tagstudio.live.scene_map import MOST_SCENES
-from tagstudio.models.cards import CARDS
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
+from tagstudio.models.recipes.scenes import STARTER_SCENES
 from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
 from tagstudio.pipeline.musicality import SOUNDS as STARTER_SOUNDS
 from tagstudio.progress import Progress
@@ -26,7 +26,6 @@ from tagstudio.ui.state.tagger import Tagger
 
 SCENE, SOUNDS, TAUGHT_SOUNDS = "Scene", "Sounds", "Taught sounds"
 SLOTS = (SCENE, SOUNDS, TAUGHT_SOUNDS)
-STARTER_SCENES = "starter-scenes"
 
 _RETRY_MS = 1500
 _WAITING = " Listening goes on as soon as there is a microphone again."
@@ -35,7 +34,7 @@ Choice = int | str
 """A model of the project by its id, a ready one by its name, or 0 for none"""
 
 _DEFAULTS: dict[str, Choice] = {
-    SCENE: STARTER_SCENES if STARTER_SCENES in CARDS else 0,
+    SCENE: STARTER_SCENES,
     SOUNDS: STARTER_SOUNDS,
     TAUGHT_SOUNDS: 0,
 }

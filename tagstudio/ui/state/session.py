@@ -35,6 +35,7 @@ from tagstudio.ui.state.sections import SectionEditor
 from tagstudio.ui.state.starter_offer import StarterOffer
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
+from tagstudio.ui.state.teacher import Teacher
 from tagstudio.workflows.projects import open_project
 
 _PROGRAM = "a TagStudio window"
@@ -69,7 +70,8 @@ class Session(QObject):
         self.sections = SectionEditor(context, self.library, self.player, self.analysis)
         self.downloads = Downloads(context, self.library, self.tagger, self.experiments)
         self.live = Live(context, self.player, self.tagger)
-        self.recorder = Recorder(context, self.library, self.live, self.experiments)
+        self.recorder = Recorder(context, self.library, self.live)
+        self.teacher = Teacher(context, self.library, self.live, self.tagger)
         self.importer.audio_opened.connect(self.tagger.pick_starter)
         self.player.file_changed.connect(self.library.check_files)
         self.downloads.sample_fetched.connect(lambda folder: self.open([folder]))

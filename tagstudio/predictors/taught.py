@@ -1,0 +1,169 @@
+"""Predictors of scenes that were taught from a take each."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tagstudio.parts import Array
+from tagstudio.predictors.base import Predictor, sigmoid
+from tagstudio.predictors.nearest import probabilities_by_distance
+from tagstudio.predictors.network import Projection
+from tagstudio.predictors.novelty import NoveltyDetector, squared_distances
+
+BASS_BANDS, FIRST_TREBLE_BAND = 6, 11
+"""Of the floor's bands: those below about 150 Hz, and the first above about 300 Hz"""
+
+_OTHER_BASS_DB = 14
+_TREBLE_SCALE = 1.15
+"""Makes up for the bands that a distance in the treble lacks"""
+_SAME_PLACE, _SAME_PLACE_KIND = 70.0, 0.15
+"""Two moments of one place are usually this near, by their floors and by their kinds."""
+_SAME_KIND, _FARTHEST_KIND = 0.45, 0.8
+"""Two places of one kind are usually within the first, and hardly ever beyond the second."""
+_LEAST_SEPARATION = 0.41
+_KIND_IN_PLACE, _PLACE_IN_KIND = 0.1, 0.15
+_PLACE_MARGIN, _KIND_MARGIN = 0.34, 0.05
+"""By which the nearest scene must lead, in the logarithm of the distance"""
+_NEARNESS_CREDIT = 0.2
+"""Taken off that margin for being near by either measure"""
+_BESIDE_STEEPNESS = 12
+
+
+class Comparison(NamedTuple):
+    distances: Array
+    """(rows, takes), by place or by kind, whichever decides"""
+    doubt: Array
+    """(rows,): above one where neither does"""
+    farness: Array
+    """(rows,): above one where no take is of the same place or kind, whatever its rivals"""
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtScenes(Predictor, kind="taught-scenes"):
+    """Knows the very place by its noise floor, and other places by their kind.
+
+    It goes by kind only if the scenes are of clearly different kinds: whoever teaches two rooms
+    does not want a third to be called one of them.
+    """
+
+    whitening: Projection
+    treble: Projection
+    """A whitening without the bass, for audio that came through a small loudspeaker"""
+    floors: Array
+    """(takes, bands)"""
+    kinds: Array
+    """(takes, values), of length one"""
+    separations: Array
+    """(takes,): the geometric mean of two distances in kind, from its scene to the nearest
+    other, and between the closest two scenes"""
+    scenes: Array
+    """(takes,): equal for takes with equal targets"""
+    targets: Array
+    """int8 (takes, labels)"""
+    single_label: bool
+
+    def probabilities(self, vectors: Array) -> Array:
+        distances = self.compare(vectors).distances
+        return probabilities_by_distance(distances, self.targets, single_label=self.single_label)
+
+    def compare(self, vectors: Array) -> Comparison:
+        floors, speech, kinds = split_scene_vectors(vectors, self.floors.shape[1])
+        place, kind = self._place_distances(floors), kind_distances(kinds, self.kinds)
+        trust = np.square(1 - speech)  # a voice changes the kind, but not the floor
+        by_place = place * kind ** (_KIND_IN_PLACE * trust[:, None])
+        by_kind = kind * place**_PLACE_IN_KIND
+        nearness = np.log(_SAME_PLACE / place.min(axis=1))
+        likeness = np.log(_SAME_PLACE_KIND / kind[np.arange(len(kind)), by_place.argmin(axis=1)])
+        credit = _NEARNESS_CREDIT * (nearness.clip(0, 1) + trust * likeness.clip(-1, 1))
+        place_doubt = np.exp(np.maximum(_PLACE_MARGIN - credit, 0.1) - self._margins(by_place))
+        kind_doubt = np.max(
+            [
+                _LEAST_SEPARATION / self.separations[by_kind.argmin(axis=1)],
+                kind.min(axis=1) / _FARTHEST_KIND,
+                np.exp(_KIND_MARGIN - self._margins(by_kind)),
+            ],
+            axis=0,
+        )
+        goes_by_place = (kind_doubt > 1) | ((place_doubt <= 1) & (nearness > 0))
+        return Comparison(
+            np.where(goes_by_place[:, None], by_place, by_kind),
+            np.minimum(place_doubt, kind_doubt),
+            np.minimum(np.exp(-nearness), kind.min(axis=1) / _SAME_KIND),
+        )
+
+    def _place_distances(self, floors: Array) -> Array:
+        whole, treble = (
+            squared_distances(each.apply(floors), each.apply(self.floors)) + 1e-3
+            for each in (self.whitening, self.treble)
+        )
+        change_db = _bass_db(floors) - _bass_db(self.floors)[treble.argmin(axis=1)]
+        return np.where(np.abs(change_db[:, None]) > _OTHER_BASS_DB, _TREBLE_SCALE * treble, whole)
+
+    def _margins(self, distances: Array) -> Array:
+        others = self.scenes != self.scenes[distances.argmin(axis=1), None]
+        return np.log(np.where(others, distances, 1e9).min(axis=1) / distances.min(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class SceneDoubt(NoveltyDetector, kind="scene-doubt"):
+    """Gives the doubt of taught scenes as their novelty."""
+
+    taught: TaughtScenes
+
+    @classmethod
+    def of(cls, taught: TaughtScenes) -> "SceneDoubt":
+        return cls(taught.whitening, taught.floors, 1.0, taught)
+
+    def novelty(self, vectors: Array) -> Array:
+        return self.taught.compare(vectors).doubt / self.limit
+
+    def with_examples(self, vectors: Array) -> "SceneDoubt":
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class BesideReady(Predictor, kind="beside-ready"):
+    """Names a taught scene where one is near, and elsewhere the ready scene.
+
+    The ready scenes are the first labels, and a kind begins with the roots of their probabilities.
+    """
+
+    taught: TaughtScenes
+    ready: int
+    """How many ready scenes there are"""
+    places: Array
+    """(taught labels, labels), with a one in each row. A taught scene may have a ready name."""
+
+    def probabilities(self, vectors: Array) -> Array:
+        _distances, doubt, farness = self.taught.compare(vectors)
+        share = sigmoid(-_BESIDE_STEEPNESS * np.log(np.maximum(doubt, farness)))[:, None]
+        share = share.astype(np.float32)
+        result = share * self.taught.probabilities(vectors) @ self.places
+        roots = split_scene_vectors(vectors, self.taught.floors.shape[1])[2][:, : self.ready]
+        result[:, : self.ready] += (1 - share) * np.square(roots)
+        return result
+
+    def resemblances(self) -> dict[int, int]:
+        """For the label of each taught scene, that of the ready scene which is most like it."""
+        likeness = self.taught.targets.T @ self.taught.kinds[:, : self.ready]
+        pairs = zip(self.places.argmax(axis=1), likeness.argmax(axis=1), strict=True)
+        return {int(own): int(ready) for own, ready in pairs}
+
+
+def split_scene_vectors(vectors: Array, bands: int) -> tuple[Array, Array, Array]:
+    """The floors, the probabilities of speech, and the kinds."""
+    return vectors[:, :bands], vectors[:, bands], vectors[:, bands + 1 :]
+
+
+def unit_length(vectors: Array) -> Array:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))
+
+
+def kind_distances(kinds: Array, known: Array) -> Array:
+    """(kinds, known): one less the cosine, and never quite zero. `known` have length one."""
+    return np.maximum(1 - unit_length(kinds) @ known.T, 0) + np.float32(1e-3)
+
+
+def _bass_db(floors: Array) -> Array:
+    return floors[:, :BASS_BANDS].mean(axis=1) - floors[:, FIRST_TREBLE_BAND:].mean(axis=1)

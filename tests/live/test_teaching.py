@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from scipy.signal import butter, sosfilt
+
+from tagstudio.dataset import Dataset, Example, Labels
+from tagstudio.errors import DataError
+from tagstudio.models.catalogue import ready_model
+from tagstudio.models.model_file import model_from_bytes, model_to_bytes
+from tagstudio.pipeline.predict import score_samples
+from tagstudio.pipeline.teach import fault_of_take, fault_of_try, teach_scenes, teach_sounds
+from tagstudio.pipeline.train import train
+from tagstudio.synthetic.rooms import at_level, coloured
+from tagstudio.workflows.takes import TEACHING_PLAN
+from tests.support import hiss, sine, write_wav
+
+
+def room(number, seconds=4, seed=0):
+    """One building's ventilation, which each room colours in its own way."""
+    air = sosfilt(butter(1, 300, fs=16_000, output="sos"), hiss(seconds, seed=seed))
+    return at_level(coloured(air, 16_000, np.random.default_rng(number)), -45)
+
+
+def takes(folder, *named):
+    examples = (
+        Example(
+            write_wav(folder / f"{n}.wav", samples), name, Labels(frozenset({name}), complete=True)
+        )
+        for n, (name, samples) in enumerate(named)
+    )
+    return Dataset("takes", tuple(examples))
+
+
+def name_of(model, samples):
+    scores, novelty = score_samples(model, np.float32(samples)[None], 16_000)
+    return model.labels[scores.argmax()] if novelty <= 1 and scores.max() > 0.5 else None
+
+
+def test_two_rooms_are_told_apart_when_faint_or_without_bass(tmp_path):
+    model = teach_scenes(takes(tmp_path, ("a", room(1)), ("b", room(2)))).model
+    for name, number in (("a", 1), ("b", 2)):
+        later = room(number, 3, seed=1)
+        thin = sosfilt(butter(4, 200, "high", fs=16_000, output="sos"), later)
+        faint = np.rint(later / 4 * 32768) / 32768
+        assert [name_of(model, each) for each in (later, thin, faint)] == [name] * 3
+
+
+def test_the_window_and_the_recipe_teach_the_same_model(tmp_path):
+    dataset = takes(tmp_path, ("a", room(1)), ("b", room(2)))
+    heard = [
+        score_samples(trained.model, room(3, 3)[None], 16_000)
+        for trained in (teach_scenes(dataset), train(dataset, TEACHING_PLAN))
+    ]
+    np.testing.assert_allclose(np.hstack(heard[0]), np.hstack(heard[1]), atol=1e-4)
+
+
+def test_one_room_stands_beside_the_ready_scenes_and_needs_no_starter_later(tmp_path, monkeypatch):
+    dataset, starter = takes(tmp_path, ("lab", room(1))), ready_model("starter-scenes")
+    with pytest.raises(DataError, match="two scenes"):
+        teach_scenes(dataset)
+    stored = model_to_bytes(teach_scenes(dataset, beside_ready=True).model)
+    monkeypatch.setattr("tagstudio.models.catalogue.load_model", None)
+    model = model_from_bytes(stored, tmp_path)
+    assert model.labels == (*starter.labels, "lab")
+    assert name_of(model, room(1, 3, seed=1)) == "lab"
+    tune = np.concatenate([sine(hz, 0.5) + sine(1.5 * hz, 0.5) for hz in (262, 330, 392) * 2])
+    own, ready = (score_samples(each, tune[None], 16_000)[0] for each in (model, starter))
+    assert own[-1] < 0.05
+    assert own.argmax() == ready.argmax()
+
+
+def test_a_score_is_given_only_once_each_scene_has_a_take_to_hold_out(tmp_path):
+    named = [(name, room(n, 3, seed)) for seed in (0, 1) for n, name in enumerate("ab")]
+    assert teach_scenes(takes(tmp_path, *named[:3])).model.scores == {}
+    assert teach_scenes(takes(tmp_path, *named)).model.scores == {"accuracy": 1}
+
+
+def test_short_sounds_are_told_from_each_other_and_from_the_room(tmp_path):
+    def made(name, seed, seconds=3):
+        decay = np.exp(-np.arange(4800) / (300 + 30 * seed))
+        sound = {
+            "clap": hiss(0.3, level=0.3, seed=seed + 9) * decay,
+            "whistle": sine(2000 + 30 * seed, 0.3, level=0.1) * np.hanning(4800),
+            "hum": sine(300, 0.3, level=0.3) * np.hanning(4800),
+        }[name]
+        return room(1, seconds, seed) + np.pad(sound, (round(16_000 * seconds) - 12_800, 8000))
+
+    tries = [(name, made(name, seed)) for name in ("clap", "whistle") for seed in (0, 1, 3)]
+    model = model_from_bytes(model_to_bytes(teach_sounds(takes(tmp_path, *tries)).model), tmp_path)
+    heard = [name_of(model, made(name, 2, 1.5)) for name in ("clap", "whistle", "hum")]
+    assert (*heard, name_of(model, room(1, 1.5, 7))) == ("clap", "whistle", None, None)
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        (np.zeros(0), "under 2 s"),
+        (hiss(1), "under 2 s"),
+        (np.zeros(48_000), "muted"),
+        (np.pad(hiss(1), (0, 48_000)), "Most of it"),
+        (hiss(3, level=6e-5), "too faint"),
+    ],
+    ids=["empty", "short", "zeros", "muted later", "faint"],
+)
+def test_a_take_without_enough_sound_is_refused_with_the_cause(tmp_path, samples, cause):
+    assert cause in fault_of_take(write_wav(tmp_path / "a.wav", samples))
+
+
+def test_a_steady_room_is_a_take_but_no_try(tmp_path):
+    path = write_wav(tmp_path / "a.wav", room(1))
+    assert not fault_of_take(path)
+    assert "stood out" in fault_of_try(path)
