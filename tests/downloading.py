@@ -82,6 +82,7 @@ def tiny_network(like, server, path):
         patch_samples=16000,
         scores=8,
         embedding=0,
+        layers=(),
         run=run,
         labels=lambda _file: tuple(f"{n} to {n + 1} kHz" for n in range(8)),
         unpack=lambda source, folder: shutil.copy(source, folder / "tiny.npy"),

@@ -1,5 +1,6 @@
-"""A pretrained network as a front end, and two encoders that pool its outputs over patches."""
+"""A pretrained network as a front end, and encoders that pool its outputs over patches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from tagstudio.files import stamp_of
 from tagstudio.networks.install import NETWORKS
 from tagstudio.networks.network import Network
 from tagstudio.parts import Array, digest
+from tagstudio.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,26 @@ class Pretrained(FrontEnd, kind="pretrained"):
     def frames(self, samples: Array) -> Array:
         return self.network.outputs(samples)[:, : self.network.scores + self.embedding]
 
+    def with_input_rate(self, rate_hz: int) -> "Pretrained":
+        """A network always hears audio at its true speed."""
+        return self
+
     def sample(self) -> Array:
         return np.zeros((1, self.network.scores + self.embedding), np.float32)
 
     def cache_key(self) -> str:
         return digest((self, stamp_of(self.network.path)))
+
+
+@dataclass(frozen=True)
+class PretrainedLayers(Pretrained, kind="pretrained-layers"):
+    """Its frames are the network's embedding and its inner layers, without the scores."""
+
+    def frames(self, samples: Array) -> Array:
+        return self.network.outputs_and_layers(samples)[:, self.network.scores :]
+
+    def sample(self) -> Array:
+        return np.zeros((1, self.network.embedding + sum(self.network.layers)), np.float32)
 
 
 @dataclass(frozen=True)
@@ -74,11 +91,38 @@ class PatchSummary(Encoder, kind="patch-summary"):
         return tuple(width for width in widths for _pool in range(2) if width)
 
 
-def as_features(network: Network) -> tuple[Pretrained, PatchSummary]:
+@dataclass(frozen=True)
+class LayerSummary(Encoder, kind="layer-summary"):
+    """As features for a learner: the roots of each layer's means and peaks over the patches."""
+
+    widths: tuple[int, ...]
+
+    def encode(self, frames: Array) -> Array:
+        pooled = np.concatenate([frames.mean(axis=0), frames.max(axis=0)])
+        return np.sign(pooled) * np.sqrt(np.abs(pooled))
+
+    @property
+    def blocks(self) -> tuple[int, ...]:
+        return 2 * self.widths
+
+
+def as_features(network: Network) -> tuple[Pretrained, Encoder]:
     """The front end and encoder that make a network's outputs features for a learner.
 
-    Scores are left out where they far outnumber the embedding that they were computed from.
+    Beside inner layers, the scores add nothing.
     """
-    first = network.scores if 0 < 4 * network.embedding < network.scores else 0
-    summary = PatchSummary(first, network.scores, network.scores + network.embedding)
-    return Pretrained.of(network), summary
+    if network.layers:
+        return PretrainedLayers.of(network), LayerSummary((network.embedding, *network.layers))
+    return Pretrained.of(network), PatchSummary(
+        0, network.scores, network.scores + network.embedding
+    )
+
+
+def network_front_end(_rate_hz: int, *, network: str) -> Pretrained:
+    return as_features(NETWORKS[network])[0]
+
+
+def fit_network_summary(
+    _windows: Sequence[Array], front_end: Pretrained, *, seed: int, progress: Progress
+) -> Encoder:
+    return as_features(front_end.network)[1]

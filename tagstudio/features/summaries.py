@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagstudio.features.base import Encoder, FrontEnd
+from tagstudio.features.call_bags import Codebook, fit_codebook
 from tagstudio.features.envelopes import (
     differences,
     fluctuation_spectrum,
@@ -23,6 +24,8 @@ from tagstudio.progress import Progress
 _SAMPLED_FRAMES = 20_000
 _RAMPS = 4
 _MOST_AXES = 32
+_MOST_IN_BAG = 100
+_WORDS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +96,25 @@ class FrameSummary(Encoder, kind="frame-summary"):
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class BagSummary(Encoder, kind="bag-summary"):
+    """Encodes a few rows, such as a clip's calls, by their statistics and by a codebook.
+
+    Statistics blur a bag of unlike things. The nearness to each prototype tells what it holds.
+    """
+
+    statistics: FrameSummary
+    codebook: Codebook
+
+    def encode(self, frames: Array) -> Array:
+        return np.concatenate([self.statistics.encode(frames), self.codebook.encode(frames)])
+
+    @property
+    def blocks(self) -> tuple[int, ...]:
+        words, values = self.codebook.prototypes.shape
+        return *self.statistics.blocks, words, words, values
+
+
 @dataclass(frozen=True)
 class Moments(Encoder, kind="moments"):
     """Encodes frames by the mean and the log standard deviation of each value."""
@@ -109,13 +131,17 @@ def fit_summary(
         return BlockVector(
             tuple(len(block) for block in front_end.describe(np.zeros(1, np.float32)))
         )
-    sample = sample_frames(windows, _SAMPLED_FRAMES, seed=seed, progress=progress)
+    sample = sample_frames(windows, _SAMPLED_FRAMES, seed=seed, progress=progress.part(0, 0.5))
     if all(len(frames) == 1 for frames in windows):
         knots = np.quantile(sample, np.linspace(0, 1, _RAMPS + 1), axis=0)
         return RowSummary(knots.astype(np.float32))
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = _usable((sample - mean).std(axis=0))
-    return FrameSummary(mean, spread, _main_axes((sample - mean) / spread, seed))
+    statistics = FrameSummary(mean, spread, _main_axes((sample - mean) / spread, seed))
+    if np.median([len(frames) for frames in windows[:: 1 + len(windows) // 100]]) > _MOST_IN_BAG:
+        return statistics
+    codebook = fit_codebook(windows, None, words=_WORDS, seed=seed, progress=progress.part(0.5, 1))
+    return BagSummary(statistics, codebook)
 
 
 def _main_axes(standard: Array, seed: int) -> Array:

@@ -30,6 +30,13 @@ class Task:
     """Widths of the runs of features that belong together. They sum to `features`."""
     votes: Array | None = None
     """float32 (rows, labels): the shares of the votes that `targets` were rounded from, if any"""
+    variations: Array | None = None
+    """(rows,) of text: how each row's audio was varied, or empty for a row as it was recorded"""
+
+    @property
+    def originals(self) -> Array:
+        """Boolean (rows,): those that are not varied copies."""
+        return np.ones(len(self.groups), bool) if self.variations is None else self.variations == ""
 
     @property
     def soft_targets(self) -> Array:
@@ -50,6 +57,7 @@ class Task:
             targets=self.targets[chosen],
             groups=self.groups[chosen],
             votes=None if self.votes is None else self.votes[chosen],
+            variations=None if self.variations is None else self.variations[chosen],
         )
 
 
@@ -73,6 +81,7 @@ class Learner(BaseEstimator):
         groups: Array | None = None,
         unlabelled: Array | None = None,
         blocks: tuple[int, ...] = (),
+        variations: Array | None = None,
         progress: Progress = SILENT,
     ) -> Self:
         """`y` is one class per row, or a target matrix (see `Task`), which may hold fractions."""
@@ -91,6 +100,7 @@ class Learner(BaseEstimator):
             vectors[:0] if unlabelled is None else np.asarray(unlabelled, np.float32),
             blocks or (vectors.shape[1],),
             None if np.array_equal(soft, targets) else soft,
+            variations,
         )
         self.predictor_ = self.learn(task, progress)
         return self

@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from tagstudio.learners.ridge import group_batches, group_blocks, ridge_inverse, solve_groups
+from tagstudio.learners.ridge import (
+    group_batches,
+    group_blocks,
+    ridge_error,
+    ridge_inverse,
+    solve_groups,
+)
 from tagstudio.parallel import single_threaded_blas
 from tagstudio.parts import Array
 from tagstudio.predictors.base import softmax
@@ -54,12 +60,17 @@ def tune_kernel(
     scored: Array,
     groups: Array,
     progress: Progress,
+    powers: tuple[float, ...] = (),
 ) -> tuple[BlockKernel, float]:
-    """The kernel and ridge that best predict the `scored` entries of left-out groups."""
+    """The kernel and ridge that best predict the `scored` entries of left-out groups.
+
+    `powers` are tried beside one.
+    """
     if not scored.any():
         return kernel, _DEFAULT_RIDGE
     points = kernel.standardise(vectors).astype(np.float32)
-    error = left_out_error(np.stack(list(kernel.grams(points, points))), targets, scored, groups)
+    grams = np.stack(list(kernel.grams(points, points)))
+    error = left_out_error(grams, targets, scored, groups)
     count = len(kernel.widths)
     centre = np.append(np.zeros(count), np.log(_DEFAULT_RIDGE))
     spread = np.repeat([_WEIGHT_SPREAD, _RIDGE_SPREAD], [count, 1])
@@ -86,7 +97,13 @@ def tune_kernel(
             options={"maxfun": _EVALUATIONS, "ftol": 1e-4},
         )
     weights, ridge = _unpack(centre + spread * found.x)
-    return replace(kernel, weights=weights), ridge
+    gram = np.tensordot(weights, grams, 1)
+    errors = {
+        p: ridge_error(gram**p, targets, scored, groups, ridge) for p in (1.0, *powers) if powers
+    }
+    return replace(
+        kernel, weights=weights, power=min(errors, key=errors.__getitem__, default=1.0)
+    ), ridge
 
 
 def left_out_error(

@@ -87,6 +87,13 @@ def landmark_ridge(
     return solve_triangular(root, solve(count), lower=True, trans="T"), scores
 
 
+def ridge_error(gram: Array, targets: Array, scored: Array, groups: Array, ridge: float) -> float:
+    """The squared error of the `scored` entries, each predicted without its group."""
+    inverse, batches = ridge_inverse(gram, ridge), group_batches(groups)
+    residuals = solve_groups(group_blocks(inverse, batches), inverse @ targets, batches)
+    return float(np.square(residuals * scored).sum())
+
+
 def ridge_inverse(gram: Array, ridge: float) -> Array:
     """The inverse of `gram` with `ridge` added to its diagonal."""
     matrix = gram.copy()

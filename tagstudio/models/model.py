@@ -7,7 +7,7 @@ import numpy as np
 
 from tagstudio.dataset import UNKNOWN, split_category
 from tagstudio.features.base import Encoder, FrontEnd
-from tagstudio.features.pretrained import Pretrained
+from tagstudio.features.pretrained import PatchScores, Pretrained
 from tagstudio.features.searches import SearchScores
 from tagstudio.features.signature import SIGNATURE_BYTES
 from tagstudio.models.parameters import Settings
@@ -126,7 +126,8 @@ class Model(Part, kind="model"):
     def network_names(self) -> tuple[str, ...]:
         if searches := self.searches:
             return tuple({search.network: None for search in searches if search.network})
-        return tuple(s.front_end.name for s in self.networks if isinstance(s.front_end, Pretrained))
+        streams = self.networks if isinstance(self.encoder, PatchScores) else self.streams
+        return tuple(s.front_end.name for s in streams if isinstance(s.front_end, Pretrained))
 
     @property
     def method(self) -> str:

@@ -93,11 +93,13 @@ class Recipe:
     """The fewest recordings that must have some label, and the fewest that must lack it"""
     streams: Callable[[Sequence[str]], tuple[Stream, ...]] | None = None
     """Gives further streams, from the networks asked for, if the learner weighs those itself"""
+    example_parameters: tuple[Parameter, ...] = ()
+    """Those that decide which examples the learner is given"""
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         features = (*self.features.front_end_parameters, *self.features.parameters)
-        return (*features, *self.learner_parameters, *COMMON_PARAMETERS)
+        return (*features, *self.learner_parameters, *self.example_parameters, *COMMON_PARAMETERS)
 
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}

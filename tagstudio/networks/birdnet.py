@@ -12,9 +12,9 @@ import numpy as np
 
 from tagstudio.downloads import Download
 from tagstudio.errors import FileError, NotInstalledError
-from tagstudio.networks.birdnet_graph import CutGraph, cut_graph, load_cut
+from tagstudio.networks.birdnet_graph import CutGraph, cut_graph, inner_tensors, load_cut
 from tagstudio.networks.network import Network
-from tagstudio.networks.runtimes import interpreter, invoke, release
+from tagstudio.networks.runtimes import interpreter, invoke, release, unpack_graph
 from tagstudio.parts import Array
 from tagstudio.predictors.base import sigmoid
 
@@ -54,20 +54,27 @@ def species_near(position: tuple[float, float], week: int) -> Array:
 def _run(path: Path, samples: Array) -> Array:
     with _cutting:
         graph = _faithful_cut(path, path.stat().st_mtime_ns)
-    logits, embedding = _run_cut(path, graph, samples) if graph else _run_whole(path, samples)
-    return np.concatenate([sigmoid(np.clip(logits, -15, 15)), embedding])
+    logits, inner = _run_cut(path, graph, samples) if graph else _run_whole(path, samples)
+    return np.concatenate([sigmoid(np.clip(logits, -15, 15)), inner])
 
 
 def _run_whole(path: Path, samples: Array) -> tuple[Array, Array]:
     with interpreter(path, inner_tensors=True) as lent:
         logits = invoke(lent, samples[None]).ravel()
-        return logits, lent.get_tensor(lent.get_output_details()[0]["index"] - 1).ravel()
+        indices = _inner_tensors(path, path.stat().st_mtime_ns)
+        return logits, np.concatenate([lent.get_tensor(index).ravel() for index in indices])
+
+
+@lru_cache(maxsize=1)
+def _inner_tensors(path: Path, _modified_ns: int) -> list[int]:
+    return inner_tensors(*unpack_graph(path))
 
 
 def _run_cut(path: Path, graph: CutGraph, samples: Array) -> tuple[Array, Array]:
     with interpreter(path, content=graph.rest) as lent:
         logits = invoke(lent, graph.spectrograms(samples)).ravel()
-        return logits, lent.get_tensor(lent.get_output_details()[1]["index"]).ravel()
+        inner = [lent.get_tensor(each["index"]).ravel() for each in lent.get_output_details()[1:]]
+        return logits, np.concatenate(inner)
 
 
 @lru_cache(maxsize=1)
@@ -128,4 +135,5 @@ BIRDNET = Network(
     _run,
     _labels,
     _unpack,
+    (1536, 1536),
 )

@@ -17,7 +17,7 @@ from tagstudio.networks.runtimes import pack_graph, unpack_graph
 from tagstudio.parts import ARCHIVE_ERRORS, Array
 
 _BANDS, _FRAMES = 96, 511
-_REST, _MEL_LAYERS = "after-spectrograms.tflite", "spectrograms.npz"
+_REST, _MEL_LAYERS = "after-spectrograms.tflite", "mel-layers.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class _MelLayer:
 class CutGraph:
     mel_layers: tuple[_MelLayer, ...]
     rest: bytes
-    """A LiteRT model from the spectrograms to the logits and the embedding"""
+    """A LiteRT model from the spectrograms to the logits, the embedding and the inner layers"""
 
     def spectrograms(self, samples: Array) -> Array:
         """float32 (1, bands, frames, 2) of one patch."""
@@ -98,9 +98,16 @@ def cut_graph(path: Path) -> CutGraph | None:
         return None
     graph.inputs = [graph.operators[joining].outputs[0]]
     graph.tensors[graph.inputs[0]].shape = [1, _BANDS, _FRAMES, 2]
-    graph.outputs = [graph.outputs[0], graph.operators[-1].inputs[0]]
+    graph.outputs = [graph.outputs[0], *inner_tensors(model, steps)]
     graph.operators = graph.operators[joining + 1 :]
     return CutGraph(layers, pack_graph(model))
+
+
+def inner_tensors(model: Any, steps: list[str]) -> list[int]:
+    """The embedding, and the channel means within the first and last blocks of the last stage."""
+    pairs = zip(model.subgraphs[0].operators, steps, strict=True)
+    means = [int(operator.outputs[0]) for operator, kind in pairs if kind == "MEAN"]
+    return [means[-1], means[-5], means[-2]]
 
 
 def _mel_layer(window: Array, filters: Array, exponent: float) -> _MelLayer:

@@ -61,5 +61,5 @@ def _unpack_and_try(network: Network, source: Path, folder: Path) -> None:
         raise FileError(source, f"Not {network.name}, or damaged ({reason}).") from error
     finally:
         release(folder)
-    if found != ((network.scores + network.embedding,), network.scores):
+    if found != ((network.scores + network.embedding + sum(network.layers),), network.scores):
         raise FileError(source, f"Not {network.name}: its outputs or labels have other shapes.")

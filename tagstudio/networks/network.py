@@ -25,10 +25,12 @@ class Network:
     embedding: int
     """The number of further values after the scores"""
     run: Callable[[Path, Array], Array]
-    """(scores + embedding,) from its file and one patch of samples, on any thread"""
+    """(scores + embedding + layers,) from its file and one patch of samples, on any thread"""
     labels: Callable[[Path], tuple[str, ...]]
     unpack: Callable[[Path, Path], None]
     """Puts what it needs of a downloaded or local file into a folder"""
+    layers: tuple[int, ...] = ()
+    """The widths of inner layers, each pooled, which `run` gives after the embedding"""
 
     @property
     def folder(self) -> Path:
@@ -49,6 +51,9 @@ class Network:
 
     def outputs(self, samples: Array) -> Array:
         """(patches, scores + embedding). The last patch ends with the samples."""
+        return self.outputs_and_layers(samples)[:, : self.scores + self.embedding]
+
+    def outputs_and_layers(self, samples: Array) -> Array:
         size, path = self.patch_samples, self.path
         padded = np.pad(np.asarray(samples, np.float32), (0, max(size - len(samples), 0)))
         # Resampling can leave a window a few samples longer than a whole number of patches.

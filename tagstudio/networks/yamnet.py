@@ -13,23 +13,30 @@ from tagstudio.networks.runtimes import interpreter, invoke, pack_graph, unpack_
 from tagstudio.parts import Array
 
 _FILE = "yamnet.tflite"
+_LAYERS = {10: 512, 13: 1024}
+"""Widths by number, of 14. These tell new classes apart better than the last does."""
 
 
 def _run(path: Path, samples: Array) -> Array:
     with interpreter(path, content=_with_embedding(path, path.stat().st_mtime_ns)) as lent:
-        scores, output = invoke(lent, samples).ravel(), lent.get_output_details()[1]
-        step, zero = output["quantization"]
-        levels = lent.get_tensor(output["index"]).ravel().astype(np.float32)
-        return np.concatenate([scores, (levels - zero) * (step or 1)])
+        values = [invoke(lent, samples).ravel()]
+        for output in lent.get_output_details()[1:]:
+            step, zero = output["quantization"]
+            levels = lent.get_tensor(output["index"]).reshape(-1, output["shape"][-1])
+            values.append((levels.mean(axis=0, dtype=np.float32) - zero) * (step or 1))
+        return np.concatenate(values)
 
 
 @lru_cache(maxsize=1)
 def _with_embedding(path: Path, _modified_ns: int) -> bytes:
-    """The graph with a second output: what its last layer is given."""
+    """The graph with more outputs: what its last layer is given, and two inner layers."""
     model, steps = unpack_graph(path)
     graph = model.subgraphs[0]
     last = len(steps) - 1 - steps[::-1].index("FULLY_CONNECTED")
-    graph.outputs = [graph.outputs[0], graph.operators[last].inputs[0]]
+    pairs = zip(graph.operators, steps, strict=True)
+    convolved = [operator.outputs[0] for operator, kind in pairs if kind == "CONV_2D"]
+    inner = [convolved[number - 1] for number in _LAYERS]
+    graph.outputs = [graph.outputs[0], graph.operators[last].inputs[0], *inner]
     return pack_graph(model)
 
 
@@ -59,4 +66,5 @@ YAMNET = Network(
     _run,
     _labels,
     _unpack,
+    tuple(_LAYERS.values()),
 )

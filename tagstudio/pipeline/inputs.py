@@ -17,6 +17,7 @@ from tagstudio.errors import FileError
 from tagstudio.features.band import fill_missing_band
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.silence import repair_dropouts
+from tagstudio.features.variations import varied
 from tagstudio.features.windows import window_spans
 from tagstudio.formats.clips import source_id
 from tagstudio.formats.matrices import is_matrix, read_matrix
@@ -78,6 +79,8 @@ class InputFile:
     """It is heard as if it had been recorded at this rate."""
     widened_from_hz: int = 0
     """It was recorded at this rate, and is heard with noise in the band that it lacks."""
+    variation: str = ""
+    """It is heard changed in one of the `VARIATIONS`."""
     traits: Traits | None = field(default=None, compare=False)
     """Kept here once they are known, since training asks for them again and again"""
 
@@ -178,7 +181,8 @@ class FrameLoader:
 
     def key(self, input_file: InputFile, span: Span) -> tuple[object, ...]:
         band = (input_file.narrowed_to_hz, input_file.widened_from_hz)
-        return (self._front_end_key, input_file.content.key, span, band)
+        key = (self._front_end_key, input_file.content.key, span, band)
+        return (*key, input_file.variation) if input_file.variation else key
 
     def load(
         self, input_file: InputFile, spans: Sequence[Span], *, expanded: bool = True
@@ -196,7 +200,8 @@ class FrameLoader:
                 nonlocal reader
                 reader = reader or stack.enter_context(open_shared(input_file.path))
                 samples = audible(reader, span, self.check)
-                return frames_of(front_end, *_in_band(input_file, samples, front_end.rate_hz))
+                in_band = _in_band(input_file, samples, front_end.rate_hz)
+                return frames_of(front_end, *varied(*in_band, input_file.variation))
 
             keep = input_file.seconds <= _CACHED_UP_TO_S or not self._scanning
             for span in spans:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import numpy as np
+
 from tagstudio.dataset import Dataset, Example
 from tagstudio.errors import DataError, FileError
 from tagstudio.features.base import FrontEnd
@@ -21,6 +23,7 @@ from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, grouped, of_o
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
 from tagstudio.pipeline.prefetch import prefetch
 from tagstudio.pipeline.training_data import training_data
+from tagstudio.pipeline.training_variations import with_variations
 from tagstudio.pipeline.training_windows import (
     Windows,
     cache_windows,
@@ -49,7 +52,12 @@ class Plan:
 
     @property
     def settings(self) -> Settings:
-        return find_recipe(self.recipe).settings(self.changes)
+        """A recipe that runs on a network takes the first of `networks`, unless one is set."""
+        recipe = find_recipe(self.recipe)
+        takes = self.networks and any(each.name == "network" for each in recipe.parameters)
+        return recipe.settings(
+            {"network": self.networks[0], **self.changes} if takes else self.changes
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +196,10 @@ def fit(
     networks = _networks(plan, corpus)
     streams = (Stream(front_end, encoder), *networks)
     describing = progress.part(0.4, 0.7, "Describing recordings")
+    if settings.get("variations") and setup.sparse is None:
+        taught = with_variations(taught, window_s)
     vectors, rows, blocks = encode_windows(streams, taught.inputs, window_s, describing)
+    variations = np.array([input_file.variation for input_file in taught.inputs])[rows]
     extra = None
     if unlabelled:
         extra, _, _ = encode_windows(streams, unlabelled, window_s, progress.muted())
@@ -204,6 +215,7 @@ def fit(
         groups=taught.groups[rows],
         unlabelled=extra,
         blocks=blocks,
+        variations=variations,
         progress=progress.part(0.7, 1, "Fitting the model"),
     )
     familiar, gist = getattr(learner, "novelty_detector_", None), None
@@ -211,7 +223,8 @@ def fit(
         if not encoder.blocks:
             gists = [Stream(front_end, gist := Moments())]
             vectors, rows, blocks = encode_windows(gists, taught.inputs, window_s, progress.muted())
-        familiar = fit_novelty_detector(vectors, blocks, taught.groups[rows], plan.seed)
+        real = np.array([not input_file.variation for input_file in taught.inputs])[rows]
+        familiar = fit_novelty_detector(vectors[real], blocks, taught.groups[rows][real], plan.seed)
     priors = label_priors(corpus.soft_targets if setup.sparse is None else corpus.targets)
     site_prior = None
     if site_weight := settings["site_weight"]:
@@ -246,8 +259,9 @@ def fit(
 
 
 def _networks(plan: Plan, corpus: Corpus) -> tuple[Stream, ...]:
-    if plan.networks and not corpus.inputs[0].is_audio:
+    own = plan.settings.get("network")
+    if (plan.networks or own) and not corpus.inputs[0].is_audio:
         raise DataError("A pretrained network needs audio, but this dataset is ready features.")
     if streams := find_recipe(plan.recipe).streams:
         return streams(plan.networks) if corpus.inputs[0].is_audio else ()
-    return tuple(Stream(*as_features(find_network(name))) for name in plan.networks)
+    return tuple(Stream(*as_features(find_network(name))) for name in plan.networks if name != own)

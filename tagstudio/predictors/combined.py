@@ -1,6 +1,6 @@
 """Predictors that build on other predictors, or on a network's own scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,17 +23,19 @@ class ColumnSelector(Predictor, kind="columns"):
 
 @dataclass(frozen=True, eq=False)
 class Ensemble(Predictor, kind="committee"):
-    """One predictor for the first `width` features and one for the rest, averaged in log-odds."""
+    """One predictor for the first `width` features and one for the rest, summed in log-odds."""
 
     first: Predictor
     rest: Predictor
     width: int
     single_label: bool
+    weights: Array = field(default_factory=lambda: np.full(2, 0.5, np.float32))
 
     def probabilities(self, vectors: Array) -> Array:
         one = self.first.probabilities(vectors[:, : self.width])
         other = self.rest.probabilities(vectors[:, self.width :])
-        return link((logit(one) + logit(other)) / 2, single_label=self.single_label)
+        logits = self.weights[0] * logit(one) + self.weights[1] * logit(other)
+        return link(logits, single_label=self.single_label)
 
 
 @dataclass(frozen=True, eq=False)

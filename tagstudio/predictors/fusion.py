@@ -9,6 +9,7 @@ import numpy as np
 
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor, link
+from tagstudio.predictors.forest import Forest
 from tagstudio.predictors.network import Transform
 
 CHUNK_ROWS = 512
@@ -29,11 +30,32 @@ class BlockKernel(Part, kind="block-kernel"):
     """The factor on squared distances, which are one for a typical pair of rows"""
     axes: tuple[Array, ...] = ()
     """In a compact model, float16 (features, width) for each block: the directions that are kept"""
+    damped: tuple[Array, ...] = ()
+    """float16 (width, directions) for each block: `A` in `x - x @ A @ A.T`"""
+    spreads: Array | None = None
+    """(2, blocks), with `damped`: a damped point's typical mean square, and the multiple of that
+    which is added to a point's own before the point is divided by the root"""
+    power: float = 1.0
+    """The sum is raised to this. Above one, rows are alike only if several blocks agree."""
+
+    def scale(self, vectors: Array) -> Array:
+        """float32: each feature in deviations from its mean."""
+        scaled = np.asarray((vectors - self.mean) * self.gain, np.float32)
+        return np.clip(scaled, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS, out=scaled)
+
+    def split(self, points: Array) -> list[Array]:
+        """A view of each block's columns."""
+        return np.split(points, np.cumsum(self.widths)[:-1], axis=1)
 
     def standardise(self, vectors: Array) -> Array:
         """The points that `grams` and `gram` take, rounded as they are stored."""
-        scaled = (vectors - self.mean) * self.gain
-        points = np.clip(scaled, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS)
+        points = self.scale(vectors)
+        if self.spreads is not None:
+            each = zip(self.split(points), self._damped, self.spreads.T, strict=True)
+            for block, axes, (typical, cushion) in each:
+                block -= block @ axes @ axes.T
+                own = np.einsum("ij,ij->i", block, block)[:, None] / block.shape[1]
+                block *= np.sqrt((1 + cushion) / (own + cushion * typical))
         if self.axes:
             blocks = np.split(points, np.cumsum([len(axes) for axes in self.axes])[:-1], axis=1)
             points = np.hstack(
@@ -44,6 +66,10 @@ class BlockKernel(Part, kind="block-kernel"):
     @cached_property
     def _axes(self) -> list[Array]:
         return [axes.astype(np.float32) for axes in self.axes]
+
+    @cached_property
+    def _damped(self) -> list[Array]:
+        return [axes.astype(np.float32) for axes in self.damped]
 
     def grams(self, left: Array, right: Array) -> Iterator[Array]:
         """For each block, its own kernel: (left rows, right rows)."""
@@ -61,7 +87,7 @@ class BlockKernel(Part, kind="block-kernel"):
         for weight, values in zip(self.weights, self.grams(left, right), strict=True):
             values *= weight
             total += values
-        return total
+        return total if self.power == 1 else np.power(total, self.power, out=total)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +137,14 @@ class Fusion(Predictor, kind="fusion"):
     context_shares: Array
     """(labels,): the weight of the second stage, from 0 to 1"""
     calibration: Calibration
+    forest: Forest | None = None
+    forest_share: float = 0.0
+    """The weight of the trees beside `scores`, from 0 to 1"""
 
     def probabilities(self, vectors: Array) -> Array:
         scores = self.scores.apply(vectors)
+        if self.forest:
+            scores += self.forest_share * (self.forest.apply(vectors) - scores)
         scores += self.context_shares * (self.context.apply(scores) - scores)
         return self.calibration.probabilities(scores)
 

@@ -37,7 +37,9 @@ def bags(tmp_path_factory):
     return Dataset("bags", tuple(examples))
 
 
-@pytest.mark.parametrize("recipe", [name for name in RECIPES if name != "quick-scenes"])
+@pytest.mark.parametrize(
+    "recipe", [name for name in RECIPES if name not in ("quick-scenes", "embeddings")]
+)
 def test_every_recipe_learns_from_bags_of_which_some_are_empty(recipe, bags, tmp_path):
     trained = train(replace(bags, examples=bags.examples[:40]), quick(recipe))
     assert not trained.failures and trained.model.trained_on.recordings == 40

@@ -81,6 +81,22 @@ def test_any_recipe_takes_a_network_and_then_needs_it(tiny, tmp_path, scenes_tab
         predict(load_model(tmp_path / "a.tsmodel"), [path])
 
 
+def test_the_embeddings_recipe_learns_from_one_network_alone(tiny, tmp_path, scenes_table):
+    dataset = read_dataset(scenes_table)
+    taught, plan = replace(dataset, examples=dataset.examples[:16]), Plan("embeddings")
+    with pytest.raises(NotInstalledError, match="models install yamnet"):
+        train(taught, plan)
+    install(tiny, tmp_path / "tiny.npy")
+    save_model(train(taught, replace(plan, networks=("yamnet",))).model, tmp_path / "a.tsmodel")
+    model, held = load_model(tmp_path / "a.tsmodel"), dataset.examples[16:24]
+    assert (model.method, len(model.streams)) == ("embeddings+yamnet", 1)
+    named = [{model.labels[heard.pooled.argmax()]} for heard in predict(model, held)]
+    assert (
+        sum(name == e.labels.present for name, e in zip(named, held, strict=True)) > len(held) / 2
+    )
+    assert Plan("embeddings", networks=("birdnet",)).settings["network"] == "birdnet"
+
+
 def test_a_sample_is_unpacked_inside_its_folder_and_fetched_once(server):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("scenes/bus01.wav", "a")

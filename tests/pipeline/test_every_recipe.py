@@ -27,7 +27,7 @@ SMALL = {
     "iterations": 40,
     "updates": 200,
 }
-every_recipe = pytest.mark.parametrize("name", RECIPES)
+every_recipe = pytest.mark.parametrize("name", [name for name in RECIPES if name != "embeddings"])
 
 
 def quick(name):

@@ -57,7 +57,7 @@ def main(target):
     dataset = read_dataset(table)
     at_sites = (replace(e, site="ab"[n % 2]) for n, e in enumerate(dataset.examples))
     dataset = replace(dataset, examples=tuple(at_sites))
-    models = {name: train(dataset, small(name)).model for name in RECIPES}
+    models = {name: train(dataset, small(name)).model for name in RECIPES if name != "embeddings"}
     models["adapted"] = adapt(
         models["bow-logistic"],
         replace(

@@ -30,8 +30,10 @@ def test_a_released_model_gives_the_same_predictions(name):
     )
 
 
-def test_every_recipe_has_a_released_model():
-    assert set(RECIPES) <= {path.stem for path in FORMAT_1.parent.glob("*/*.tsmodel")}
+def test_every_recipe_that_needs_no_network_has_a_released_model():
+    assert set(RECIPES) - {"embeddings"} <= {
+        path.stem for path in FORMAT_1.parent.glob("*/*.tsmodel")
+    }
 
 
 def test_a_released_project_opens_whole_and_finds_the_audio_beside_it(tmp_path):

@@ -6,6 +6,7 @@ from tagstudio.models.recipes.auto import AUTO
 from tagstudio.models.recipes.bag_of_words import BOW_LOGISTIC
 from tagstudio.models.recipes.baselines import CBA, GMM
 from tagstudio.models.recipes.deep import RBM_MULTIKERNEL, RBM_SVM, SAE_MULTIKERNEL, SAE_SVM
+from tagstudio.models.recipes.embeddings import EMBEDDINGS
 from tagstudio.models.recipes.scenes import QUICK_SCENES
 from tagstudio.models.recipes.segments import (
     MIML_MLP,
@@ -18,6 +19,7 @@ RECIPES = {
     recipe.name: recipe
     for recipe in (
         AUTO,
+        EMBEDDINGS,
         BOW_LOGISTIC,
         SAE_MULTIKERNEL,
         RBM_MULTIKERNEL,

@@ -13,6 +13,14 @@ _LOUDNESS = Parameter(
     "the same in training and in use.",
 )
 
+_VARIATIONS = Parameter(
+    "variations",
+    "Vary scarce examples",
+    True,
+    "Where classes have few examples, each is also heard faster, slower and in part. Training "
+    "takes longer, and the file is larger.",
+)
+
 AUTO = Recipe(
     "auto",
     "Best automatic",
@@ -40,5 +48,24 @@ AUTO = Recipe(
             high=2000,
             sweep=(16, 32, 64, 128),
         ),
+        Parameter(
+            "damped",
+            "Directions damped per aspect",
+            24,
+            "Examples of one label differ most in these directions, so they count for less. 0 "
+            "makes a smaller file. A model with fewer values per aspect damps none.",
+            high=200,
+            sweep=(0, 8, 24, 64),
+        ),
+        Parameter(
+            "trees",
+            "Trees",
+            200,
+            "For ready features, a forest joins in as far as it helps on held-out examples. 0 "
+            "makes a smaller, quicker model.",
+            high=2000,
+            sweep=(0, 50, 200, 800),
+        ),
     ),
+    example_parameters=(_VARIATIONS,),
 )
