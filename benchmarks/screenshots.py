@@ -59,7 +59,7 @@ def teach(window: MainWindow) -> None:
     live, teacher = window.session.live, window.session.teacher
     window.show_workspace("live")
     wait_for_jobs(window)
-    scenes = {name: data_folder() / f"scenes/{name}.opus" for name in ("airport", "park")}
+    scenes = {name: data_folder() / f"scenes/{name}.opus" for name in ("metro", "park")}
     for name, path in scenes.items():
         live.start(path, then=partial(teacher.record_take, name))
         wait_for_jobs(window)
@@ -180,6 +180,15 @@ def main() -> None:
         window.library.filter.clear()
         teach(window)
         window.grab().save(str(IMAGES / "live.png"))
+        window.panes.live.present()
+        presentation = window.panes.live.presentation
+        assert presentation
+        presentation.showNormal()
+        presentation.resize(1280, 720)
+        session.live.start(data_folder() / "scenes/bus.opus")
+        wait_until(lambda: 9 < session.live.heard_s < 9.9)
+        presentation.grab().save(str(IMAGES / "present.png"))
+        presentation.close()
         session.live.stop()
 
         session.tagger.choose(None)

@@ -50,12 +50,12 @@ def read(path: Path) -> Array:
         return read_mono(reader, 0, reader.info.frames, RATE_HZ)
 
 
-def teach(folder: Path, scenes: dict[str, Array]) -> Model:
+def teach(folder: Path, scenes: dict[str, Array], *, beside_ready: bool = False) -> Model:
     examples = []
     for name, samples in scenes.items():
         soundfile.write(path := folder / f"{name}.wav", samples[:TAUGHT], RATE_HZ, "PCM_24")
         examples.append(Example(path, name, Labels(frozenset({name}), complete=True)))
-    return teach_scenes(Dataset("takes", tuple(examples))).model
+    return teach_scenes(Dataset("takes", tuple(examples)), beside_ready=beside_ready).model
 
 
 def judge(model: Model, probabilities: Array, novelty: float) -> str:
@@ -181,8 +181,14 @@ def main(voice_files: list[Path], *, microphone: bool) -> None:
             )
             for a, b in pairwise(taught) if choice % 20 == 0 else ():
                 switches_s.append(seconds_to_switch(model, taught[a], taught[b], b))
+        for name, samples in scenes.items():
+            model = teach(folder, {name: samples}, beside_ready=True)
+            own = labels_heard(model, rests["As recorded"][name])
+            away = [h for n in scenes if n != name for h in labels_heard(model, scenes[n])]
+            shares["One scene beside the ready ones: right"].append(np.mean(np.equal(own, name)))
+            shares["The other nine not taken for it"].append(np.mean(np.not_equal(away, name)))
     rows = [(title, f"{np.mean(each):.0%}", f"{min(each):.0%}") for title, each in shares.items()]
-    print_table(["Windows", f"Mean of {CHOICES} choices of scenes", "Worst choice"], rows)
+    print_table(["Windows", "Mean of the choices of scenes", "Worst choice"], rows)
     print(f"Training: {seconds[0]:.2f} s of one core, and {min(seconds):.2f} s with known takes.")
     print(f"A change shows in {np.median(switches_s):.1f} s, at worst {max(switches_s):.1f} s.")
 

@@ -40,8 +40,8 @@ def lay_out(labels: Sequence[str], resembles: Mapping[str, str]) -> Array:
     around = np.column_stack([np.cos(angles), np.sin(angles)])
     places = 0.5 + 0.4 * np.sqrt((numbers[:, None] + 0.5) / len(labels)) * around
     for number, label in enumerate(labels):
-        if label in _READY_PLACES:
-            places[number] = _READY_PLACES[label]
+        if label.casefold() in _READY_PLACES:
+            places[number] = _READY_PLACES[label.casefold()]
         elif (like := resembles.get(label, "")) in _READY_PLACES:
             places[number] = _READY_PLACES[like] + 0.06 * around[number]
     ground = (np.indices((_GRID, _GRID)).reshape(2, -1).T + 0.5) / _GRID

@@ -19,8 +19,7 @@ _TREBLE_SCALE = 1.15
 """Makes up for the bands that a distance in the treble lacks"""
 _SAME_PLACE, _SAME_PLACE_KIND = 70.0, 0.15
 """Two moments of one place are usually this near, by their floors and by their kinds."""
-_SAME_KIND, _FARTHEST_KIND = 0.45, 0.8
-"""Two places of one kind are usually within the first, and hardly ever beyond the second."""
+_FARTHEST_KIND = 0.8
 _LEAST_SEPARATION = 0.41
 _KIND_IN_PLACE, _PLACE_IN_KIND = 0.1, 0.15
 _PLACE_MARGIN, _KIND_MARGIN = 0.34, 0.05
@@ -28,6 +27,9 @@ _PLACE_MARGIN, _KIND_MARGIN = 0.34, 0.05
 _NEARNESS_CREDIT = 0.2
 """Taken off that margin for being near by either measure"""
 _BESIDE_STEEPNESS = 12
+_ALIKE, _AKIN = 0.15, 0.45
+"""Beside the ready scenes, a take names what is within the first of these distances in kind, and
+what is within the second if the starter gives both the same name."""
 
 
 class Comparison(NamedTuple):
@@ -35,8 +37,10 @@ class Comparison(NamedTuple):
     """(rows, takes), by place or by kind, whichever decides"""
     doubt: Array
     """(rows,): above one where neither does"""
-    farness: Array
-    """(rows,): above one where no take is of the same place or kind, whatever its rivals"""
+    remoteness: Array
+    """(rows,): under one where it may be the very place of a take, whatever the rivals"""
+    kind: Array
+    """(rows, takes): the distances in kind"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +93,8 @@ class TaughtScenes(Predictor, kind="taught-scenes"):
         return Comparison(
             np.where(goes_by_place[:, None], by_place, by_kind),
             np.minimum(place_doubt, kind_doubt),
-            np.minimum(np.exp(-nearness), kind.min(axis=1) / _SAME_KIND),
+            np.exp(-nearness - trust * np.minimum(likeness, 0)),
+            kind,
         )
 
     def _place_distances(self, floors: Array) -> Array:
@@ -136,12 +141,16 @@ class BesideReady(Predictor, kind="beside-ready"):
     """(taught labels, labels), with a one in each row. A taught scene may have a ready name."""
 
     def probabilities(self, vectors: Array) -> Array:
-        _distances, doubt, farness = self.taught.compare(vectors)
-        share = sigmoid(-_BESIDE_STEEPNESS * np.log(np.maximum(doubt, farness)))[:, None]
-        share = share.astype(np.float32)
+        _distances, doubt, remoteness, kind = self.taught.compare(vectors)
+        _floors, _speech, kinds = split_scene_vectors(vectors, self.taught.floors.shape[1])
+        ready = np.square(kinds[:, : self.ready])
+        of_takes = np.square(unit_length(self.taught.kinds[:, : self.ready]))
+        agreement = ready @ (of_takes > 0.5).T
+        reach = np.where(agreement > 0.5, _AKIN, _ALIKE)
+        far = np.maximum(doubt, np.minimum(remoteness, (kind / reach).min(axis=1)))
+        share = sigmoid(-_BESIDE_STEEPNESS * np.log(far, dtype=np.float32))[:, None]
         result = share * self.taught.probabilities(vectors) @ self.places
-        roots = split_scene_vectors(vectors, self.taught.floors.shape[1])[2][:, : self.ready]
-        result[:, : self.ready] += (1 - share) * np.square(roots)
+        result[:, : self.ready] += (1 - share) * ready
         return result
 
     def resemblances(self) -> dict[int, int]:

@@ -185,7 +185,7 @@ def test_real_scenes_are_known_again_at_another_level_and_strangers_are_not(real
 
 def test_the_command_prints_updates_and_explains_each_fault(speaker, tmp_path):
     speaker.pace = 4
-    result = run("starter-sounds", "--seconds", 3)
+    result = run("starter-scenes", "--seconds", 3, "--all")
     header, *rows = (line.split(",") for line in result.stdout.splitlines())
     assert header == ["start", "end", "label", "probability"]
     assert rows[-1][:3] == ["0.000", "3.000", "quiet"]

@@ -6,7 +6,9 @@ from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
-from tagstudio.pipeline.predict import score_samples
+from tagstudio.networks.install import install
+from tagstudio.networks.yamnet import YAMNET
+from tagstudio.pipeline.predict import predict, score_samples
 from tagstudio.pipeline.teach import fault_of_take, fault_of_try, teach_scenes, teach_sounds
 from tagstudio.pipeline.train import train
 from tagstudio.synthetic.rooms import at_level, coloured
@@ -66,6 +68,29 @@ def test_one_room_stands_beside_the_ready_scenes_and_needs_no_starter_later(tmp_
     own, ready = (score_samples(each, tune[None], 16_000)[0] for each in (model, starter))
     assert own[-1] < 0.05
     assert own.argmax() == ready.argmax()
+
+
+def test_yamnet_joins_in_once_it_is_installed_and_hears_every_level_alike(real_data, tmp_path):
+    install(YAMNET, real_data / "pretrained/yamnet.tflite")
+    model = teach_scenes(takes(tmp_path, ("a", room(1)), ("b", room(2)))).model
+    assert model.network_names == ("yamnet",)
+    loud, faint = (score_samples(model, gain * room(3, 3)[None], 16_000) for gain in (10, 0.1))
+    np.testing.assert_allclose(np.hstack(loud), np.hstack(faint), atol=0.01)
+
+
+def test_a_take_of_each_of_three_real_places_names_other_recordings(real_data):
+    def clip(kind, number):
+        return real_data / f"places/audio/{kind}-{number:02}-1.opus"
+
+    kinds = ("cafe", "forest", "rain")
+    examples = (Example(clip(k, 1), k, Labels(frozenset({k}), complete=True)) for k in kinds)
+    model = teach_scenes(Dataset("takes", tuple(examples))).model
+    right = [
+        model.labels[heard.pooled.argmax()] == kind and not heard.unfamiliar
+        for kind in kinds
+        for heard in predict(model, [clip(kind, number) for number in (2, 3, 4)])
+    ]
+    assert sum(right) >= 7
 
 
 def test_a_score_is_given_only_once_each_scene_has_a_take_to_hold_out(tmp_path):

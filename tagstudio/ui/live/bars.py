@@ -50,5 +50,7 @@ class Bars(QWidget):
             scores = {prediction.model.labels[n]: float(prediction.smoothed[n]) for n in first}
         leads = {name: _SLACK * (_BARS - row) for row, name in enumerate(self.values)}
         order = sorted(scores, key=lambda name: -scores[name] - leads.get(name, 0))
-        self.values = {name: scores[name] for name in order[:_BARS]}
-        self.update()
+        values = {name: round(scores[name], 2) for name in order[:_BARS]}
+        if list(values.items()) != list(self.values.items()):
+            self.values = values
+            self.update()

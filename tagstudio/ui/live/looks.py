@@ -88,9 +88,9 @@ _VAGUE_WORDS = ("room", "outside", "hall")
 
 def label_colour(label: str, scenes: Sequence[str] = ()) -> str:
     """`scenes` are the project's in the order in which it met them, so no colour ever changes."""
-    if label in _READY_COLOURS:
-        return _READY_COLOURS[label]
-    own = [scene for scene in scenes if scene not in _READY_COLOURS]
+    if label.casefold() in _READY_COLOURS:
+        return _READY_COLOURS[label.casefold()]
+    own = [scene for scene in scenes if scene.casefold() not in _READY_COLOURS]
     number = own.index(label) if label in own else zlib.crc32(label.encode())
     return _OTHER_COLOURS[number % len(_OTHER_COLOURS)]
 

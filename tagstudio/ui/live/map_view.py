@@ -4,7 +4,7 @@ from collections import deque
 from functools import reduce
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QWidget
 
@@ -37,6 +37,8 @@ class SceneMap(QWidget):
         self.trail: deque[Array] = deque(maxlen=_TRAIL_UPDATES)
         self._goal, self._leading = np.zeros(2), ""
         self._ground, self._ground_of = QPixmap(), tuple[object, ...]()
+        self._pens: list[QPen] = []
+        """Of the trail, from its newest stretch to its oldest"""
         clock.timeout.connect(self._glide)
         for signal in (live.updated, live.state_changed, live.choices_changed):
             signal.connect(self._follow)
@@ -46,25 +48,23 @@ class SceneMap(QWidget):
         now, scale = colours(), self.devicePixelRatioF()
         if (wanted := (self._model, self._leading, self.size(), now, scale)) != self._ground_of:
             self._ground, self._ground_of = self._drawn_ground(), wanted
+            self._pens = [self._pen(youth) for youth in np.linspace(1, 0, _TRAIL_UPDATES)]
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._ground)
             if self.point is None:
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            radius, stops = self._radius(), [self._at(each) for each in (*self.trail, self.point)]
-            pen, region = QPen(QColor(now.text), 1, c=Qt.PenCapStyle.RoundCap), QRectF(event.rect())
-            region.adjust(-radius, -radius, radius, radius)
-            for age in range(1, len(stops)):
-                start, end, youth = stops[-age - 1], stops[-age], 1 - age / (_TRAIL_UPDATES + 1)
-                box = QRectF(start, end).normalized()
-                if box.width() + box.height() > 1 and region.intersects(box.adjusted(0, 0, 1, 1)):
-                    pen.setColor(_blend(now.base, now.text, 0.15 + 0.7 * youth))
-                    pen.setWidthF(radius * (0.12 + 0.5 * youth))
-                    painter.setPen(pen)
-                    painter.drawLine(start, end)
+            radius, stops = self._radius(), self._pixels(*self.trail, self.point)
+            for age in np.flatnonzero(np.abs(np.diff(stops[::-1], axis=0)).sum(axis=1) > 1)[::-1]:
+                painter.setPen(self._pens[age])
+                painter.drawLine(QLineF(*stops[-age - 2].tolist(), *stops[-age - 1].tolist()))
             painter.setPen(QPen(QColor(now.base), radius * 0.35))
             painter.setBrush(QColor(now.text))
-            painter.drawEllipse(stops[-1], radius, radius)
+            painter.drawEllipse(QPointF(*stops[-1]), radius, radius)
+
+    def _pen(self, youth: float) -> QPen:
+        colour = _blend(colours().base, colours().text, 0.15 + 0.7 * youth)
+        return QPen(colour, self._radius() * (0.12 + 0.5 * youth), c=Qt.PenCapStyle.RoundCap)
 
     def _drawn_ground(self) -> QPixmap:
         ground = QPixmap(self.size() * self.devicePixelRatioF())
@@ -85,7 +85,7 @@ class SceneMap(QWidget):
         painter.setPen(QPen(fill, 0.16 * unit, j=Qt.PenJoinStyle.RoundJoin))
         painter.setBrush(fill)
         painter.drawPolygon(land := self._territory(label, 0.1 * unit))
-        middle, side = self._at(self.places[label]), 0.36 * unit
+        middle, side = QPointF(*self._pixels(self.places[label])[0]), 0.36 * unit
         square = QRectF(middle.x() - side / 2, middle.y() - side * 1.05, side, side)
         ink = now.text if label == self._leading else _blend(colour, now.text, 0.35).name()
         looks.draw_icon(painter, looks.icon_name(label), ink, square)
@@ -108,15 +108,16 @@ class SceneMap(QWidget):
         whole = QPolygonF(QRectF(self.rect()).adjusted(edge_px, edge_px, -edge_px, -edge_px))
         return reduce(QPolygonF.intersected, halves, whole)
 
-    def _at(self, place: Array) -> QPointF:
-        return QPointF(place[0] * self.width(), place[1] * self.height())
+    def _pixels(self, *places: Array) -> Array:
+        return np.multiply(places, (self.width(), self.height()))
 
     def _radius(self) -> float:
         return max(min(self.width(), self.height()) / 38, 6)
 
     def _around(self, *places: Array) -> QRect:
-        reach, box = 1.3 * self._radius(), QPolygonF(list(map(self._at, places))).boundingRect()
-        return box.adjusted(-reach, -reach, reach, reach).toAlignedRect()
+        reach, pixels = 1.3 * self._radius(), self._pixels(*places)
+        corners = pixels.min(axis=0) - reach, pixels.max(axis=0) + reach
+        return QRectF(*(QPointF(*corner) for corner in corners)).toAlignedRect()
 
     def _glide(self) -> None:
         if self.point is not None and np.abs(self._goal - self.point).max() > 0.002:

@@ -1,4 +1,7 @@
-"""The scene's icon and name on its colour, or the reason why none is named."""
+"""The scene's icon and name on its colour, or the reason why none is named.
+
+Without a model of scenes it shows the main sound.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from tagstudio.pipeline.listen import ONLY_ZEROS
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import SCENE, SOUNDS, Live
 
 _ALARM = "#a4161a"
 
@@ -55,7 +58,7 @@ class SceneCard(QWidget):
             if live.problem:
                 return Headline("cannot listen", "microphone-off", _ALARM)
             return Headline("not listening", "microphone-off")
-        if not (prediction := live.predictions.get(SCENE)):
+        if not (prediction := live.predictions.get(SCENE if live.choices[SCENE] else SOUNDS)):
             return Headline("listening…", "microphone")
         label = prediction.label
         colour = looks.label_colour(label, live.scenes_met)

@@ -20,6 +20,7 @@ class SoundChips(QWidget):
         self.sounds: list[str] = []
         for signal in (live.updated, live.state_changed):
             signal.connect(self._follow)
+        live.state_changed.connect(self.update)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, round(2.2 * self.fontMetrics().height()))
@@ -55,6 +56,4 @@ class SoundChips(QWidget):
         if set(heard) != set(self.sounds):
             self.sounds = heard
             self.setAccessibleDescription(", ".join(heard))
-        elif heard:
-            return
-        self.update()
+            self.update()

@@ -70,6 +70,7 @@ class Live(QObject):
         """Empty for the system's default"""
         self._scanning: Job | None = None
         self._listening: Job | None = None
+        self._newest: Update | None = None
         self._loading: dict[str, Job] = {}
         self._retry = QTimer(self, singleShot=True, interval=_RETRY_MS)
         self._retry.timeout.connect(self.look_for_devices)
@@ -172,6 +173,7 @@ class Live(QObject):
             try:
                 progress.send(feed)
                 for update in listen(feed, lambda: self.models, progress):
+                    self._newest = update
                     progress.send(update)
             finally:
                 feed.stop()
@@ -252,7 +254,8 @@ class Live(QObject):
             self._say("")
         if self.microphone_on and update.only_zeros != (self.problem == ONLY_ZEROS):
             self._say(ONLY_ZEROS if update.only_zeros else "")
-        self.updated.emit(update)
+        if update is self._newest:  # a window that has fallen behind draws only the last
+            self.updated.emit(update)
 
     def _extend(self, slot: str, label: str, span_s: tuple[float, float]) -> None:
         self.ribbons[slot].extend(label, *(self.feed_start_s + at_s for at_s in span_s))
@@ -281,7 +284,7 @@ class Live(QObject):
 
         def failed(error: Exception) -> None:
             self._context.report(error)
-            self.choose(slot, 0)
+            self.choose(slot, 0 if choice == _DEFAULTS[slot] else _DEFAULTS[slot])
 
         self._loading[slot] = self._context.jobs.start(
             read, loaded, on_error=failed, replacing=self._loading.get(slot)
