@@ -116,7 +116,8 @@ class _Input(_Stream):
                     0,
                 )
             )
-            block = self._speaker.room.take(frames, mode="wrap")[:, None]
+            room = self._speaker.room
+            block = room[frames % len(room), None]
             self._callback(block, len(block), None, SimpleNamespace(input_overflow=False))
 
     def close(self):
