@@ -12,16 +12,20 @@ _MIXED_FROM = (
 CARDS = {
     "starter-music": Card(
         "music",
-        "16 genres and 25 moods, and whether someone sings.",
-        "Trained on the 4Q songs of Panda, Malheiro and Paiva (2018) with AllMusic's tags, on "
-        "freely licensed music from Debian's game packages, and on synthetic performances of "
-        "scores from music21's corpus. The voice labels, and the genres outside 4Q unless the "
-        "files state them, are model-labelled.",
+        "16 genres, 25 moods, 9 instruments, kinds of voice, and slow, fast, quiet and loud.",
+        "Genres and moods come from AllMusic's tags of the 4Q songs (Panda, Malheiro and Paiva "
+        "2018) and the genres of Emotify's Magnatune songs (Aljanaki, Wiering and Veltkamp 2016). "
+        "It also heard freely licensed music from Debian's game packages, and synthetic "
+        "performances of scores from music21's corpus; their genres are model-labelled unless the "
+        "files state them. All instrument, voice, tempo and dynamics labels are model-labelled, by "
+        "Pons and Serra's MTT_musicnn, MTT_vgg and MSD_vgg, and by Google's YAMNet.",
         _NON_COMMERCIAL,
-        "It knows 900 mostly Western popular songs. Classical was learnt largely from sampled "
-        "instruments: it says nothing of period, and is less sure of real performances. Moods "
-        "are one publisher's words. Vocal is the genre "
-        "of standards and crooners, not the presence of singing.",
+        "It knows about 1,200 Western songs and pieces, and most of the classical ones are "
+        "baroque. It hears the instruments that stand out, not all that play: a lute is a Guitar, "
+        "and a recorder a Flute. Cello, Harpsichord, Flute, Choir and Opera had few examples. "
+        "Female and Male describe how a voice sounds. Quiet and Loud are the music's character, "
+        "whatever the file's level. Moods are one publisher's words. Vocal is the genre of "
+        "standards and crooners, not the presence of singing.",
         {"genre: Vocal": "Vocal pop (genre)"},
     ),
     "starter-scenes": Card(

@@ -138,6 +138,11 @@ class Model(Part, kind="model"):
     def streams(self) -> tuple[Stream, ...]:
         return Stream(self.front_end, self.encoder), *self.networks
 
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """In the order of the labels, after the empty one of labels that have none"""
+        return tuple(dict.fromkeys(["", *(split_category(label)[0] for label in self.labels)]))
+
     def display_name(self, label: str) -> str:
         """A label as it is shown beside its category."""
         return (self.card.readings.get(label) if self.card else None) or split_category(label)[1]

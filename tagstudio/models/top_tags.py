@@ -10,7 +10,7 @@ from tagstudio.models.model import Model
 from tagstudio.parts import Array
 
 _TOP_TAGS = 3
-_CONSIDERED_TAGS = 12
+_CONSIDERED_TAGS = 24
 
 
 def prominence(model: Model, probabilities: Array, *, distinctive: bool) -> Array:
@@ -49,7 +49,8 @@ def top_tags(
         return [model.display_name(model.labels[index]) for index in order[:1]]
     shown = [index for index in order if probabilities[index] >= model.thresholds[index]]
     firsts = {split_category(model.labels[index])[0]: index for index in reversed(shown)}
-    shown = [*(firsts[category] for category in sorted(firsts)), *shown]
+    if len(firsts) > 1:
+        shown = [*(firsts[name] for name in model.categories if name in firsts), *shown]
     if model.has_style_tags:
         shown = shown or order[:1]
     return list(dict.fromkeys(model.display_name(model.labels[index]) for index in shown))[

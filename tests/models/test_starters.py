@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.formats.datasets import read_dataset
@@ -23,7 +24,7 @@ def top(model, path):
 @pytest.mark.parametrize("name", [name for name in CARDS if name.startswith("starter-")])
 def test_each_is_small_scored_and_credited(name):
     model = ready_model(name)
-    assert size_bytes(name) <= 7_000_000
+    assert size_bytes(name) <= (12 if name == "starter-music" else 7) * 1_000_000
     assert model.scores["macro_auc"] > 0.8
     assert model.card.credit
 
@@ -111,3 +112,27 @@ def test_a_corrected_class_wins_and_classes_still_sum_to_one(scenes_table):
         model.labels[first.pooled.argmax()] == "my fridge" != model.labels[second.pooled.argmax()]
     )
     assert first.pooled.sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_the_music_starter_keeps_its_labels_and_names_instruments_and_voices():
+    model = ready_model("starter-music")
+    instruments = ("Piano", "Guitar", "Strings", "Drums", "Synthesizer", "Harpsichord", "Flute")
+    voices = ("Singing", "Instrumental", "Female", "Male", "Choir", "Opera")
+    wanted = {*(f"instrument: {n}" for n in instruments), *(f"voice: {n}" for n in voices)}
+    wanted |= {"tempo: Slow", "tempo: Fast", "dynamics: Quiet", "dynamics: Loud"}
+    assert wanted <= set(model.labels)
+    assert model.categories[:4] == ("", "genre", "instrument", "mood")
+    assert sum(label.startswith(("genre: ", "mood: ")) for label in model.labels) == 41
+
+
+def test_strings_show_from_where_they_enter(real_data, tmp_path):
+    model, parts = ready_model("starter-music"), []
+    for pattern in ("*[Vv]ibe*.ogg", "*[Hh]ungarian*.ogg"):
+        with open_audio(next((real_data / "songs").glob(pattern))) as reader:
+            parts.append(read_mono(reader, 0, 20 * reader.info.rate_hz, 16_000))
+    (heard,) = predict(model, [write_wav(tmp_path / "a.wav", np.concatenate(parts))])
+    strings = model.labels.index("instrument: Strings")
+    assert (heard.by_window[:, strings] >= model.thresholds[strings]).tolist() == [
+        *[False] * 4,
+        *[True] * 4,
+    ]

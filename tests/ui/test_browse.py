@@ -74,7 +74,8 @@ def test_dropped_audio_is_tagged_by_a_starter_that_the_user_can_change(qtbot, wi
     assert not window.panes.tags.bars.bar_model.bars
     click(window.panes.tags.whole)
     bars = {bar.label: bar for bar in window.panes.tags.bars.bar_model.bars}
-    assert [name for name, bar in bars.items() if bar.heading] == ["Genre", "Mood", "Voice"]
+    headings = [name for name, bar in bars.items() if bar.heading]
+    assert headings == ["Genre", "Instrument", "Mood", "Voice", "Tempo", "Dynamics"]
     assert "genre" in bars["genre: Vocal"].shown_as
     assert "non-commercial" in window.panes.model_card.facts.text()
 
@@ -86,7 +87,7 @@ def test_the_distinctive_order_discounts_common_tags(qtbot, window, music_table)
     click(window.panes.tags.whole)
     model = window.session.tagger.model
     priors = dict(zip(model.labels, model.trained_on.priors, strict=True))
-    for order, factor in (("Most distinctive", 1.25), ("Most probable", 0)):
+    for order, factor in (("Distinctive", 1.25), ("Probable", 0)):
         choose(window.panes.tags.order, order)
         genres = [
             bar for bar in window.panes.tags.bars.bar_model.bars if bar.label.startswith("genre")

@@ -41,10 +41,10 @@ def arranged(
         groups[split_category(model.labels[index])[0]].append(index)
     room = max(_SHORT_LIST // len(groups), _LEAST_PER_CATEGORY)
     bars = [bar for name, bar in own.items() if name not in model.labels]
-    for category, indices in sorted(groups.items()):
+    for category in model.categories:
         if category:
             bars.append(Bar(category[0].upper() + category[1:], None, heading=True))
-        for rank, index in enumerate(indices):
+        for rank, index in enumerate(groups[category]):
             name, probability = model.labels[index], float(probabilities[index])
             threshold = None if model.single_label else float(model.thresholds[index])
             predicted = probability >= (probabilities.max() if threshold is None else threshold)

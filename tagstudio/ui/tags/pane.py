@@ -23,7 +23,7 @@ from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import count, tooltip
 from tagstudio.workflows.sites import is_field_recording
 
-_ORDERS = (("Most distinctive first", True), ("Most probable first", False))
+_ORDERS = (("Distinctive first", True), ("Probable first", False))
 _EDIT_TITLES = {PRESENT: "Confirm", ABSENT: "Reject", UNKNOWN: "Clear"}
 
 
@@ -61,7 +61,7 @@ class TagsPane(QWidget):
 
         buttons = [basics.shrinkable(basics.action_button(a, a.iconText())) for a in verdicts]
         teaching = [
-            basics.shrinkable(basics.action_button(actions[name], text))
+            (basics.shrinkable(basics.action_button(actions[name], text)), len(text))
             for name, text in (("queue", "What to Label"), ("retrain", "Retrain"))
         ]
         content = column(
