@@ -17,6 +17,7 @@ COLUMNS = {
     "cal500": ("CAL-500 frames: F / AROC / MAP", ("annotation_f", "macro_auc", "map")),
     "esc50": ("ESC-50: accuracy", ("accuracy",)),
     "music-4q": ("music-4q: macro AUC", ("macro_auc",)),
+    "places": ("places: accuracy", ("accuracy",)),
 }
 
 
@@ -41,5 +42,9 @@ def main(recipes: list[str]) -> None:
 if __name__ == "__main__":
     main(
         sys.argv[1:]
-        or [name for name in RECIPES if not name.startswith(("segments-", "miml-", "quick-"))]
+        or [
+            name
+            for name in RECIPES
+            if not name.startswith(("segments-", "miml-", "quick-", "embeddings"))
+        ]
     )

@@ -1,8 +1,9 @@
 """`auto` with five or ten examples of each label, with and without the network that suits the set.
 
-python -m benchmarks.few_examples [--examples N] [--draws N] [SET...]
+python -m benchmarks.few_examples [--examples N] [--draws N] [--unlabelled] [SET...]
 
 Each draw tests one fold, the last first, and takes its examples at random from the other folds.
+With `--unlabelled`, the rest of those folds are given without their labels.
 The networks must be installed. A set's name with `+` after it runs only with its network, and
 with `-` only without.
 """
@@ -13,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import data_folder, print_table
-from tagstudio.dataset import Dataset, Example, vocabulary
+from tagstudio.dataset import Dataset, Example, Labels, vocabulary
 from tagstudio.evaluation.measures import measures
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.pipeline.evaluate import score_model
@@ -44,11 +45,17 @@ def few(pool: list[Example], count: int, seed: int) -> list[Example]:
     return [shuffled[row] for row in sorted(chosen)]
 
 
-def score(dataset: Dataset, plan: Plan, measure: str, count: int, draw: int) -> float:
+def score(
+    dataset: Dataset, plan: Plan, measure: str, given: argparse.Namespace, draw: int
+) -> float:
     folds = sorted({example.fold for example in dataset.examples} - {"train"}, reverse=True)
     fold = folds[draw % len(folds)]
     pool = [example for example in dataset.examples if example.fold != fold]
-    model = train(replace(dataset, examples=tuple(few(pool, count, draw))), plan).model
+    taught = few(pool, given.examples, draw)
+    if given.unlabelled:
+        paths = {example.path for example in taught}
+        taught += [replace(e, labels=Labels()) for e in pool if e.path not in paths]
+    model = train(replace(dataset, examples=tuple(taught)), plan).model
     tested = tuple(replace(e, fold="test") for e in dataset.examples if e.fold == fold)
     return measures(score_model(replace(dataset, examples=tested), model).evaluation)[measure] or 0
 
@@ -58,6 +65,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="*", default=list(SETS))
     parser.add_argument("--examples", type=int, default=5)
     parser.add_argument("--draws", type=int, default=2)
+    parser.add_argument("--unlabelled", action="store_true")
     given, rows = parser.parse_args(), []
     for asked in given.sets:
         measure, network = SETS[name := asked.rstrip("+-")]
@@ -65,7 +73,7 @@ def main() -> None:
         for column, plan in enumerate([Plan(), Plan(networks=(network,))][: 1 + bool(network)]):
             if asked[-1] != "+-"[column]:
                 draws = range(given.draws)
-                mean = np.mean([score(dataset, plan, measure, given.examples, n) for n in draws])
+                mean = np.mean([score(dataset, plan, measure, given, n) for n in draws])
                 cells[column] = f"{mean:.3f}"
         rows.append([name, measure, *cells])
     print_table([f"{given.examples} examples", "Measure", "`auto`", "With its network"], rows)

@@ -12,7 +12,6 @@ import math
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -44,31 +43,11 @@ def accuracy() -> None:
     for folder, network, measure in (
         ("music-4q", "musicnn", "macro_auc"),
         ("esc50", "yamnet", "accuracy"),
+        ("places", "yamnet", "accuracy"),
         ("nips4b", "birdnet", "micro_auc"),
     ):
         found = cross_validate(read_dataset(data_folder() / folder), Plan(networks=(network,)))
         rows.append([folder, network, measure, f"{measures(found.evaluation)[measure]:.3f}"])
-    esc50 = read_dataset(data_folder() / "esc50")
-    few: list[float] = []
-    for networks in ((), ("yamnet",)):
-        classes = sorted({name for e in esc50.examples for name in e.labels.present})[:5]
-        of_class = [[e for e in esc50.examples if name in e.labels.present] for name in classes]
-        taught = [
-            e
-            for each in of_class
-            for e in list({e.group: e for e in each if e.fold == "1"}.values())[:4]
-        ]
-        tested = [replace(e, fold="test") for each in of_class for e in each if e.fold != "1"]
-        found = cross_validate(replace(esc50, examples=(*taught, *tested)), Plan(networks=networks))
-        few.append(measures(found.evaluation)["accuracy"] or 0)
-    rows.append(
-        [
-            f"esc50, {len(taught)} clips of its first 5 classes",
-            "yamnet",
-            "accuracy",
-            f"{few[1]:.3f} ({few[0]:.3f} without)",
-        ]
-    )
     print_table(["Dataset", "`auto --with`", "Measure", "Score"], rows)
 
 

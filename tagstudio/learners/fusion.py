@@ -12,6 +12,7 @@ from tagstudio.learners.calibration import fit_calibration
 from tagstudio.learners.forest import grow_forest
 from tagstudio.learners.metric import with_damping, with_even_lengths
 from tagstudio.learners.ridge import exact_ridge, landmark_ridge, ridge_error
+from tagstudio.learners.self_training import SelfTraining
 from tagstudio.parts import Array
 from tagstudio.predictors.forest import Forest
 from tagstudio.predictors.fusion import CHUNK_ROWS, BlockKernel, Fusion, RidgeScores
@@ -25,6 +26,7 @@ _CONTEXT_HALF_GROUPS = 40
 _TAG_POWERS = (1.6,)
 _GROUPS_THAT_DILUTE = 100
 _TOLERATED_ERROR = 1.01
+_MOST_GUESSES = 1000
 _TREE_FOLDS = 10
 _EVEN_TREE_GROUPS = 100
 _LEAST_TREE_GROUPS, _LEAST_TREE_SHARE = 30, 0.15
@@ -59,10 +61,14 @@ class KernelFusion(Learner):
         priors = (real.sides()[0].sum(axis=0) + 0.5) / ((real.targets != UNKNOWN).sum(axis=0) + 1)
         priors = priors.astype(np.float32)
         kernel = self._tuned_kernel(real, priors, progress.part(0, 0.35, "Weighing the features"))
-        fitting = progress.part(0.35, 0.7, "Fitting the model")
+        fitting = progress.part(0.35, 0.6, "Fitting the model")
         used = _helpful_rows(task, kernel, _centred(task, priors), self.ridge_)
         taught = task if used.all() else task.rows(used)
         scores, left_out = self._first_stage(taught, priors, kernel, fitting)
+        guessing = progress.part(0.6, 0.7, "Learning from unlabelled recordings")
+        scores, left_out = self._with_unlabelled(
+            taught, priors, kernel, scores, left_out, guessing
+        ) or (scores, left_out)
         left_out = left_out[taught.originals]
         forest, forest_share, left_out = self._with_trees(
             real, priors, left_out, progress.part(0.7, 0.8, "Growing trees")
@@ -129,6 +135,35 @@ class KernelFusion(Learner):
             )
         return scores, left_out
 
+    def _with_unlabelled(
+        self,
+        task: Task,
+        priors: Array,
+        kernel: BlockKernel,
+        first: RidgeScores,
+        left_out: Array,
+        progress: Progress,
+    ) -> tuple[RidgeScores, Array] | None:
+        """As `_first_stage`, after self-training, if that helps on held-out groups."""
+        room = min(self.landmarks - len(task.vectors), _MOST_GUESSES, len(task.unlabelled))
+        judged = checkable(task) & task.originals[:, None]
+        if not (task.single_label and room >= len(priors) and judged.any()):
+            return None
+        order = np.random.default_rng(self.seed).permutation(len(task.unlabelled))
+        vectors = np.vstack([task.vectors, task.unlabelled[order[:room]]])
+        checked = np.where(judged, task.soft_targets, UNKNOWN)
+        calibration = fit_calibration(
+            left_out, checked, priors, single_label=True, progress=progress.muted()
+        )
+        training = SelfTraining(_centred(task, priors), self.ridge_, calibration)
+        folds = grouped_folds(task.targets, task.groups, seed=self.seed)
+        held_out = training.left_out(_whole_gram(kernel, vectors), folds, checked, progress)
+        if held_out is None:
+            return None
+        gram = _whole_gram(first.kernel, vectors)
+        _, coefficients = training.coefficients(gram, np.ones(len(task.vectors), bool))
+        return RidgeScores(first.kernel, first.kernel.standardise(vectors), coefficients), held_out
+
     def _ridge_scores(
         self, task: Task, priors: Array, kernel: BlockKernel, ridge: float, progress: Progress
     ) -> tuple[RidgeScores, Array]:
@@ -192,8 +227,7 @@ def _helpful_rows(task: Task, kernel: BlockKernel, centred: Array, ridge: float)
     real = task.originals
     if real.all():
         return real
-    points = kernel.standardise(task.vectors).astype(np.float32)
-    gram, scored = kernel.gram(points, points), checkable(task) & real[:, None]
+    gram, scored = _whole_gram(kernel, task.vectors), checkable(task) & real[:, None]
 
     def error(rows: Array) -> float:
         return ridge_error(
@@ -209,6 +243,11 @@ def _rare_labels_first(present: Array, rng: np.random.Generator) -> Array:
     """A random order of the rows, in which those with a rare label tend to come early."""
     rarity = (present / np.maximum(present.sum(axis=0), 1)).max(axis=1) + 1 / len(present)
     return np.argsort(rng.exponential(size=len(present)) / rarity)
+
+
+def _whole_gram(kernel: BlockKernel, vectors: Array) -> Array:
+    points = kernel.standardise(vectors).astype(np.float32)
+    return kernel.gram(points, points)
 
 
 def _gram(kernel: BlockKernel, vectors: Array, points: Array, progress: Progress) -> Array:

@@ -23,7 +23,7 @@ from tagstudio.pipeline.corpus import Corpus, a_few, build_corpus, grouped, of_o
 from tagstudio.pipeline.inputs import FrameLoader, InputFile
 from tagstudio.pipeline.prefetch import prefetch
 from tagstudio.pipeline.training_data import training_data
-from tagstudio.pipeline.training_variations import with_variations
+from tagstudio.pipeline.training_extras import unlabelled_wanted, with_variations
 from tagstudio.pipeline.training_windows import (
     Windows,
     cache_windows,
@@ -94,10 +94,14 @@ def prepare(dataset: Dataset, plan: Plan, progress: Progress, needed: int = 2) -
     """Analyse every recording into the cache, which also finds those that are damaged within."""
     recipe, settings = find_recipe(plan.recipe), plan.settings
     unlabelled = [example for example in dataset.examples if not example.labels]
-    stride = -(-len(unlabelled) // _MOST_UNLABELLED) or 1
     unwanted = {"recordings": True, "passages": False}.get(str(settings["learn_from"]))
     wanted = [e for e in dataset.examples if e.labels and bool(e.span_s) is not unwanted]
-    wanted += unlabelled[::stride] if recipe.pretrains else []
+    most = (
+        _MOST_UNLABELLED
+        if recipe.pretrains
+        else unlabelled_wanted(wanted, int(settings.get("unlabelled") or 0))
+    )
+    wanted += unlabelled[:: -(-len(unlabelled) // most)] if most and unlabelled else []
     readable, failures = read_inputs(wanted, progress.part(0, 0.04, "Opening recordings"))
     readable, odd = of_one_kind(readable)
     failures += odd

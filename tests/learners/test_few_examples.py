@@ -60,3 +60,21 @@ def test_learnt_weights_favour_the_better_part_and_beat_halves(own, noises):
     (fresh, truth), halves = sample(3, 200), replace(learnt, weights=np.full(2, 0.5, np.float32))
     losses = [log_loss(truth, each.probabilities(fresh)) for each in (learnt, halves)]
     assert losses[0] < losses[1]
+
+
+def test_unlabelled_rows_sharpen_a_few_examples():
+    (fresh, truth), (unlabelled, _) = classes_of(100, 2, noise=2.5), classes_of(60, 3, noise=2.5)
+    alone, helped = (
+        KernelFusion().fit(*classes_of(5, 1, noise=2.5), unlabelled=rows).predict(fresh) != truth
+        for rows in (None, unlabelled)
+    )
+    assert helped.mean() < 0.85 * alone.mean()
+
+
+def test_unlabelled_rows_that_are_all_of_one_class_do_no_harm():
+    (fresh, truth), lopsided = classes_of(100, 2, noise=2), classes_of(300, 3, noise=2)[0][:300]
+    alone, joined = (
+        KernelFusion().fit(*classes_of(5, 1, noise=2), unlabelled=rows).predict(fresh) != truth
+        for rows in (None, lopsided)
+    )
+    assert joined.mean() < alone.mean() + 0.02

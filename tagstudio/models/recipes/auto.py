@@ -21,6 +21,16 @@ _VARIATIONS = Parameter(
     "takes longer, and the file is larger.",
 )
 
+_UNLABELLED = Parameter(
+    "unlabelled",
+    "Most unlabelled recordings",
+    500,
+    "Where classes have few examples, recordings without labels are learnt from too, if that "
+    "helps on held-out examples. 0 is quicker, and keeps their features out of the file.",
+    high=1000,
+    sweep=(0, 100, 500),
+)
+
 AUTO = Recipe(
     "auto",
     "Best automatic",
@@ -67,5 +77,5 @@ AUTO = Recipe(
             sweep=(0, 50, 200, 800),
         ),
     ),
-    example_parameters=(_VARIATIONS,),
+    example_parameters=(_VARIATIONS, _UNLABELLED),
 )
