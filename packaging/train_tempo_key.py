@@ -3,7 +3,7 @@
     python packaging/train_tempo_key.py LABELS.csv
 
 The table has `file`, `tempo_bpm` and `key`, for clips of about 20 s. A cell lists values with their
-shares, as `A minor=0.7;C major=0.3`. `docs/music.md` says how the shipped weights were labelled.
+shares, as `A minor=0.7;C major=0.3`. `label_tempo_key.py` writes such a table.
 """
 
 import csv
