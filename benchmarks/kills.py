@@ -1,6 +1,6 @@
 """Kill the real window at random moments of its work, and check that nothing is lost.
 
-python -m benchmarks.kills [COUNT]        on Linux or macOS
+python -m benchmarks.kills [COUNT]
 """
 
 import csv
@@ -62,9 +62,9 @@ def trial(folder: Path, kind: str, delay_s: float, number: int) -> int:
     ) as victim:
         assert victim.stdout
         first = victim.stdout.readline()
-        threading.Timer(delay_s, victim.kill).start()
+        threading.Timer(delay_s, os.kill, (victim.pid, 9)).start()
         lines = [first, *victim.stdout]
-    assert victim.returncode == -9, "it ended before it was killed"
+    assert abs(victim.returncode) == 9, "it ended before it was killed"
     shown = [json.loads(line) for line in lines if line.endswith("\n")]
     with Project(path) as project:
         assert project.query("PRAGMA integrity_check") == [("ok",)]

@@ -2,7 +2,7 @@
 
     pip install torch h5py essentia cython
     pip download --no-deps --no-build-isolation madmom==0.16.1 tempocnn==0.0.8
-    python packaging/label_tempo_key.py madmom-0.16.1.tar.gz tempocnn-0.0.8-*.whl CLIP... > LABELS.csv
+    python packaging/label_tempo_key.py madmom-0.16.1.tar.gz tempocnn-*.whl CLIP... > LABELS.csv
 
 Both packages are their makers' own. Their networks are read from the archives and run by PyTorch,
 so that neither package, nor the old numpy and TensorFlow that they need, has to be installed.

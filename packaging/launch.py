@@ -8,6 +8,8 @@
 The first run makes `.venv` from the pinned versions. Later runs reuse it until those change.
 """
 
+from __future__ import annotations  # so that an old Python gets as far as its refusal
+
 import ctypes
 import hashlib
 import importlib.util
@@ -17,6 +19,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from systems import PYTHONS, dotted, has_networks, refusal, this_system
 
 ROOT = Path(__file__).resolve().parent.parent
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
@@ -84,25 +88,28 @@ def prepare_environment(*, development: bool) -> None:
     stamp, wanted = ENVIRONMENT / "installed", f"{version} dev" if development else version
     if PYTHON.exists() and stamp.exists() and stamp.read_text().startswith(wanted):
         return
+    if (system := this_system()).python > PYTHONS[-1]:
+        print(f"The versions were pinned for Python up to {dotted(PYTHONS[-1])}.", file=sys.stderr)
     print(f"Installing into {ENVIRONMENT}. This takes a minute or two.", file=sys.stderr)
     if not (PYTHON.exists() and stamp.exists()) and run(
         sys.executable, "-m", "venv", "--clear", ENVIRONMENT
     ):
         sys.exit("Python could not make a virtual environment; its reason is above.")
     extras = ["dev"] if development else []
-    # The runtimes of the pretrained networks are not built for every system.
-    if not install(*extras, "pretrained") and not install(*extras):
-        sys.exit("pip could not install the packages; its reason is above.")
-    run(
-        PYTHON, "-m", "compileall", "-q", "tagstudio"
-    )  # which pip leaves out of an editable install
+    if not (has_networks(system) and install(*extras, "pretrained")):
+        print("The runtimes of the pretrained networks are left out.", file=sys.stderr)
+        if not install(*extras):
+            sys.exit("pip could not install the packages; its reason is above.")
+    # pip leaves this out of an editable install.
+    run(PYTHON, "-m", "compileall", "-q", "tagstudio")
     stamp.write_text(wanted)
 
 
 def install(*extras: str) -> bool:
     project = f".[{','.join(extras)}]" if extras else "."
     pins = CONSTRAINTS.relative_to(ROOT)
-    return run(PYTHON, "-m", "pip", "install", "-q", "-c", pins, "-e", project) == 0
+    options = ("-q", "--only-binary=:all:", "-c", pins, "-e", project)
+    return run(PYTHON, "-m", "pip", "install", *options) == 0
 
 
 def run(*command: str | Path) -> int:
@@ -111,8 +118,8 @@ def run(*command: str | Path) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before anything is installed)
-        sys.exit("TagStudio needs Python 3.11 or later.")
+    if reason := refusal(this_system()):
+        sys.exit(f"{reason} Nothing was installed.")
     mode = arguments[0] if arguments[:1] in (["--test"], ["--check"], ["--build"]) else ""
     if packages := missing_system_packages():
         install_system_packages(packages)

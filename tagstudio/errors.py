@@ -1,10 +1,13 @@
 """The errors that users see. Each message names the cause and, where there is one, the remedy."""
 
+import os
+import sys
 from pathlib import Path
 
 NOT_FOUND = "Not found. It may have been moved, renamed or deleted."
 REPLACED = "Not found. Another recording has taken its place."
 KILLED_WORKER = "Working on it crashed the process twice. It may be damaged, or need more memory."
+_WINDOWS_PATH_LIMIT = 260
 
 
 class TagStudioError(Exception):
@@ -73,5 +76,22 @@ class Cancelled(Exception):
 
 def _explain(error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
-        return NOT_FOUND
-    return f"{error.strerror or error}."
+        return NOT_FOUND + _windows_hint(error)
+    return cause_of(error)
+
+
+def cause_of(error: OSError) -> str:
+    """The system's own words, as a sentence."""
+    return f"{error.strerror or error}.{_windows_hint(error)}"
+
+
+def _windows_hint(error: OSError) -> str:
+    """Windows says "denied" of a file that is in use, and "not found" of too long a path."""
+    if sys.platform == "win32":
+        if isinstance(error, PermissionError):
+            return " If another program has it open, close it there."
+        name = error.filename if isinstance(error.filename, str) else ""
+        # A folder's path must leave room for a name of 12 characters.
+        if len(os.path.abspath(name)) >= _WINDOWS_PATH_LIMIT - 12:  # noqa: PTH100
+            return " Its path may be too long: shorten it, or enable long paths in Windows."
+    return ""

@@ -1,13 +1,17 @@
 """Where the program keeps its own files, and how it replaces a file safely."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
-from tagstudio.errors import FileError
+from tagstudio.errors import FileError, cause_of
+
+_WAITS_FOR_READERS_S = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 def data_folder() -> Path:
@@ -38,11 +42,29 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
             if durable or path.exists():
                 with scratch.open("r+b") as file:
                     os.fsync(file.fileno())
-            scratch.replace(path)
+            move_into_place(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise FileError(path, f"Could not be written: {error.strerror or error}.") from error
+        raise FileError(path, f"Could not be written: {cause_of(error)}") from error
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """Windows moves or replaces nothing that is open, if only by a virus scanner for a moment."""
+    for wait_s in _WAITS_FOR_READERS_S:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait_s)
+    source.replace(target)
+
+
+def common_folder(folders: Iterable[Path]) -> Path:
+    """Empty for no folders, or for folders on several drives."""
+    try:
+        return Path(os.path.commonpath(list(folders)))
+    except ValueError:
+        return Path()
 
 
 def stamp_of(path: Path | str) -> str:

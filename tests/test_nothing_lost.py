@@ -7,8 +7,6 @@ import pytest
 from benchmarks import kills
 from tests.support import hiss, write_wav
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs signals and resource limits")
-
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -22,6 +20,7 @@ def test_a_killed_window_has_kept_all_that_it_showed_as_done(folder, kind):
     assert kills.trial(folder, kind, np.random.default_rng(number).uniform(0, 0.5), number) >= 1
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
 def test_a_full_disk_is_named_and_the_good_file_stays(folder, tmp_path):
     import resource
     import subprocess

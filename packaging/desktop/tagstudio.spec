@@ -22,8 +22,9 @@ LITERT = ("ai_edge_litert.interpreter", "ai_edge_litert.schema_py_generated")
 RUNTIMES = [n for n in ("onnxruntime", *LITERT) if find_spec(n.split(".")[0])]
 # Libraries that the dependencies can use if they find them, and that only tests need.
 UNUSED = [
-    *("IPython", "PIL", "dask", "distributed", "hypothesis", "matplotlib", "mypy", "pandas"),
-    *("pyarrow", "pydantic", "pytest", "setuptools", "skimage", "tkinter"),
+    *("IPython", "PIL", "dask", "distributed", "hypothesis", "librosa", "llvmlite"),
+    *("matplotlib", "mypy", "numba", "pandas", "pyarrow"),
+    *("pydantic", "pytest", "setuptools", "skimage", "tkinter"),
 ]
 # These load the plug-ins and the configuration of the system that they came with.
 LEFT_TO_THE_SYSTEM = (
@@ -84,9 +85,9 @@ folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="TagStudio")
 if sys.platform == "darwin":
     BUNDLE(
         folder,
-        name="TagStudio.app",
+        name="TagStudio Audio.app",
         icon=icon,
-        bundle_identifier="org.tagstudio.TagStudio",
+        bundle_identifier="org.tagstudio.audio",
         version=__version__,
         info_plist={
             "CFBundleExecutable": "tagstudio-window",

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import glob
 import io
 import os
 import sys
@@ -91,11 +92,28 @@ def open_window(paths: tuple[Path, ...], demo: bool) -> None:
     sys.exit(run(list(paths), demo=demo))
 
 
+def expanded(arguments: list[str]) -> list[str]:
+    """With `~`, `*` and `?` filled in, which the shells of Windows leave to the program.
+
+    Click's own expansion would also change `$`, `%` and brackets, which are common in names.
+    """
+    result = []
+    for argument in arguments:
+        if argument == "~" or argument.startswith(("~/", f"~{os.sep}")):
+            argument = str(Path.home()) + argument[1:]
+        pattern = argument.replace("[", "[[]")
+        wild = "*" in argument or "?" in argument
+        result += (wild and sorted(glob.glob(pattern, recursive=True))) or [argument]  # noqa: PTH207
+    return result
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
+            stream.reconfigure(encoding="utf-8", errors=errors)
     if sys.argv[1:2] and sys.argv[1] in _COMMANDS:
         # Searching what is imported for garbage would take a tenth of a short command's time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-    cli(prog_name="tagstudio")
+    arguments = expanded(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
+    cli(arguments, prog_name="tagstudio")

@@ -13,7 +13,7 @@ import soundfile
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.identity import audio_id
 from tagstudio.audio.reader import Reader
-from tagstudio.errors import FileError
+from tagstudio.errors import FileError, cause_of
 from tagstudio.files import replacing
 from tagstudio.formats.names import distinct_names, numbered, safe_name
 from tagstudio.formats.recorders import NAME_STAMP
@@ -118,7 +118,7 @@ def _new_file(folder: Path, name: str) -> Iterator[Path]:
                 path.touch(exist_ok=False)
                 break
     except OSError as error:
-        raise FileError(folder, f"Could not be written: {error.strerror or error}.") from error
+        raise FileError(folder, f"Could not be written: {cause_of(error)}") from error
     try:
         yield path
     except BaseException:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tagstudio.downloads import fetch
 from tagstudio.errors import FileError, SettingError, TagStudioError
+from tagstudio.files import move_into_place
 from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.networks.musicnn import MUSICNN
 from tagstudio.networks.network import Network
@@ -38,7 +39,7 @@ def install(network: Network, source: Path | None = None, progress: Progress = S
             progress.part(0.95, 1, "Checking")
             _unpack_and_try(network, source, folder)
             uninstall(network)
-            folder.replace(network.folder)
+            move_into_place(folder, network.folder)
     except OSError as error:
         raise FileError(Path(error.filename or network.folder), error) from error
 

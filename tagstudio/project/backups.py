@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tagstudio.files import replacing
+from tagstudio.files import move_into_place, replacing
 from tagstudio.project.database import check_whole, explained
 
 _NEWEST, _EARLIER_DAYS = 3, 2
@@ -64,7 +64,7 @@ def back_up(
 
     def keep() -> None:
         with replacing(folder / name, durable=True) as scratch:
-            unchecked.replace(scratch)
+            move_into_place(unchecked, scratch)
             with explained(project), closing(sqlite3.connect(scratch)) as copy:
                 check_whole(copy, project)
         _roll(project)

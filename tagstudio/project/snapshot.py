@@ -49,6 +49,9 @@ def _copy_unchanged(path: Path, copy: Path) -> bool:
                         shutil.copyfile(f"{path}{ending}", f"{copy}{ending}")
             return _journals(path) == journals and _header(file) == header
     except OSError as error:
+        # Windows denies access to a journal while the writer deletes it.
+        if isinstance(error, PermissionError) and str(error.filename).endswith(_JOURNALS):
+            return False
         raise FileError(path, error) from error
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, Self
 
-from tagstudio.errors import FileError
-from tagstudio.files import stamp_of
+from tagstudio.errors import FileError, cause_of
+from tagstudio.files import move_into_place, stamp_of
 from tagstudio.formats.tables import write_rows
 from tagstudio.formats.text import mark_for_excel, open_text
 from tagstudio.outputs import Output
@@ -70,14 +70,14 @@ class GrowingTable:
                 with self._target.writing():
                     self._journal.begin([])
                     mark_for_excel(self._partial)
-                    self._partial.replace(self._out)
+                    move_into_place(self._partial, self._out)
             elif not self._journal.read():  # nothing to take up
                 self._partial.unlink()
         except OSError as failure:
             error = failure
         if isinstance(error, OSError):
             cause = (
-                f"Could not be written: {error.strerror}. Mend that, and run again with --resume."
+                f"Could not be written: {cause_of(error)} Mend that, and run again with --resume."
             )
             raise FileError(self._out, cause) from error
 

@@ -67,7 +67,7 @@ def serve() -> None:
 
     def reply(kind: str, value: object) -> None:
         message = pickled((kind, value))
-        with lock, suppress(BrokenPipeError):
+        with lock, suppress(OSError):  # the caller has ended
             pickle.dump(message, outgoing, pickle.HIGHEST_PROTOCOL)
             outgoing.flush()
 

@@ -33,6 +33,9 @@ _KEEP_FREED_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
 """Linux would hand each file's arrays back, and fetching them anew takes a quarter of the time."""
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+"""Both are for Windows. Elsewhere a worker lowers its own priority."""
 _START = "import sys; sys.path[:] = {!r}; from tagstudio.running.serve import serve; serve()"
 
 
@@ -140,7 +143,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self._variables(),
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=_NO_CONSOLE | (_LOW_PRIORITY if self.low_priority else 0),
         )
         # Pipes block, so each has a thread, and the caller stays free to notice Cancel.
         self._requests = queue.SimpleQueue[Request | None]()

@@ -27,6 +27,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_where
 
 _M_ARENA_MAX = -8
+_START_MS = 2000
 
 
 def run(paths: list[Path], *, demo: bool = False) -> int:
@@ -60,8 +61,11 @@ class Application(QApplication):
 
     def __init__(self) -> None:
         super().__init__(sys.argv[:1])
-        self.setApplicationName("TagStudio")
-        self.setDesktopFileName("tagstudio")
+        # As it starts, macOS also sends each argument as a file to open, even Python's script.
+        self._arguments = {Path(argument).resolve() for argument in sys.orig_argv}
+        QTimer.singleShot(0, self, lambda: QTimer.singleShot(_START_MS, self._arguments.clear))
+        self.setApplicationName("TagStudio Audio")  # an unrelated program is called TagStudio
+        self.setDesktopFileName("tagstudio-audio")
         self.setStyle("Fusion")
         with as_file(files("tagstudio.resources") / "icon.svg") as path:
             self.setWindowIcon(QIcon(QPixmap(str(path))))
@@ -71,7 +75,8 @@ class Application(QApplication):
         self._collecting.timeout.connect(_collect_garbage)
         self._collecting.start()
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
-        sys.setswitchinterval(0.0001)
+        # Windows waits in whole milliseconds, so less would make the waiting threads spin.
+        sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
         # For good, since only the thread that set a limit may change it, and jobs overlap. Idle
         # BLAS threads would spin on a core after every small product.
         threadpool_limits(1, "blas")
@@ -80,7 +85,9 @@ class Application(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self.file_opened.emit(Path(event.file()))
+            path = Path(event.file())
+            if path.resolve() not in self._arguments:
+                self.file_opened.emit(path)
         return super().event(event)
 
 

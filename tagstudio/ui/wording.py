@@ -1,8 +1,11 @@
 """Format numbers and users' text for display."""
 
+import sys
 from html import escape
 
 NO_SITE = "No site"
+CONTROL_KEY = "⌘" if sys.platform == "darwin" else "Ctrl"
+"""The key that Qt calls Control."""
 
 
 def clock(seconds: float, decimals: int = 0) -> str:

@@ -1,6 +1,5 @@
 """Export boxes and detections as annotation files for other programs."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from tagstudio.audio.file_time import file_clock
 from tagstudio.calls.measure import measurement_columns
 from tagstudio.dataset import PRESENT
 from tagstudio.errors import FileError
-from tagstudio.files import without_home
+from tagstudio.files import common_folder, without_home
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated
 from tagstudio.formats.annotations.files import FORMATS, Format
 from tagstudio.formats.annotations.own import site_and_clock
@@ -148,8 +147,11 @@ def write_each(
     Only an unedited export of the same `what`, such as boxes, is replaced.
     """
     paths, failures = [Path(file.file) for file in files], []
-    root = Path(os.path.commonpath([path.parent for path in paths] or [folder]))
-    tables = table_paths(((root, path) for path in paths), folder)
+    roots = {
+        drive: common_folder(path.parent for path in paths if path.anchor == drive)
+        for drive in {path.anchor for path in paths}
+    }
+    tables = table_paths(((roots[path.anchor], path) for path in paths), folder)
     for path, file in progress.track(zip(paths, files, strict=True), len(files)):
         name = tables[path].name.removesuffix(TABLE_SUFFIX) + kind.suffix
         try:

@@ -1,7 +1,6 @@
 """Keep a project's recordings linked to their files, as files move, change and are replaced."""
 
 import filecmp
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from tagstudio.audio.identity import is_silence
 from tagstudio.errors import REPLACED, FileError, WrongKindError
-from tagstudio.files import stamp_of
+from tagstudio.files import common_folder, stamp_of
 from tagstudio.formats.folders import RECORDING_SUFFIXES, find_recordings
 from tagstudio.formats.matching import Matcher, resolve, stem_key
 from tagstudio.progress import SILENT, Progress
@@ -205,7 +204,7 @@ def _by_content(lost: Sequence[Recording], seen: Mapping[Path, FileFacts]) -> li
     for id_ in wanting.keys() & having.keys():
         ones, files = wanting[id_], having[id_]
         if len(ones) > 1 or is_silence(id_):
-            found += _by_name(ones, files, Path(os.path.commonpath([f.parent for f in files])))
+            found += _by_name(ones, files, common_folder(file.parent for file in files))
         else:
             path = max(files, key=lambda file: stem_key(file.name) == stem_key(ones[0].file))
             found.append((ones[0], path, files[path]))

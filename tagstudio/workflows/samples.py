@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tagstudio.downloads import Download, fetch
 from tagstudio.errors import FileError
-from tagstudio.files import data_folder
+from tagstudio.files import data_folder, move_into_place
 from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.recordings import Collection, collection_by_id
@@ -96,7 +96,7 @@ def get_sample(sample: Sample, progress: Progress = SILENT) -> Path:
                 path = fetch(download, folder, share.part(0, 0.95))
                 if path.suffix == ".zip":
                     _unzip_flat(path, share.part(0.95, 1, "Unpacking"))
-            folder.replace(sample.folder)
+            move_into_place(folder, sample.folder)
     except OSError as error:
         raise FileError(sample.folder, error) from error
     return sample.folder

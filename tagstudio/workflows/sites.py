@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tagstudio.errors import REPLACED
 from tagstudio.features.windows import evenly_spaced
+from tagstudio.files import common_folder
 from tagstudio.formats.recorders import NAME_STAMP, RecorderFacts, read_recorder
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project.deployments import set_sites
@@ -83,7 +84,7 @@ def suggest_sites(
     by_folder = defaultdict(list)
     for file in files:
         by_folder[file.parent].append(file)
-    top, folders = _common_folder(by_folder), {}
+    top, folders = common_folder(by_folder), {}
     for path, inside in by_folder.items():
         progress.check()
         sample = {inside[0], inside[-1], *evenly_spaced(inside, _SAMPLED_PER_FOLDER)}
@@ -110,7 +111,7 @@ def suggest_sites(
 
 def subfolder_sites(folders: Iterable[Path]) -> dict[Path, str]:
     """Each folder's site, if the first folders in which their paths differ are sites."""
-    top = _common_folder(folders := list(folders))
+    top = common_folder(folders := list(folders))
     if len(folders) == 1:
         return {top: _place_name(top) or top.name}
     return {path: path.parts[len(top.parts)] for path in folders if path != top}
@@ -189,14 +190,6 @@ def _at_once(groups: Sequence[Sequence[_Folder]]) -> bool:
     starts = ([start for folder in group for start in folder.starts] for group in groups)
     spans = sorted((min(each), max(each)) for each in starts if each)
     return any(later[0] <= earlier[1] for earlier, later in pairwise(spans))
-
-
-def _common_folder(folders: Iterable[Path]) -> Path:
-    """Empty for folders on several drives."""
-    try:
-        return Path(os.path.commonpath(list(folders)))
-    except ValueError:
-        return Path()
 
 
 def _place_name(folder: Path) -> str:

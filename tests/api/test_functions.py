@@ -1,5 +1,4 @@
 import io
-import os
 import signal
 import subprocess
 import sys
@@ -147,7 +146,6 @@ def test_a_notebook_cannot_lock_itself_out_of_a_project(folder):
     assert "Recordings: 1," in CliRunner().invoke(cli, ["add", "a.tagstudio", "song.wav"]).stderr
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 def test_one_file_reports_progress_and_stops_when_interrupted(model):
     write_wav(Path("long.wav"), hiss(120))
     fractions = []
@@ -155,7 +153,7 @@ def test_one_file_reports_progress_and_stops_when_interrupted(model):
     def interrupt(event):
         fractions.append(event.fraction)
         if event.fraction > 0.05 and not sent:
-            sent.append(os.kill(os.getpid(), signal.SIGINT))
+            sent.append(signal.raise_signal(signal.SIGINT))
 
     sent = []
     with pytest.raises(KeyboardInterrupt):

@@ -1,6 +1,5 @@
 import os
 import shutil
-import signal
 import time
 
 import pytest
@@ -88,7 +87,6 @@ def test_segment_resumes(audio, tmp_path, monkeypatch, in_process):
     assert len(seen) == 13
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(model, audio, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     (audio / "broken.wav").write_text("not sound")
@@ -106,7 +104,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(model, audio, tmp
             def transition(self, key, start, finish, *_rest, **_more):
                 if finish == "memory" and key.startswith("_run_shared") and not lost:
                     lost.append(time.monotonic())
-                    os.kill(victim, signal.SIGKILL)
+                    os.kill(victim, 9)
 
         cluster.scheduler.add_plugin(LoseAWorker())
         on = ("--scheduler", cluster.scheduler_address)

@@ -1,6 +1,5 @@
 from itertools import pairwise
 
-import librosa
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,6 +14,7 @@ from tests.support import hiss, sine
 
 @pytest.mark.parametrize("rate_hz", [8000, 16000, 22050])
 def test_mfccs_and_deltas_equal_librosas(rate_hz):
+    librosa = pytest.importorskip("librosa")
     samples = hiss(3, rate_hz) + sine(700, 3, rate_hz)
     samples[:rate_hz] = 0
     front_end = delta_mfcc(rate_hz)

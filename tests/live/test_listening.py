@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -200,7 +199,6 @@ def test_the_command_prints_updates_and_explains_each_fault(speaker, tmp_path):
     assert (result.exit_code, "There is no microphone" in result.stderr) == (1, True)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_a_recording_survives_a_killed_process(tmp_path):
     source = write_wav(tmp_path / "a.wav", hiss(20))
     script = (
@@ -214,7 +212,7 @@ def test_a_recording_survives_a_killed_process(tmp_path):
         while not (target.exists() and target.stat().st_size > 30_000):
             assert process.poll() is None
             time.sleep(0.02)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
     kept, _rate_hz = soundfile.read(target, dtype="float32")
     assert len(kept) > 8000
     np.testing.assert_allclose(kept, hiss(20)[: len(kept)], atol=1e-6)

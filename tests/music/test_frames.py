@@ -1,6 +1,5 @@
 import tracemalloc
 
-import librosa
 import numpy as np
 import pytest
 
@@ -15,6 +14,7 @@ from tests.music.cadences import cadence, clicks, frames
 
 @pytest.mark.parametrize("a4_hz", [429, 440, 451])
 def test_tuning_and_chroma_agree_with_librosa(a4_hz):
+    librosa = pytest.importorskip("librosa")
     samples = cadence("E♭ major", a4_hz=a4_hz, seconds=5)
     found, cents = frames(samples), 1200 * np.log2(a4_hz / 440)
     assert found.tuning_cents == pytest.approx(cents, abs=1)

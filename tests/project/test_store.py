@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -63,12 +62,10 @@ def test_a_second_writer_is_refused_by_name_even_after_the_files_were_opened_and
 
 def test_nothing_is_lost_while_its_files_are_opened_here_and_read_elsewhere(project):
     reader = python(
-        "import select\n"
-        "while not select.select([sys.stdin], [], [], 0)[0]:\n"
+        "while not p.with_name('stop').exists():\n"
         "    with Project(p, scratch=True) as c:\n"
         "        c.check(); print(c.query('SELECT count(*) FROM labels')[0][0], flush=True)",
         project.path,
-        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )
     reader.stdout.readline()
@@ -83,14 +80,14 @@ def test_nothing_is_lost_while_its_files_are_opened_here_and_read_elsewhere(proj
         labels.give_labels(project, [1], [f"{number} {n}" for n in range(3)], PRESENT)
     stop.set()
     dropping.join()
-    counts = list(map(int, reader.communicate("\n")[0].split()))
+    project.path.with_name("stop").touch()
+    counts = list(map(int, reader.communicate()[0].split()))
     assert reader.returncode == 0
     assert counts == sorted(counts)
     assert {count % 3 for count in counts} == {0}
     assert len(labels_in(project.path)) == 450
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs signals")
 def test_a_crash_in_the_middle_of_a_commit_leaves_neither_a_lock_nor_half_an_edit(project):
     label(project, "kept")
     project.close()
@@ -102,7 +99,7 @@ def test_a_crash_in_the_middle_of_a_commit_leaves_neither_a_lock_nor_half_an_edi
         "    os.kill(os.getpid(), 9)",
         project.path,
     )
-    assert crash.wait() == -signal.SIGKILL
+    assert abs(crash.wait()) == 9
     assert project.path.with_name("a.tagstudio.lock").exists()
     assert labels_in(project.path) == {"kept"}
     with Project(project.path) as again:
@@ -112,7 +109,9 @@ def test_a_crash_in_the_middle_of_a_commit_leaves_neither_a_lock_nor_half_an_edi
 def claim_from_elsewhere(path, age_s):
     """As a synced folder delivers it, with no lock of the system's on it."""
     holder = {"program": "a window", "user": "ann", "machine": "far", "process": 1, "since": "May"}
-    (file := path.with_name(f"{path.name}.lock")).unlink(missing_ok=True)
+    file = path.with_name(f"{path.name}.lock")
+    if os.name != "nt":  # where an open file can only be written over
+        file.unlink(missing_ok=True)
     file.write_text(json.dumps(holder))
     os.utime(file, (0, time.time() - age_s))
 

@@ -1,4 +1,3 @@
-import librosa
 import numpy as np
 import pytest
 import soundfile
@@ -35,6 +34,7 @@ def level_db(mosaic):
 
 
 def test_tiles_join_into_one_stft_up_to_the_last_column(tmp_path):
+    librosa = pytest.importorskip("librosa")
     samples = hiss(5.3)
     mosaic = picture_of(write_wav(tmp_path / "a.wav", samples), 0, len(samples), 700)
     padded = np.pad(samples, (192, 512))

@@ -131,3 +131,17 @@ other.submit(second.__exit__, None, None, None).result()
 print(*{pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1"]
+
+
+def test_an_argument_that_macos_sends_again_is_not_opened_twice(tmp_path):
+    script = """
+import sys
+from PySide6.QtGui import QFileOpenEvent
+from tagstudio.ui.application import Application
+application = Application()
+application.file_opened.connect(lambda path: print(path.name))
+for name in (sys.argv[1], "other.wav"):
+    application.sendEvent(application, QFileOpenEvent(name))
+"""
+    command = [sys.executable, "-c", script, tmp_path / "given.wav"]
+    assert subprocess.check_output(command, text=True).split() == ["other.wav"]

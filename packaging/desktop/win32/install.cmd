@@ -4,7 +4,7 @@ setlocal
 set "program=%~dp0tagstudio-window.exe"
 set "classes=HKCU\Software\Classes"
 for %%s in (tagstudio tsmodel) do (
-  reg add "%classes%\.%%s" /ve /d "TagStudio.%%s" /f
-  reg add "%classes%\TagStudio.%%s\DefaultIcon" /ve /d "\"%program%\",0" /f
-  reg add "%classes%\TagStudio.%%s\shell\open\command" /ve /d "\"%program%\" \"%%1\"" /f
+  reg add "%classes%\.%%s" /ve /d "TagStudioAudio.%%s" /f
+  reg add "%classes%\TagStudioAudio.%%s\DefaultIcon" /ve /d "\"%program%\",0" /f
+  reg add "%classes%\TagStudioAudio.%%s\shell\open\command" /ve /d "\"%program%\" \"%%1\"" /f
 )

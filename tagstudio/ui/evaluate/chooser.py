@@ -14,7 +14,7 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import action_button, column, label, named
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import ROOT, Index, Role
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.wording import CONTROL_KEY, tooltip
 
 
 class _EntryModel(QAbstractListModel):
@@ -48,7 +48,7 @@ class EvaluationChooser(QWidget):
             [actions[name] for name in ("rename_evaluation", "export_report", "remove_evaluations")]
         )
         buttons = (action_button(actions[n]) for n in ("cross_validate", "score_model", "sweep"))
-        hint = label("Ctrl+click to compare several.", quiet=True, wrap=True)
+        hint = label(f"{CONTROL_KEY}+click to compare several.", quiet=True, wrap=True)
         self.setLayout(column((self.list, 1), hint, *buttons, margin=GAP // 2, spacing=6))
         self.list.doubleClicked.connect(actions["rename_evaluation"].trigger)
         self._link = SelectionLink(

@@ -18,9 +18,11 @@ from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.wording import CONTROL_KEY, tooltip
 
-_CHOOSE_TWO = "Ctrl+click a second evaluation of the same recordings, to test the difference."
+_CHOOSE_TWO = (
+    f"{CONTROL_KEY}+click a second evaluation of the same recordings, to test the difference."
+)
 
 
 class Compare(QWidget):

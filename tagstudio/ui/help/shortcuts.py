@@ -10,15 +10,16 @@ from tagstudio.evaluation.tables import Sheet
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import column, named
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.wording import CONTROL_KEY
 
 _NOT_ACTIONS = (
     ("Spectrogram", "Wheel", "Zoom in time"),
-    ("Spectrogram", "Ctrl+wheel", "Zoom in frequency"),
+    ("Spectrogram", f"{CONTROL_KEY}+wheel", "Zoom in frequency"),
     ("Spectrogram", "Shift+wheel, arrows", "Scroll"),
     ("Spectrogram", "Click", "Move the playhead"),
     ("Spectrogram", "Drag", "Pan in Browse, draw a box in Calls"),
     ("Spectrogram", "Shift+drag", "Mark a range"),
-    ("Spectrogram", "Ctrl+click", "Choose several boxes"),
+    ("Spectrogram", f"{CONTROL_KEY}+click", "Choose several boxes"),
     ("Lists", "Enter, double click", "Play the recording, box or detection"),
     ("Plots and tables", "Right click", "Export as PNG, SVG or CSV"),
 )

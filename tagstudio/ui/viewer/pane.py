@@ -27,12 +27,13 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.wording import clock
+from tagstudio.ui.wording import CONTROL_KEY, clock
 
 _HINT = "Wheel zooms · Shift+drag marks"
 _CALLS_HINT = "Drag draws a box · Wheel zooms"
 _GESTURES = (
-    "The wheel zooms time, with Ctrl frequency, and with Shift it scrolls. Shift+drag marks."
+    f"The wheel zooms time, with {CONTROL_KEY} frequency, and with Shift it scrolls. "
+    "Shift+drag marks."
 )
 _STACKED = -1
 _SPACING_PX = 2
