@@ -1,10 +1,10 @@
-"""Train the starter models into `resources/`, and store their cross-validated scores in them.
+"""Train the starter models into `resources/`, and store their held-out scores in them.
 
-    python packaging/train_starters.py DATA WORK [music] [sounds] [birds]
+    python packaging/train_starters.py DATA WORK [music] [scenes] [sounds] [birds]
 
-DATA is the folder of datasets that docs/results.md lists. WORK receives Debian's packages and the
-clips made from them. It needs Debian 12, and for `music` the networks musicnn and yamnet,
-Debian's fluidsynth, and `pip install music21`.
+DATA is the folder of datasets that docs/results.md lists. WORK receives Debian's packages and each
+finished step, so empty it after changing one. It needs Debian 12, PyTorch and the network yamnet,
+and for `music` also musicnn, Debian's fluidsynth, and `pip install music21`.
 """
 
 import sys
@@ -12,22 +12,13 @@ from importlib import import_module
 from pathlib import Path
 
 from tagstudio.models.model_file import MODEL_SUFFIX, save_model
-from tagstudio.pipeline.evaluate import cross_validate, with_scores
-from tagstudio.pipeline.train import train
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
 
 
 def main(data: Path, work: Path, subjects: list[str]) -> None:
     for subject in subjects:
-        starter = import_module(f"starters.{subject}")
-        dataset = starter.dataset(data, work)
-        trained = train(dataset, starter.PLAN)
-        if trained.failures:
-            raise trained.failures[0]
-        model = with_scores(trained.model, cross_validate(dataset, starter.PLAN).evaluation)
-        if hasattr(starter, "finish"):
-            model = starter.finish(model, dataset, data, work)
+        model = import_module(f"starters.{subject}").build(data, work)
         save_model(model, path := RESOURCES / f"starter-{subject}{MODEL_SUFFIX}")
         scores = ", ".join(f"{name} {value:.3f}" for name, value in model.scores.items())
         print(f"{path.name}: {path.stat().st_size / 1e6:.1f} MB; {scores}", flush=True)
@@ -37,4 +28,4 @@ if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     folders = (Path(name).absolute() for name in sys.argv[1:3])
-    main(next(folders), next(folders), sys.argv[3:] or ["music", "sounds", "birds"])
+    main(next(folders), next(folders), sys.argv[3:] or ["music", "scenes", "sounds", "birds"])

@@ -10,6 +10,7 @@ from tagstudio.dataset import Dataset, vocabulary
 from tagstudio.errors import FileError
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model import Model
+from tagstudio.pipeline.evaluate import cross_validate, with_scores
 from tagstudio.pipeline.predict import predict
 from tagstudio.pipeline.train import Plan, train
 from tagstudio.survey.detections import species_of
@@ -21,7 +22,16 @@ _UNNAMED_SHARE = 0.95
 _SPELLINGS = {"Chifchaff": "Chiffchaff", "lullula": "Lullula", "Mediterranean W": "Sardinian W"}
 
 
-def dataset(data: Path, _work: Path) -> Dataset:
+def build(data: Path, _work: Path) -> Model:
+    dataset = _dataset(data)
+    trained = train(dataset, PLAN)
+    if trained.failures:
+        raise trained.failures[0]
+    model = with_scores(trained.model, cross_validate(dataset, PLAN).evaluation)
+    return _with_high_thresholds(model, dataset)
+
+
+def _dataset(data: Path) -> Dataset:
     """`Erirub_song` becomes `European Robin (Erithacus rubecula) song`."""
     text = (data / "nips4b/published/nips4b_birdchallenge_espece_list.csv").read_text("utf-8")
     for theirs, usual in _SPELLINGS.items():
@@ -37,7 +47,7 @@ def dataset(data: Path, _work: Path) -> Dataset:
     return Dataset("NIPS4B", tuple(examples))
 
 
-def finish(model: Model, data: Dataset, _data_folder: Path, _work: Path) -> Model:
+def _with_high_thresholds(model: Model, data: Dataset) -> Model:
     """Withholds each fifth of the species in turn, to see how sure the model is of strangers."""
     species = sorted({species_of(label) for label in vocabulary(e.labels for e in data.examples)})
     surest = []

@@ -63,17 +63,17 @@ def listeners(data: Path, work: Path) -> tuple[Listener, Listener]:
     def later_lessons() -> list[Lessons]:
         sources = sources_of(data, work)
         new = [source for source in sources if source.fold == HELD_OUT]
-        return [*mixed_lessons(sources + 4 * new, 13_000, seed=2), *[plain_lessons(new)] * 2]
+        return [*mixed_lessons(sources + 4 * new, 12_000, seed=2), *[plain_lessons(new)] * 2]
 
     def first_round() -> tuple[Student, Listener]:
         torch.manual_seed(1)
         student = Student(sum(_OUTPUTS))
-        return student, train(student, first(), steps=(6500, 2000), rate=4e-3)
+        return student, train(student, first(), steps=(4800, 2000), rate=4e-3)
 
     def second_round() -> Listener:
         torch.manual_seed(2)
         later = _kept(work / "later-lessons.pickle", later_lessons)
-        return train(student, first() + later, steps=(2500, 3000), rate=1.5e-3)
+        return train(student, first() + later, steps=(2000, 3000), rate=1.5e-3)
 
     first = partial(_kept, work / "first-lessons.pickle", first_lessons)
     student, held_out = _kept(work / "first-round.pickle", first_round)

@@ -4,8 +4,9 @@ from tagstudio.models.model import Card
 
 _NON_COMMERCIAL = "For non-commercial use only."
 _MIXED_FROM = (
-    "ESC-50 (Piczak 2015, CC BY-NC 3.0), the 4Q and Magnatune songs, birds of NIPS4B and "
-    "scikit-maad, freely licensed voices and town sounds from Debian's packages, and synthetic "
+    "ambience from open-source relaxation apps (mixed or unstated terms), ESC-50 (Piczak 2015, "
+    "CC BY-NC 3.0), the 4Q and Magnatune songs, birds of NIPS4B and scikit-maad (no terms stated, "
+    "and BSD), freely licensed voices and town sounds from Debian's packages, and synthetic "
     "backgrounds, rooms and microphones, with Google's YAMNet (Apache 2.0) as a teacher."
 )
 
@@ -31,9 +32,8 @@ CARDS = {
     "starter-scenes": Card(
         "sounds",
         "Nine kinds of place, a quiet room, speech, applause and music.",
-        "Trained on mixtures of ambience from open-source relaxation apps (mixed or unstated "
-        f"terms), {_MIXED_FROM} The labels are model-labelled, from the files' names and sources: "
-        "nobody listened.",
+        f"Trained on mixtures of {_MIXED_FROM} The labels are model-labelled, from the files' "
+        "names and sources: nobody listened.",
         _NON_COMMERCIAL,
         "It gives any place the nearest of its labels: cafe is any crowd indoors, a park is "
         "forest, and vehicle is the inside of a bus, tram or train. It learnt each place from 8 to "
@@ -41,12 +41,12 @@ CARDS = {
     ),
     "starter-sounds": Card(
         "sounds",
-        "50 everyday sounds, speech, music and quiet.",
-        "Trained on ESC-50 (Piczak 2015, CC BY-NC 3.0), on voices and music from Debian's "
-        "packages, and on the 4Q songs, also with synthetic rooms and noise.",
+        "50 everyday sounds, speech, music, traffic, crowds and quiet.",
+        f"Trained on mixtures of {_MIXED_FROM} All but ESC-50's own clips are model-labelled.",
         _NON_COMMERCIAL,
-        "It names the one main sound in five seconds, not the place, and only from its list. "
-        "Quiet is anything under about -60 dB of full scale.",
+        "It names the sounds in five seconds, not the place, and only from its list. A background "
+        "alone may have no name. Of two sounds at once, it often names only one. Quiet is an "
+        "empty room under about -45 dB of full scale.",
     ),
     "starter-birds": Card(
         "birds",

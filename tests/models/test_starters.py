@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from tagstudio.audio.decode import open_audio, read_mono
+from benchmarks.playback import empty_room, played
+from benchmarks.scenes import read
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.formats.datasets import read_dataset
@@ -13,12 +15,18 @@ from tagstudio.models.model_file import load_model, save_model
 from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.musicality import suitable_starter
 from tagstudio.pipeline.predict import predict
-from tests.support import hiss, sine, write_wav
+from tagstudio.synthetic.rooms import at_level, mixed
+from tests.support import sine, write_wav
 
 
 def top(model, path):
     (heard,) = predict(model, [path])
     return model.labels[heard.pooled.argmax()]
+
+
+def named(model, path):
+    (heard,) = predict(model, [path])
+    return set(np.array(model.labels)[heard.pooled >= model.thresholds])
 
 
 @pytest.mark.parametrize("name", [name for name in CARDS if name.startswith("starter-")])
@@ -29,10 +37,33 @@ def test_each_is_small_scored_and_credited(name):
     assert model.card.credit
 
 
-def test_silence_and_faint_hiss_are_quiet_and_loud_hiss_is_not(tmp_path):
-    model = ready_model("starter-sounds")
-    heard = [top(model, write_wav(tmp_path / f"{x}.wav", hiss(5, level=x))) for x in (0, 3e-4, 0.1)]
-    assert heard[:2] == ["quiet", "quiet"] != heard[1:]
+def test_silence_and_a_faint_room_are_quiet_sounds_and_a_loud_room_has_no_name(tmp_path):
+    model, room = ready_model("starter-sounds"), empty_room(80_000, np.random.default_rng(0))
+    heard = [named(model, write_wav(tmp_path / f"{x}.wav", x * room)) for x in (0, 5e-4, 0.1)]
+    assert heard == [{"quiet"}, {"quiet"}, set()]
+
+
+def test_an_empty_room_is_a_quiet_scene_at_any_gain(tmp_path):
+    model, room = ready_model("starter-scenes"), empty_room(80_000, np.random.default_rng(0))
+    heard = {top(model, write_wav(tmp_path / f"{x}.wav", x * room)) for x in (0, 5e-4, 0.1)}
+    assert heard == {"quiet"}
+
+
+def test_a_faint_place_played_into_a_room_keeps_its_name(real_data, tmp_path):
+    model, rng = ready_model("starter-scenes"), np.random.default_rng(0)
+    for place in ("cafe", "forest", "rain", "street"):
+        samples = played(read(real_data / f"places/audio/{place}-01-1.opus"), rng)
+        assert top(model, write_wav(tmp_path / f"{place}.wav", at_level(samples, -60))) == place
+
+
+def test_two_sounds_at_once_are_both_named(real_data, tmp_path):
+    examples = read_dataset(real_data / "esc50/labels.csv").examples
+    rooster, rain = (
+        next(read(e.path) for e in examples if label in e.labels.present)
+        for label in ("rooster", "rain")
+    )
+    path = write_wav(tmp_path / "a.wav", at_level(mixed(rooster, rain, 3), -30))
+    assert named(ready_model("starter-sounds"), path) == {"rooster", "rain"}
 
 
 def test_a_strange_sound_is_flagged_and_never_sure(tmp_path, music_model, music_table):
@@ -52,7 +83,8 @@ def test_real_songs_scenes_and_foreign_birds(real_data):
     )
     sounds, music, birds = map(ready_model, ("starter-sounds", "starter-music", "starter-birds"))
     assert [top(sounds, path) for path in songs] == ["music", "music"]
-    assert "quiet" not in [top(sounds, path) for path in scenes]
+    for path in scenes:
+        assert not named(sounds, path) & {"wind", "crackling_fire", "insects", "music"}
     assert (suitable_starter(songs), suitable_starter(scenes)) == (
         "starter-music",
         "starter-sounds",
@@ -106,7 +138,7 @@ def test_a_corrected_class_wins_and_classes_still_sum_to_one(scenes_table):
         replace(examples[0], labels=Labels(frozenset({"my fridge"}))),
         replace(examples[1], labels=Labels()),
     )
-    model = adapt(ready_model("starter-sounds"), Dataset("home", taught)).model
+    model = adapt(ready_model("starter-scenes"), Dataset("home", taught)).model
     first, second = predict(model, taught)
     assert (
         model.labels[first.pooled.argmax()] == "my fridge" != model.labels[second.pooled.argmax()]
