@@ -2,7 +2,7 @@
 
 python -m benchmarks.starters MUSIC
 
-MUSIC is a folder of whole songs. For starter-sounds, see also `benchmarks.teaching`.
+MUSIC is a folder of whole songs. For starter-sounds, see also `benchmarks.scenes`.
 """
 
 import sys

@@ -13,6 +13,8 @@ from tagstudio.predictors.linear import Linear
 
 _QUIET_DB = -50.0
 _LOGITS_PER_DB = 0.5
+_DISTINCT, _DISTINCT_THRESHOLD = ("music", "speech"), 0.25
+"""Little else is taken for these, and a room lowers their scores."""
 
 
 def build(data: Path, work: Path) -> Model:
@@ -24,4 +26,6 @@ def _model(listener: Listener) -> Model:
     too_loud = -_LOGITS_PER_DB * (np.array(SOUNDS) == "quiet")
     weights = np.vstack([listener.weights[:, SOUND_OUTPUTS], too_loud], dtype=np.float32)
     head = Linear(weights, listener.bias[SOUND_OUTPUTS], single_label=False)
-    return model_of(listener, replace(listener.front_end, quiet_db=_QUIET_DB), head, SOUNDS)
+    model = model_of(listener, replace(listener.front_end, quiet_db=_QUIET_DB), head, SOUNDS)
+    thresholds = np.where(np.isin(SOUNDS, _DISTINCT), _DISTINCT_THRESHOLD, model.thresholds)
+    return replace(model, thresholds=thresholds.astype(np.float32))

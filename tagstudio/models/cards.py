@@ -45,7 +45,7 @@ CARDS = {
         f"Trained on mixtures of {_MIXED_FROM} All but ESC-50's own clips are model-labelled.",
         _NON_COMMERCIAL,
         "It names the sounds in five seconds, not the place, and only from its list. A background "
-        "alone may have no name. Of two sounds at once, it often names only one. Quiet is an "
+        "alone may have no name. Of two sounds at once, it seldom names both. Quiet is an "
         "empty room under about -45 dB of full scale.",
     ),
     "starter-birds": Card(
