@@ -76,7 +76,9 @@ def top(model: Model, samples: Array) -> str:
 
 def named(model: Model, samples: Array) -> list[set[str]]:
     """For each window"""
-    return [set(np.array(model.labels)[row >= model.thresholds]) for row in by_window(model, samples)]
+    return [
+        set(np.array(model.labels)[row >= model.thresholds]) for row in by_window(model, samples)
+    ]
 
 
 def share(results: Iterable[bool]) -> str:
@@ -180,7 +182,9 @@ def shipped(*, microphone: bool) -> list[Row]:
 
 
 def main(work: Path, voices: Sequence[Path], *, microphone: bool) -> None:
-    of_scenes, of_sounds = (load_model(work / f"held-out-{s}.tsmodel") for s in ("scenes", "sounds"))
+    of_scenes, of_sounds = (
+        load_model(work / f"held-out-{s}.tsmodel") for s in ("scenes", "sounds")
+    )
     places, everyday, rng = held_out("places"), held_out("esc50"), np.random.default_rng(0)
     room = own_room([read(path) for path in voices], rng)
     room["applause"] = [played(x, rng) for label, x in everyday * 4 if label == "clapping"]
