@@ -21,11 +21,11 @@ _SAME_PLACE, _SAME_PLACE_KIND = 70.0, 0.15
 """Two moments of one place are usually this near, by their floors and by their kinds."""
 _FARTHEST_KIND = 0.8
 _LEAST_SEPARATION = 0.41
-_KIND_IN_PLACE, _PLACE_IN_KIND = 0.1, 0.15
+_PLACE_IN_KIND = 0.15
 _PLACE_MARGIN, _KIND_MARGIN = 0.34, 0.05
 """By which the nearest scene must lead, in the logarithm of the distance"""
-_NEARNESS_CREDIT = 0.2
-"""Taken off that margin for being near by either measure"""
+_PLACE_CREDIT, _KIND_CREDIT = 0.2, 0.12
+"""Taken off the first margin for being near by each measure"""
 _BESIDE_STEEPNESS = 12
 _ALIKE, _AKIN = 0.15, 0.45
 """Beside the ready scenes, a take names what is within the first of these distances in kind, and
@@ -75,12 +75,11 @@ class TaughtScenes(Predictor, kind="taught-scenes"):
         floors, speech, kinds = split_scene_vectors(vectors, self.floors.shape[1])
         place, kind = self._place_distances(floors), kind_distances(kinds, self.kinds)
         trust = np.square(1 - speech)  # a voice changes the kind, but not the floor
-        by_place = place * kind ** (_KIND_IN_PLACE * trust[:, None])
         by_kind = kind * place**_PLACE_IN_KIND
         nearness = np.log(_SAME_PLACE / place.min(axis=1))
-        likeness = np.log(_SAME_PLACE_KIND / kind[np.arange(len(kind)), by_place.argmin(axis=1)])
-        credit = _NEARNESS_CREDIT * (nearness.clip(0, 1) + trust * likeness.clip(-1, 1))
-        place_doubt = np.exp(np.maximum(_PLACE_MARGIN - credit, 0.1) - self._margins(by_place))
+        likeness = np.log(_SAME_PLACE_KIND / kind[np.arange(len(kind)), place.argmin(axis=1)])
+        credit = _PLACE_CREDIT * nearness.clip(0, 1) + _KIND_CREDIT * trust * likeness.clip(-1, 1)
+        place_doubt = np.exp(np.maximum(_PLACE_MARGIN - credit, 0.1) - self._margins(place))
         kind_doubt = np.max(
             [
                 _LEAST_SEPARATION / self.separations[by_kind.argmin(axis=1)],
@@ -91,7 +90,7 @@ class TaughtScenes(Predictor, kind="taught-scenes"):
         )
         goes_by_place = (kind_doubt > 1) | ((place_doubt <= 1) & (nearness > 0))
         return Comparison(
-            np.where(goes_by_place[:, None], by_place, by_kind),
+            np.where(goes_by_place[:, None], place, by_kind),
             np.minimum(place_doubt, kind_doubt),
             np.exp(-nearness - trust * np.minimum(likeness, 0)),
             kind,
