@@ -8,7 +8,7 @@ from tagstudio.parts import Array
 
 MOST_SCENES = 24
 
-_READY_PLACES = {
+READY_PLACES = {
     "night": (0.12, 0.12),
     "forest": (0.37, 0.12),
     "river": (0.62, 0.12),
@@ -40,10 +40,10 @@ def lay_out(labels: Sequence[str], resembles: Mapping[str, str]) -> Array:
     around = np.column_stack([np.cos(angles), np.sin(angles)])
     places = 0.5 + 0.4 * np.sqrt((numbers[:, None] + 0.5) / len(labels)) * around
     for number, label in enumerate(labels):
-        if label.casefold() in _READY_PLACES:
-            places[number] = _READY_PLACES[label.casefold()]
-        elif (like := resembles.get(label, "")) in _READY_PLACES:
-            places[number] = _READY_PLACES[like] + 0.06 * around[number]
+        if label.casefold() in READY_PLACES:
+            places[number] = READY_PLACES[label.casefold()]
+        elif (like := resembles.get(label, "")) in READY_PLACES:
+            places[number] = READY_PLACES[like] + 0.06 * around[number]
     ground = (np.indices((_GRID, _GRID)).reshape(2, -1).T + 0.5) / _GRID
     for _ in range(_ROUNDS):
         owners = np.square(ground[:, None] - places).sum(axis=2).argmin(axis=1)

@@ -86,7 +86,7 @@ SCENES_MET: Key[tuple[str, ...]] = Key(
     "live scenes", (), json.dumps, lambda text: tuple(json.loads(text))
 )
 """In the order in which Live met them, which gives each its colour"""
-BESIDE_READY_SCENES = Key("ready scenes too", True, decode=bool)
+BESIDE_READY_SCENES: Key[bool | None] = Key("ready scenes too", None, decode=bool)
 
 
 def hotkeys(collection_id: int) -> Key[tuple[str, ...]]:

@@ -82,8 +82,9 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
     wait_for(qtbot, lambda: live.card.headline.text == "boiler")
     assert live.card.headline.colour != fridge.colour
     speaker.room = HUM
+    assert len(live.map.places) == 3
     click(teach.beside)
-    wait_for(qtbot, lambda: len(live.map.places) == 3 and live.card.headline.text == "fridge")
+    wait_for(qtbot, lambda: len(live.map.places) > 3 and live.card.headline.text == "fridge")
     assert live.card.headline == fridge
     assert len(speaker.inputs) == 1
     assert cells(teach.table, 0) == ["fridge", "<b>shower", "boiler"]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tagstudio.audio.capture import Feed
 from tagstudio.dataset import Spellings
+from tagstudio.live.scene_map import READY_PLACES
 from tagstudio.pipeline.corpus import a_few
 from tagstudio.progress import Progress
 from tagstudio.project import keys
@@ -27,6 +28,7 @@ TRIES, TRY_S, CUE_S = 3, 3.5, 1.5
 """A try begins with background, and the sound is asked for after `CUE_S`."""
 
 _MOST_MISSES = 3
+_STAND_ALONE = 3
 _SLOTS = {Subject.SCENES: SCENE, Subject.SOUNDS: TAUGHT_SOUNDS}
 
 
@@ -66,7 +68,10 @@ class Teacher(QObject):
 
     @property
     def beside_ready(self) -> bool:
-        return self._context.project.recall(keys.BESIDE_READY_SCENES)
+        """Until the user chooses, three new scenes stand alone, where they generalise best."""
+        if (chosen := self._context.project.recall(keys.BESIDE_READY_SCENES)) is not None:
+            return chosen
+        return sum(name.casefold() not in READY_PLACES for name in self.scenes) < _STAND_ALONE
 
     @property
     def can_train(self) -> bool:
