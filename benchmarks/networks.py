@@ -48,6 +48,8 @@ def accuracy() -> None:
     ):
         found = cross_validate(read_dataset(data_folder() / folder), Plan(networks=(network,)))
         rows.append([folder, network, measure, f"{measures(found.evaluation)[measure]:.3f}"])
+    alone = cross_validate(read_dataset(data_folder() / "esc50"), Plan("embeddings")).evaluation
+    rows.append(["esc50", "yamnet alone", "accuracy", f"{measures(alone)['accuracy']:.3f}"])
     print_table(["Dataset", "`auto --with`", "Measure", "Score"], rows)
 
 
