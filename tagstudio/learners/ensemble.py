@@ -19,7 +19,8 @@ _FOLDS = 3
 _ENOUGH_HELD_OUT_ROWS = 200
 _WEIGHT_SPREAD = 0.25
 """The deviation of the prior on each weight, around one half"""
-_LEAST_WEIGHT = 0.01
+_LEAST_WEIGHT = 0.2
+"""Held-out scores flatter the better part a little, and a calibrated weak part does no harm."""
 
 
 class WithNetworks(Learner):
