@@ -37,7 +37,8 @@ CARDS = {
         _NON_COMMERCIAL,
         "It gives any place the nearest of its labels: cafe is any crowd indoors, a park is "
         "forest, and vehicle is the inside of a bus, tram or train. It learnt each place from 8 to "
-        "25 recordings, and buses only from synthetic ones. It ignores the level.",
+        "25 recordings, and buses only from synthetic ones. It is often wrong on city recordings "
+        "from a small loudspeaker, and may take a still park for a quiet room.",
     ),
     "starter-sounds": Card(
         "sounds",

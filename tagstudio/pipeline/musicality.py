@@ -31,7 +31,7 @@ def is_surely_music(paths: Sequence[Path], progress: Progress = SILENT) -> bool:
 
 
 def _musicality(paths: Sequence[Path], progress: Progress) -> list[float]:
-    """For a sample of the files, the probability of `music` among the sounds of the starter."""
+    """For a sample of the files, the mean probability of `music` in a few windows of each."""
     model, sample = ready_model(SOUNDS), evenly_spaced(list(paths), _FILES_SAMPLED)
     scorer, column = Scorer(model, progress), model.labels.index("music")
 
