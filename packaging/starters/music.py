@@ -40,6 +40,8 @@ _HELD_OUT_FOLD = 1
 _CATEGORIES = ("genre", "instrument", "mood", "voice", "tempo", "dynamics")
 _BLOCKS = tuple(map(len, TEXTURE.describe(np.random.default_rng(0).random(16_000, np.float32))))
 _INSTRUMENTAL = "voice: Instrumental"
+_VOICE_GAINS = np.array([1.7, 1.2], np.float32)
+"""These give Female and Male their scale back, once each has been weighed against the other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +114,10 @@ def _windows(
             column = 1.6 * column + 0.9
         targets[:, labels.index(label)] = np.interp(places, np.arange(len(column)), sigmoid(column))
     targets[:, labels.index(_INSTRUMENTAL)] = 1 - targets[:, labels.index("voice: Singing")]
+    # Where the teachers are sure of a voice but not of its kind, they raise both. Few are duets.
+    kinds = [labels.index("voice: Female"), labels.index("voice: Male")]
+    targets[:, kinds] *= (1 - targets[:, kinds[::-1]]) * _VOICE_GAINS
+    np.minimum(targets, 1, out=targets)
     # AllMusic's want of a tag is no denial, and would teach that solo piano is not classical.
     truth, classical = targets.copy(), targets[:, labels.index(CLASSICAL)]
     doubtful = np.array([sounds_classical(each.teachers) for each in heard])[clip]
