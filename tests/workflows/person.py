@@ -120,6 +120,8 @@ class Said:
     """The saved searches, by name"""
     model_names: dict = field(default_factory=dict)
     """Those that the person gave, by the model's id"""
+    takes: set = field(default_factory=set)
+    """The scene and the file of each take of Live"""
 
     def live(self):
         return {id_: work for id_, work in self.work.items() if not work.removed}

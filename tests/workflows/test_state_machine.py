@@ -57,6 +57,7 @@ from tagstudio.search.learn import NO, UNANSWERED, YES
 from tagstudio.search.scan import scan as scan_audio
 from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES, Detection
+from tagstudio.workflows import takes
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files, relink
 from tagstudio.workflows.boxes import find_in_recordings
@@ -83,6 +84,7 @@ rows = st.dictionaries(st.sampled_from([0.5, 1.5, 2.5]), names, max_size=3)
 corrections = st.sampled_from(
     [{"tempo_bpm": 0}, {"tempo_bpm": 96.5}, {"key": "G♭ major"}, {"pitch_hz": 415}, {"key": None}]
 )
+SCENES = takes.Subject.SCENES
 TAKEN = Counter()
 
 
@@ -548,6 +550,20 @@ class Machine(RuleBasedStateMachine):
             change = partial(rename_query, new=new) if new else delete_query
             self.edit(lambda: change(self.project, old), expect)
 
+    @rule(scene=st.sampled_from(["kitchen", "hall"]), forget=st.booleans())
+    def record_or_forget_a_take(self, scene, forget):
+        if forget and (known := takes.takes_by_name(self.project, SCENES).get(scene)):
+            self.edit(
+                lambda: self.project.remove("recordings", [known[-1].id]),
+                lambda _: self.said.takes.remove((scene, known[-1].file)),
+            )
+            return
+        write_wav(path := takes.new_path(self.project, scene), sound(next(self.numbers)))
+        self.edit(
+            lambda: takes.keep_take(self.project, SCENES, path, scene, path.stem),
+            lambda _: self.said.takes.add((scene, str(path))),
+        )
+
     @rule(old=names, new=names)
     def rename_or_merge(self, old, new):
         if old != new:
@@ -670,7 +686,8 @@ class Machine(RuleBasedStateMachine):
 
         def table(name, *columns):
             result = CliRunner().invoke(cli, ["export", str(self.project.path), name])
-            found = csv.DictReader(io.StringIO(result.stdout))
+            every = csv.DictReader(io.StringIO(result.stdout))
+            found = (row for row in every if row["collection"] != SCENES.value)
             return Counter(tuple(row[column] for column in ("audio_id", *columns)) for row in found)
 
         def expected(cells):
@@ -729,6 +746,8 @@ class Machine(RuleBasedStateMachine):
                 for item in windows:
                     found = stored[item.recording_id].detections.setdefault(scan.name, set())
                     found.add((label, item.start_s))
+        scenes = takes.takes_by_name(project, SCENES)
+        assert {(name, t.file) for name in scenes for t in scenes[name]} == self.said.takes
         assert saved_queries(project) == self.said.queries
         assert {id_: work.summary() for id_, work in stored.items()} == {
             id_: work.summary() for id_, work in self.said.live().items()
