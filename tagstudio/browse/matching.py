@@ -35,6 +35,10 @@ class Found:
     """Whether every tag is also on the wanted side of its threshold"""
     scores: Array | None
     """The product of the tags' probabilities; `None` if no model has a part in the search"""
+    undecided: Array
+    """Whether it could yet match, once a model has tagged it"""
+    failed: Array
+    """The number of the first term that it fails, or -1"""
 
     def ranked(self, rows: Array) -> Array:
         """Those of `rows` that are listed: the matches and then the rest, each best first."""
@@ -44,15 +48,17 @@ class Found:
         return self.matches_first(rows)
 
     def matches_first(self, rows: Array) -> Array:
-        return rows[np.argsort(~self.matches[rows], kind="stable")]
+        """And the undecided last."""
+        return rows[np.lexsort((self.undecided[rows], ~self.matches[rows]))]
 
 
 def find(query: Query, listing: Listing) -> Found:
     listed, matches = np.ones((2, len(listing.ids)), bool)
-    scores = None
-    for term in query.terms:
+    scores, failed = None, np.full(len(listing.ids), -1)
+    for number, term in enumerate(query.terms):
         truth, tags = _truth(term, listing), predicted_tags(term)
         matches &= truth.holds
+        failed[truth.fails & (failed < 0)] = number
         if all(tag.bounds for tag in tags):
             listed &= truth.holds
         if tags:
@@ -60,7 +66,7 @@ def find(query: Query, listing: Listing) -> Found:
     if scores is not None:
         for bounds in query.bounds:
             listed &= bounds.hold(scores)
-    return Found(listed, matches & listed, scores)
+    return Found(listed, matches & listed, scores, ~matches & (failed < 0), failed)
 
 
 def best_window(terms: Sequence[Term], heard: Mapping[Tagging, Array]) -> int:

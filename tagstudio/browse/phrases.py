@@ -115,7 +115,8 @@ class Phrases:
                 text = self._take(len(run))
                 found = self._on_column(text, title, sign, match[match.lastindex or 0])
                 if (written := self.text(text)).wording:
-                    return Filter(text, f"{found.wording}, or {_TEXT}", found.holds | written.holds)
+                    wording, holds = f"{found.wording}, or {_TEXT}", found.holds | written.holds
+                    return Filter(text, wording, holds, column=title)
                 return found
         return None
 
@@ -209,4 +210,4 @@ class Phrases:
         if value and empty and (title in _REMEDIES or empty == len(holds)):
             remedy = _REMEDIES.get(title, "")
             self.notes.append(f"{title} is empty for {empty:,} of {len(holds):,}.{remedy}")
-        return Filter(typed, wording, holds)
+        return Filter(typed, wording, holds, column=title)

@@ -30,6 +30,8 @@ class Filter:
     holds: Array
     """bool (rows,)"""
     is_text: bool = False
+    column: str = ""
+    """The title of the column that a condition is on"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,12 @@ def explanation(term: Term, usual: Sequence[Tagging]) -> str:
     meant = term.term if isinstance(term, Not) else term
     typed = _in_words(term, lambda leaf: leaf.text)
     return f"{typed} → {_in_words(meant, partial(_meaning, usual))}"
+
+
+def shortfall(term: Term) -> str:
+    """What is wrong with a row that fails it, such as `Has drums`."""
+    verb, meant = ("Has", term.term) if isinstance(term, Not) else ("Lacks", term)
+    return f"{verb} {_in_words(meant, lambda leaf: leaf.text)}"
 
 
 def _in_words(term: Term, say: Callable[[Tag | Filter], str], *, nested: bool = False) -> str:

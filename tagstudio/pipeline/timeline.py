@@ -33,6 +33,10 @@ class Timeline:
         inner_s = (middles_s[1:] + middles_s[:-1]) / 2
         return np.concatenate([self.spans_s[:1, 0], inner_s, self.spans_s[-1:, 1]])
 
+    @property
+    def is_whole(self) -> bool:
+        return len(self.probabilities) == len(self.spans_s)
+
     def mean_between(self, start_s: float, end_s: float) -> Array | None:
         """(labels,), mostly from the windows that lie inside. `None` until they are all heard."""
         starts_s, ends_s = self.spans_s.T

@@ -9,6 +9,7 @@ from tagstudio.parts import Array
 from tagstudio.spectra.tiles import COLUMNS, FLOOR_DB, STEP_DB, Tile, TileCache, TileKey, TileSource
 
 BACKGROUND_DB = -90.0
+_LEAST_RANGE_DB, _LEAST_DENSE_RANGE_DB = 35, 28
 _STRETCHES = 6
 _STAND_IN_LEVELS = (1, -1, 2, -2, 3, 4, 5, 6, 7, 8)
 
@@ -133,8 +134,12 @@ def denoised(steps: Array) -> Array:
     )
 
 
-def automatic_range_db(steps: Array) -> tuple[float, float]:
-    """The levels to show as darkest and brightest: from within the background to the peaks."""
+def automatic_range_db(steps: Array, *, dense: bool = False) -> tuple[float, float]:
+    """The levels to show as darkest and brightest: from within the background to the peaks.
+
+    Levels that lie close together are taken for background and stay dark, unless the picture is
+    `dense`: in a constant-Q picture of a whole song, nearly every point holds a note or a beat.
+    """
     counts = np.bincount(steps[:, :: max(1, steps.shape[1] // 256)].ravel(), minlength=256)
     # Digital silence and the empty band above a codec's cut-off are not the background.
     counts[: round((-125 - FLOOR_DB) / STEP_DB)] = 0
@@ -143,4 +148,6 @@ def automatic_range_db(steps: Array) -> tuple[float, float]:
     shares = np.cumsum(counts) / counts.sum()
     background, peak = np.searchsorted(shares, (0.4, 0.9997)) * STEP_DB + FLOOR_DB
     low = max(background, peak - 75)
-    return float(low), float(max(peak, low + 35))
+    if dense:
+        return float(min(low, peak - _LEAST_DENSE_RANGE_DB)), float(peak)
+    return float(low), float(max(peak, low + _LEAST_RANGE_DB))

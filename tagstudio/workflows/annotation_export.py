@@ -196,7 +196,14 @@ def _in_file_time(recording: Recording, segments: Iterable[Segment]) -> Annotate
         segments = (_with_site_and_clock(recording, segment) for segment in segments)
     stored = map(clock.to_file, segments) if clock.differs else segments
     return Annotated(
-        str(recording.path), stored, length[0] or None, length[1] or None, (), clock.count_channels
+        str(recording.path),
+        stored,
+        length[0] or None,
+        length[1] or None,
+        (),
+        clock.count_channels,
+        recording.title,
+        recording.artist,
     )
 
 

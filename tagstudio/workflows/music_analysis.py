@@ -16,11 +16,15 @@ from tagstudio.running.runner import run_named
 _REPORT_S = 0.5
 
 
+def lacks_estimate(recording: Recording) -> bool:
+    return bool(recording.seconds) and not (recording.music.analysed or recording.error)
+
+
 def analyse_recordings(
     project: Project, chosen: Sequence[Recording], progress: Progress = SILENT
 ) -> list[FileError]:
     """Those that lack an estimate. Sends lists of the ids that are done, and returns failures."""
-    wanted = {r.path: r for r in chosen if not r.music.analysed and r.seconds and not r.error}
+    wanted = {r.path: r for r in chosen if lacks_estimate(r)}
     titles = {path: recording.display_name for path, recording in wanted.items()}
     failures, done, reported_at = [], [], time.monotonic()
     with closing(run_named(analyse, titles, "", progress)) as results:

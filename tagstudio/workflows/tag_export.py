@@ -101,5 +101,8 @@ def write_tag_files(
             extra = {CONFIDENCE: confidence, "Verdict": verdict, "Source": source}
             yield Segment(0.0, recording.seconds, label=label, extra=extra)
 
-    files = [Annotated(str(r.path), segments(r), r.seconds, r.rate_hz) for r in tags.recordings]
+    files = [
+        Annotated(str(r.path), segments(r), r.seconds, r.rate_hz, title=r.title, artist=r.artist)
+        for r in tags.recordings
+    ]
     return write_each(folder, FORMATS["jams"], "tags", files, progress, overwrite=overwrite)

@@ -114,3 +114,10 @@ def test_a_coarse_tile_shows_when_and_how_high_until_the_tiles_are_there(tmp_pat
     assert mosaic.missing
     peaks_hz = mosaic.steps.argmax(axis=0) * 16000 / 512
     assert (set(peaks_hz[5:55]), set(peaks_hz[100:140])) == ({1000}, {3000})
+
+
+def test_a_dense_picture_reaches_the_brightest_colour_and_plain_noise_does_not():
+    steps = np.random.default_rng(0).integers(185, 215, (300, 200), np.uint8)
+    peak_db = -150 + 0.6 * 214
+    assert automatic_range_db(steps, dense=True) == pytest.approx((peak_db - 28, peak_db))
+    assert automatic_range_db(steps)[1] > peak_db + 20

@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.timeline import Timeline
 from tagstudio.ui.library.cells import UNFAMILIAR
 from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
 from tagstudio.ui.models.ready_dialog import ReadyDialog
@@ -379,3 +380,22 @@ def test_the_recording_in_view_is_heard_once(qtbot, open_window, tmp_path, monke
     settle(qtbot, window)
     assert heard == ["a.wav"]
     assert len(window.session.tagger.scores) == 1
+
+
+def test_what_is_not_analysed_yet_is_not_painted_as_absent(qtbot, trained):
+    trained.show_workspace("browse")
+    trained.session.library.select(trained.library.model.ids[:1])
+    settle(qtbot, trained)
+    taggram, labels = trained.panes.browse.taggram, trained.session.tagger.labels
+    half_s, strips = trained.session.player.info.seconds / 2, taggram.strips
+    spans_s = np.array([(0, half_s), (half_s, 2 * half_s)])
+    taggram._feed._arrived(Timeline(spans_s, np.zeros((1, len(labels)))))
+    image, y = strips.grab().toImage(), round(strips.row_area(0).bottom()) - 5
+    absent, unknown = (
+        np.mean([image.pixelColor(round(strips.x_of(at_s)) + x, y).lightness() for x in range(16)])
+        for at_s in (0.5 * half_s, 1.5 * half_s)
+    )
+    assert unknown > absent + 100
+    assert taggram.hint.text().startswith("Analysed up to 0:0")
+    taggram._feed._arrived(Timeline(spans_s, np.zeros((2, len(labels)))))
+    assert taggram.hint.text().startswith("Yellow")

@@ -112,3 +112,14 @@ def test_the_export_is_what_is_listed(qtbot, trained, tmp_path, monkeypatch, que
     *written, formulas = map(list, zip(*rows, strict=True))
     assert written == [cells(pane.table, number) for number in pane.arrangement.shown()[:-1]]
     assert set(formulas) == {"'=1+1"}
+
+
+def test_a_condition_brings_its_column_forward_and_leaves_the_layout_alone(trained):
+    pane, header = trained.library, trained.library.table.horizontalHeader()
+    pane.arrangement.show_column("Key", False)
+    usual = shown(trained)
+    pane.filter.setText("flute tempo>120 key:minor")
+    assert shown(trained)[:5] == ["Score", "Title", "Tempo", "Key", "Top tags"]
+    header.moveSection(4, 5)
+    pane.filter.clear()
+    assert shown(trained) == ["Title", "Labels", "Top tags", *usual[3:]]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from tagstudio.project import results
 from tagstudio.project.saved_queries import saved_queries
-from tagstudio.ui.library.columns import SCORE, TITLE
+from tagstudio.ui.library.columns import SCORE, TAGS, TITLE
 from tests.ui.driving import banners, cells, click, drop, settle
 
 FLUTE = "instrument: flute"
@@ -120,3 +120,29 @@ def test_searches_are_saved_renamed_and_deleted_with_undo(qtbot, trained):
     for _ in range(2):
         trained.commands["undo"].trigger()
     assert saved_queries(project) == {"Loud": "drums", "R&B": "calm flute"}
+
+
+def test_rows_say_why_they_do_not_match_and_the_untagged_stand_apart(
+    qtbot, trained, music_table, tmp_path
+):
+    without_labels(qtbot, trained, music_table, tmp_path / "plain")
+    pane, tagger = trained.library, trained.session.tagger
+    columns = [tagger.labels.index(label) for label in (FLUTE, "instrument: drums")]
+    pane.filter.setText("flute no drums")
+    for id_, text in zip(pane.model.ids, cells(pane.table, TAGS), strict=True):
+        flute, drums = (tagger.scores[id_] >= tagger.model.thresholds)[columns]
+        assert text.rpartition(" · ")[0] == ("Has drums" * int(drums) if flute else "Lacks flute")
+
+    tagger.scores.scored[:12] = False
+    pane.filter.setText("flute>0.5")
+    assert "12 not tagged yet" in pane.summary.text()
+    pane.filter.setText("flute")
+    pane.table.sortByColumn(TITLE, Qt.SortOrder.AscendingOrder)
+    assert set(pane.model.ids[18:]) == set(tagger.scores.ids[:12])
+    assert (pane.end_of_tagged.row, pane.end_of_matches.caption[-6:]) == (18, "so far")
+    assert "matching · 12 not tagged yet" in pane.summary.text()
+    pane.ranking.setInterval(0)
+    pane.table.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    tagger.scores.scored[:5] = True
+    tagger.scores_changed.emit()
+    qtbot.waitUntil(lambda: pane.end_of_tagged.row == 23)

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QStyleOptionViewItem
 
+from tagstudio.music.sections import between
 from tagstudio.project import boxes
+from tagstudio.ui.browse.section_band import section_colours
 from tests.music.pieces import BEAT_S, piece
 from tests.support import write_wav
 from tests.ui.driving import LEFT, PLAIN, choose, click_button, click_row, drop, press, settle
@@ -80,3 +83,24 @@ def test_the_similarity_picture_shows_a_repeat_and_plays_either_moment(qtbot, wi
         QTest.mouseClick(picture, LEFT, keys, repeat)
         assert player.playing
         assert player.position_s == pytest.approx(at_s, abs=0.5)
+
+
+def test_a_letter_keeps_its_colour_and_names_get_others():
+    def fills(*names):
+        found = section_colours(between(range(len(names) + 1), names))
+        return {name: fill.name() for name, fill in zip(names, found, strict=True)}
+
+    assert fills(*"BCD").items() < fills(*"ABCD").items() < fills(*"ABCED").items()
+    assert len(set(fills(*"ABCDE", "Intro", "Verse", "Chorus", "Coda").values())) == 9
+
+
+def test_tags_that_do_not_fit_are_left_out_whole(qtbot, window, pane, monkeypatch):
+    tags = ", ".join(["Instrumental"] * 6)
+    monkeypatch.setattr(pane, "_cells", lambda section: (section.name, "0:00", "0:10", tags))
+    window.session.sections.changed.emit()
+    settle(qtbot, window)
+    table, option = pane.table, QStyleOptionViewItem()
+    option.rect = table.visualRect(index := table.model().index(0, 3))
+    table.itemDelegateForColumn(3).initStyleOption(option, index)
+    assert option.rect.right() <= table.viewport().width()
+    assert option.text.endswith("Instrumental, …")

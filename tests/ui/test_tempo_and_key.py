@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from tagstudio.ui.browse import tempo_and_key
 from tests.music.cadences import cadence
@@ -41,6 +41,14 @@ def test_a_tempo_is_halved_typed_and_tapped_and_the_beats_follow(qtbot, baroque,
     assert np.diff(session.analysis.beats_s) == pytest.approx(1.2, abs=0.03)
     type_in(qtbot, bar.tempo, "3")
     assert ("from 10 to 600" in banners(baroque), round(bar.tempo.value())) == (True, 50)
+    type_in(qtbot, bar.tempo, "128,5")
+    assert session.library.current.tempo_bpm == 128.5
+    type_in(qtbot, bar.tempo, "700")
+    assert session.library.current.tempo_bpm == 128.5
+    place = bar.halve.mapTo(baroque, QPoint())
+    bar.facts.setText("A sentence that wraps. " * 8)
+    settle(qtbot, baroque)
+    assert bar.halve.mapTo(baroque, QPoint()) == place
     type_in(qtbot, bar.tempo, "66")
     click(bar.double)
     assert listed(baroque, "Tempo")[0] == "132 ✓"
@@ -59,11 +67,16 @@ def test_a_tempo_is_halved_typed_and_tapped_and_the_beats_follow(qtbot, baroque,
 def test_pitch_is_set_for_a_selection_and_a_chosen_key_outlasts_it(qtbot, baroque, open_window):
     pane, session = baroque.panes.browse.chroma, baroque.session
     assert "C♯ minor at A = 440 Hz. At 415 Hz it is D minor." in pane.bar.facts.text()
+    assert "A4 (Hz)" not in dict(baroque.library.listed_columns())
     session.library.select([1, 2])
     type_in(qtbot, pane.bar.pitch.lineEdit(), "415")
     session.analysis.measure_collection()
     settle(qtbot, baroque)
     assert listed(baroque, "Key") == ["D minor", "G major"]
+    pitch = dict(baroque.library.listed_columns())["A4 (Hz)"](session.library.current)
+    assert float(pitch) == pytest.approx(415, abs=1)
+    session.analysis.measure_collection()
+    assert "already estimated for 2 recordings" in banners(baroque)
     strongest = sorted(pane.strips.strips, key=lambda strip: -strip.values.mean())[:2]
     assert {strip.margin_text for strip in strongest} == {"D", "A"}
     choose(pane.bar.key, "F major")

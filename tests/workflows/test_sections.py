@@ -33,8 +33,11 @@ def export(project, format_name, folder):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_the_jams_library_accepts_the_sections_and_beats(project, tmp_path):
+    recordings.set_details(project, {1: {"title": "Humoreske", "artist": "Dvořák"}})
     assert export(project, "jams", tmp_path) == (1, [])
-    found, beats = jams.load(str(tmp_path / "song.sections.jams"), validate=True).annotations
+    jam = jams.load(str(tmp_path / "song.sections.jams"), validate=True)
+    assert (jam.file_metadata.title, jam.file_metadata.artist) == ("Humoreske", "Dvořák")
+    found, beats = jam.annotations
     assert (found.namespace, found.annotation_metadata.data_source) == ("segment_open", "analysis")
     spans_s, names = found.to_interval_values()
     assert names == ["A", "B"]

@@ -45,6 +45,8 @@ class Annotated:
     """For each row that was left out, its place and the cause"""
     count_channels: Callable[[], int | None] | None = field(default=None, compare=False)
     """A function, since it may have to open the audio and few writers ask"""
+    title: str = ""
+    artist: str = ""
 
 
 @dataclass(frozen=True)

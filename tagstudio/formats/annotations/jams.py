@@ -62,6 +62,12 @@ def read_jams(path: Path, lines: Iterable[str]) -> list[Annotated]:
     return [replace(found, file=file, seconds=seconds or None, rate_hz=rate_hz)]
 
 
+def file_metadata(file: Annotated, end_s: float = 0.0) -> dict[str, object]:
+    title = file.title or recording_stem(file.file)
+    artist = {"artist": file.artist} if file.artist else {}
+    return {"title": title, **artist, "duration": file.seconds or end_s}
+
+
 def write_jams(path: Path, files: Sequence[Annotated]) -> None:
     """The length is required. Where it is unknown, the end of the last segment stands in."""
     file, spool, end_s = only_recording(path, files), Spool(), 0.0
@@ -84,7 +90,7 @@ def write_jams(path: Path, files: Sequence[Annotated]) -> None:
         for _, source in groups or [("", "")]
     ]
     jam = {
-        "file_metadata": {"title": recording_stem(file.file), "duration": file.seconds or end_s},
+        "file_metadata": file_metadata(file, end_s),
         "annotations": annotations,
         "sandbox": {_OURS: {"file": file.file, "rate_hz": file.rate_hz}},
     }

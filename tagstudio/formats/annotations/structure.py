@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from tagstudio.errors import FileError
-from tagstudio.formats.annotations.annotated import Annotated, only_recording, recording_stem
+from tagstudio.formats.annotations.annotated import Annotated, only_recording
 from tagstudio.formats.annotations.files import Format
+from tagstudio.formats.annotations.jams import file_metadata
 from tagstudio.formats.annotations.svl import write_instants, write_svl
 from tagstudio.formats.text import read_head, text_file
 from tagstudio.segments import Segment
@@ -49,7 +50,7 @@ def _write_jams(path: Path, files: Sequence[Annotated]) -> None:
         return {"annotation_metadata": about, "namespace": namespace, "data": data}
 
     jam = {
-        "file_metadata": {"title": recording_stem(file.file), "duration": file.seconds},
+        "file_metadata": file_metadata(file),
         "annotations": [
             annotation("segment_open", _SECTIONS, sections),
             annotation("beat", _BEATS, beats),

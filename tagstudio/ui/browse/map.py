@@ -23,6 +23,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colour_ramp, colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import Canvas
@@ -84,7 +85,7 @@ class CollectionMap(QWidget):
         self.legend = shrinkable(basics.label(wrap=True))
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.hint = shrinkable(basics.label(_HINT, quiet=True))
+        self.hint = ElidedLabel(_HINT, quiet=True)
         key = boxed(column(self.colour_by, (basics.scrolling(column(self.legend)), 1), spacing=4))
         key.setFixedWidth(150)
         content = boxed(column((row((self.canvas, 1), key), 1), self.hint, spacing=2))

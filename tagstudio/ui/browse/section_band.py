@@ -1,10 +1,12 @@
 """The sections as coloured blocks on the spectrogram's time axis."""
 
+import zlib
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
-from tagstudio.music.sections import Sections, index_at, move_start
+from tagstudio.music.sections import Sections, index_at, letter, move_start
 from tagstudio.ui.browse.time_aligned import DRAG_PX, TimeAligned
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, tint
@@ -13,12 +15,18 @@ from tagstudio.ui.widgets.table import LEFT
 
 # Paul Tol's light scheme, which suits black text and colour-blind readers.
 _FILLS = ("77aadd", "ee8866", "eedd88", "44bb99", "ffaabb", "99ddff", "bbcc33", "dddddd", "aaaa00")
+_LETTERS = {letter(number): number for number in range(9 * 26)}
 _GRIP_PX, _SNAP_PX = 5, 8
 
 
 def section_colours(sections: Sections) -> list[QColor]:
-    names = list(dict.fromkeys(section.name for section in sections))
-    return [QColor(f"#{_FILLS[names.index(each.name) % len(_FILLS)]}") for each in sections]
+    """A letter always has the same colour. Another name keeps its own unless that is taken."""
+    names, size = {section.name for section in sections}, len(_FILLS)
+    fills = {name: _LETTERS[name] % size for name in names & _LETTERS.keys()}
+    for name in sorted(names - fills.keys()):
+        tried = [(zlib.crc32(name.encode()) + step) % size for step in range(size)]
+        fills[name] = min(tried, key=list(fills.values()).count)
+    return [QColor(f"#{_FILLS[fills[each.name]]}") for each in sections]
 
 
 class SectionBand(TimeAligned):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QBrush,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -36,7 +37,7 @@ class Strip:
     margin_text: str
     edges_s: Array
     values: Array
-    """From 0 to 1, between neighbouring edges. It may end before the edges do."""
+    """From 0 to 1, between neighbouring edges. It may end early: the rest is not known yet."""
 
 
 class Strips(TimeAligned):
@@ -204,6 +205,11 @@ class Strips(TimeAligned):
         name_area = self._name_area(row, area)
         bar = area.adjusted(0, name_area.height(), 0, -2 if strip.name else 0)
         painter.drawImage(bar, QImage(pixels.data, len(steps), 1, QImage.Format.Format_RGBX8888))
+        if len(edges_s) < len(strip.edges_s):
+            known = np.mean(times_s[1:] <= edges_s[-1])
+            unknown = bar.adjusted(known * bar.width(), 0, 0, 0)
+            painter.fillRect(unknown.toAlignedRect(), tint(now.base, 1))
+            painter.fillRect(unknown, QBrush(tint(now.quiet, 0.6), Qt.BrushStyle.BDiagPattern))
         line = name_area if strip.name else area
         font = self.font()
         font.setPixelSize(max(min(self.fontInfo().pixelSize(), round(line.height())), 7))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.music.sections import Section
@@ -18,10 +18,11 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
-from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.widgets.table import Index, SheetView
 from tagstudio.ui.wording import clock
 from tagstudio.workflows.sections import section_tags
 
@@ -33,6 +34,18 @@ _EDITS = (
     "section_to_playhead",
     "discard_sections",
 )
+_TAGS = 3
+
+
+class _WholeTags(QStyledItemDelegate):
+    """Leaves out the tags that do not fit. The cell's tooltip has them all."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        tags, room_px = option.text.split(", "), option.rect.width() - GAP
+        while tags[1:] and option.fontMetrics.horizontalAdvance(option.text) > room_px:
+            tags.pop()
+            option.text = ", ".join([*tags, "…"])
 
 
 class StructurePane(QWidget):
@@ -49,6 +62,7 @@ class StructurePane(QWidget):
         self.band = SectionBand(session, picture)
         self.table = SheetView("Sections")
         self.table.setSortingEnabled(False)
+        self.table.setItemDelegateForColumn(_TAGS, _WholeTags(self.table))
         self.similarity = SimilarityPicture(session)
         self.aspect = basics.combo(
             "What the picture compares", ((a.capitalize(), a) for a in ASPECTS)
@@ -59,7 +73,7 @@ class StructurePane(QWidget):
         self.repeats = basics.check_box(
             "Repeats too", "Rename every section that has this name.", checked=True
         )
-        self.status = shrinkable(basics.label(quiet=True))
+        self.status = ElidedLabel(quiet=True)
         exports = QMenu("Export", self)
         exports.addActions([actions[id_] for id_ in actions if "_sections_" in id_])
         self.band.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -132,6 +146,8 @@ class StructurePane(QWidget):
         sheet = Sheet(("Section", "Start", "Length", "Tags"), [*map(self._cells, sections)])
         if sheet != self.table.sheet_model.sheet:
             self.table.show_sheet(sheet)
+            header = self.table.horizontalHeader()
+            header.setSectionResizeMode(_TAGS, header.ResizeMode.Stretch)
         if self.table.currentIndex().row() != self._editor.chosen:
             self.table.selectRow(self._editor.chosen)
         self.band.setAccessibleDescription(" ".join(each.name for each in sections))
@@ -154,4 +170,4 @@ class StructurePane(QWidget):
     def _show_status(self, reading: str) -> None:
         source = "Edited by you" if self._editor.is_edited else "Found automatically"
         tags = "" if self._session.tagger.entry else " · Choose a model to see their tags"
-        self.status.setText(reading or source + tags)
+        self.status.setText(reading or self._feed.note or source + tags)

@@ -16,7 +16,8 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
@@ -47,7 +48,7 @@ class Taggram(QWidget):
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.category = basics.combo("Which tags to show")
         self.category.setSizeAdjustPolicy(self.category.SizeAdjustPolicy.AdjustToContents)
-        self.hint = shrinkable(basics.label(_HINT, quiet=True))
+        self.hint = ElidedLabel(_HINT, quiet=True)
         self.range_label = basics.label()
         self.entry = LabelEntry("Tag this passage", self._boxes.known_labels)
         self.remove = basics.button("Remove Tag", self._boxes.delete)
@@ -72,7 +73,7 @@ class Taggram(QWidget):
 
         self.entry.entered.connect(self._boxes.tag_passage)
         self.strips.row_chosen.connect(self._play_row)
-        self.strips.pointed.connect(lambda text: self.hint.setText(text or _HINT))
+        self.strips.pointed.connect(self._show_hint)
         self.strips.current_moved.connect(self._scroll_to)
         self._tagger.models_changed.connect(self._list_categories)
         self._list_categories()
@@ -116,6 +117,7 @@ class Taggram(QWidget):
         self._passages = list(by_label.values())
         strips = [*map(_passage_strip, self._passages), *self._tag_strips()]
         self.strips.show_strips(strips)
+        self._show_hint("")
         self._placeholder.say(
             "" if strips else self._why_empty(), buttons=self._tagger.entry is None
         )
@@ -128,6 +130,9 @@ class Taggram(QWidget):
             self.remove.setVisible(
                 any(b and (b.segment.start_s, b.segment.end_s) == range_s for b in chosen)
             )
+
+    def _show_hint(self, reading: str) -> None:
+        self.hint.setText(reading or self._feed.note or _HINT)
 
     def _why_empty(self) -> str:
         current = self._session.library.current

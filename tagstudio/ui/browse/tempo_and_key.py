@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from tagstudio.music.keys import ENHARMONIC_KEYS, KEYS
 from tagstudio.music.tempo_and_key import (
@@ -20,6 +20,7 @@ from tagstudio.spectra.notes import STANDARD_A4_HZ
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, column, named, row
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.wording import count, tooltip
 
 _PITCHES_HZ = (392, 415, 430, 440, 466)
@@ -37,12 +38,12 @@ class TempoAndKeyBar(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=_TAP_PAUSE_MS)
         self._pause.timeout.connect(self._finish_tapping)
 
-        self.tempo = named(QDoubleSpinBox(decimals=1), "Tempo")
+        self.tempo = named(NumberBox(decimals=1), "Tempo")
         self.tempo.setKeyboardTracking(False)
         self.tempo.setRange(0, TEMPO_RANGE_BPM[1])
         self.tempo.setSuffix(" bpm")
         self.tempo.setSpecialValueText("No tempo")
-        self.tempo.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.tempo.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
         self.tempo.setToolTip("Type the tempo, or 0 if there is none")
         self.tempo.valueChanged.connect(self._set_tempo)
         self.halve = basics.button("÷2", lambda: self._scale_tempo(0.5), tip="Halve the tempo")
@@ -76,7 +77,8 @@ class TempoAndKeyBar(QWidget):
         tempo = row(self.tempo, self.halve, self.double, self.tap, spacing=2)
         pitch = row(basics.label("A ="), self.pitch, spacing=4)
         controls = row(tempo, self.key, pitch, STRETCH, basics.menu_button("More", menu))
-        self.setLayout(column(controls, self.facts, spacing=2))
+        # The controls come last, so that they stay under the pointer when the sentence wraps.
+        self.setLayout(column(self.facts, controls, spacing=2))
         self._library.selection_changed.connect(self._finish_tapping)
         self._library.details_changed.connect(self._show)
         session.context.project_changed.connect(self._taps_s.clear)

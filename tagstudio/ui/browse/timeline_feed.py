@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.pipeline.timeline import Timeline, follow
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
+from tagstudio.ui.wording import clock
 
 
 class TimelineFeed(QObject):
@@ -30,6 +31,14 @@ class TimelineFeed(QObject):
     @property
     def timeline(self) -> Timeline | None:
         return self._timeline if self._heard == self._wanted else None
+
+    @property
+    def note(self) -> str:
+        """How far the model has come, while a part of the recording is not analysed."""
+        if not (timeline := self.timeline) or timeline.is_whole:
+            return ""
+        so_far = f"Analysed up to {clock(timeline.edges_s[len(timeline.probabilities)], 0)}"
+        return f"{so_far}. {self.problem}" if self.problem else f"{so_far}. Listening to the rest…"
 
     def set_watching(self, viewer: QObject, watching: bool) -> None:
         """The model listens only while something shows what it hears."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QSlider, QWidget
+from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
 
 from tagstudio.calls.settings import GAP_PRESETS, PRESETS, FindSettings
 from tagstudio.errors import SettingError
@@ -16,6 +16,8 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.wording import count, tooltip
 
 _SHORTEST_MS = 0.1
@@ -34,12 +36,10 @@ class FindPanel(QWidget):
         )
         self.sensitivity = QSlider(Qt.Orientation.Horizontal)
         self.sensitivity.setRange(0, 100)
-        self.low, self.high = (
-            QDoubleSpinBox(maximum=768, singleStep=0.5, suffix=" kHz") for _ in "lh"
-        )
+        self.low, self.high = (NumberBox(maximum=768, singleStep=0.5, suffix=" kHz") for _ in "lh")
         self.high.setSpecialValueText("No limit")
         self.least, self.gap = (
-            QDoubleSpinBox(maximum=60_000, singleStep=10, decimals=1, suffix=" ms") for _ in "lg"
+            NumberBox(maximum=60_000, singleStep=10, decimals=1, suffix=" ms") for _ in "lg"
         )
         for length in (self.least, self.gap):
             length.setSpecialValueText("Automatic")
@@ -68,7 +68,7 @@ class FindPanel(QWidget):
             field.setMinimumWidth(70)
             form.addRow(title, named(shrinkable(field), title))
         self.previewing = basics.check_box("Preview", "Dashed boxes show what a run would find.")
-        self.status = shrinkable(basics.label(quiet=True))
+        self.status = ElidedLabel(quiet=True)
         buttons = [
             action_button(actions[name])
             for name in ("find_here", "find_everywhere", "learn_detector")

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QListView, QSpinBox, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from tagstudio.project import boxes
 from tagstudio.ui.calls.thumbnails import CELL, ThumbnailDelegate, ThumbnailModel
@@ -15,6 +15,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.box_menu import BOX_COMMANDS
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, named, row, shrinkable
+from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.wording import count
@@ -33,7 +34,9 @@ class Gallery(QWidget):
         self._sorting: Job | None = None
 
         self.shown = shrinkable(basics.combo("Which boxes to show"))
-        self.type_count = named(QSpinBox(minimum=2, maximum=200, value=12), "Number of call types")
+        self.type_count = named(
+            WholeNumberBox(minimum=2, maximum=200, value=12), "Number of call types"
+        )
         self.type_count.setSuffix(" types")
         self.cluster_button = basics.button(
             "Cluster", self.cluster, tip="Sort the boxes into call types."

@@ -1,13 +1,14 @@
 """Ask how a scan should run."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from tagstudio.models.species_range import has_ranges
 from tagstudio.project import keys
 from tagstudio.project.keys import ScanOptions
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.wording import count, tooltip
 from tagstudio.workflows.scanning import most_overlap_s
 
@@ -27,7 +28,7 @@ class ScanDialog(QDialog):
         known = library.recordings.values()
         placed = sum(1 for recording in known if recording.place.position)
 
-        self.overlap = basics.named(QDoubleSpinBox(suffix=" s", singleStep=0.5), "Overlap")
+        self.overlap = basics.named(NumberBox(suffix=" s", singleStep=0.5), "Overlap")
         self.overlap.setMaximum(most_overlap_s(model))
         self.overlap.setValue(last.overlap_s)
         self.overlap.setToolTip(

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QSignalBlocker
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tagstudio.evaluation import charts
 from tagstudio.evaluation.curves import Curve
@@ -18,6 +18,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, tooltip
 
@@ -43,12 +44,12 @@ class Curves(QWidget):
             view.point_clicked.connect(partial(self._clicked, view))
 
         self.reading = shrinkable(basics.label(quiet=True, wrap=True))
-        self.threshold = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
+        self.threshold = NumberBox(decimals=3, maximum=1, singleStep=0.01)
         self.threshold.setKeyboardTracking(False)
         self.threshold.setAccessibleName("Threshold")
         self.threshold.valueChanged.connect(lambda value: self._choose(lambda _curve: value))
         self._dragged_to = 0.0
-        self.precision = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.9)
+        self.precision = NumberBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.9)
         self.precision.setAccessibleName("Wanted precision")
         self.best_f = basics.button(
             "Best F",

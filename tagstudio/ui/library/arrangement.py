@@ -59,15 +59,23 @@ class Arrangement(QObject):
         self._apply()
 
     def order(self) -> list[int]:
-        """The model's columns from left to right, the hidden ones too."""
-        return list(map(self._header.logicalIndex, range(self._header.count())))
+        """The model's columns as the layout has them, the hidden ones too, whatever the search."""
+        names, places = self._model.keys, {key: n for n, key in enumerate(self._layout.order)}
+        leading = [TITLE, SITE, DATE, TIME] if self._dated else []
+        usual = [n for n in dict.fromkeys([*leading, *range(len(names))]) if n != SCORE]
+        return sorted(usual, key=lambda number: places.get(names[number], len(places)))
+
+    def chosen(self) -> list[int]:
+        """Those that the layout shows."""
+        return [number for number in self.order() if self._shows(number)]
 
     def shown(self) -> list[int]:
-        return [number for number in self.order() if not self._header.isSectionHidden(number)]
+        """From left to right, with those that the search brings."""
+        return [n for n in self._in_header() if not self._header.isSectionHidden(n)]
 
     def show_column(self, key: str, shown: bool) -> None:
         """A tag that is hidden is no column any more. The last column stays."""
-        if shown or len(set(self.shown()) - {SCORE}) > 1:
+        if shown or self.chosen()[1:]:
             choices = {**self._layout.shown, key: shown}
             kept = {name: on for name, on in choices.items() if on or not is_tag_key(name)}
             self._store(replace(self._layout, shown=kept))
@@ -99,8 +107,13 @@ class Arrangement(QObject):
         return False
 
     def _keys_in_order(self) -> list[str]:
-        names = self._model.keys
-        return [names[number] for number in self.order() if number != SCORE]
+        return [self._model.keys[number] for number in self.order()]
+
+    def _in_header(self) -> list[int]:
+        return list(map(self._header.logicalIndex, range(self._header.count())))
+
+    def _asked(self) -> list[int]:
+        return [number for number in self._model.asked_columns() if number != TITLE]
 
     def _with_absent(self, order: Sequence[str]) -> tuple[str, ...]:
         """Columns whose model or catalogue is away for now keep their places."""
@@ -111,8 +124,15 @@ class Arrangement(QObject):
         return tuple(whole)
 
     def _follow_move(self) -> None:
-        if not self._applying:
-            self.set_order(self._keys_in_order())
+        """The columns that the search has brought forward keep their own places."""
+        if self._applying:
+            return
+        asked = self._asked()
+        order = [number for number in self._in_header() if number not in (SCORE, *asked)]
+        for place, number in enumerate(self.order()):
+            if number in asked:
+                order.insert(place, number)
+        self.set_order([self._model.keys[number] for number in order])
 
     def _follow_retraining(self, done: Retraining) -> None:
         """The columns of a model's tags go on to show the retrained model's."""
@@ -142,15 +162,14 @@ class Arrangement(QObject):
         self._apply()
 
     def _apply(self) -> None:
-        header, names = self._header, self._model.keys
+        header, asked = self._header, self._asked()
         self._applying = True
-        places = {key: place for place, key in enumerate(self._layout.order)}
-        leading = [TITLE, SITE, DATE, TIME] if self._dated else []
-        usual = [n for n in dict.fromkeys([*leading, *range(len(names))]) if n != SCORE]
-        order = sorted(usual, key=lambda number: places.get(names[number], len(places)))
+        order = [number for number in self.order() if number not in asked]
+        beside_title = order.index(TITLE) + 1
+        order[beside_title:beside_title] = asked
         for place, number in enumerate([SCORE, *order] if self._model.ranked else [*order, SCORE]):
             header.moveSection(header.visualIndex(number), place)
-            header.setSectionHidden(number, not self._shows(number, names[number]))
+            header.setSectionHidden(number, not (number in asked or self._shows(number)))
             header.resizeSection(number, self._width(number))
         header.blockSignals(True)  # the rows are in this order already
         header.setSortIndicator(*self._model.sorting)
@@ -159,10 +178,10 @@ class Arrangement(QObject):
         self._applying = False
         self.changed.emit()
 
-    def _shows(self, number: int, key: str) -> bool:
+    def _shows(self, number: int) -> bool:
         if number == SCORE:
             return self._model.ranked
-        if key in self._layout.shown:
+        if (key := self._model.keys[number]) in self._layout.shown:
             return self._layout.shown[key]
         if number == TAGS and self._field:
             tagger = self._session.tagger

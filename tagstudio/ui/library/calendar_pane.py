@@ -22,7 +22,8 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture, offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, Role, RowModel
@@ -181,7 +182,7 @@ class CalendarPane(QWidget):
         offer_table(table, "Calendar", lambda: self.model.calendar.sheet())
         offer_picture(table, "Calendar")
 
-        self.summary = shrinkable(basics.label(quiet=True))
+        self.summary = ElidedLabel(quiet=True)
         self.troubles = {
             kind: basics.button(
                 "", partial(self._show_troubled, kind), tip=f"List the {kind} files"

@@ -1,4 +1,4 @@
-"""The text of the library's cells that come from a model or a search."""
+"""The text of the library's cells that come from a model, an analysis or a search."""
 
 from collections.abc import Callable
 
@@ -25,6 +25,10 @@ def top_tags_text(
         return UNFAMILIAR
     rejected = recording.labels.absent.difference(recording.labels.votes)
     return "; ".join(top_tags(model, own, rejected, distinctive=distinctive)) or "–"
+
+
+def pitch_text(recording: Recording) -> str:
+    return f"{recording.music.a4_hz:.1f}" if recording.key else ""
 
 
 def score_text(ids: Array, scores: Array | None, recording: Recording) -> str:

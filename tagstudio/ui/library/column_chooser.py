@@ -5,7 +5,6 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QDialog, QLineEdit, QListView, QWidget
 
 from tagstudio.ui.library.arrangement import Arrangement
-from tagstudio.ui.library.columns import SCORE
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.state.searcher import Searcher
 from tagstudio.ui.theme import GAP
@@ -65,8 +64,8 @@ class ColumnChooser(QDialog):
 
     def _show_columns(self) -> None:
         """Rows are rewritten in place, as this may answer a change to one of them."""
-        order = [number for number in self._arrangement.order() if number != SCORE]
-        shown, titles = set(self._arrangement.shown()), self._model.titles()
+        order = self._arrangement.order()
+        shown, titles = set(self._arrangement.chosen()), self._model.titles()
         self._keys, self._filling = [self._model.keys[number] for number in order], True
         self._items.setRowCount(len(order))
         for place, number in enumerate(order):

@@ -70,7 +70,7 @@ TITLE, TAGS, LABELS, LENGTH = range(4)
 EDITED_DETAILS = [
     n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Date", "Time")
 ]
-SITE, DATE, TIME = EDITED_DETAILS[2:]
+KEY, SITE, DATE, TIME = EDITED_DETAILS[1:]
 OF_MUSIC = [
     n
     for n, c in enumerate(COLUMNS)
@@ -94,7 +94,8 @@ class Indexes:
     def __init__(self, known: Sequence[Recording], columns: Sequence[Column]) -> None:
         self._known, self.columns = known, columns
         self.ids = np.array([recording.id for recording in known], np.int64)
-        self.unreadable = sum(1 for recording in known if recording.error)
+        self.readable = np.array([not recording.error for recording in known], bool)
+        self.unreadable = int((~self.readable).sum())
         self._built: dict[int, TextIndex | Array] = {}
         self._verdicts: dict[tuple[str, bool], list[int]] | None = None
         self._places: PlaceIndex | None = None
@@ -141,10 +142,14 @@ class Indexes:
 
     def listing(self) -> Listing:
         """The rows as a search sees them."""
+        cells = {title: partial(self._index, n) for title, n in self.searched_columns().items()}
+        return Listing(self.ids, cells, self.verdicts())
+
+    def searched_columns(self) -> dict[str, int]:
+        """The number of each column, by its title in a search."""
         numbers = [number for number in range(len(self.columns)) if number != SCORE]
         titles = distinct([self.columns[number].title for number in numbers], ())
-        cells = {title: partial(self._index, n) for title, n in zip(titles, numbers, strict=True)}
-        return Listing(self.ids, cells, self.verdicts())
+        return dict(zip(titles, numbers, strict=True))
 
     def verdicts(self) -> dict[tuple[str, bool], list[int]]:
         """The rows on which a person confirmed, or rejected, each label."""

@@ -19,7 +19,8 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD, colour_ramp
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import column, row, shrinkable
+from tagstudio.ui.widgets.basics import column, row
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import Canvas
@@ -91,7 +92,7 @@ class DayPane(QWidget):
         self.canvas.scene().sigMouseClicked.connect(self._clicked)
         offer_picture(self.canvas, "Long-term spectrogram", self.canvas.without_playheads)
 
-        self.title = shrinkable(basics.label())
+        self.title = ElidedLabel()
         self.widened = basics.check_box(
             "Fill the pauses",
             "Stretch each recording over the pause that follows it in the recorder's cycle.",

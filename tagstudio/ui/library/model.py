@@ -1,6 +1,7 @@
 """The library as a table model: searched and sorted in numpy, since a proxy model is too slow."""
 
 from collections.abc import Iterable, Sequence, Sized
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,17 +11,19 @@ from PySide6.QtCore import Qt, Signal
 from tagstudio.browse.matching import Found, find, reasons
 from tagstudio.browse.place_index import PlaceFilter, PlaceIndex
 from tagstudio.browse.query import Query, parse
+from tagstudio.browse.terms import AllOf, Filter, leaves, predicted_tags, shortfall
 from tagstudio.browse.text_index import TextIndex
 from tagstudio.browse.vocabulary import Vocabulary
 from tagstudio.errors import SettingError
 from tagstudio.music.tempo_and_key import BY_PERSON, DOUBTFUL
 from tagstudio.parts import Array
 from tagstudio.progress import Progress
-from tagstudio.ui.library.cells import Cells, score_text, top_tags_text
+from tagstudio.ui.library.cells import Cells, pitch_text, score_text, top_tags_text
 from tagstudio.ui.library.columns import (
     COLUMNS,
     DATE,
     EDITED_DETAILS,
+    KEY,
     LABELS,
     SCORE,
     SITE,
@@ -56,6 +59,8 @@ class LibraryModel(RowModel):
         """How the search was understood"""
         self.match_count = 0
         """The rows that match the search. They come first."""
+        self.untagged_count = self.untagged_listed = 0
+        """The recordings that may match once they are tagged, and those among the last rows"""
         self.indexes = Indexes([], COLUMNS)
         self.keys = self.indexes.column_keys()
         """How a stored layout names each column"""
@@ -75,9 +80,9 @@ class LibraryModel(RowModel):
         library.labels_changed.connect(partial(self._edited, [LABELS]))
         library.details_changed.connect(partial(self._edited, EDITED_DETAILS))
         tagger.scores_changed.connect(self.repaint_all)
-        tagger.scores_settled.connect(self._rank_again)
+        tagger.scores_settled.connect(self.rank_again)
         session.searcher.taggings_changed.connect(self._follow_taggings)
-        session.searcher.taggings_changed.connect(self._rank_again)
+        session.searcher.taggings_changed.connect(self.rank_again)
 
     def vocabulary(self) -> Vocabulary:
         known = self._searcher.taggings, {name for name, _present in self.indexes.verdicts()}
@@ -110,6 +115,16 @@ class LibraryModel(RowModel):
     def ranked(self) -> bool:
         return self._found is not None and self._found.scores is not None
 
+    def rank_again(self) -> None:
+        if self._typed.strip() or self._tag_at(self.sorting[0]):
+            self._arrange()
+
+    def asked_columns(self) -> list[int]:
+        """Those that the search has a condition on."""
+        titles = (e.column for e in leaves(AllOf(self.query.terms)) if isinstance(e, Filter))
+        numbers = self.indexes.searched_columns()
+        return [numbers[title] for title in dict.fromkeys(titles) if title]
+
     def set_tags(self, keys: Iterable[str]) -> None:
         """Those of `keys` that name a model's tag become columns, after all the others."""
         self._wanted_tags = list(keys)
@@ -139,7 +154,8 @@ class LibraryModel(RowModel):
         own = None if self._tag_at(column) else self.indexes.columns[column]
         source = own.source(recording) if own and own.source else ""
         if role == Role.DisplayRole:
-            return self.cells(column)(recording) + _MARKS.get(source, "")
+            text = self.cells(column)(recording) + _MARKS.get(source, "")
+            return self._shortfall(recording.id) + text if column == TAGS else text
         if role == Role.ToolTipRole and column == SCORE:
             row = int(np.searchsorted(self.indexes.ids, recording.id))
             return tooltip("\n".join(reasons(self.query.terms, self.indexes.listing(), row)))
@@ -180,11 +196,24 @@ class LibraryModel(RowModel):
             return lambda recording: text(recording) or NO_SITE
         return text
 
-    def marks(self, column: int) -> Cells | None:
-        """What the marks in a column stand for, if any listed row has one."""
-        source = None if self._tag_at(column) else self.indexes.columns[column].source
-        listed = (self._library.recordings[id_] for id_ in self.ids)
-        return source if source and any(source(each) in _MARKS for each in listed) else None
+    def notes(self, column: int) -> list[tuple[str, Cells]]:
+        """Columns that explain this one in an export: its marks, and the pitch that names a key."""
+        if self._tag_at(column) or not (source := self.indexes.columns[column].source):
+            return []
+        listed, notes = [self._library.recordings[id_] for id_ in self.ids], []
+        if any(source(each) in _MARKS for each in listed):
+            notes.append((f"{self.titles()[column]} source", source))
+        if column == KEY and any(r.music.own.pitch_hz or r.music.semitones_flat for r in listed):
+            notes.append(("A4 (Hz)", pitch_text))
+        return notes
+
+    def _shortfall(self, id_: int) -> str:
+        """Why a row is below the line. With several tags, its score does not say."""
+        terms, found = self.query.terms, self._found
+        if found is None or not predicted_tags(AllOf(terms))[1:]:
+            return ""
+        number = found.failed[np.searchsorted(self.indexes.ids, id_)]
+        return f"{shortfall(terms[number])} · " if number >= 0 else ""
 
     def _tag_at(self, column: int) -> TagColumn | None:
         place = column - len(self.indexes.columns)
@@ -223,10 +252,6 @@ class LibraryModel(RowModel):
 
         self._indexing = self._jobs.start(build, on_event=prepared, replacing=self._indexing)
 
-    def _rank_again(self) -> None:
-        if self._typed.strip() or self._tag_at(self.sorting[0]):
-            self._arrange()
-
     def _arrange(self, renewed: Indexes | None = None, tags: list[TagColumn] | None = None) -> None:
         self.beginResetModel()
         self.indexes = indexes = renewed or self.indexes
@@ -246,14 +271,15 @@ class LibraryModel(RowModel):
             ranks = self._ranks(column)
             sign = -1 if order == Qt.SortOrder.DescendingOrder else 1
             rows = rows[np.argsort(sign * ranks[rows], kind="stable")]  # empty cells come last
-        self.match_count = len(rows)
+        self.match_count, self.untagged_listed = len(rows), 0
         if found := self._found:
             rows, self.match_count = found.matches_first(rows), int(found.matches[rows].sum())
+            self.untagged_listed = int(found.undecided[rows].sum())
         self.ids = indexes.ids[rows].tolist()
         self.endResetModel()
 
     def _search(self, rows: Array) -> Array:
-        self.query, self._found = Query(), None
+        self.query, self._found, self.untagged_count = Query(), None, 0
         if not self._typed.strip():
             return rows
         listing = self.indexes.listing()
@@ -262,7 +288,9 @@ class LibraryModel(RowModel):
         except SettingError as error:
             self.query = Query(warnings=(str(error),))
             return rows[:0]
-        self._found = found = find(self.query, listing)
+        found = find(self.query, listing)
+        self._found = found = replace(found, undecided=found.undecided & self.indexes.readable)
+        self.untagged_count = int(found.undecided[rows].sum())
         return found.ranked(rows[found.matches[rows]] if self._matches_only else rows)
 
     def _ranks(self, column: int) -> Array:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.ui.library.arrangement import Arrangement
+from tagstudio.ui.library.caption_line import CaptionLine
 from tagstudio.ui.library.cells import Cells
 from tagstudio.ui.library.column_chooser import ColumnChooser
-from tagstudio.ui.library.end_of_matches import EndOfMatches
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.library.place_filters import PlaceFilters
 from tagstudio.ui.library.search_bar import SearchBar
@@ -25,6 +25,8 @@ from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
 from tagstudio.ui.wording import count
 from tagstudio.workflows.sites import are_field_recordings
+
+_RANK_AGAIN_MS = 2000
 
 
 class LibraryPane(QWidget):
@@ -61,8 +63,12 @@ class LibraryPane(QWidget):
         )
         self.table.clicked.connect(lambda: self._go_to_passage(play=False))
         self.table.activated.connect(lambda: self._go_to_passage(play=True))
-        self.end_of_matches = EndOfMatches(self.table)
-        self.summary = shrinkable(basics.label(quiet=True))
+        self.end_of_matches = CaptionLine(self.table)
+        self.end_of_tagged = CaptionLine(self.table)
+        self.summary = shrinkable(basics.label(quiet=True, wrap=True))
+        self.ranking = QTimer(self, singleShot=True, interval=_RANK_AGAIN_MS)
+        self.ranking.timeout.connect(self._rank_newly_tagged)
+        session.tagger.scores_changed.connect(self._rank_soon)
 
         top = row((self.collections, 1), basics.tool_button(actions["add_files"]), spacing=2)
         top.addWidget(basics.tool_button(actions["add_folder"]))
@@ -104,12 +110,10 @@ class LibraryPane(QWidget):
         self.column_chooser.activateWindow()
 
     def listed_columns(self) -> list[tuple[str, Cells]]:
-        """The title and the cells of each column that shows, and after it those of its marks."""
+        """The title and the cells of each column that shows, and after it those that explain it."""
         titles, columns = self.model.titles(), []
         for number in self.arrangement.shown():
-            columns.append((titles[number], self.model.cells(number)))
-            if marks := self.model.marks(number):
-                columns.append((f"{titles[number]} source", marks))
+            columns += [(titles[number], self.model.cells(number)), *self.model.notes(number)]
         return columns
 
     def show_calls(self, in_calls: bool) -> None:
@@ -148,9 +152,31 @@ class LibraryPane(QWidget):
 
     def _end_the_matches(self) -> None:
         model = self.model
-        self.end_of_matches.show_before(
-            model.match_count if model.ids[model.match_count :] else None
-        )
+        matching, tagged = model.match_count, len(model.ids) - model.untagged_listed
+        for line in (self.end_of_matches, self.end_of_tagged):
+            line.show_before(None)
+        if matching < tagged:
+            so_far = " so far" * bool(model.untagged_count)
+            none = f"No match{so_far}. These come nearest"
+            caption = f"End of the matches{so_far}" if matching else none
+            self.end_of_matches.show_before(matching, caption)
+        if model.untagged_listed:
+            self.end_of_tagged.show_before(tagged, "Not tagged yet")
+
+    def _rank_soon(self) -> None:
+        if self.model.untagged_count and not self.ranking.isActive():
+            self.ranking.start()
+
+    def _rank_newly_tagged(self) -> None:
+        """Rows do not move under the pointer, and the list stays where it was scrolled to."""
+        if self.table.underMouse():
+            self._rank_soon()
+        elif self.model.untagged_count:
+            bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
+            places = [bar.value() for bar in bars]
+            self.model.rank_again()
+            for bar, place in zip(bars, places, strict=True):
+                bar.setValue(place)
 
     def _show_collections(self) -> None:
         collections, chosen = self._library.collections, self._library.collection
@@ -193,6 +219,8 @@ class LibraryPane(QWidget):
         parts = [("" if shown == total else f"{shown:,} of ") + count(total, "recording")]
         if self.model.ranked:
             parts.insert(0, f"{self.model.match_count:,} matching")
+        if self.model.untagged_count:
+            parts.insert(1, f"{self.model.untagged_count:,} not tagged yet")
         if not self._library.fully_loaded:
             parts.append("loading the rest…")
         if len(self._library.selection) > 1:

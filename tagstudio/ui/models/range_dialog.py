@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QDateEdit,
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFormLayout,
     QWidget,
 )
@@ -17,6 +16,7 @@ from tagstudio.models.species_range import SpeciesRange
 from tagstudio.project.recordings import Place
 from tagstudio.ui import dialogs
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.numbers import NumberBox
 
 
 class RangeDialog(QDialog):
@@ -27,7 +27,7 @@ class RangeDialog(QDialog):
         self.setWindowTitle("Species for BirdNET")
         self.species_list: Path | None = None
         self.latitude, self.longitude = (
-            QDoubleSpinBox(minimum=-most, maximum=most, suffix="°") for most in (90, 180)
+            NumberBox(minimum=-most, maximum=most, suffix="°") for most in (90, 180)
         )
         for field, degrees in zip(
             (self.latitude, self.longitude), place.position or (0, 0), strict=True

@@ -12,11 +12,12 @@ from tagstudio.search.learn import NO, UNANSWERED, YES
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, named, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.spectrogram_grid import SpectrogramGrid
-from tagstudio.ui.wording import clock, count, tooltip
+from tagstudio.ui.wording import clock, count
 from tagstudio.workflows.find import POOL_SIZE
 from tagstudio.workflows.matches import ORDERS, match_segments
 
@@ -38,7 +39,7 @@ class MatchesPane(QWidget):
         self.searches = shrinkable(basics.combo("This search, or an earlier one"))
         self.order = basics.combo("What to show", [(text, key) for key, text in ORDERS.items()])
         self.all_yes, self.all_no, self.back, self.on = grid.page_buttons()
-        self.status = shrinkable(basics.label(quiet=True))
+        self.status = ElidedLabel(quiet=True)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "How many matches to let through")
         self.slider.setRange(0, _STEPS)
         self.slider.setSingleStep(_STEPS // 100)
@@ -160,8 +161,7 @@ class MatchesPane(QWidget):
         total = matches.total
         found = "over " * (total >= POOL_SIZE) + count(total, "match", "matches")
         self.total.setText(f"{found} from {matches.threshold:.2f}")
-        self.status.setText(status := self._status(len(page)))
-        self.status.setToolTip(tooltip(status))
+        self.status.setText(self._status(len(page)))
 
     def _status(self, shown: int) -> str:
         matches, total = self._matches, len(self._library.recordings)

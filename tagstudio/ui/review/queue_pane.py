@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.species import common_name
@@ -23,6 +23,7 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_chooser import LabelChooser
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.spectrogram_grid import SpectrogramGrid
 from tagstudio.ui.wording import clock, menu_text, tooltip
@@ -59,7 +60,7 @@ class QueuePane(QWidget):
         self.all_yes, self.all_no, self.back, self.on = grid.page_buttons()
 
         self.precision = named(
-            QDoubleSpinBox(minimum=0.5, maximum=0.99, singleStep=0.05), "Wanted precision"
+            NumberBox(minimum=0.5, maximum=0.99, singleStep=0.05), "Wanted precision"
         )
         self.precision.setValue(review.wanted_precision)
         self.advice = shrinkable(label(wrap=True))

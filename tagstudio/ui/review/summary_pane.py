@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.progress import Progress
@@ -22,6 +22,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.export import ask_output, offer_table
+from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
@@ -56,7 +57,7 @@ class SummaryPane(QWidget):
         self.site = shrinkable(basics.combo("Site"))
         self.threshold = ThresholdBox(self._state, "Threshold")
         self.as_table = basics.check_box("Table", "Show the numbers in rows that can be sorted.")
-        self.days = QSpinBox(minimum=1, maximum=MOST_OCCASION_DAYS, suffix="-day occasions")
+        self.days = WholeNumberBox(minimum=1, maximum=MOST_OCCASION_DAYS, suffix="-day occasions")
         self.days.setAccessibleName("Days in one occasion")
         self.confirmed_only = basics.check_box("Confirmed only", "A 1 needs a yes in Review.")
         self.note = shrinkable(basics.label(quiet=True, wrap=True))

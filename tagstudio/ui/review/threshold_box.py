@@ -1,14 +1,14 @@
 """A field for the threshold of one label, or of all."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QDoubleSpinBox
 
 from tagstudio.ui.state.survey import SurveyState
+from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.wording import tooltip
 from tagstudio.workflows.scan_thresholds import ALL_LABELS
 
 
-class ThresholdBox(QDoubleSpinBox):
+class ThresholdBox(NumberBox):
     def __init__(self, state: SurveyState, name: str) -> None:
         super().__init__(maximum=1, singleStep=0.05, prefix="≥ ")
         self.setKeyboardTracking(False)

@@ -16,7 +16,8 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
-from tagstudio.workflows.music_analysis import analyse_recordings, store_analysis
+from tagstudio.ui.wording import count
+from tagstudio.workflows.music_analysis import analyse_recordings, lacks_estimate, store_analysis
 
 
 class MusicAnalysis(QObject):
@@ -46,6 +47,12 @@ class MusicAnalysis(QObject):
 
     def measure_collection(self) -> None:
         chosen = list(self._library.recordings.values())
+        if not any(map(lacks_estimate, chosen)):
+            unread = sum(not recording.music.analysed for recording in chosen)
+            rest = f" {count(unread, 'recording')} could not be read so far." * bool(unread)
+            done = count(len(chosen) - unread, "recording")
+            self._context.say(f"Tempo and key are already estimated for {done}.{rest}")
+            return
         self._measuring = self._context.jobs.start(
             partial(analyse_recordings, self._context.project, chosen),
             self._context.report_failures,

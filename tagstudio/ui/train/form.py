@@ -1,10 +1,11 @@
 """A form generated from a recipe's parameters."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from tagstudio.models.parameters import Parameter, Settings, Value, show
 from tagstudio.models.recipe import Recipe
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.wording import tooltip
 
 
@@ -35,7 +36,9 @@ def _field(parameter: Parameter) -> QWidget:
     if isinstance(parameter.default, bool):
         return basics.check_box("", "", checked=parameter.default)
     if isinstance(parameter.default, int):
-        spin = QSpinBox(minimum=int(parameter.low), maximum=int(min(parameter.high, 2**31 - 1)))
+        spin = WholeNumberBox(
+            minimum=int(parameter.low), maximum=int(min(parameter.high, 2**31 - 1))
+        )
         spin.setValue(parameter.default)
         return spin
     # Strengths span many powers of ten, which a spin box handles badly.
@@ -47,7 +50,7 @@ def _value(field: QWidget) -> Value:
         return field.currentText()
     if isinstance(field, QCheckBox):
         return field.isChecked()
-    if isinstance(field, QSpinBox):
+    if isinstance(field, WholeNumberBox):
         return field.value()
     assert isinstance(field, QLineEdit)
     return field.text()

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
-    QSpinBox,
     QSplitter,
     QToolButton,
     QWidget,
@@ -29,6 +28,7 @@ from tagstudio.ui.train.form import SettingsForm
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.job_progress import JobProgress
+from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, menu_text, tooltip
@@ -54,7 +54,7 @@ class TrainPane(QWidget):
         self.network.activated.connect(self._want_network)
         self.also = self._more_recipes()
         self.forms = {name: SettingsForm(recipe) for name, recipe in RECIPES.items()}
-        self.seed = named(QSpinBox(maximum=2**31 - 1), "Seed")
+        self.seed = named(WholeNumberBox(maximum=2**31 - 1), "Seed")
         self.seed.setToolTip(tooltip("The same seed, data and settings give the same model."))
         self.evaluate = basics.check_box(
             "Cross-validate afterwards",

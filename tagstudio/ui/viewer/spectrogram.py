@@ -11,8 +11,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 
 from tagstudio.audio.reader import AudioInfo
+from tagstudio.parts import Array
 from tagstudio.spectra.mosaic import BACKGROUND_DB, CoarseTile, Mosaic, assemble, automatic_range_db
-from tagstudio.spectra.scales import FrequencyAxis
+from tagstudio.spectra.scales import CONSTANT_Q, FrequencyAxis
 from tagstudio.spectra.tiles import TileCache, TileSource
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
@@ -339,7 +340,7 @@ class SpectrogramView(Canvas):
             self._range_db = self.display.range_db
         elif self._range_fitted_at != column_samples and any(m.steps.any() for m in mosaics):
             if not missing or not self._range_fitted_at:
-                self._range_db = automatic_range_db(np.hstack([m.steps for m in mosaics]))
+                self._range_db = self._automatic_range_db(np.hstack([m.steps for m in mosaics]))
                 if self.display.denoised:  # the background's own flutter stays dark
                     floor_db = BACKGROUND_DB + 7
                     self._range_db = (floor_db, max(self._range_db[1], floor_db + 20))
@@ -347,10 +348,13 @@ class SpectrogramView(Canvas):
             if not missing:
                 self._range_fitted_at = column_samples
 
+    def _automatic_range_db(self, steps: Array) -> tuple[float, float]:
+        return automatic_range_db(steps, dense=self.display.scale == CONSTANT_Q)
+
     def _draw_overview(self) -> None:
         if self.picture and self.info:
             main, pixels = self.main, int(self.overview.vb.width())
             self._overview_drawn, self._overview_coarse = True, main.coarse
             whole = assemble(main.cache, self.picture, 0, self.info.frames, pixels, main.coarse)
             self._overview_feed.want(whole.missing)
-            main.draw(self._overview_image, whole, automatic_range_db(whole.steps))
+            main.draw(self._overview_image, whole, self._automatic_range_db(whole.steps))

@@ -10,7 +10,8 @@ from tagstudio.audio.playback import audible_speed
 from tagstudio.ui.state.player import SPEEDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.wording import clock, tooltip
+from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.wording import clock
 
 
 class Transport(QWidget):
@@ -20,7 +21,7 @@ class Transport(QWidget):
         self.time = basics.label()
         self.time.setAccessibleName("Position")
         self.time.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.message = basics.shrinkable(basics.label(quiet=True))
+        self.message = ElidedLabel(quiet=True)
         self.speed = basics.combo("Speed", ((f"{speed:g}×", speed) for speed in SPEEDS))
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.activated.connect(lambda: self._player.set_speed(self.speed.currentData()))
@@ -44,5 +45,4 @@ class Transport(QWidget):
         if info and not self._player.sound_problem and audible_speed(speed, info) != speed:
             text = f"Plays at {audible_speed(speed, info):g}× real time · {text}"
         self.message.setText(text)
-        self.message.setToolTip(tooltip(text))
         self._show_time()

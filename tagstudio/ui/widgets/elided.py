@@ -1,4 +1,4 @@
-"""A heading that ends in an ellipsis where it does not fit."""
+"""A line of text that ends in an ellipsis where it does not fit."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -11,9 +11,12 @@ from tagstudio.ui.wording import tooltip
 class ElidedLabel(QLabel):
     """Its tooltip has the whole text."""
 
-    def __init__(self, scale: float) -> None:
+    def __init__(self, text: str = "", *, quiet: bool = False, scale: float = 0) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setFont(label(scale=scale).font())
+        look = label(quiet=quiet, scale=scale)
+        self.setFont(look.font())
+        self.setForegroundRole(look.foregroundRole())
+        self.setText(text)
         shrinkable(self)
 
     def setText(self, text: str) -> None:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from tagstudio.ui.settings import user_settings
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.figure import FIGURE_KINDS, MM_PER_INCH, Figure, Page
+from tagstudio.ui.widgets.numbers import NumberBox, WholeNumberBox
 
 _UNITS = {"mm": 1.0, "inches": MM_PER_INCH}
 _WIDTHS_MM = {"One Column": 85, "Two Columns": 178}
@@ -37,10 +38,10 @@ class FigureDialog(QDialog):
         self.kind, self.unit = basics.combo("Format"), basics.combo("Unit")
         basics.fill(self.kind, ((k, k) for k in FIGURE_KINDS), stored.value("figure/kind"))
         basics.fill(self.unit, _UNITS.items(), recalled("unit", 1))
-        self.wide, self.high = (basics.named(QDoubleSpinBox(), n) for n in ("Width", "Height"))
-        self.font_pt = QDoubleSpinBox(minimum=4, maximum=36, decimals=1, suffix=" pt")
+        self.wide, self.high = (basics.named(NumberBox(), n) for n in ("Width", "Height"))
+        self.font_pt = NumberBox(minimum=4, maximum=36, decimals=1, suffix=" pt")
         self.font_pt.setValue(recalled("font_pt", Page.font_pt))
-        self.dpi = QSpinBox(minimum=72, maximum=1200, singleStep=50, suffix=" dpi")
+        self.dpi = WholeNumberBox(minimum=72, maximum=1200, singleStep=50, suffix=" dpi")
         self.dpi.setValue(round(recalled("dpi", Page.dpi)))
         shape = min(max(parent.height() / max(parent.width(), 1), 0.6), 1)
         width_mm = recalled(f"{name}/width_mm", Page.width_mm)

@@ -1,4 +1,4 @@
-"""The line in the library's table at which the matches of a search end."""
+"""The lines in the library's table at which the matches of a search end, and the tagged rows."""
 
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QPainter
@@ -8,8 +8,8 @@ from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets.table import LEFT, Index
 
 
-class EndOfMatches(QStyledItemDelegate):
-    """Makes the first row that does not match taller, and heads it with a caption."""
+class CaptionLine(QStyledItemDelegate):
+    """Makes a row taller, and heads it with a caption."""
 
     def __init__(self, table: QTableView) -> None:
         super().__init__(table)
@@ -17,13 +17,12 @@ class EndOfMatches(QStyledItemDelegate):
         self.row: int | None = None
         self.caption = ""
 
-    def show_before(self, row: int | None) -> None:
+    def show_before(self, row: int | None, caption: str = "") -> None:
         table, usual = self._table, self._table.verticalHeader().defaultSectionSize()
         if self.row is not None:
             table.setItemDelegateForRow(self.row, None)  # type: ignore[arg-type]
             table.setRowHeight(self.row, usual)
-        self.row = row
-        self.caption = "End of the matches" if row else "No match. These come nearest"
+        self.row, self.caption = row, caption
         if row is not None:
             table.setItemDelegateForRow(row, self)
             table.setRowHeight(row, 2 * usual)
