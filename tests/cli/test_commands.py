@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from tagstudio.cli.main import cli
 from tagstudio.formats.datasets import read_dataset
+from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.parts import digest
 from tagstudio.pipeline.predict import predict
@@ -173,4 +174,5 @@ def test_models_are_listed_installed_and_used_by_name(tiny, tmp_path, song, musi
     assert "starter-music" in run("predict", "nonesuch", song).stderr
     assert run("predict", "starter-birds", song, "--place", 1, 2).exit_code == 2
     run("train", music_table, "--adapt", "starter-music", "--out", tmp_path / "b")
-    assert "instrument: flute" in load_model(tmp_path / "b").labels
+    added = set(load_model(tmp_path / "b").labels) - set(ready_model("starter-music").labels)
+    assert added and "instrument: flute" not in added  # that one is the starter's Flute

@@ -57,7 +57,8 @@ def test_retrain_says_what_changed_and_a_click_lists_it(qtbot, open_window, old_
     names = [EARLIER, f"{EARLIER}, corrected", MUSIC, f"{MUSIC}, corrected"]
     assert [entry.name for entry in tagger.entries] == names
     assert tagger.entry.name == names[-1]
-    assert set(tagger.labels) >= set(ready_model(MUSIC).labels)
+    spelt = {label.casefold() for label in tagger.labels}  # the project has its own `drums`
+    assert spelt >= {label.casefold() for label in ready_model(MUSIC).labels}
     assert 2 in tagged(tagger, "mine")
     assert library.recordings[1].labels.absent == {label}
 
