@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +16,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_WAIT_S = 0.05 if sys.platform == "win32" else None
 
 _limit_lock = threading.Lock()
 _limits: list[Any] = []
@@ -47,12 +49,19 @@ def thread_map(
             for item in items:
                 pending.append(pool.submit(function, item))
                 if len(pending) > 4 * threads:
-                    yield pending.popleft().result()
+                    yield _result(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield _result(pending.popleft())
         finally:
             abandoned.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _result(future: Future[R]) -> R:
+    """On Windows, Ctrl+C does not interrupt a wait, and is noticed only between two."""
+    while not future.done():
+        wait([future], _WAIT_S)
+    return future.result()
 
 
 def _join(abandoned: threading.Event) -> None:

@@ -11,6 +11,9 @@ from systems import System, refusal, this_system
 from tagstudio import files
 from tagstudio.cli.main import expanded
 from tagstudio.errors import FileError
+from tagstudio.formats.annotations.annotated import Annotated
+from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.workflows.annotation_export import write_each
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows behaves so")
 
@@ -77,3 +80,12 @@ def test_windows_not_finding_a_long_path_is_explained(tmp_path, monkeypatch):
     for path, explained in ((tmp_path / ("long/" * 60), True), (Path("/short"), False)):
         error = FileError(path, FileNotFoundError(2, "No such file", str(path)))
         assert ("enable long paths" in error.cause) == explained
+
+
+@on_windows
+def test_a_collection_on_two_drives_is_exported_with_the_subfolders_of_each(tmp_path):
+    names = (r"C:\cards\may\a.wav", r"C:\cards\june\a.wav", r"D:\old\b.wav")
+    recordings = [Annotated(name, [], 1.0, 16000) for name in names]
+    assert not write_each(tmp_path, FORMATS["audacity"], "boxes", recordings)
+    written = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.txt")}
+    assert written == {"may/a.txt", "june/a.txt", "b.txt"}

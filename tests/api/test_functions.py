@@ -1,7 +1,9 @@
 import io
+import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -153,9 +155,9 @@ def test_one_file_reports_progress_and_stops_when_interrupted(model):
     def interrupt(event):
         fractions.append(event.fraction)
         if event.fraction > 0.05 and not sent:
-            sent.append(signal.raise_signal(signal.SIGINT))
+            sent.append(send(signal.SIGINT))
 
-    sent = []
+    sent, send = [], signal.raise_signal if os.name == "nt" else partial(os.kill, os.getpid())
     with pytest.raises(KeyboardInterrupt):
         tagstudio.predict(model, "long.wav", window=0.1, progress=Progress(interrupt))
     assert 0.05 < max(fractions) < 0.9

@@ -37,7 +37,9 @@ def write(path, samples=NOISE):
         rate_hz = 48000 if path.suffix == ".webm" else 44100
         options = {"movflags": "faststart"} if path.suffix in (".m4a", ".mov") else {}
         return encode(path, samples, rate_hz, codecs[path.suffix], options=options)
-    soundfile.write(path, samples, 44100)
+    with soundfile.SoundFile(path, "w", 44100, samples[0].size) as file:
+        for start in range(0, len(samples), 44100):  # Vorbis at once overflows Windows's stack
+            file.write(samples[start : start + 44100])
     return path
 
 

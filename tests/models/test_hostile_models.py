@@ -40,6 +40,9 @@ def refused_or_working(path):
         model = load_model(path)
     except FileError as error:
         return bool(error.cause)
+    if model.front_end is None:  # which makes it a model of ready features
+        described = model.describe([np.ones((1, model.frame_values), np.float32)])
+        return model.score([described])[0].shape == (1, len(model.labels))
     return score_samples(model, hiss(0.3)[None], 16000)[0].shape == (len(model.labels),)
 
 
