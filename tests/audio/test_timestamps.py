@@ -58,6 +58,8 @@ def assert_reads_as_played(path):
     ],
 )
 def test_a_read_lands_where_it_was_asked_whatever_the_timestamps(tmp_path, name, codec, leap):
+    if name == "a.m4a" and not hasattr(av.stream.Stream, "index_entries"):
+        pytest.xfail("this PyAV does not show an MP4's index")
     assert_reads_as_played(with_leap(tmp_path / name, codec, leap))
 
 

@@ -21,10 +21,9 @@ def settle(qtbot, window):
 def drop(qtbot, window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(
-            window, kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-        )
+    at = QPointF(600, 300)
+    for kind, place in ((QDragEnterEvent, at.toPoint()), (QDropEvent, at)):  # as older Qt has them
+        QApplication.sendEvent(window, kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
     settle(qtbot, window)
 
 
