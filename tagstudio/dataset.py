@@ -89,6 +89,8 @@ class Example:
     audio_id: str = ""
     """What the file must hold, if the table says"""
     started: datetime | None = None
+    vocabulary: frozenset[str] | None = field(default=None, compare=False)
+    """In a project, the labels known to the file that made its list complete, if a file did"""
 
 
 @dataclass(frozen=True)

@@ -34,17 +34,22 @@ class Adaptation(Learner):
     Targets have the base's labels first. A label without a known target is not touched. A Gaussian
     kernel finds any two sounds somewhat alike, so a correction would move them all. It therefore
     counts only above a floor, which few other recordings reach. A new label has no scores to keep,
-    so it falls below its floor, and ranks every recording.
+    so it falls below its floor, and ranks every recording. `emphasis` has a factor on the weight
+    of each group.
     """
 
-    def __init__(self, base: Predictor, seed: int = 0) -> None:
+    def __init__(self, base: Predictor, emphasis: Array | None = None, seed: int = 0) -> None:
         self.base = base
+        self.emphasis = emphasis
         self.seed = seed
 
     def learn(self, task: Task, progress: Progress) -> Adapted:
-        rng = np.random.default_rng(self.seed)
-        kept = rng.permutation(len(task.vectors))[:_MOST_LANDMARKS]
-        task = task.rows(np.sort(kept))
+        known = task.targets != UNKNOWN
+        # Labels that a table gives for most rows must not drown a few corrections of others.
+        common = known.mean(axis=0) > 0.5
+        order = np.random.default_rng(self.seed).permutation(len(known))
+        order = order[np.argsort(~known[order][:, ~common].any(axis=1), kind="stable")]
+        task = task.rows(np.sort(order[:_MOST_LANDMARKS]))
         vectors, count = np.vstack([task.vectors, task.unlabelled]), len(task.vectors)
         base = self.base.probabilities(vectors)
         columns = np.flatnonzero((task.targets != UNKNOWN).any(axis=0))
@@ -57,21 +62,59 @@ class Adaptation(Learner):
         shares = [(1 - _SCORES_WEIGHT) / len(task.blocks)] * len(task.blocks)
         kernel = replace(kernel, weights=np.array([*shares, _SCORES_WEIGHT], np.float32))
         points = kernel.standardise(features)
-        # The unlabelled rows only restrain: as landmarks they could cancel a correction's reach.
         gram = kernel.gram(points, points[:count])
-        spectrum, axes = np.linalg.eigh(gram[:count].astype(np.float64))
-        whitening = (axes * _OFFSET_SPREAD / np.sqrt(spectrum + 1e-2)).astype(np.float32)
 
-        wanted = np.where(targets == UNKNOWN, start, targets).astype(np.float32)
-        weights, reach = _weights(targets, task.groups), _reach(gram, targets, task.groups)
+        weights = _weights(targets, task.groups)
+        if self.emphasis is not None:
+            weights[:count] *= np.where(
+                targets[:count] == UNKNOWN, 1, self.emphasis[task.groups, None]
+            )
         is_new = columns >= base.shape[1]
-        coefficients = np.zeros((count, len(columns)), np.float32)
-        for chosen, likeness in zip((~is_new, is_new), above_floors(gram, *reach), strict=True):
-            if chosen.any():
-                each = (logit(start)[:, chosen], wanted[:, chosen], weights[:, chosen])
-                coefficients[:, chosen] = whitening @ _fit(likeness @ whitening, *each, progress)
-        offsets = LocalOffsets(kernel, points[:count], coefficients, *reach, is_new)
+        sets = [chosen for chosen in (common[columns], ~common[columns]) if chosen.any()]
+        fits = [
+            _offsets(gram, task.groups, start, targets, weights, is_new, chosen, progress)
+            for chosen in sets
+        ]
+        rows, coefficients, floors, powers = zip(*fits, strict=True)
+        offsets = LocalOffsets(
+            kernel,
+            points[np.hstack(rows)],
+            np.vstack(coefficients),
+            np.hstack(floors),
+            np.hstack(powers),
+            is_new,
+        )
         return Adapted(self.base, base.shape[1], columns, offsets, task.single_label)
+
+
+def _offsets(
+    gram: Array,
+    groups: Array,
+    start: Array,
+    targets: Array,
+    weights: Array,
+    is_new: Array,
+    labels: Array,
+    progress: Progress,
+) -> tuple[Array, Array, Array, Array]:
+    """The landmarks' rows, coefficients, floors and powers for the `labels` of a mask."""
+    # Rows without a verdict on these only restrain: as landmarks they could cancel a correction.
+    judged = (targets[:, labels] != UNKNOWN).any(axis=1)
+    rows, order = np.flatnonzero(judged), np.argsort(~judged, kind="stable")
+    gram, start, targets, weights = (
+        each[order] for each in (gram[:, rows], start, targets, weights)
+    )
+    spectrum, axes = np.linalg.eigh(gram[: len(rows)].astype(np.float64))
+    whitening = (axes * _OFFSET_SPREAD / np.sqrt(spectrum + 1e-2)).astype(np.float32)
+
+    wanted = np.where(targets == UNKNOWN, start, targets).astype(np.float32)
+    reach = _reach(gram, targets[:, labels], groups[rows])
+    coefficients = np.zeros((len(rows), len(labels)), np.float32)
+    for kind, likeness in zip((~is_new, is_new), above_floors(gram, *reach), strict=True):
+        if (chosen := kind & labels).any():
+            each = (logit(start)[:, chosen], wanted[:, chosen], weights[:, chosen])
+            coefficients[:, chosen] = whitening @ _fit(likeness @ whitening, *each, progress)
+    return rows, coefficients, *reach
 
 
 def _weights(targets: Array, groups: Array) -> Array:

@@ -14,7 +14,7 @@ from tagstudio.models.parameters import Settings
 from tagstudio.parts import Array, Part
 from tagstudio.predictors.base import Predictor
 from tagstudio.predictors.encrypted_sites import EncryptedSitePrior
-from tagstudio.predictors.novelty import NoveltyDetector, damp_by_novelty
+from tagstudio.predictors.novelty import NoveltyDetector
 from tagstudio.predictors.site_prior import SitePrior
 from tagstudio.search.search import Search
 
@@ -163,8 +163,9 @@ class Model(Part, kind="model"):
         probabilities = self.predictor.probabilities(vectors)
         novelty = np.zeros(len(vectors), np.float32)
         if self.familiar:
-            novelty = self.familiar.novelty(gists)
-            probabilities = damp_by_novelty(probabilities, novelty, single_label=self.exclusive)
+            probabilities, novelty = self.familiar.damp(
+                probabilities, gists, single_label=self.exclusive
+            )
         return probabilities.astype(np.float32), novelty
 
     @property

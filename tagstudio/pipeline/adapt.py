@@ -10,7 +10,7 @@ from tagstudio.dataset import (
     PRESENT,
     UNKNOWN,
     Dataset,
-    Labels,
+    Example,
     Spellings,
     target_matrix,
     vocabulary,
@@ -21,6 +21,7 @@ from tagstudio.models.model import Model, Stream, TrainingData
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus, read_inputs
 from tagstudio.pipeline.correction_check import check_corrections
+from tagstudio.pipeline.correction_fit import Lessons, pressed
 from tagstudio.pipeline.inputs import InputFile, fingerprint_of
 from tagstudio.pipeline.predict import Scorer
 from tagstudio.pipeline.train import Trained, analyse, silence_notes
@@ -29,6 +30,7 @@ from tagstudio.pipeline.training_windows import encode_windows
 from tagstudio.pipeline.weak_labels import EventSearch, is_long
 from tagstudio.predictors.base import Predictor
 from tagstudio.predictors.combined import Adapted
+from tagstudio.predictors.novelty import CorrectedDetector, NoveltyDetector
 from tagstudio.progress import SILENT, Progress
 
 _MOST_ANCHORS, _ANCHOR_WINDOWS = 150, 240
@@ -64,7 +66,7 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Correc
     readable, damaged, silent = analyse(readable, front_ends, model.window_s, analysing)
     failures += damaged
     taught = [(example, input_file) for example, input_file in readable if example.labels]
-    labels, targets = _targets(model, [example.labels for example, _ in taught])
+    labels, targets = _targets(model, [example for example, _ in taught])
     if (targets == UNKNOWN).all():
         raise _nothing_to_learn(failures, silent)
 
@@ -73,34 +75,33 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Correc
     examples, inputs = [example for example, _ in taught], [input_file for _, input_file in taught]
     rows = np.arange(len(taught))
     corpus = Corpus(dataset.name, examples, inputs, labels, targets, rows, model.single_label)
-    lessons = _lessons(model, corpus, sparse, progress.part(0.5, 0.7, "Searching long recordings"))
-    inputs = lessons.inputs + [input_file for example, input_file in readable if not example.labels]
-    describing = progress.part(0.7, 0.8, "Describing recordings")
+    parts = _passages(model, corpus, sparse, progress.part(0.5, 0.6, "Searching long recordings"))
+    inputs = parts.inputs + [input_file for example, input_file in readable if not example.labels]
+    describing = progress.part(0.6, 0.7, "Describing recordings")
     vectors, rows, blocks = encode_windows(model.streams, inputs, model.window_s, describing)
-    labelled = rows < len(lessons.inputs)
-    judged, anchors, lesson_of = vectors[labelled], vectors[~labelled], rows[labelled]
+    labelled = rows < len(parts.inputs)
     # Votes on a whole recording say nothing of the windows between its events.
-    wanted_of = (lessons.soft_targets if lessons is corpus else lessons.targets)[lesson_of]
+    wanted_of = parts.soft_targets if parts is corpus else parts.targets
+    lessons = Lessons(
+        vectors[labelled], rows[labelled], wanted_of, parts.groups, np.ones(len(wanted_of))
+    )
 
-    def learn(chosen: Array, progress: Progress) -> Predictor:
+    def learn(lessons: Lessons, progress: Progress) -> Predictor:
         return (
-            Adaptation(model.predictor)
+            Adaptation(model.predictor, lessons.emphasis)
             .fit(
-                judged[chosen],
-                wanted_of[chosen],
+                lessons.vectors,
+                lessons.targets[lessons.passages],
                 single_label=model.exclusive,
-                groups=lesson_of[chosen],
-                unlabelled=anchors,
+                groups=lessons.passages,
+                unlabelled=vectors[~labelled],
                 blocks=blocks,
                 progress=progress,
             )
             .predictor_
         )
 
-    predictor = learn(np.ones(len(judged), bool), progress.part(0.8, 0.85, "Adapting the model"))
-    if model.gist:
-        gists = [Stream(model.front_end, model.gist)]
-        vectors, rows, _ = encode_windows(gists, inputs, model.window_s, progress.muted())
+    predictor = learn(lessons, progress.part(0.7, 0.75, "Adapting the model"))
     known = model.trained_on
     new = training_data(corpus, np.pad(known.priors, added, constant_values=_NEW_PRIOR))
     adapted = replace(
@@ -117,16 +118,31 @@ def adapt(model: Model, dataset: Dataset, progress: Progress = SILENT) -> Correc
             (*known.corrections, np.unique(new.fingerprints)),
             replace(known, name=""),
         ),
-        familiar=model.familiar
-        and model.familiar.with_examples(vectors[rows < len(lessons.inputs)]),
+        familiar=_familiar(model, parts, lessons, progress.muted()),
         scores={},
         site_prior=None if added[1] else model.site_prior,
         sparse=sparse,
     )
+    pressing = progress.part(0.75, 0.85, "Checking the corrected recordings")
+    adapted, lessons = pressed(adapted, corpus, lessons, learn, pressing)
     checking = progress.part(0.85, 1, "Testing on held-out corrections")
-    owners = lessons.groups[lesson_of]
-    held_out = check_corrections(model, adapted, corpus, judged, owners, learn, checking)
+    held_out = check_corrections(model, adapted, corpus, lessons, learn, checking)
     return Corrected(adapted, failures, silence_notes(silent), held_out)
+
+
+def _familiar(
+    model: Model, parts: Corpus, lessons: Lessons, progress: Progress
+) -> NoveltyDetector | None:
+    """The novelty detector, once it has learnt the judged passages that were mostly unlike."""
+    if model.familiar is None:
+        return None
+    gists, rows = lessons.vectors, lessons.passages
+    if model.gist:
+        streams = [Stream(model.front_end, model.gist)]
+        gists, rows, _ = encode_windows(streams, parts.inputs, model.window_s, progress)
+    unlike = np.bincount(rows, model.familiar.novelty(gists) > 1) >= np.bincount(rows) / 2
+    judged = np.flatnonzero((parts.targets != UNKNOWN).any(axis=0))
+    return model.familiar.with_examples(gists[unlike[rows]], judged)
 
 
 def _middle(input_file: InputFile, count: int, window_s: float) -> InputFile:
@@ -137,7 +153,7 @@ def _middle(input_file: InputFile, count: int, window_s: float) -> InputFile:
     return replace(input_file, span_s=(start_s, start_s + count * window_s))
 
 
-def _lessons(model: Model, corpus: Corpus, sparse: Array | None, progress: Progress) -> Corpus:
+def _passages(model: Model, corpus: Corpus, sparse: Array | None, progress: Progress) -> Corpus:
     """For a model of events, the windows of long recordings that the corrections speak of."""
     least_s = 2 * model.window_s
     long = [row for row, input_file in enumerate(corpus.inputs) if is_long(input_file, least_s)]
@@ -191,12 +207,13 @@ def _uncorrected(
                 missing.discard(fingerprint_of(path))
     if missing:
         return model
-    count = model.predictor.base_labels
+    count, familiar = model.predictor.base_labels, model.familiar
     earlier = replace(
         model,
         labels=model.labels[:count],
         thresholds=model.thresholds[:count],
         predictor=model.predictor.base,
+        familiar=familiar.earlier if isinstance(familiar, CorrectedDetector) else familiar,
         sparse=None if model.sparse is None else model.sparse[:count],
         trained_on=replace(
             known.uncorrected or known,
@@ -208,14 +225,20 @@ def _uncorrected(
     return _uncorrected(earlier, dataset, read, progress)
 
 
-def _targets(model: Model, given: list[Labels]) -> tuple[tuple[str, ...], Array]:
+def _targets(model: Model, examples: list[Example]) -> tuple[tuple[str, ...], Array]:
     spell = Spellings(model.labels)
-    said = [item.respelled(spell) for item in given]
+    said = [example.labels.respelled(spell) for example in examples]
     labels = (*model.labels, *(name for name in vocabulary(said) if name not in model.labels))
-    targets = target_matrix(said, labels)
-    # A complete list in the user's own vocabulary says nothing of the model's.
-    mentioned = {name for item in said for name in item.present | item.absent}
-    targets[:, [name not in mentioned for name in labels]] = UNKNOWN
+    targets = target_matrix([replace(item, complete=False) for item in said], labels)
+    # A list is complete in its own vocabulary only. A mere rejection puts no label into that.
+    given = (targets == PRESENT).any(axis=0)
+    covered = {
+        own: given if own is None else np.isin(labels, [spell(name) for name in own])
+        for own in {example.vocabulary for example in examples}
+    }
+    for row, example in zip(targets, examples, strict=True):
+        if example.labels.complete:
+            row[covered[example.vocabulary] & (row == UNKNOWN)] = ABSENT
     if model.single_label:
         targets[(targets == PRESENT).any(axis=1, keepdims=True) & (targets == UNKNOWN)] = ABSENT
     return labels, targets

@@ -1,7 +1,5 @@
 """Score corrections by cross-validation: each is predicted from those of other groups alone."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
@@ -10,8 +8,8 @@ from tagstudio.evaluation.splits import grouped_folds
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus, grouped
+from tagstudio.pipeline.correction_fit import Learn, Lessons
 from tagstudio.pipeline.provenance import known_to
-from tagstudio.predictors.base import Predictor
 from tagstudio.progress import Progress
 
 _LEAST_RECORDINGS, _LEAST_GROUPS, _LEAST_PER_SIDE = 8, 3, 3
@@ -21,32 +19,34 @@ def check_corrections(
     base: Model,
     corrected: Model,
     corpus: Corpus,
-    vectors: Array,
-    owners: Array,
-    learn: Callable[[Array, Progress], Predictor],
+    lessons: Lessons,
+    learn: Learn,
     progress: Progress,
 ) -> str:
-    """The scores of `base` and of the corrections, in words.
-
-    `owners` has the corpus's row of each of `vectors`, and `learn` adapts to those of a mask.
-    """
+    """The scores of `base` and of the corrections, in words."""
+    owners = lessons.owners[lessons.passages]
     usable = np.isin(np.arange(len(corpus.inputs)), owners) & (corpus.targets != UNKNOWN).any(1)
     if usable.sum() < _LEAST_RECORDINGS:
         return _too_few(f"you have judged {usable.sum()}")
     fair = usable & ~known_to(base.trained_on, corpus.inputs, progress.muted())
     if fair.sum() < _LEAST_RECORDINGS:
-        return _too_few(f"the model was trained on all but {fair.sum()} of yours")
+        return (
+            f"There is no held-out score: it takes {_LEAST_RECORDINGS} judged recordings that are "
+            f"new to the model, which was trained on {(usable & ~fair).sum():,} of your "
+            f"{usable.sum():,}."
+        )
     groups = grouped(corpus, progress.muted()).groups
     if (count := len(np.unique(groups[fair]))) < _LEAST_GROUPS:
         return _too_few(f"yours are from {count}")
     fold_of = np.full(groups.max() + 1, -1)
     fold_of[groups[fair]] = grouped_folds(corpus.targets[fair], groups[fair])
-    folds = fold_of[groups[owners]]
+    folds, vectors = fold_of[groups[owners]], lessons.vectors
 
     before, after = np.zeros((2, len(vectors), len(corpus.labels)), np.float32)
     before[:, : len(base.labels)] = base.predictor.probabilities(vectors)
     for fold in progress.track(range(folds.max() + 1), folds.max() + 1):
-        found = learn(folds != fold, progress.muted()).probabilities(vectors[folds == fold])
+        predictor = learn(lessons.rows(folds != fold), progress.muted())
+        found = predictor.probabilities(vectors[folds == fold])
         after[folds == fold, : found.shape[1]] = found
     pool = np.max if base.pooling == "max" else np.mean
     before, after = (

@@ -14,6 +14,7 @@ from tagstudio.pipeline.predict import predict
 from tagstudio.progress import Progress
 
 _MOST_COMPARED = 1000
+_MOST_NAMED = 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class TagChange:
     gained: list[int]
     """The ids of recordings, as in `lost`. Those whose probability moved most come first."""
     lost: list[int]
+    is_new: bool
+    """Whether the earlier model lacks it"""
 
     @property
     def after(self) -> int:
@@ -43,12 +46,21 @@ class TagChanges:
     moved: int
     """How many of those gained or lost any tag"""
     tags: list[TagChange]
-    """Those that changed, the most changed first"""
+    """Those that changed, the most changed first, and the new ones after all others"""
 
     def __str__(self) -> str:
         if not self.compared:
             return "No recording has been tagged by both models, so there is nothing to compare."
         return f"Tags changed on {self.moved:,} of {self.compared:,} recordings."
+
+    @property
+    def summary(self) -> str:
+        """With the largest changes, and then the commonest new tags."""
+        changed = [f"{tag}." for tag in self.tags if not tag.is_new][:_MOST_NAMED]
+        new = [f"“{tag.label}” on {tag.after:,}" for tag in self.tags if tag.is_new]
+        more = f" and {len(new) - _MOST_NAMED:,} more" * (len(new) > _MOST_NAMED)
+        added = [f"New: {', '.join(new[:_MOST_NAMED])}{more}."] * bool(new)
+        return " ".join([str(self), *changed, *added])
 
 
 def compare_tags(
@@ -72,8 +84,10 @@ def compare_tags(
         if len(rows := np.flatnonzero(changed[:, n])):
             rows = rows[np.argsort(-abs(moves[rows, n]), kind="stable")]
             gained, lost = (ids[rows[tags[rows, n]]].tolist() for tags in (has, had))
-            changes.append(TagChange(label, int(had[:, n].sum()), gained, lost))
-    changes.sort(key=lambda change: -len(change.gained) - len(change.lost))
+            changes.append(
+                TagChange(label, int(had[:, n].sum()), gained, lost, label not in old.labels)
+            )
+    changes.sort(key=lambda change: (change.is_new, -len(change.gained) - len(change.lost)))
     return TagChanges(len(ids), int(changed.any(axis=1).sum()), changes)
 
 

@@ -52,5 +52,5 @@ class DistanceRatioDetector(NoveltyDetector, kind="distinct"):
         others = self.classes != self.classes[distances.argmin(axis=1), None]
         return distances.min(axis=1) / np.where(others, distances, np.inf).min(axis=1) / self.limit
 
-    def with_examples(self, vectors: Array) -> "DistanceRatioDetector":
+    def with_examples(self, vectors: Array, labels: Array) -> "DistanceRatioDetector":
         return self

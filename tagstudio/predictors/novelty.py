@@ -1,6 +1,6 @@
 """Novelty detection: how far a sound lies from a model's training data."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -53,14 +53,48 @@ class NoveltyDetector(Part, kind="familiar"):
         odds = np.exp(np.minimum(points @ self.border + self.border_offset, 1))
         return np.maximum(nearest, odds * (nearest > _SAME_SOUND))
 
-    def with_examples(self, vectors: Array) -> "NoveltyDetector":
-        """A copy that also stores `vectors` (rows, features) as training points."""
-        points = np.vstack([self.points, self.sketch.apply(vectors).astype(np.float16)])
-        return replace(self, points=np.unique(points, axis=0))
+    def damp(
+        self, probabilities: Array, vectors: Array, *, single_label: bool
+    ) -> tuple[Array, Array]:
+        """The probabilities, lowered where `vectors` are novel, and that novelty."""
+        novelty = self.novelty(vectors)
+        return damp_by_novelty(probabilities, novelty, single_label=single_label), novelty
+
+    def with_examples(self, vectors: Array, labels: Array) -> "NoveltyDetector":
+        """A copy that also knows `vectors` (rows, features), on which `labels` were judged."""
+        new = [self.sketch.apply(vectors).astype(np.float16)] if len(vectors) else []
+        return CorrectedDetector(
+            self.sketch,
+            np.unique(np.vstack([self.points, *new]), axis=0),
+            self.limit,
+            self,
+            labels,
+            border=self.border,
+            border_offset=self.border_offset,
+        )
 
     @cached_property
     def _points(self) -> Array:
         return self.points.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class CorrectedDetector(NoveltyDetector, kind="familiar-corrected"):
+    """Knows corrected sounds too, but trusts only the tags that were judged any more for that."""
+
+    earlier: NoveltyDetector
+    labels: Array
+    """The indexes of those that were judged"""
+
+    def damp(
+        self, probabilities: Array, vectors: Array, *, single_label: bool
+    ) -> tuple[Array, Array]:
+        damped, novelty = super().damp(probabilities, vectors, single_label=single_label)
+        if single_label:
+            return damped, novelty
+        as_before, _ = self.earlier.damp(probabilities, vectors, single_label=False)
+        as_before[:, self.labels] = damped[:, self.labels]
+        return as_before, novelty
 
 
 def squared_distances(left: Array, right: Array) -> Array:

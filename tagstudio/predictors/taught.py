@@ -122,7 +122,7 @@ class SceneDoubt(NoveltyDetector, kind="scene-doubt"):
     def novelty(self, vectors: Array) -> Array:
         return self.taught.compare(vectors).doubt / self.limit
 
-    def with_examples(self, vectors: Array) -> "SceneDoubt":
+    def with_examples(self, vectors: Array, labels: Array) -> "SceneDoubt":
         return self
 
 

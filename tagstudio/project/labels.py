@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Labels
 from tagstudio.project.schema import OTHER_LABELS, PERSON
@@ -70,6 +72,27 @@ def replace_labels(
         ((*key, source_id) for key in before if key not in wanted),
     )
     db.executemany(_PUT, ((*key, source_id, *said) for key, said in wanted.items()))
+
+
+def list_vocabularies(project: Project, collection_id: int) -> dict[int, frozenset[str]]:
+    """For each recording whose list a file made complete, the labels that such files know."""
+    known: defaultdict[int, set[str]] = defaultdict(set)
+    sql = f"SELECT DISTINCT source_id, label FROM labels WHERE source_id != {PERSON} AND label != ?"
+    for source_id, label in project.query(sql, OTHER_LABELS):
+        known[source_id].add(label)
+
+    @cache
+    def of(sources: str) -> frozenset[str]:
+        return frozenset().union(*(known[id_] for id_ in json.loads(sources)))
+
+    lists = project.query(
+        "SELECT recording_id, json_group_array(source_id) FROM labels"
+        " JOIN recordings ON id = recording_id WHERE (collection_id, label) = (?, ?)"
+        f" GROUP BY recording_id HAVING NOT max(source_id = {PERSON}) AND max(verdict) = {ABSENT}",
+        collection_id,
+        OTHER_LABELS,
+    )
+    return {id_: of(sources) for id_, sources in lists}
 
 
 def label_sources(project: Project, recording_ids: Iterable[int]) -> dict[int, dict[str, str]]:

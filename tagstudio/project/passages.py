@@ -9,6 +9,7 @@ from functools import cache, partial
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Dataset, Example, Labels, split_category
 from tagstudio.features.windows import evenly_spaced
 from tagstudio.project.boxes import boxes_in
+from tagstudio.project.labels import list_vocabularies
 from tagstudio.project.recordings import Collection, Recording, list_recordings
 from tagstudio.project.scans import read_verdicts
 from tagstudio.project.store import Project
@@ -35,7 +36,10 @@ def collection_dataset(project: Project, collection: Collection) -> Dataset:
     known |= {box.label for each in boxes.values() for box in each}
     known |= {verdict.label for each in verdicts.values() for verdict in each}
     vocabulary = frozenset(known - {""})
-    examples = (_examples(r, boxes[r.id], verdicts[r.id], vocabulary) for r in recordings)
+    listed = list_vocabularies(project, collection.id)
+    examples = (
+        _examples(r, boxes[r.id], verdicts[r.id], vocabulary, listed.get(r.id)) for r in recordings
+    )
     return Dataset(collection.name, tuple(example for each in examples for example in each))
 
 
@@ -52,13 +56,14 @@ def _examples(
     boxes: Sequence[Segment],
     verdicts: Sequence[Detection],
     vocabulary: frozenset[str],
+    listed: frozenset[str] | None,
 ) -> Iterator[Example]:
     """`boxes` are in order of time."""
     whole, own = recording.example(), recording.labels
     named = [box for box in boxes if box.label]
     heard = {box.label for box in named} | {v.label for v in verdicts if v.verdict == PRESENT}
     labels = own.with_votes(dict.fromkeys(heard, 1)) if own else own
-    yield replace(whole, labels=labels)
+    yield replace(whole, labels=labels, vocabulary=listed)
 
     # A species on the recording's list that has no box could be anywhere in it.
     placed = {box.label for box in named}

@@ -14,7 +14,7 @@ from tagstudio.models.model import Model, default_thresholds
 from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.musicality import MUSIC
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import labels, recordings, results
+from tagstudio.project import results
 from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.running.worker import Run, run_here
@@ -63,15 +63,11 @@ def _with_usual_threshold(model: Model, label: str) -> Model:
 def _examples_of(project: Project, collection: Collection, label: str) -> Dataset:
     """The collection with no other label, so that the work does not grow with its size."""
     dataset = project_dataset(project, collection)
-    known = recordings.list_recordings(project, collection.id)
-    givers = labels.label_sources(project, [r.id for r in known if label in r.labels.present])
-    # An imported list that is complete in other words says nothing against a new one.
-    imported = any(each.get(label) != "person" for each in givers.values())
     kinds: dict[int, list[Example]] = {PRESENT: [], ABSENT: [], UNKNOWN: []}
     for example in dataset.examples:
-        verdict = replace(example.labels, complete=example.labels.complete and imported).verdict(
-            label
-        )
+        # An imported list that is complete in other words says nothing against a new one.
+        complete = example.labels.complete and label in (example.vocabulary or ())
+        verdict = replace(example.labels, complete=complete).verdict(label)
         if verdict != UNKNOWN or example.span_s is None:
             said = Labels().with_verdict(label, verdict)
             kinds[verdict].append(replace(example, labels=said, fold=""))

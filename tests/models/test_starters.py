@@ -123,9 +123,9 @@ def test_corrections_are_learnt_and_other_labels_keep_their_scores(music_table, 
     assert above["genre: Reggae"][1]
     assert above["mine"].sum() <= 4
     others = [n for n, name in enumerate(base.labels) if name not in (wrong, "genre: Reggae")]
-    raw = [replace(each, familiar=None) for each in (base, model)]
     one, other = (
-        np.array([heard.pooled for heard in predict(each, paths)])[:, others] for each in raw
+        np.array([heard.pooled for heard in predict(each, paths)])[:, others]
+        for each in (base, model)
     )
     np.testing.assert_array_equal(one, other)
 

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from click.testing import CliRunner
 
 from tagstudio.cli.main import cli
-from tagstudio.dataset import Example, Labels
+from tagstudio.dataset import ABSENT, PRESENT, Example, Labels
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import load_model, model_from_bytes, model_to_bytes, save_model
@@ -13,6 +14,10 @@ from tagstudio.pipeline import adapt as adapting
 from tagstudio.pipeline.adapt import adapt
 from tagstudio.pipeline.predict import predict
 from tagstudio.pipeline.train import Plan, train
+from tagstudio.project import labels, recordings
+from tagstudio.project.store import Project
+from tagstudio.workflows.adding import add_paths
+from tagstudio.workflows.datasets import project_dataset
 from tests.pipeline.field import dataset
 
 
@@ -78,7 +83,8 @@ def test_too_few_corrections_get_no_score_and_the_reason(tmp_path, in_process):
     assert adapt(model, dataset(examples[:5])).held_out.endswith("you have judged 5.")
     assert adapt(model, dataset(examples)).held_out.endswith("yours are from 2.")
     once = adapt(model, dataset(taught + examples[:3])).model
-    assert "trained on all but 3" in adapt(once, dataset(taught + examples[:3])).held_out
+    assert adapt(once, dataset(taught + examples[:3])).held_out.endswith("on 20 of your 23.")
+    assert adapt(model, dataset(taught)).held_out.endswith("was trained on 20 of your 20.")
 
 
 def test_adapting_from_a_script_reports_what_predict_then_shows(tmp_path, in_process):
@@ -92,6 +98,58 @@ def test_adapting_from_a_script_reports_what_predict_then_shows(tmp_path, in_pro
     assert "Held out, on the 10 recordings" in said
     results = predict(adapted := load_model(tmp_path / "base.tsmodel2"), examples)
     assert [r.pooled[0] >= adapted.thresholds[0] for r in results] == [False, True] * 5
+
+
+def tags_of(model, examples):
+    tagged = model.decide(np.array([result.pooled for result in predict(model, examples)]))
+    return dict(zip(model.labels, tagged.T, strict=True))
+
+
+@pytest.mark.parametrize("verdict", [ABSENT, PRESENT])
+def test_a_table_says_nothing_of_labels_that_it_never_had(tmp_path, in_process, verdict):
+    model, _, examples = judged_pieces(tmp_path, 30, str)
+    rows = (f"{e.name},{'calm' * (n % 3 == 0)}" for n, e in enumerate(examples))
+    (table := tmp_path / "labels.csv").write_text("\n".join(["file,labels", *rows]))
+    with Project(tmp_path / "a.tagstudio") as project:
+        add_paths(project, [table])
+        labels.give_labels(project, [1], ["bright"], verdict)
+        labels.give_labels(project, [2], ["mine"], PRESENT)
+        data = project_dataset(project, recordings.list_collections(project)[0])
+    names, targets = adapting._targets(model, data.examples)
+    judged = dict(zip(names, (targets >= 0).sum(axis=0), strict=True))
+    assert judged == {"bright": 1, "calm": 30, "mine": 1}
+    before, after = (tags_of(m, data.examples) for m in (model, adapt(model, data).model))
+    assert (after["bright"][0], after["mine"][1]) == (verdict, True)
+    assert (before["bright"] != after["bright"]).sum() <= 3
+
+
+@pytest.mark.parametrize("pooling", ["mean", "max"])
+def test_a_long_varied_piece_ends_on_the_side_of_its_verdict(
+    music_model, music_table, tmp_path, pooling
+):
+    music_model = replace(music_model, pooling=pooling)
+    short, window_s = read_dataset(music_table).examples, music_model.window_s
+    label, had = max(tags_of(music_model, short).items(), key=lambda item: item[1].sum())
+    parts = [soundfile.read(e.path) for e, has in zip(short, had, strict=True) if has]
+    rate_hz = parts[0][1]
+    samples = np.hstack([np.resize(part, round(window_s * rate_hz)) for part, _ in parts])
+    soundfile.write(path := tmp_path / "suite.wav", samples, rate_hz)
+    piece = Example(path, path.name, Labels(absent=frozenset({label})))
+    others = [replace(example, labels=Labels()) for example in short]
+    assert tags_of(music_model, [piece])[label]
+    assert not tags_of(adapt(music_model, dataset([piece, *others])).model, [piece])[label]
+
+
+def test_a_novel_recording_becomes_familiar_but_keeps_its_other_scores(tmp_path, in_process):
+    model, _, _ = judged_pieces(tmp_path, 0, str)
+    model = replace(model, familiar=replace(model.familiar, limit=1e-3))
+    np.save(path := tmp_path / "odd.npy", np.random.default_rng(1).normal(1, 3, (30, 3)))
+    odd = Example(path, path.name, Labels(frozenset({"mine"})))
+    corrected = model_from_bytes(model_to_bytes(adapt(model, dataset([odd])).model), tmp_path)
+    (before,), (after,) = (predict(each, [odd]) for each in (model, corrected))
+    assert (before.unfamiliar, after.unfamiliar) == (True, False)
+    assert after.pooled[0] == before.pooled[0]
+    assert after.pooled[1] > 0.5
 
 
 def test_confirming_classical_on_piano_pieces_leaves_other_music_alone(real_data):

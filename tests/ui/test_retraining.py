@@ -46,6 +46,7 @@ def test_retrain_says_what_changed_and_a_click_lists_it(qtbot, open_window, old_
     lost = before - tagged(tagger, label)
     assert 1 in lost
     assert f"“{label}” gained 0 and lost {len(lost)}" in banners(window)
+    assert banners(window).index(f"“{label}” gained") < banners(window).index("New: “mine” on")
     assert "too few corrections for a held-out score" in banners(window)
     click_button(window.banners, "Show Changes")
     table = window.changes_dialog.table

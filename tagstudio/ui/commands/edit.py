@@ -31,15 +31,17 @@ def _show_as_column(w: WorkspaceWindow) -> None:
         w.library.arrangement.add_tags(entry.id, _predicted_tags(w))
 
 
+def _can_judge(w: WorkspaceWindow) -> object:
+    return w.panes.tags.isVisible() and not w.panes.reviewing and has_selection(w)
+
+
 def _has_tag(w: WorkspaceWindow) -> object:
-    return (
-        w.panes.tags.isVisible() and not w.panes.reviewing and w.panes.tags.bars.selected_labels()
-    )
+    return _can_judge(w) and w.panes.tags.bars.selected_labels()
 
 
 def _verdict(id_: str, title: str, verdict: int, key: str, tip: str) -> Command:
     return Command(
-        id_, title, lambda w: w.panes.tags.give_verdict(verdict), (key,), _has_tag, tip=tip
+        id_, title, lambda w: w.panes.tags.give_verdict(verdict), (key,), _can_judge, tip=tip
     )
 
 

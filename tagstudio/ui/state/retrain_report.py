@@ -10,7 +10,6 @@ from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows.retrain_effect import RetrainEffect, Retraining, retrain_effect
 
 _TOPIC = "retrain"
-_TAGS_IN_BANNER = 2
 
 
 class RetrainReport(QObject):
@@ -71,7 +70,6 @@ class RetrainReport(QObject):
         self.changed.emit()
         if (news := (changes.moved, effect.held_out)) != self._announced:
             self._announced = news
-            most = "".join(f" {change}." for change in changes.tags[:_TAGS_IN_BANNER])
-            text = f"Retrained. {changes}{most} {effect.held_out}"
+            text = f"Retrained. {changes.summary} {effect.held_out}"
             offer = ("Show Changes", self.wanted.emit)
             self._context.noticed.emit(Notice(text, offer=offer, topic=_TOPIC))

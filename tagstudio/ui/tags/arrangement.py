@@ -1,7 +1,7 @@
 """Which bars the tags pane shows, under which headings, and in which order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +12,13 @@ from tagstudio.parts import Array
 from tagstudio.ui.tags.bars import MIXED, Bar
 
 _SHORT_LIST = 15
-_LEAST_PER_CATEGORY = 4
+_LEAST_ROOM = 3
+_FEW_CATEGORIES = 3
+"""With more, a category in which nothing holds shows only its first tag."""
 
 
-def own_bars(said: Sequence[Labels]) -> dict[str, Bar]:
-    """A bar for each label that people gave the selected recordings."""
+def own_bars(said: Sequence[Labels], chosen: Collection[str]) -> dict[str, Bar]:
+    """A bar for each label that people gave the selected recordings, or that is `chosen`."""
     present = Counter(name for labels in said for name in labels.present)
     absent = Counter(name for labels in said for name in labels.absent)
 
@@ -25,7 +27,7 @@ def own_bars(said: Sequence[Labels]) -> dict[str, Bar]:
             return PRESENT if present[name] == len(said) else MIXED
         return ABSENT if absent[name] == len(said) else UNKNOWN
 
-    votes, names = said[0].votes if len(said) == 1 else {}, sorted({*present, *absent})
+    votes, names = said[0].votes if len(said) == 1 else {}, sorted({*present, *absent, *chosen})
     return {name: Bar(name, None, None, verdict(name), votes=votes.get(name)) for name in names}
 
 
@@ -34,24 +36,36 @@ def arranged(
 ) -> list[Bar]:
     """The person's labels that the model lacks, then the model's by category.
 
-    Unless `whole`, a category shows only its first few, and those predicted or judged.
+    Unless `whole`, a category shows those of `own` and a few more, first of all those that hold.
     """
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for index in np.argsort(-prominence, kind="stable").tolist():
         groups[split_category(model.labels[index])[0]].append(index)
-    room = max(_SHORT_LIST // len(groups), _LEAST_PER_CATEGORY)
+    room = max(_SHORT_LIST // len(groups), _LEAST_ROOM)
+    least = room if len(groups) <= _FEW_CATEGORIES else 1
+    holds = model.decide(probabilities[None])[0].tolist()
     bars = [bar for name, bar in own.items() if name not in model.labels]
     for category in model.categories:
+        ranked = sorted(groups[category], key=lambda index: not holds[index])
+        holding = sum(holds[index] for index in ranked)
+        count = max(min(holding, room) if model.has_style_tags else holding, least)
+        shown = (
+            groups[category]
+            if whole
+            else [
+                index
+                for rank, index in enumerate(ranked)
+                if rank < count or model.labels[index] in own
+            ]
+        )
         if category:
-            bars.append(Bar(category[0].upper() + category[1:], None, heading=True))
-        for rank, index in enumerate(groups[category]):
+            hidden = holding - sum(holds[index] for index in shown)
+            more = f" ({hidden} more under All)" * bool(hidden)
+            bars.append(Bar(category[0].upper() + category[1:] + more, None, heading=True))
+        for index in shown:
             name, probability = model.labels[index], float(probabilities[index])
             threshold = None if model.single_label else float(model.thresholds[index])
-            predicted = probability >= (probabilities.max() if threshold is None else threshold)
-            if whole or rank < room or name in own or (predicted and not model.has_style_tags):
-                bar = Bar(
-                    name, probability, threshold, UNKNOWN, predicted, model.display_name(name)
-                )
-                said = own.get(name, bar)
-                bars.append(replace(bar, verdict=said.verdict, votes=said.votes))
+            bar = Bar(name, probability, threshold, UNKNOWN, holds[index], model.display_name(name))
+            said = own.get(name, bar)
+            bars.append(replace(bar, verdict=said.verdict, votes=said.votes))
     return bars

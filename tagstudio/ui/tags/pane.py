@@ -31,9 +31,11 @@ class TagsPane(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._library, self._tagger = session.library, session.tagger
-        self._jobs = session.context.jobs
+        self._jobs, self._say = session.context.jobs, session.context.say
         self._checking: Job | None = None
         self._seen_in_training = False
+        self._chosen: list[str] = []
+        self._chosen_in: int | None = None
 
         self.note = basics.label(quiet=True, wrap=True)
         self._models_button = basics.action_button(actions["ready_models"], "Choose a Model…")
@@ -47,6 +49,7 @@ class TagsPane(QWidget):
         self.bars.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         verdicts = [actions[name] for name in ("confirm", "reject", "clear_label")]
         self.bars.addActions([*verdicts, actions["show_like_label"], actions["tag_as_column"]])
+        self.bars.selectionModel().selectionChanged.connect(self._note_choice)
         self.bars.activated.connect(self.show_recordings)
         self.entry = LabelEntry("Add a label", session.boxes.known_labels)
         self.entry.setToolTip(tooltip("For every selected recording. Separate labels with ;"))
@@ -83,12 +86,18 @@ class TagsPane(QWidget):
         self._tagger.models_changed.connect(self._check_training_data)
 
     def give_verdict(self, verdict: int) -> None:
-        labels = self.bars.selected_labels()
+        if not (labels := self.bars.selected_labels()):
+            self._say("No tag is chosen, so nothing was recorded. Click a bar in Tags first.")
+            return
         self._library.give_verdict(labels, verdict, f"{_EDIT_TITLES[verdict]} {', '.join(labels)}")
 
     def show_recordings(self) -> None:
         for label in self.bars.selected_labels()[:1]:
             self._tagger.show_recordings(label)
+
+    def _note_choice(self) -> None:
+        """Qt does not call this when the bars are replaced, so the choice outlasts them."""
+        self._chosen, self._chosen_in = self.bars.selected_labels(), self._library.collection_id
 
     def _toggle_complete(self) -> None:
         selected = self._library.selected
@@ -116,13 +125,14 @@ class TagsPane(QWidget):
         if not selected:
             self.bars.bar_model.show_bars([])
             return
-        own, scores = own_bars([recording.labels for recording in selected]), self._scores(selected)
+        chosen = self._chosen if self._chosen_in == self._library.collection_id else []
+        own, scores = own_bars([each.labels for each in selected], chosen), self._scores(selected)
         unfamiliar = len(selected) == 1 and self._is_unfamiliar(selected[0])
         bars = list(own.values())
         if model and scores is not None and (self.whole.isChecked() or not unfamiliar):
             order = self._tagger.prominence(scores)
             bars = arranged(own, model, scores, order, whole=self.whole.isChecked())
-        self._show_bars(bars)
+        self._show_bars(bars, chosen)
         self.note.setText(note := self._note(selected, unfamiliar))
         self.note.setVisible(bool(note))
         self._choices.setVisible(model is not None)
@@ -134,9 +144,8 @@ class TagsPane(QWidget):
         complete = sum(recording.labels.complete for recording in selected)
         self.complete.setCheckState(Qt.CheckState(bool(complete) + (complete == len(selected))))
 
-    def _show_bars(self, bars: list[Bar]) -> None:
+    def _show_bars(self, bars: list[Bar], chosen: list[str]) -> None:
         """The chosen tags stay chosen, so that one key judges the same tag song after song."""
-        chosen = self.bars.selected_labels()
         self.bars.bar_model.show_bars(bars)
         for number, bar in enumerate(bars):
             if bar.label in chosen and not bar.heading:

@@ -1,0 +1,35 @@
+"""Which bars the short list shows, and that the chosen one stays."""
+
+import numpy as np
+
+from tagstudio.models.catalogue import ready_model
+from tagstudio.models.top_tags import prominence
+from tagstudio.ui.tags.arrangement import arranged
+from tests.ui.driving import banners, click_row, press, settle
+
+
+def test_tags_that_hold_come_before_those_that_do_not():
+    model = ready_model("starter-music")
+    scores, guitar = 0.9 * model.thresholds, model.labels.index("instrument: Guitar")
+    scores[guitar] = model.thresholds[guitar]
+    scores[np.char.startswith(model.labels, "mood: ")] = 1
+    bars = arranged({}, model, scores, prominence(model, scores, distinctive=True), whole=False)
+    shown = [bar.label for bar in bars if not bar.heading]
+    assert [name for name in shown if name.startswith("instrument")] == ["instrument: Guitar"]
+    assert len(shown) == 8
+    assert f"Mood ({(scores == 1).sum() - 3} more under All)" in [bar.label for bar in bars]
+
+
+def test_the_chosen_tag_stays_across_songs_tagged_or_not(qtbot, trained):
+    bars, library, tagger = trained.panes.tags.bars, trained.session.library, trained.session.tagger
+    press(trained, "N")
+    assert "No tag is chosen" in banners(trained)
+    click_row(bars, 1)
+    (label,) = bars.selected_labels()
+    tagger.scores.scored[:] = False
+    for row in (1, 2, 3):
+        click_row(trained.library.table, row)
+        settle(qtbot, trained)
+        assert bars.selected_labels() == [label]
+        press(trained, "N")
+        assert label in library.current.labels.absent
