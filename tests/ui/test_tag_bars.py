@@ -17,7 +17,7 @@ def test_tags_that_hold_come_before_those_that_do_not():
     shown = [bar.label for bar in bars if not bar.heading]
     assert [name for name in shown if name.startswith("instrument")] == ["instrument: Guitar"]
     assert len(shown) == 8
-    assert f"Mood ({(scores == 1).sum() - 3} more under All)" in [bar.label for bar in bars]
+    assert f"Mood (+{(scores == 1).sum() - 3})" in [bar.label for bar in bars]
 
 
 def test_the_chosen_tag_stays_across_songs_tagged_or_not(qtbot, trained):

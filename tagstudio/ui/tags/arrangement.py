@@ -60,7 +60,7 @@ def arranged(
         )
         if category:
             hidden = holding - sum(holds[index] for index in shown)
-            more = f" ({hidden} more under All)" * bool(hidden)
+            more = f" (+{hidden})" * bool(hidden)
             bars.append(Bar(category[0].upper() + category[1:] + more, None, heading=True))
         for index in shown:
             name, probability = model.labels[index], float(probabilities[index])

@@ -120,10 +120,11 @@ class _BarDelegate(QStyledItemDelegate):
             mark.paint(painter, QRect(option.rect.left() + 4, area.center().y() - 8, 18, 18))
         text = area if bar.probability is None else area.adjusted(0, 0, 0, -7)
         metrics = option.fontMetrics
-        room = text.width() - metrics.horizontalAdvance(" 0.000")
+        room = text.width() - metrics.horizontalAdvance(" 0.000") * (bar.probability is not None)
         painter.setPen(tint(now.text, 1))
         name = (bar.shown_as or bar.label) + (f" ({bar.votes:.0%} of votes)" if bar.votes else "")
-        painter.drawText(text, LEFT, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room))
+        cut = Qt.TextElideMode.ElideRight if bar.votes else Qt.TextElideMode.ElideMiddle
+        painter.drawText(text, LEFT, metrics.elidedText(name, cut, room))
         if bar.probability is not None:
             painter.drawText(text, RIGHT, f"{bar.probability:.2f}")
             track = QRectF(area.left(), area.bottom() - 5, area.width(), 6)
