@@ -20,6 +20,8 @@ _LATENCY_S = 0.1
 _STALLED_S = 3.0
 _FILE_BLOCK_S = 0.02
 _PATIENCE_S = 2.0
+_ALIASES = ("default", "sysdefault", "pulse", "pipewire")
+"""What ALSA calls whichever microphone the system has chosen"""
 
 
 class Feed(ABC):
@@ -29,8 +31,8 @@ class Feed(ABC):
         self.name, self.rate_hz = name, rate_hz
         self.frames = 0
         """How many have arrived"""
-        self.arrived_at = 0.0
-        """`time.monotonic()` of the latest"""
+        self.arrived_at = time.monotonic()
+        """`time.monotonic()` of the latest, or of the feed's making while there is none"""
         self.limit_s: float | None = None
         """It ends by itself after so long."""
         self.overflows = 0
@@ -88,7 +90,8 @@ class Feed(ABC):
 
 class Microphone(Feed):
     def __init__(self, device: Input) -> None:
-        super().__init__(device.name, device.rate_hz, device.channels)
+        name = "the system's microphone" if device.name in _ALIASES else device.name
+        super().__init__(name, device.rate_hz, device.channels)
         self._device = device
 
     def _fill(self) -> None:
@@ -108,7 +111,7 @@ class Microphone(Feed):
                 self._watch(stream)
         except sounddevice.PortAudioError as error:
             self.error = self.error or (
-                f"{self.name} could not be opened ({error.args[0]}). Another program may be "
+                f"Could not open {self.name} ({error.args[0]}). Another program may be "
                 "using it: close that, or choose another microphone."
             )
 
@@ -116,7 +119,7 @@ class Microphone(Feed):
         self.arrived_at = time.monotonic()
         while not self._stopped.wait(0.05):
             if not stream.active or time.monotonic() - self.arrived_at > _STALLED_S:
-                self.error = f"{self.name} stopped sending sound. It may have been unplugged."
+                self.error = f"No more sound comes from {self.name}. It may have been unplugged."
                 return
 
 

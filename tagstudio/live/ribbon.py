@@ -23,8 +23,10 @@ class Ribbon:
     def extend(self, label: str, start_s: float, end_s: float) -> None:
         """Add a window's label, timed at the window's middle."""
         middle_s = (start_s + end_s) / 2
+        if middle_s < 0:  # heard before the ribbon was cleared
+            return
         if not self._segments:
-            self._segments.append(Segment(start_s, middle_s, label=label))
+            self._segments.append(Segment(max(start_s, 0), middle_s, label=label))
         elif middle_s > (last := self._segments[-1]).end_s:
             if label == last.label:
                 self._segments[-1] = replace(last, end_s=middle_s)

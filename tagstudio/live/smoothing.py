@@ -7,6 +7,7 @@ import numpy as np
 from tagstudio.parts import Array
 
 QUIET, NOT_SURE = "quiet", "not sure"
+UNFAMILIAR, UNDECIDED = "unlike anything it has learnt", "nothing is likely enough"
 SILENT_DB = -80.0
 """Below this level the label is `QUIET`. A model's own `quiet` class can apply above it."""
 
@@ -32,6 +33,8 @@ class LabelSmoother:
         self.label = ""
         self.named: tuple[str, ...] = ()
         """All the labels that hold now, the most probable first"""
+        self.doubt = ""
+        """Why the label is `NOT_SURE`, in a few words; otherwise empty"""
         self._held_s = np.full(len(labels), -np.inf)
         self._log_novelty = 0.0
         self._last_s = -np.inf
@@ -60,15 +63,23 @@ class LabelSmoother:
         at_once = self._brief and sure.any()
         if candidate == self.label or at_once or at_s - self._agreed_s > _HOLD_S:
             self.label, self._agreed_s = candidate, at_s
+        if self.label != NOT_SURE:
+            self.doubt = ""
+        elif candidate == NOT_SURE:
+            self.doubt = UNFAMILIAR if self._unfamiliar else UNDECIDED
         self._held_s[sure > 0] = at_s
         held = np.flatnonzero(at_s - self._held_s <= _HOLD_S)
         others = (self._labels[n] for n in held[np.argsort(-self.probabilities[held])])
         named = [self.label] if self._exclusive else others
         self.named = tuple(label for label in named if label not in (QUIET, NOT_SURE))
 
+    @property
+    def _unfamiliar(self) -> bool:
+        return bool(self._log_novelty > np.log(1.1))
+
     def _sure(self) -> Array:
         """(labels,): the probabilities that are high enough, and zeros for the rest."""
         weighed = self.probabilities.copy()
         if self.label in self._labels and not self._brief:
             weighed[self._labels.index(self.label)] *= _HYSTERESIS
-        return weighed * (weighed >= self._least) * (self._log_novelty <= np.log(1.1))
+        return weighed * (weighed >= self._least) * (not self._unfamiliar)

@@ -46,6 +46,8 @@ class LivePrediction:
     probability: float
     named: tuple[str, ...]
     """All the labels that hold, for a model of which several can"""
+    doubt: str
+    """Why it is not sure"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,4 +121,5 @@ def _predict_latest(
         smoother.label,
         smoother.probability,
         smoother.named,
+        smoother.doubt,
     )

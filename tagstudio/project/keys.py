@@ -82,6 +82,10 @@ def live_model(slot: str) -> Key[int | str | None]:
     return Key(f"live {slot}", None)
 
 
+SCENES_LEARNT: Key[tuple[str, ...]] = Key(
+    "live scenes learnt", (), json.dumps, lambda text: tuple(json.loads(text))
+)
+"""The id of the model that Teach made last, and then the name and file of each of its takes"""
 SCENES_MET: Key[tuple[str, ...]] = Key(
     "live scenes", (), json.dumps, lambda text: tuple(json.loads(text))
 )

@@ -20,8 +20,9 @@ from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.live.ribbon import Ribbon
-from tagstudio.live.scene_map import lay_out
-from tagstudio.live.smoothing import NOT_SURE, QUIET, LabelSmoother
+from tagstudio.live.scene_map import READY_PLACES, lay_out, place_of_sound
+from tagstudio.live.smoothing import NOT_SURE, QUIET, UNDECIDED, UNFAMILIAR, LabelSmoother
+from tagstudio.live.sounds import HeardSounds
 from tagstudio.models.catalogue import ready_model
 from tagstudio.pipeline.evaluate import cross_validate
 from tagstudio.pipeline.listen import listen
@@ -91,7 +92,9 @@ def test_a_label_outlasts_a_blip_follows_a_change_and_admits_doubt():
     assert set(hear((0.9, 0.1, 0), 10) + hear((0, 1, 0), 2) + hear((0.9, 0.1, 0), 10)) == {"a"}
     assert hear((0, 0.9, 0.1), 8)[-1] == "b"
     assert hear((0.34, 0.33, 0.33), 15)[-1] == NOT_SURE
+    assert smoother.doubt == UNDECIDED
     assert hear((1, 0, 0), 15, novelty=1.5)[-1] == NOT_SURE
+    assert smoother.doubt == UNFAMILIAR
     assert hear((1, 0, 0), 5, level_db=-95)[-1] == QUIET
 
 
@@ -130,10 +133,47 @@ def test_several_tags_are_named_at_once_or_none():
 
 def test_the_map_keeps_scenes_apart_and_puts_one_beside_what_it_resembles():
     labels = ["forest", "night", "cafe", "street", "music", "rain", "canteen"]
-    places = lay_out(labels, {"canteen": "cafe"})
+    places = np.stack([*lay_out(labels, {"canteen": "cafe"}).values()])
     distances = np.linalg.norm(places[:, None] - places, axis=2) + np.eye(7)
     assert distances.min() > 0.2
     assert distances[6, 2] < distances[6, [0, 1]].min()
+
+
+@pytest.mark.parametrize("ready", [list(READY_PLACES), []], ids=["beside", "alone"])
+def test_one_more_scene_leaves_each_of_the_others_nearest_to_where_it_was(ready):
+    resembles = {"station": "vehicle", "airport": "street", "mall": "cafe", "bus": "vehicle"}
+    for count in range(2, 5):
+        before, after = (
+            lay_out([*ready, *[*resembles][:n]], resembles) for n in (count - 1, count)
+        )
+        for name, place in before.items():
+            assert min(before, key=lambda n, p=place: np.linalg.norm(after[n] - p)) == name
+
+
+def test_the_point_is_nearest_to_the_named_scene_whatever_the_runners_up():
+    places = np.stack([*lay_out(list(READY_PLACES), {}).values()])
+    for probabilities in np.random.default_rng(0).dirichlet(np.full(len(places), 0.2), 100):
+        point = place_of_sound(probabilities, places, named := probabilities.argmax())
+        assert np.linalg.norm(places - point, axis=1).argmin() == named
+
+
+def test_a_taught_sound_hides_the_guess_at_it_but_not_what_was_going_on():
+    sounds, shown = HeardSounds(), {}
+    for at_s in range(5, 21):
+        taught = ["clap"] * (at_s in (10, 11))
+        guessed = ["can opening"] * (10 <= at_s <= 15 or at_s == 20) + ["speech"]
+        sounds.update(taught, (at_s - 1.5, at_s), guessed, (at_s - 5, at_s))
+        shown[at_s] = sounds.shown
+    assert shown[10] == shown[11] == ["clap", "speech"]
+    assert shown[12] == shown[15] == ["speech"]
+    assert shown[20] == ["can opening", "speech"]
+
+
+def test_sounds_that_are_shown_together_differ_in_colour():
+    sounds, rng = HeardSounds(), np.random.default_rng(0)
+    for _ in range(200):
+        sounds.update((), (0, 0), [*map(str, rng.choice(30, 3, replace=False))], (0, 5))
+        assert len({sounds.colours[name] for name in sounds.shown}) == 3
 
 
 @pytest.mark.parametrize(

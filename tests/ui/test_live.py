@@ -1,6 +1,7 @@
 import csv
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -64,11 +65,13 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
         enter(qtbot, teach.name, name)
         wait_for(qtbot, lambda name=name: name in teacher.scenes)
     assert "second take" in teach.score.text()
+    assert teacher.needs_training
     jobs, other_training = window.session.context.jobs, threading.Event()
     jobs.start(lambda _progress: other_training.wait(60), lane=Lane.TRAINING)
     click(teach.train)
     wait_for(qtbot, lambda: live.card.headline.text == "<b>shower")
     other_training.set()
+    assert not teacher.needs_training
     assert {"street", "fridge"} < set(live.map.places)
     speaker.room = HUM
     wait_for(qtbot, lambda: live.card.headline.text == "fridge")
@@ -96,6 +99,9 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
         (10, "<b>shower"),
         (5, "boiler"),
     ]
+    teach.name.setText("boiler")
+    click(teach.forget)
+    wait_for(qtbot, lambda: "boiler" not in live.map.places)
 
 
 def test_a_silent_take_is_refused_with_the_cause(qtbot, window, live, speaker, home):
@@ -120,6 +126,17 @@ def test_three_tries_teach_a_sound_and_an_empty_try_is_repeated(qtbot, window, l
     teach.name.setText("whistle")
     click(teach.forget)
     assert not window.session.live.choices[TAUGHT_SOUNDS]
+    assert not teach.name.text()
+
+
+def test_a_name_entered_during_a_try_drops_that_try_and_begins(qtbot, window, live, speaker, home):
+    teach, teacher, speaker.pace = window.panes.teach.sounds, window.session.teacher, 1
+    window.commands["teach_sound"].trigger()
+    for name in ("clap", "whistle"):
+        enter(qtbot, teach.name, name)
+        wait_for(qtbot, lambda name=name: name in teach.cue.text())
+    assert "“clap” was not kept" in teacher.refusal
+    assert not list(home.rglob("clap*.wav"))
 
 
 def test_takes_that_overlap_share_a_group_and_are_no_second_take(qtbot, window, live, speaker):
@@ -147,11 +164,23 @@ def test_a_recording_joins_the_project_and_the_ribbon_is_timed_by_it(
     settle(qtbot, window)
     (recording,) = window.session.library.recordings.values()
     assert recording.seconds > 8
+    state = window.session.live
+    click(live.listen_button)
+    wait_for(qtbot, lambda: state.predictions)
     recorder.export_ribbon("csv", claim_output(tmp_path / "a.csv", "test"))
     recorder.export_ribbon("audacity", claim_output(tmp_path / "a.txt", "test"))
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert (row["file"], row["label"], row["model"]) == (recording.file, "quiet", SCENE)
     assert read_annotations(tmp_path / "a.txt")[0].segments[0].label == "quiet"
+    assert float(row["end"]) == round(float(row["end"]), 3) <= recording.seconds
+
+    recorder.export_ribbon("csv", claim_output(tmp_path / "all.csv", "test"), whole=True)
+    first, second = csv.DictReader((tmp_path / "all.csv").read_text().splitlines())
+    assert float(first["end"]) < recording.seconds < float(second["start"])
+    click_button(live, "Clear")
+    assert not state.ribbons[SCENE].between(0, 999)
+    wait_for(qtbot, lambda: state.has_history)
+    assert state.heard_s < recording.seconds
 
 
 def test_each_fault_is_explained_and_listening_can_go_on(qtbot, window, live, speaker):
@@ -184,8 +213,12 @@ def test_a_lost_microphone_is_shown_in_present_and_taken_up_again(qtbot, window,
     assert "unplugged" in live.presentation.status.text()
     assert "Microphone on" not in window.windowTitle()
     before = state.ribbons[SCENE].between(0, 999)
-    speaker.microphones = ["USB"]
+    lost, lost_s, lost_at = state.feed, state.heard_s, state.feed.arrived_at
+    speaker.microphones, speaker.busy = ["USB"], True  # listed, but it does not open yet
+    wait_for(qtbot, lambda: state.feed is not lost)
+    speaker.busy = False
     wait_for(qtbot, lambda: state.listening and not state.waiting)
+    assert lost_s < state.feed_start_s < lost_s + time.monotonic() - lost_at
     assert live.presentation.card.headline.text != "microphone lost"
     assert before == state.ribbons[SCENE].between(0, 999)[: len(before)] != []
 
@@ -217,6 +250,7 @@ def test_the_sound_check_says_what_to_do_and_closes_the_microphone(qtbot, window
     wait_for(qtbot, lambda: "check again" in dialog.instruction.text())
     assert "Lower the input volume" in dialog.findings[1].text()
     click_button(dialog, "Close")
+    assert not window.session.live.has_history
     settle(qtbot, window)
     assert not speaker.open_inputs
 

@@ -36,18 +36,18 @@ def _present(w: WorkspaceWindow) -> None:
     w.panes.live.present()
 
 
-def _export(kind: str) -> Command:
+def _export(kind: str, *, whole: bool = False) -> Command:
     title, suffix = FORMATS[kind].title, FORMATS[kind].suffix
 
     def run(w: WorkspaceWindow) -> None:
         if output := ask_output(
             w, "Export What Was Heard", "Heard", title, suffix, f"heard {kind}"
         ):
-            w.session.recorder.export_ribbon(kind, output)
+            w.session.recorder.export_ribbon(kind, output, whole=whole)
 
     return Command(
-        f"ribbon_{kind}",
-        f"Export What Was Heard as {title}…",
+        f"{'whole_' if whole else ''}ribbon_{kind}",
+        f"Export {'the Whole Ribbon' if whole else 'What Was Heard'} as {title}…",
         run,
         enabled=lambda w: w.session.live.feed,
     )
@@ -88,4 +88,12 @@ LIVE: Menu = (
     Command("present", "&Present", _present, ("F11",), tip="Full screen, for an audience"),
     SEPARATOR,
     *map(_export, ("csv", "audacity")),
+    _export("csv", whole=True),
+    Command(
+        "clear_ribbon",
+        "&Clear the Ribbon",
+        lambda w: w.session.live.clear_ribbons(),
+        enabled=lambda w: w.session.live.feed and not w.session.recorder.recording,
+        tip="Forget what was heard, and begin the ribbon again at 0:00",
+    ),
 )

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import SOUNDS, TAUGHT_SOUNDS, Live
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 
@@ -30,7 +30,6 @@ class Bars(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         now, height = colours(), self.height() / _BARS
-        scenes = self._live.scenes_met if self._slot == SCENE else ()
         tracks = [QRectF(0, row * height, self.width(), height - 3) for row in range(_BARS)]
         with QPainter(self) as painter:
             for track in tracks:
@@ -38,7 +37,9 @@ class Bars(QWidget):
             painter.setPen(tint(now.text, 1))
             for track, (name, value) in zip(tracks, self.values.items(), strict=False):
                 filled = track.adjusted(0, 0, (value - 1) * track.width(), 0)
-                painter.fillRect(filled, tint(looks.label_colour(name, scenes), 0.5))
+                painter.fillRect(
+                    filled, tint(looks.label_colour(self._live, self._slot, name), 0.5)
+                )
                 room = track.adjusted(6, 0, -2 * height, 0)
                 looks.draw_text(painter, room, LEFT, looks.spoken(name))
                 painter.drawText(track.adjusted(0, 0, -6, 0), RIGHT, f"{value:.0%}")
@@ -48,6 +49,10 @@ class Bars(QWidget):
         if prediction := self._live.predictions.get(self._slot):
             first = np.argsort(-prediction.smoothed)[: 2 * _BARS].tolist()
             scores = {prediction.model.labels[n]: float(prediction.smoothed[n]) for n in first}
+        if self._slot == SOUNDS and (taught := self._live.predictions.get(TAUGHT_SOUNDS)):
+            scores = {n: p for n, p in scores.items() if n not in self._live.sounds.hidden}
+            for name in taught.named:
+                scores[name] = float(taught.smoothed[taught.model.labels.index(name)])
         leads = {name: _SLACK * (_BARS - row) for row, name in enumerate(self.values)}
         order = sorted(scores, key=lambda name: -scores[name] - leads.get(name, 0))
         values = {name: round(scores[name], 2) for name in order[:_BARS]}

@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QRectF, Qt
@@ -10,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.live.smoothing import NOT_SURE, QUIET
+from tagstudio.ui.state.live import SCENE, Live
 from tagstudio.ui.theme import has_icon, icon
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -86,12 +86,20 @@ _ICONS = {word: name for name, words in _WORDS_OF_ICONS.items() for word in word
 _VAGUE_WORDS = ("room", "outside", "hall")
 
 
-def label_colour(label: str, scenes: Sequence[str] = ()) -> str:
-    """`scenes` are the project's in the order in which it met them, so no colour ever changes."""
+def label_colour(live: Live, slot: str, label: str) -> str:
+    """Scenes go by the order in which the project met them, so none ever changes its colour.
+
+    A sound has none until it has been named.
+    """
     if label.casefold() in _READY_COLOURS:
         return _READY_COLOURS[label.casefold()]
-    own = [scene for scene in scenes if scene.casefold() not in _READY_COLOURS]
-    number = own.index(label) if label in own else zlib.crc32(label.encode())
+    if slot == SCENE:
+        own = [scene for scene in live.scenes_met if scene.casefold() not in _READY_COLOURS]
+        number = own.index(label) if label in own else zlib.crc32(label.encode())
+    elif label in live.sounds.colours:
+        number = live.sounds.colours[label]
+    else:
+        return NEUTRAL
     return _OTHER_COLOURS[number % len(_OTHER_COLOURS)]
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.live.scene_map import MOST_SCENES, lay_out, pulls
+from tagstudio.live.scene_map import MOST_SCENES, lay_out, place_of_sound
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.teach import resemblances
@@ -37,6 +37,8 @@ class SceneMap(QWidget):
         self.trail: deque[Array] = deque(maxlen=_TRAIL_UPDATES)
         self._goal, self._leading = np.zeros(2), ""
         self._ground, self._ground_of = QPixmap(), tuple[object, ...]()
+        self.names: dict[str, QRectF] = {}
+        """Where each scene's name is written"""
         self._pens: list[QPen] = []
         """Of the trail, from its newest stretch to its oldest"""
         clock.timeout.connect(self._glide)
@@ -72,13 +74,14 @@ class SceneMap(QWidget):
         ground.fill(colours().window)
         with QPainter(ground) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.names = {}
             for label in self.places:
                 self._draw_scene(painter, label)
         return ground
 
     def _draw_scene(self, painter: QPainter, label: str) -> None:
-        now, colour = colours(), looks.label_colour(label, self._live.scenes_met)
-        unit = min(self.height(), self.width() * 0.8) / np.sqrt(max(len(self.places), 6))
+        now, colour = colours(), looks.label_colour(self._live, SCENE, label)
+        unit = self._unit()
         faint = 0.3 - 0.12 * QColor(now.base).lightnessF()
         fill = _blend(now.base, colour, faint + 0.45 * (label == self._leading))
         # A wide pen with round joins rounds the corners.
@@ -94,6 +97,19 @@ class SceneMap(QWidget):
         painter.setPen(QColor(now.text))
         line = QRectF(middle.x() - width / 2, middle.y() + 0.1 * unit, width, 0.3 * unit)
         looks.draw_text(painter, line, looks.CENTRE, text)
+        self.names[label] = painter.boundingRect(line, looks.CENTRE, text) & line
+
+    def _unit(self) -> float:
+        """About the height of a scene's territory, in pixels."""
+        return float(min(self.height(), self.width() * 0.8) / np.sqrt(max(len(self.places), 6)))
+
+    def _off_the_names(self, place: Array) -> Array:
+        """Lifted, if the point would cover a name there."""
+        (x, y), reach = self._pixels(place)[0], 1.2 * self._radius()
+        for name in self.names.values():
+            if (around := name.adjusted(-reach, -reach, reach, reach)).contains(x, y):
+                return np.array([place[0], around.top() / self.height()])
+        return place
 
     def _territory(self, label: str, inset: float) -> QPolygonF:
         """The scene's Voronoi cell, less a border."""
@@ -134,7 +150,10 @@ class SceneMap(QWidget):
             self.trail.clear()
             self.update()
             return
-        self._goal = pulls(prediction.smoothed[self._columns]) @ np.stack([*self.places.values()])
+        named = [*self.places].index(prediction.label) if prediction.label in self.places else None
+        places = np.stack([*self.places.values()])
+        goal = place_of_sound(prediction.smoothed[self._columns], places, named)
+        self._goal = self._off_the_names(goal)
         self.point = self._goal if self.point is None else self.point
         self.update(self._around(self.point, *self.trail))
         self.trail.append(self.point)
@@ -147,9 +166,10 @@ class SceneMap(QWidget):
         self._model, self.places = model, {}
         if model:
             commonest = np.argsort(-model.trained_on.priors, kind="stable")[:MOST_SCENES]
-            self._columns = np.sort(commonest)
-            labels = [model.labels[column] for column in self._columns]
-            self.places = dict(zip(labels, lay_out(labels, resemblances(model)), strict=True))
+            labels = [model.labels[column] for column in np.sort(commonest)]
+            as_met = dict.fromkeys([*(s for s in self._live.scenes_met if s in labels), *labels])
+            self.places = lay_out([*as_met], resemblances(model))
+            self._columns = np.array([model.labels.index(label) for label in self.places])
 
 
 def _blend(first: str, second: str, share: float) -> QColor:

@@ -95,7 +95,7 @@ class LivePane(QWidget):
                 self.problem,
                 (row((named, 1), (heard, 2), spacing=2 * GAP), 1),
                 self._ribbon,
-                row((self.status, 1), *exports),
+                row((self.status, 1), action_button(actions["clear_ribbon"], "Clear"), *exports),
                 margin=GAP,
             )
         )
@@ -180,6 +180,6 @@ class LivePane(QWidget):
         status = ""
         if live.listening and (feed := live.feed):
             lost = f" Input was lost {feed.overflows} times." if feed.overflows else ""
-            kept = "Recording." if recording or self._session.teacher.take else "Nothing is stored."
+            kept = "Recording." if recording or self._session.teacher.take else "Not recording."
             status = f"Listening to {feed.name} at {feed.rate_hz / 1000:g} kHz. {kept}{lost}"
         self.status.setText(status)

@@ -36,19 +36,18 @@ class RibbonView(QWidget):
         hours_s = 7200 * (heard_s // 7200 + 1)
         span_s = next((60 * span for span in _SPANS_MIN if 60 * span >= heard_s), hours_s)
         cells = max((self.width() - looks.margin_px(self)) // self._row_px, 1)
-        slot = SCENE if self._live.choices[SCENE] else SOUNDS
-        return self._live.ribbons[slot].summary(span_s / cells), span_s
+        return self._live.ribbons[self._live.main_slot].summary(span_s / cells), span_s
 
     def paintEvent(self, event: QPaintEvent) -> None:
         live, row_px, line_px = self._live, self._row_px, self.fontMetrics().height()
         start_s, (blocks, span_s) = max(live.heard_s - _RECENT_S, 0), self.summary()
         with QPainter(self) as painter:
-            for top, slot, scenes in ((0, SCENE, live.scenes_met), (row_px, SOUNDS, ())):
+            for top, slot in ((0, SCENE), (row_px, SOUNDS)):
                 recent = live.ribbons[slot].between(start_s, start_s + _RECENT_S)
-                self._draw_row(painter, top, slot, recent, _RECENT_S, scenes)
+                self._draw_row(painter, top, slot, recent, _RECENT_S, slot)
             self._draw_axis(painter, 2 * row_px - 2, start_s, _RECENT_S)
             top = 2 * row_px + line_px + 2
-            self._draw_row(painter, top, "So far", blocks, span_s, live.scenes_met)
+            self._draw_row(painter, top, "So far", blocks, span_s, live.main_slot)
             self._draw_axis(painter, top + row_px - 2, 0, span_s)
 
     @property
@@ -62,7 +61,7 @@ class RibbonView(QWidget):
         title: str,
         segments: Sequence[Segment],
         span_s: float,
-        scenes: Sequence[str],
+        slot: str,
     ) -> None:
         now, left, height = colours(), looks.margin_px(self), self._row_px - 2
         scale = (self.width() - left) / span_s
@@ -70,7 +69,8 @@ class RibbonView(QWidget):
         painter.drawText(QRectF(0, top, left - 6, height), RIGHT, title)
         painter.fillRect(QRectF(left, top, self.width(), height), tint(now.base, 1))
         for segment in segments:
-            width, colour = segment.seconds * scale, looks.label_colour(segment.label, scenes)
+            width = segment.seconds * scale
+            colour = looks.label_colour(self._live, slot, segment.label)
             block = QRectF(left + segment.start_s * scale, top, max(width - 1, 1), height)
             unsure = segment.label == NOT_SURE
             painter.fillRect(block, tint(colour, 0.25 if unsure else 1))

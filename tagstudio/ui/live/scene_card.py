@@ -9,9 +9,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from tagstudio.live.smoothing import NOT_SURE
 from tagstudio.pipeline.listen import ONLY_ZEROS
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SCENE, SOUNDS, Live
+from tagstudio.ui.state.live import SOUNDS, Live
 
 _ALARM = "#a4161a"
 
@@ -20,6 +21,7 @@ class Headline(NamedTuple):
     text: str
     icon: str
     colour: str = looks.NEUTRAL
+    reason: str = ""
 
 
 class SceneCard(QWidget):
@@ -33,10 +35,14 @@ class SceneCard(QWidget):
             signal.connect(self._follow)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, (text, icon, colour) = QRectF(self.rect()), self.headline
+        area, (text, icon, colour, reason) = QRectF(self.rect()), self.headline
         height, ink = min(area.height(), area.width()), looks.ink_on(colour)
         top, side = (area.height() - height) / 2, height * 0.46
         line = QRectF(area.width() * 0.05, top + height * 0.58, area.width() * 0.9, height * 0.36)
+        below = QRectF(line.left(), top + height * 0.83, line.width(), height * 0.15)
+        most_px = height / (5 if reason else 4)
+        if reason:
+            line.setBottom(below.top())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -45,8 +51,10 @@ class SceneCard(QWidget):
             square = QRectF((area.width() - side) / 2, top + height * 0.1, side, side)
             looks.draw_icon(painter, icon, ink, square)
             painter.setPen(QColor(ink))
-            painter.setFont(looks.fitted(self.font(), text, line.width(), height / 12, height / 4))
+            painter.setFont(looks.fitted(self.font(), text, line.width(), height / 12, most_px))
             looks.draw_text(painter, line, looks.CENTRE, text)
+            painter.setFont(looks.fitted(self.font(), reason, line.width(), 0, height / 10))
+            looks.draw_text(painter, below, looks.CENTRE, reason)
 
     def _wanted(self) -> Headline:
         live = self._live
@@ -58,14 +66,16 @@ class SceneCard(QWidget):
             if live.problem:
                 return Headline("cannot listen", "microphone-off", _ALARM)
             return Headline("not listening", "microphone-off")
-        if not (prediction := live.predictions.get(SCENE if live.choices[SCENE] else SOUNDS)):
+        if not (prediction := live.predictions.get(slot := live.main_slot)):
             return Headline("listening…", "microphone")
-        label = prediction.label
-        colour = looks.label_colour(label, live.scenes_met)
-        return Headline(looks.spoken(label), looks.icon_name(label), colour)
+        label, doubt = prediction.label, prediction.doubt
+        if slot == SOUNDS and (live.sounds.shown or label in live.sounds.hidden):
+            label, doubt = next(iter(live.sounds.shown), NOT_SURE), ""
+        colour = looks.label_colour(live, slot, label)
+        return Headline(looks.spoken(label), looks.icon_name(label), colour, doubt)
 
     def _follow(self) -> None:
         if (headline := self._wanted()) != self.headline:
             self.headline = headline
-            self.setAccessibleDescription(headline.text)
+            self.setAccessibleDescription(f"{headline.text} {headline.reason}".strip())
             self.update()

@@ -20,6 +20,7 @@ class SoundCheckDialog(QDialog):
         self._live, self._jobs = session.live, session.context.jobs
         self._feed: Feed | None = None
         self._start, self._opened_microphone = 0, False
+        self._had_history = False
         self.instruction = label(scale=1.25, wrap=True)
         self._progress = named(QProgressBar(maximum=100, textVisible=False), "Sound check")
         self._progress.setFixedHeight(8)
@@ -44,7 +45,8 @@ class SoundCheckDialog(QDialog):
 
         self.show()
         self._show("Stay quiet for a moment…", [])
-        self._opened_microphone |= not self._live.listening
+        if not (self._live.listening or self._opened_microphone):
+            self._opened_microphone, self._had_history = True, self._live.has_history
         self._live.with_feed(begin)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -52,6 +54,8 @@ class SoundCheckDialog(QDialog):
         if self._opened_microphone:
             self._opened_microphone = False
             self._live.stop()
+            if not self._had_history:  # or the talk's clock would run from the check
+                self._live.clear_ribbons()
 
     def _follow(self) -> None:
         live, feed = self._live, self._feed

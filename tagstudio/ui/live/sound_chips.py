@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live import SOUNDS, Live
 from tagstudio.ui.theme import colours
 from tagstudio.ui.widgets.table import LEFT
 
@@ -41,7 +41,7 @@ class SoundChips(QWidget):
                     break
                 chip = QRectF(left, 0, min(width, self.width()), height)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colour := looks.label_colour(sound)))
+                painter.setBrush(QColor(colour := looks.label_colour(self._live, SOUNDS, sound)))
                 painter.drawRoundedRect(chip, height / 2, height / 2)
                 square = QRectF(left + height * 0.3, height * 0.18, height * 0.64, height * 0.64)
                 looks.draw_icon(
@@ -52,7 +52,7 @@ class SoundChips(QWidget):
                 left += width + height / 5
 
     def _follow(self) -> None:
-        heard = self._live.sounds[:_MOST_SOUNDS]
+        heard = self._live.sounds.shown[:_MOST_SOUNDS]
         if set(heard) != set(self.sounds):
             self.sounds = heard
             self.setAccessibleDescription(", ".join(heard))

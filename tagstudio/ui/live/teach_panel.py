@@ -39,7 +39,7 @@ class _Page(QWidget):
         self.refusal = shrinkable(label(wrap=True))
         self.refusal.setForegroundRole(QPalette.ColorRole.BrightText)
         self.table = SheetView(subject.value)
-        self.forget = shrinkable(button("", lambda: teacher.forget(subject, self.name.text())))
+        self.forget = shrinkable(button("", self._forget))
         self.name.entered.connect(self._record)
         self.name.textChanged.connect(self._show_take)
         self.table.row_chosen.connect(
@@ -62,6 +62,10 @@ class _Page(QWidget):
             self._record(self.name.text())
             self.name.clear()
 
+    def _forget(self) -> None:
+        self._teacher.forget(self._subject, self.name.text())
+        self.name.clear()
+
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
             self._refresh()
@@ -76,7 +80,6 @@ class _Page(QWidget):
     def _show_take(self) -> None:
         take = self._teacher.take
         self.record.setEnabled(bool(take or self.name.text().strip()))
-        self.name.setReadOnly(take is not None)
         self.forget.setEnabled(self.name.text() in self._teacher.takes[self._subject])
 
 
@@ -92,6 +95,8 @@ class ScenesPage(_Page):
             "Keep the ready scenes too", "Without this, only your own scenes are named."
         )
         self.train = shrinkable(button("Train", teacher.train, primary=True))
+        self.untrained = shrinkable(label("The takes have changed. Press Train.", wrap=True))
+        self.untrained.setForegroundRole(QPalette.ColorRole.BrightText)
         self.score = shrinkable(label(quiet=True, wrap=True))
         self.correction = LabelEntry("That was wrong, it is…", self._known_scenes)
         hint = f"Enter keeps the last {CORRECTION_S} s as that scene, and retrains."
@@ -102,9 +107,10 @@ class ScenesPage(_Page):
                 self.progress,
                 self.refusal,
                 (self.table, 1),
+                self.untrained,
+                self.score,
                 self.beside,
                 row(self.forget, self.train, spacing=4),
-                self.score,
                 self.correction,
                 shrinkable(label(hint, quiet=True, wrap=True)),
                 margin=GAP // 2,
@@ -126,6 +132,7 @@ class ScenesPage(_Page):
         teacher = self._teacher
         self.beside.setChecked(teacher.beside_ready)
         self.train.setEnabled(teacher.can_train)
+        self.untrained.setVisible(teacher.needs_training)
         needed = "a scene" if teacher.beside_ready else "two scenes or more"
         self.score.setText(
             teacher.score() if teacher.can_train else f"Record {needed}, then train."
@@ -177,5 +184,5 @@ class SoundsPage(_Page):
         if take and tries:
             done = (tries.kept + take.seconds / TRY_S) / TRIES
             cue = "Wait…" if take.seconds < CUE_S else "Now!"
-            self.cue.setText(f"{tries.kept + 1} of {TRIES}: {cue}")
+            self.cue.setText(f"{tries.sound}\n{tries.kept + 1} of {TRIES}: {cue}")
         self.progress.setValue(round(100 * done))

@@ -12,6 +12,7 @@ from tagstudio.audio.devices import NO_MICROPHONE, Input, find_input, input_devi
 from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
 from tagstudio.live.scene_map import MOST_SCENES
+from tagstudio.live.sounds import HeardSounds
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model import Model
 from tagstudio.models.recipes.scenes import STARTER_SCENES
@@ -59,7 +60,8 @@ class Live(QObject):
     ribbons: dict[str, Ribbon]
     """Of the scene, and of the main sound"""
     feed_start_s: float
-    """Where the feed begins on the ribbons, which go on across a change of microphone"""
+    """Where the feed begins on the ribbons, which go on by the clock until they are cleared"""
+    sounds: HeardSounds
     scenes_met: tuple[str, ...]
 
     def __init__(self, context: Context, player: Player, tagger: Tagger) -> None:
@@ -89,14 +91,23 @@ class Live(QObject):
 
     @property
     def heard_s(self) -> float:
-        """The time since listening began."""
+        """The time since the ribbons began."""
         return self.feed_start_s + (self.feed.frames / self.feed.rate_hz if self.feed else 0.0)
 
     @property
-    def sounds(self) -> list[str]:
-        """Those that are heard now, the taught ones first."""
-        heard = (self.predictions.get(slot) for slot in (TAUGHT_SOUNDS, SOUNDS))
-        return list(dict.fromkeys(name for each in heard if each for name in each.named))
+    def main_slot(self) -> str:
+        """Without a model of scenes, the sounds lead."""
+        return SCENE if self.choices[SCENE] else SOUNDS
+
+    @property
+    def has_history(self) -> bool:
+        return any(ribbon.end_s for ribbon in self.ribbons.values())
+
+    def clear_ribbons(self) -> None:
+        """They begin again at zero: now, or when listening next begins."""
+        self.ribbons = {SCENE: Ribbon(), SOUNDS: Ribbon()}
+        self.feed_start_s -= self.heard_s
+        self.state_changed.emit()
 
     def prepare(self) -> None:
         """Load the models, but open no microphone."""
@@ -156,7 +167,7 @@ class Live(QObject):
     ) -> None:
         """Listen to the microphone, or to a file. `then` runs once the feed has started.
 
-        With `resume` the ribbons go on, after a gap.
+        With `resume` a lost microphone is still waited for, should this fail.
         """
         waiting, problem = self.waiting and resume, self.problem
         self.stop()
@@ -183,12 +194,12 @@ class Live(QObject):
             if isinstance(event, Update):
                 self._show(event)
                 return
-            if resume and before:
+            if before and self.has_history:
                 self.feed_start_s = self.heard_s + max(time.monotonic() - before.arrived_at, 0)
                 for ribbon in self.ribbons.values():
                     ribbon.extend("", self.feed_start_s, self.feed_start_s)
             else:
-                self._clear_ribbons()
+                self._start_ribbons()
             self.feed, self.predictions = event, {}
             self.state_changed.emit()
             if then:
@@ -209,6 +220,7 @@ class Live(QObject):
             if self.feed:
                 self.feed.stop()
             self._listening, self.predictions = None, {}
+            self.sounds.fall_silent()
             self.problem = "" if self.problem == ONLY_ZEROS else self.problem
             self.state_changed.emit()
 
@@ -247,8 +259,10 @@ class Live(QObject):
         self.predictions = update.predictions
         if scene := self.predictions.get(SCENE):
             self._extend(SCENE, scene.label, scene.span_s)
-        if heard := self.predictions.get(TAUGHT_SOUNDS) or self.predictions.get(SOUNDS):
-            self._extend(SOUNDS, next(iter(self.sounds), ""), heard.span_s)
+        taught, guessed = self.predictions.get(TAUGHT_SOUNDS), self.predictions.get(SOUNDS)
+        self.sounds.update(*_named(taught), *_named(guessed))
+        if heard := taught or guessed:
+            self._extend(SOUNDS, next(iter(self.sounds.shown), ""), heard.span_s)
         if self.waiting:
             self.waiting = False
             self._say("")
@@ -322,9 +336,10 @@ class Live(QObject):
         self.feed, self.file, self.problem, self.waiting = None, None, "", False
         self.choices, self.scenes_met = dict(_DEFAULTS), ()
         self.models, self.predictions, self._loading = {}, {}, {}
-        self._clear_ribbons()
+        self.sounds = HeardSounds()
+        self._start_ribbons()
 
-    def _clear_ribbons(self) -> None:
+    def _start_ribbons(self) -> None:
         self.ribbons, self.feed_start_s = {SCENE: Ribbon(), SOUNDS: Ribbon()}, 0.0
 
     def _open_project(self) -> None:
@@ -335,3 +350,7 @@ class Live(QObject):
                 self.choices[slot] = choice
         self._follow_models()
         self.state_changed.emit()
+
+
+def _named(heard: LivePrediction | None) -> tuple[tuple[str, ...], tuple[float, float]]:
+    return (heard.named, heard.span_s) if heard else ((), (0, 0))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from tagstudio.audio.capture import Feed
+from tagstudio.audio.capture import Feed, FileFeed
 from tagstudio.audio.record import MOST_FRAMES, record
 from tagstudio.formats.annotations.annotated import Annotated
 from tagstudio.formats.annotations.files import FORMATS
+from tagstudio.live.ribbon import Ribbon
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.ui.state.context import Context
@@ -39,11 +40,20 @@ class FeedSpan:
         record(self.feed, self.path, self.start, lambda: self.stop)
 
 
+@dataclass(frozen=True)
+class _Stretch:
+    """Where a file's audio lies on these ribbons."""
+
+    span: FeedSpan
+    ribbons: dict[str, Ribbon]
+    start_s: float
+
+
 class Recorder(QObject):
     changed = Signal()
 
     recording: FeedSpan | None
-    _recorded: FeedSpan | None
+    _recorded: _Stretch | None
 
     def __init__(self, context: Context, library: Library, live: Live) -> None:
         super().__init__(context)
@@ -57,25 +67,36 @@ class Recorder(QObject):
         else:
             self._live.with_feed(self._record)
 
-    def export_ribbon(self, kind: str, output: Output) -> None:
-        """Export the live labels, timed by the last recording or else by the start of listening."""
-        if not (feed := self._live.feed):
+    def export_ribbon(self, kind: str, output: Output, *, whole: bool = False) -> None:
+        """Export the labels of the last recording or file, with its times, or else all of them."""
+        live, kept = self._live, None if whole else self._last_stretch()
+        if not live.feed:
             return
-        kept = self._recorded if self._recorded and self._recorded.feed is feed else None
-        start_s = self._live.feed_start_s + kept.start / feed.rate_hz if kept else 0.0
-        end_s = start_s + kept.seconds if kept else self._live.heard_s
+        start_s = kept.start_s if kept else 0.0
+        end_s = start_s + kept.span.seconds if kept else live.heard_s
         segments = tuple(
-            replace(segment, extra={"model": slot})
-            for slot, ribbon in self._live.ribbons.items()
-            for segment in ribbon.between(start_s, end_s)
+            replace(s, start_s=round(s.start_s, 3), end_s=round(s.end_s, 3), extra={"model": slot})
+            for slot, ribbon in live.ribbons.items()
+            for s in ribbon.between(start_s, end_s)
         )
         with output.writing() as path:
-            labels = Annotated(str(kept.path) if kept else feed.name, segments)
+            labels = Annotated(str(kept.span.path) if kept else live.feed.name, segments)
             write_together(path, FORMATS[kind], [labels])
-        origin = kept.path.name if kept else "the start of listening"
-        self._context.say(
-            f"Wrote {path}. Its times count from {'the start of ' if kept else ''}{origin}."
+        covered = (
+            f"It covers {kept.span.path.name}, with its times. The Live menu exports the whole too."
+            if kept
+            else "Its times are those of the ribbon."
         )
+        self._context.say(f"Wrote {path}. {covered}")
+
+    def _last_stretch(self) -> _Stretch | None:
+        live, feed = self._live, self._live.feed
+        kept = self._recorded if self._recorded and self._recorded.ribbons is live.ribbons else None
+        if isinstance(feed, FileFeed) and not (kept and kept.span.feed is feed):
+            return _Stretch(
+                FeedSpan(feed, feed.path, 0, feed.frames), live.ribbons, live.feed_start_s
+            )
+        return kept
 
     def _record(self, feed: Feed) -> None:
         project = self._context.project
@@ -101,7 +122,8 @@ class Recorder(QObject):
             else:
                 self._context.say(f"Recorded {clock(span.seconds)} to {span.path}.")
 
-        self.recording = self._recorded = span
+        start_s = self._live.feed_start_s + span.start / feed.rate_hz
+        self.recording, self._recorded = span, _Stretch(span, self._live.ribbons, start_s)
         self._context.jobs.start(work, lambda _: ended(None), lane=Lane.LIVE, on_error=ended)
         self.changed.emit()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from tagstudio.audio.capture import Feed
 from tagstudio.dataset import Spellings
 from tagstudio.live.scene_map import READY_PLACES
+from tagstudio.models.recipes.scenes import STARTER_SCENES
 from tagstudio.pipeline.corpus import a_few
 from tagstudio.progress import Progress
 from tagstudio.project import keys
@@ -53,6 +54,8 @@ class Teacher(QObject):
     _kept: list[tuple[FeedSpan, str]]
     """The takes since listening began, each with its group"""
     _training: dict[Subject, Job]
+    _next: Callable[[Feed], None] | None
+    """What is recorded as soon as the running take has ended"""
 
     def __init__(self, context: Context, library: Library, live: Live, tagger: Tagger) -> None:
         super().__init__(context)
@@ -77,6 +80,12 @@ class Teacher(QObject):
     def can_train(self) -> bool:
         return len(self.scenes) >= (1 if self.beside_ready else 2)
 
+    @property
+    def needs_training(self) -> bool:
+        """Whether the takes of scenes differ from those that were last learnt."""
+        learnt = self._context.project.recall(keys.SCENES_LEARNT)[1:]
+        return self.can_train and learnt != self._listed_takes()
+
     def refresh(self) -> None:
         self.takes = {each: takes.takes_by_name(self._context.project, each) for each in Subject}
         self.changed.emit()
@@ -89,15 +98,13 @@ class Teacher(QObject):
 
     def record_take(self, scene: str) -> None:
         """Record the next ten seconds as a take of `scene`, and start listening if need be."""
-        if scene.strip() and not self.take:
-            self.refusal = ""
-            self._live.with_feed(partial(self._record, Subject.SCENES, scene, TAKE_S, None))
+        if scene.strip():
+            self._begin(partial(self._record, Subject.SCENES, scene, TAKE_S, None))
 
     def record_tries(self, sound: str) -> None:
         """Record until three tries of `sound` are kept, and then learn it."""
-        if sound.strip() and not self.take:
-            self.refusal = ""
-            self._live.with_feed(partial(self._try, Tries(sound)))
+        if sound.strip():
+            self._begin(partial(self._try, Tries(sound)))
 
     def correct(self, scene: str) -> None:
         """Keep the last seconds as a take of `scene`, and train again."""
@@ -112,7 +119,7 @@ class Teacher(QObject):
 
     def end_take(self) -> None:
         if self.take:
-            self.take.stop, self.tries = self.take.feed.frames, None
+            self.take.stop, self.tries = min(self.take.stop, self.take.feed.frames), None
 
     def forget(self, subject: Subject, name: str) -> None:
         """Remove a scene's last take or all of a sound's tries, as a step of undo. Files stay."""
@@ -120,8 +127,12 @@ class Teacher(QObject):
         ids = ids[-1:] if subject is Subject.SCENES else ids
         if ids and self._context.edit("Remove Take", lambda p: p.remove("recordings", ids)):
             self.refresh()
-            if subject is Subject.SOUNDS:
+            learnt = self._context.project.recall(keys.SCENES_LEARNT)[:1]
+            in_use = learnt == (str(self._live.choices[SCENE]),)
+            if subject is Subject.SOUNDS or (in_use and self.can_train):
                 self.train(subject)
+            elif in_use:
+                self._live.choose(SCENE, STARTER_SCENES)
 
     def train(self, subject: Subject = Subject.SCENES) -> None:
         """On a thread of Live's own, so that it waits for no other training."""
@@ -135,7 +146,11 @@ class Teacher(QObject):
             self._live.choose(slot, 0)
             return
 
+        listed = self._listed_takes()
+
         def trained(stored: ExperimentResult) -> None:
+            if subject is Subject.SCENES:
+                project.remember(keys.SCENES_LEARNT, (str(stored.id), *listed))
             self._tagger.choose(stored.id, collection.id, as_default=False)
             self._live.choose(slot, stored.id)
             self._context.report_failures(stored.failures)
@@ -151,13 +166,25 @@ class Teacher(QObject):
     def score(self) -> str:
         """A sentence on the scene model's held-out accuracy, or on why there is none."""
         if lone := takes.scenes_with_one_take(self.scenes):
-            return (
-                f"A score needs a second take of each scene, to test on. {a_few(lone)}: one so far."
-            )
+            return f"For a score, record a second take of {a_few(lone)}."
         model = self._live.models.get(SCENE)
         if model and self.scenes and not model.card and "accuracy" in model.scores:
             return f"Right on {model.scores['accuracy']:.0%} of the recordings that were held out."
         return ""
+
+    def _listed_takes(self) -> tuple[str, ...]:
+        return tuple(sorted(f"{n};{take.file}" for n, each in self.scenes.items() for take in each))
+
+    def _begin(self, record: Callable[[Feed], None]) -> None:
+        """A running take ends here. A running try is dropped, as it may hold the new sound."""
+        self.refusal = ""
+        if not self.take:
+            self._live.with_feed(record)
+            return
+        self._next = record
+        if self.tries:
+            self.take.stop = self.take.start
+        self.end_take()
 
     def _try(self, tries: Tries, feed: Feed) -> None:
         def ended(kept: bool) -> None:
@@ -201,6 +228,9 @@ class Teacher(QObject):
 
         def work(_progress: Progress) -> str:
             span.write()
+            if span.stop == span.start:
+                span.path.unlink()
+                return f"The unfinished recording of “{name}” was not kept."
             return takes.keep_take(project, subject, span.path, name, group)
 
         def ended(outcome: str | Exception) -> None:
@@ -213,6 +243,9 @@ class Teacher(QObject):
             self.refresh()
             if then:
                 then(not outcome)
+            if self._next and not self.take:
+                record, self._next = self._next, None
+                self._live.with_feed(record)
             self.changed.emit()
 
         self._context.jobs.start(work, ended, lane=Lane.LIVE, on_error=ended)
@@ -220,4 +253,4 @@ class Teacher(QObject):
 
     def _clear(self) -> None:
         self.takes, self._kept, self._training = {each: {} for each in Subject}, [], {}
-        self.take, self.tries, self.refusal = None, None, ""
+        self.take, self.tries, self.refusal, self._next = None, None, "", None

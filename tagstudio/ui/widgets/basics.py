@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QPalette
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -96,8 +98,20 @@ def dialog_buttons(dialog: QDialog, accepting: str) -> QDialogButtonBox:
     return buttons
 
 
+class _CheckBox(QCheckBox):
+    """Qt's own outline is darker than the window, and so is lost on a dark one."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.initStyleOption(option := QStyleOptionButton())
+        box = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
+
+
 def check_box(text: str, tip: str, *, checked: bool = False) -> QCheckBox:
-    result = QCheckBox(text)
+    result = _CheckBox(text)
     result.setToolTip(tooltip(tip))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setChecked(checked)
