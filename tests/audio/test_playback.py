@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 
-from tagstudio.audio.devices import sound_system
+from tagstudio.audio.devices import opened, sound_system
 from tagstudio.audio.playback import Playback
 from tests.support import sine, write_wav
 
@@ -52,7 +52,9 @@ def test_the_playhead_stays_with_the_real_sound(tmp_path):
         if sound and np.abs(block).max() > 0.2:
             positions.append(sound.position_s)
 
-    with sound_system().InputStream(blocksize=256, latency=0.02, callback=listen):
+    # Opened as the program's own are, or a look for new loudspeakers would close it.
+    with opened(sound_system().InputStream, blocksize=256, latency=0.02, callback=listen) as stream:
+        stream.start()
         sound = Playback(write_wav(tmp_path / "a.wav", samples), 0.5, (0, 3))
         sound.join()
     assert not sound.error
