@@ -24,7 +24,7 @@ RUNTIMES = [n for n in ("onnxruntime", *LITERT) if find_spec(n.split(".")[0])]
 UNUSED = [
     *("IPython", "PIL", "dask", "distributed", "hypothesis", "librosa", "llvmlite"),
     *("matplotlib", "mypy", "numba", "pandas", "pyarrow"),
-    *("pydantic", "pytest", "setuptools", "skimage", "tkinter"),
+    *("cryptography", "pydantic", "pytest", "setuptools", "skimage", "tkinter"),
 ]
 # These load the plug-ins and the configuration of the system that they came with.
 LEFT_TO_THE_SYSTEM = (
