@@ -65,6 +65,7 @@ def teach(window: MainWindow) -> None:
         wait_for_jobs(window)
     teacher.train()
     wait_for_jobs(window)
+    live.clear_ribbons()
     live.start(scenes["park"])
     wait_until(lambda: live.predictions and live.predictions[SOUNDS].span_s[1] > 9)
 
@@ -185,6 +186,8 @@ def main() -> None:
         assert presentation
         presentation.showNormal()
         presentation.resize(1280, 720)
+        session.live.stop()
+        session.live.clear_ribbons()
         session.live.start(data_folder() / "scenes/bus.opus")
         wait_until(lambda: 9 < session.live.heard_s < 9.9)
         presentation.grab().save(str(IMAGES / "present.png"))

@@ -29,7 +29,7 @@ _GRID = 24
 _ROUNDS = 12
 _SOFTENING = 0.7
 """A power of the probabilities, under one so that the runners-up pull visibly"""
-_LEASH = 0.35
+_LEASH = 0.28
 """How far a sound strays from the named scene, as a share of the way to its nearest neighbour"""
 
 

@@ -140,13 +140,16 @@ class BesideReady(Predictor, kind="beside-ready"):
     """(taught labels, labels), with a one in each row. A taught scene may have a ready name."""
 
     def probabilities(self, vectors: Array) -> Array:
-        _distances, doubt, remoteness, kind = self.taught.compare(vectors)
+        distances, doubt, remoteness, kind = self.taught.compare(vectors)
         _floors, _speech, kinds = split_scene_vectors(vectors, self.taught.floors.shape[1])
         ready = np.square(kinds[:, : self.ready])
         of_takes = np.square(unit_length(self.taught.kinds[:, : self.ready]))
         agreement = ready @ (of_takes > 0.5).T
         reach = np.where(agreement > 0.5, _AKIN, _ALIKE)
-        far = np.maximum(doubt, np.minimum(remoteness, (kind / reach).min(axis=1)))
+        # Likeness to one scene is no reason to name another.
+        of_named = self.taught.scenes == self.taught.scenes[distances.argmin(axis=1), None]
+        unlike = np.where(of_named, kind / reach, np.inf).min(axis=1)
+        far = np.maximum(doubt, np.minimum(remoteness, unlike))
         share = sigmoid(-_BESIDE_STEEPNESS * np.log(far, dtype=np.float32))[:, None]
         result = share * self.taught.probabilities(vectors) @ self.places
         result[:, : self.ready] += (1 - share) * ready

@@ -4,6 +4,7 @@ from scipy.signal import butter, sosfilt
 
 from tagstudio.dataset import Dataset, Example, Labels
 from tagstudio.errors import DataError
+from tagstudio.learners.taught import fit_scenes
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.model_file import model_from_bytes, model_to_bytes
 from tagstudio.networks.install import install
@@ -11,6 +12,7 @@ from tagstudio.networks.yamnet import YAMNET
 from tagstudio.pipeline.predict import predict, score_samples
 from tagstudio.pipeline.teach import fault_of_take, fault_of_try, teach_scenes, teach_sounds
 from tagstudio.pipeline.train import train
+from tagstudio.predictors.taught import BesideReady
 from tagstudio.synthetic.rooms import at_level, coloured
 from tagstudio.workflows.takes import TEACHING_PLAN
 from tests.support import hiss, sine, write_wav
@@ -68,6 +70,18 @@ def test_one_room_stands_beside_the_ready_scenes_and_needs_no_starter_later(tmp_
     own, ready = (score_samples(each, tune[None], 16_000)[0] for each in (model, starter))
     assert own[-1] < 0.05
     assert own.argmax() == ready.argmax()
+
+
+def test_likeness_to_one_taught_scene_does_not_let_another_displace_the_ready_one():
+    rng, bands = np.random.default_rng(0), 48
+    floors, kinds = 3 * rng.standard_normal((2, bands)), np.array([[1, 0, 1, 0], [0, 1, 1, 0]])
+    scenes = np.repeat([0, 1], 200)
+    views = floors[scenes] + rng.standard_normal((400, bands))
+    vectors = np.column_stack([views, np.zeros(400), kinds[scenes] * (1, 1, 1.5, 0)])
+    taught = fit_scenes(vectors, np.eye(2, dtype="i1")[scenes], scenes, bands, single_label=True)
+    floor_of_first_kind_of_second = np.hstack([floors[0] + rng.standard_normal(bands), 0, kinds[1]])
+    beside = BesideReady(taught, 2, np.eye(4)[2:])
+    assert beside.probabilities(floor_of_first_kind_of_second[None]).argmax() == 1
 
 
 def test_yamnet_joins_in_once_it_is_installed_and_hears_every_level_alike(real_data, tmp_path):
