@@ -18,7 +18,7 @@ from tagstudio.audio.reader import ArrayReader
 from tagstudio.music.frames import Frames, read_frames
 from tagstudio.music.key_finding import key_features
 from tagstudio.music.keys import KEYS
-from tagstudio.music.scorer import RESOURCE, Scorer
+from tagstudio.music.scorer import RESOURCE, CandidateScorer
 from tagstudio.music.tempo import candidate_bpm, tempo_candidates
 from tagstudio.parts import Array, write_archive
 from tagstudio.spectra.notes import note_hz
@@ -28,7 +28,7 @@ _SYNTHETIC_PER_KEY = 5
 _PENALTY = 0.002
 
 
-def fit_scorers(clips: list[Frames], rows: list[dict[str, str]]) -> dict[str, Scorer]:
+def fit_scorers(clips: list[Frames], rows: list[dict[str, str]]) -> dict[str, CandidateScorer]:
     tempi = [_tempo_example(clip, row["tempo_bpm"]) for clip, row in zip(clips, rows, strict=True)]
     keys = [
         (key_features(clip), np.array([_shares(row["key"]).get(key, 0) for key in KEYS]))
@@ -70,7 +70,7 @@ def _tempo_example(clip: Frames, cell: str) -> tuple[Array, Array]:
     return features, targets
 
 
-def _fit(examples: list[tuple[Array, Array]], units: int) -> Scorer:
+def _fit(examples: list[tuple[Array, Array]], units: int) -> CandidateScorer:
     """By cross-entropy. An example is (candidates, features), with each candidate's share."""
     features, targets = (
         torch.tensor(np.array(part)).float() for part in zip(*examples, strict=True)
@@ -93,7 +93,7 @@ def _fit(examples: list[tuple[Array, Array]], units: int) -> Scorer:
         return total
 
     optimiser.step(loss)
-    return Scorer(*(each.detach().numpy() for each in weights))
+    return CandidateScorer(*(each.detach().numpy() for each in weights))
 
 
 def main(table: Path) -> None:

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from starters.material import RATE_HZ
 from tagstudio.features.distilled import POWER_FLOOR, Convolution, Distilled
 from tagstudio.parts import Array
-from tagstudio.predictors.linear import Linear
 from tagstudio.spectra.mel import mel_filters
 from tagstudio.spectra.stft import band_power
 
@@ -81,11 +80,6 @@ class Student(nn.Module):
 
     def front_end(self) -> Distilled:
         return Distilled(RATE_HZ, HOP, FILTERS, tuple(layer.frozen() for layer in self.layers))
-
-    def predictor(self, outputs: slice, *, single_label: bool) -> Linear:
-        """Those outputs, taken as logits, from the embedding."""
-        weights, bias = self.head.weight[outputs].T, self.head.bias[outputs]
-        return Linear(_array(weights), _array(bias), single_label)
 
 
 def fit(student: Student, loss_of_a_batch: Callable[[], Tensor], steps: int, rate: float) -> None:

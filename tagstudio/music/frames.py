@@ -13,6 +13,7 @@ from tagstudio.parallel import thread_map
 from tagstudio.parts import Array
 from tagstudio.progress import SILENT, Progress
 from tagstudio.spectra.mel import mel_filters
+from tagstudio.spectra.notes import note_hz
 from tagstudio.spectra.stft import decibels, power_blocks
 
 STEP_S = 0.1
@@ -93,7 +94,7 @@ def _stretches(blocks: Iterable[Array], steps: int) -> Iterator[tuple[int, int, 
 
 def _spectral_peaks(samples: Array, steps: int) -> tuple[Array, complex]:
     """With a sum whose angle is the peaks' distance from the notes, a full turn a semitone."""
-    top = round(440 * 2 ** ((LOWEST_NOTE + NOTES - 69) / 12) * _SIZE / _RATE_HZ)
+    top = round(float(note_hz(LOWEST_NOTE + NOTES)) * _SIZE / _RATE_HZ)
     power = np.concatenate([block[:, :top] for block in power_blocks(samples, _SIZE, _HOP)])
     amplitude = np.sqrt(power[:steps]) * np.float32(4 / _SIZE) + np.float32(1e-9)
     reach = _SURROUNDING_BINS

@@ -7,12 +7,13 @@ from importlib.resources import files
 import numpy as np
 
 from tagstudio.parts import Array, Part, read_archive
+from tagstudio.predictors.base import softmax
 
 RESOURCE = "tempo-key.zip"
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer(Part, kind="candidate-scorer"):
+class CandidateScorer(Part, kind="candidate-scorer"):
     """Gives each candidate a weighted sum of its features and of a hidden layer, if it has one."""
 
     direct: Array
@@ -26,13 +27,11 @@ class Scorer(Part, kind="candidate-scorer"):
     def probabilities(self, features: Array) -> Array:
         """(candidates,), summing to one, from (candidates, features)."""
         units = np.maximum(features @ self.hidden + self.bias, 0)
-        scores = features @ self.direct + units @ self.output
-        odds = np.exp(scores - scores.max())
-        return np.asarray(odds / odds.sum())
+        return softmax(features @ self.direct + units @ self.output)
 
 
 @cache
-def scorers() -> dict[str, Scorer]:
+def scorers() -> dict[str, CandidateScorer]:
     """Those named `tempo` and `key`, as `packaging/train_tempo_key.py` fitted them."""
     with files("tagstudio.resources").joinpath(RESOURCE).open("rb") as file:
         return dict(read_archive(file))

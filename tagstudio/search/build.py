@@ -61,22 +61,6 @@ def build_search(
     return replace(search, likeness=calibrated(search, around, unwanted))
 
 
-def build_searches(examples: Sequence[SoundExample], progress: Progress = SILENT) -> list[Search]:
-    """One for each label, in the order of first mention. The others' examples are its rivals."""
-    labels = list(dict.fromkeys(example.segment.label for example in examples))
-    for example in examples:
-        example.check()
-    return [
-        build_search(
-            label,
-            [example for example in examples if example.segment.label == label],
-            [example for example in examples if example.segment.label != label],
-            progress.muted(),
-        )
-        for label in progress.track(labels, len(labels))
-    ]
-
-
 def _cut(example: SoundExample, scale: Resolution) -> tuple[BandImage, Array]:
     """The picture of an example with its context, and its start and end in that picture."""
     pictures = Pictures(scale, example.reader, example.segment.channel)

@@ -9,7 +9,7 @@ from scipy.signal import chirp
 from tagstudio.audio.reader import ArrayReader
 from tagstudio.parts import read_archive, write_archive
 from tagstudio.search import blocks
-from tagstudio.search.build import build_search, build_searches
+from tagstudio.search.build import build_search
 from tagstudio.search.candidates import Pool, join
 from tagstudio.search.embeddings import with_embeddings, with_network
 from tagstudio.search.examples import ExampleError, SoundExample
@@ -145,7 +145,7 @@ def test_another_labels_examples_keep_its_sounds_out():
     examples = [SoundExample(own, box) for box in mine[:3]]
     rivals = [SoundExample(other, replace(box, label="higher")) for box in theirs[:3]]
     assert_matches(alone := build_search("sweep", examples), found_in(alone, other), theirs)
-    search, _ = build_searches(examples + rivals)
+    search = build_search("sweep", examples, rivals)
     assert_matches(search, found_in(search, own), mine)
     assert (found_in(search, other).scores < search.threshold).all()
 
