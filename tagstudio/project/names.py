@@ -50,7 +50,8 @@ def full_settings(project: Project, table: Named, id_: int) -> str:
     with project.reading() as db, db.blobopen(table, "content", id_, readonly=True) as blob:
         try:
             stored = read_header(io.BufferedReader(_BlobFile(blob)))["content"]
-            networks = (each["front_end"]["name"] for each in stored.get("networks", ()))
+            front_ends = (each["front_end"] for each in stored.get("networks", ()))
+            networks = (each["name"] for each in front_ends if "name" in each)
             recipe = "+".join((stored["recipe"], *networks))
             return f"{recipe_text(recipe, stored['settings']['$dict'])}, seed {stored['seed']}"
         except ARCHIVE_ERRORS:

@@ -13,6 +13,9 @@ from tagstudio.pipeline.predict import predict, score_samples
 from tagstudio.pipeline.teach import fault_of_take, fault_of_try, teach_scenes, teach_sounds
 from tagstudio.pipeline.train import train
 from tagstudio.predictors.taught import BesideReady
+from tagstudio.project.names import full_settings
+from tagstudio.project.results import add_model
+from tagstudio.project.store import Project
 from tagstudio.synthetic.rooms import at_level, coloured
 from tagstudio.workflows.takes import TEACHING_PLAN
 from tests.support import hiss, sine, write_wav
@@ -148,3 +151,10 @@ def test_a_steady_room_is_a_take_but_no_try(tmp_path):
     path = write_wav(tmp_path / "a.wav", room(1))
     assert not fault_of_take(path)
     assert "stood out" in fault_of_try(path)
+
+
+def test_a_taught_models_settings_can_be_read(tmp_path):
+    model = teach_scenes(takes(tmp_path, ("a", room(1)), ("b", room(2)))).model
+    with Project(tmp_path / "a.tagstudio") as project:
+        text = full_settings(project, "models", add_model(project, "taught", model))
+    assert text.startswith("quick-scenes") and text.endswith("seed 0")
