@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
@@ -46,6 +46,9 @@ class Panes(QStackedWidget):
         self._listening = _added_to(self, ViewerSplitter(lambda: self.viewer.frame_px))
         self._above, self._below = self._listening.above, self._listening.below
         self.side = named(QTabWidget(documentMode=True, tabBarAutoHide=True), "Side panels")
+        # Tab would stick at a tab widget that passes its focus to a hidden bar.
+        self.side.setFocusProxy(None)  # type: ignore[arg-type]
+        self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.side.currentChanged.connect(self.tab_changed)
         self.tags = TagsPane(session, actions)
         self.side.addTab(self.tags, "Tags")

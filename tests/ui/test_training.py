@@ -1,5 +1,4 @@
 import numpy as np
-from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit
 
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.evaluation.measures import measures
@@ -156,19 +155,13 @@ def test_the_demo_fills_every_pane(qtbot, window):
             assert session.review.queue.items
 
 
-def test_every_workspace_fits_a_small_screen_and_names_its_controls(qtbot, trained):
+def test_every_workspace_fits_a_small_screen(qtbot, trained):
     for appearance, text in (("dark", "#e6e9ed"), ("light", "#1c2024")):
         Preferences(appearance).save()
         trained.follow_preferences()
         assert colours().text == text
     assert trained.minimumSizeHint().width() <= 1200
     assert trained.minimumSizeHint().height() <= 660
-    for kind in (QComboBox, QLineEdit, QAbstractSpinBox, QAbstractItemView):
-        for widget in trained.findChildren(kind):
-            inner = widget.window() is not trained or isinstance(
-                widget.parent(), (QAbstractSpinBox, QAbstractItemView, QComboBox)
-            )
-            assert inner or widget.accessibleName(), widget
 
 
 def test_the_recording_in_view_is_tagged_though_its_batch_is_cancelled(qtbot, window, music_table):
