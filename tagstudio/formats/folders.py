@@ -38,6 +38,16 @@ def find_recordings(
         yield from (Path(error.filename) for error in closed)
 
 
+def files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
+    """Those directly in it, by name. None if it cannot be read."""
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 (much quicker for 100,000 files)
+    except (OSError, ValueError):
+        return []
+    wanted = (n for n in names if n[n.rfind(".") :].lower() in suffixes and not n.startswith("."))
+    return [folder / name for name in wanted]
+
+
 def read_class_folders(folder: Path) -> Dataset:
     """Each recording has the name of the subfolder that it lies in, at any depth, as its label."""
     folder = Path(os.path.normpath(folder.absolute()))

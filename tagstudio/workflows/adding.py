@@ -7,24 +7,19 @@ from pathlib import Path
 
 from tagstudio.dataset import Dataset
 from tagstudio.errors import FileError
+from tagstudio.formats.annotations.beside import tables_beside
 from tagstudio.formats.annotations.files import ANNOTATION_SUFFIXES, is_annotation_file
+from tagstudio.formats.annotations.scores import is_detectors_table
 from tagstudio.formats.datasets import read_labelled
 from tagstudio.formats.deployments import is_deployment_table
-from tagstudio.formats.folders import find_recordings, read_class_folders
+from tagstudio.formats.folders import files_in, find_recordings, read_class_folders
 from tagstudio.formats.matching import resolve
 from tagstudio.formats.tables import TABLE_SUFFIXES
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, keys, recordings, sources
 from tagstudio.project.store import Project
-from tagstudio.workflows.annotation_import import (
-    ImportChoices,
-    Imported,
-    files_in,
-    import_annotations,
-    is_detectors_table,
-    matching_collection,
-    tables_beside,
-)
+from tagstudio.workflows.annotation_import import ImportChoices, Imported, import_annotations
+from tagstudio.workflows.annotation_matching import matching_collection
 from tagstudio.workflows.audio_files import (
     place_files,
     read_files,

@@ -71,6 +71,10 @@ def confidence_of(segment: Segment) -> float | None:
     return None
 
 
+def has_segments(file: Annotated) -> bool:
+    return any(True for _ in file.segments)
+
+
 def implied_name(table: Path) -> str:
     """`dawn` for `dawn.Table.1.selections.txt`, `dawn.BirdNET.results.csv` or `dawn.txt`.
 

@@ -37,6 +37,12 @@ def holds_our_boxes(titles: Iterable[str]) -> bool:
     return names >= _MEASURED or names >= {"verified", "audio id"}
 
 
+def stated_audio_id(file: Annotated) -> str:
+    """The audio id in its first row, which only our own exports have."""
+    columns = next((segment.extra for segment in file.segments), dict[str, str]())
+    return next((text for title, text in columns.items() if column_name(title) == "audio id"), "")
+
+
 def is_in_real_time(file: Annotated) -> bool:
     """Whether `export` or `predict` wrote it. Other tables use the stored file's time."""
     titles = next((list(segment.extra) for segment in file.segments), [])

@@ -3,9 +3,14 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
+from tagstudio.errors import FileError
+from tagstudio.formats.annotations.own import holds_our_boxes
 from tagstudio.formats.tables import column_name
+from tagstudio.formats.text import read_head
 from tagstudio.segments import Segment
 
 _SCORE = re.compile(
@@ -20,6 +25,20 @@ _HIGHEST_RATING = 10
 @lru_cache(maxsize=1024)
 def is_score_title(title: str) -> bool:
     return bool(_SCORE.search(column_name(re.sub(r"(?<=[a-z])(?=[A-Z])|\.", " ", title))))
+
+
+def scored_header(path: Path) -> list[str]:
+    """The column names, if one is a score's. They tell one detector's tables from another's."""
+    header = next((line for line in read_head(path) if line.strip()), "")
+    titles = [title.strip('"') for title in re.split(r"[,;\t|]", header[:2000].strip())]
+    names = list(map(column_name, titles))
+    return names if any(map(is_score_title, titles)) and not holds_our_boxes(names) else []
+
+
+def is_detectors_table(path: Path) -> bool:
+    with suppress(FileError):
+        return bool(scored_header(path))
+    return False
 
 
 def table_scores(segments: Iterable[Segment]) -> list[float | None]:
