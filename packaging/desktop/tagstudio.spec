@@ -59,7 +59,11 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     binaries=collect_dynamic_libs("ai_edge_litert"),
     datas=[(str(ROOT / "resources" / "*.*"), "tagstudio/resources")],
-    hiddenimports=[*collect_submodules("tagstudio"), *RUNTIMES],  # these are imported by name
+    hiddenimports=[
+        *collect_submodules("tagstudio"),
+        *RUNTIMES,
+        "qtawesome",
+    ],  # these are found by name
     excludes=UNUSED,
 )
 if sys.platform == "linux":

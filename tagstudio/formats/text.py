@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Literal
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import IO, TYPE_CHECKING, Literal
 
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.formats.workbooks import is_workbook, sheet_text
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 LARGEST_TABLE_BYTES = 256 << 20
 HEADER_WITHIN_LINES = 50
@@ -82,7 +83,9 @@ def _even(lines: bytes) -> bytes:
     return lines + b"\0" * (len(lines) % 2 and lines.startswith((BOM_UTF16_LE, BOM_UTF16_BE)))
 
 
-def _decoded(path: Path, data: bytes) -> CharsetMatch:
+def _decoded(path: Path, data: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes  # slow to import
+
     # With no sample to judge, the first encoding that fits wins. Judging garbles valid UTF-8.
     text = from_bytes(
         data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS

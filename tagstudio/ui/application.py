@@ -39,7 +39,7 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
     log = RotatingFileHandler(data_folder() / "errors.log", "a", 1 << 20, 1, "utf-8", delay=True)
     logging.basicConfig(handlers=[log, logging.StreamHandler()], format="%(asctime)s %(message)s")
     sys.excepthook = lambda _kind, error, _trace: session.context.report(error)
-    window = MainWindow(session)
+    window = MainWindow(session, plots_later=True)
     window.show()
     if demo:
         session.open_demo()
@@ -47,9 +47,6 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
         session.context.say(notice, lasting=True)
     session.open([path for path in paths if path != first])
     application.file_opened.connect(lambda path: session.open([path]))
-    # While the user reads the welcome, so that the first file does not wait for it.
-    QTimer.singleShot(300, window, lambda: window.panes.browse)
-    QTimer.singleShot(300, window, session.player.look_for_device)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     gc.freeze()  # what was imported never becomes garbage, and need not be searched for it
     return application.exec()
@@ -60,6 +57,9 @@ class Application(QApplication):
     """macOS sends a double-clicked file this way, and not on the command line."""
 
     def __init__(self) -> None:
+        # For good, since only the thread that set a limit may change it, and jobs overlap. Idle
+        # BLAS threads would spin on a core after every small product.
+        threadpool_limits(1, "blas")
         super().__init__(sys.argv[:1])
         # As it starts, macOS also sends each argument as a file to open, even Python's script.
         self._arguments = {Path(argument).resolve() for argument in sys.orig_argv}
@@ -77,9 +77,6 @@ class Application(QApplication):
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
         # Windows waits in whole milliseconds, so less would make the waiting threads spin.
         sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
-        # For good, since only the thread that set a limit may change it, and jobs overlap. Idle
-        # BLAS threads would spin on a core after every small product.
-        threadpool_limits(1, "blas")
         if sys.platform == "linux":  # or every job's thread keeps a heap of freed memory
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, CORES)
 

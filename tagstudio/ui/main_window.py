@@ -15,19 +15,23 @@ from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.settings import user_settings
 from tagstudio.ui.state.session import Session
+from tagstudio.ui.warm_up import WarmUp
 from tagstudio.ui.workspace_window import WorkspaceWindow
 from tagstudio.workflows.annotation_import import Imported
 
 
 class MainWindow(WorkspaceWindow):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, plots_later: bool = False) -> None:
         super().__init__(session)
         self.setAcceptDrops(True)
         self.commands = Actions(self)
         self.add_panes(self.commands)
         self.commands.build_menus(self.docks.toggles())
+        self.panes.plots_held = plots_later
         self._connect()
         session.start()
+        self._refresh_commands_as_needed()
+        self.warm_up = WarmUp(self) if plots_later else None
         self.library.table.setFocus()
 
     @cached_property
@@ -57,7 +61,7 @@ class MainWindow(WorkspaceWindow):
         self.panes.release()
 
     def _connect(self) -> None:
-        session, bars = self.session, self.panes.tags.bars
+        session = self.session
         session.context.noticed.connect(self.banners.add)
         session.context.project_changed.connect(self._show_project)
         session.live.state_changed.connect(self._show_title)
@@ -72,6 +76,16 @@ class MainWindow(WorkspaceWindow):
         session.importer.effort_wanted.connect(self.commands["effort"].trigger)
         session.importer.columns_wanted.connect(self._ask_columns)
         session.context.recovery_wanted.connect(self._offer_recovery)
+        session.review.scanned.connect(self._show_detected)
+        session.review.wanted.connect(self._show_review)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.applicationStateChanged.connect(self._on_activated)
+        application.focusChanged.connect(self._focus_changed)
+        application.styleHints().colorSchemeChanged.connect(self.follow_preferences)
+
+    def _refresh_commands_as_needed(self) -> None:
+        session, bars = self.session, self.panes.tags.bars
         for signal in (
             session.context.edited,
             session.library.selection_changed,
@@ -95,13 +109,7 @@ class MainWindow(WorkspaceWindow):
             self.view_changed,
         ):
             signal.connect(self._refresh_commands)
-        session.review.scanned.connect(self._show_detected)
-        session.review.wanted.connect(self._show_review)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.applicationStateChanged.connect(self._on_activated)
-        application.focusChanged.connect(self._focus_changed)
-        application.styleHints().colorSchemeChanged.connect(self.follow_preferences)
+        self._refresh_commands()
 
     def _refresh_commands(self) -> None:
         self.commands.refresh()

@@ -52,12 +52,17 @@ class Panes(QStackedWidget):
         self.side.currentChanged.connect(self.tab_changed)
         self.tags = TagsPane(session, actions)
         self.side.addTab(self.tags, "Tags")
-        self._workspace = "browse"
+        self._workspace = self._side_workspace = "browse"
+        self.plots_held = False
+        """While the program starts, the places of the plots stay empty."""
 
     def show_workspace(self, name: str) -> str:
         """Returns the title of the dock at the side."""
+        self._workspace = name
         if name not in ("browse", "calls"):
             self.setCurrentWidget(getattr(self, name))
+        elif self._session.library.collections and self.plots_held:
+            self.setCurrentWidget(self._listening)
         elif self._session.library.collections:
             self.viewer.show_calls(name == "calls")
             self._below.setCurrentWidget(getattr(self, name))
@@ -66,9 +71,11 @@ class Panes(QStackedWidget):
             self._suit_tab()
         else:
             self.setCurrentWidget(self.welcome)
+        if name == "calls" and self.plots_held:  # its panels need the viewer
+            name = "browse"
         panels = self._side_panels(name)
-        if name != self._workspace:
-            self._workspace = name
+        if name != self._side_workspace:
+            self._side_workspace = name
             self.side.clear()
             for title, panel in panels.items():
                 self.side.addTab(panel, title)
@@ -104,7 +111,9 @@ class Panes(QStackedWidget):
     def viewer(self) -> "ViewerPane":
         from tagstudio.ui.viewer.pane import ViewerPane
 
-        pane = _added_to(self._above, ViewerPane(self._session, self._actions))
+        pane = _added_to(
+            self._above, ViewerPane(self._session, self._actions, calls=self._workspace == "calls")
+        )
         pane.controls.menu.triggered.connect(self._listening.arrange)
         return pane
 

@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tagstudio.parts import Array
+from tagstudio.ui.icon_font import code_points, glyph_icon
 
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 GAP = 8
@@ -104,19 +103,11 @@ def colour_ramp(name: str) -> Array:
 def icon(name: str, colour: str = "") -> QIcon:
     """From Material Design Icons, in the present palette."""
     now = colours()
-    return _icon_font().icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.line)
+    return glyph_icon(name, colour or now.text, now.line)
 
 
 def has_icon(name: str) -> bool:
-    return name in _icon_font().charmap["mdi6"]
-
-
-@cache
-def _icon_font() -> qtawesome.IconicFont:
-    """`qtawesome.icon` would first check and load all twelve of its fonts."""
-    folder = Path(qtawesome.get_fonts_info()[0])
-    font, names = (next(folder.glob(f"materialdesignicons6*.{kind}")) for kind in ("ttf", "json"))
-    return qtawesome.IconicFont(("mdi6", font.name, names.name))
+    return name in code_points()
 
 
 def apply_appearance(appearance: str) -> None:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
@@ -13,8 +14,10 @@ from tagstudio.project import keys, recordings
 from tagstudio.project.store import Project
 from tagstudio.ui.help.preferences import PreferencesDialog
 from tagstudio.ui.help.shortcuts import ShortcutSheet
+from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state import library
+from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours
 from tests.support import sine, write_wav
 from tests.ui.driving import cells, choose, click, click_button, drop, press, settle
@@ -27,7 +30,29 @@ def test_the_welcome_needs_no_plotting_or_learning_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "tagstudio.ui.welcome" in loaded
-    assert not {"pyqtgraph", "scipy", "sklearn", "librosa", "av"} & set(loaded)
+    assert not {"pyqtgraph", "scipy", "sklearn", "librosa", "av", "qtpy"} & set(loaded)
+
+
+@pytest.mark.parametrize(("workspace", "span_s"), [("browse", 60), ("calls", 30)])
+def test_a_library_is_listed_before_its_plots_are_built(qtbot, window, tmp_path, workspace, span_s):
+    Preferences(tag_new_audio=False).save()
+    window.session.open([write_wav(tmp_path / "long.wav", sine(440, 60, 4000), 4000)])
+    settle(qtbot, window)
+    window.show_workspace(workspace)
+    window.close()
+    again = MainWindow(Session(window.session.context.project.path), plots_later=True)
+    qtbot.addWidget(again)
+    again.show()
+    at_listing = []
+    again.library.model.modelReset.connect(lambda: at_listing.append("viewer" in vars(again.panes)))
+    qtbot.waitUntil(lambda: not again.warm_up.isActive())
+    settle(qtbot, again)
+    assert at_listing[0] is False
+    assert getattr(again.panes, workspace).isVisible()
+    assert again.panes.side.tabText(0) == {"browse": "Tags", "calls": "Find"}[workspace]
+    picture = again.panes.viewer.spectrogram
+    assert picture.span_s == (0, span_s)
+    assert not picture.mosaic.missing
 
 
 def test_preferences_take_effect_at_once_and_last(qtbot, window, speaker, tmp_path):

@@ -73,7 +73,7 @@ class LibraryModel(RowModel):
         self._matches_only = False
         self._subset: Array | None = None
         self.sorting = (-1, Qt.SortOrder.AscendingOrder)
-        self._vocabulary = Vocabulary(())
+        self._vocabulary: Vocabulary | None = None
         self._vocabulary_of: object = None
         self._indexing: Job | None = None
         library.recordings_changed.connect(self._reload)
@@ -86,7 +86,7 @@ class LibraryModel(RowModel):
 
     def vocabulary(self) -> Vocabulary:
         known = self._searcher.taggings, {name for name, _present in self.indexes.verdicts()}
-        if known != self._vocabulary_of:
+        if self._vocabulary is None or known != self._vocabulary_of:
             self._vocabulary, self._vocabulary_of = Vocabulary(*known), known
         return self._vocabulary
 

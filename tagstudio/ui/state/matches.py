@@ -338,7 +338,7 @@ class Matches(QObject):
     def _follow_collection(self) -> None:
         if self._library.collection_id != self._collection_id:
             self._close()
-        elif not np.isin(self._listed.sources, list(self._library.recordings)).all():
+        elif not set(self._listed.sources.tolist()) <= self._library.recordings.keys():
             self._listed, self.first, self._pinned = join([]), 0, 0
             self.changed.emit()
         self._rank()

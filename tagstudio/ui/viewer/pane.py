@@ -48,7 +48,7 @@ _PANS = {
 
 
 class ViewerPane(QWidget):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction], *, calls: bool) -> None:
         super().__init__()
         self._library, self._player = session.library, session.player
         self._session, self._boxes, self._actions = session, session.boxes, actions
@@ -100,7 +100,7 @@ class ViewerPane(QWidget):
         session.analysis.beats_changed.connect(self._show_beats)
         session.sections.changed.connect(self._show_beats)
         self.detections = DetectionOverlay(session, picture)
-        self.show_calls(False)
+        self.show_calls(calls)
         self._show_recording()
 
     @property
@@ -112,8 +112,8 @@ class ViewerPane(QWidget):
     def show_calls(self, calls: bool) -> None:
         """The Calls workspace has boxes, and the time of day."""
         self._calls = calls
-        self.controls.use_profile("calls" if calls else "songs")
         self.spectrogram.whole_up_to_s = _WHOLE_CALLS_S if calls else _WHOLE_SONG_S
+        self.controls.use_profile("calls" if calls else "songs")
         for overlay in self._overlays:
             overlay.set_active(calls)
         self._boxes.want_guesses(calls)
