@@ -4,12 +4,16 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
+
+INPUTS = Path(tempfile.gettempdir(), "tagstudio-benchmark-inputs")
+"""Kept between runs, since encoding audio takes longer than what is measured."""
 
 
 def data_folder() -> Path:
@@ -38,22 +42,39 @@ def timed(
     return min(seconds), result
 
 
-def run_python(*arguments: str | Path) -> tuple[float, float]:
-    """Wall-clock seconds and peak memory in MB of a whole Python process (Unix only)."""
-    start = time.perf_counter()
-    child = os.posix_spawn(sys.executable, [sys.executable, *map(str, arguments)], os.environ)
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    """Of a process and of those that it started"""
+    megabytes: float
+    """The peak of the largest of them"""
+
+
+def cost_of_python(*arguments: str | Path, log: Path | None = None) -> Cost:
+    """Of a whole Python process (Unix only). What it prints goes to `log`, if that is given."""
+    command, start = [sys.executable, *map(str, arguments)], time.perf_counter()
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+    logging = [(os.POSIX_SPAWN_OPEN, 1, log, flags, 0o600), (os.POSIX_SPAWN_DUP2, 1, 2)]
+    child = os.posix_spawn(command[0], command, os.environ, file_actions=logging if log else [])
     _, status, usage = os.wait4(child, 0)
     if status:
-        sys.exit(f"Failed: python {' '.join(map(str, arguments))}")
-    return time.perf_counter() - start, megabytes(usage.ru_maxrss)
+        sys.exit(f"Failed: {' '.join(command)}\n{log.read_text()[-2000:] if log else ''}")
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - start, cpu_s, megabytes(usage.ru_maxrss))
+
+
+def run_python(*arguments: str | Path) -> tuple[float, float]:
+    """Wall-clock seconds and peak memory in MB of a whole Python process (Unix only)."""
+    cost = cost_of_python(*arguments)
+    return cost.wall_s, cost.megabytes
 
 
 def megabytes(max_rss: int) -> float:
     return max_rss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """As Markdown, ready for the docs."""
-    for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |")
+    for cells in chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     print(flush=True)

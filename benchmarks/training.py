@@ -19,15 +19,13 @@ import numpy as np
 import soundfile
 import soxr
 
-from benchmarks.harness import data_folder, fresh_home, print_table, run_python
+from benchmarks.harness import INPUTS, data_folder, fresh_home, print_table, run_python
 from tagstudio.features.mfcc import delta_mfcc
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.model_file import load_model
 from tagstudio.parallel import CORES, thread_map
 
 PEER = Path(__file__).with_name("peer_script.py")
-INPUTS = Path(tempfile.gettempdir(), "tagstudio-benchmark-inputs")
-"""Kept between runs, since encoding MP3s takes longer than what is measured."""
 
 
 def write_table(folder: Path, rows: Iterable[Sequence[str]]) -> Path:
