@@ -22,15 +22,17 @@ from benchmarks.harness import fresh_home, print_table
 from tagstudio.audio.decode import probe
 from tagstudio.models.model_file import load_model, save_model
 from tagstudio.outputs import claim_output
+from tagstudio.pipeline.train import Plan
 from tagstudio.progress import SILENT
 from tagstudio.project import keys, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.workflows.adding import add_paths
-from tagstudio.workflows.demo import DEMO_PLAN, write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tagstudio.workflows.experiments import train_collection
 
 KINDS = ("labelling", "import", "training", "recording", "export")
 
+_PLAN = Plan("bow-logistic", {"words": 96, "dictionary_frames": 10_000})
 _SONGS, _TABLE_ROWS = 20, 2500
 _RECORDING_LAG_S = 0.5
 """The clock on the button may be this far ahead of the disk."""
@@ -40,9 +42,7 @@ def prepare(folder: Path) -> None:
     """A project with a model, which each trial copies."""
     with Project(folder / "start.tagstudio") as project:
         add_paths(project, [write_collection(folder, "music", _SONGS)])
-        stored = train_collection(
-            project, recordings.list_collections(project)[0], DEMO_PLAN, SILENT
-        )
+        stored = train_collection(project, recordings.list_collections(project)[0], _PLAN, SILENT)
         project.remember(keys.model(1), stored.id)
         save_model(results.read_model(project, stored.id), folder / "model.tsmodel")
     soundfile.write(folder / "room.wav", np.random.default_rng(0).normal(0, 0.1, 60 * 8000), 8000)
@@ -117,7 +117,7 @@ def work_until_killed(kind: str, path: Path) -> None:
         return library.collections[-1].id
 
     def train(_number: int) -> object:
-        session.experiments.train([DEMO_PLAN], evaluate=False)
+        session.experiments.train([_PLAN], evaluate=False)
         wait_for_jobs(window)
         session.tagger.save_file(claim_output(folder / "model.tsmodel", "model", overwrite=True))
         return session.tagger.entries[-1].id

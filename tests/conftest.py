@@ -9,7 +9,7 @@ from tagstudio.formats.datasets import read_dataset
 from tagstudio.networks.install import NETWORKS
 from tagstudio.pipeline.train import train
 from tagstudio.running import runner
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tests.downloading import Server, tiny_network
 from tests.speaker import Speaker
 from tests.support import QUICK

@@ -60,6 +60,8 @@ MOST_PROBABLE_FIRST = Key[bool]("most probable first", False, decode=bool)
 """Whether tags are ordered by probability, and not by how distinctive they are"""
 SHOWN_COLUMNS = Key[Mapping[str, bool]]("shown columns", {}, json.dumps, json.loads)
 """For each column of the box table that the user has ticked or unticked, whether it shows"""
+DEMO_STAGES = Key[Mapping[str, int]]("demo stages", {}, json.dumps, json.loads)
+"""In the demo, the id of what each finished stage has made"""
 
 
 def model(collection_id: int) -> Key[int | None]:

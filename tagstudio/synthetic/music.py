@@ -25,6 +25,12 @@ def piece(rng: np.random.Generator, index: int) -> SyntheticClip:
     return SyntheticClip(track, (*(f"instrument: {part}" for part in sorted(parts)), mood))
 
 
+def song(rng: np.random.Generator) -> Array:
+    """Four pieces in a row, so that its tags change over time."""
+    sections = [piece(rng, index).samples for index in rng.integers(100, size=4).tolist()]
+    return np.concatenate([section / np.abs(section).max() for section in sections])
+
+
 def _note(rng: np.random.Generator, part: str, step: int, hz: float, seconds: float) -> Array:
     t = times(seconds)
     steady = np.full_like(t, hz)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from tagstudio.parts import Array
 from tagstudio.synthetic.birds import SPECIES, call
 from tagstudio.synthetic.sounds import SyntheticClip, noise, place, struck, times, tone
 
 SECONDS = 4.0
+_CLIPS_PER_STAY = 3
 # Typical amounts of: rumble, hiss, mains hum, voices, clinks and birds.
 _SCENES = {
     "café": (0.3, 0.2, 0.1, 1.0, 0.8, 0.0),
@@ -34,3 +36,10 @@ def scene(rng: np.random.Generator, index: int) -> SyntheticClip:
     for _ in range(rng.poisson(4 * birds)):
         place(track, 0.4 * call(rng.choice(SPECIES)), rng.uniform(0, SECONDS))
     return SyntheticClip(track, (name,))
+
+
+def walk(rng: np.random.Generator) -> Array:
+    """Twelve seconds in each place, one after another."""
+    stays = np.repeat(np.arange(len(_SCENES)), _CLIPS_PER_STAY)
+    clips = [scene(rng, index).samples for index in stays.tolist()]
+    return np.concatenate([clip / clip.std() for clip in clips])

@@ -22,7 +22,7 @@ from tagstudio.running.worker import Worker
 from tagstudio.ui import dialogs
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.project.recovery_dialog import RecoveryDialog
-from tagstudio.ui.settings import default_project, demo_project, recent_projects
+from tagstudio.ui.settings import demo_project, own_project
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.export import ask_where
 
@@ -98,8 +98,7 @@ def _collect_garbage() -> None:
 def first_project(paths: list[Path], *, demo: bool) -> Path:
     """The one asked for, or else the last one. The user's own audio never joins the demo."""
     named = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
-    own = [path for path in recent_projects() if path != demo_project()]
-    return demo_project() if demo else next(iter(named + own), default_project())
+    return demo_project() if demo else next(iter(named), own_project())
 
 
 def _first_session(path: Path | None) -> tuple[Session | None, str]:

@@ -16,6 +16,7 @@ from tagstudio.ui.project.recovery_dialog import RecoveryDialog
 from tagstudio.ui.settings import user_settings
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.warm_up import WarmUp
+from tagstudio.ui.widgets.drops import accept_files, dropped_files
 from tagstudio.ui.workspace_window import WorkspaceWindow
 from tagstudio.workflows.annotation_import import Imported
 
@@ -43,15 +44,11 @@ class MainWindow(WorkspaceWindow):
         return ChangesDialog(self, self.session.retrain_report)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the source delete them
-            event.accept()
+        accept_files(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        urls = event.mimeData().urls()
-        self.session.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
+        if accept_files(event):
+            self.session.open(dropped_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.docks.save()
@@ -76,6 +73,9 @@ class MainWindow(WorkspaceWindow):
         session.importer.effort_wanted.connect(self.commands["effort"].trigger)
         session.importer.columns_wanted.connect(self._ask_columns)
         session.context.recovery_wanted.connect(self._offer_recovery)
+        session.demo.view_wanted.connect(self._show_view)
+        session.first_jobs.view_wanted.connect(self._show_view)
+        session.first_jobs.command_wanted.connect(self._run_command)
         session.review.scanned.connect(self._show_detected)
         session.review.wanted.connect(self._show_review)
         application = QApplication.instance()
@@ -122,6 +122,18 @@ class MainWindow(WorkspaceWindow):
     def _focus_changed(self) -> None:
         self.commands.yield_space_to_buttons()
 
+    def _run_command(self, id_: str) -> None:
+        self.commands.refresh()
+        self.commands[id_].trigger()
+
+    def _show_view(self, workspace: str, tab: str) -> None:
+        """`tab` is the name of one of the panes of Calls, or empty."""
+        self.show_workspace(workspace)
+        if tab:
+            self.panes.calls.setCurrentWidget(pane := getattr(self.panes.calls, tab))
+            if tab in ("matches", "review"):
+                pane.grid.setFocus()
+
     def _show_imported(self, result: Imported) -> None:
         self.show_workspace("calls")
         calls = self.panes.calls
@@ -131,13 +143,10 @@ class MainWindow(WorkspaceWindow):
         self.panes.calls.setCurrentWidget(self.panes.calls.detected)
 
     def _show_review(self) -> None:
-        self.show_workspace("calls")
-        self.panes.calls.setCurrentWidget(review := self.panes.calls.review)
-        review.grid.setFocus()
+        self._show_view("calls", "review")
 
     def _show_calendar(self) -> None:
-        self.show_workspace("calls")
-        self.panes.calls.setCurrentWidget(self.panes.calls.calendar)
+        self._show_view("calls", "calendar")
 
     def _ask_columns(self, path: Path) -> None:
         dialog = ColumnsDialog(self, self.session.context.jobs, path)

@@ -47,6 +47,15 @@ def demo_project() -> Path:
     return data_folder() / "demo" / f"Demo (synthetic audio){PROJECT_SUFFIX}"
 
 
+def is_demo(project: Path) -> bool:
+    return project.resolve() == demo_project().resolve()
+
+
+def own_project() -> Path:
+    """The last one that was open, other than the demo."""
+    return next((path for path in recent_projects() if not is_demo(path)), default_project())
+
+
 def recent_projects() -> list[Path]:
     text = str(user_settings().value("recent", ""))
     return [Path(line) for line in text.splitlines() if Path(line).is_file()]

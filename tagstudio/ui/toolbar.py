@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
 from tagstudio.project.names import full_settings
+from tagstudio.ui.demo_guide import DemoGuide
 from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours
@@ -38,7 +39,8 @@ class TopBar(QToolBar):
         self.microphone.hide()
         content = basics.row(self._switch, basics.STRETCH, self.microphone, self.model_choice)
         content.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
-        self.addWidget(basics.boxed(content))
+        self.guide = DemoGuide(session)
+        self.addWidget(basics.boxed(basics.column(content, self.guide, spacing=4)))
         self._tagger.models_changed.connect(self._show_models)
         for signal in (
             session.live.state_changed,

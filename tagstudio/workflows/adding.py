@@ -69,12 +69,13 @@ def add_paths(
     progress: Progress = SILENT,
     guidance: ImportChoices = ImportChoices(),  # noqa: B008 (frozen)
     sites: str = "auto",
+    apart: str = "",
 ) -> Added:
     """Import files and folders, as one step of undo.
 
     Each dataset becomes a collection. Plain audio joins `into`, or the user's own collection.
     Annotation files go to the collection that has their recordings. `sites` is one of
-    `SITE_RULES`.
+    `SITE_RULES`. `apart` names a collection that takes the place of the user's own.
     """
     added, tables, deployments = Added(), list[Path](), list[Path]()
     paths = [resolve(Path(), str(path)) for path in paths]
@@ -85,7 +86,7 @@ def add_paths(
             except FileError as error:
                 added.failures.append(error)
         if added.audio:
-            collection_id = added.enter(into or _own_collection(project))
+            collection_id = added.enter(into or _own_collection(project, apart))
             ids, new = _add_audio(project, collection_id, added, sites, progress.part(0, 0.3))
             progress.send(replace(added))
             added.deployed = deploy_new(project, collection_id, new, progress.part(0.3, 0.4))
@@ -206,8 +207,8 @@ def _audio_below(path: Path, progress: Progress) -> list[Path]:
     return found
 
 
-def _own_collection(project: Project) -> int:
-    return recordings.ensure_collection(project, OWN_COLLECTION, "")
+def _own_collection(project: Project, apart: str = "") -> int:
+    return recordings.ensure_collection(project, apart or OWN_COLLECTION, apart)
 
 
 def _present_collection(project: Project) -> int:

@@ -15,7 +15,7 @@ from tagstudio.parts import digest
 from tagstudio.pipeline.evaluate import cross_validate
 from tagstudio.pipeline.predict import predict
 from tagstudio.pipeline.train import Plan, train
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tests.support import encode, write_wav
 
 SMALL = {

@@ -29,7 +29,7 @@ from tagstudio.survey.detections import Detection
 from tagstudio.workflows import experiments
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.audio_files import read_files
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tagstudio.workflows.surveys import scan_collection
 from tagstudio.workflows.tagging import tag_recordings
 

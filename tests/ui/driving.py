@@ -18,12 +18,14 @@ def settle(qtbot, window):
         qtbot.wait(4)
 
 
-def drop(qtbot, window, *paths):
+def drop(qtbot, window, *paths, onto=None):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     at = QPointF(600, 300)
     for kind, place in ((QDragEnterEvent, at.toPoint()), (QDropEvent, at)):  # as older Qt has them
-        QApplication.sendEvent(window, kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        QApplication.sendEvent(
+            onto or window, kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        )
     settle(qtbot, window)
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, precision_score
 from tagstudio.project.results import read_model
 from tagstudio.ui.library.columns import LABELS
 from tagstudio.ui.widgets import export
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tests.ui.driving import (
     LEFT,
     banners,

@@ -14,7 +14,7 @@ from tagstudio.project.results import read_model
 from tagstudio.survey.queues import Scope
 from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.widgets.grid_delegate import button_areas
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import (
     choose,

@@ -26,7 +26,7 @@ from tests.ui.driving import cells, choose, click, click_button, drop, press, se
 def test_the_welcome_needs_no_plotting_or_learning_library():
     script = (
         "import sys; from tagstudio.ui.application import *; a = Application();"
-        "MainWindow(s := Session(default_project())).close(); print(*sys.modules)"
+        "MainWindow(s := Session(own_project())).close(); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "tagstudio.ui.welcome" in loaded

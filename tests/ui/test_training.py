@@ -136,25 +136,6 @@ def test_one_key_rejects_a_tag_and_a_bar_leads_to_its_recordings(qtbot, trained)
     assert ranked == sorted(ranked, reverse=True)
 
 
-def test_the_demo_fills_every_pane(qtbot, window):
-    click(window.panes.welcome.demo_button)
-    settle(qtbot, window)
-    session = window.session
-    assert [c.name for c in session.library.collections] == [
-        f"Synthetic {k}" for k in ("music", "birds", "scenes")
-    ]
-    for collection in session.library.collections:
-        choose(window.library.collections, collection.name)
-        settle(qtbot, window)
-        assert len(session.tagger.scores) == len(session.library.recordings) == 60
-        assert window.panes.viewer.spectrogram.mosaic.steps.any()
-        assert session.evaluations.summaries[0].evaluation.data == collection.name
-        assert 0.7 < session.evaluations.summaries[0].measures["macro_auc"] < 0.999
-        if "birds" in collection.name:
-            assert session.boxes.in_view
-            assert session.review.queue.items
-
-
 def test_every_workspace_fits_a_small_screen(qtbot, trained):
     for appearance, text in (("dark", "#e6e9ed"), ("light", "#1c2024")):
         Preferences(appearance).save()

@@ -43,7 +43,7 @@ _KEYS = (
     "Down",
 )
 _TEXTS = ("wren", "Coal Tit", "tri", "<b>R&B</b>", "=1+1", "44.2, -3.1", "2026-05-01 04:30", "a;b")
-_AVOIDED = ("Quit", "Open the Demo", "Try the Demo")
+_AVOIDED = ("Quit", "Open the Demo", "Try the Demo", "Try a Synthetic", "Try an Example")
 _CLICKED = (QAbstractButton, QAbstractItemView, QComboBox, QGraphicsView, QLineEdit, QTabBar)
 
 

@@ -35,6 +35,25 @@ def _choose_audio(w: WorkspaceWindow) -> None:
 
 FILE: Menu = (
     Command(
+        "tag_music",
+        "Ta&g Music…",
+        lambda w: w.session.first_jobs.tag_music(ask_folder(w, "Choose a Folder of Music")),
+        tip="Add a folder of music, and tag every song",
+    ),
+    Command(
+        "survey",
+        "Sur&vey Recordings…",
+        lambda w: w.session.first_jobs.survey(ask_folder(w, "Choose a Card or Folder")),
+        tip="Add a recorder's card or a folder of cards, and box the first calls",
+    ),
+    Command(
+        "listen_live",
+        "L&isten Live",
+        lambda w: w.session.first_jobs.listen(),
+        tip="Name the place and the sounds that the microphone hears",
+    ),
+    SEPARATOR,
+    Command(
         "open",
         "&Open…",
         lambda w: w.session.open(ask_files(w, "Open", dialogs.ANYTHING)),

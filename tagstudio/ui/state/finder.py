@@ -1,6 +1,6 @@
 """The detector's settings, its preview on the visible range, and its runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -70,7 +70,10 @@ class CallFinder(QObject):
 
         self._previewing = self._context.jobs.start(find, self._show)
 
-    def run(self, recordings: Sequence[Recording]) -> None:
+    def run(
+        self, recordings: Sequence[Recording], report: Callable[[FindSummary], object] | None = None
+    ) -> None:
+        """`report` takes the place of the usual message."""
         if (collection := self._library.collection) is None:
             return
 
@@ -81,7 +84,9 @@ class CallFinder(QObject):
         def done(found: FindSummary) -> None:
             self.finished.emit()
             self._context.report_failures(found.failures)
-            if found.recordings != 1 or not found.boxes:
+            if report:
+                report(found)
+            elif found.recordings != 1 or not found.boxes:
                 self._context.say(
                     f"Found {count(found.boxes, 'call')} in {count(found.recordings, 'recording')}."
                 )

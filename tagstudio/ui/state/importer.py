@@ -7,11 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.dataset import Dataset
-from tagstudio.errors import ColumnsError
+from tagstudio.errors import ColumnsError, FileError
 from tagstudio.formats.annotations.annotated import base_name
 from tagstudio.formats.annotations.columns import AnnotationColumnsError, Choices
+from tagstudio.formats.annotations.files import is_annotation_file
 from tagstudio.progress import Progress
 from tagstudio.project.facts import assign_files
+from tagstudio.ui.settings import is_demo
 from tagstudio.ui.state.context import Context, Notice
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library, Subset
@@ -40,15 +42,47 @@ class Importer(QObject):
     columns_wanted = Signal(Path)
     """An annotation table needs the user to choose its columns."""
 
-    def __init__(self, context: Context, library: Library) -> None:
+    def __init__(self, context: Context, library: Library, leave_demo: Callable[[], bool]) -> None:
         super().__init__(context)
-        self._context, self._library = context, library
+        self._context, self._library, self._leave_demo = context, library, leave_demo
         self._waiting: list[Path] = []
         self._columns: Choices | None = None
 
     def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
-        into = self._library.collection.id if into_current and self._library.collection else None
-        self._add(paths, into, ImportChoices())
+        if self._make_way(paths):
+            into = self._library.collection_id if into_current else None
+            self._add(paths, into or None, ImportChoices())
+
+    def add_with(
+        self,
+        work: Callable[[Progress], Added],
+        then: Callable[[Added], object],
+        refused: Callable[[FileError], object],
+    ) -> None:
+        """Import by `work`, which sees to the choice of a model itself.
+
+        `then` runs with the collection in view, and `refused` if the one path held nothing to add.
+        """
+
+        def done(added: Added) -> None:
+            match added:
+                case Added(None, failures=[error]) if not isinstance(error, ColumnsError):
+                    refused(error)
+                    return
+            self._report(added)
+            if added.collection_id:
+                self._library.show_collection(added.collection_id, partial(arrived, added))
+
+        def arrived(added: Added) -> None:
+            if first := added.imported.recording_id:
+                self._library.select([first])
+            else:
+                self._select_first(added)
+            then(added)
+
+        self._context.jobs.start(
+            work, done, title="Importing", lane=Lane.BATCH, on_event=self._show_collection
+        )
 
     def import_with_columns(self, table: Path, columns: Choices) -> None:
         """Import a table with these columns, and likewise the tables that were waiting with it."""
@@ -56,11 +90,12 @@ class Importer(QObject):
         self._add(tables, None, ImportChoices(columns=columns))
 
     def import_class_folders(self, *folders: Path) -> None:
-        for folder in folders:
+        for folder in folders if self._make_way(folders) else ():
             self._import(partial(adding.import_class_folders, self._context.project, folder))
 
     def import_dataset(self, dataset: Dataset) -> None:
-        self._import(partial(adding.import_dataset, self._context.project, dataset))
+        if self._make_way([Path(dataset.source)]):
+            self._import(partial(adding.import_dataset, self._context.project, dataset))
 
     def import_deployments(self, table: Path) -> None:
         project, id_ = self._context.project, self._library.collection_id
@@ -130,6 +165,14 @@ class Importer(QObject):
             whole = partial(work, self._context.project, collection.id, *arguments)
             self._context.jobs.start(whole, done, title=title, lane=Lane.BATCH)
 
+    def _make_way(self, paths: Sequence[Path]) -> bool:
+        """Leave the demo if these may bring the user's audio. Returns whether they can be added."""
+        project = self._context.project.path
+        if not is_demo(project):
+            return True
+        others = (p for p in paths if not p.resolve().is_relative_to(project.resolve().parent))
+        return all(map(is_annotation_file, others)) or self._leave_demo()
+
     def _add(self, paths: Sequence[Path], into: int | None, guidance: ImportChoices) -> None:
         self._columns = guidance.columns
         self._import(
@@ -142,11 +185,12 @@ class Importer(QObject):
         )
 
     def _show_audio(self, added: Added) -> None:
-        if added.collection_id:
-            if not added.from_recorders:
-                self.audio_opened.emit(list(added.audio), added.collection_id)
-            select = partial(self._select_file, str(added.audio[0]))
-            self._library.show_collection(added.collection_id, select)
+        if added.collection_id and not added.from_recorders:
+            self.audio_opened.emit(list(added.audio), added.collection_id)
+        self._show_collection(added)
+
+    def _show_collection(self, added: Added) -> None:
+        self._library.show_collection(added.collection_id, partial(self._select_first, added))
 
     def _report(self, added: Added) -> None:
         imported = added.imported
@@ -252,7 +296,7 @@ class Importer(QObject):
         details = "\n".join(map(str, imported.unmatched))
         self._context.noticed.emit(Notice(text, True, details, offer))
 
-    def _select_file(self, file: str) -> None:
-        known = self._library.recordings.values()
-        if ids := [r.id for r in known if r.file == file and not r.missing]:
+    def _select_first(self, added: Added) -> None:
+        known, first = self._library.recordings.values(), list(map(str, added.audio[:1]))
+        if ids := [r.id for r in known if r.file in first and not r.missing]:
             self._library.select(ids[:1])

@@ -13,6 +13,7 @@ from tagstudio.live.ribbon import Ribbon
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.demo import refuses_audio
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import Live
@@ -64,7 +65,7 @@ class Recorder(QObject):
     def toggle_recording(self) -> None:
         if self.recording:
             self.recording.stop = self.recording.feed.frames
-        else:
+        elif not refuses_audio(self._context):
             self._live.with_feed(self._record)
 
     def export_ribbon(self, kind: str, output: Output, *, whole: bool = False) -> None:

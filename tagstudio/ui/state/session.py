@@ -1,6 +1,6 @@
 """All of one window's state, and the choice of its project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,15 +11,16 @@ from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
 from tagstudio.running.pool import close_idle_workers
 from tagstudio.running.worker import TRAINING_MODULES, Worker
-from tagstudio.ui.settings import demo_project, remember_project
+from tagstudio.ui.settings import demo_project, own_project, remember_project
 from tagstudio.ui.state.boxes import Boxes
 from tagstudio.ui.state.context import Context
-from tagstudio.ui.state.demo import fill_demo
+from tagstudio.ui.state.demo import FIRST_STEP, Demo
 from tagstudio.ui.state.downloads import Downloads
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.experiments import Experiments
 from tagstudio.ui.state.exporter import Exporter
 from tagstudio.ui.state.finder import CallFinder
+from tagstudio.ui.state.first_jobs import FirstJobs
 from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, Live
@@ -46,7 +47,7 @@ class Session(QObject):
         super().__init__()
         self.context = context = Context(open_project(project_path, _PROGRAM, check=False), self)
         self.library = Library(context)
-        self.importer = Importer(context, self.library)
+        self.importer = Importer(context, self.library, self._make_way)
         self.player = Player(context, self.library)
         self.tagger = Tagger(context, self.library)
         self.evaluations = Evaluations(context, self.library, self.tagger, self.player)
@@ -72,6 +73,26 @@ class Session(QObject):
         self.live = Live(context, self.player, self.tagger)
         self.recorder = Recorder(context, self.library, self.live)
         self.teacher = Teacher(context, self.library, self.live, self.tagger)
+        self.first_jobs = FirstJobs(
+            context,
+            self.library,
+            self.importer,
+            self.tagger,
+            self.finder,
+            self.live,
+            self._make_way,
+        )
+        self.demo = Demo(
+            context,
+            self.library,
+            self.tagger,
+            self.evaluations,
+            self.matches,
+            self.survey,
+            self.live,
+            self.worker,
+        )
+        self.first_jobs.example_wanted.connect(self.open_demo)
         self.importer.audio_opened.connect(self.tagger.pick_starter)
         self.player.file_changed.connect(self.library.check_files)
         self.downloads.sample_fetched.connect(lambda folder: self.open([folder]))
@@ -82,8 +103,17 @@ class Session(QObject):
         remember_project(self.context.project.path)
         self.context.project_changed.emit()
 
-    def open(self, paths: Sequence[Path], *, into_current: bool = False) -> None:
-        """Open any mix of audio, folders, datasets, models and a project."""
+    def open(
+        self,
+        paths: Sequence[Path],
+        *,
+        into_current: bool = False,
+        job: Callable[[Sequence[Path]], object] | None = None,
+    ) -> None:
+        """Open any mix of audio, folders, datasets, models and a project.
+
+        A `job` is given all but the models and the project.
+        """
         rest = []
         for path in sorted(paths, key=lambda item: item.suffix.lower() != PROJECT_SUFFIX):
             if path.suffix.lower() == PROJECT_SUFFIX:
@@ -92,7 +122,9 @@ class Session(QObject):
                 self.tagger.load_file(path)
             else:
                 rest.append(path)
-        if rest:
+        if rest and job:
+            job(rest)
+        elif rest:
             self.importer.open(rest, into_current=into_current)
 
     def switch_project(self, path: Path) -> bool:
@@ -112,9 +144,14 @@ class Session(QObject):
         self.start()
         return True
 
-    def open_demo(self) -> None:
+    def open_demo(self, step: str = FIRST_STEP) -> None:
         if self.switch_project(demo_project()):
-            fill_demo(self.context, self.library, self.experiments, self.evaluations)
+            self.demo.show(step)
+
+    def leave_demo(self) -> None:
+        """Go back to the user's own project, where an empty one shows the welcome."""
+        if self.switch_project(own_project()):
+            self.demo.view_wanted.emit("browse", "")
 
     def close(self) -> None:
         if self.context.project.closed:
@@ -123,6 +160,15 @@ class Session(QObject):
         self.worker.close()
         self.map_worker.close()
         close_idle_workers()
+
+    def _make_way(self) -> bool:
+        """The user's audio never joins the demo. Returns whether it can be added now."""
+        if self.demo.is_open:
+            self.leave_demo()
+            if self.demo.is_open:  # their project could not be opened, and they were told why
+                return False
+            self.context.say(f"You have left the demo, for “{self.context.project.path.stem}”.")
+        return True
 
     def _leave_project(self) -> None:
         self.live.stop()

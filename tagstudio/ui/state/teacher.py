@@ -15,6 +15,7 @@ from tagstudio.progress import Progress
 from tagstudio.project import keys
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.context import Context
+from tagstudio.ui.state.demo import refuses_audio
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.live import SCENE, TAUGHT_SOUNDS, Live
@@ -98,12 +99,12 @@ class Teacher(QObject):
 
     def record_take(self, scene: str) -> None:
         """Record the next ten seconds as a take of `scene`, and start listening if need be."""
-        if scene.strip():
+        if scene.strip() and not refuses_audio(self._context):
             self._begin(partial(self._record, Subject.SCENES, scene, TAKE_S, None))
 
     def record_tries(self, sound: str) -> None:
         """Record until three tries of `sound` are kept, and then learn it."""
-        if sound.strip():
+        if sound.strip() and not refuses_audio(self._context):
             self._begin(partial(self._try, Tries(sound)))
 
     def correct(self, scene: str) -> None:
@@ -113,6 +114,8 @@ class Teacher(QObject):
             if kept:
                 self.train()
 
+        if refuses_audio(self._context):
+            return
         if scene.strip() and self._live.listening and (feed := self._live.feed):
             start = max(feed.frames - CORRECTION_S * feed.rate_hz, 0)
             self._keep(Subject.SCENES, scene, feed, (start, feed.frames), ended)
