@@ -47,3 +47,11 @@ def inside_polygon(places: Array, corners: Array) -> Array:
         if y0 != y1:
             inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
     return inside
+
+
+def next_towards(places: Array, start: Array, direction: tuple[int, int]) -> int | None:
+    """The row of `places` (n, 2) that an arrow key leads to: near, and little off the line."""
+    offsets = places - start
+    ahead, aside = offsets @ direction, np.abs(offsets @ direction[::-1])
+    costs = np.where(ahead > 0, ahead + 2 * aside, np.inf)
+    return int(costs.argmin()) if np.isfinite(costs).any() else None

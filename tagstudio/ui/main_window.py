@@ -107,6 +107,7 @@ class MainWindow(WorkspaceWindow):
             session.teacher.changed,
             self.panes.tab_changed,
             self.view_changed,
+            self.banners.changed,
         ):
             signal.connect(self._refresh_commands)
         self._refresh_commands()

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 class Panes(QStackedWidget):
     tab_changed = Signal()
+    side_wanted = Signal()
 
     def __init__(
         self, session: Session, actions: Mapping[str, QAction], rows: LibraryModel
@@ -82,8 +83,7 @@ class Panes(QStackedWidget):
         return next(iter(panels)) if len(panels) == 1 else name.title()
 
     def focus_side(self, panel: QWidget, field: QWidget) -> None:
-        if dock := self.side.parentWidget():
-            dock.show()
+        self.side_wanted.emit()
         self.side.setCurrentWidget(panel)
         field.setFocus()
 
@@ -125,7 +125,7 @@ class Panes(QStackedWidget):
             self._below,
             BrowseTabs(self._session, self._actions, self.viewer.spectrogram, self._rows),
         )
-        pane.currentChanged.connect(self._suit_tab)
+        pane.currentChanged.connect(self.tab_changed)
         bars = self.tags.bars
         bars.selectionModel().selectionChanged.connect(
             lambda: pane.taggram.show_labels(bars.selected_labels())
@@ -197,12 +197,7 @@ class Panes(QStackedWidget):
     def _suit_tab(self) -> None:
         if isinstance(tabs := self._below.currentWidget(), QTabWidget):
             title = tabs.tabText(tabs.currentIndex()).lower()
-            if tabs is vars(self).get("calls"):
-                self._listening.suit(f"calls/{title}")
-            else:
-                self._listening.suit(
-                    f"browse/{title}" if title in ("matches", "structure") else "browse"
-                )
+            self._listening.suit(f"calls/{title}" if tabs is vars(self).get("calls") else "browse")
 
     def _side_panels(self, workspace: str) -> dict[str, QWidget]:
         match workspace:

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QToolBar
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QToolBar, QToolButton
 
 from tagstudio.project.names import full_settings
 from tagstudio.ui.demo_guide import DemoGuide
 from tagstudio.ui.models.choice import model_choices
 from tagstudio.ui.state.session import Session
-from tagstudio.ui.theme import GAP, colours
+from tagstudio.ui.theme import GAP, colours, icon
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.widgets.banners import Banners
+from tagstudio.ui.wording import count, tooltip
 
 WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
 
@@ -20,7 +21,7 @@ _MORE = "More…"
 
 
 class TopBar(QToolBar):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction], banners: Banners) -> None:
         super().__init__("Workspaces", movable=False)
         self.setObjectName("top")
         self.toggleViewAction().setVisible(False)
@@ -30,17 +31,28 @@ class TopBar(QToolBar):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._switch = basics.boxed(basics.row(*self.buttons.values(), spacing=2))
         self.models = basics.combo("Model")
-        self.models.setFixedWidth(300)
         self.models.activated.connect(self._choose)
         self._more_models = actions["ready_models"]
         self.model_choice = basics.boxed(basics.row(basics.label("Model"), self.models))
         self._live, self._recorder, self._teacher = session.live, session.recorder, session.teacher
         self.microphone = basics.button("", session.live.stop, tip="Click to close the microphone.")
         self.microphone.hide()
-        content = basics.row(self._switch, basics.STRETCH, self.microphone, self.model_choice)
+        self._banners = banners
+        self.messages = QToolButton(autoRaise=True)
+        self.messages.setCheckable(True)
+        self.messages.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.messages.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.messages.setToolTip("Hide or show the messages")
+        self.messages.clicked.connect(banners.set_open)
+        banners.changed.connect(self._show_messages)
+        content = basics.row(
+            self._switch, self.messages, basics.STRETCH, self.microphone, self.model_choice
+        )
         content.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
+        content.addStrut(self.fontMetrics().height() + 16)  # whichever of them show
         self.guide = DemoGuide(session)
-        self.addWidget(basics.boxed(basics.column(content, self.guide, spacing=4)))
+        whole = basics.boxed(basics.column(content, self.guide, spacing=4))
+        self.addWidget(basics.shrinkable(whole))
         self._tagger.models_changed.connect(self._show_models)
         for signal in (
             session.live.state_changed,
@@ -56,8 +68,23 @@ class TopBar(QToolBar):
             self._restyle()
         super().changeEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.models.setFixedWidth(min(max(self.width() - 780, 120), 300))
+        super().resizeEvent(event)
+
+    def _show_messages(self) -> None:
+        shown = self._banners.shown
+        self.messages.setVisible(bool(shown))
+        self.messages.setAccessibleName(count(len(shown), "message"))
+        if shown:
+            is_error = any(banner.notice.is_error for banner in shown)
+            self.messages.setIcon(icon("message-text-outline", colours().bad if is_error else ""))
+            self.messages.setText(str(len(shown)))
+            self.messages.setChecked(not self._banners.isHidden())
+
     def _restyle(self) -> None:
         now = colours()
+        self._show_messages()
         self.microphone.setStyleSheet(
             f"background: {now.bad}; color: {now.base}; font-weight: bold; border: none;"
             " border-radius: 4px; padding: 5px 12px"

@@ -17,8 +17,9 @@ from tagstudio.ui.theme import apply_appearance
 from tagstudio.ui.toolbar import TopBar
 from tagstudio.ui.viewer.transport import Transport
 from tagstudio.ui.widgets.banners import Banners
-from tagstudio.ui.widgets.basics import boxed, column
+from tagstudio.ui.widgets.fitting import Overflow
 from tagstudio.ui.widgets.job_progress import JobProgress
+from tagstudio.ui.widgets.tabs import FlatTabs
 
 
 class WorkspaceWindow(QMainWindow):
@@ -35,21 +36,27 @@ class WorkspaceWindow(QMainWindow):
         session = self.session
         self.library = LibraryPane(session, actions)
         self.panes = Panes(session, actions, self.library.model)
-        self.banners = Banners()
-        self.setCentralWidget(boxed(column(self.banners, (self.panes, 1), spacing=0)))
-        self.top_bar = TopBar(session, actions)
+        self.setCentralWidget(middle := Overflow(self.panes))
+        self.banners = Banners(middle)
+        self.view_changed.connect(self.banners.place_soon)
+        self.panes.tab_changed.connect(self.banners.place_soon)
+        self.top_bar = TopBar(session, actions, self.banners)
         self.addToolBar(self.top_bar)
         self.transport = Transport(session, actions)
         self.progress = JobProgress(session.context.jobs)
         self.statusBar().addWidget(self.transport, 2)
         self.statusBar().addPermanentWidget(self.progress, 3)
+        # Or it would grow when a job begins, where the transport is hidden.
+        self.statusBar().setFixedHeight(self.transport.sizeHint().height() + 5)
         self.docks = Docks(self, self.library, self.panes.side, self.workspace)
+        FlatTabs(self.panes.side)
+        self.panes.side_wanted.connect(self.docks.side.show)
 
     def show_workspace(self, name: str) -> None:
         self.workspace = name
-        self.docks.switch_to(name)
         self.library.show_calls(name == "calls")
         self.docks.side.setWindowTitle(self.panes.show_workspace(name))
+        self.docks.switch_to(name)
         self.top_bar.model_choice.setVisible(name != "live")
         self.transport.setVisible(name != "live")
         self.view_changed.emit()

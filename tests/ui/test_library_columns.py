@@ -46,12 +46,13 @@ def test_columns_are_hidden_moved_and_widened_for_one_collection(qtbot, trained,
     add_flute(trained)
     header = trained.library.table.horizontalHeader()
     header.moveSection(header.visualIndex(TITLE), 1)
-    edge = QPoint(header.sectionViewportPosition(TITLE) + header.sectionSize(TITLE) - 1, 8)
+    before = header.sectionSize(TITLE)
+    edge = QPoint(header.sectionViewportPosition(TITLE) + before - 1, 8)
     QTest.mousePress(header.viewport(), LEFT, PLAIN, edge)
     QTest.mouseMove(header.viewport(), edge - QPoint(50, 0))
     QTest.mouseRelease(header.viewport(), LEFT, PLAIN, edge - QPoint(50, 0))
     own, width = shown(trained), header.sectionSize(TITLE)
-    assert (own[:4], width) == ([FLUTE, "Title", "Length", "Labels"], 100)
+    assert (own[:4], width) == ([FLUTE, "Title", "Length", "Labels"], before - 50)
 
     library = trained.session.library
     first = library.collection_id

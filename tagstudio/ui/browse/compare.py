@@ -19,6 +19,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import column, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, SheetModel, SheetView
 from tagstudio.workflows.tagging import predict_one
@@ -43,11 +44,14 @@ class ComparePane(QWidget):
         self._placeholder = Placeholder(
             self.table, basics.action_button(actions["ready_models"], "Choose a Model…")
         )
-        hint = shrinkable(
-            basics.label("Mean probabilities; tags that differ most come first", quiet=True)
-        )
+        hint = ElidedLabel("Mean probabilities; tags that differ most come first", quiet=True)
         self.setLayout(
-            column(row(self.what, (hint, 1)), (self._placeholder, 1), margin=GAP // 2, spacing=4)
+            column(
+                row((shrinkable(self.what), 2), (hint, 3)),
+                (self._placeholder, 1),
+                margin=GAP // 2,
+                spacing=4,
+            )
         )
 
         self.what.activated.connect(self._compare)

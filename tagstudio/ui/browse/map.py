@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tagstudio.browse.layout import inside_polygon, lay_out
+from tagstudio.browse.layout import inside_polygon, lay_out, next_towards
 from tagstudio.dataset import split_category
 from tagstudio.evaluation.charts import COLOURS
 from tagstudio.parts import Array
@@ -22,6 +22,7 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colour_ramp, colours, tint
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture
@@ -30,10 +31,19 @@ from tagstudio.ui.widgets.plot import Canvas
 from tagstudio.ui.wording import count
 
 _HINT = "Click plays · Drag around dots selects them · Wheel zooms"
+_KEYS = "The arrows go from dot to dot, and with Shift select more. Enter plays. + and - zoom."
+_DIRECTIONS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+_ZOOMS = {Qt.Key.Key_Plus: 0.7, Qt.Key.Key_Equal: 0.7, Qt.Key.Key_Minus: 1 / 0.7}
 _LEAST_RECORDINGS = 3
 _MOST_DOTS = 6000
 """More would only cover each other. A lasso also catches those that are not drawn."""
 _MOST_CHOICES = 100
+_MOST_RINGS = 200
 _REACH_PX = 9
 _SHADES = 16
 
@@ -95,6 +105,8 @@ class CollectionMap(QWidget):
         self.setLayout(column(self._placeholder, margin=GAP // 2))
 
         self.canvas.scene().sigMouseClicked.connect(self._play)
+        self.canvas.setAccessibleDescription(_KEYS)
+        self.canvas.keyPressEvent = self._key_pressed
         self.view.encircled.connect(self._select)
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.colour_by.activated.connect(self._draw)
@@ -147,7 +159,8 @@ class CollectionMap(QWidget):
         if profiles.shape[1] != len(labels):  # another model was chosen while this was hidden
             return
         self.ids, self._profiles, self.places = ids, profiles, places
-        categories = sorted({split_category(label)[0] for label in labels})
+        found = {split_category(label)[0] for label in labels}
+        categories = sorted(found, key=lambda name: (name != "genre", name))
         varied = np.sort(np.argsort(-profiles.std(axis=0))[:_MOST_CHOICES]).tolist()
         choices: list[tuple[str, object]] = [
             (f"First {name or 'tag'}", name) for name in categories
@@ -198,7 +211,7 @@ class CollectionMap(QWidget):
         return kind_of[first], [*COLOURS, "#999999"], names
 
     def _ring_current(self) -> None:
-        current = self.ids == next(iter(self._library.selection), 0)
+        current = np.isin(self.ids, self._library.selection[:_MOST_RINGS])
         self._ring.setData(
             pos=self.places[: len(self.ids)][current], pen=pg.mkPen(colours().text, width=2)
         )
@@ -216,9 +229,39 @@ class CollectionMap(QWidget):
         )
 
     def _hover(self, point: QPointF) -> None:
-        recording = self._library.recordings.get(self._recording_at(point) or 0)
+        self._name(self._recording_at(point) or 0)
+
+    def _name(self, id_: int) -> None:
+        recording = self._library.recordings.get(id_)
         names = (recording.display_name, recording.artist) if recording else (_HINT,)
         self.hint.setText(" — ".join(filter(None, names)))
+
+    def _key_pressed(self, event: QKeyEvent) -> None:
+        key, selection = Qt.Key(event.key()), self._library.selection
+        here = self.places[: len(self.ids)][np.isin(self.ids, selection[:1])]
+        if direction := _DIRECTIONS.get(key):
+            adding = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._step(here, direction, selection if adding else [])
+        elif factor := _ZOOMS.get(key):
+            self.view.scaleBy((factor, factor), QPointF(*here[0]) if len(here) else None)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._session.player.play(0.0)
+        else:
+            event.ignore()
+
+    def _step(self, here: Array, direction: tuple[int, int], kept: list[int]) -> None:
+        """Select the next dot that way, as well as those `kept`. `here` is (0 or 1, 2)."""
+        open_ = np.isin(self.ids, list(self._library.recordings)) & ~np.isin(self.ids, kept)
+        ids, places = self.ids[open_], self.places[: len(self.ids)][open_]
+        start = here[0] if len(here) else 0.5 - np.array(direction)
+        pixel = np.abs(self.view.viewPixelSize())
+        if (found := next_towards(places / pixel, start / pixel, direction)) is None:
+            return
+        self._library.select([id_ := int(ids[found]), *kept])
+        if not (view := self.view.viewRect()).contains(place := QPointF(*places[found])):
+            self.view.translateBy((place - view.center()).toTuple())
+        self._name(id_)
+        announce(self.canvas, self.hint.text())
 
     def _play(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (

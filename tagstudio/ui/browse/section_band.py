@@ -11,7 +11,9 @@ from tagstudio.ui.browse.time_aligned import DRAG_PX, TimeAligned
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.table import LEFT
+from tagstudio.ui.wording import clock
 
 # Paul Tol's light scheme, which suits black text and colour-blind readers.
 _FILLS = ("77aadd", "ee8866", "eedd88", "44bb99", "ffaabb", "99ddff", "bbcc33", "dddddd", "aaaa00")
@@ -36,7 +38,9 @@ class SectionBand(TimeAligned):
 
     def __init__(self, session: Session, picture: SpectrogramView) -> None:
         super().__init__("Sections on the time axis", picture, session.player)
-        self.setToolTip("Drag a boundary to move it. With Shift it does not snap to a beat.")
+        self.setToolTip(
+            "Drag a boundary to move it, or press , or . for a beat. With Shift it does not snap."
+        )
         self.setFixedHeight(self.fontMetrics().height() + 12)
         self._editor, self._analysis = session.sections, session.analysis
         self._gripped_x: float | None = None
@@ -102,8 +106,11 @@ class SectionBand(TimeAligned):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editor, key = self._editor, event.key()
-        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+        plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if editor.sections and plain and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             editor.choose(editor.chosen + (1 if key == Qt.Key.Key_Right else -1))
+            start_s, end_s, name = editor.sections[editor.chosen]
+            announce(self, f"{name}, {clock(start_s)} to {clock(end_s)}")
         elif editor.sections and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             editor.play(editor.chosen)
         else:

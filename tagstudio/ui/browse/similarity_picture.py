@@ -12,6 +12,7 @@ from tagstudio.parts import Array
 from tagstudio.ui.browse.section_band import section_colours
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import PLAYHEAD, colour_ramp, colours, tint
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
@@ -106,7 +107,7 @@ class SimilarityPicture(QWidget):
         if arrow := _ARROWS.get(Qt.Key(event.key())):
             moved_s = self._cursor_s + np.multiply(arrow, self._seconds / _KEY_STEPS)
             self._cursor_s = moved_s.clip(0, self._seconds)
-            self._read_out(self._cursor_s)
+            announce(self, self._read_out(self._cursor_s))
             self.update()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._play(event.modifiers())
@@ -130,11 +131,14 @@ class SimilarityPicture(QWidget):
         shares = (point - self._area.topLeft()) / self._area.width()
         return np.clip([shares.x(), shares.y()], 0, 1) * self._seconds
 
-    def _read_out(self, moments_s: Array) -> None:
+    def _read_out(self, moments_s: Array) -> str:
+        reading = ""
         if self._seconds:
             cells = (moments_s / self._seconds * len(self.matrix)).astype(int)
             likeness = self.matrix[tuple(cells.clip(max=len(self.matrix) - 1))]
-            self.pointed.emit(f"{clock(moments_s[0])} and {clock(moments_s[1])}: {likeness:.2f}")
+            reading = f"{clock(moments_s[0])} and {clock(moments_s[1])}: {likeness:.2f}"
+        self.pointed.emit(reading)
+        return reading
 
     def _play(self, keys: Qt.KeyboardModifier) -> None:
         if self._seconds:

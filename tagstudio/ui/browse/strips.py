@@ -22,6 +22,7 @@ from tagstudio.ui.state.player import Player
 from tagstudio.ui.theme import PLAYHEAD, colour_ramp, colours, tint
 from tagstudio.ui.viewer.axes import AXIS_WIDTH_PX
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 from tagstudio.ui.wording import clock
@@ -128,6 +129,10 @@ class Strips(TimeAligned):
             step = 1 if event.key() == Qt.Key.Key_Down else -1
             self.current = (self.current + step) % len(self.strips)
             self.current_moved.emit(self.row_area(self.current))
+            strip = self.strips[self.current]
+            reading = self._reading(strip, self.x_of(self._player.position_s))
+            self.pointed.emit(reading)
+            announce(self, reading or strip.name)
             self.update()
         elif self.strips and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.row_chosen.emit(self.current)
@@ -219,8 +224,8 @@ class Strips(TimeAligned):
         margin = QRectF(0, line.top(), area.left() - 6, line.height())
         painter.drawText(margin, RIGHT, strip.margin_text)
         painter.setPen(tint(now.accent if focused else now.text, 1))
+        room = QRectF(line.topLeft() + QPointF(3, 0), QPointF(area.right(), line.bottom()))
+        elide = painter.fontMetrics().elidedText
         painter.drawText(
-            QRectF(line.topLeft() + QPointF(3, 0), QPointF(area.right(), line.bottom())),
-            LEFT,
-            strip.name,
+            room, LEFT, elide(strip.name, Qt.TextElideMode.ElideRight, round(room.width()))
         )

@@ -20,6 +20,7 @@ from tagstudio.ui.viewer.spectrogram import SpectrogramView
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, SheetView
@@ -70,6 +71,7 @@ class StructurePane(QWidget):
         self.name = LabelEntry(
             "Rename", lambda: (*_USUAL_NAMES, *(each.name for each in self._editor.sections))
         )
+        self.name.setMinimumWidth(80)
         self.repeats = basics.check_box(
             "Repeats too", "Rename every section that has this name.", checked=True
         )
@@ -80,11 +82,11 @@ class StructurePane(QWidget):
         for widget in (self.band, self.table):
             widget.addActions([actions[id_] for id_ in _EDITS])
         tools = row(
-            basics.action_button(actions["split_section"], "Split"),
-            basics.action_button(actions["merge_sections"], "Merge"),
+            narrow(basics.action_button(actions["split_section"], "Split")),
+            narrow(basics.action_button(actions["merge_sections"], "Merge")),
             (self.name, 1),
             self.repeats,
-            basics.menu_button("Export", exports),
+            narrow(basics.menu_button("Export", exports)),
             self.aspect,
             spacing=4,
         )

@@ -58,6 +58,8 @@ class Taggram(QWidget):
             row(self.range_label, (self.entry, 1), self.remove, like, export, spacing=4)
         )
         self._hint_bar = boxed(row((self.hint, 1), self.category))
+        for bar in (self._hint_bar, self._passage_bar):  # they take turns, and the rows stay
+            bar.setFixedHeight(self._passage_bar.sizeHint().height())
         self._placeholder = Placeholder(
             self._scroller, basics.action_button(actions["ready_models"], "Choose a Model…")
         )

@@ -20,6 +20,7 @@ from tagstudio.spectra.notes import STANDARD_A4_HZ
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, column, named, row
+from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.numbers import NumberBox
 from tagstudio.ui.wording import count, tooltip
 
@@ -76,7 +77,7 @@ class TempoAndKeyBar(QWidget):
         self.facts = basics.label(quiet=True, wrap=True)
         tempo = row(self.tempo, self.halve, self.double, self.tap, spacing=2)
         pitch = row(basics.label("A ="), self.pitch, spacing=4)
-        controls = row(tempo, self.key, pitch, STRETCH, basics.menu_button("More", menu))
+        controls = row(tempo, self.key, pitch, STRETCH, narrow(basics.menu_button("More", menu)))
         # The controls come last, so that they stay under the pointer when the sentence wraps.
         self.setLayout(column(self.facts, controls, spacing=2))
         self._library.selection_changed.connect(self._finish_tapping)

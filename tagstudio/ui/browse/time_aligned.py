@@ -1,12 +1,13 @@
 """A widget under the spectrogram that shares its time axis."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.theme import PLAYHEAD, tint
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
+from tagstudio.ui.viewer.time_keys import follow_time_key
 
 DRAG_PX = 4
 
@@ -30,6 +31,9 @@ class TimeAligned(QWidget):
         self._picture.zoom(
             0.8 ** (event.angleDelta().y() / 120), 1, self._time_at(event.position().x())
         )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        follow_time_key(event, self._picture, self._player)
 
     def _paint_playhead(self, painter: QPainter) -> None:
         at = self.x_of(self._player.position_s)

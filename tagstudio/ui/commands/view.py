@@ -52,6 +52,14 @@ VIEW: Menu = (
         icon="arrow-expand-horizontal",
     ),
     SEPARATOR,
+    Command(
+        "messages",
+        "Go to the &Messages",
+        lambda w: w.banners.take_focus(),
+        ("F8",),
+        lambda w: w.banners.shown,
+        tip="Tab then goes through their buttons, and Esc dismisses one",
+    ),
     PANES,
     Command("reset_layout", "&Reset Layout", lambda w: w.reset_layout()),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from tagstudio.errors import TagStudioError
 from tagstudio.project import keys
@@ -18,6 +19,8 @@ from tagstudio.workflows.retrain_effect import Retraining
 
 _RECORDERS_NAME = "SMA01_20240501_050000.wav__"
 _HEADER_MARGIN, _WIDEST_TAG = 34, 220
+_TITLE_SHARE, _TITLE_PX, _TAGS_PX = 0.42, (105, 220), (75, 270)
+"""The two share the table's width, within these limits, until the user drags them."""
 
 
 class _NameDelegate(QStyledItemDelegate):
@@ -37,7 +40,7 @@ class Arrangement(QObject):
 
     def __init__(self, session: Session, table: RowTable, model: LibraryModel) -> None:
         super().__init__(table)
-        self._session, self._model = session, model
+        self._session, self._model, self._table = session, model, table
         self._header = header = table.horizontalHeader()
         self._layout, self._applying = ColumnLayout(), False
         self._field = self._dated = False
@@ -46,6 +49,7 @@ class Arrangement(QObject):
         header.setSectionsMovable(True)
         header.sectionMoved.connect(self._follow_move)
         header.viewport().installEventFilter(self)
+        table.installEventFilter(self)
         model.modelReset.connect(self._apply)
         session.library.recordings_changed.connect(self._load)
         session.tagger.models_changed.connect(self._apply)
@@ -98,9 +102,12 @@ class Arrangement(QObject):
     def reset(self) -> None:
         self._store(ColumnLayout())
 
-    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A width is stored when its drag ends, not at every pixel."""
-        if event.type() == QEvent.Type.MouseButtonRelease:
+        if event.type() == QEvent.Type.Resize and watched is self._table:
+            for number in (TITLE, TAGS):
+                self._header.resizeSection(number, self._width(number))
+        elif event.type() == QEvent.Type.MouseButtonRelease:
             names, sizes = self._model.keys, self._header.sectionSize
             if dragged := {names[n]: sizes(n) for n in self.shown() if sizes(n) != self._width(n)}:
                 self._store(replace(self._layout, widths={**self._layout.widths, **dragged}))
@@ -197,5 +204,16 @@ class Arrangement(QObject):
             needed = self._header.fontMetrics().horizontalAdvance(model.titles()[number])
             return min(needed + _HEADER_MARGIN, _WIDEST_TAG)
         if number == TITLE and self._field:
-            return self._header.fontMetrics().horizontalAdvance(_RECORDERS_NAME)
+            whole_px = self._header.fontMetrics().horizontalAdvance(_RECORDERS_NAME)
+            return min(whole_px, max(self._room_px(), _TITLE_PX[0]))
+        if number == TITLE:
+            return int(np.clip(_TITLE_SHARE * self._room_px(), *_TITLE_PX))
+        if number == TAGS and not self._field:
+            return int(np.clip(self._room_px() - self._width(TITLE), *_TAGS_PX))
         return model.indexes.columns[number].width
+
+    def _room_px(self) -> int:
+        """As if there were a scroll bar, so that the columns stay when it comes and goes."""
+        bar_px = self._table.style().pixelMetric(QStyle.PixelMetric.PM_ScrollBarExtent)
+        score_px = self._width(SCORE) * self._model.ranked
+        return self._table.contentsRect().width() - bar_px - score_px

@@ -19,7 +19,8 @@ from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
+from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
@@ -47,7 +48,9 @@ class LibraryPane(QWidget):
         self.places = PlaceFilters()
         self.subset_title = shrinkable(basics.label(scale=1, wrap=True))
         self.show_all = basics.button("Show All", lambda: self._show_subset(None))
-        self._subset_bar = boxed(row((self.subset_title, 1), self.show_all))
+        self._subset_bar = boxed(
+            column(row(narrow(self.show_all), STRETCH), self.subset_title, spacing=4)
+        )
         self._subset_bar.hide()
         self.table = RowTable("Recordings", self.model)
         self.arrangement = Arrangement(session, self.table, self.model)
@@ -78,7 +81,7 @@ class LibraryPane(QWidget):
             self.places,
             self._subset_bar,
             (self.table, 1),
-            row((self.summary, 1), basics.tool_button(actions["library_columns"])),
+            row((self.summary, 1), column(STRETCH, basics.tool_button(actions["library_columns"]))),
             spacing=6,
         )
         self._placeholder = Placeholder(

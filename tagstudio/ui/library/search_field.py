@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from tagstudio.browse.text_index import folded
@@ -12,6 +13,13 @@ from tagstudio.ui.wording import tooltip
 
 _LAST_WORD = re.compile(r'(?:^|[\s(])-?([^\s"(-][^\s"]+)$')
 _MOST_OFFERS = 12
+_FIELD_PROMPTS = ("Search names and labels",)
+_MUSIC_PROMPTS = (
+    "Search: calm piano, no drums, tempo<90",
+    "Search: calm piano, no drums",
+    "Search: calm piano",
+)
+_FRAME_PX = 14
 
 
 class SearchField(QLineEdit):
@@ -34,9 +42,16 @@ class SearchField(QLineEdit):
         self.textEdited.connect(self._offer)
 
     def suggest_for(self, *, field: bool) -> None:
-        self.setPlaceholderText(
-            "Search names and labels" if field else "Search: calm piano, no drums, tempo<90"
-        )
+        self._prompts = _FIELD_PROMPTS if field else _MUSIC_PROMPTS
+        self._prompt()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._prompt()
+
+    def _prompt(self) -> None:
+        room_px, width_of = self.width() - _FRAME_PX, self.fontMetrics().horizontalAdvance
+        self.setPlaceholderText(next((p for p in self._prompts if width_of(p) < room_px), "Search"))
 
     def _offer(self, text: str) -> None:
         names = []

@@ -37,7 +37,7 @@ class TeachBar(QFrame):
         self.done = basics.button("Close", self.end, tip="Your answers stay, as labels")
         buttons = (self.yes, self.no, self.learn, self.done)
         answers = row(*((shrinkable(each), 1) for each in buttons), spacing=4)
-        self.setLayout(column(self.prompt, answers, margin=GAP // 2, spacing=4))
+        self.setLayout(column(answers, self.prompt, margin=GAP // 2, spacing=4))
         self.hide()
         for signal in (self._library.labels_changed, self._library.recordings_changed):
             signal.connect(self._count)

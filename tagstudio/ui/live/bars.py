@@ -26,11 +26,16 @@ class Bars(QWidget):
             signal.connect(self._follow)
 
     def minimumSizeHint(self) -> QSize:
+        """In a low window there are fewer bars."""
+        return QSize(100, self.fontMetrics().height() + 5)
+
+    def sizeHint(self) -> QSize:
         return QSize(100, _BARS * (self.fontMetrics().height() + 8))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        now, height = colours(), self.height() / _BARS
-        tracks = [QRectF(0, row * height, self.width(), height - 3) for row in range(_BARS)]
+        rows = min(max(self.height() // self.minimumSizeHint().height(), 1), _BARS)
+        now, height = colours(), self.height() / rows
+        tracks = [QRectF(0, row * height, self.width(), height - 3) for row in range(rows)]
         with QPainter(self) as painter:
             for track in tracks:
                 painter.fillRect(track, tint(now.base, 1))
@@ -58,4 +63,5 @@ class Bars(QWidget):
         values = {name: round(scores[name], 2) for name in order[:_BARS]}
         if list(values.items()) != list(self.values.items()):
             self.values = values
+            self.setAccessibleDescription(", ".join(f"{n} {p:.0%}" for n, p in values.items()))
             self.update()

@@ -23,7 +23,7 @@ class LevelMeter(QWidget):
     def __init__(self, live: Live, clock: FrameClock) -> None:
         super().__init__()
         self.setAccessibleName("Level")
-        self.setMinimumSize(130, 20)
+        self.setMinimumSize(110, 20)
         self.setToolTip("The level in dB of full scale. The light turns red when the input clips.")
         self._live = live
         self.level_db, self._clipped_at, self._seen = float(_FLOOR_DB), -np.inf, 0

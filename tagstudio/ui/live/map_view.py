@@ -26,7 +26,8 @@ class SceneMap(QWidget):
     def __init__(self, live: Live, clock: QTimer) -> None:
         super().__init__()
         self.setAccessibleName("Map of the scenes")
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(200, 130)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._live = live
         self._model: Model | None = None

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import cached_property, partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QPalette, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from tagstudio.models.cards import CARDS
 from tagstudio.models.recipes.scenes import STARTER_SCENES
@@ -24,11 +24,15 @@ from tagstudio.ui.state.live import SCENE, SOUNDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import action_button, column, label, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.wording import clock
 
 _NO_SCENES = "Choose a model of scenes, or make one:"
+_STOP_RECORDING = "Stop Recording"
 _LOOK_FOR_DEVICES_MS = 3000
 
 
@@ -38,16 +42,22 @@ class LivePane(QWidget):
         self._session, self._live, self._actions = session, session.live, actions
         self.presentation: Presentation | None = None
         self.listen_button = action_button(actions["listen"], "Listen", primary=True)
-        self.listen_button.setMinimumSize(110, 32)
+        self.listen_button.setFixedSize(100, 32)
         self.device = shrinkable(basics.combo("Microphone"))
         self._clock = FrameClock(self, live := session.live)
         self.meter = LevelMeter(live, self._clock)
-        self.record_button = action_button(actions["record"], "Record")
-        self.problem = shrinkable(label(scale=1, wrap=True))
+        self.record_button = narrow(action_button(actions["record"], _STOP_RECORDING))
+        self.record_button.setFixedWidth(self.record_button.minimumWidth())
+        self.problem = label(scale=1, wrap=True)
         self.problem.setForegroundRole(QPalette.ColorRole.BrightText)
         self.spectrogram = RollingSpectrogram(live, self._clock)
-        self._ribbon = RibbonView(live)
-        self.status = shrinkable(label(quiet=True))
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._sound_or_problem = QStackedWidget()
+        self._sound_or_problem.addWidget(self.spectrogram)
+        self._sound_or_problem.addWidget(self.problem)
+        self.problem.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.ribbon = RibbonView(live)
+        self.status = ElidedLabel(quiet=True)
         self.card, self.sounds = SceneCard(live), SoundChips(live)
         self.map = SceneMap(live, self._clock)
         self.bars = {slot: Bars(live, slot) for slot in (SCENE, SOUNDS)}
@@ -68,11 +78,10 @@ class LivePane(QWidget):
             self.listen_button,
             (self.device, 3),
             basics.tool_button(actions["rescan"]),
-            action_button(actions["listen_to_file"], "Use a File…"),
+            narrow(action_button(actions["listen_to_file"], "Use a File…")),
             (self.meter, 2),
-            action_button(actions["sound_check"], "Sound Check"),
-            self.record_button,
-            action_button(actions["present"], "Present"),
+            narrow(action_button(actions["sound_check"], "Sound Check")),
+            narrow(action_button(actions["present"], "Present")),
         )
         titles = {slot: row(label(slot, scale=1.15), (box, 1)) for slot, box in self.models.items()}
         named = column(
@@ -84,18 +93,18 @@ class LivePane(QWidget):
             self.bars[SOUNDS],
             spacing=4,
         )
-        heard = column((self._map_or_ways, 5), (self.spectrogram, 2))
+        heard = column((self._map_or_ways, 5), (self._sound_or_problem, 2))
         exports = (
             action_button(actions[f"ribbon_{kind}"], text)
             for kind, text in (("csv", "Export CSV…"), ("audacity", "Export for Audacity…"))
         )
+        clear = narrow(action_button(actions["clear_ribbon"], "Clear"))
         self.setLayout(
             column(
                 controls,
-                self.problem,
                 (row((named, 1), (heard, 2), spacing=2 * GAP), 1),
-                self._ribbon,
-                row((self.status, 1), action_button(actions["clear_ribbon"], "Clear"), *exports),
+                self.ribbon,
+                row(self.record_button, (self.status, 1), clear, *exports),
                 margin=GAP,
             )
         )
@@ -139,7 +148,7 @@ class LivePane(QWidget):
     def _cover(self, covered: bool) -> None:
         """Nothing is drawn behind the presentation."""
         self._clock.blockSignals(covered)
-        for child in (self.card, self.sounds, self.map, self._ribbon, *self.bars.values()):
+        for child in (self.card, self.sounds, self.map, self.ribbon, *self.bars.values()):
             child.setUpdatesEnabled(not covered)
 
     def _look_for_devices(self) -> None:
@@ -172,14 +181,16 @@ class LivePane(QWidget):
     def _show_state(self) -> None:
         live, recording = self._live, self._session.recorder.recording
         self.listen_button.setText("Stop" if live.listening or live.waiting else "Listen")
-        self.record_button.setText(
-            f"Stop Recording {clock(recording.seconds)}" if recording else "Record"
-        )
-        self.problem.setText(live.problem)
-        self.problem.setVisible(bool(live.problem))
+        self.record_button.setText(_STOP_RECORDING if recording else "Record")
+        if live.problem != self.problem.text():
+            self.problem.setText(live.problem)
+            self._sound_or_problem.setCurrentIndex(bool(live.problem))
+            if live.problem:
+                announce(self, live.problem, urgent=True)
         status = ""
         if live.listening and (feed := live.feed):
             lost = f" Input was lost {feed.overflows} times." if feed.overflows else ""
-            kept = "Recording." if recording or self._session.teacher.take else "Not recording."
-            status = f"Listening to {feed.name} at {feed.rate_hz / 1000:g} kHz. {kept}{lost}"
+            span = recording or self._session.teacher.take
+            kept = f"Recording, {clock(span.seconds)}." if span else "Not recording."
+            status = f"{kept}{lost} Listening to {feed.name} at {feed.rate_hz / 1000:g} kHz."
         self.status.setText(status)

@@ -28,6 +28,8 @@ class Presentation(QWidget):
         self.card, self.sounds, self.map = SceneCard(live), SoundChips(live), SceneMap(live, clock)
         self.spectrogram, self.ribbon = RollingSpectrogram(live, clock), RibbonView(live)
         self.status = shrinkable(label(wrap=True))
+        for picture in (self.card, self.map, self.ribbon):  # a focus ring would show on the wall
+            picture.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         named = column((self.card, 1), self.sounds, spacing=2 * GAP)
         self.setLayout(
             column(
@@ -45,6 +47,7 @@ class Presentation(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFont(sized(self.font(), max(self.height() / 48, 12)))
+        self.status.setFixedHeight(2 * self.fontMetrics().height())  # room for a problem
         self.sounds.setFixedHeight(max(self.height() // 12, 30))
 
     def hideEvent(self, event: QHideEvent) -> None:

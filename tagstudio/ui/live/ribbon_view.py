@@ -1,27 +1,39 @@
 """What was heard when: the last minute in full, above a summary of all the time so far."""
 
+import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from tagstudio.live.smoothing import NOT_SURE
 from tagstudio.segments import Segment
 from tagstudio.ui.live import looks
 from tagstudio.ui.state.live import SCENE, SOUNDS, Live
 from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.table import LEFT, RIGHT
-from tagstudio.ui.wording import clock
+from tagstudio.ui.wording import clock, tooltip
 
 _RECENT_S = 60
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, ""),
+    Qt.Key.Key_Right: (1, ""),
+    Qt.Key.Key_Up: (0, SCENE),
+    Qt.Key.Key_Down: (0, SOUNDS),
+}
 _SPANS_MIN = (2, 4, 8, 12, 20, 32, 48, 60, 80, 120)
 """That the summary covers, in turn. They divide by four, for its axis."""
 
 
 class RibbonView(QWidget):
+    """The arrows step through what was heard, and name the blocks too short for their text."""
+
     def __init__(self, live: Live) -> None:
-        super().__init__()
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._slot, self._at_s = SCENE, math.inf
+        self.reading = ""
         self.setAccessibleName("What was heard when")
         self._live, self._drawn_s = live, 0.0
         live.updated.connect(self._advance)
@@ -49,6 +61,22 @@ class RibbonView(QWidget):
             top = 2 * row_px + line_px + 2
             self._draw_row(painter, top, "So far", blocks, span_s, live.main_slot)
             self._draw_axis(painter, top + row_px - 2, 0, span_s)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key not in _ARROWS:
+            super().keyPressEvent(event)
+            return
+        step, slot = _ARROWS[key]
+        self._slot = slot or self._slot
+        self.reading = f"{self._slot}: nothing yet"
+        if heard := self._live.ribbons[self._slot].between(0, math.inf):
+            here = sum(segment.end_s <= self._at_s for segment in heard)
+            found = heard[min(max(here + step, 0), len(heard) - 1)]
+            self._at_s, when = found.start_s, f"{clock(found.start_s)} to {clock(found.end_s)}"
+            self.reading = f"{self._slot}: {looks.spoken(found.label)}, {when}"
+        QToolTip.showText(self.mapToGlobal(self.rect().center()), tooltip(self.reading), self)
+        announce(self, self.reading)
 
     @property
     def _row_px(self) -> int:

@@ -28,7 +28,8 @@ class SceneCard(QWidget):
     def __init__(self, live: Live) -> None:
         super().__init__()
         self.setAccessibleName("Scene")
-        self.setMinimumSize(160, 100)
+        self.setMinimumSize(160, 64)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._live = live
         self.headline = self._wanted()
         for signal in (live.updated, live.state_changed, live.choices_changed):

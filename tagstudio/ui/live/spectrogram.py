@@ -22,7 +22,7 @@ class RollingSpectrogram(QWidget):
     def __init__(self, live: Live, clock: FrameClock) -> None:
         super().__init__()
         self.setAccessibleName("Rolling spectrogram")
-        self.setMinimumHeight(80)
+        self.setMinimumHeight(60)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.frames_drawn = 0
         """Those that showed something new"""

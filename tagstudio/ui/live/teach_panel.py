@@ -8,9 +8,11 @@ from tagstudio.ui.state.live import SCENE
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.state.teacher import CORRECTION_S, CUE_S, TAKE_S, TRIES, TRY_S
 from tagstudio.ui.theme import GAP
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import button, check_box, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.widgets.tabs import FlatTabs
 from tagstudio.workflows.takes import Subject
 
 
@@ -18,6 +20,7 @@ class TeachPanel(QTabWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName("What to teach")
+        FlatTabs(self)
         self.scenes, self.sounds = ScenesPage(session), SoundsPage(session)
         self.addTab(self.scenes, "Scenes")
         self.addTab(self.sounds, "Sounds")
@@ -73,6 +76,8 @@ class _Page(QWidget):
     def _refresh(self) -> None:
         takes = self._teacher.takes[self._subject]
         self.table.show_sheet(Sheet(self._titles, [(name, len(takes[name])) for name in takes]))
+        if self._teacher.refusal not in ("", self.refusal.text()):
+            announce(self, self._teacher.refusal, urgent=True)
         self.refusal.setText(self._teacher.refusal)
         self.refusal.setVisible(bool(self._teacher.refusal))
         self._show_take()
@@ -85,9 +90,7 @@ class _Page(QWidget):
 
 class ScenesPage(_Page):
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            session, Subject.SCENES, "Name a scene, such as kitchen", ("Scene", "Takes")
-        )
+        super().__init__(session, Subject.SCENES, "Name a scene, like hall", ("Scene", "Takes"))
         teacher = self._teacher
         self.forget.setText("Remove Take")
         self.forget.setToolTip("The chosen scene's last take")
@@ -105,8 +108,8 @@ class ScenesPage(_Page):
                 self.name,
                 self.record,
                 self.progress,
-                self.refusal,
                 (self.table, 1),
+                self.refusal,
                 self.untrained,
                 self.score,
                 self.beside,
@@ -150,7 +153,7 @@ class ScenesPage(_Page):
 
 class SoundsPage(_Page):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, Subject.SOUNDS, "Name a sound, such as clap", ("Sound", "Tries"))
+        super().__init__(session, Subject.SOUNDS, "Name a sound, like clap", ("Sound", "Tries"))
         self.forget.setText("Remove Sound")
         self.cue = shrinkable(label(scale=1.6, wrap=True))
         hint = (
@@ -163,8 +166,8 @@ class SoundsPage(_Page):
                 self.record,
                 self.progress,
                 self.cue,
-                self.refusal,
                 (self.table, 1),
+                self.refusal,
                 self.forget,
                 shrinkable(label(hint, quiet=True, wrap=True)),
                 margin=GAP // 2,

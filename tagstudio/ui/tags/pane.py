@@ -37,7 +37,7 @@ class TagsPane(QWidget):
         self._chosen: list[str] = []
         self._chosen_in: int | None = None
 
-        self.note = basics.label(quiet=True, wrap=True)
+        self.note = basics.shrinkable(basics.label(quiet=True, wrap=True))
         self._models_button = basics.action_button(actions["ready_models"], "Choose a Model…")
         self.order = basics.shrinkable(basics.combo("Order of tags", _ORDERS))
         self.order.activated.connect(lambda: self._tagger.set_distinctive(self.order.currentData()))
@@ -68,10 +68,10 @@ class TagsPane(QWidget):
             for name, text in (("queue", "What to Label"), ("retrain", "Retrain"))
         ]
         content = column(
-            self.note,
-            self._models_button,
             self._choices,
             (self.bars, 1),
+            self.note,  # below the bars, which then stay put from one recording to the next
+            self._models_button,
             row(*buttons, spacing=4),
             self.entry,
             self.complete,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QWidget
 from superqt import QRangeSlider
 
@@ -14,6 +15,7 @@ from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB
 from tagstudio.ui.settings import user_settings
 from tagstudio.ui.theme import colour_ramp
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.fitting import narrow
 
 WINDOW_SIZES = (128, 256, 512, 1024, 2048, 4096, 8192)
 COLOUR_MAPS = ("magma", "viridis", "cividis", "inferno", "grey")
@@ -36,6 +38,12 @@ class Display:
 
 
 _DEFAULTS = {"songs": Display(), "calls": Display("linear", 512)}
+_CONTRAST_STEPS_DB = {
+    Qt.Key.Key_Left: (-3, 0),
+    Qt.Key.Key_Right: (3, 0),
+    Qt.Key.Key_Down: (0, -3),
+    Qt.Key.Key_Up: (0, 3),
+}
 _OPTIONS = {
     "waveform": "Waveform",
     "beats": "Beats",
@@ -50,6 +58,26 @@ def colour_table(name: str, range_db: tuple[float, float]) -> Array:
     return colour_ramp(name)[np.interp(level_db, range_db, (0, 255)).astype(int)]
 
 
+class _ContrastSlider(QRangeSlider):
+    """Left and Right move the darkest level, Up and Down the brightest."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName("Contrast")
+        self.setAccessibleDescription(self.__doc__ or "")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setRange(-140, 0)
+        self.setMinimumWidth(70)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if steps_db := _CONTRAST_STEPS_DB.get(Qt.Key(event.key())):
+            low_db, high_db = np.add(self.value(), steps_db).tolist()
+            if self.minimum() <= low_db < high_db <= self.maximum():
+                self.setValue((low_db, high_db))
+        else:
+            event.ignore()
+
+
 class DisplayControls(QWidget):
     changed = Signal(Display)
 
@@ -62,10 +90,7 @@ class DisplayControls(QWidget):
             ((str(size), size) for size in WINDOW_SIZES),
         )
         self.colour_map = basics.combo("Colour map", ((n.title(), n) for n in COLOUR_MAPS))
-        self.contrast = QRangeSlider(Qt.Orientation.Horizontal)
-        self.contrast.setAccessibleName("Contrast")
-        self.contrast.setRange(-140, 0)
-        self.contrast.setMinimumWidth(70)
+        self.contrast = _ContrastSlider()
         self.automatic = basics.check_box(
             "Auto", "Fit the contrast to the recording.", checked=True
         )
@@ -88,7 +113,7 @@ class DisplayControls(QWidget):
                 (self.contrast, 1),
                 self.automatic,
                 self.denoise,
-                basics.menu_button("Show", self.menu),
+                narrow(basics.menu_button("Show", self.menu)),
                 spacing=6,
             )
         )
@@ -141,5 +166,5 @@ class DisplayControls(QWidget):
         self._emit()
 
     def _emit(self) -> None:
-        self.size_choice.setVisible(self.scale.currentData() != CONSTANT_Q)
+        self.size_choice.setEnabled(self.scale.currentData() != CONSTANT_Q)
         self.changed.emit(self.display)

@@ -23,6 +23,7 @@ from tagstudio.ui.viewer.detection_overlay import DetectionOverlay
 from tagstudio.ui.viewer.display import Display, DisplayControls
 from tagstudio.ui.viewer.gestures import TimeView
 from tagstudio.ui.viewer.spectrogram import MOST_STACKED, SpectrogramView
+from tagstudio.ui.viewer.time_keys import follow_time_key
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
@@ -37,14 +38,9 @@ _GESTURES = (
 )
 _STACKED = -1
 _SPACING_PX = 2
+_DIGIT_WIDE = "\N{FIGURE SPACE}"
 _SHORTEST_ZOOM_S = 0.001
 _WHOLE_CALLS_S, _WHOLE_SONG_S = 45, 900
-_PANS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 class ViewerPane(QWidget):
@@ -57,6 +53,7 @@ class ViewerPane(QWidget):
         self.spectrogram = picture = SpectrogramView(session.context)
         self.controls = DisplayControls()
         self.channel = basics.combo("Channel")
+        self.channel.setSizeAdjustPolicy(self.channel.SizeAdjustPolicy.AdjustToContents)
         self.title = ElidedLabel(scale=1.15)
         self.facts = basics.label(quiet=True)
         self.readout = basics.label(quiet=True)
@@ -65,9 +62,12 @@ class ViewerPane(QWidget):
         zoom = [basics.tool_button(actions[name]) for name in ("zoom_out", "zoom_in", "zoom_all")]
         for button in zoom:
             button.setIconSize(QSize(16, 16))
-        tools = row((self.controls, 1), self.channel, spacing=6)
+        tools = row(self.controls)
         self.placeholder = Placeholder(boxed(column(tools, (picture, 1), spacing=_SPACING_PX)))
-        heading = row((self.title, 1), self.readout, self.facts, row(*zoom, spacing=0))
+        heading = row(
+            (self.title, 1), self.readout, self.facts, self.channel, row(*zoom, spacing=0)
+        )
+        heading.addStrut(self.channel.sizeHint().height())  # which mono recordings do without
         self._rows = (heading, tools)
         layout = column(heading, (self.placeholder, 1), spacing=_SPACING_PX)
         layout.setContentsMargins(GAP // 2, 0, GAP // 2, 0)
@@ -224,7 +224,7 @@ class ViewerPane(QWidget):
             choices = [("Mix", None), (stacked, _STACKED)]
             choices += [(f"Channel {n + 1}", n) for n in range(info.channels)]
             basics.fill(self.channel, choices, _STACKED if self._stacked else player.channel)
-            self.channel.setVisible(info.channels > 1)
+        self.channel.setVisible(bool(info and info.channels > 1))
         self._show_title()
         self._show_state()
         self._show_beats()
@@ -276,12 +276,12 @@ class ViewerPane(QWidget):
     def _read_out(self, point: QPointF) -> None:
         if reading := self.spectrogram.reading_at(point):
             at_s, hz, level_db = reading
-            pitch, axis = f"{hz:,.0f} Hz", self.spectrogram.axis
+            pitch, axis = f"{hz:{_DIGIT_WIDE}>6,.0f} Hz", self.spectrogram.axis
             if axis.scale == CONSTANT_Q:
                 note = float(note_at(hz, axis.a4_hz))
                 cents = round(100 * (note - round(note)))
                 pitch = f"{note_name(round(note))} {cents:+}¢  {pitch}"
-            self.readout.setText(f"{clock(at_s, 3)}    {pitch}    {level_db:.0f} dB")
+            self.readout.setText(f"{clock(at_s, 3)}    {pitch}    {level_db:{_DIGIT_WIDE}>4.0f} dB")
         else:
             self._show_hint()
 
@@ -292,10 +292,4 @@ class ViewerPane(QWidget):
         self.readout.setText(hint * (self.readout.fontMetrics().horizontalAdvance(hint) < spare_px))
 
     def _key_pressed(self, event: QKeyEvent) -> None:
-        if pan := _PANS.get(Qt.Key(event.key())):
-            area = self.spectrogram.view.viewRect()
-            self.spectrogram.view.translateBy(
-                (pan[0] * area.width() / 5, pan[1] * area.height() / 5)
-            )
-        else:
-            event.ignore()
+        follow_time_key(event, self.spectrogram, self._player)

@@ -36,7 +36,8 @@ class Transport(QWidget):
 
     def _show_time(self) -> None:
         length_s = self._player.info.seconds if self._player.info else 0.0
-        self.time.setText(f"{clock(self._player.position_s, 2)} / {clock(length_s, 2)}")
+        length = clock(length_s, 2)
+        self.time.setText(f"{clock(self._player.position_s, 2):>{len(length)}} / {length}")
 
     def _show_state(self) -> None:
         current = self._library.current

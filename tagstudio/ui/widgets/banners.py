@@ -1,49 +1,135 @@
-"""Messages above the workspace, which never block it."""
+"""Messages that float over the workspace. They move nothing, and keep clear of its controls."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QTabBar,
+    QWidget,
+)
 
 from tagstudio.ui.state.context import Notice
 from tagstudio.ui.theme import GAP, colours, tint
-from tagstudio.ui.widgets.basics import button, column, label, row, shrinkable
+from tagstudio.ui.widgets.announce import announce
+from tagstudio.ui.widgets.basics import STRETCH, button, column, label, row, shrinkable
 
 _MOST_BANNERS = 3
 _LONGEST_TEXT = 600
 _PLAIN_NOTICE_MS = 12_000
+_WIDEST_PX = 760
+_CONTROLS = QAbstractButton | QAbstractSlider | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
+_COSTS = ((_CONTROLS, 100), (QLabel | QHeaderView, 5), (QAbstractItemView, 1))
+"""Of covering a pixel of each kind of widget. A picture costs nothing."""
 
 
 class Banners(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
+    changed = Signal()
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
         self.shown: list[Banner] = []
-        self._layout = column(spacing=1)
+        self._over = over
+        self._layout = column(spacing=GAP // 2)
+        self._layout.setSizeConstraint(self._layout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)
+        self._came_from: QWidget | None = None
+        self._placing = QTimer(self, singleShot=True, interval=0)
+        self._placing.timeout.connect(self._place)
+        over.installEventFilter(self)
+        self.hide()
 
     def add(self, notice: Notice) -> None:
         for banner in [b for b in self.shown if notice.topic and b.notice.topic == notice.topic]:
             self.dismiss(banner)
-        if not notice.text or any(banner.notice.text == notice.text for banner in self.shown):
+        if not notice.text:
             return
-        if len(self.shown) == _MOST_BANNERS:
-            self.dismiss(min(self.shown, key=lambda banner: banner.notice.is_error))
-        self.shown.append(banner := Banner(notice, self))
-        self._layout.addWidget(banner)
-        if not (notice.is_error or notice.offer or notice.lasting):
-            QTimer.singleShot(_PLAIN_NOTICE_MS, banner, partial(self.dismiss, banner))
+        if all(banner.notice.text != notice.text for banner in self.shown):
+            if len(self.shown) == _MOST_BANNERS:
+                self.dismiss(min(self.shown, key=lambda banner: banner.notice.is_error))
+            self.shown.append(banner := Banner(notice, self))
+            self._layout.addWidget(banner)
+            banner.show()
+        announce(self._over, notice.text, urgent=notice.is_error)
+        self.set_open(True)
 
     def dismiss(self, banner: "Banner") -> None:
         if banner in self.shown:
             self.shown.remove(banner)
+            if banner.isAncestorOf(QApplication.focusWidget() or self):
+                (self.shown[-1].last if self.shown else self._came_from or self._over).setFocus()
             banner.hide()
             banner.deleteLater()
+            self.set_open(not self.isHidden())
 
     def clear(self) -> None:
         for banner in list(self.shown):
             self.dismiss(banner)
+
+    def set_open(self, is_open: bool) -> None:
+        """Closed, the messages are out of the way, and kept."""
+        if is_open and self.shown:
+            self._place()
+            self.place_soon()  # what the message reports may be changing the panes
+        self.setVisible(is_open and bool(self.shown))
+        self.changed.emit()
+
+    def take_focus(self) -> None:
+        """Go to the newest message. The focus returns when the last is dismissed."""
+        if self.shown:
+            if not self.has_focus():
+                self._came_from = QApplication.focusWidget()
+            self.set_open(True)
+            self.shown[-1].last.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def has_focus(self) -> bool:
+        return self.isAncestorOf(QApplication.focusWidget() or self._over)
+
+    def place_soon(self) -> None:
+        if self.shown:
+            self._placing.start()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.place_soon()
+        return False
+
+    def _place(self) -> None:
+        """At the right, and as high as it can be while it covers the least."""
+        room = self._over.rect().adjusted(2 * GAP, 0, -2 * GAP, 0)
+        width = min(room.width(), _WIDEST_PX)
+        size = QSize(width, self._layout.totalHeightForWidth(width))
+        costs, lowest = self._costs(), max(room.height() - size.height(), 0)
+        tops = {0, lowest, *(min(max(area.bottom() + 2, 0), lowest) for area, _ in costs)}
+        tops = {min(self.y(), lowest)} if self.underMouse() else tops
+        places = [QRect(QPoint(room.right() + 1 - width, top), size) for top in sorted(tops)]
+        self.setGeometry(min(places, key=lambda place: _cost_of(place, costs)))
+        self.raise_()
+
+    def _costs(self) -> list[tuple[QRect, int]]:
+        over, costs = self._over, []
+        for widget in over.findChildren(QWidget):
+            cost = next((cost for kind, cost in _COSTS if isinstance(widget, kind)), 0)
+            if cost and widget.isVisible() and not self.isAncestorOf(widget):
+                costs.append((QRect(widget.mapTo(over, QPoint()), widget.size()), cost))
+        if self.isHidden():  # or it would take the click that was meant for what is there
+            costs.append((QRect(over.mapFromGlobal(QCursor.pos()), QSize(GAP, GAP)), 1))
+        return costs
+
+
+def _cost_of(place: QRect, costs: list[tuple[QRect, int]]) -> int:
+    covered = ((place & area, cost) for area, cost in costs)
+    return sum(area.width() * area.height() * cost for area, cost in covered)
 
 
 def _dismiss_and_run(dismiss: Callable[[], None], run: Callable[[], object]) -> None:
@@ -55,7 +141,8 @@ class Banner(QWidget):
     def __init__(self, notice: Notice, owner: Banners) -> None:
         super().__init__()
         self.setAccessibleName("Error" if notice.is_error else "Message")
-        self.notice = notice
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.notice, self._owner = notice, owner
         dismiss = partial(owner.dismiss, self)
         buttons = []
         for title, run in filter(None, (notice.offer, notice.other_offer)):
@@ -63,14 +150,40 @@ class Banner(QWidget):
         if notice.details:
             copy = partial(QGuiApplication.clipboard().setText, notice.details)
             buttons.append(button("Copy Details", copy))
-        text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
-        offers = (row if notice.other_offer else column)(*buttons)
         title, refuse = notice.refusal or ("Dismiss", lambda: None)
-        last = button(title, partial(_dismiss_and_run, dismiss, refuse))
-        self.setLayout(row((text, 1), offers, last, margin=GAP))
+        self.last = button(title, partial(_dismiss_and_run, dismiss, refuse))
+        self.last.setAccessibleDescription(notice.text)
+        text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
+        if buttons[1:]:
+            layout = column(text, row(STRETCH, *buttons, self.last), spacing=GAP // 2)
+        else:
+            layout = row((text, 1), *buttons, self.last)
+        layout.setContentsMargins(GAP + 4, 6, GAP, 6)
+        self.setLayout(layout)
+        if not (notice.is_error or notice.offer or notice.lasting):
+            expiry = QTimer(self, interval=_PLAIN_NOTICE_MS)
+            expiry.timeout.connect(self._expire)
+            expiry.start()
+
+    def event(self, event: QEvent) -> bool:
+        """Esc dismisses it, and does not reach the window's command of that key."""
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            if event.type() == QEvent.Type.KeyPress:
+                self._owner.dismiss(self)
+            event.accept()
+            return True
+        return super().event(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         colour = colours().bad if self.notice.is_error else colours().accent
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), tint(colour, 0.14))
-            painter.fillRect(0, 0, 3, self.height(), tint(colour, 1))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(tint(colour, 1))
+            for fill in (tint(colours().base, 1), tint(colour, 0.14)):
+                painter.setBrush(fill)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+
+    def _expire(self) -> None:
+        """Not while someone is at the messages, since those below would move up."""
+        if not (self._owner.underMouse() or self._owner.has_focus()):
+            self._owner.dismiss(self)

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from tagstudio.ui.state.jobs import Jobs, Lane
-from tagstudio.ui.widgets.basics import button, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.basics import button, column, named, row
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.wording import clock
 
 _STEPS = 1000
@@ -17,17 +18,18 @@ class JobProgress(QWidget):
     def __init__(self, jobs: Jobs, lane: Lane | None = None) -> None:
         super().__init__()
         self._jobs, self._lane = jobs, lane
-        self.title = shrinkable(label(scale=1 if lane else 0))
-        self.stage = label(quiet=True)
+        self.title = ElidedLabel(scale=1 if lane else 0)
+        self.stage = ElidedLabel(quiet=True)
         self.bar = named(QProgressBar(maximum=_STEPS, textVisible=False), "Progress")
         self.bar.setFixedHeight(10)
         self.cancel_button = button("Cancel", self._cancel)
         if lane:
-            lines = column(self.title, self.bar, shrinkable(self.stage), spacing=4)
+            lines = column(self.title, self.bar, self.stage, spacing=4)
             self.setLayout(row((lines, 1), self.cancel_button))
         else:
-            self.bar.setFixedWidth(140)
-            self.setLayout(row((self.title, 1), self.stage, self.bar, self.cancel_button))
+            self.bar.setFixedWidth(110)
+            self.title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self.setLayout(row((self.title, 1), (self.stage, 1), self.bar, self.cancel_button))
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         # A progress bar repaints the window at once, which would hold up whoever started the job.
@@ -48,10 +50,8 @@ class JobProgress(QWidget):
             self._timer.stop()
             return
         job, left_s = jobs[0], jobs[0].seconds_left
-        title = job.title + (f", and {len(jobs) - 1} more" if jobs[1:] else "")
-        elide = self.title.fontMetrics().elidedText
-        self.title.setText(elide(title, Qt.TextElideMode.ElideRight, max(self.title.width(), 200)))
+        self.title.setText(job.title + (f", and {len(jobs) - 1} more" if jobs[1:] else ""))
         left = "" if left_s is None else f"about {clock(max(left_s, 1))} left"
-        self.stage.setText(" · ".join(filter(None, (job.step.stage, left))) or "Starting")
+        self.stage.setText(" · ".join(filter(None, (left, job.step.stage))) or "Starting")
         self.bar.setValue(round(job.step.fraction * _STEPS))
         self._timer.start()
