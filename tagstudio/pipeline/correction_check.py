@@ -9,6 +9,7 @@ from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.pipeline.corpus import Corpus, grouped
 from tagstudio.pipeline.correction_fit import Learn, Lessons
+from tagstudio.pipeline.overlaps import joined_by_overlap
 from tagstudio.pipeline.provenance import known_to
 from tagstudio.progress import Progress
 
@@ -35,7 +36,7 @@ def check_corrections(
             f"new to the model, which was trained on {(usable & ~fair).sum():,} of your "
             f"{usable.sum():,}."
         )
-    groups = grouped(corpus, progress.muted()).groups
+    groups = joined_by_overlap(grouped(corpus, progress.muted()), progress.muted()).groups
     if (count := len(np.unique(groups[fair]))) < _LEAST_GROUPS:
         return _too_few(f"yours are from {count}")
     fold_of = np.full(groups.max() + 1, -1)

@@ -23,6 +23,7 @@ from tagstudio.pipeline.corpus import Corpus, a_few, read_inputs
 from tagstudio.pipeline.grouping import group_rows
 from tagstudio.pipeline.held_out import ALWAYS_TRAINING, Trial, run_trials, train_trials
 from tagstudio.pipeline.new_sites import with_new_sites
+from tagstudio.pipeline.overlaps import joined_by_overlap
 from tagstudio.pipeline.provenance import known_to
 from tagstudio.pipeline.train import Plan, prepare
 from tagstudio.progress import SILENT, Progress
@@ -40,8 +41,9 @@ class Evaluated:
 
 def cross_validate(dataset: Dataset, plan: Plan, progress: Progress = SILENT) -> Evaluated:
     """Each fold is scored by a model trained from scratch on the others."""
-    prepared = prepare(dataset, plan, progress.part(0, 0.1))
-    corpus = prepared.corpus
+    prepared = prepare(dataset, plan, progress.part(0, 0.08))
+    corpus = joined_by_overlap(prepared.corpus, progress.part(0.08, 0.1))
+    prepared = replace(prepared, corpus=corpus)
     folds, split = _split(corpus, plan.seed)
     sides = [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
     sites = len({example.site for example in corpus.examples} - {""})
@@ -75,7 +77,8 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
         notes.append(f"The model does not know {len(strange)} labels: {a_few(strange)}.")
     inputs = [input_file for _, input_file in readable]
     groups, grouping = group_rows(readable, progress.muted())
-    corpus = Corpus(dataset.name, examples, inputs, model.labels, targets, groups, False)
+    corpus = Corpus(dataset.name, examples, inputs, model.labels, targets, groups, False, grouping)
+    corpus = joined_by_overlap(corpus, progress.part(0.1, 0.2))
     classes = model.single_label and all(len(item.present) == 1 for item in labels)
     if classes:
         corpus.targets[:] = targets == PRESENT
@@ -83,7 +86,7 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
         corpus.targets[:, ~(targets == PRESENT).any(axis=0)] = UNKNOWN
     seen = known_to(model.trained_on, inputs, progress.muted())
     tested = np.array([example.fold == "test" for example in examples])
-    chosen = ~seen & (tested if tested.any() else ~np.isin(groups, groups[seen]))
+    chosen = ~seen & (tested if tested.any() else ~np.isin(corpus.groups, corpus.groups[seen]))
     if not chosen.any():
         raise DataError(
             "The model was trained on all of these recordings, or on others of their groups. "
@@ -92,12 +95,12 @@ def score_model(dataset: Dataset, model: Model, progress: Progress = SILENT) -> 
     split = f"A saved model on {'the test rows' if tested.any() else 'other data'}."
     if left_out := int((~chosen).sum()):
         split += f" Left out {left_out} recordings that it was trained on or that belong with them."
-    split += _grouped_as(grouping)
+    split += _grouped_as(corpus.grouping)
     if classes:
         chosen &= (corpus.targets == PRESENT).any(axis=1)
     corpus = corpus.rows(np.asarray(chosen))
     corpus = replace(corpus, single_label=classes and is_single_label(corpus.targets))
-    trial = Trial(model, np.ones(len(corpus.examples), bool), progress.part(0.1, 1, "Testing"))
+    trial = Trial(model, np.ones(len(corpus.examples), bool), progress.part(0.2, 1, "Testing"))
     evaluation, unscored = run_trials(corpus, [trial], split, notes)
     failures += unscored
     if not evaluation.names:
@@ -117,7 +120,7 @@ def with_scores(model: Model, evaluation: Evaluation) -> Model:
 def _grouped_as(grouping: str) -> str:
     if grouping:
         return f" Grouped: {grouping}."
-    return " No copies or named clips were found. If files share a source, give them a group."
+    return " No two files share audio. If some were cut from one recording, give them a group."
 
 
 def _split(corpus: Corpus, seed: int) -> tuple[Array, str]:
