@@ -1,8 +1,10 @@
 """A project keeps the starter that it holds when the program comes with a newer one."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tagstudio.models.catalogue import STARTERS, edition, shipped_edition
+from tagstudio.predictors.combined import Adapted
 from tagstudio.project import keys, recordings, results
 from tagstudio.project.results import ModelEntry
 from tagstudio.project.store import Project
@@ -59,6 +61,14 @@ def switch_to(project: Project, starter: str, model_id: int) -> None:
         project.remember(keys.DEFAULT_MODEL, model_id)
 
 
-def is_of_earlier(entry: ModelEntry | None, starter: str) -> bool:
-    """Whether it is the earlier edition, or was corrected from that."""
-    return entry is not None and entry.name.startswith(earlier_name(starter))
+def corrects_earlier(project: Project, entry: ModelEntry, starter: str) -> bool:
+    """Whether it was made by correcting the earlier edition, whatever it is called now."""
+    model = results.stored_model(project, entry.id)
+    if not isinstance(model.predictor, Adapted):
+        return False
+    while isinstance(last := model.predictor, Adapted):
+        model = replace(model, labels=model.labels[: last.base_labels], predictor=last.base)
+    earlier = (e for e in results.list_models(project) if e.origin == earlier_name(starter))
+    # The project may have respelt the labels since.
+    copies = (replace(results.stored_model(project, e.id), labels=model.labels) for e in earlier)
+    return edition(model) in map(edition, copies)

@@ -53,9 +53,11 @@ def test_retrain_says_what_changed_and_a_click_lists_it(qtbot, open_window, old_
     click_row(table, cells(table, 0).index(label), 2)
     assert set(window.library.model.ids) == lost
 
+    results.rename_models(window.session.context.project, {tagger.entry.id: ("My ears", "")})
+    tagger.refresh()
     click_button(window.banners, "Use the New One")
     settle(qtbot, window)
-    names = [EARLIER, f"{EARLIER}, corrected", MUSIC, f"{MUSIC}, corrected"]
+    names = [EARLIER, "My ears", MUSIC, f"{MUSIC}, corrected"]
     assert [entry.name for entry in tagger.entries] == names
     assert tagger.entry.name == names[-1]
     spelt = {label.casefold() for label in tagger.labels}  # the project has its own `drums`

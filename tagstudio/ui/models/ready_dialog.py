@@ -19,7 +19,7 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, button, column, label, named, row, shrinkable
 from tagstudio.workflows.samples import SAMPLES
-from tagstudio.workflows.starter_editions import earlier_name, is_of_earlier, with_newer_edition
+from tagstudio.workflows.starter_editions import earlier_name, with_newer_edition
 
 _NAMES = (*CARDS, *SAMPLES)
 _NETWORK_FILES = ("Networks", frozenset({".onnx", ".tflite", ".zip"}))
@@ -140,8 +140,8 @@ class ReadyDialog(QDialog):
             self._refresh()
         elif name in SAMPLES:
             self._downloads.open_sample(name)
-        elif self._is_newer() and is_of_earlier(self._session.tagger.entry, name):
-            self._session.starter_offer.accept(name)
+        elif self._is_newer():
+            self._session.starter_offer.accept(name, choose=True)
             self.close()
         elif is_available(name):
             self._session.tagger.choose_ready(name)

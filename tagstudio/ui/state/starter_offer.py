@@ -21,21 +21,30 @@ class StarterOffer(QObject):
         context.project_changed.connect(self._check)
         tagger.model_reread.connect(self._withdraw)
 
-    def accept(self, starter: str) -> None:
-        """Use it in place of the earlier one. If that was corrected, so is the new one."""
-        project, tagger = self._context.project, self._tagger
+    def accept(self, starter: str, *, choose: bool = False) -> None:
+        """Use it in place of the earlier one. If that was corrected, so is the new one.
 
-        def added(model_id: int) -> None:
+        With `choose`, it also takes the place of any other model in the collection in view.
+        """
+        project, tagger, entry = self._context.project, self._tagger, self._tagger.entry
+
+        def add(_progress: Progress) -> tuple[int, bool]:
+            corrected = entry and starter_editions.corrects_earlier(project, entry, starter)
+            return ready.newest_copy(project, starter), bool(corrected)
+
+        def added(result: tuple[int, bool]) -> None:
+            model_id, corrected = result
             starter_editions.switch_to(project, starter, model_id)
             tagger.refresh()
-            if starter_editions.is_of_earlier(tagger.entry, starter):
+            if corrected and tagger.entry == entry:
                 self._experiments.retrain(ModelEntry(model_id, starter, starter))
+            elif choose:
+                tagger.choose_ready(starter)
             else:
                 earlier = starter_editions.earlier_name(starter)
                 self._context.say(f"The list of models now has both {starter} and {earlier}.")
 
-        add = partial(ready.newest_copy, project, starter)
-        self._context.jobs.start(lambda _progress: add(), added, title=f"Loading {starter}")
+        self._context.jobs.start(add, added, title=f"Loading {starter}")
 
     def _check(self) -> None:
         project, self._offered = self._context.project, []
