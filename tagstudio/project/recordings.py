@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -169,11 +169,18 @@ def set_collection_source(project: Project, collection_id: int, source: str) -> 
 
 
 def list_recordings(
-    project: Project, collection_id: int, most: int | None = None
+    project: Project,
+    collection_id: int,
+    most: int | None = None,
+    *,
+    earlier: Mapping[int, Recording] | None = None,
 ) -> list[Recording]:
-    """In the order in which they were added."""
+    """In the order in which they were added. Those equal to `earlier` ones share their memory."""
     # With the plus, SQLite walks the table in order and need not sort it first.
-    return list(islice(_read(project, "+collection_id = ?", collection_id), most))
+    found = islice(_read(project, "+collection_id = ?", collection_id), most)
+    if earlier:
+        return [same if (same := earlier.get(r.id, r)) == r else r for r in found]
+    return list(found)
 
 
 def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
@@ -182,8 +189,9 @@ def recordings_by_id(project: Project, ids: Iterable[int]) -> list[Recording]:
 
 def _read(project: Project, condition: str, value: object) -> Iterator[Recording]:
     """Recordings from their rows. Equal labels and places share one object, to save memory."""
-    labels, places, catalogues = cache(effective_labels), cache(_place), cache(json.loads)
+    labels, catalogues = cache(effective_labels), cache(json.loads)
     music = cache(parse_tempo_and_key)
+    places = lru_cache(_place)  # bounded, since each field recording has its own start
     for id_, path, *row in project.rows(
         "SELECT id, path, audio_id, name, title, artist, composer, album, year,"
         ' seconds, rate_hz, stamp, error, "group", fold, boxed, site, started, latitude, longitude,'

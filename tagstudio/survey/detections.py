@@ -24,6 +24,7 @@ VERDICT_NAMES = {PRESENT: "confirmed", ABSENT: "rejected", UNKNOWN: "unsure", No
 _KIND_OF_SOUND = re.compile(r"[\s_:,(-]+(calls?|songs?|drum(ming)?|alarm)\)?$", re.IGNORECASE)
 _COLUMNS = ("recording_id", "start_s", "end_s", "score", "verdict")
 _ROWS_AT_ONCE = 2000
+_ZEROS = np.broadcast_to(np.int32(0), 2**31 - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +230,7 @@ def concatenate(parts: Iterable[Detections]) -> Detections:
 
 def _zeros(length: int) -> Array:
     """The column of a table that has one label. It takes no memory."""
-    return np.broadcast_to(np.int32(0), length)
+    return _ZEROS[:length]
 
 
 def expand_ranges(first: Array, last: Array) -> tuple[Array, Array]:

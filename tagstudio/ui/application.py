@@ -48,7 +48,6 @@ def run(paths: list[Path], *, demo: bool = False) -> int:
     session.open([path for path in paths if path != first])
     application.file_opened.connect(lambda path: session.open([path]))
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    gc.freeze()  # what was imported never becomes garbage, and need not be searched for it
     return application.exec()
 
 
@@ -71,8 +70,9 @@ class Application(QApplication):
             self.setWindowIcon(QIcon(QPixmap(str(path))))
         # Python would otherwise collect on any thread, and destroy Qt objects on the wrong one.
         gc.disable()
+        self._frozen_modules = 0
         self._collecting = QTimer(self, interval=200)
-        self._collecting.timeout.connect(_collect_garbage)
+        self._collecting.timeout.connect(self._collect_garbage)
         self._collecting.start()
         # The window's thread asks for the interpreter lock hundreds of times in one repaint.
         # Windows waits in whole milliseconds, so less would make the waiting threads spin.
@@ -87,12 +87,15 @@ class Application(QApplication):
                 self.file_opened.emit(path)
         return super().event(event)
 
-
-def _collect_garbage() -> None:
-    """As the interpreter would: each generation once the younger has been collected enough."""
-    due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if all(due) else int(due[1]))
+    def _collect_garbage(self) -> None:
+        """As the interpreter would: each generation once the younger has been collected enough."""
+        if len(sys.modules) > self._frozen_modules:
+            # What is imported never becomes garbage, and searching it would stall the window.
+            self._frozen_modules = len(sys.modules)
+            gc.freeze()
+        due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if all(due) else int(due[1]))
 
 
 def first_project(paths: list[Path], *, demo: bool) -> Path:

@@ -66,12 +66,19 @@ def read_files(
 
 
 def current_recordings(
-    project: Project, collection_id: int, progress: Progress = SILENT
+    project: Project,
+    collection_id: int,
+    progress: Progress = SILENT,
+    *,
+    earlier: Mapping[int, Recording] | None = None,
 ) -> list[Recording]:
-    """A collection's recordings, checked against the disk. Call this before reading their audio."""
-    known = recordings.list_recordings(project, collection_id)
+    """A collection's recordings, checked against the disk. Call this before reading their audio.
+
+    Those equal to `earlier` ones share their memory.
+    """
+    known = recordings.list_recordings(project, collection_id, earlier=earlier)
     if read_files(project, collection_id, progress, among=known):
-        return recordings.list_recordings(project, collection_id)
+        return recordings.list_recordings(project, collection_id, earlier=earlier)
     return known
 
 

@@ -152,7 +152,9 @@ class Library(QObject):
             back = {c.id for c in recordings.list_collections(self._context.project)}
             shown = next((id_ for id_ in change.ids("collections") if id_ in back), self._wanted_id)
             self.show_collection(shown)
-        elif change.touches("collections", "recordings", "details", "renames") or change.step.large:
+        elif change.touches("collections", "recordings", "details", "renames") or (
+            change.step.large and not change.step.keys.keys() <= {"boxes", "finds", "sources"}
+        ):
             self._load(
                 self._wanted_id, check_files=change.replayed or change.touches("collections")
             )
@@ -191,7 +193,7 @@ class Library(QObject):
 
     def _load(self, wanted_id: int | None, *, check_files: bool) -> None:
         project, edits, shown = self._context.project, self._edits, self.collection
-        self._wanted_id = wanted_id
+        self._wanted_id, earlier = wanted_id, self.recordings
         # A load that this one replaces may have been about to look at the files.
         check_files = self._check_due = check_files or self._check_due
 
@@ -206,7 +208,7 @@ class Library(QObject):
                 if len(first) < _FIRST_ROWS:
                     return known, chosen, first
                 progress.send((known, chosen, first))
-            return known, chosen, recordings.list_recordings(project, chosen.id)
+            return known, chosen, recordings.list_recordings(project, chosen.id, earlier=earlier)
 
         def done(loaded: _Loaded) -> None:
             if edits != self._edits:  # a label was typed meanwhile, which this reading may lack
@@ -249,14 +251,14 @@ class Library(QObject):
                 self._read_again = True
                 return
             self._reading.cancel()
-        shown = list(self.recordings.values())
+        shown = dict(self.recordings)
 
         def work(progress: Progress) -> bool:
             # The rows in view may be older than the stored ones, which others keep up to date too.
-            now = current_recordings(project, collection_id, progress)
+            now = current_recordings(project, collection_id, progress, earlier=shown)
             return len(now) != len(shown) or any(
                 (a.file, a.stamp, a.error, a.audio_id) != (b.file, b.stamp, b.error, b.audio_id)
-                for a, b in zip(now, shown, strict=False)
+                for a, b in zip(now, shown.values(), strict=False)
             )
 
         self._read_id, self._read_again = collection_id, False

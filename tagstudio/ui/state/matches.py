@@ -84,6 +84,7 @@ class Matches(QObject):
         self._update = SearchUpdate(join([]), frozenset())
         self._answers: dict[tuple[int, float, float], int] = {}
         self._threshold: float | None = None
+        self._outlined: tuple[object, list[Segment]] = None, []
         self._stale = self._turn_due = False
         self._then: Callable[[], object] | None = None
 
@@ -120,11 +121,12 @@ class Matches(QObject):
         """The best matches in the recording in view, while a pane shows the search."""
         if not (self.on_show and self.find and self.ranking and (now := self._library.current)):
             return []
-        found = self.ranking.found
-        rows = np.flatnonzero(self.ranking.matches(self.threshold) & (found.sources == now.id))
-        return match_segments(
-            self.find, found[rows[np.argsort(-found.scores[rows])[:_MOST_OUTLINED]]]
-        )
+        if (key := (self.ranking, self.threshold, now.id)) != self._outlined[0]:
+            found = self.ranking.found
+            rows = np.flatnonzero(self.ranking.matches(self.threshold) & (found.sources == now.id))
+            best = found[rows[np.argsort(-found.scores[rows])[:_MOST_OUTLINED]]]
+            self._outlined = key, match_segments(self.find, best)
+        return self._outlined[1]
 
     def begin(self, examples: Sequence[tuple[int, Segment]]) -> None:
         """Search for boxes or passages, each given with its recording's id."""
