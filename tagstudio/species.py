@@ -17,6 +17,7 @@ _FORMS = tuple(
         ),
     )
 )
+_BEFORE_KIND = re.compile(rf" \({_SCIENTIFIC}\)(?= (call|song|drum|alarm))")
 _NOT_A_NAME = re.compile(
     r"\b(calls?|songs?|alarm|drum(s|ming)?|flight|buzz|social|(fe)?males?|juveniles?|adults?|chorus"
     r"|notes?|type|noise|unsure|maybe|piano|guitar|voice|solo|nova|opera|music|version)\b"
@@ -34,7 +35,7 @@ def species_names(text: str) -> tuple[str, str] | None:
 
 def common_name(label: str) -> str:
     """The label without its scientific name, for where there is little room."""
-    return (species_names(label) or (label,))[0]
+    return names[0] if (names := species_names(label)) else _BEFORE_KIND.sub("", label)
 
 
 def is_species(text: str) -> bool:

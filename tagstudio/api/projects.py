@@ -41,7 +41,7 @@ _NUMERIC = {
 }
 _SPECIES_NUMBERS = {
     *("threshold", "detections", "unsure", "rejected", "best_score", "sites", "days"),
-    *("example_start", "example_end"),
+    *("corrected", "example_start", "example_end"),
 }
 """Only in that table, since the library has a column of text that is named `rejected`"""
 _OPEN: "weakref.WeakValueDictionary[Path, Project]" = weakref.WeakValueDictionary()

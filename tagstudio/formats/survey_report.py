@@ -12,6 +12,7 @@ from tagstudio.evaluation.tables import Sheet
 from tagstudio.formats.html_page import definitions, element, grid, shaded_cell, table, write_page
 from tagstudio.formats.svg import activity_svg, chart_svg
 from tagstudio.parts import Array
+from tagstudio.species import common_name
 from tagstudio.survey.accumulation import accumulate
 from tagstudio.survey.count_grid import CountGrid, count_grid
 from tagstudio.survey.daylight import Daylight
@@ -86,7 +87,7 @@ def _parts(survey: ReportedSurvey) -> Iterator[str]:
         if example := survey.examples.get(label):
             yield _figure(label, example)
         if curve.dates:
-            yield activity_svg(label, count_grid(own, "Hour"), sun)
+            yield activity_svg(common_name(label), count_grid(own, "Hour"), sun)
         if with_maps:
             yield _heat_map(count_grid(own, "Date", by_site=True))
         yield "</section>"

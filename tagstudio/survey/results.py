@@ -26,6 +26,8 @@ class LabelSummary:
     count: int
     """The detections that count, which include the confirmed and the unsure"""
     confirmed: int
+    corrected: int
+    """Those of the confirmed to which a person gave this label in place of the source's"""
     unsure: int
     rejected: int
     best_score: float | None
@@ -82,14 +84,25 @@ class LabelResults:
         """What counts, in no order: windows that are not rejected, and all that are confirmed."""
         if not len(self.verdicts):
             return self.runs
+        return concatenate([self._other_runs(), self._accepted_near_verdicts])
+
+    def relabelled(self) -> Detections:
+        """Those of `accepted` that have this label only because a person corrected another."""
+        if not len(self.corrected):
+            return NO_DETECTIONS
+        found = self._accepted_near_verdicts
+        return found[overlapped(found, self.corrected) & ~overlapped(found, self.runs)]
+
+    @cached_property
+    def _accepted_near_verdicts(self) -> Detections:
+        """What counts in the recordings that have a verdict."""
         windows = self._judged_windows()
         windows = windows[windows.score >= self.threshold]
         said = verdicts_on(windows, self.verdicts)
         unsure = self.verdicts[self.verdicts.verdict == UNKNOWN]
         said[(said == UNREVIEWED) & self._scored(unsure, windows)[1]] = UNKNOWN
         kept = replace(windows, verdict=said)[said != ABSENT]
-        judged = concatenate([kept, self.confirmed]).in_order().merged()
-        return concatenate([self._other_runs(), judged])
+        return concatenate([kept, self.confirmed]).in_order().merged()
 
     def reviewed(self) -> Detections:
         """The detections with their verdicts, also the rejected, in no order.
@@ -117,6 +130,7 @@ class LabelResults:
             self.threshold,
             count=len(found),
             confirmed=len(yes),
+            corrected=len(self.relabelled()),
             unsure=int(np.count_nonzero(found.verdict == UNKNOWN)),
             rejected=int(np.count_nonzero(~np.isnan(self._scored(no)[0].score))),
             best_score=top if np.isfinite(top) else None,

@@ -8,6 +8,8 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import numpy as np
+
 from tagstudio.audio.tags import DETAILS
 from tagstudio.calls.measure import TITLES
 from tagstudio.files import without_home
@@ -75,7 +77,9 @@ class _Selection:
                 placed = site_positions(counted, {r.id: r for r in known})
                 places = {site: (name, *placed[site] * self.positions) for site in counted.sites}
                 thresholds = survey.thresholds if survey.scan else None
-                yield _Tallied(survey.name, thresholds, counted, places)
+                given = ((x, survey.by_label[x].relabelled()) for x in counted.labels)
+                corrected = None if by_species else tally(given, survey.efforts)
+                yield _Tallied(survey.name, thresholds, counted, places, corrected)
 
 
 class _Tallied(NamedTuple):
@@ -84,6 +88,8 @@ class _Tallied(NamedTuple):
     tallies: Tallies
     places: Mapping[str, Sequence[str]]
     """For each site, its collection and any position"""
+    corrected: Tallies | None
+    """Of those that a person gave their label in place of the source's. Not by species."""
 
 
 def write_table(
@@ -232,7 +238,7 @@ def _detections(project: Project, selection: _Selection, progress: Progress) -> 
 
 
 def _species(project: Project, selection: _Selection, _progress: Progress) -> Rows:
-    counts = ("detections", "confirmed", "unsure", "rejected")
+    counts = ("detections", "confirmed", "unsure", "rejected", "corrected")
     example = ("example_file", "example_start", "example_end")
     yield (
         "label",
@@ -258,6 +264,7 @@ def _species(project: Project, selection: _Selection, _progress: Progress) -> Ro
                 yield (
                     *(found.label, survey.name, number_text(found.threshold)),
                     *map(str, (found.count, found.confirmed, found.unsure, found.rejected)),
+                    str(found.corrected),
                     *(_score(found.best_score), str(found.sites), str(found.days), *where, name),
                 )
 
@@ -272,14 +279,17 @@ def _calendar(project: Project, selection: _Selection, progress: Progress) -> Ro
 
 
 def _survey(project: Project, selection: _Selection, _progress: Progress) -> Rows:
-    header = ("label", "source", "site", "date", "searched_hours", *KINDS, "threshold")
-    yield (*header, "collection", *_POSITION * selection.positions)
-    for source, thresholds, counted, places in selection.tallies(project, by_species=False):
+    header = ("label", "source", "site", "date", "searched_hours", *KINDS, "corrected")
+    yield (*header, "threshold", "collection", *_POSITION * selection.positions)
+    every = selection.tallies(project, by_species=False)
+    for source, thresholds, counted, places, corrected in every:
+        assert corrected
         cells = counted.by_date
+        columns = np.dstack([cells.counts, corrected.by_date.counts.sum(axis=2)])
         sites = [counted.sites[site] for site in cells.site.tolist()]
         dates = [str(date or "") for date in cells.when.tolist()]
         searched = list(zip(sites, dates, map(number_text, cells.hours.tolist()), strict=True))
-        for label, counts in zip(counted.labels, cells.counts, strict=True):
+        for label, counts in zip(counted.labels, columns, strict=True):
             threshold = number_text(thresholds.of(label) if thresholds else None)
             for cell, found in zip(searched, counts.tolist(), strict=True):
                 yield (label, source, *cell, *map(str, found), threshold, *places[cell[0]])
@@ -292,7 +302,7 @@ def _history(project: Project, selection: _Selection, _progress: Progress) -> Ro
     occasions = max((detection_history(one, rule).occasions for one in firsts), default=0)
     covariates = ("label", "source", "collection", *_POSITION * selection.positions)
     yield history_header(occasions, covariates)
-    for source, _, counted, places in every:
+    for source, _, counted, places, _ in every:
         for one in map(counted.only, counted.labels):
             for label, site, observed, effort in detection_history(one, rule).rows(occasions):
                 yield (site or NO_SITE, *observed, label, source, *places[site], *effort)

@@ -13,8 +13,10 @@ from tagstudio.errors import DataError, FileError, SettingError
 from tagstudio.evaluation.tables import Cell, Sheet
 from tagstudio.files import stamp_of
 from tagstudio.formats.survey_report import Figure, ReportedSurvey, write_report_page
+from tagstudio.models.cards import CARDS
+from tagstudio.models.model import Model
 from tagstudio.progress import SILENT, Progress
-from tagstudio.project import keys, recordings, scans
+from tagstudio.project import keys, recordings, results, scans
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
 from tagstudio.segments import Segment
@@ -121,7 +123,9 @@ def _methods(
         methods.append(("Source", f"{found}it has one, or is marked as fully boxed."))
     else:
         found = f"Results imported from {scan.name}, in windows of typically {scan.window_s:g} s."
+        version = "Not recorded. Add the name and version of the detector that wrote these results."
         if scan.model_id:
+            version = _origin(results.read_model(project, scan.model_id))
             options = project.recall(keys.scan_options(survey.collection_id, scan.model_id))
             found = f"The model {scan.name}, on windows of {scan.window_s:g} s"
             found += (
@@ -140,6 +144,7 @@ def _methods(
         )
         methods += [
             ("Source", found),
+            ("Model", version),
             *(("Searched", str(each)) for each in covered if each.table.source_id == scan.id),
             ("Thresholds", f"{usual}. The table of species has them all."),
             (
@@ -151,6 +156,8 @@ def _methods(
     yes, unsure, left = tallies.by_date.counts.sum(axis=(0, 1)).tolist()
     checked = f"Of {yes + unsure + left:,} detections of {len(tallies.labels):,} species, {yes:,} "
     checked += f"were confirmed, {unsure:,} left unsure, and {left:,} not reviewed."
+    if corrected := sum(each.corrected for each in survey.detected()):
+        checked += f" For {corrected:,} of the confirmed, a person corrected the source's label."
     place = "Left out, and sunrise and sunset are rounded to half an hour."
     return [
         *methods,
@@ -162,6 +169,15 @@ def _methods(
         ),
         ("Positions", "In the table of effort." if positions else place),
     ]
+
+
+def _origin(model: Model) -> str:
+    """Its version and credit, and those of the networks that it builds on."""
+    taught = model.trained_on
+    trained = f"Trained on {taught.recordings:,} recordings, by the recipe {model.recipe}."
+    own = model.card.credit if model.card else "A search by example." if model.searches else trained
+    networks = (f"It builds on {name}. {CARDS[name].credit}" for name in model.network_names)
+    return " ".join([own, *networks])
 
 
 def _effort(
@@ -189,14 +205,14 @@ def _species(survey: Survey, detected: Sequence[LabelSummary]) -> Sheet:
     for each in detected:
         checked = sampled = "not measured"
         if survey.scan and each.checked:
-            results = survey.by_label[each.label]
+            own = survey.by_label[each.label]
             # A label that a person gave, or a yes below the threshold, is not the source's merit.
-            reviewed = results.reviewed()
+            reviewed = own.reviewed()
             said = reviewed.verdict[reviewed.score >= each.threshold].tolist()
             if judged := said.count(PRESENT) + said.count(ABSENT):
                 checked = f"{said.count(PRESENT) / judged:.0%} of {judged:,}"
-            estimates = sampled_precisions(results.windows, results.verdicts)
-            lowest = results.windows.score[results.windows.score >= each.threshold]
+            estimates = sampled_precisions(own.windows, own.verdicts)
+            lowest = own.windows.score[own.windows.score >= each.threshold]
             # They run from the highest score down, and must reach every window that counts.
             least = float(lowest.min()) if len(lowest) else -1.0
             if found := next((e for e in estimates if e.threshold <= least + 1e-6), None):

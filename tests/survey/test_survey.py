@@ -105,6 +105,13 @@ def test_a_yes_counts_only_for_a_source_that_detected_it_or_that_it_corrects():
         "wren": [(3, PRESENT)],
     }
     assert {label: counted(found) for label, found in other.items()} == {"wren": [(50, None)]}
+    assert [one[label].summary.corrected for label in ("owl", "wren")] == [1, 0]
+
+
+def test_a_correction_to_a_label_that_the_source_also_gave_there_is_the_sources_own():
+    verdicts = [said(20, ABSENT), said(20, PRESENT, label="owl")]
+    owl = results([window(20), window(20, label="owl")], verdicts)["owl"].summary
+    assert (owl.confirmed, owl.corrected) == (1, 0)
 
 
 def test_a_label_has_its_exception_or_the_common_threshold_or_the_models():

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -8,6 +9,7 @@ import tagstudio
 from tagstudio.cli.main import cli
 from tagstudio.errors import SettingError
 from tagstudio.features.windows import window_spans
+from tagstudio.models.cards import CARDS
 from tagstudio.models.model_file import save_model
 from tagstudio.project import recordings, results, scans
 from tagstudio.project.keys import ScanOptions
@@ -77,3 +79,14 @@ def test_each_recording_has_the_range_of_its_own_place_and_week(tmp_path, music_
         recordings.set_places(project, {2: Place("", may, (51, 8))})
         assert with_detections() == {1, 2, 4}
         assert asked[3:] == [((51, 8), 18)]
+
+
+@pytest.mark.parametrize("card", [CARDS["birdnet"], None])
+def test_a_report_says_which_model_searched(tmp_path, music_model, card):
+    save_model(replace(music_model, card=card), model := tmp_path / "m.tsmodel")
+    with tagstudio.open_project(tmp_path / "a.tagstudio") as project:
+        project.add(write_wav(tmp_path / "a.wav", hiss(2)))
+        project.scan(model)
+        project.report(page := tmp_path / "report.html")
+    trained = f"Trained on {music_model.trained_on.recordings} recordings"
+    assert f"<dt>Model</dt><dd>{'BirdNET 2.4' if card else trained}" in page.read_text("utf-8")
