@@ -26,6 +26,7 @@ from tagstudio.ui.widgets.basics import W, named
 
 if TYPE_CHECKING:
     from tagstudio.ui.browse.pane import BrowseTabs
+    from tagstudio.ui.calls.box_keys import BoxKeys
     from tagstudio.ui.calls.find_panel import FindPanel
     from tagstudio.ui.calls.pane import CallsTabs
     from tagstudio.ui.evaluate.pane import EvaluatePane
@@ -165,6 +166,12 @@ class Panes(QStackedWidget):
         from tagstudio.ui.calls.find_panel import FindPanel
 
         return FindPanel(self._session, self._actions, self.viewer.spectrogram)
+
+    @cached_property
+    def box_keys(self) -> "BoxKeys":
+        from tagstudio.ui.calls.box_keys import BoxKeys
+
+        return BoxKeys(self._session, self.viewer.spectrogram)
 
     @cached_property
     def box_labels(self) -> LabelPanel:

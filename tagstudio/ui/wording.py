@@ -28,3 +28,8 @@ def tooltip(text: str) -> str:
 def menu_text(text: str) -> str:
     """Escape `&`, which menus and buttons take for a keyboard hint."""
     return text.replace("&", "&&")
+
+
+def duration(seconds: float) -> str:
+    """`2.5 min`, or `1,204.0 h` from an hour on."""
+    return f"{seconds / 3600:,.1f} h" if seconds >= 3600 else f"{seconds / 60:.1f} min"

@@ -26,6 +26,8 @@ COLUMNS = 86_400 // COLUMN_S
 _COLUMNS_PER_PIECE = 60
 """Cores share a long recording in pieces of ten minutes."""
 _LONGEST_CYCLE_S = 3600
+_LEAST_SHARE = 1 / 40
+"""Of the time from the first recording to the last, for one that stands alone to be legible"""
 
 
 class _Piece(NamedTuple):
@@ -53,6 +55,12 @@ class DaySpectrogram:
         return max(recording.rate_hz for recording in self.recordings) / 2
 
     @property
+    def spans_s(self) -> Array:
+        """(recordings, 2): from when to when each was recorded on this day."""
+        ends_s = self.starts_s + [recording.seconds for recording in self.recordings]
+        return np.column_stack([self.starts_s, ends_s]).clip(0, 86_400)
+
+    @property
     def cycle_s(self) -> float:
         """The usual time from one start to the next if the recorder paused between, else zero."""
         steps_s = np.diff(np.unique(self.starts_s))
@@ -63,18 +71,24 @@ class DaySpectrogram:
     def on_clock(self, *, widened: bool) -> Array:
         """(COLUMNS,): the spectrum at each ten seconds of the day, or -1.
 
-        `widened` stretches each recording over the pause that follows it in the recorder's cycle.
+        `widened` stretches each recording over the pause that follows it in the recorder's cycle,
+        and one that stands alone until it is legible.
         """
         shown, cycle_s = np.full(COLUMNS, -1), self.cycle_s if widened else 0.0
+        least_s = _LEAST_SHARE * float(np.ptp(self.spans_s)) * widened
+        run_start_s, reached = 0.0, -math.inf
         edges = np.searchsorted(self.owners, np.arange(len(self.recordings) + 1))
         for index, start_s in enumerate(self.starts_s.tolist()):
             first, count = edges[index], edges[index + 1] - edges[index]
             later_s = self.starts_s[np.searchsorted(self.starts_s, start_s, "right") :][:1]
-            room_s = min([cycle_s, *(later_s - start_s)]) if start_s >= 0 else 0.0
             left = math.floor((start_s + self.offsets_s[first]) / COLUMN_S)
+            run_start_s = start_s if left > reached + 1 else run_start_s
+            wanted_s = max(cycle_s, run_start_s + least_s - start_s)
+            room_s = min([wanted_s, *(later_s - start_s)]) if start_s >= 0 else 0.0
             width = max(count, math.floor((start_s + room_s) / COLUMN_S) - left)
             columns = np.arange(max(left, 0), min(left + width, COLUMNS))
             shown[columns] = first + (columns - left) * count // width
+            reached = max(reached, left + max(count, cycle_s / COLUMN_S))
         return shown
 
     def picture(self, shown: Array) -> Array:
@@ -109,6 +123,13 @@ class DaySpectrogram:
         if not (len(spectra) and len(columns := np.flatnonzero(shown == spectra[0]))):
             return None
         return float(columns[0] * COLUMN_S + at_s % COLUMN_S * len(columns))
+
+
+def step_through(shown: Array, clock_s: float, by_s: float) -> float:
+    """Where the nearest spectrum at least `by_s` later or earlier is drawn, or else the last."""
+    starts_s = COLUMN_S * np.flatnonzero((shown >= 0) & (np.diff(shown, prepend=-1) != 0))
+    after = starts_s.searchsorted(clock_s + by_s, "left" if by_s > 0 else "right")
+    return float(starts_s[np.clip(after - (by_s < 0), 0, len(starts_s) - 1)])
 
 
 def day_spectrogram(

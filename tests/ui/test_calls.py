@@ -130,6 +130,27 @@ def test_boxes_are_drawn_moved_resized_split_merged_and_deleted_one_undo_each(qt
         assert segments(calls) == state
 
 
+def test_a_box_is_drawn_moved_resized_and_labelled_by_keys_alone(qtbot, calls):
+    def keys(*each):
+        for one in each:
+            press(calls, one)
+        settle(qtbot, calls)
+        return corners(segments(calls)) / [0.14, 0.14, RATE_HZ / 100, RATE_HZ / 100]  # in steps
+
+    calls.session.boxes.set_hotkey(0, "owl")
+    assert not len(keys("D", "Right", "Esc"))
+    np.testing.assert_allclose(keys("D", "Left", "Right", "Right", "Up", "1"), [(2, 12, 11, 31)])
+    (drawn,), table = segments(calls), calls.panes.calls.boxes.table
+    table.setFocus()
+    resized = keys("A", "Shift+Right", "Ctrl+Left", "Ctrl+Down", "Shift+Down", "Return")
+    np.testing.assert_allclose(resized, [(1, 13, 10, 30)])
+    assert (segments(calls)[0].label, table.hasFocus(), banners(calls)) == ("owl", True, "")
+    keys("Ctrl+Z")
+    assert segments(calls) == [drawn]
+    ((start, end, _, _),) = keys("A", *["Shift+Left"] * 12, "Tab")
+    assert 0 < end - start < 1
+
+
 def test_table_and_spectrogram_are_linked_both_ways(qtbot, found, speaker):
     table, picture, model = (
         found.panes.calls.boxes.table,

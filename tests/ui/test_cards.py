@@ -17,6 +17,8 @@ from tests.ui.driving import (
     click_plot,
     click_row,
     drop,
+    point_in,
+    press,
     settle,
 )
 
@@ -83,14 +85,36 @@ def test_the_calendar_leads_to_recordings_and_a_day_to_a_moment(qtbot, window, s
     QTest.mouseDClick(calendar.table.viewport(), LEFT, PLAIN, cell)
     settle(qtbot, window)
     assert day.title.text() == "Pond, 2024-05-03: 2 recordings"
+    picture = day.canvas.grab().toImage()
+    points = (point_in(day.canvas, day.plot.vb, hour * 3600, 2) for hour in (5.1, 5.3, 12))
+    first, second, nothing = map(picture.pixel, points)
+    assert nothing not in (first, second)  # 25 s, which on the clock is a third of a pixel
+    click(day.widened)
+    settle(qtbot, window)
     day.plot.setXRange(22 * 3600 - 150, 22 * 3600 + 150)
     click_plot(day.canvas, day.plot.getViewBox(), 22 * 3600 + 15, 2)
     settle(qtbot, window)
     assert library.current.name == "SMA01_20240503_220000.wav"
     assert window.session.player.position_s == 10
+    click(day.widened)
     click(day.earlier)
     settle(qtbot, window)
     assert day.drawn is None
+
+    window.panes.calls.setCurrentWidget(calendar)
+    calendar.table.setFocus()
+
+    def keys(*each):
+        for key in each:
+            press(window, key)
+            settle(qtbot, window)
+        return library.current.name[-15:-6], window.session.player.position_s
+
+    assert keys("Home", "Return") == ("0501_0500", 0)
+    assert keys("Right") == ("0501_0500", 10)
+    assert keys("End") == ("0501_2200", 20)
+    assert keys(*["Up"] * 7, "PgDown", "PgDown", "Right") == ("0503_0500", 0)
+    assert day.canvas.hasFocus()
 
 
 def test_a_dropped_deployment_table_shows_what_lies_outside_its_dates(qtbot, window, season):

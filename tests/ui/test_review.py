@@ -15,6 +15,7 @@ from tagstudio.survey.queues import Scope
 from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.widgets.grid_delegate import button_areas
 from tagstudio.workflows.demo_audio import write_collection
+from tagstudio.workflows.scan_thresholds import ALL_LABELS
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import (
     choose,
@@ -61,8 +62,7 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
 
     window = open_window()
     review = window.panes.calls.review
-    window.panes.calls.setCurrentWidget(review)
-    settle(qtbot, window)
+    assert review.isVisible()
     assert (window.session.review.current.start_s, review.tally.text()) == (
         33,
         "1 yes · 1 no · 0 unsure · 2 left",
@@ -122,6 +122,13 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
     model = read_model(session.context.project, session.tagger.entry.id)
     assert model.thresholds[model.labels.index("triller")] == pytest.approx(suggested)
     assert pane.threshold.value() == suggested
+
+    session.survey.set_threshold(ALL_LABELS, 0.11)
+    settle(qtbot, window)
+    bars = {bar.label: bar for bar in window.panes.tags.bars.bar_model.bars}
+    assert bars.pop("triller").threshold == pytest.approx(suggested)
+    assert {bar.threshold for bar in bars.values()} == {0.11}
+    assert all(bar.predicted == (bar.probability >= 0.11) for bar in bars.values())
 
 
 def test_the_first_view_lists_the_species_with_one_threshold_and_exceptions(

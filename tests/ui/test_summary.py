@@ -138,6 +138,22 @@ def test_tables_and_the_report_agree_and_keep_positions_out(
     assert (heat(summary)[0][0], shown[0].start_s) == ("✓1", 1)
 
 
+def test_a_cell_and_an_hour_are_opened_by_keys(qtbot, window, summary):
+    def opened(view, picture, *keys):
+        window.panes.calls.setCurrentWidget(summary)
+        choose(summary.view, view)
+        settle(qtbot, window)
+        picture.setFocus()
+        for key in (*keys, "Return"):
+            press(window, key)
+        settle(qtbot, window)
+        assert window.panes.calls.review.grid.hasFocus()
+        return [item.probability for item in window.session.review.queue.items]
+
+    assert opened("By site and day", summary.heat_map, "Down", "Down", "Right") == [0.4]
+    assert opened("By hour", summary.activity, "End", "Left") == [0.7]
+
+
 def test_the_save_menu_keeps_its_entries_when_it_is_opened_again(summary):
     seen = []
     for _ in range(3):
@@ -158,3 +174,9 @@ def test_the_report_claims_no_precision_that_was_not_measured(qtbot, window, sum
     precision = {row[0]: row[-2:] for row in cells if row[-1:] == ["not measured"]}
     assert precision["Wren"] == ["0% of 1", "not measured"]
     assert precision["Tit"] == ["not measured", "not measured"]
+    assert "For 1 of the confirmed, a person corrected" in page.read_text("utf-8")
+    with tagstudio.open_project(project.path, read_only=True) as copy:
+        tables = copy.table("survey"), copy.table("species")
+    for table in tables:
+        assert table["label"][table["corrected"] > 0].tolist() == ["Tit"]
+        assert table["corrected"].tolist() == table["confirmed"].tolist()

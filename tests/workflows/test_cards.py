@@ -261,6 +261,18 @@ def test_the_calendar_has_gaps_and_silent_clipped_and_empty_files(tmp_path, proj
     assert (calendar.gaps, calendar.unmeasured, calendar.troubled("silent")) == (2, 0, [2])
 
 
+def test_lone_recordings_are_stretched_to_be_legible_but_a_run_does_not_hide_its_gap(
+    tmp_path, project
+):
+    run = [f"04{minute:02}00" for minute in range(40)]
+    times = ["020000", *run, "220000"]
+    add_paths(project, [record(tmp_path / f"A_20240502_{at}.wav", 1) for at in times])
+    day = days.day_spectrogram(current_recordings(project, 1), "A", date(2024, 5, 2))
+    minutes = np.bincount(day.on_clock(widened=True) + 1)[1:] / 6
+    assert minutes.tolist() == [30, *[1] * 40, 30]
+    assert (day.on_clock(widened=False) >= 0).sum() == len(times)
+
+
 def test_a_day_is_drawn_on_the_clock_and_read_only_once(tmp_path, project, monkeypatch):
     tone = hiss(30, RATE_HZ, 0.01)
     tone[10 * RATE_HZ : 20 * RATE_HZ] += sine(1000, 10, RATE_HZ, 0.3)

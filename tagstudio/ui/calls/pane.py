@@ -14,9 +14,11 @@ from tagstudio.ui.review.detected_pane import DetectedPane
 from tagstudio.ui.review.matches_pane import MatchesPane
 from tagstudio.ui.review.queue_pane import QueuePane
 from tagstudio.ui.review.summary_pane import SummaryPane
+from tagstudio.ui.settings import user_settings
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.basics import action_button, boxed, row
 
+_LAST_TAB = "calls tab"
 _HINT = "Draw or choose one to twenty boxes around a sound, to find the others like it."
 
 
@@ -41,6 +43,11 @@ class CallsTabs(QTabWidget):
             ("Day", self.day),
         ):
             self.addTab(pane, title)
+            if title == user_settings().value(_LAST_TAB):
+                self.setCurrentWidget(pane)
+        self.currentChanged.connect(
+            lambda at: user_settings().setValue(_LAST_TAB, self.tabText(at))
+        )
         like = action_button(actions["find_like_these"])
         export = action_button(actions["export_annotations"], "Export…")
         self.setCornerWidget(boxed(row(like, export, spacing=4)))
@@ -51,6 +58,7 @@ class CallsTabs(QTabWidget):
 
     def _show_day(self, site: str, day: date) -> None:
         self.setCurrentWidget(self.day)
+        self.day.setFocus()
         self.day.show_day(site, day)
 
     def focus_boxes(self) -> None:

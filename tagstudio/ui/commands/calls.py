@@ -138,6 +138,20 @@ CALLS: Menu = (
         "delete_boxes", "&Delete", lambda w: w.session.boxes.delete(), ("Del", "Backspace"), _chosen
     ),
     Command(
+        "draw_box",
+        "Draw a Bo&x with the Keys",
+        lambda w: w.panes.box_keys.draw(),
+        ("D",),
+        lambda w: w.workspace == "calls" and has_audio(w),
+    ),
+    Command(
+        "adjust_box",
+        "Mo&ve or Resize with the Keys",
+        lambda w: w.panes.box_keys.adjust(),
+        ("A",),
+        lambda w: _chosen(w) == 1 and has_audio(w),
+    ),
+    Command(
         "box_range",
         "Box the Mar&ked Range",
         lambda w: w.panes.viewer.box_marked_range(),

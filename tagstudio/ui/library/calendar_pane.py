@@ -6,13 +6,11 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QAction, QBrush, QColor, QHideEvent, QPainter, QPen, QShowEvent
+from PySide6.QtGui import QAction, QBrush, QColor, QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QHeaderView,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTableView,
     QWidget,
 )
 
@@ -23,11 +21,12 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import boxed, column, row
+from tagstudio.ui.widgets.cell_table import CellTable
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture, offer_table
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import Index, Role, RowModel
-from tagstudio.ui.wording import NO_SITE, count, tooltip
+from tagstudio.ui.wording import NO_SITE, count, duration, tooltip
 from tagstudio.workflows.recording_calendar import (
     RecordingCalendar,
     SiteDay,
@@ -36,6 +35,7 @@ from tagstudio.workflows.recording_calendar import (
 )
 
 _MARKS = {"silent": "○", "clipped": "▲", "unreadable": "✕"}
+_WIDEST_SITE_PX = 140
 _UNDATED = (
     "No recording has a start time. Recorders put it in their files or names, and it can be typed "
     "in the Place panel."
@@ -75,8 +75,9 @@ class CalendarModel(RowModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         sites, days = self.calendar.sites, self.calendar.days
         if orientation == Qt.Orientation.Vertical:
-            wanted = role == Role.DisplayRole and section < len(sites)
-            return (sites[section] or NO_SITE)[:30] if wanted else None
+            site = (sites[section] or NO_SITE) if section < len(sites) else ""
+            texts: dict[int, str] = {Role.DisplayRole: site, Role.ToolTipRole: tooltip(site)}
+            return texts.get(role)
         if section >= len(days) or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         day = days[section]
@@ -99,12 +100,8 @@ class CalendarModel(RowModel):
         )
         if cell and cell.ids:
             troubles = (f", {len(ids):,} {k}" for k in _MARKS if (ids := getattr(cell, k)))
-            length = (
-                f"{cell.seconds / 3600:.1f} h"
-                if cell.seconds >= 3600
-                else f"{cell.seconds / 60:.1f} min"
-            )
-            what = f"{count(len(cell.ids), 'recording')}, {length}" + "".join(troubles)
+            what = f"{count(len(cell.ids), 'recording')}, {duration(cell.seconds)}"
+            what += "".join(troubles)
             what += ", under half of the usual time" * cell.short
         return f"{site or NO_SITE}, {day}: {what}"
 
@@ -133,9 +130,6 @@ class _CellPainter(QStyledItemDelegate):
             painter.fillRect(lacking, QBrush(QColor(now.bad), Qt.BrushStyle.BDiagPattern))
             painter.setPen(tint(now.bad, 0.6))
             painter.drawRect(lacking.adjusted(0, 0, -1, -1))
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(QPen(QColor(now.text), 2))
-            painter.drawRect(area)
         painter.restore()
 
 
@@ -161,12 +155,11 @@ class CalendarPane(QWidget):
         self._measuring: Job | None = None
         self._may_measure = True
         self.model = CalendarModel()
-        self.table = table = basics.named(QTableView(showGrid=False), "Calendar")
+        self.table = table = CellTable("Calendar")
+        table.setShowGrid(False)
         table.setHorizontalHeader(_DayHeader(Qt.Orientation.Horizontal, table))
         table.setModel(self.model)
         table.setItemDelegate(_CellPainter(table))
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.setTabKeyNavigation(False)
         small = table.font()
         small.setPointSizeF(0.85 * small.pointSizeF())
         for header, least in ((table.horizontalHeader(), 20), (table.verticalHeader(), 15)):
@@ -176,6 +169,8 @@ class CalendarPane(QWidget):
             header.setHighlightSections(False)
             header.setSectionsClickable(False)
         table.verticalHeader().setMaximumSectionSize(36)
+        table.verticalHeader().setMaximumWidth(_WIDEST_SITE_PX)
+        table.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.horizontalHeader().setMaximumSectionSize(90)
         table.clicked.connect(self._show_cell)
         table.activated.connect(self._open_cell)
@@ -191,7 +186,10 @@ class CalendarPane(QWidget):
         }
         deployments = basics.action_button(actions["import_deployments"], "Deployments…")
         ending = row((self.summary, 1), *self.troubles.values(), deployments, spacing=4)
-        self._placeholder = Placeholder(boxed(column((table, 1), ending, spacing=4)))
+        self._placeholder = Placeholder(
+            boxed(column((table, 1), ending, spacing=4)),
+            basics.action_button(actions["add_folder"]),
+        )
         self.setLayout(column(self._placeholder, margin=GAP // 2))
         self._library.recordings_changed.connect(self._start_anew)
         self._library.details_changed.connect(self._start_anew)
@@ -224,10 +222,9 @@ class CalendarPane(QWidget):
     def _show(self, calendar: RecordingCalendar) -> None:
         self.model.show_calendar(calendar)
         self._placeholder.say("" if calendar.days else _UNDATED)
-        hours = sum(cell.seconds for cell in calendar.cells.values()) / 3600
         parts = [
             f"{count(len(calendar.sites), 'site')}, {count(len(calendar.days), 'day')}",
-            f"{hours:,.1f} h",
+            duration(sum(cell.seconds for cell in calendar.cells.values())),
             f"▨ {count(calendar.gaps, 'gap')}",
             f"{calendar.undated:,} without a time" * bool(calendar.undated),
             f"{calendar.unmeasured:,} not checked yet" * bool(calendar.unmeasured),
@@ -255,8 +252,8 @@ class CalendarPane(QWidget):
             self._library.subset_shown.emit(Subset(self.model.describe(index), cell.ids, first))
 
     def _open_cell(self, index: Index) -> None:
+        self._show_cell(index)
         if (cell := self.model.cell(index)) and cell.seconds:
-            self._show_cell(index)
             self.day_wanted.emit(*self.model.place(index))
 
     def _show_troubled(self, kind: str) -> None:

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QToolTip
 
 from tagstudio.evaluation.charts import COLOURS
 from tagstudio.survey.count_grid import NOT_SEARCHED, CountGrid
@@ -32,6 +34,11 @@ class ActivityPlot(Canvas):
         self.ci.layout.setColumnStretchFactor(0, 1)
         self.ci.setContentsMargins(2, 0, 2, 0)
         self.shown: tuple[str, CountGrid, Daylight] | None = None
+        self.hour = 0
+        """The one that the arrows have reached"""
+        self._marker = pg.LinearRegionItem(movable=False, brush=pg.mkBrush(None))
+        self._marker.hide()
+        self.plot.vb.addItem(self._marker, ignoreBounds=True)
         self.scene().sigMouseClicked.connect(self._clicked)
         offer_picture(self, "Activity")
         self.restyle()
@@ -59,8 +66,40 @@ class ActivityPlot(Canvas):
         self._add(NOT_SEARCHED, marks)
         self.plot.setRange(xRange=(0, 24), yRange=(-0.05 * top, top), padding=0)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows go through the hours that were searched, and Enter opens one."""
+        if not self.shown:
+            return
+        confirmed, others, searched = self.shown[1].hourly_rates()
+        hours = np.flatnonzero(searched).tolist() or [0]
+        later, earlier = [h for h in hours if h > self.hour], [h for h in hours if h < self.hour]
+        begun, key = self._marker.isVisible(), Qt.Key
+        moves: dict[int, int] = {
+            key.Key_Right: (*later, hours[-1])[0] if begun else hours[0],
+            key.Key_Left: (hours[0], *earlier)[-1] if begun else hours[-1],
+            key.Key_Home: hours[0],
+            key.Key_End: hours[-1],
+        }
+        if event.key() in moves:
+            self.hour = hour = moves[event.key()]
+            self._marker.setRegion((hour, hour + 1))
+            self._marker.show()
+            text = f"{hour:02}:00: {confirmed[hour] + others[hour]:,.1f} per searched hour"
+            point = self.mapFromScene(self.plot.vb.mapViewToScene(pg.Point(hour + 1, 0)))
+            QToolTip.showText(self.mapToGlobal(point), text, self)
+        elif begun and event.key() in (key.Key_Return, key.Key_Enter):
+            self.hour_chosen.emit(self.hour)
+        else:
+            event.ignore()
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        self._marker.hide()
+        super().focusOutEvent(event)
+
     def restyle(self) -> None:
         super().restyle()
+        for line in self._marker.lines:
+            line.setPen(colours().text, width=2)
         self._legend.setLabelTextColor(colours().text)
         if self.shown:
             self.show_activity(*self.shown)

@@ -1,23 +1,27 @@
 """A grid of counts as a table whose cells are coloured by their rate."""
 
 from datetime import date
+from functools import lru_cache
 from heapq import nlargest
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QBrush, QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QBrush, QColor, QResizeEvent
+from PySide6.QtWidgets import QHeaderView
 
+from tagstudio.species import common_name
 from tagstudio.survey.count_grid import NO_TIME, CountGrid
 from tagstudio.survey.occupancy import DetectionHistory
 from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.cell_table import CellTable
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
-_WIDEST_NAME_PX, _WIDEST_COLUMN_PX = 280, 140
+_MOST_NAME_SHARE, _WIDEST_COLUMN_PX = 0.4, 110
 _LIGHT_TEXT_FROM = 0.85
+_short = lru_cache(1024)(common_name)
 
 
 class HeatModel(QAbstractTableModel):
@@ -43,7 +47,8 @@ class HeatModel(QAbstractTableModel):
         if not self.grid or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         if orientation == Qt.Orientation.Vertical:
-            text = " · ".join(self.grid.row_names(section)) if section < self.rowCount() else ""
+            names = self.grid.row_names(section) if section < self.rowCount() else ("",)
+            text = _row_title(names) if role == Role.DisplayRole else " · ".join(names)
         else:
             text = self.grid.columns[section] if section < self.columnCount() else ""
             if text and role == Role.DisplayRole and self.grid.across == "Date":
@@ -78,16 +83,14 @@ class HeatModel(QAbstractTableModel):
         return QBrush(tint(now.quiet, 0.45), Qt.BrushStyle.BDiagPattern)
 
 
-class HeatMap(QTableView):
+class HeatMap(CellTable):
     cell_chosen = Signal(int, int)
 
     def __init__(self) -> None:
-        super().__init__(wordWrap=False, cornerButtonEnabled=False)
-        self.setAccessibleName("Heat map")
+        super().__init__("Heat map")
         self.cells = HeatModel()
         self.setModel(self.cells)
-        self.setTabKeyNavigation(False)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self._name_px = 0
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -109,16 +112,31 @@ class HeatMap(QTableView):
         else:
             self.cells.show_grid(grid, history)
         width = self.fontMetrics().horizontalAdvance
-        names = (" · ".join(grid.row_names(row)) for row in range(len(grid.rows)))
-        name_px = max(map(width, nlargest(20, names, len)), default=0)
-        self.verticalHeader().setFixedWidth(min(name_px + 16, _WIDEST_NAME_PX))
+        names = (_row_title(grid.row_names(row)) for row in range(len(grid.rows)))
+        self._name_px = max(map(width, nlargest(20, names, len)), default=0) + 16
+        self._fit_names()
         largest = "NA" if history else "✓" * bool(grid.counts[..., 0].any())
         largest += "" if history else str(np.max(grid.totals, initial=0))
         titles = ["May", *["unknown"] * (NO_TIME in grid.columns and not history)]
-        titles = titles if grid.across == "Date" else grid.columns
         elide = (
             Qt.TextElideMode.ElideNone if grid.across == "Date" else Qt.TextElideMode.ElideMiddle
         )
         self.horizontalHeader().setTextElideMode(elide)
         column_px = max(map(width, [largest, *titles])) + 12
-        self.horizontalHeader().setDefaultSectionSize(min(column_px, _WIDEST_COLUMN_PX))
+        self.horizontalHeader().setDefaultSectionSize(column_px)
+        for number, title in enumerate(grid.columns if grid.across != "Date" else ()):
+            self.setColumnWidth(number, max(min(width(title) + 16, _WIDEST_COLUMN_PX), column_px))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        most_px = round(_MOST_NAME_SHARE * self.width())
+        if (name_px := min(self._name_px, most_px)) != self.verticalHeader().maximumWidth():
+            self.verticalHeader().setFixedWidth(name_px)
+            self.updateGeometries()
+
+
+def _row_title(names: tuple[str, ...]) -> str:
+    return " · ".join((_short(names[0]), *names[1:]))

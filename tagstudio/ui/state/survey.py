@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.models.model import Model
 from tagstudio.progress import Progress
 from tagstudio.project import keys, scans
 from tagstudio.project.scans import Scan
@@ -66,6 +67,15 @@ class SurveyState(QObject):
         """Of a label, or of `ALL_LABELS`. `None` takes it away."""
         if self.survey and (scan := self.survey.scan):
             self._context.edit("Set Threshold", lambda p: set_scan_threshold(p, scan, label, value))
+
+    def with_thresholds(self, model_id: int, model: Model) -> Model:
+        """The model as its scan applies it, if that is in view and has one threshold for all."""
+        survey = self.survey
+        if not (survey and survey.scan and survey.scan.model_id == model_id):
+            return model
+        if survey.thresholds.common is None:
+            return model
+        return replace(model, thresholds=np.array(list(map(survey.thresholds.of, model.labels))))
 
     def reader_of(self, scan: Scan | None) -> Callable[[], Survey]:
         """For a job: gives the survey in view if it is this source's, and otherwise reads it."""

@@ -9,6 +9,7 @@ import numpy as np
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Labels, split_category
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
+from tagstudio.species import common_name
 from tagstudio.ui.tags.bars import MIXED, Bar
 
 _SHORT_LIST = 15
@@ -65,7 +66,8 @@ def arranged(
         for index in shown:
             name, probability = model.labels[index], float(probabilities[index])
             threshold = None if model.single_label else float(model.thresholds[index])
-            bar = Bar(name, probability, threshold, UNKNOWN, holds[index], model.display_name(name))
+            title = common_name(model.display_name(name))
+            bar = Bar(name, probability, threshold, UNKNOWN, holds[index], title)
             said = own.get(name, bar)
             bars.append(replace(bar, verdict=said.verdict, votes=said.votes))
     return bars

@@ -32,6 +32,7 @@ class TagsPane(QWidget):
         super().__init__()
         self._library, self._tagger = session.library, session.tagger
         self._jobs, self._say = session.context.jobs, session.context.say
+        self._survey = session.survey
         self._checking: Job | None = None
         self._seen_in_training = False
         self._chosen: list[str] = []
@@ -82,6 +83,7 @@ class TagsPane(QWidget):
         self.setLayout(column(self._placeholder, margin=GAP // 2))
         self._library.labels_changed.connect(self._refresh)
         self._tagger.scores_changed.connect(self._refresh)
+        self._survey.detections_changed.connect(self._refresh)
         self._library.selection_changed.connect(self._check_training_data)
         self._tagger.models_changed.connect(self._check_training_data)
 
@@ -131,6 +133,8 @@ class TagsPane(QWidget):
         bars = list(own.values())
         if model and scores is not None and (self.whole.isChecked() or not unfamiliar):
             order = self._tagger.prominence(scores)
+            if entry := self._tagger.entry:
+                model = self._survey.with_thresholds(entry.id, model)
             bars = arranged(own, model, scores, order, whole=self.whole.isChecked())
         self._show_bars(bars, chosen)
         self.note.setText(note := self._note(selected, unfamiliar))
