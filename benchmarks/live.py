@@ -23,7 +23,7 @@ from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
-from tagstudio.ui.state.live import SCENE, TAUGHT_SOUNDS
+from tagstudio.ui.state.live_slots import SCENE, TAUGHT_SOUNDS
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.takes import Subject, add_take
 
@@ -76,7 +76,7 @@ def teach(session: Session, folder: Path) -> None:
     for subject in Subject:
         session.teacher.train(subject)
     live = session.live
-    wait_until(lambda: TAUGHT_SOUNDS in live.models and not live.models[SCENE].card)
+    wait_until(lambda: TAUGHT_SOUNDS in live.slots.models and not live.slots.models[SCENE].card)
 
 
 def main(minutes: float) -> None:

@@ -22,7 +22,7 @@ from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import Preferences, default_project
-from tagstudio.ui.state.live import SOUNDS
+from tagstudio.ui.state.live_slots import SOUNDS
 from tagstudio.ui.state.session import Session
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"

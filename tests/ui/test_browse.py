@@ -17,7 +17,7 @@ from tagstudio.ui.library.cells import UNFAMILIAR
 from tagstudio.ui.library.columns import LABELS, TAGS, TITLE
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.state import tagger
-from tagstudio.ui.state.live import SCENE
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows.model_choice import can_name_calls
 from tagstudio.workflows.samples import SAMPLES
 from tests.support import encode, hiss, sine, write_wav
@@ -363,7 +363,7 @@ def test_a_scene_sample_goes_from_download_to_lives_model_in_one_step(
     click_button(window.panes.live, "Download DCASE 2013…")
     click_button(window.findChild(ReadyDialog), "Download and Train")
     settle(qtbot, window)
-    assert window.session.live.models[SCENE].labels == ("bus", "office", "park")
+    assert window.session.live.slots.models[SCENE].labels == ("bus", "office", "park")
 
 
 def test_the_recording_in_view_is_heard_once(qtbot, open_window, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 
 from tagstudio.project import finds, results
 from tagstudio.ui.settings import default_project, demo_project
-from tagstudio.ui.state.live import SCENE
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows import demo
 from tests.support import sine, write_wav
 from tests.ui.audit import audit
@@ -63,7 +63,7 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     assert 0.7 < summary.measures["macro_auc"] < 0.999
     click(guide.steps["live"])
     qtbot.waitUntil(lambda: SCENE in session.live.predictions, timeout=30_000)
-    assert "café" in session.live.models[SCENE].labels
+    assert "café" in session.live.slots.models[SCENE].labels
     assert not banners(window)
 
     click(guide.leave_button)

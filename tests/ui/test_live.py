@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from tagstudio.formats.annotations.files import read_annotations
 from tagstudio.outputs import claim_output
 from tagstudio.ui.state.jobs import Lane
-from tagstudio.ui.state.live import SCENE, SOUNDS, TAUGHT_SOUNDS
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS, TAUGHT_SOUNDS
 from tests.support import hiss, sine, write_wav
 from tests.ui.driving import cells, click, click_button, press, settle
 
@@ -59,7 +59,7 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
     teach, teacher = window.panes.teach.scenes, window.session.teacher
-    assert live.models[SCENE].currentText() == "starter-scenes"
+    assert live.slots.models[SCENE].currentText() == "starter-scenes"
     window.commands["teach"].trigger()
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)
@@ -125,7 +125,7 @@ def test_three_tries_teach_a_sound_and_an_empty_try_is_repeated(qtbot, window, l
     wait_for(qtbot, lambda: "whistle" not in live.sounds.sounds)
     teach.name.setText("whistle")
     click(teach.forget)
-    assert not window.session.live.choices[TAUGHT_SOUNDS]
+    assert not window.session.live.slots.choices[TAUGHT_SOUNDS]
     assert not teach.name.text()
 
 

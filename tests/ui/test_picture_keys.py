@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tagstudio.ui.state.live import SCENE, SOUNDS
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS
 from tests.ui.driving import press, settle
 
 

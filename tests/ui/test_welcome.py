@@ -9,7 +9,7 @@ from tagstudio.project import boxes, scans
 from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state import first_jobs as first_jobs_state
-from tagstudio.ui.state.live import SCENE
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows import first_jobs
 from tests.support import hiss
 from tests.ui.audit import audit

@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SOUNDS, TAUGHT_SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SOUNDS, TAUGHT_SOUNDS
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.table import LEFT, RIGHT
 

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.live.smoothing import NOT_SURE, QUIET
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.theme import has_icon, icon
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -94,7 +95,7 @@ def label_colour(live: Live, slot: str, label: str) -> str:
     if label.casefold() in _READY_COLOURS:
         return _READY_COLOURS[label.casefold()]
     if slot == SCENE:
-        own = [scene for scene in live.scenes_met if scene.casefold() not in _READY_COLOURS]
+        own = [scene for scene in live.slots.scenes_met if scene.casefold() not in _READY_COLOURS]
         number = own.index(label) if label in own else zlib.crc32(label.encode())
     elif label in live.sounds.colours:
         number = live.sounds.colours[label]

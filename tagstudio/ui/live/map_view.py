@@ -14,7 +14,8 @@ from tagstudio.parts import Array
 from tagstudio.pipeline.teach import resemblances
 from tagstudio.ui.live import looks
 from tagstudio.ui.live.frame_clock import FRAME_S
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.theme import colours
 
 _GLIDE_S = 0.35
@@ -43,7 +44,7 @@ class SceneMap(QWidget):
         self._pens: list[QPen] = []
         """Of the trail, from its newest stretch to its oldest"""
         clock.timeout.connect(self._glide)
-        for signal in (live.updated, live.state_changed, live.choices_changed):
+        for signal in (live.updated, live.state_changed, live.slots.changed):
             signal.connect(self._follow)
         self._follow()
 
@@ -143,7 +144,7 @@ class SceneMap(QWidget):
             self.update(self._around(before, self.point, self.trail[-1]))
 
     def _follow(self) -> None:
-        if (model := self._live.models.get(SCENE)) is not self._model:
+        if (model := self._live.slots.models.get(SCENE)) is not self._model:
             self._show(model)
         prediction = self._live.predictions.get(SCENE)
         if not (prediction and prediction.model is model):
@@ -168,7 +169,9 @@ class SceneMap(QWidget):
         if model:
             commonest = np.argsort(-model.trained_on.priors, kind="stable")[:MOST_SCENES]
             labels = [model.labels[column] for column in np.sort(commonest)]
-            as_met = dict.fromkeys([*(s for s in self._live.scenes_met if s in labels), *labels])
+            as_met = dict.fromkeys(
+                [*(s for s in self._live.slots.scenes_met if s in labels), *labels]
+            )
             self.places = lay_out([*as_met], resemblances(model))
             self._columns = np.array([model.labels.index(label) for label in self.places])
 

@@ -20,7 +20,7 @@ from tagstudio.ui.live.sound_check_dialog import SoundCheckDialog
 from tagstudio.ui.live.sound_chips import SoundChips
 from tagstudio.ui.live.spectrogram import RollingSpectrogram
 from tagstudio.ui.models.choice import model_choices
-from tagstudio.ui.state.live import SCENE, SOUNDS
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
@@ -112,11 +112,11 @@ class LivePane(QWidget):
         self.device.activated.connect(self._choose_device)
         for slot, box in self.models.items():
             box.activated.connect(
-                lambda _index, s=slot: self._live.choose(s, self.models[s].currentData())
+                lambda _index, s=slot: self._live.slots.choose(s, self.models[s].currentData())
             )
         for signal in (self._live.state_changed, self._live.updated, session.recorder.changed):
             signal.connect(self._show_state)
-        for signal in (self._live.choices_changed, session.downloads.changed):
+        for signal in (self._live.slots.changed, session.downloads.changed):
             signal.connect(self._show_models)
         for signal in (self._live.devices_changed, self._live.state_changed):
             signal.connect(self._show_devices)
@@ -137,7 +137,7 @@ class LivePane(QWidget):
         self.presentation.activateWindow()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._live.prepare()
+        self._live.slots.prepare()
         self._look_for_devices()
         self._looking.start()
         self._show_models()
@@ -175,8 +175,8 @@ class LivePane(QWidget):
         for slot, box in self.models.items():
             own = [(entry.name, entry.id) for entry in entries if entry.origin not in CARDS]
             ready = [c for c in model_choices([]) if (c[1] == STARTER_SCENES) == (slot == SCENE)]
-            basics.fill(box, [("None", 0), *ready, *own], self._live.choices[slot])
-        self._map_or_ways.say("" if self._live.choices[SCENE] else _NO_SCENES)
+            basics.fill(box, [("None", 0), *ready, *own], self._live.slots.choices[slot])
+        self._map_or_ways.say("" if self._live.slots.choices[SCENE] else _NO_SCENES)
 
     def _show_state(self) -> None:
         live, recording = self._live, self._session.recorder.recording

@@ -13,7 +13,8 @@ from tagstudio.ui.live.ribbon_view import RibbonView
 from tagstudio.ui.live.scene_card import SceneCard
 from tagstudio.ui.live.sound_chips import SoundChips
 from tagstudio.ui.live.spectrogram import RollingSpectrogram
-from tagstudio.ui.state.live import SCENE, SOUNDS, TAUGHT_SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS, TAUGHT_SOUNDS
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.basics import column, label, row, shrinkable
 
@@ -41,7 +42,7 @@ class Presentation(QWidget):
             )
         )
         self.addAction(actions["listen"])
-        for signal in (live.state_changed, live.choices_changed):
+        for signal in (live.state_changed, live.slots.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -61,8 +62,10 @@ class Presentation(QWidget):
 
     def _refresh(self) -> None:
         live, role = self._live, QPalette.ColorRole
-        self.map.setVisible(bool(live.choices[SCENE]))
-        self.sounds.setVisible(bool(live.choices[SOUNDS] or live.choices[TAUGHT_SOUNDS]))
+        self.map.setVisible(bool(live.slots.choices[SCENE]))
+        self.sounds.setVisible(
+            bool(live.slots.choices[SOUNDS] or live.slots.choices[TAUGHT_SOUNDS])
+        )
         source = "Listening to a file" if live.listening else "Microphone off"
         source = "● Microphone on" if live.microphone_on else source
         self.status.setText(f"{source} · {live.problem or 'Space starts and stops · Esc leaves'}")

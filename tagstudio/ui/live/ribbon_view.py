@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from tagstudio.live.smoothing import NOT_SURE
 from tagstudio.segments import Segment
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SCENE, SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.table import LEFT, RIGHT
@@ -48,7 +49,7 @@ class RibbonView(QWidget):
         hours_s = 7200 * (heard_s // 7200 + 1)
         span_s = next((60 * span for span in _SPANS_MIN if 60 * span >= heard_s), hours_s)
         cells = max((self.width() - looks.margin_px(self)) // self._row_px, 1)
-        return self._live.ribbons[self._live.main_slot].summary(span_s / cells), span_s
+        return self._live.ribbons[self._live.slots.main_slot].summary(span_s / cells), span_s
 
     def paintEvent(self, event: QPaintEvent) -> None:
         live, row_px, line_px = self._live, self._row_px, self.fontMetrics().height()
@@ -59,7 +60,7 @@ class RibbonView(QWidget):
                 self._draw_row(painter, top, slot, recent, _RECENT_S, slot)
             self._draw_axis(painter, 2 * row_px - 2, start_s, _RECENT_S)
             top = 2 * row_px + line_px + 2
-            self._draw_row(painter, top, "So far", blocks, span_s, live.main_slot)
+            self._draw_row(painter, top, "So far", blocks, span_s, live.slots.main_slot)
             self._draw_axis(painter, top + row_px - 2, 0, span_s)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

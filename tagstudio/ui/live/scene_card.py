@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 from tagstudio.live.smoothing import NOT_SURE
 from tagstudio.pipeline.listen import ONLY_ZEROS
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SOUNDS
 
 _ALARM = "#a4161a"
 
@@ -32,7 +33,7 @@ class SceneCard(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._live = live
         self.headline = self._wanted()
-        for signal in (live.updated, live.state_changed, live.choices_changed):
+        for signal in (live.updated, live.state_changed, live.slots.changed):
             signal.connect(self._follow)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -67,7 +68,7 @@ class SceneCard(QWidget):
             if live.problem:
                 return Headline("cannot listen", "microphone-off", _ALARM)
             return Headline("not listening", "microphone-off")
-        if not (prediction := live.predictions.get(slot := live.main_slot)):
+        if not (prediction := live.predictions.get(slot := live.slots.main_slot)):
             return Headline("listening…", "microphone")
         label, doubt = prediction.label, prediction.doubt
         if slot == SOUNDS and (live.sounds.shown or label in live.sounds.hidden):

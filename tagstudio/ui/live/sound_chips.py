@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.ui.live import looks
-from tagstudio.ui.state.live import SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SOUNDS
 from tagstudio.ui.theme import colours
 from tagstudio.ui.widgets.table import LEFT
 

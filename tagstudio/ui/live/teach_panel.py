@@ -4,7 +4,7 @@ from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from tagstudio.evaluation.tables import Sheet
-from tagstudio.ui.state.live import SCENE
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.state.teacher import CORRECTION_S, CUE_S, TAKE_S, TRIES, TRY_S
 from tagstudio.ui.theme import GAP
@@ -49,7 +49,7 @@ class _Page(QWidget):
             lambda number: self.name.setText(list(teacher.takes[subject])[number])
         )
         live.updated.connect(self._show_take)
-        for signal in (teacher.changed, live.state_changed, live.choices_changed):
+        for signal in (teacher.changed, live.state_changed, live.slots.changed):
             signal.connect(self._refresh_if_shown)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -124,7 +124,7 @@ class ScenesPage(_Page):
         self.correction.entered.connect(teacher.correct)
 
     def _known_scenes(self) -> list[str]:
-        model = self._live.models.get(SCENE)
+        model = self._live.slots.models.get(SCENE)
         return [*self._teacher.scenes, *(model.labels if model else ())]
 
     def _record(self, name: str) -> None:

@@ -12,7 +12,8 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.state.matches import Matches
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
@@ -196,5 +197,5 @@ class Demo(QObject):
         elif self.step == "matches" and not (self._matches.find and self._matches.find.id == id_):
             self._matches.reopen(id_)
         elif self.step == "live":
-            self._live.choose(SCENE, id_)
+            self._live.slots.choose(SCENE, id_)
             self._live.start(walk_path(self._context.project.path.parent))

@@ -1,7 +1,7 @@
-"""The microphone, the models that classify its audio, and their latest predictions."""
+"""The microphone, the latest predictions on its audio, and their history."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,46 +11,26 @@ from tagstudio.audio.decode import probe
 from tagstudio.audio.devices import NO_MICROPHONE, Input, find_input, input_devices
 from tagstudio.errors import SettingError
 from tagstudio.live.ribbon import Ribbon
-from tagstudio.live.scene_map import MOST_SCENES
 from tagstudio.live.sounds import HeardSounds
-from tagstudio.models.catalogue import ready_model
-from tagstudio.models.model import Model
-from tagstudio.models.recipes.scenes import STARTER_SCENES
-from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen, warm_up
-from tagstudio.pipeline.musicality import SOUNDS as STARTER_SOUNDS
+from tagstudio.pipeline.listen import ONLY_ZEROS, LivePrediction, Update, listen
 from tagstudio.progress import Progress
-from tagstudio.project import keys, results
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Job, Lane
+from tagstudio.ui.state.live_slots import SCENE, SOUNDS, TAUGHT_SOUNDS, LiveSlots
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
-
-SCENE, SOUNDS, TAUGHT_SOUNDS = "Scene", "Sounds", "Taught sounds"
-SLOTS = (SCENE, SOUNDS, TAUGHT_SOUNDS)
 
 _RETRY_MS = 1500
 _WAITING = " Listening goes on as soon as there is a microphone again."
 
-Choice = int | str
-"""A model of the project by its id, a ready one by its name, or 0 for none"""
-
-_DEFAULTS: dict[str, Choice] = {
-    SCENE: STARTER_SCENES,
-    SOUNDS: STARTER_SOUNDS,
-    TAUGHT_SOUNDS: 0,
-}
-
 
 class Live(QObject):
     state_changed = Signal()
-    choices_changed = Signal()
     devices_changed = Signal()
     updated = Signal(Update)
 
     feed: Feed | None
     """It is kept after listening has ended, for the spectrogram."""
-    choices: dict[str, Choice]
-    models: dict[str, Model]
     predictions: dict[str, LivePrediction]
     problem: str
     file: Path | None
@@ -62,23 +42,21 @@ class Live(QObject):
     feed_start_s: float
     """Where the feed begins on the ribbons, which go on by the clock until they are cleared"""
     sounds: HeardSounds
-    scenes_met: tuple[str, ...]
 
     def __init__(self, context: Context, player: Player, tagger: Tagger) -> None:
         super().__init__(context)
-        self._context, self._player, self._tagger = context, player, tagger
+        self._context, self._player = context, player
+        self.slots = LiveSlots(context, tagger)
         self.devices: list[Input] = []
         self.device_name = ""
         """Empty for the system's default"""
         self._scanning: Job | None = None
         self._listening: Job | None = None
         self._newest: Update | None = None
-        self._loading: dict[str, Job] = {}
         self._retry = QTimer(self, singleShot=True, interval=_RETRY_MS)
         self._retry.timeout.connect(self.look_for_devices)
         self._clear()
         context.project_changed.connect(self._open_project)
-        tagger.model_reread.connect(self._follow_models)
 
     @property
     def listening(self) -> bool:
@@ -95,11 +73,6 @@ class Live(QObject):
         return self.feed_start_s + (self.feed.frames / self.feed.rate_hz if self.feed else 0.0)
 
     @property
-    def main_slot(self) -> str:
-        """Without a model of scenes, the sounds lead."""
-        return SCENE if self.choices[SCENE] else SOUNDS
-
-    @property
     def has_history(self) -> bool:
         return any(ribbon.end_s for ribbon in self.ribbons.values())
 
@@ -108,12 +81,6 @@ class Live(QObject):
         self.ribbons = {SCENE: Ribbon(), SOUNDS: Ribbon()}
         self.feed_start_s -= self.heard_s
         self.state_changed.emit()
-
-    def prepare(self) -> None:
-        """Load the models, but open no microphone."""
-        for slot in SLOTS:
-            if slot not in self.models and slot not in self._loading:
-                self._load(slot)
 
     def look_for_devices(self) -> None:
         """Without closing any stream. While one is open, no new device can be found."""
@@ -131,17 +98,6 @@ class Live(QObject):
         self.device_name = name
         if self.listening:
             self.start(resume=self.microphone_on)
-
-    def meet(self, scenes: Iterable[str]) -> None:
-        """Give colours to those of these scenes that have none yet."""
-        self.scenes_met = tuple(dict.fromkeys([*self.scenes_met, *scenes]))
-        self._context.project.remember(keys.SCENES_MET, self.scenes_met)
-
-    def choose(self, slot: str, choice: Choice) -> None:
-        self.choices[slot] = choice
-        self._context.project.remember(keys.live_model(slot), choice)
-        self._load(slot)
-        self.choices_changed.emit()
 
     def toggle(self) -> None:
         self.stop() if self.listening or self.waiting else self.start()
@@ -171,7 +127,7 @@ class Live(QObject):
         """
         waiting, problem = self.waiting and resume, self.problem
         self.stop()
-        self.prepare()
+        self.slots.prepare()
         self.file, before = file, self.feed
         self.waiting, self.problem = waiting, problem if waiting else ""
 
@@ -183,7 +139,7 @@ class Live(QObject):
             feed.start()
             try:
                 progress.send(feed)
-                for update in listen(feed, lambda: self.models, progress):
+                for update in listen(feed, lambda: self.slots.models, progress):
                     self._newest = update
                     progress.send(update)
             finally:
@@ -274,45 +230,6 @@ class Live(QObject):
     def _extend(self, slot: str, label: str, span_s: tuple[float, float]) -> None:
         self.ribbons[slot].extend(label, *(self.feed_start_s + at_s for at_s in span_s))
 
-    def _load(self, slot: str) -> None:
-        project, choice = self._context.project, self.choices[slot]
-
-        def read(_progress: Progress) -> Model | None:
-            if not choice:
-                return None
-            model = (
-                ready_model(choice)
-                if isinstance(choice, str)
-                else results.read_model(project, choice)
-            )
-            warm_up(model)
-            return model
-
-        def loaded(model: Model | None) -> None:
-            # A new dict, as the listening thread may be reading the old one.
-            others = {name: each for name, each in self.models.items() if name != slot}
-            if model and slot == SCENE and len(model.labels) <= MOST_SCENES:
-                self.meet(model.labels)
-            self.models = others | ({slot: model} if model else {})
-            self.choices_changed.emit()
-
-        def failed(error: Exception) -> None:
-            self._context.report(error)
-            self.choose(slot, 0 if choice == _DEFAULTS[slot] else _DEFAULTS[slot])
-
-        self._loading[slot] = self._context.jobs.start(
-            read, loaded, on_error=failed, replacing=self._loading.get(slot)
-        )
-
-    def _follow_models(self) -> None:
-        ids = [entry.id for entry in self._tagger.entries]
-        for slot, choice in self.choices.items():
-            if isinstance(choice, int) and choice and choice not in ids:
-                self.choose(slot, _DEFAULTS[slot])
-            elif isinstance(choice, int) and slot in self.models:
-                self._load(slot)  # it may have new scores or thresholds
-        self.choices_changed.emit()
-
     def _failed(self, error: Exception) -> None:
         """A microphone that has worked is waited for."""
         feed, problem = self.feed, self.problem if self.waiting else ""
@@ -334,8 +251,7 @@ class Live(QObject):
 
     def _clear(self) -> None:
         self.feed, self.file, self.problem, self.waiting = None, None, "", False
-        self.choices, self.scenes_met = dict(_DEFAULTS), ()
-        self.models, self.predictions, self._loading = {}, {}, {}
+        self.predictions = {}
         self.sounds = HeardSounds()
         self._start_ribbons()
 
@@ -344,11 +260,7 @@ class Live(QObject):
 
     def _open_project(self) -> None:
         self._clear()
-        self.scenes_met = self._context.project.recall(keys.SCENES_MET)
-        for slot in SLOTS:
-            if (choice := self._context.project.recall(keys.live_model(slot))) is not None:
-                self.choices[slot] = choice
-        self._follow_models()
+        self.slots.open_project()
         self.state_changed.emit()
 
 

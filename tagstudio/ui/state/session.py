@@ -23,7 +23,8 @@ from tagstudio.ui.state.finder import CallFinder
 from tagstudio.ui.state.first_jobs import FirstJobs
 from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.state.live import SCENE, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.state.matches import Matches
 from tagstudio.ui.state.music_analysis import MusicAnalysis
 from tagstudio.ui.state.player import Player
@@ -96,7 +97,7 @@ class Session(QObject):
         self.importer.audio_opened.connect(self.tagger.pick_starter)
         self.player.file_changed.connect(self.library.check_files)
         self.downloads.sample_fetched.connect(lambda folder: self.open([folder]))
-        self.downloads.sample_trained.connect(partial(self.live.choose, SCENE))
+        self.downloads.sample_trained.connect(partial(self.live.slots.choose, SCENE))
 
     def start(self) -> None:
         """Show the project, once the panes are connected to the signals."""

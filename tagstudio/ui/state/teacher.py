@@ -18,7 +18,8 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.demo import refuses_audio
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
-from tagstudio.ui.state.live import SCENE, TAUGHT_SOUNDS, Live
+from tagstudio.ui.state.live import Live
+from tagstudio.ui.state.live_slots import SCENE, TAUGHT_SOUNDS
 from tagstudio.ui.state.recorder import FeedSpan
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.workflows import takes
@@ -131,11 +132,11 @@ class Teacher(QObject):
         if ids and self._context.edit("Remove Take", lambda p: p.remove("recordings", ids)):
             self.refresh()
             learnt = self._context.project.recall(keys.SCENES_LEARNT)[:1]
-            in_use = learnt == (str(self._live.choices[SCENE]),)
+            in_use = learnt == (str(self._live.slots.choices[SCENE]),)
             if subject is Subject.SOUNDS or (in_use and self.can_train):
                 self.train(subject)
             elif in_use:
-                self._live.choose(SCENE, STARTER_SCENES)
+                self._live.slots.choose(SCENE, STARTER_SCENES)
 
     def train(self, subject: Subject = Subject.SCENES) -> None:
         """On a thread of Live's own, so that it waits for no other training."""
@@ -146,7 +147,7 @@ class Teacher(QObject):
             self._context.say("Record at least two scenes, or keep the ready scenes too.")
             return
         if not (self.takes[subject] and (collection := takes.collection_of(project, subject))):
-            self._live.choose(slot, 0)
+            self._live.slots.choose(slot, 0)
             return
 
         listed = self._listed_takes()
@@ -155,7 +156,7 @@ class Teacher(QObject):
             if subject is Subject.SCENES:
                 project.remember(keys.SCENES_LEARNT, (str(stored.id), *listed))
             self._tagger.choose(stored.id, collection.id, as_default=False)
-            self._live.choose(slot, stored.id)
+            self._live.slots.choose(slot, stored.id)
             self._context.report_failures(stored.failures)
             for note in stored.notes:
                 self._context.say(note)
@@ -170,7 +171,7 @@ class Teacher(QObject):
         """A sentence on the scene model's held-out accuracy, or on why there is none."""
         if lone := takes.scenes_with_one_take(self.scenes):
             return f"For a score, record a second take of {a_few(lone)}."
-        model = self._live.models.get(SCENE)
+        model = self._live.slots.models.get(SCENE)
         if model and self.scenes and not model.card and "accuracy" in model.scores:
             return f"Right on {model.scores['accuracy']:.0%} of the recordings that were held out."
         return ""
