@@ -1,107 +1,124 @@
-"""Writes the files of a format that is about to be released: python -m tests.released.make FOLDER
+"""Freezes the format that is about to be released: python -m tests.released.make
 
-They are never made again. Every later release must open them and give the same predictions.
+Once it is released, its files are never made again. Every later release must open them, and give
+what `expected.json` records. They are packed together because the models share large filter banks.
 """
 
+import io
 import json
-import os
-import shutil
-import sys
+import sqlite3
+import tarfile
 import tempfile
-from dataclasses import replace
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+import pytest
 import soundfile
-from tagstudio.workflows.adapt import adapt
-from tagstudio.workflows.predict import predict
-from tagstudio.workflows.train import Plan, train
+import soxr
 
-from tagstudio.dataset import ABSENT, PRESENT, Labels
-from tagstudio.formats.datasets import read_dataset
+from tagstudio.models import catalogue
 from tagstudio.models.model_file import save_model
-from tagstudio.models.recipes import RECIPES
-from tagstudio.progress import SILENT
-from tagstudio.project import boxes, labels, recordings, results, scans
-from tagstudio.project.moving import follow_move
+from tagstudio.project.schema import FORMAT_VERSION
 from tagstudio.project.store import Project
-from tagstudio.segments import Segment
-from tagstudio.survey.detections import Detection
-from tagstudio.workflows import experiments
-from tagstudio.workflows.adding import add_paths
-from tagstudio.workflows.audio_files import read_files
-from tagstudio.workflows.demo_audio import write_collection
-from tagstudio.workflows.surveys import scan_collection
-from tagstudio.workflows.tagging import tag_recordings
+from tagstudio.synthetic.sounds import RATE_HZ
+from tagstudio.workflows.demo import KINDS
+from tests.released.make_models import make_models
+from tests.released.make_project import fill_project
+from tests.released.observe import ARCHIVE, HERE, PROJECT, observe_model, observe_project, unpack
+from tests.released.stand_ins import small_starter, use_small_networks
 
-SMALL = {
-    "words": 8,
-    "dictionary_frames": 2000,
-    "layer_1": 8,
-    "layer_2": 6,
-    "layer_3": 4,
-    "iterations": 20,
-    "updates": 100,
-}
+NEUTRAL_FOLDER = "/example"
+_RATE_HZ = 16_000
 
 
-def small(name):
-    known = {parameter.name for parameter in RECIPES[name].parameters}
-    return Plan(name, {key: value for key, value in SMALL.items() if key in known})
+def write_audio(folder):
+    """Synthetic clips as small Ogg files, with a label table for each kind."""
+    for kind, count in (("birds", 10), ("scenes", 2), ("music", 2)):
+        (folder / kind).mkdir(parents=True)
+        rows = ["file,labels,group,fold,votes: calm" if kind == "music" else "file,labels"]
+        for index in range(count):
+            clip = KINDS[kind][1](np.random.default_rng(index), index)
+            samples = soxr.resample(clip.samples / np.abs(clip.samples).max(), RATE_HZ, _RATE_HZ)
+            name = f"R1_202605{1 + index // 4:02}_0{index % 4 + 4}0000.ogg"
+            name = name if kind == "birds" else f"synthetic-{kind}-{index}.ogg"
+            with soundfile.SoundFile(folder / kind / name, "w", _RATE_HZ, 1) as file:
+                if kind == "music":
+                    file.title, file.artist, file.genre = f"Study {index}", "Synthetic", "Drone"
+                file.write(samples / 2)
+            extra = f",piece {index},{index},0.4" if kind == "music" else ""
+            rows.append(f"{name},{';'.join(clip.labels)}{extra}")
+        if kind == "music":
+            (folder / kind / "damaged.ogg").write_text("This is no audio.")
+            rows.append("damaged.ogg,,,,")
+        (folder / kind / "labels.csv").write_text("\n".join(rows) + "\n")
 
 
-def main(target):
-    # A neutral place, as the project stores paths.
-    (scratch := Path(tempfile.gettempdir(), "example")).mkdir()
-    os.environ["TAGSTUDIO_HOME"] = str(scratch / "home")
-    table = write_collection(scratch, "birds", 10)
-    dataset = read_dataset(table)
-    at_sites = (replace(e, site="ab"[n % 2]) for n, e in enumerate(dataset.examples))
-    dataset = replace(dataset, examples=tuple(at_sites))
-    models = {name: train(dataset, small(name)).model for name in RECIPES if name != "embeddings"}
-    models["adapted"] = adapt(
-        models["bow-logistic"],
-        replace(
-            dataset, examples=(replace(dataset.examples[0], labels=Labels(frozenset({"new"}))),)
-        ),
-    ).model
-    target.mkdir(parents=True)
-    soundfile.write(sound := target / "synthetic.flac", *soundfile.read(dataset.examples[1].path))
-    expected = {}
-    for name, model in models.items():
-        save_model(model, target / f"{name}.tsmodel")
-        expected[name] = dict(
-            zip(model.labels, next(predict(model, [sound])).pooled.tolist(), strict=True)
-        )
-    (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+def hide_folder(project, folder):
+    """Rewrite the project as if it had been made in `NEUTRAL_FOLDER`."""
 
-    with Project(scratch / "project.tagstudio") as project:
-        follow_move(project)
-        add_paths(project, [table])
-        add_paths(project, [shutil.copy(sound, scratch)], into=1)
-        read_files(project, 1)
-        (collection,), known = (
-            recordings.list_collections(project),
-            recordings.list_recordings(project, 1),
-        )
-        model_id = experiments.train_collection(
-            project, collection, small("bow-logistic"), SILENT
-        ).id
-        experiments.evaluate_collection(
-            project, collection, small("bow-logistic"), model_id, SILENT
-        )
-        model = results.read_model(project, model_id)
-        tag_recordings(project, model_id, model, known)
-        scan_collection(project, 1, model_id)
-        results.set_thresholds(project, {model.labels[0]: 0.25}, models=model_id)
-        labels.give_labels(project, [11], ["Grünfink"], PRESENT)
-        labels.give_labels(project, [11], ["鳥"], ABSENT)
-        recordings.set_details(project, {11: {"composer": "Nobody", "Habitat": "Wood"}})
-        boxes.change_boxes(project, [], [(11, Segment(0.5, 1, 2000, 4000, "R&B"))])
-        scans.judge(project, [Detection(11, 0, 1, model.labels[0], None, ABSENT)])
-        project.remember("model 1", model_id)
-    shutil.copy(project.path, target)
-    shutil.rmtree(scratch)
+    def hidden(value):
+        if isinstance(value, str):
+            return value.replace(str(folder), NEUTRAL_FOLDER)
+        if not (isinstance(value, bytes) and value.startswith(b"PK\3\4")):
+            return value
+        packed = io.BytesIO()
+        with zipfile.ZipFile(io.BytesIO(value)) as old, zipfile.ZipFile(packed, "w") as new:
+            for member in old.infolist():
+                content = old.read(member)
+                is_text = member.filename.endswith(".json")
+                new.writestr(member, hidden(content.decode()) if is_text else content)
+        return packed.getvalue() if bytes(folder) in value else value
+
+    with closing(sqlite3.connect(project, isolation_level=None)) as db:
+        db.create_function("hidden", 1, hidden)
+        for table, column in db.execute(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' AND NOT c.pk"
+        ).fetchall():
+            db.execute(f'UPDATE {table} SET "{column}" = hidden("{column}")')
+        db.execute("VACUUM")
+
+
+def pack(folder, target):
+    kept = (".tagstudio", ".tsmodel", ".ogg", ".npy", ".csv")
+    paths = [path for path in (*folder.glob("*"), *folder.glob("*/*")) if path.suffix in kept]
+    with tarfile.open(target, "w:xz", preset=8) as archive:
+        for path in sorted(path for path in paths if path.parent.suffix != ".backups"):
+            content = path.read_bytes()
+            for private in (folder.parent.name, str(HERE.parent.parent)):
+                assert private.encode() not in content, f"{path.name} names {private}."
+            member = tarfile.TarInfo(path.relative_to(folder).as_posix())
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+
+
+def main():
+    (target := HERE / f"format-{FORMAT_VERSION}").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as patch:
+        scratch, starter = Path(name).resolve(), small_starter()
+        patch.setenv("TAGSTUDIO_HOME", str(scratch / "home"))
+        patch.setattr(catalogue, "load_model", lambda _path: starter)
+        use_small_networks(patch)
+        write_audio(folder := scratch / "example")
+        with Project(folder / PROJECT) as project:
+            models = {"search": fill_project(project)}
+        hide_folder(folder / PROJECT, folder)
+        for name, model in (models := models | make_models(folder)).items():
+            save_model(model, folder / f"{name}.tsmodel")
+        pack(folder, target / ARCHIVE)
+
+        (copy := scratch / "copy").mkdir()
+        unpack(target, copy)
+        expected = {
+            "models": {name: observe_model(copy, name) for name in models},
+            "project": observe_project(copy),
+        }
+    text = json.dumps(expected, indent=1, ensure_ascii=False)
+    (target / "expected.json").write_text(f"{text}\n", "utf-8")
+    print(f"{target.name} holds {sum(p.stat().st_size for p in target.iterdir()) / 1e6:.2f} MB.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
