@@ -23,7 +23,7 @@ from tagstudio.models.model_file import save_model
 from tagstudio.project.schema import FORMAT_VERSION
 from tagstudio.project.store import Project
 from tagstudio.synthetic.sounds import RATE_HZ
-from tagstudio.workflows.demo import KINDS
+from tagstudio.workflows.demo_audio import KINDS
 from tests.released.make_models import make_models
 from tests.released.make_project import fill_project
 from tests.released.observe import ARCHIVE, HERE, PROJECT, observe_model, observe_project, unpack

@@ -191,6 +191,7 @@ def _remember(project, collection_id, model_id):
         (keys.SHOWN_COLUMNS, {"Peak Freq (Hz)": False}),
         (keys.SCENES_LEARNT, ("2", "hall", "hall.ogg")),
         (keys.SCENES_MET, ("yard", "hall")),
+        (keys.DEMO_STAGES, {"music": 2}),
         (keys.BESIDE_READY_SCENES, False),
         (keys.model(collection_id), model_id),
         (keys.model_is_automatic(collection_id), True),

@@ -13,7 +13,7 @@ from tagstudio.audio.decode import AUDIO_SUFFIXES
 from tagstudio.cli.main import cli
 from tagstudio.formats.annotations.files import FORMATS
 from tagstudio.models.recipes import RECIPES
-from tagstudio.workflows.demo import write_collection
+from tagstudio.workflows.demo_audio import write_collection
 from tagstudio.workflows.project_tables import TABLES
 
 RATE_HZ, SECONDS = 48_000, 3
