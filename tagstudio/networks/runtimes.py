@@ -91,7 +91,8 @@ def runtime(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        package = module.partition(".")[0]
         raise NotInstalledError(
-            f"Pretrained networks need {module.partition('.')[0]}, which is missing. In "
-            'TagStudio\'s folder, run: pip install ".[pretrained]"'
+            f"Pretrained networks need {package}, which is missing. It comes with TagStudio's "
+            f"extra `pretrained`. In TagStudio's environment, run: pip install {package}"
         ) from error

@@ -49,7 +49,8 @@ def run_on_files(
             from tagstudio.running.cluster import run_on_cluster
         except ImportError as error:
             raise NotInstalledError(
-                'A cluster needs Dask. In TagStudio\'s folder, run: pip install ".[cluster]"'
+                "A cluster needs Dask, which the desktop application does not have. In "
+                "TagStudio's Python environment, run: pip install distributed"
             ) from error
         yield from run_on_cluster(scheduler, attempt, items, path_of, progress)
     elif len(items) <= 1 or is_part_of_job() or _is_small(items, path_of):
