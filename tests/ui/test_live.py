@@ -59,7 +59,7 @@ def test_the_microphone_is_open_only_while_the_window_says_so(qtbot, window, liv
 
 def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, speaker):
     teach, teacher = window.panes.teach.scenes, window.session.teacher
-    assert live.slots.models[SCENE].currentText() == "starter-scenes"
+    assert live.models[SCENE].currentText() == "starter-scenes"
     window.commands["teach"].trigger()
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
         enter(qtbot, teach.name, name)
