@@ -25,9 +25,9 @@ def piece(rng: np.random.Generator, index: int) -> SyntheticClip:
     return SyntheticClip(track, (*(f"instrument: {part}" for part in sorted(parts)), mood))
 
 
-def song(rng: np.random.Generator) -> Array:
-    """Four pieces in a row, so that its tags change over time."""
-    sections = [piece(rng, index).samples for index in rng.integers(100, size=4).tolist()]
+def song(rng: np.random.Generator, index: int) -> Array:
+    """Three pieces in a row, of one mood and leading part. The other parts come and go."""
+    sections = [piece(rng, index).samples for _ in range(3)]
     return np.concatenate([section / np.abs(section).max() for section in sections])
 
 

@@ -47,6 +47,9 @@ class DemoGuide(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tint(colours().accent, 0.14))
+            if chosen := self.steps.get(self._demo.step):
+                place = chosen.geometry()
+                painter.fillRect(place.x(), place.bottom() + 1, place.width(), 3, colours().accent)
 
     @cached_property
     def _roomy_px(self) -> int:
@@ -60,6 +63,7 @@ class DemoGuide(QWidget):
             return
         for key, each in self.steps.items():
             each.setChecked(key == demo.step)
+        self.update()
         if demo.step_is_ready:
             self.hint.setText(STEPS[demo.step].hint)
         elif demo.building:

@@ -76,6 +76,9 @@ class MainWindow(WorkspaceWindow):
         session.demo.view_wanted.connect(self._show_view)
         session.first_jobs.view_wanted.connect(self._show_view)
         session.first_jobs.command_wanted.connect(self._run_command)
+        session.first_jobs.preview_wanted.connect(
+            lambda: self.panes.finder.previewing.setChecked(True)
+        )
         session.review.scanned.connect(self._show_detected)
         session.review.wanted.connect(self._show_review)
         application = QApplication.instance()

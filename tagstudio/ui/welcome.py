@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QPen,
     QShowEvent,
 )
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from tagstudio.ui.settings import recent_projects
 from tagstudio.ui.state.first_jobs import EXAMPLES
@@ -36,7 +36,7 @@ from tagstudio.ui.widgets.drops import accept_files, dropped_files
 from tagstudio.ui.wording import menu_text
 
 _RECENT_SHOWN = 4
-_WIDEST_PX, _ICON_PX, _RECENT_NAME_PX = 820, 40, 110
+_WIDEST_PX, _ICON_PX, _RECENT_NAME_PX = 820, 40, 140
 
 
 class JobCard(QWidget):
@@ -136,7 +136,8 @@ class WelcomePane(QWidget):
         }
         self.demo_button = action_button(actions["demo"], "Try the Demo (synthetic audio)")
         self._recent_title = label("Recent projects", quiet=True)
-        self._recent = row(spacing=4)
+        self._recent = QGridLayout()
+        self._recent.setSpacing(4)
         self.recent_buttons: list[QWidget] = []
         hint = "Drop a folder on a job, or audio, a label table, a model or a project anywhere."
         heading = row(label("TagStudio", scale=2), STRETCH, self.demo_button)
@@ -170,8 +171,8 @@ class WelcomePane(QWidget):
             old.deleteLater()
         others = [path for path in recent_projects() if path != self._session.context.project.path]
         self.recent_buttons = [self._recent_button(path) for path in others[:_RECENT_SHOWN]]
-        for each in self.recent_buttons:
-            self._recent.addWidget(each)
+        for number, each in enumerate(self.recent_buttons):
+            self._recent.addWidget(each, *divmod(number, 2))
         self._recent_title.setVisible(bool(others))
 
     def _recent_button(self, path: Path) -> QWidget:

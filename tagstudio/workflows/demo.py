@@ -42,6 +42,7 @@ class Stage:
     is_kept: Callable[..., bool]
     """Takes the project, its own id and those of its needs."""
     needs: tuple[str, ...] = ()
+    """Other stages. The first is that of its collection."""
 
 
 def made_stages(project: Project) -> dict[str, int]:
@@ -143,7 +144,9 @@ def _find_calls(project: Project, progress: Progress, _run: Run, collection_id: 
     return collection_id
 
 
-def _write_walk(project: Project, _progress: Progress, _run: Run, model_id: int) -> int:
+def _write_walk(
+    project: Project, _progress: Progress, _run: Run, _scenes_id: int, model_id: int
+) -> int:
     demo_audio.write_walk(project.path.parent)
     return model_id
 
@@ -195,7 +198,7 @@ STAGES = {
     **_learning("birds"),
     "scan": Stage("Scanning the survey", _scan, _has_scan, ("survey", "birds model")),
     **_learning("scenes"),
-    "walk": Stage("Synthesising a walk", _write_walk, _has_walk, ("scenes model",)),
+    "walk": Stage("Synthesising a walk", _write_walk, _has_walk, ("scenes", "scenes model")),
     "calls": Stage("Finding calls", _find_calls, lambda *_: True, ("birds",)),
     **_evaluation("birds"),
     **_evaluation("scenes"),

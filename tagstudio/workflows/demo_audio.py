@@ -102,7 +102,7 @@ def write_songs(parent: Path, progress: Progress = SILENT) -> None:
     """Write those that are missing. They have no labels."""
     for index, path in enumerate(progress.track(song_paths(parent), _SONGS)):
         if not path.is_file():
-            _write_audio(path, song(np.random.default_rng((_SONG_SEED, index))))
+            _write_audio(path, song(np.random.default_rng((_SONG_SEED, index)), index))
 
 
 def write_walk(parent: Path) -> None:

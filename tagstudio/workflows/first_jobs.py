@@ -1,8 +1,11 @@
 """What Tag Music and Survey Recordings do with a folder, beyond adding it."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.models.cards import CARDS
 from tagstudio.pipeline.musicality import MUSIC
 from tagstudio.progress import SILENT, Progress
@@ -19,7 +22,7 @@ from tagstudio.workflows.sites import are_field_recordings
 _MUSIC, _FIELD = "Music", "Field recordings"
 """The collections for audio that is not of the kind of the user's own collection"""
 _SAMPLED = 200
-_FIRST_RECORDINGS, _FIRST_S = 50, 600.0
+FIRST_RECORDINGS, _FIRST_S = 50, 600.0
 """So much is boxed unasked. A whole card can take hours."""
 
 
@@ -46,19 +49,30 @@ def add_survey(project: Project, paths: Sequence[Path], progress: Progress = SIL
     return add_paths(project, paths, progress=progress, apart=_FIELD if apart else "")
 
 
-def first_to_box(project: Project, added: Added) -> list[Recording]:
-    """The first ten minutes of what was added, or one recording. None that has boxes already."""
-    collection_id, first = added.collection_id or 0, added.audio[:_FIRST_RECORDINGS]
-    files, known = set(map(str, first)), recordings.list_recordings(project, collection_id)
-    wanted = [r for r in known if r.file in files or not files][:_FIRST_RECORDINGS]
-    chosen, seconds = list[Recording](), 0.0
-    for recording in (r for r in recheck_files(project, collection_id, wanted) if not r.error):
-        if seconds and seconds + recording.seconds > _FIRST_S:
-            break
-        seconds += recording.seconds
-        if not next(boxes.iter_boxes(project, recording.id), None):
-            chosen.append(recording)
-    return chosen
+def first_to_box(project: Project, added: Added, known: Sequence[Recording]) -> list[Recording]:
+    """The first that was added, and others spread over the card, to ten minutes in all.
+
+    `known` is the collection. Recordings that have boxes already are left out.
+    """
+    collection_id, files = added.collection_id or 0, set(map(str, added.audio))
+    new = [r for r in known if r.file in files] or list(known)
+    sample = recheck_files(
+        project, collection_id, new[:1] + evenly_spaced(new[1:], FIRST_RECORDINGS - 1)
+    )
+    if not (readable := [r for r in sample if r.seconds and not r.error]):
+        return []
+    others = max(int(_FIRST_S / fmean(r.seconds for r in readable)) - 1, 0)
+    chosen = readable[:1] + evenly_spaced(readable[1:], others)
+    return [recording for recording in chosen if not _has_boxes(project, recording)]
+
+
+def first_boxed(project: Project, known: Sequence[Recording]) -> list[int]:
+    """The id of the first that has a box, or none. A card often begins in a silent night."""
+    return list(islice((r.id for r in known if _has_boxes(project, r)), 1))
+
+
+def _has_boxes(project: Project, recording: Recording) -> bool:
+    return next(boxes.iter_boxes(project, recording.id), None) is not None
 
 
 def _subject(entry: ModelEntry) -> str:

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from tagstudio.project import finds, results
+from tagstudio.synthetic import survey
 from tagstudio.ui.settings import default_project, demo_project
 from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows import demo
@@ -11,7 +12,9 @@ from tests.ui.driving import banners, cells, click, click_button, drop, settle
 
 
 @pytest.fixture(autouse=True)
-def _few_clips(monkeypatch, in_process):
+def _little_audio(monkeypatch, in_process):
+    dawns = [visit for visit in survey.schedule() if visit.started.hour == 5]
+    monkeypatch.setattr(survey, "schedule", lambda: dawns)
     monkeypatch.setattr(demo, "CLIPS", 25)
 
 
@@ -38,7 +41,7 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     settle(qtbot, window)
     assert not audit(guide)
     assert panes.calls.detected.isVisible()
-    assert len(cells(panes.calls.detected.table, 0)) == 5
+    assert {"warbler", "triller"} < set(cells(panes.calls.detected.table, 0))
     go("review")
     QTest.keyClick(panes.calls.review.grid, "y")
     settle(qtbot, window)
@@ -48,9 +51,9 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     go("calendar")
     calendar = panes.calls.calendar.model.calendar
     assert (len(calendar.sites), len(calendar.days), calendar.gaps) == (4, 10, 3)
-    assert len(calendar.troubled("silent")) == 6
+    assert len(calendar.troubled("silent")) == 2
     go("matches")
-    assert session.matches.total > 30
+    assert session.matches.total > 20
     QTest.keyClick(panes.calls.matches.grid, "y")
     go("tags")
     assert len(session.tagger.scores) == len(session.library.recordings) == 8

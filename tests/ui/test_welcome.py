@@ -11,7 +11,7 @@ from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state import first_jobs as first_jobs_state
 from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows import first_jobs
-from tests.support import hiss
+from tests.support import hiss, write_wav
 from tests.ui.audit import audit
 from tests.ui.driving import banners, click, click_button, drop, settle
 
@@ -58,21 +58,22 @@ def test_a_card_gets_its_first_calls_boxed_and_no_species_unasked(
     qtbot, window, birds_table, tmp_path, monkeypatch, in_process
 ):
     session = window.session
-    monkeypatch.setattr(first_jobs, "_FIRST_S", 9)
-    card = copies(birds_table, tmp_path / "card", 3)
+    monkeypatch.setattr(first_jobs, "_FIRST_S", 6)
+    card = copies(birds_table, tmp_path / "card", 2)
+    write_wav(card / "synthetic-birds_20260430_230000.wav", 0 * hiss(0.5))
     drop(qtbot, window, card, onto=window.panes.welcome.cards["survey"])
     project, id_ = session.context.project, session.library.collection_id
-    assert window.panes.calls.calendar.isVisible()
-    assert session.boxes.in_view
+    assert window.panes.calls.gallery.isVisible()
+    assert session.boxes.in_view  # though the first recording is silent
     found = boxes.boxes_in(project, id_)
-    assert len({box.recording_id for box in found}) == 2
+    assert len({box.recording_id for box in found}) == 1
     assert not any(box.verified or box.segment.label for box in found)
     assert not (session.tagger.entry or scans.list_scans(project, id_))
     assert f"Boxed {len(found)} sounds in 2 of 3 recordings" in banners(window)
     assert "get BirdNET" in banners(window)
     click_button(window.banners, "Box the Rest")
     settle(qtbot, window)
-    assert len({box.recording_id for box in boxes.boxes_in(project, id_)}) == 3
+    assert len({box.recording_id for box in boxes.boxes_in(project, id_)}) == 2
 
     # The starter of birds stands in for an installed BirdNET.
     stand_in = type("Network", (), {"name": "starter-birds"})

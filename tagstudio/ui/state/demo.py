@@ -1,6 +1,6 @@
 """The demo: it is built in the background, beginning with the step that the user wants to see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,8 +17,6 @@ from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.state.matches import Matches
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
-from tagstudio.workflows import demo
-from tagstudio.workflows.demo_audio import walk_path
 
 
 @dataclass(frozen=True)
@@ -142,18 +140,21 @@ class Demo(QObject):
             self.show(FIRST_STEP)
 
     def _go_on(self) -> None:
+        from tagstudio.workflows import demo  # the window opens without it
+
         project, jobs, step = self._context.project, self._context.jobs, STEPS[self.step]
         if project.closed:
             return
         self._made = demo.made_stages(project)
         name = demo.next_stage(self._made, step.collection, step.result)
         if name and not self.building:
+            stage = demo.STAGES[name]
             if self._job is None:
                 jobs.start(lambda _progress: self._worker.warm_up())
             self._job = jobs.start(
                 partial(demo.make_stage, project, name, run=self._worker.run),
-                lambda _: self._show_stage(name),
-                title=demo.STAGES[name].title,
+                lambda _: self._show_stage(stage.needs),
+                title=stage.title,
                 lane=Lane.TRAINING,
             )
         if self._view_due and step.collection in self._made:
@@ -174,10 +175,9 @@ class Demo(QObject):
             self._result_due = True
             self._show_result()
 
-    def _show_stage(self, name: str) -> None:
-        """Have the panes read what a stage has stored, if it is of the collection in view."""
-        in_view = [self._made.get(need) for need in demo.STAGES[name].needs[:1]]
-        if in_view == [self._library.collection_id]:
+    def _show_stage(self, needs: Sequence[str]) -> None:
+        """Have the panes read what a stage has stored. Its first need is its collection, if any."""
+        if needs and self._made.get(needs[0]) == self._library.collection_id:
             self._tagger.refresh(reread=True)
             self._survey.reload()
         else:
@@ -197,5 +197,7 @@ class Demo(QObject):
         elif self.step == "matches" and not (self._matches.find and self._matches.find.id == id_):
             self._matches.reopen(id_)
         elif self.step == "live":
+            from tagstudio.workflows.demo_audio import walk_path
+
             self._live.slots.choose(SCENE, id_)
             self._live.start(walk_path(self._context.project.path.parent))

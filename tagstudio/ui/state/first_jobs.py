@@ -11,7 +11,7 @@ from tagstudio.models.catalogue import is_available
 from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.project.recordings import Recording
 from tagstudio.ui.state.context import Context, Notice
-from tagstudio.ui.state.finder import CallFinder
+from tagstudio.ui.state.finder import LONGEST_PREVIEW_S, CallFinder
 from tagstudio.ui.state.importer import Importer
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
@@ -33,6 +33,8 @@ class FirstJobs(QObject):
     view_wanted = Signal(str, str)
     """A workspace, and the name of one of its tabs or none."""
     command_wanted = Signal(str)
+    preview_wanted = Signal()
+    """A long recording is being boxed, whose boxes come only at its end."""
     example_wanted = Signal(str)
     """The demo should open, at this step."""
 
@@ -66,9 +68,12 @@ class FirstJobs(QObject):
         def added(outcome: Added) -> None:
             if outcome.imported.tables:  # their boxes or detections are the result
                 return
-            if not outcome.from_recorders or len(outcome.audio) == 1:
-                self.view_wanted.emit("calls", "boxes")
-            work = partial(first_jobs.first_to_box, self._context.project, outcome)
+            if outcome.from_recorders and len(outcome.audio) > first_jobs.FIRST_RECORDINGS:
+                self.view_wanted.emit("calls", "calendar")
+            else:
+                self.view_wanted.emit("calls", "boxes" if len(outcome.audio) == 1 else "gallery")
+            known = list(self._library.recordings.values())
+            work = partial(first_jobs.first_to_box, self._context.project, outcome, known)
             box = partial(self._box, outcome.collection_id)
             self._context.jobs.start(lambda _progress: work(), box, lane=Lane.BATCH)
 
@@ -103,9 +108,13 @@ class FirstJobs(QObject):
             self._importer.add_with(partial(add, self._context.project, paths), then, refused)
 
     def _box(self, collection_id: int | None, chosen: list[Recording]) -> None:
+        project, selection = self._context.project, self._library.selection
+
         def report(found: FindSummary) -> None:
             if self._library.collection_id != collection_id:
                 return
+            if self._library.selection == selection:
+                self._library.select(first_jobs.first_boxed(project, chosen) or selection)
             total = len(self._library.recordings)
             text = f"Boxed {count(found.boxes, 'sound')} in "
             text += f"{found.recordings:,} of " * (found.recordings < total)
@@ -117,6 +126,8 @@ class FirstJobs(QObject):
             return
         if chosen:
             self._finder.run(chosen, report)
+            if chosen[0].seconds > LONGEST_PREVIEW_S:
+                self.preview_wanted.emit()
         else:
             self._offer_species("", None)
 

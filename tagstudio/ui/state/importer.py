@@ -180,8 +180,13 @@ class Importer(QObject):
         )
 
     def _import(self, work: Callable[[Progress], Added]) -> None:
+        def done(added: Added) -> None:
+            self._report(added)
+            if added.from_recorders and len(added.audio) > 1 and not added.imported.tables:
+                self.cards_added.emit()
+
         self._context.jobs.start(
-            work, self._report, title="Importing", lane=Lane.BATCH, on_event=self._show_audio
+            work, done, title="Importing", lane=Lane.BATCH, on_event=self._show_audio
         )
 
     def _show_audio(self, added: Added) -> None:
@@ -217,8 +222,6 @@ class Importer(QObject):
         self._offer_folders(added)
         if added.deployed:
             self._report_deployed(added.deployed)
-        if added.from_recorders and len(added.audio) > 1 and not imported.tables:
-            self.cards_added.emit()
         if imported.tables:
             counts = (
                 count(imported.boxes, "new box", "new boxes")
