@@ -114,7 +114,7 @@ def live(window: MainWindow) -> None:
     settle(window)
     session.live.start(files[0])
     wait_until(lambda: SCENE in session.live.predictions)
-    assert files[0].stem in session.live.models[SCENE].labels
+    assert files[0].stem in session.live.slots.models[SCENE].labels
     session.live.stop()
 
 
