@@ -28,6 +28,8 @@ class Line:
     dashed: bool = False
     marked: bool = False
     joined: bool = True
+    label: str | None = None
+    """Whose it is, among the curves of all labels"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +127,8 @@ def _curve_lines(summaries: Sequence[Summary], label: str | None, *, roc: bool) 
             if score.label == label:
                 lines.append(line(title, measure, value, curve, colour))
             elif label is None and alone and curve:
-                lines.append(line(score.label, measure, value, curve, None))
+                faint = line(score.label, measure, value, curve, None)
+                lines.append(replace(faint, label=score.label))
         if label is not None:
             continue
         name, auc = ("macro average", "AUC") if alone else (title, "macro AUC")

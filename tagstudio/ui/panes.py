@@ -83,6 +83,16 @@ class Panes(QStackedWidget):
                 self.side.addTab(panel, title)
         return next(iter(panels)) if len(panels) == 1 else name.title()
 
+    def of_workspace(self, name: str) -> list[tuple[str, QWidget]]:
+        """Its panes, which this builds. Those at the side come with their titles."""
+        if name not in ("browse", "calls"):
+            middle = [getattr(self, name)]
+        elif self._session.library.collections:
+            middle = [self.viewer, getattr(self, name)]
+        else:
+            middle = [self.welcome]
+        return [*(("", pane) for pane in middle), *self._side_panels(name).items()]
+
     def focus_side(self, panel: QWidget, field: QWidget) -> None:
         self.side_wanted.emit()
         self.side.setCurrentWidget(panel)

@@ -1,7 +1,8 @@
 """Format numbers and users' text for display."""
 
+import re
 import sys
-from html import escape
+from html import escape, unescape
 
 NO_SITE = "No site"
 CONTROL_KEY = "⌘" if sys.platform == "darwin" else "Ctrl"
@@ -33,3 +34,10 @@ def menu_text(text: str) -> str:
 def duration(seconds: float) -> str:
     """`2.5 min`, or `1,204.0 h` from an hour on."""
     return f"{seconds / 3600:,.1f} h" if seconds >= 3600 else f"{seconds / 60:.1f} min"
+
+
+def plain_text(text: str) -> str:
+    """The text of a menu entry, a button or a `tooltip`, as it reads."""
+    if text.startswith("<qt>") and text.endswith("</qt>"):
+        return unescape(text[4:-5].replace("<br>", "\n"))
+    return re.sub("&(.)", r"\1", text.partition("\t")[0])

@@ -18,6 +18,8 @@ from tagstudio.ui.toolbar import TopBar
 from tagstudio.ui.viewer.transport import Transport
 from tagstudio.ui.widgets.banners import Banners
 from tagstudio.ui.widgets.fitting import Overflow
+from tagstudio.ui.widgets.focus_order import focus_next
+from tagstudio.ui.widgets.focus_ring import FocusRing
 from tagstudio.ui.widgets.job_progress import JobProgress
 from tagstudio.ui.widgets.tabs import FlatTabs
 
@@ -51,6 +53,7 @@ class WorkspaceWindow(QMainWindow):
         self.docks = Docks(self, self.library, self.panes.side, self.workspace)
         FlatTabs(self.panes.side)
         self.panes.side_wanted.connect(self.docks.side.show)
+        self.focus_ring = FocusRing(self)
 
     def show_workspace(self, name: str) -> None:
         self.workspace = name
@@ -60,6 +63,9 @@ class WorkspaceWindow(QMainWindow):
         self.top_bar.model_choice.setVisible(name != "live")
         self.transport.setVisible(name != "live")
         self.view_changed.emit()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return focus_next(self, forwards=forwards) or super().focusNextPrevChild(forwards)
 
     def follow_preferences(self) -> None:
         apply_appearance(Preferences.load().appearance)

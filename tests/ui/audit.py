@@ -34,6 +34,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagstudio.ui.widgets.combo_box import ElidedComboBox
+
+_LEAST_ELIDED_PX = 80
 _CONTROLS = (
     QAbstractButton,
     QAbstractScrollArea,
@@ -228,7 +231,9 @@ def _cut_texts(widget):
         widget.initStyleOption(option := QStyleOptionComboBox())
         field = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
         text, room = widget.currentText(), widget.style().subControlRect(*field, widget).width()
-        if squashed or (_width(widget, text) > room and not _has_whole(widget.toolTip(), text)):
+        elided = isinstance(widget, ElidedComboBox) and room >= _LEAST_ELIDED_PX
+        excused = elided or _has_whole(widget.toolTip(), text)
+        if squashed or (_width(widget, text) > room and not excused):
             yield text
     elif isinstance(widget, QLineEdit):
         in_spin_box = isinstance(widget.parentWidget(), QAbstractSpinBox)

@@ -103,8 +103,9 @@ def test_clearing_the_cache_keeps_the_tags(qtbot, trained):
 def test_the_shortcut_sheet_has_every_key_and_can_be_searched(window):
     press(window, "F1")
     sheet = window.findChild(ShortcutSheet)
-    keys = {action.data().toString() for action in window.commands.values()} - {""}
-    assert keys | {"Ctrl+Z", "Space", "Shift+drag"} <= set(cells(sheet.table, 1))
+    keys = {keys.toString() for action in window.commands.values() for keys in action.shortcuts()}
+    listed = {keys for cell in cells(sheet.table, 1) for keys in cell.split(", ")}
+    assert keys | {"Ctrl+Y", "Space", "Shift+drag", "Alt+Down"} <= listed
     assert "" not in cells(sheet.table, 1)
     QTest.keyClicks(sheet.search, "merge")
     assert [cells(sheet.table, n) for n in range(3)] == [

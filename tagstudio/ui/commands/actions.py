@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu
 
 from tagstudio.ui.commands.calls import KEYS_ONLY
-from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, Command
+from tagstudio.ui.commands.command import PANES, RECENT_PROJECTS, SEPARATOR, Command, CommandAction
 from tagstudio.ui.commands.menus import MENUS
 from tagstudio.ui.settings import recent_projects
 from tagstudio.ui.theme import colours, icon
@@ -35,7 +35,8 @@ class Actions(Mapping[str, QAction]):
     def refresh(self) -> None:
         for command in self._commands:
             action = self[command.id]
-            action.setEnabled(bool(command.enabled(self._window)))
+            away = command.only_at_home and self._window.workspace not in command.home
+            action.setEnabled(not away and bool(command.enabled(self._window)))
             if command.retitled:
                 action.setText(command.retitled(self._window))
             if command.checked:
@@ -66,11 +67,9 @@ class Actions(Mapping[str, QAction]):
                     special[item](menu)
 
     def _action(self, command: Command) -> QAction:
-        action = QAction(command.title, self._window, checkable=command.checked is not None)
-        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
-        action.setData(action.shortcut())  # for the shortcut sheet, as Space comes and goes
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
+        action = CommandAction(command, self._window)
+        keys = f" ({action.data()[0]})" if command.keys else ""
+        action.setToolTip((command.tip or action.iconText()) + keys)
         action.triggered.connect(lambda: command.run(self._window))
         action.triggered.connect(lambda: self.refresh())
         return action

@@ -57,6 +57,7 @@ BROWSE: Menu = (
         ("Ctrl+K",),
         lambda w: has_selection(w) and has_scores(w),
         tip="Rank the collection by similarity to the selected recordings",
+        home=("browse", "calls"),
     ),
     LIKE_PASSAGE,
     Command(
@@ -65,6 +66,7 @@ BROWSE: Menu = (
         lambda w: w.session.ranker.show_queue(),
         enabled=has_scores,
         tip="List the recordings whose labels would teach the model the most",
+        home=("browse", "calls"),
     ),
     SEPARATOR,
     Command(
@@ -73,6 +75,7 @@ BROWSE: Menu = (
         lambda w: w.session.analysis.measure_collection(),
         enabled=has_collection,
         tip="Fill the library's Tempo and Key columns",
+        home=("browse",),
     ),
     Command(
         "import_genres",

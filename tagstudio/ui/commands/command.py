@@ -1,7 +1,9 @@
 """What a command is, and the conditions that several menus share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from PySide6.QtGui import QAction, QKeySequence
 
 from tagstudio.ui.workspace_window import WorkspaceWindow
 
@@ -20,11 +22,29 @@ class Command:
     tip: str = ""
     retitled: Callable[[WorkspaceWindow], str] | None = None
     """Gives its current title, if that changes"""
+    home: tuple[str, ...] = ()
+    """The workspaces that show what it does. From any other, the palette goes to the first."""
+    only_at_home: bool = False
+
+
+class CommandAction(QAction):
+    def __init__(self, command: Command, window: WorkspaceWindow) -> None:
+        super().__init__(command.title, window, checkable=command.checked is not None)
+        self.command = command
+        self.setShortcuts(sequences := [QKeySequence(keys) for keys in command.keys])
+        # As the system writes them. Unlike the shortcuts, these stay while a button has Space.
+        self.setData([each.toString(QKeySequence.SequenceFormat.NativeText) for each in sequences])
 
 
 Menu = tuple[Command | str, ...]
 SEPARATOR, RECENT_PROJECTS, PANES = "separator", "recent", "panes"
 """Places in a menu for what is not a command of this table."""
+
+
+def at_home_in(workspace: str, menu: Menu) -> Menu:
+    return tuple(
+        replace(item, home=(workspace,)) if isinstance(item, Command) else item for item in menu
+    )
 
 
 def has_audio(w: WorkspaceWindow) -> object:

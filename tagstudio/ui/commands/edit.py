@@ -117,5 +117,11 @@ EDIT: Menu = (
         enabled=has_collection,
     ),
     SEPARATOR,
-    Command("preferences", "&Preferences…", _preferences, ("Ctrl+,",)),
+    Command(
+        "preferences",
+        "&Preferences…",
+        _preferences,
+        ("Ctrl+,",),
+        tip="Light or dark appearance, the loudspeaker, and the feature cache",
+    ),
 )

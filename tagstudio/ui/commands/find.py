@@ -77,7 +77,7 @@ FIND: Menu = (
         enabled=_has_search,
         tip="Keep it in the project, for Scan, Review, Summary and Live",
     ),
-    Command("save_search", "Sa&ve the Search As…", _save, enabled=_has_search),
+    Command("save_search", "Save the Search As…", _save, enabled=_has_search),
     Command(
         "search_with_network",
         "Let a Network &Join New Searches",

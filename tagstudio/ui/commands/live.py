@@ -81,7 +81,7 @@ LIVE: Menu = (
         "record",
         "&Record or Stop Recording",
         lambda w: w.session.recorder.toggle_recording(),
-        ("F6",),
+        ("F7",),
         lambda w: w.workspace == "live" or w.session.recorder.recording,
         tip="Keep what is heard, as a WAV file beside the project",
     ),

@@ -56,6 +56,7 @@ MODEL: Menu = (
         ("Ctrl+T",),
         has_collection,
         tip="Train in the background",
+        home=("train",),
     ),
     Command(
         "cross_validate",
@@ -64,6 +65,7 @@ MODEL: Menu = (
         ("Ctrl+E",),
         has_collection,
         tip="Test the recipes chosen in Train on this collection",
+        home=("evaluate",),
     ),
     Command(
         "score_model",
@@ -71,6 +73,7 @@ MODEL: Menu = (
         lambda w: w.session.experiments.score_model(),
         enabled=lambda w: has_model(w) and has_collection(w),
         tip="Score the chosen model on the recordings of this collection that it has not seen",
+        home=("evaluate",),
     ),
     Command("sweep", "S&weep a Setting…", _sweep, enabled=has_collection),
     SEPARATOR,

@@ -7,8 +7,11 @@ from tagstudio.ui.commands.command import (
     Menu,
     has_audio,
 )
+from tagstudio.ui.commands.pane_keys import PANE_KEYS
 from tagstudio.ui.toolbar import WORKSPACES
 from tagstudio.ui.workspace_window import WorkspaceWindow
+
+_VIEWER = ("browse", "calls")
 
 
 def _workspace(number: int, name: str) -> Command:
@@ -32,7 +35,13 @@ def _zoom(
     id_: str, title: str, keys: tuple[str, ...], time: float, pitch: float, icon: str = ""
 ) -> Command:
     return Command(
-        id_, title, lambda w: w.panes.viewer.zoom(time, pitch), keys, has_audio, icon=icon
+        id_,
+        title,
+        lambda w: w.panes.viewer.zoom(time, pitch),
+        keys,
+        has_audio,
+        icon=icon,
+        home=_VIEWER,
     )
 
 
@@ -50,6 +59,7 @@ VIEW: Menu = (
         ("Ctrl+0",),
         has_audio,
         icon="arrow-expand-horizontal",
+        home=_VIEWER,
     ),
     SEPARATOR,
     Command(
@@ -60,6 +70,8 @@ VIEW: Menu = (
         lambda w: w.banners.shown,
         tip="Tab then goes through their buttons, and Esc dismisses one",
     ),
+    *PANE_KEYS,
+    SEPARATOR,
     PANES,
     Command("reset_layout", "&Reset Layout", lambda w: w.reset_layout()),
 )
@@ -105,6 +117,7 @@ PLAY: Menu = (
         lambda w: w.session.player.mark(w.panes.viewer.spectrogram.span_s),
         ("Ctrl+M",),
         has_audio,
+        home=_VIEWER,
     ),
     Command(
         "unmark",

@@ -18,13 +18,14 @@ from PySide6.QtWidgets import (
 from tagstudio.evaluation.confusions import ANY, Confusions
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_picture
-from tagstudio.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role
+from tagstudio.ui.widgets.table import LEFT, RIGHT, ROOT, Index, KeyTable, Role
 from tagstudio.ui.wording import count, tooltip
 
 _CELL_PX = (8, 64)
 _LONGEST_NAME_PX = 130
 _TITLE_PX = 20
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+MARKED = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus
 _MARGINS = {Qt.Orientation.Horizontal: "all missed", Qt.Orientation.Vertical: "false alarms"}
 
 
@@ -73,14 +74,12 @@ class _Counts(QAbstractTableModel):
         return tooltip(text) if role == Role.ToolTipRole else text
 
 
-class ClassMatrix(QTableView):
+class ClassMatrix(KeyTable):
     cell_chosen = Signal(str, list)
     """What a cell holds in words, and its rows of the evaluation."""
 
     def __init__(self, *, abridged: bool = False) -> None:
-        super().__init__(showGrid=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Confusion matrix")
+        super().__init__("Confusion matrix")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.counts, self._abridged = _Counts(), abridged
         self._above = _Names(Qt.Orientation.Horizontal, self)
@@ -215,7 +214,7 @@ class _Cell(QStyledItemDelegate):
         whole = whole if true == ANY else model.confusions.examples(true)
         area.adjust(2 * (said == ANY), 2 * (true == ANY), 2 * (said == ANY), 0)
         paint_count(painter, area, number, number / max(whole, 1), true == said)
-        if option.state & QStyle.StateFlag.State_Selected:
+        if option.state & MARKED:
             painter.setPen(tint(colours().text, 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(area.adjusted(0, 0, -1, -1))

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 
 from tagstudio.dataset import UNKNOWN
 from tagstudio.evaluation import charts
+from tagstudio.evaluation.charts import Line
 from tagstudio.evaluation.curves import Curve
 from tagstudio.evaluation.summary import Summary
 
@@ -18,7 +19,10 @@ def nearest_threshold(curve: Curve, point: QPointF, *, roc: bool) -> tuple[float
     return float(distances.min()), int(distances.argmin())
 
 
-def nearest_label(summary: Summary, point: QPointF, *, roc: bool) -> int | None:
+def nearest_label(summary: Summary, point: QPointF, on: Line | None, *, roc: bool) -> int | None:
+    """Curves cross, so the line that the keyboard is `on` counts before any other."""
+    if on and on.label in summary.evaluation.labels:
+        return summary.evaluation.labels.index(on.label)
     distances = [_distance(summary, label, point, roc) for label in range(len(summary.curves))]
     return int(np.argmin(distances)) if min(distances) <= REACH else None
 

@@ -178,5 +178,5 @@ class Curves(QWidget):
         if (index := self._column()) is not None:
             if heard := recordings_at(summary, index, point, roc=roc):
                 self._evaluations.play_rows(*heard)
-        elif (index := nearest_label(summary, point, roc=roc)) is not None:
+        elif (index := nearest_label(summary, point, view.marker.line, roc=roc)) is not None:
             self.show_label(summary.evaluation.labels[index])

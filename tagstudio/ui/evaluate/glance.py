@@ -61,6 +61,6 @@ class Glance(QWidget):
 
     def _hear(self, point: QPointF) -> None:
         summary = self._evaluations.summaries[0]
-        found = nearest_label(summary, point, roc=True)
+        found = nearest_label(summary, point, self.roc.marker.line, roc=True)
         if found is not None and (heard := recordings_at(summary, found, point, roc=True)):
             self._evaluations.play_rows(*heard)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
+from PySide6.QtWidgets import QListView, QStyledItemDelegate
 
 from tagstudio.parts import Array
-from tagstudio.ui.evaluate.class_matrix import paint_count
+from tagstudio.ui.evaluate.class_matrix import MARKED, paint_count
 from tagstudio.ui.theme import colours, tint
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import LEFT, ROOT, Index, Role
@@ -90,7 +90,7 @@ class _Matrix(QStyledItemDelegate):
         model, item = index.model(), option.rect
         assert isinstance(model, _Outcomes)
         counts = model.counts[index.row()]
-        if option.state & QStyle.StateFlag.State_Selected:
+        if option.state & MARKED:
             painter.fillRect(item, tint(colours().accent, 0.12))
         painter.setPen(tint(colours().text, 1))
         name = option.fontMetrics.elidedText(

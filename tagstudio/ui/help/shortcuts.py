@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import column, named
+from tagstudio.ui.widgets.basics import column, menu_entries, named, open_at
 from tagstudio.ui.widgets.table import SheetView
 from tagstudio.ui.wording import CONTROL_KEY
 
@@ -40,8 +39,22 @@ _NOT_ACTIONS = (
     ("Day", "Left, Right, Home, End", "Open an earlier or later moment"),
     ("Day", "Up, Down", "Zoom"),
     ("Day", "Page Up, Page Down", "The day before or after"),
+    ("Window", "Tab, Shift+Tab", "Go to the next or the previous control"),
+    ("Tabs", "Left, Right", "Show the previous or the next tab"),
     ("Lists", "Enter, double click", "Play the recording, box or detection"),
-    ("Plots and tables", "Right click", "Export as PNG, SVG or CSV"),
+    ("Lists", f"Shift+arrows, {CONTROL_KEY}+click", "Choose several"),
+    ("Tables", "Alt+Down", "Sort, or choose the columns"),
+    ("Box table", "F2, double click", "Edit the cell"),
+    ("Plots and tables", "Menu key, right click", "Export as a figure or a table"),
+    ("Curves", "Left, Right, Home, End", "Move along the line. With Shift, by single points"),
+    ("Curves", "Up, Down", "Go to another line"),
+    ("Curves, confusion", "Enter, click", "Hear the recordings there"),
+    ("Confusion by tag", "1, 2, 3, 4", "Hear found, missed, false alarms, rightly rejected"),
+    ("Review and Matches", "Y, N, U", "Yes, no or unsure for the chosen picture"),
+    ("Review and Matches", "Space, Enter", "Play the chosen picture"),
+    ("Tempo and Key", "Alt+T", "Tap the tempo"),
+    ("Present", "Space", "Listen or stop"),
+    ("Present", "Esc, F11", "Leave"),
 )
 
 
@@ -50,7 +63,7 @@ class ShortcutSheet(QDialog):
         super().__init__(window)
         self.setWindowTitle("Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(620, 560)
+        open_at(self, 760, 560)
         self._rows = [*_keys(window), *_NOT_ACTIONS]
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.table = SheetView("Shortcuts")
@@ -64,12 +77,7 @@ class ShortcutSheet(QDialog):
 
 
 def _keys(window: QMainWindow) -> Iterator[tuple[str, str, str]]:
-    menus = [menu for menu in window.menuBar().findChildren(QMenu) if menu.title()]
-    places: list[tuple[str, list[QAction]]] = [
-        (menu.menuAction().iconText(), menu.actions()) for menu in menus
-    ]
-    for place, actions in (*places, ("Calls", window.actions())):
-        for action in actions:
-            sequence = action.data() or action.shortcut()
-            if keys := sequence.toString(QKeySequence.SequenceFormat.NativeText):
-                yield place, keys, action.iconText()
+    without_menu = ((("Calls",), action) for action in window.actions())
+    for (menu, *_), action in (*menu_entries(window.menuBar()), *without_menu):
+        if keys := action.data():
+            yield menu, ", ".join(keys), action.iconText()

@@ -143,6 +143,7 @@ class TrainPane(QWidget):
         self._advanced.hide()
         self.advanced = toggle = QToolButton(autoRaise=True)
         toggle.setText("Advanced")
+        toggle.setToolTip("The recipe's settings, and the seed")
         toggle.setCheckable(True)
         toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toggle.setArrowType(Qt.ArrowType.RightArrow)

@@ -1,11 +1,13 @@
 """Labels, buttons and layouts in the window's common style."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -27,7 +29,8 @@ from PySide6.QtWidgets import (
 )
 
 from tagstudio.ui.theme import GAP, colours
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.widgets.combo_box import ElidedComboBox
+from tagstudio.ui.wording import plain_text, tooltip
 
 W = TypeVar("W", bound=QWidget)
 
@@ -66,8 +69,12 @@ def shrinkable(widget: W) -> W:
 def button(
     text: str, run: Callable[[], object], *, tip: str = "", primary: bool = False
 ) -> QPushButton:
-    result = QPushButton(text, autoDefault=False)
-    result.setToolTip(tooltip(tip))
+    return _styled(QPushButton(text), run, tooltip(tip), primary)
+
+
+def _styled(result: QPushButton, run: Callable[[], object], tip: str, primary: bool) -> QPushButton:
+    result.setAutoDefault(False)
+    result.setToolTip(tip)
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves Space to the transport
     result.clicked.connect(lambda: run())
     if primary:
@@ -79,13 +86,24 @@ def button(
     return result
 
 
+class ActionButton(QPushButton):
+    """It follows one of the window's commands."""
+
+    def __init__(self, action: QAction, text: str) -> None:
+        super().__init__(text or action.text().replace("&", ""))
+        self.action = action
+        self.setEnabled(action.isEnabled())
+        action.enabledChanged.connect(self.setEnabled)
+
+
 def action_button(action: QAction, text: str = "", *, primary: bool = False) -> QPushButton:
-    """A push button that follows one of the window's commands."""
-    result = button(text or action.text().replace("&", ""), action.trigger, primary=primary)
-    result.setToolTip(action.toolTip())
-    result.setEnabled(action.isEnabled())
-    action.enabledChanged.connect(result.setEnabled)
-    return result
+    return _styled(ActionButton(action, text), action.trigger, action.toolTip(), primary)
+
+
+def open_at(dialog: QDialog, width_px: int, height_px: int) -> None:
+    """Give a dialog this size, or as much of it as the screen has room for."""
+    room = dialog.screen().availableSize() - QSize(2 * GAP, 6 * GAP)  # less the title bar
+    dialog.resize(QSize(width_px, height_px).boundedTo(room))
 
 
 def dialog_buttons(dialog: QDialog, accepting: str) -> QDialogButtonBox:
@@ -155,9 +173,31 @@ def empty_menu(menu: QMenu) -> None:
             action.deleteLater()
 
 
+def menu_entries(owner: QWidget) -> Iterator[tuple[tuple[str, ...], QAction]]:
+    """The actions of a menu, a menu bar or a widget, each with the titles of its submenus."""
+    if isinstance(owner, QMenu):
+        owner.aboutToShow.emit()  # which is when a menu of recent or saved things is filled
+    for action in owner.actions():
+        if submenu := QMenu.menuInAction(action):
+            for path, inner in menu_entries(submenu):
+                yield (plain_text(action.text()), *path), inner
+        elif action.isVisible() and action.text() and not action.isSeparator():
+            yield (), action
+
+
+def show_context_menu(widget: QWidget) -> None:
+    """As the Menu key does, which many keyboards lack."""
+    at = widget.rect().center()
+    if isinstance(widget, QAbstractItemView):
+        cell = widget.visualRect(widget.currentIndex()) & widget.viewport().rect()
+        at = widget.viewport().mapTo(widget, cell.center()) if cell.isValid() else at
+    reason = QContextMenuEvent.Reason.Keyboard
+    QApplication.sendEvent(widget, QContextMenuEvent(reason, at, widget.mapToGlobal(at)))
+
+
 def combo(name: str, items: Iterable[tuple[str, object]] = ()) -> QComboBox:
     """`items` are (text, data). `name` is both the tooltip and the accessible name."""
-    result = named(QComboBox(), name)
+    result = named(ElidedComboBox(), name)
     result.setToolTip(name)
     fill(result, items)
     return result

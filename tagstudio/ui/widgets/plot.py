@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 
 from tagstudio.evaluation.charts import COLOURS, Chart, Line
 from tagstudio.ui.theme import PLAYHEAD, colours, tint
+from tagstudio.ui.widgets.chart_cursor import ChartCursor
 from tagstudio.ui.widgets.export import offer_picture
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -76,7 +77,7 @@ class Canvas(pg.GraphicsLayoutWidget):
 
 class ChartView(Canvas):
     point_clicked = Signal(QPointF)
-    """In the plot's own units."""
+    """In the plot's own units. Enter clicks where the arrow keys have put the `marker`."""
 
     def __init__(self, name: str) -> None:
         self.chart: Chart | None = None
@@ -90,6 +91,7 @@ class ChartView(Canvas):
         self._legend = pg.LegendItem(verSpacing=-6, labelTextSize=f"{self.font().pointSizeF()}pt")
         self.addItem(self._legend, 1, 0)
         self._items: list[Any] = []
+        self.marker = ChartCursor(self.plot)
         self.ci.setContentsMargins(4, 4, 14, 4)
         self.ci.layout.setRowStretchFactor(0, 1)
         self.setMinimumSize(200, 180)
@@ -128,6 +130,9 @@ class ChartView(Canvas):
         else:
             self.plot.enableAutoRange()
         self.plot.getAxis("bottom").setTicks(_ticks_at_points(chart))
+        self.marker.follow(chart)
+        names = (line.name for line in chart.lines if line.colour is not None)
+        self.setAccessibleDescription("; ".join([chart.title, *names]))
 
     def restyle(self) -> None:
         super().restyle()
@@ -139,6 +144,20 @@ class ChartView(Canvas):
         if self.chart and event:
             self.show_chart(self.chart)
         super().resizeEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.marker.line and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.point_clicked.emit(self.marker.point)
+        elif not self.marker.move(event):
+            event.ignore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.marker.hide()
+        super().mousePressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.marker.hide()
+        super().focusOutEvent(event)
 
     def _fitted(self, text: str, scale: float = 1) -> str:
         """As markup, and cut short in the middle: long text would push the plot out of view."""

@@ -2,16 +2,19 @@
 
 import textwrap
 from collections.abc import Sequence, Sized
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from tagstudio.evaluation.measures import TOO_FEW
 from tagstudio.evaluation.tables import Cell, Estimate, Sheet, cell_text
 from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.basics import popup_menu, show_context_menu
 from tagstudio.ui.widgets.export import offer_table
-from tagstudio.ui.wording import tooltip
+from tagstudio.ui.wording import menu_text, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -22,15 +25,35 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
-class RowTable(QTableView):
-    """Whole rows are selected, and start in the model's own order."""
+class KeyTable(QTableView):
+    """Tab leaves it, Enter activates a cell, and Shift+F10 opens its menu, on every system."""
 
-    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if QKeySequence(event.keyCombination()) == QKeySequence("Shift+F10"):
+            show_context_menu(self)
+        elif entered and self.hasFocus() and self.currentIndex().isValid():
+            self.activated.emit(self.currentIndex())
+            event.ignore()  # a dialog's default button answers it too
+        else:
+            super().keyPressEvent(event)
+
+
+class RowTable(KeyTable):
+    """Whole rows are selected, and start in the model's own order.
+
+    Alt+Down offers what the mouse does in the header.
+    """
+
+    def __init__(self, name: str, model: QAbstractTableModel, *, sortable: bool = True) -> None:
+        super().__init__(name)
         self.setModel(model)
         self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -41,7 +64,47 @@ class RowTable(QTableView):
         header.setResizeContentsPrecision(60)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self.setSortingEnabled(True)
+        self.setSortingEnabled(sortable)
+
+    def shown_columns(self) -> dict[int, str]:
+        """Their numbers and titles, from left to right."""
+        header = self.horizontalHeader()
+        numbers = map(header.logicalIndex, range(header.count()))
+        titles = {
+            n: self.model().headerData(n, header.orientation(), Role.DisplayRole) for n in numbers
+        }
+        return {
+            n: " ".join(t.split()) for n, t in titles.items() if t and not self.isColumnHidden(n)
+        }
+
+    def sort_or_reverse(self, column: int) -> None:
+        header, order = self.horizontalHeader(), Qt.SortOrder
+        now = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        again = now == (column, order.AscendingOrder)
+        self.sortByColumn(column, order.DescendingOrder if again else order.AscendingOrder)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down and event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            self._show_header_menu()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_header_menu(self) -> None:
+        header, menu = self.horizontalHeader(), popup_menu(self)
+        if self.isSortingEnabled():
+            for number, title in self.shown_columns().items():
+                sort = partial(self.sort_or_reverse, number)
+                action = menu.addAction(f"Sort by {menu_text(title)}", sort)
+                action.setCheckable(True)
+                action.setChecked(number == header.sortIndicatorSection())
+            unsort = partial(self.sortByColumn, -1, Qt.SortOrder.AscendingOrder)
+            menu.addAction("Do Not Sort", unsort)
+            menu.addSeparator()
+        menu.addAction("Fit Columns to Their Text", self.resizeColumnsToContents)
+        menu.addActions(header.actions())
+        if header.contextMenuPolicy() == Qt.ContextMenuPolicy.CustomContextMenu:
+            menu.addAction("Columns…", partial(show_context_menu, header))
+        menu.popup(self.viewport().mapToGlobal(self.viewport().rect().topLeft()))
 
 
 class RowModel(QAbstractTableModel):
