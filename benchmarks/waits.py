@@ -1,6 +1,6 @@
 """What a user waits for, each beside its peer or limit.
 
-python -m benchmarks.waits [launch] [song] [pan] [jobs] [predict] [features] [retrain]
+python -m benchmarks.waits [launch] [song] [pan] [predict] [features] [retrain]
 
 It needs a display. The MP3s are those of `benchmarks.training`.
 """

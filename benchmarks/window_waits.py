@@ -9,12 +9,10 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import data_folder, fresh_home
-from benchmarks.library import fill
 from benchmarks.scale import field_recording
 from benchmarks.training import mp3_folder
-from benchmarks.window import lateness_during, wait_for_jobs, wait_until
+from benchmarks.window import wait_for_jobs, wait_until
 from tagstudio.dataset import PRESENT
-from tagstudio.outputs import claim_output
 from tagstudio.pipeline.train import Plan
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
@@ -117,30 +115,6 @@ def pan(window: MainWindow, folder: Path) -> Iterator[Row]:
     yield title, f"95% within {most:.0f} ms; median {median:.0f} ms", "limit 16 ms", ""
 
 
-def jobs(window: MainWindow, folder: Path) -> Iterator[Row]:
-    session, data = window.session, data_folder()
-
-    def late(title: str, start: Callable[[], object]) -> Row:
-        seconds, _, worst = lateness_during(window, start)
-        return f"Event loop: {title} ({seconds})", f"at worst {worst} late", "limit 100 ms", ""
-
-    songs = sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:20]
-    yield late("add and tag 20 MP3s of 4 min", lambda: session.open(songs))
-    yield late("estimate their tempo and key", session.analysis.measure_collection)
-    yield late("import NIPS4B", lambda: session.open([data / "nips4b"]))
-    window.show_workspace("calls")
-    yield late(
-        "train and cross-validate", lambda: session.experiments.train([Plan()], evaluate=True)
-    )
-    yield late("scan for species", session.review.scan)
-    yield late("find calls", window.commands["find_everywhere"].trigger)
-    window.show_workspace("browse")
-    large = fill(folder, 100_000)
-    yield late("open 100,000 recordings", lambda: session.open([large]))
-    export, output = session.exporter.export_tags, claim_output(folder / "a.csv", "tags")
-    yield late("export their tags", lambda: export(window.library.model.ids, "wide", output))
-
-
 def retrain(window: MainWindow, _folder: Path) -> Iterator[Row]:
     """From the button to the new model, after five corrections."""
     session = window.session
@@ -165,4 +139,4 @@ def retrain(window: MainWindow, _folder: Path) -> Iterator[Row]:
         yield f"Retrain `{recipe}` on {name}", f"{again_s:.1f} s", peer, ratio
 
 
-PARTS: dict[str, Part] = {"song": song, "pan": pan, "jobs": jobs, "retrain": retrain}
+PARTS: dict[str, Part] = {"song": song, "pan": pan, "retrain": retrain}

@@ -14,6 +14,8 @@ from tagstudio.ui.workspace_window import WorkspaceWindow
 
 _PAINTED_MS, _LONGEST_WAIT_MS = 20, 500
 _WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
+_SLOW_PANES = ("browse", "calls", "finder", "train", "evaluate")
+"""Building one and painting it for the first time would, together, be a stall."""
 
 
 class WarmUp(QTimer):
@@ -41,7 +43,13 @@ class WarmUp(QTimer):
 def _steps(window: WorkspaceWindow) -> Iterator[object]:
     for module in (QtCore, QtGui, QtWidgets):  # pyqtgraph would set all of them up in one go
         yield inspect.getmembers(module)
-    for name in ("pyqtgraph", "tagstudio.ui.viewer.pane"):
+    for name in (
+        "numpy.ma",
+        "PySide6.QtOpenGL",
+        "pyqtgraph",
+        "superqt",
+        "tagstudio.ui.viewer.pane",
+    ):
         yield import_module(name)
     yield window.panes.viewer
     first = "calls" if window.workspace == "calls" else "browse"
@@ -53,3 +61,5 @@ def _steps(window: WorkspaceWindow) -> Iterator[object]:
     window.session.player.look_for_device()
     for name in _WORKSPACES:
         yield import_module(f"tagstudio.ui.{name}.pane")
+    for name in _SLOW_PANES:
+        yield getattr(window.panes, name)

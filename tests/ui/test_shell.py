@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtTest import QTest
@@ -17,6 +18,7 @@ from tagstudio.ui.help.shortcuts import ShortcutSheet
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state import library
+from tagstudio.ui.state.jobs import Jobs, RightOfWay
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import colours
 from tests.support import sine, write_wav
@@ -171,3 +173,17 @@ for name in (sys.argv[1], "other.wav"):
 """
     command = [sys.executable, "-c", script, tmp_path / "given.wav"]
     assert subprocess.check_output(command, text=True).split() == ["other.wav"]
+
+
+def test_a_job_pauses_for_a_frame_but_not_for_longer_than_its_limit(qtbot):
+    jobs, checked = Jobs(), threading.Event()
+    jobs.frame = RightOfWay(60)
+    jobs.frame.claim()
+    jobs.start(lambda _progress: checked.set())
+    assert not checked.wait(0.05)
+    jobs.frame.release()
+    assert checked.wait(10)
+    jobs.frame = RightOfWay(0.01)
+    jobs.frame.claim()
+    jobs.start(lambda progress: progress.check())
+    qtbot.waitUntil(lambda: not jobs.active)

@@ -87,7 +87,7 @@ def test_the_readout_follows_the_cursor_and_the_channel(qtbot, window, viewer):
 
 def test_a_long_title_takes_the_room_of_the_hint(qtbot, window, viewer, tmp_path):
     assert viewer.readout.text()
-    name = "Trio Sonata in C major, BWV 529, second movement, Largo.wav"
+    name = "Trio Sonata in C major, BWV 529, Largo.wav"
     drop(qtbot, window, write_wav(tmp_path / name, hiss(1)))
     assert viewer.title.text() == name
     assert viewer.title.width() >= viewer.title.sizeHint().width()

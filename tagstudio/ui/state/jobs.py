@@ -44,6 +44,7 @@ _SCHEDULES = {
     Lane.LIVE: _Schedule(8),
 }
 _HELD_RETRY_MS = 50
+_LONG_TURN_S, _REPAINT_MS = 0.025, 5
 
 
 @dataclass(eq=False)
@@ -73,6 +74,26 @@ class Job:
         return elapsed * (1 - self.step.fraction) / self.step.fraction
 
 
+class RightOfWay:
+    """Lets background work stand back, for a limited time, for what the user is waiting to see."""
+
+    def __init__(self, longest_s: float) -> None:
+        self._longest_s, self._until, self._free = longest_s, 0.0, threading.Event()
+
+    def claim(self) -> None:
+        self._free.clear()
+        self._until = time.monotonic() + self._longest_s
+
+    def release(self) -> None:
+        self._until = 0.0
+        self._free.set()
+
+    def give_way(self) -> None:
+        """On a job's thread."""
+        if (left_s := self._until - time.monotonic()) > 0:
+            self._free.wait(left_s)
+
+
 class Jobs(QObject):
     changed = Signal()
     """A titled job was queued or has ended."""
@@ -85,12 +106,20 @@ class Jobs(QObject):
         self.active: list[Job] = []
         self.stopping = False
         """While the project is being left"""
+        self.frame = RightOfWay(0.015)
+        """Jobs pause for a frame of the spectrogram: sharing the interpreter doubles its time."""
+        self.sharp_picture = RightOfWay(0.5)
+        """Claimed while the spectrogram lacks tiles"""
+        self._turn = RightOfWay(0.15)
+        """Jobs that a result sets off begin once the window has finished with that result."""
         self._pools = {lane: QThreadPool(self) for lane in Lane}
         for lane, pool in self._pools.items():
             pool.setMaxThreadCount(_SCHEDULES[lane].threads)
         self._held: deque[Callable[[], object]] = deque()
         self._retry = QTimer(self, singleShot=True, interval=_HELD_RETRY_MS)
         self._retry.timeout.connect(self._release)
+        self._repainted = QTimer(self, singleShot=True, interval=_REPAINT_MS)
+        self._repainted.timeout.connect(self._turn.release)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -115,10 +144,17 @@ class Jobs(QObject):
             elif on_event:
                 self._posted.emit(lane, lambda: None if job.cancelled else on_event(event))
 
+        def is_cancelled() -> bool:
+            if lane is not Lane.LIVE:
+                self.frame.give_way()
+            return job.cancelled
+
         def run() -> None:
             job.started_at = time.monotonic()
-            progress = Progress(send, lambda: job.cancelled)
+            progress = Progress(send, is_cancelled)
             try:
+                if lane is not Lane.LIVE:
+                    self._turn.give_way()
                 job._cancelled.wait(_SCHEDULES[lane].delay_s)
                 progress.check()
                 ending = partial(self._end, job, on_done, work(progress))
@@ -142,6 +178,8 @@ class Jobs(QObject):
         self.stopping = True
         for job in self.active:
             job.cancel()
+        self.sharp_picture.release()
+        self._turn.release()
         for pool in self._pools.values():
             pool.waitForDone()
         self.stopping = False
@@ -159,8 +197,19 @@ class Jobs(QObject):
             self._retry.start()  # also if a callback raises, or opens a dialog itself
             if isinstance(QApplication.activeModalWidget(), QFileDialog):
                 return
-            self._held.popleft()()
+            self._deliver(self._held.popleft())
         self._retry.stop()
+
+    def _deliver(self, callback: Callable[[], object]) -> None:
+        began = time.monotonic()
+        self._turn.claim()
+        try:
+            callback()
+        finally:
+            if time.monotonic() - began > _LONG_TURN_S:  # so a large repaint is still to come
+                self._repainted.start()
+            elif not self._repainted.isActive():
+                self._turn.release()
 
     def _end(self, job: Job, callback: Callable[[Any], object] | None, value: object) -> None:
         self.active.remove(job)

@@ -20,7 +20,17 @@ from tagstudio.workflows.audio_files import current_recordings
 _FIRST_ROWS = 2000
 _LARGE = 10_000
 _MISSING = "missing audio"
-_Loaded = tuple[list[Collection], Collection | None, list[Recording]]
+
+
+class _Loaded:
+    """Rows as read, with what takes a pass over all of them. It is made off the window's thread."""
+
+    def __init__(
+        self, known: list[Collection], chosen: Collection | None, rows: Sequence[Recording]
+    ) -> None:
+        self.collections, self.collection = known, chosen
+        self.recordings = {recording.id: recording for recording in rows}
+        self.has_errors = any(recording.error for recording in rows)
 
 
 @dataclass(frozen=True)
@@ -202,20 +212,21 @@ class Library(QObject):
             if not (
                 chosen := next((c for c in known if c.id == wanted_id), next(iter(known), None))
             ):
-                return known, None, []
+                return _Loaded(known, None, [])
             if chosen != shown:
                 first = recordings.list_recordings(project, chosen.id, _FIRST_ROWS)
                 if len(first) < _FIRST_ROWS:
-                    return known, chosen, first
-                progress.send((known, chosen, first))
-            return known, chosen, recordings.list_recordings(project, chosen.id, earlier=earlier)
+                    return _Loaded(known, chosen, first)
+                progress.send(_Loaded(known, chosen, first))
+            rows = recordings.list_recordings(project, chosen.id, earlier=earlier)
+            return _Loaded(known, chosen, rows)
 
         def done(loaded: _Loaded) -> None:
             if edits != self._edits:  # a label was typed meanwhile, which this reading may lack
                 self._load(wanted_id, check_files=check_files)
                 return
             self._show(loaded, fully_loaded=True)
-            if not any(recording.error for recording in loaded[2]):
+            if not loaded.has_errors:
                 self._context.noticed.emit(Notice("", topic=_MISSING))
             if check_files and self.collection:
                 self._wanted_id, self._check_due = self.collection.id, False
@@ -231,14 +242,14 @@ class Library(QObject):
 
     def _show(self, loaded: _Loaded, *, fully_loaded: bool) -> None:
         """Show the loaded rows. The last selection is waited for, as it may be in rows to come."""
-        (self.collections, self.collection, rows), self.fully_loaded = loaded, fully_loaded
-        self.recordings = {recording.id: recording for recording in rows}
-        if len(rows) > _LARGE:
+        self.collections, self.collection = loaded.collections, loaded.collection
+        self.recordings, self.fully_loaded = loaded.recordings, fully_loaded
+        if len(self.recordings) > _LARGE:
             gc.freeze()  # they hold no cycles, and searching them for any would stall the window
         kept = [id_ for id_ in self.selection if id_ in self.recordings]
         fallback = [
             self._context.project.recall(keys.RECORDING),
-            rows[0].id if rows and fully_loaded else 0,
+            next(iter(self.recordings), 0) if fully_loaded else 0,
         ]
         self.selection = kept or [id_ for id_ in fallback if id_ in self.recordings][:1]
         self._announce()

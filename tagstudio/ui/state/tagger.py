@@ -248,6 +248,7 @@ class Tagger(QObject):
             with suppress(FileError):  # tagging the whole recording reports it
                 if not title and (guess := quick_prediction(model, wanted[0].path, progress)):
                     progress.send(guess)
+                    jobs.sharp_picture.give_way()
             if not under_way:
                 tag_recordings(project, entry.id, model, wanted, progress)
 

@@ -1,11 +1,13 @@
 """Axes that read in minutes and seconds, and in hertz or notes on any frequency scale."""
 
 from datetime import datetime, timedelta
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QFontMetricsF
 
 from tagstudio.parts import Array
 from tagstudio.spectra.notes import note_at, note_hz, note_name
@@ -34,7 +36,6 @@ class TimeAxis(pg.AxisItem):
     def __init__(self) -> None:
         super().__init__("bottom")
         self.setHeight(self.HEIGHT_PX)
-        self.setStyle(tickTextOffset=_BEAT_PX)
         self.unit = pg.LabelItem(justify="left", size="8pt")
         self.unit.setMaximumSize(AXIS_WIDTH_PX, self.HEIGHT_PX)
         self.beats_s: Array = np.zeros(0)
@@ -44,19 +45,33 @@ class TimeAxis(pg.AxisItem):
         self.beats_s = beats_s
         self.update()
 
-    def paint(self, painter: Any, *arguments: Any) -> None:
-        """With the beats in view, unless they would run together."""
-        super().paint(painter, *arguments)
-        (start_s, end_s), width = self.range, self.width()
+    def paint(self, painter: Any, *_options: Any) -> None:
+        """Every frame of a pan draws it anew, for which pyqtgraph's own way is too slow."""
+        (start_s, end_s), width = self.range, self.geometry().width()
+        if not (start_s < end_s and width):
+            return
+        px_per_s = width / (end_s - start_s)
+        ((step_s, offset_s),) = self.tickSpacing(start_s, end_s, width)
+        steps = range(ceil((start_s - offset_s) / step_s), floor((end_s - offset_s) / step_s) + 1)
+        ticks_s = [offset_s + step * step_s for step in steps]
+        places = [(at_s - start_s) * px_per_s for at_s in ticks_s]
+        painter.setPen(self.pen())
+        ticks = (QLineF(x, 0, x, self.style["tickLength"]) for x in places)
+        painter.drawLines([QLineF(-1, 1, width + 1, 1), *ticks])
+        painter.setPen(self.textPen())
+        metrics = QFontMetricsF(painter.font())
+        for x, text in zip(places, self.tickStrings(ticks_s, 1, step_s), strict=True):
+            if (half := metrics.horizontalAdvance(text) / 2) <= x <= width - half:
+                painter.drawText(QPointF(x - half, _BEAT_PX + metrics.ascent()), text)
         beats_s = self.beats_s[(start_s <= self.beats_s) & (self.beats_s <= end_s)]
-        if 0 < len(beats_s) * _CLOSEST_BEATS_PX <= width:
-            places = ((beats_s - start_s) / (end_s - start_s) * width).round().tolist()
+        if 0 < len(beats_s) * _CLOSEST_BEATS_PX <= width:  # or they would run together
+            places = ((beats_s - start_s) * px_per_s).round().tolist()
             painter.setPen(tint(colours().accent, 1))
             painter.drawLines([QLineF(x, 0, x, _BEAT_PX) for x in places])
 
     def show_clock(self, started: datetime | None) -> None:
         """The time of day if the recording's start is given, or else the time into it."""
-        self._started, self.picture = started, None
+        self._started = started
         zone = started and (started.tzname() or "").removesuffix(":00")
         self.unit.setText((zone or "clock") if started else "min:s")
         self.update()

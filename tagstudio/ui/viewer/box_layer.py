@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,9 @@ from tagstudio.ui.viewer.channel_plot import ChannelPlot
 
 # Light enough to stand out on every colour map but the grey one, which gets them darkened.
 _COLOURS = ("#e8edf2", "#4dd2ff", "#7dff8a", "#ffe14d", "#ff9de1", "#5cffe1", "#b9b3ff", "#ffb366")
+_CAPTION_COLOURS = [QColor(colour) for colour in _COLOURS]
 _PREVIEW = "#4dffd2"
+_PLATE = QColor(0, 0, 0, 170)
 _MOST_DETAILED = 300
 _CAPTIONED_FROM_PX = 8
 
@@ -50,6 +53,8 @@ class BoxLayer(pg.GraphicsObject):
         plot.view.sigRangeChanged.connect(lambda: self.prepareGeometryChange())
 
     def show_segments(self, segments: Sequence[Segment], outlines: Sequence[Array | None]) -> None:
+        if not (segments or self.segments):
+            return
         self.segments, self.outlines, self._corners = segments, outlines, corners(segments)
         self._shades, self._areas = np.array([_shade(each.label) for each in segments], int), None
         self.update()
@@ -59,7 +64,7 @@ class BoxLayer(pg.GraphicsObject):
         axis = self._plot.axis
         if self._areas is None or self._areas[0] != axis:
             heights = axis.height(np.minimum(self._corners[:, 2:], axis.top_hz))
-            self._areas = axis, np.hstack([self._corners[:, :2], heights])
+            self._areas = axis, np.asfortranarray(np.hstack([self._corners[:, :2], heights]))
         return self._areas[1]
 
     def index_at(self, point: QPointF) -> int | None:
@@ -77,69 +82,93 @@ class BoxLayer(pg.GraphicsObject):
         return QRectF(self._plot.view.viewRect())
 
     def paint(self, painter: QPainter, *_options: Any) -> None:
+        if not self.segments:
+            return
         (start_s, end_s), to_pixels = self._plot.span_s, painter.transform()
-        areas = self.areas()
-        visible = np.flatnonzero((areas[:, 1] >= start_s) & (areas[:, 0] <= end_s))
-        scale = np.repeat([to_pixels.m11(), to_pixels.m22()], 2)
-        shift = np.repeat([to_pixels.dx(), to_pixels.dy()], 2)
-        left, right, bottom, top = np.clip(areas[visible] * scale + shift, -1e4, 2e4).round().T
-        pixels = np.column_stack([left, top, np.maximum(right - left, 1), bottom - top])
-        chosen = np.zeros(len(areas), bool)
+        areas = self.areas().T
+        visible = np.flatnonzero((areas[1] >= start_s) & (areas[0] <= end_s))
+        scale = np.repeat([to_pixels.m11(), to_pixels.m22()], 2)[:, None]
+        shift = np.repeat([to_pixels.dx(), to_pixels.dy()], 2)[:, None]
+        edges = np.rint(np.clip(areas.take(visible, 1) * scale + shift, -1e4, 2e4))
+        chosen = np.zeros(len(self.segments), bool)
         chosen[list(self.chosen)] = True
-        chosen = chosen[visible]
-        drawn = np.arange(len(visible))
-        if len(visible) > _MOST_DETAILED:  # far out, many boxes fall on the same few pixels
-            cells = (left // 3 * 1e4 + top // 24) * 2 + chosen
-            _, drawn = np.unique(cells, return_index=True)
+        if not (detailed := len(visible) <= _MOST_DETAILED):
+            kept = _first_in_each_cell(edges[0], edges[3], chosen[visible])
+            visible, edges = visible[kept], edges.take(kept, 1)
+        left, right, bottom, top = edges
+        pixels = np.column_stack([left, top, np.maximum(right - left, 1), bottom - top])
+        styles = self._shades[visible] + len(_COLOURS) * chosen[visible]
         painter.setTransform(QTransform())
-        for bold in (False, True):
-            rows = drawn[chosen[drawn] == bold]
-            shades = self._shades[visible[rows]]
-            for shade in np.flatnonzero(np.bincount(shades)).tolist():
-                painter.setPen(self._pen(shade, 3 if bold else 1))
-                self._rectangles.resize(len(alike := pixels[rows[shades == shade]]))
-                self._rectangles.ndarray()[:] = alike
-                painter.drawRects(*self._rectangles.drawargs())
-        if len(visible) <= _MOST_DETAILED:
-            for row in np.flatnonzero(pixels[:, 2] >= _CAPTIONED_FROM_PX):
-                self._paint_details(painter, visible[row], QRectF(*pixels[row]), to_pixels)
+        for style in np.flatnonzero(np.bincount(styles)).tolist():
+            bold, shade = divmod(style, len(_COLOURS))
+            painter.setPen(self._pen(shade, 3 if bold else 1))
+            self._rectangles.resize(len(alike := pixels.compress(styles == style, 0)))
+            self._rectangles.ndarray()[:] = alike
+            painter.drawRects(*self._rectangles.drawargs())
+        if detailed:
+            wide = pixels[:, 2] >= _CAPTIONED_FROM_PX
+            boxes = list(zip(visible[wide].tolist(), pixels[wide].tolist(), strict=True))
+            for index, _ in boxes if self._plot.display.contours and self.measurements else ():
+                self._paint_contour(painter, index, to_pixels)
+            for index, _ in boxes if self._plot.display.outlines else ():
+                self._paint_outline(painter, index, to_pixels)
+            if self.captions:
+                ceiling = to_pixels.map(QPointF(0, self._plot.view.viewRange()[1][1])).y()
+                self._paint_captions(painter, boxes, ceiling)
 
     def _pen(self, shade: int, width_px: int = 1) -> QPen:
-        colour = QColor(_PREVIEW if self._provisional else _COLOURS[shade])
-        if self._plot.display.colour_map == "grey":
-            colour = colour.darker(200)
-        style = Qt.PenStyle.DashLine if self._provisional else Qt.PenStyle.SolidLine
-        return QPen(colour, width_px, style)
+        return _box_pen(shade, width_px, self._provisional, self._plot.display.colour_map == "grey")
 
-    def _paint_details(
-        self, painter: QPainter, index: int, area: QRectF, to_pixels: QTransform
-    ) -> None:
-        colour = self._pen(self._shades[index]).color()
-        display, axis = self._plot.display, self._plot.axis
-        if (
-            display.contours
-            and self.measurements
-            and (measured := self.measurements[index])
-            and measured.contour
-        ):
+    def _paint_contour(self, painter: QPainter, index: int, to_pixels: QTransform) -> None:
+        if (measured := self.measurements[index]) and measured.contour:
             segment, hz = self.segments[index], measured.contour_hz()
             times_s = segment.start_s + (np.arange(len(hz)) + 0.5) / len(hz) * segment.seconds
-            path = to_pixels.map(pg.arrayToQPath(times_s, axis.height(hz)))
+            painter.setPen(QPen(self._pen(self._shades[index]).color(), 1))
+            painter.drawPath(to_pixels.map(pg.arrayToQPath(times_s, self._plot.axis.height(hz))))
+
+    def _paint_outline(self, painter: QPainter, index: int, to_pixels: QTransform) -> None:
+        if (outline := self.outlines[index]) is not None:
+            heights = self._plot.axis.height(outline[:, 1])
+            path = pg.arrayToQPath(outline[:, 0].astype(float), heights, "finite")
+            colour = self._pen(self._shades[index]).color()
+            colour.setAlpha(120)
             painter.setPen(QPen(colour, 1))
-            painter.drawPath(path)
-        if display.outlines and (outline := self.outlines[index]) is not None:
-            path = pg.arrayToQPath(
-                outline[:, 0].astype(float), axis.height(outline[:, 1]), "finite"
-            )
-            painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 120), 1))
             painter.drawPath(to_pixels.map(path))
-        caption = self.captions[index] if self.captions else ""
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, int(area.width()) + 16)
-        if len(text) > 3 or (text and text == caption):
-            ceiling = to_pixels.map(QPointF(0, self._plot.view.viewRange()[1][1])).y()
-            top = max(area.top() - metrics.height(), ceiling)
-            plate = QRectF(area.left(), top, metrics.horizontalAdvance(text) + 4, metrics.height())
-            painter.fillRect(plate, QColor(0, 0, 0, 170))
-            painter.setPen(QColor(_COLOURS[self._shades[index]]))
-            painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _paint_captions(
+        self, painter: QPainter, boxes: Sequence[tuple[int, Sequence[float]]], ceiling: float
+    ) -> None:
+        """`boxes` has the index of each, with its left, top, width and height in pixels."""
+        metrics, centred = painter.fontMetrics(), Qt.AlignmentFlag.AlignCenter
+        height = metrics.height()
+
+        @cache
+        def fitted(caption: str, width_px: int) -> tuple[str, int]:
+            text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, width_px + 16)
+            legible = len(text) > 3 or text == caption
+            return text * legible, metrics.horizontalAdvance(text)
+
+        for index, (left, top, width, _) in boxes:
+            text, text_px = fitted(self.captions[index], int(width))
+            if text:
+                plate = QRectF(left, max(top - height, ceiling), text_px + 4, height)
+                painter.fillRect(plate, _PLATE)
+                painter.setPen(_CAPTION_COLOURS[self._shades[index]])
+                painter.drawText(plate, centred, text)
+
+
+@cache
+def _box_pen(shade: int, width_px: int, provisional: bool, darkened: bool) -> QPen:
+    colour = QColor(_PREVIEW if provisional else _COLOURS[shade])
+    style = Qt.PenStyle.DashLine if provisional else Qt.PenStyle.SolidLine
+    return QPen(colour.darker(200) if darkened else colour, width_px, style)
+
+
+def _first_in_each_cell(left: Array, top: Array, chosen: Array) -> Array:
+    """Far out, many boxes fall on the same few pixels. The indexes of one for each such place."""
+    across, down = (left / 3).astype(int), (top / 24).astype(int)
+    across, down = across - across.min(), down - down.min()
+    cells = (across * (down.max() + 1) + down) * 2 + chosen
+    first, indexes = np.empty(cells.max() + 1, np.int32), np.arange(len(cells))
+    first[cells[::-1]] = indexes[::-1]  # unlike `np.unique`, this needs no sorting
+    return np.flatnonzero(first[cells] == indexes)

@@ -92,8 +92,8 @@ class BoxOverlay(QObject):
         self.preview.show_segments([c.segment for c in calls], [c.outline for c in calls])
 
     def _show_matches(self) -> None:
-        if (segments := self._matches.in_view()) or self.matches.segments:
-            self.matches.show_segments(segments, [None] * len(segments))
+        segments = self._matches.in_view()
+        self.matches.show_segments(segments, [None] * len(segments))
 
     def _show_selection(self) -> None:
         chosen = set(self._boxes.selection)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
 
 from tagstudio.audio.reader import AudioInfo
+from tagstudio.parts import Array
 from tagstudio.spectra.mosaic import CoarseTile, Mosaic, assemble, denoised, to_rows
 from tagstudio.spectra.scales import FrequencyAxis
 from tagstudio.spectra.tiles import FLOOR_DB, STEP_DB, TileCache, TileSource, compute_coarse_tile
@@ -102,8 +104,7 @@ class ChannelPlot(pg.PlotItem):
         bottom, top = view.viewRange()[1]
         edges_hz = self.axis.hz(np.linspace(bottom, top, self._pixels(view.height()) + 1))
         rows = to_rows(mosaic.steps, self.source.bin_at(edges_hz, self.info.rate_hz))
-        lookup = colour_table(self.display.colour_map, range_db)
-        image.setImage(rows, autoLevels=False, levels=(0, 255), lut=lookup)
+        image.show_steps(rows, self.display.colour_map, range_db)
         start_s, end_s = mosaic.start / self.info.rate_hz, mosaic.stop / self.info.rate_hz
         image.setRect(QRectF(start_s, bottom, end_s - start_s, top - bottom))
 
@@ -131,13 +132,27 @@ class ChannelPlot(pg.PlotItem):
 
 
 class SmoothImage(pg.ImageItem):
-    qimage: Any
+    """Steps of a tile in their colours, with none of pyqtgraph's levels to work through."""
+
+    def show_steps(self, steps: Array, colour_map: str, range_db: tuple[float, float]) -> None:
+        self._colours = _packed_colours(colour_map, range_db)
+        self.setImage(np.ascontiguousarray(steps), autoLevels=False)
 
     def render(self) -> None:
-        super().render()
-        if self.qimage is not None:  # Qt stretches this format several times as fast
-            self.qimage = self.qimage.convertToFormat(QImage.Format.Format_RGB32)
+        height, width = self.image.shape
+        indexed = QImage(self.image, width, height, width, QImage.Format.Format_Indexed8)
+        indexed.setColorTable(self._colours)
+        # Qt stretches this format several times as fast.
+        self.qimage = indexed.convertToFormat(QImage.Format.Format_RGB32)
+        self._renderRequired = self._unrenderable = False
 
     def paint(self, painter: Any, *arguments: Any) -> None:
         painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
         super().paint(painter, *arguments)
+
+
+@lru_cache(maxsize=8)
+def _packed_colours(colour_map: str, range_db: tuple[float, float]) -> list[int]:
+    """0xAARRGGBB for each step."""
+    packed = colour_table(colour_map, range_db) @ np.array([1 << 16, 1 << 8, 1]) + (0xFF << 24)
+    return list(packed.tolist())

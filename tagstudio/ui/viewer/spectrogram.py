@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 
 from tagstudio.audio.reader import AudioInfo
 from tagstudio.parts import Array
@@ -208,6 +208,10 @@ class SpectrogramView(Canvas):
             self._share_height()
         super().resizeEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self._context.jobs.frame.release()
+
     def customEvent(self, _event: QEvent) -> None:
         self._draw_pending = False
         self._draw()
@@ -229,6 +233,7 @@ class SpectrogramView(Canvas):
         """Ahead of the repaint that a move has queued, so that one repaint shows both."""
         if not self._draw_pending:
             self._draw_pending = True
+            self._context.jobs.frame.claim()
             urgent = Qt.EventPriority.HighEventPriority.value
             QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), urgent)
 
@@ -308,9 +313,15 @@ class SpectrogramView(Canvas):
             self.view.translateBy(x=at_s - sum(self.span_s) / 2)
 
     def _draw(self) -> None:
-        if not (self.picture and self.info):
+        mosaics = (
+            [plot.gather() for plot in self.channel_plots] if self.picture and self.info else []
+        )
+        if any(mosaic.missing for mosaic in mosaics):
+            self._context.jobs.sharp_picture.claim()
+        else:
+            self._context.jobs.sharp_picture.release()
+        if not (mosaics and self.info):
             return
-        mosaics = [plot.gather() for plot in self.channel_plots]
         self._fit_contrast(mosaics)
         for plot, mosaic in zip(self.channel_plots, mosaics, strict=True):
             plot.draw(plot.image, mosaic, self._range_db)
