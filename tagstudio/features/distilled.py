@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from tagstudio.features.base import FrontEnd
 from tagstudio.parts import Array, Part
@@ -38,9 +37,8 @@ class Convolution(Part, kind="convolution"):
         early, low = frames // 2, bands // 2 if bands < image.shape[1] else 0
         padded = np.zeros((len(image) + 2 * early, image.shape[1] + 2 * low, inputs), np.float32)
         padded[early : early + len(image), low : low + image.shape[1]] = image
-        patches = sliding_window_view(padded, (frames, bands, inputs))
-        patches = patches[:: self.strides[0], :: self.strides[1]]
-        sums = patches.reshape(-1, len(self._matrix)) @ self._matrix
+        patches = _patches(padded, frames, bands)[:: self.strides[0], :: self.strides[1]].copy()
+        sums = patches.view(np.float32).reshape(-1, len(self._matrix)) @ self._matrix
         sums += self.bias
         result = np.maximum(sums, 0, out=sums).reshape(*patches.shape[:2], outputs)
         return result + image if self.residual else result
@@ -66,6 +64,17 @@ class Distilled(FrontEnd, kind="distilled"):
         for layer in self.layers:
             image = layer.apply(image)
         return np.concatenate([image.mean(axis=(0, 1)), image.max(axis=(0, 1))])[None]
+
+
+def _patches(image: Array, frames: int, bands: int) -> Array:
+    """A view (places in time, places among the bands, frames) of every patch of an image.
+
+    One frame of a patch is a single item of raw bytes, which copies far faster than its values.
+    """
+    shape = len(image) - frames + 1, image.shape[1] - bands + 1, frames
+    frame_bytes, band_bytes = image.shape[1] * image[0, 0].nbytes, image[0, 0].nbytes
+    strides = frame_bytes, band_bytes, frame_bytes
+    return np.ndarray(shape, f"V{bands * band_bytes}", image, strides=strides)
 
 
 def log_spectrogram(power: Array) -> Array:

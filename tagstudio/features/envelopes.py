@@ -22,7 +22,8 @@ def differences(frames: Array, lag: int) -> Array:
 def run_means(frames: Array, length: int) -> Array:
     """Means over consecutive runs of `length` frames, or over all if there are fewer."""
     length = min(length, len(frames))
-    return frames[: len(frames) // length * length].reshape(-1, length, frames.shape[1]).mean(1)
+    runs = frames[: len(frames) // length * length].reshape(-1, length, frames.shape[1])
+    return runs.sum(axis=1) / length
 
 
 def quantiles(frames: Array) -> Array:
@@ -40,9 +41,15 @@ def column_quantile(frames: Array, share: float) -> Array:
     return low + fraction * (high - low)
 
 
+def deviation(frames: Array) -> Array:
+    """`frames.std(axis=0)`, in half the time."""
+    centred = frames - frames.sum(axis=0) / len(frames)
+    return np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(frames))
+
+
 def log_deviation(frames: Array) -> Array:
     """The logarithm of each value's standard deviation."""
-    return np.log(frames.std(axis=0) + 0.01)
+    return np.log(deviation(frames) + 0.01)
 
 
 def log_covariance(frames: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagstudio.features.envelopes import run_means
+from tagstudio.features.envelopes import deviation, run_means
 from tagstudio.parts import Array
 
 BANDS_PER_OCTAVE = 36
@@ -20,22 +20,27 @@ def harmony(image: Array) -> Array:
     of the profile's Fourier coefficients, which measure intervals, nor their triple products,
     which also tell major from minor.
     """
-    padded = np.pad(image, ((0, 0), (4, 4)), mode="edge")
-    surroundings = sum(padded[:, shift : shift + image.shape[1]] for shift in range(9)) / 9
-    peaks = np.maximum(image - surroundings, 0).reshape(len(image), OCTAVES, BANDS_PER_OCTAVE)
+    padded = image.T.take(np.arange(-4, image.shape[1] + 4), axis=0, mode="clip")
+    surroundings = sum(padded[shift : shift + image.shape[1]] for shift in range(9)) / 9
+    peaks = np.maximum(image - surroundings.T, 0).reshape(len(image), OCTAVES, BANDS_PER_OCTAVE)
     low, high = peaks[:, :_LOW_OCTAVES].sum(axis=1), peaks[:, _LOW_OCTAVES:].sum(axis=1)
     parts = []
     for register in map(_coefficients, (low, high)):
-        parts += [np.abs(run_means(register, n)).mean(axis=0) for n in (*_SPANS_FRAMES, len(image))]
-        parts.append(np.abs(register).std(axis=0))
+        parts += [_mean(np.abs(run_means(register, n))) for n in (*_SPANS_FRAMES, len(image))]
+        parts.append(deviation(np.abs(register)))
     whole = _coefficients(low + high)
     for span in (4, len(image)):
         chords = run_means(whole, span)
         triples = chords[:, _FIRST] * chords[:, _SECOND] * chords[:, _FIRST + _SECOND].conj()
-        mean = triples.mean(axis=0)
+        mean = _mean(triples)
         root = mean / (np.abs(mean) + 1e-6) ** (2 / 3)
         parts += [root.real, root.imag]
     return np.concatenate(parts)
+
+
+def _mean(values: Array) -> Array:
+    """Over the first axis. On so few values, `np.mean` spends most of its time on its options."""
+    return values.sum(axis=0) / len(values)
 
 
 def _coefficients(profiles: Array) -> Array:

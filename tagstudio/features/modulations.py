@@ -4,9 +4,9 @@ Each filter is a Gabor wavelet along time multiplied by one along frequency. The
 its output is smooth, so it can be sampled at a stride as coarse as the filter is wide.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -33,30 +33,41 @@ class ModulationBank(Part, kind="modulation-bank"):
 
     def magnitudes(self, image: Array) -> list[Array]:
         """For each time filter, (steps, channels) from a (frames, bands) image."""
-        order = self._conjugate_pairs[2]
-        return [np.hstack([*pair])[:, order] for pair in self._paired_magnitudes(image)]
+        pair, edges = self._paired_magnitudes(image)
+        return np.split(np.hstack([*pair])[:, self._conjugate_pairs[2]], edges[1:-1])
 
     def statistics(self, image: Array) -> Array:
         """(cells, time filters, 3): logarithms of the mean, deviation and peak over time."""
-        summary = np.array([_summarise(pair) for pair in self._paired_magnitudes(image)])
-        by_channel = summary.reshape(len(summary), 3, -1)[..., self._conjugate_pairs[2]]
-        return np.log(by_channel @ self.pooling + _FLOOR).transpose(2, 0, 1)
+        summary = _summarise(*self._paired_magnitudes(image))
+        return np.log((summary @ self._paired_pooling).sum(axis=1) + _FLOOR).transpose(2, 1, 0)
 
-    def _paired_magnitudes(self, image: Array) -> Iterator[Array]:
-        """For each time filter, (2, steps, pairs): of each band filter, and of its conjugate."""
+    def _paired_magnitudes(self, image: Array) -> tuple[Array, list[int]]:
+        """(2, steps, pairs): of each band filter, and of its conjugate. The steps of all time
+        filters are end to end, and the list holds their edges.
+        """
         for_real, for_imaginary, _ = self._conjugate_pairs
-        margin = self.time_filters[-1].shape[1] // 2
-        padded = image[np.pad(np.arange(len(image)), margin, mode="reflect")]
+        margin, count = self.time_filters[-1].shape[1] // 2, len(image)
+        padded = image.take(_reflected(count, margin), axis=0)
         spans = sliding_window_view(padded, 2 * margin + 1, axis=0).transpose(0, 2, 1)
-        for taps, stride in zip(self.time_filters, self.strides, strict=True):
+        edges = [0, *accumulate(-(-count // stride) for stride in self.strides)]
+        parts = np.empty((edges[-1], 2, image.shape[1]), np.float32)
+        for taps, stride, steps in zip(self.time_filters, self.strides, pairwise(edges), strict=True):
             spare = margin - taps.shape[1] // 2
-            parts = taps @ spans[::stride, spare : spare + taps.shape[1]]
-            real = (parts[:, 0] @ for_real).view(np.complex64)
-            imaginary = (parts[:, 1] @ for_imaginary).view(np.complex64)
-            pair = np.empty((2, *real.shape), np.float32)
-            np.abs(real + imaginary, out=pair[0])
-            np.abs(real - imaginary, out=pair[1])
-            yield pair
+            np.matmul(taps, spans[::stride, spare : spare + taps.shape[1]], parts[slice(*steps)])
+        real = (parts[:, 0] @ for_real).view(np.complex64)
+        imaginary = (parts[:, 1] @ for_imaginary).view(np.complex64)
+        pair = np.empty((2, *real.shape), np.float32)
+        np.abs(real + imaginary, out=pair[0])
+        np.abs(np.subtract(real, imaginary, out=real), out=pair[1])
+        return pair, edges
+
+    @cached_property
+    def _paired_pooling(self) -> Array:
+        """`pooling` as (2, pairs, cells), for the channels as `_paired_magnitudes` has them."""
+        for_real, _, order = self._conjugate_pairs
+        pooling = np.zeros((for_real.shape[1], self.pooling.shape[1]), np.float32)
+        np.add.at(pooling, order, self.pooling)
+        return pooling.reshape(2, -1, pooling.shape[1])
 
     @cached_property
     def _conjugate_pairs(self) -> tuple[Array, Array, Array]:
@@ -117,9 +128,23 @@ def _gabor(offsets: Array, width: float, period: int) -> Array:
     return envelope * (wave - envelope @ wave)
 
 
-def _summarise(values: Array) -> tuple[Array, Array, Array]:
-    """The mean, standard deviation and maximum over the steps of (2, steps, pairs)."""
-    averager = np.full(values.shape[1], 1 / values.shape[1], np.float32)
-    mean, peak = averager @ values, values.max(axis=1)
-    squares = values - mean[:, None]
-    return mean, np.sqrt(averager @ np.square(squares, out=squares)), peak
+@lru_cache(16)
+def _reflected(count: int, margin: int) -> Array:
+    """The indexes of `count` frames, mirrored beyond either end."""
+    return np.pad(np.arange(count), margin, mode="reflect")
+
+
+def _summarise(values: Array, edges: list[int]) -> Array:
+    """(3, 2, runs, pairs): the mean, standard deviation and maximum over each run of steps.
+
+    `values` is (2, steps, pairs), and is overwritten.
+    """
+    counts = np.diff(edges)
+    averager = np.diag(1 / counts).astype(np.float32).repeat(counts, axis=1)
+    summary = np.empty((3, 2, len(counts), values.shape[2]), np.float32)
+    mean = np.matmul(averager, values, summary[0])
+    for run, (first, last) in enumerate(pairwise(edges)):
+        np.maximum.reduce(values[:, first:last], axis=1, out=summary[2, :, run])
+    values -= mean.repeat(counts, axis=1)
+    np.sqrt(averager @ np.square(values, out=values), out=summary[1])
+    return summary

@@ -1,12 +1,14 @@
 """The front end of the automatic recipe: one vector of texture statistics per window."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from tagstudio.features.base import FrontEnd
 from tagstudio.features.envelopes import (
     column_quantile,
+    deviation,
     differences,
     fluctuation_spectrum,
     log_deviation,
@@ -76,7 +78,7 @@ class Texture(FrontEnd, kind="texture"):
         levels = _merge_bands(timbre, 16)
         rises = _merge_bands(np.maximum(differences(timbre, 2), 0), 4)
         log_power = np.log(timbre) / _EXPONENT
-        cepstrum = log_power @ cosine_basis(timbre.shape[1], _COEFFICIENTS)
+        cepstrum = log_power @ _cosine_basis(timbre.shape[1], _COEFFICIENTS)
         events = _foreground(log_power)
         slopes = differences(cepstrum, 2)
         spreads = [log_deviation(values) for values in (cepstrum, slopes, differences(slopes, 2))]
@@ -142,7 +144,7 @@ def _without_padding(samples: Array, rate_hz: int) -> Array:
     reach = min(round(_LONGEST_PADDING_S * rate_hz), len(samples) // 4)
     if reach == 0:
         return samples if len(samples) else np.zeros(1, np.float32)
-    quiet = 0.3 * np.median(np.abs(samples[:: max(1, len(samples) // 1000)]))
+    quiet = 0.3 * column_quantile(np.abs(samples[:: max(1, len(samples) // 1000), None]), 0.5)
     start, spare = (np.argmax(np.abs(end[:reach]) > quiet) for end in (samples, samples[::-1]))
     return samples[start : len(samples) - spare]
 
@@ -162,14 +164,21 @@ def _foreground(log_power: Array) -> Array:
 
 def _event_spectra(events: Array) -> Array:
     """Each foreground band's maximum, deviation, 95th percentile and mean absolute change."""
-    padded = np.pad(events, ((1, 1), (0, 0)), mode="edge")
+    padded = np.concatenate([events[:1], events, events[-1:]])
     smooth = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
-    flux = np.abs(np.diff(smooth, axis=0, prepend=smooth[:1])).mean(axis=0)
+    flux = np.abs(smooth[1:] - smooth[:-1]).sum(axis=0) / len(smooth)
     high = column_quantile(smooth, 0.95)
-    return np.concatenate([smooth.max(axis=0), smooth.std(axis=0), high, flux])
+    return np.concatenate([smooth.max(axis=0), deviation(smooth), high, flux])
 
 
 def _merge_bands(image: Array, count: int) -> Array:
     """(frames, count): means of neighbouring bands."""
-    width = image.shape[1] // count
-    return image @ np.repeat(np.eye(count, dtype=np.float32) / width, width, axis=0)
+    return image @ _merger(count, image.shape[1] // count)
+
+
+@cache
+def _merger(count: int, width: int) -> Array:
+    return np.repeat(np.eye(count, dtype=np.float32) / width, width, axis=0)
+
+
+_cosine_basis = cache(cosine_basis)
