@@ -21,8 +21,8 @@ def harmony(image: Array) -> Array:
     which also tell major from minor.
     """
     padded = image.T.take(np.arange(-4, image.shape[1] + 4), axis=0, mode="clip")
-    surroundings = sum(padded[shift : shift + image.shape[1]] for shift in range(9)) / 9
-    peaks = np.maximum(image - surroundings.T, 0).reshape(len(image), OCTAVES, BANDS_PER_OCTAVE)
+    surroundings = sum(padded[shift : shift + image.shape[1]].T for shift in range(9)) / 9
+    peaks = np.maximum(image - surroundings, 0).reshape(len(image), OCTAVES, BANDS_PER_OCTAVE)
     low, high = peaks[:, :_LOW_OCTAVES].sum(axis=1), peaks[:, _LOW_OCTAVES:].sum(axis=1)
     parts = []
     for register in map(_coefficients, (low, high)):
