@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from tagstudio.parts import Array
+from tagstudio.spool import chunked
 
 ResultTable = dict[str, Array]
+
+_ROWS_AT_ONCE = 500
 
 
 def text_column(cells: Iterable[str]) -> Array:
@@ -22,15 +25,27 @@ def joined(tables: Sequence[ResultTable]) -> ResultTable:
 def from_text(rows: Iterable[Sequence[str]], numeric: Collection[str]) -> ResultTable:
     """From a header and its rows. An empty cell of a `numeric` column is NaN."""
     header = next(rows := iter(rows))
-    columns = list(zip(*rows, strict=True)) or [()] * len(header)
-    return {
-        name: np.fromiter(map(_number, cells), float) if name in numeric else text_column(cells)
-        for name, cells in zip(header, columns, strict=True)
-    }
+
+    def table(columns: Iterable[Sequence[str]]) -> ResultTable:
+        pairs = zip(header, columns, strict=True)
+        return {name: _numbers(c) if name in numeric else text_column(c) for name, c in pairs}
+
+    # A few rows at a time, since a number as text takes eight times its memory.
+    parts = [table(zip(*block, strict=True)) for block in chunked(rows, _ROWS_AT_ONCE)]
+    return joined(parts or [table([()] * len(header))])
+
+
+def _numbers(cells: Sequence[str]) -> Array:
+    if not any(cells):
+        return np.full(len(cells), np.nan)
+    try:
+        return np.fromiter(map(float, cells), float, len(cells))
+    except ValueError:
+        return np.fromiter(map(_number, cells), float, len(cells))
 
 
 def _number(cell: str) -> float:
     try:
-        return float(cell)
+        return float(cell or "nan")
     except ValueError:
         return np.nan

@@ -30,6 +30,7 @@ FILE_COLUMNS = (
 
 SEPARATORS = ",\t;|"
 _CELLS_PER_BLOCK = 10_000
+_ROWS_PER_WRITE = 100
 _LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
 # Text that already begins with an apostrophe is escaped too, so that reading can always remove one.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -244,17 +245,27 @@ def with_further_columns(
 def write_rows(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV in which no text can become a spreadsheet formula."""
     writer = csv.writer(file, lineterminator="\n")
-    for row in rows:
-        try:
-            line = ",".join(row)  # type: ignore[arg-type]
-        except TypeError:
-            line = ""
-        if line and '"' not in line and _needs_no_escapes(line, ",", len(row)):
-            file.write(f"{line}\n")  # three times as fast as the csv module
-        else:
-            writer.writerow(
-                [_escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
-            )
+    for block in chunked(rows, _ROWS_PER_WRITE):
+        if text := _plain_csv(block):  # many times as fast as the csv module
+            file.write(text)
+            continue
+        for row in block:
+            if text := _plain_csv([row]):
+                file.write(text)
+            else:
+                writer.writerow([_escape_formula(c) if isinstance(c, str) else c for c in row])
+
+
+def _plain_csv(rows: Sequence[Sequence[object]]) -> str:
+    """Their lines, or nothing unless all cells are text that can be written as it is."""
+    try:
+        lines = list(map(",".join, rows))  # type: ignore[arg-type]
+    except TypeError:
+        return ""
+    cells = ",".join(lines)
+    if all(lines) and '"' not in cells and _needs_no_escapes(cells, ",", sum(map(len, rows))):
+        return "\n".join([*lines, ""])
+    return ""
 
 
 def write_tabs(file: IO[str], rows: Iterable[Sequence[str]]) -> None:

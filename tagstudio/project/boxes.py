@@ -90,6 +90,18 @@ def iter_boxes(project: Project, recording_id: int, which: str = "all") -> Itera
         after = (last.segment.start_s, last.id)
 
 
+def extra_titles(project: Project, recording_ids: Sequence[int]) -> list[str]:
+    """Of the boxes' further columns, as they first appear in these recordings, in order of time."""
+    sql = f"SELECT b.id, recording_id, start_s, extra {_LIVE} AND extra != ''"
+    places = {id_: place for place, id_ in enumerate(recording_ids)}
+    first: dict[tuple[str, ...], tuple[int, float, int]] = {}
+    for id_, recording_id, start_s, extra in project.rows(sql, "b.id"):
+        if recording_id in places:
+            titles, at = tuple(json.loads(extra)), (places[recording_id], start_s, id_)
+            first[titles] = min(first.get(titles, at), at)
+    return list(dict.fromkeys(t for titles in sorted(first, key=first.__getitem__) for t in titles))
+
+
 def boxes_by_id(project: Project, ids: Sequence[int]) -> list[Box]:
     rows = project.query(f"SELECT {_COLUMNS} {_LIVE} AND b.id {_IN_LIST}", json.dumps(list(ids)))
     by_id = {box.id: box for box in map(_box, rows)}

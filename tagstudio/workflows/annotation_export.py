@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from tagstudio.project.boxes import Box
 from tagstudio.project.recordings import Recording
 from tagstudio.project.scans import Scan
 from tagstudio.project.store import Project
+from tagstudio.result_tables import text_column
 from tagstudio.segments import Segment
 from tagstudio.spool import Spool
 from tagstudio.survey.detections import UNREVIEWED, VERDICT_NAMES, Detections, concatenate
@@ -56,11 +56,12 @@ def survey_to_export(
     """Its detections with their verdicts, and what a person confirmed in their place."""
     assert survey.scan
     spool, known, thresholds = Spool(), list(known), {survey.scan: survey.thresholds}
-    for row in sorted_detections(project, survey.collection_id, thresholds, known):
-        spool.append(row[0], row)
+    for found, _ in sorted_detections(project, survey.collection_id, thresholds, known):
+        for row in found.tuples():
+            spool.append(row[0], row)
 
     def segments(id_: int) -> Iterator[Segment]:
-        for _, start_s, end_s, label, probability, verdict, band_hz, _ in spool.read(id_):
+        for _, start_s, end_s, label, probability, verdict, band_hz in spool.read(id_):
             extra = {
                 CONFIDENCE: "" if probability is None else f"{probability:.4f}",
                 "Verdict": VERDICT_NAMES[verdict],
@@ -79,8 +80,8 @@ def sorted_detections(
     thresholds: Mapping[Scan, Thresholds],
     known: Iterable[Recording],
     progress: Progress = SILENT,
-) -> Iterator[tuple[Any, ...]]:
-    """The fields of each `Detection` and its source's name, in order of recording and time.
+) -> Iterator[tuple[Detections, list[str]]]:
+    """Runs of detections with each one's source's name, in order of recording and time.
 
     They are of the sources that have `thresholds`. Verdicts on none of the detections are among
     them, such as a label that a person gave instead.
@@ -101,7 +102,7 @@ def _detections_in(
     thresholds: Mapping[Scan, Thresholds],
     ids: Sequence[int],
     progress: Progress,
-) -> Iterator[tuple[Any, ...]]:
+) -> Iterator[tuple[Detections, list[str]]]:
     unmatched = scans.verdict_sources(project, collection_id, ids)
     verdicts, names = Detections.of(unmatched).in_order(), sources.source_names(project)
     efforts = Efforts.of((id_, 0, "", None) for id_ in ids)
@@ -116,14 +117,13 @@ def _detections_in(
     for id_ in dict.fromkeys(unmatched.values()):
         own = (item for item, source_id in unmatched.items() if source_id == id_)
         parts.append((Detections.of(own), names[id_]))
-    ends, titles = np.cumsum([len(part) for part, _ in parts]), [name for _, name in parts]
+    ends, titles = np.cumsum([len(part) for part, _ in parts]), text_column(n for _, n in parts)
     found = concatenate(part for part, _ in parts)
     order = np.lexsort((found.start_s, found.recording_id))
     for first in range(0, len(order), _ROWS_AT_ONCE):
         progress.check()
         rows = order[first : first + _ROWS_AT_ONCE]
-        owners = np.searchsorted(ends, rows, "right").tolist()
-        yield from ((*row, titles[n]) for row, n in zip(found[rows].tuples(), owners, strict=True))
+        yield found[rows], titles[np.searchsorted(ends, rows, "right")].tolist()
 
 
 def write_together(path: Path, kind: Format, files: Sequence[Annotated]) -> None:

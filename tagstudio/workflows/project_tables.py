@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 from itertools import chain, compress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,15 +19,18 @@ from tagstudio.formats.annotations.csv_table import HEADER, segment_cells
 from tagstudio.formats.annotations.derived import updated_columns
 from tagstudio.formats.annotations.own import clock_text
 from tagstudio.formats.annotations.titles import distinct
-from tagstudio.formats.tables import is_position, with_further_columns, write_rows
+from tagstudio.formats.tables import is_position, write_rows
 from tagstudio.formats.text import spreadsheet_file
+from tagstudio.formats.text_columns import decimal_texts
 from tagstudio.formats.vote_shares import VOTES_TITLE, votes_text
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
 from tagstudio.project.recordings import Collection, Recording
 from tagstudio.project.store import Project
+from tagstudio.result_tables import text_column
+from tagstudio.segments import Segment
 from tagstudio.survey.count_grid import NO_SITE
-from tagstudio.survey.detections import VERDICT_NAMES
+from tagstudio.survey.detections import UNREVIEWED, VERDICT_NAMES, Detections
 from tagstudio.survey.occupancy import HistoryRule, detection_history, history_header
 from tagstudio.survey.tallies import KINDS, Tallies, tally
 from tagstudio.survey.thresholds import Thresholds
@@ -45,6 +49,8 @@ from tagstudio.workflows.surveys import Survey, each_survey
 Rows = Iterator[Sequence[str]]
 _PLACE = ("collection", "site", "audio_id")
 _POSITION = ("latitude", "longitude")
+_VERDICTS = VERDICT_NAMES | {UNREVIEWED: VERDICT_NAMES[None]}
+_SCORE_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -194,47 +200,66 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
             )
 
 
-def _boxes(project: Project, selection: _Selection, progress: Progress) -> Rows:
+def _boxes(project: Project, selection: _Selection, _progress: Progress) -> Rows:
     header = (*HEADER, "source", "verified", "score", *selection.place_titles, "clock")
+    known = list(chain(*selection.recordings.values()))
+    came_with = dict.fromkeys(boxes.extra_titles(project, [r.id for r in known]), "")
+    blank = dict.fromkeys([*TITLES, *updated_columns(Segment(0, 0, extra=came_with))], "")
+    yield (*header, *distinct(list(blank), header))
     source_name = cache(lambda id_: sources.source_names(project)[id_])
-
-    def cells() -> Iterator[tuple[list[str], Mapping[str, str]]]:
-        for r in chain(*selection.recordings.values()):
-            file, place = selection.files[r.id], selection.places[r.id]
-            for box in boxes.iter_boxes(project, r.id):
-                segment = box.segment
-                row = segment_cells(file, segment)
-                row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
-                row.append(clock_text(r.place.started, segment.start_s))
-                further = segment.extra and {**segment.extra, **updated_columns(segment)}
-                yield row, with_measurements(box, further)
-
-    further, rows = with_further_columns(progress.cancellable(cells()), TITLES)
-    return chain([(*header, *distinct(further, header))], rows)
+    nothing = list(blank.values())
+    for r in known:
+        file, place, started = selection.files[r.id], selection.places[r.id], r.place.started
+        for box in boxes.iter_boxes(project, r.id):
+            segment = box.segment
+            row = segment_cells(file, segment)
+            row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
+            row.append(clock_text(started, segment.start_s))
+            further = with_measurements(box, segment.extra and updated_columns(segment))
+            row += map(further.get, blank, nothing) if further else nothing
+            yield row
 
 
 def _detections(project: Project, selection: _Selection, progress: Progress) -> Rows:
     header = ("file", "start", "end", "label", "score", "source", "clock", "verdict")
-    yield (*header, *selection.place_titles, "low_hz", "high_hz")
-    for collection_id, known in selection.recordings.items():
-        by_id, given = {r.id: r for r in known}, selection.thresholds
-        found = scans.list_scans(project, collection_id)
-        thresholds = {scan: overridden(read_thresholds(project, scan), given) for scan in found}
-        rows = sorted_detections(project, collection_id, thresholds, known, progress)
-        for id_, start_s, end_s, label, probability, verdict, band_hz, source in rows:
-            if recording := by_id.get(id_):
-                yield (
-                    selection.files[id_],
-                    number_text(start_s),
-                    number_text(end_s),
-                    label,
-                    _score(probability),
-                    source,
-                    clock_text(recording.place.started, start_s),
-                    VERDICT_NAMES[verdict],
-                    *selection.places[id_],
-                    *(map(number_text, band_hz) if band_hz else ("", "")),
-                )
+
+    def runs() -> Iterator[Rows]:
+        for collection_id, known in selection.recordings.items():
+            starts, given = {r.id: r.place.started for r in known}, selection.thresholds
+            found = scans.list_scans(project, collection_id)
+            thresholds = {scan: overridden(read_thresholds(project, scan), given) for scan in found}
+            for run, names in sorted_detections(
+                project, collection_id, thresholds, known, progress
+            ):
+                yield _detection_rows(run, names, starts, selection)
+
+    titles = (*header, *selection.place_titles, "low_hz", "high_hz")
+    return chain([titles], chain.from_iterable(runs()))
+
+
+def _detection_rows(
+    found: Detections,
+    source_names: list[str],
+    starts: Mapping[int, datetime | None],
+    selection: _Selection,
+) -> Rows:
+    """Made by column, since a survey has millions of them."""
+    ids, empty = found.recording_id.tolist(), [""] * len(found)
+    number_texts = partial(decimal_texts, decimals=9, trimmed=True)  # as `number_text`
+    started = list(map(starts.__getitem__, ids))
+    return zip(
+        map(selection.files.__getitem__, ids),
+        number_texts(found.start_s),
+        number_texts(found.end_s),
+        text_column(found.labels)[found.label].tolist(),
+        decimal_texts(found.score, _SCORE_DECIMALS),
+        source_names,
+        map(clock_text, started, found.start_s.tolist()) if any(started) else empty,
+        map(_VERDICTS.__getitem__, found.verdict.tolist()),
+        *zip(*map(selection.places.__getitem__, ids), strict=True),
+        *((empty, empty) if found.band_hz is None else map(number_texts, found.band_hz.T)),
+        strict=True,
+    )
 
 
 def _species(project: Project, selection: _Selection, _progress: Progress) -> Rows:
@@ -324,4 +349,4 @@ def _yes(value: object) -> str:
 
 
 def _score(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}"
+    return "" if value is None else f"{value:.{_SCORE_DECIMALS}f}"
