@@ -8,6 +8,7 @@ Processor time includes the workers', and memory is that of the largest process.
 large input's processor time over its wall time, and "Python" the twin's over the command's on it.
 """
 
+import compileall
 import os
 import re
 import shlex
@@ -158,7 +159,8 @@ def main(arguments: list[str]) -> None:
     wanted = tuple(each for each in arguments if each != "--no-python") or ("",)
     if not (names := [name for name in ROWS if name.startswith(wanted)]):
         sys.exit(f"The rows are: {', '.join(ROWS)}.")
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+    os.environ["PYTHONPATH"] = str(root := Path(__file__).parents[1])
+    compileall.compile_dir(root / "tagstudio", quiet=1)  # as installing does
     with TemporaryDirectory() as scratch:
         small, large = (Bench(Path(scratch, size), size, python=False) for size in _SIZES)
         twin = Bench(Path(scratch, "python"), "large", python=True)

@@ -111,7 +111,9 @@ def predict(  # type: ignore[misc]
         check_outputs([path], [*model_paths(model), *files.names])
         report(reporter, files.empty_folders)
         target = claim_output(path, "predictions", overwrite=overwrite) if path else stream
-        settings = path and (digest(chosen), vars(options))
+        # One file leaves nothing to resume, and hashing a model takes a while.
+        settings = (digest(chosen), vars(options)) if path and len(files.names) > 1 else None
+        resume = resume and settings is not None
         with GrowingTable(target, HEADER, list(files.names), settings, resume=resume) as growing:  # type: ignore[arg-type]
             left = {each: files.names[each] for each in growing.left}
             with closing(score_tables(chosen, left, options, scheduler, tagging)) as tables:

@@ -60,6 +60,8 @@ class _Commands(click.Group):
                 click.echo(
                     "\nWith --out, the same command and --resume goes on from here.", err=True
                 )
+            elif ctx.invoked_subcommand in ("embed", "train", "evaluate", "compare", "scan"):
+                click.echo("\nThe same command goes on from here.", err=True)
             raise
         except SettingError as error:
             raise click.UsageError(str(error)) from error

@@ -51,7 +51,9 @@ class ModulationBank(Part, kind="modulation-bank"):
         spans = sliding_window_view(padded, 2 * margin + 1, axis=0).transpose(0, 2, 1)
         edges = [0, *accumulate(-(-count // stride) for stride in self.strides)]
         parts = np.empty((edges[-1], 2, image.shape[1]), np.float32)
-        for taps, stride, steps in zip(self.time_filters, self.strides, pairwise(edges), strict=True):
+        for taps, stride, steps in zip(
+            self.time_filters, self.strides, pairwise(edges), strict=True
+        ):
             spare = margin - taps.shape[1] // 2
             np.matmul(taps, spans[::stride, spare : spare + taps.shape[1]], parts[slice(*steps)])
         real = (parts[:, 0] @ for_real).view(np.complex64)

@@ -1,6 +1,7 @@
 """Choose the band and the window in which a corpus is analysed, and the passages to train on."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from tagstudio.models.parameters import Settings
 from tagstudio.models.recipe import Features, pick
 from tagstudio.parts import Array
 from tagstudio.pipeline.analysis_band import analysis_rate_hz, with_balanced_bands
+from tagstudio.pipeline.cache import Cache
 from tagstudio.pipeline.corpus import Corpus
 from tagstudio.pipeline.musicality import is_surely_music
 from tagstudio.pipeline.weak_labels import EventSearch, is_long
@@ -72,8 +74,9 @@ def choose_windowing(
     searchable = asked != "mean" and not features.steady_only
     searches = searchable and any(is_long(input_file, least_s) for input_file in corpus.inputs)
     if searches and pooling == "mean" and asked == "auto":  # a song's tags are of the whole song
-        by_content = np.argsort(corpus.fingerprints).tolist()
-        searches = not is_surely_music([corpus.inputs[row].path for row in by_content])
+        paths = [corpus.inputs[row].path for row in np.argsort(corpus.fingerprints).tolist()]
+        key = ("music", np.sort(corpus.fingerprints))
+        searches = not Cache().fetch(key, partial(is_surely_music, paths))
     return Windowing(front_end, window_s, pooling, event_s, least_s, searches)
 
 

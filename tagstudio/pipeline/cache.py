@@ -1,8 +1,10 @@
 """The feature cache: separate from projects, bounded, and safe to delete at any moment."""
 
 import contextlib
+import io
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from tagstudio.errors import FileError
 from tagstudio.files import cache_folder, replacing
-from tagstudio.parts import ARCHIVE_ERRORS, digest, read_archive, write_archive
+from tagstudio.parts import ARCHIVE_ERRORS, Array, digest, read_archive, write_archive
 from tagstudio.version import __version__
 
 T = TypeVar("T")
@@ -32,7 +34,7 @@ class Cache:
 
     def fetch(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         name = digest((__version__, *key))
-        path = self.folder / name[:2] / name
+        path = self.folder / name[0] / name
         with contextlib.suppress(OSError, *ARCHIVE_ERRORS):  # not there, or damaged
             return _load(path)
         value = compute()
@@ -63,10 +65,22 @@ class Cache:
 
 def _load(path: Path) -> Any:
     with path.open("rb") as file:
-        is_array = file.peek(1).startswith(b"\x93")
-        value = np.load(file, allow_pickle=False) if is_array else read_archive(file)
+        value = _read_array(file) if file.peek(1).startswith(b"\x93") else read_archive(file)
     os.utime(path)
     return value
+
+
+def _read_array(file: io.BufferedReader) -> Array:
+    """As `np.load`, most of whose time for a small array goes to a header that many files share."""
+    shape, fortran_order, dtype = _parsed_header(file.readline())
+    file.readinto(data := bytearray(os.fstat(file.fileno()).st_size - file.tell()))
+    return np.frombuffer(data, dtype).reshape(shape, order="F" if fortran_order else "C")
+
+
+@lru_cache(256)
+def _parsed_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    np.lib.format.read_magic(stream := io.BytesIO(header))
+    return np.lib.format.read_array_header_1_0(stream)
 
 
 def _store(path: Path, value: object) -> None:

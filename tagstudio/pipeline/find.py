@@ -29,7 +29,6 @@ from tagstudio.segments import Segment
 
 _LEAST_STRETCH_BYTES, _MOST_STRETCH_BYTES = 4 << 20, 128 << 20
 _STRETCHES_FOR_A_CLUSTER = 512
-_MOST_SAMPLES_IN_MEMORY = 1 << 24
 _NEAR_MISSES = 3
 
 
@@ -227,8 +226,7 @@ def _search_stretch(
     progress: Progress,
 ) -> RecordingMatches:
     found, count = RecordingMatches([], []), len(searches)
-    is_whole = (stretch.start, stretch.stop) == (0, 1)
-    with open_scanner(stretch.path, count if is_whole else 1) as scanner:
+    with open_scanner(stretch.path, count) as scanner:
         for index, search in enumerate(searches):
             share = progress.part(index / count, (index + 1) / count)
             blocks = scanner.candidates(search, stretch.span_s(scanner.reader), channel, share)

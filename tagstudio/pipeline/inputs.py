@@ -26,7 +26,7 @@ from tagstudio.pipeline.cache import Cache
 
 Span = tuple[int, int]
 
-_HASHED_BYTES = 64 << 20
+_HASHED_BYTES, _BLOCK_BYTES = 64 << 20, 1 << 18
 _CACHED_UP_TO_S = 1800
 """Scanning a longer recording would push much else out of the cache."""
 
@@ -146,7 +146,9 @@ def _examine(path: Path, modified_ns: int) -> Content:
         return Content(fingerprint, fingerprint, 0, len(matrix), matrix.shape[1], "")
     info = probe(path)
     with path.open("rb") as file:
-        hashed = hashlib.sha256(file.read(_HASHED_BYTES))
+        hashed = hashlib.sha256()
+        while file.tell() < _HASHED_BYTES and (block := file.read(_BLOCK_BYTES)):
+            hashed.update(block)
         if file.read(1):  # too long to read: any later edit shows in the date
             hashed.update(f"{info.frames} {modified_ns}".encode())
     return Content(

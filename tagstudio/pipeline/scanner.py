@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from tagstudio.audio.decode import open_audio, read_mono
-from tagstudio.audio.reader import ArrayReader, Reader
+from tagstudio.audio.decode import read_mono
+from tagstudio.audio.reader import Reader
+from tagstudio.audio.remembering import decoding_once, open_shared
 from tagstudio.errors import DataError, SettingError, WrongKindError
 from tagstudio.features.pretrained import Pretrained
 from tagstudio.features.searches import EMBEDDINGS
@@ -33,7 +34,6 @@ _STARTER_PATCH_S = 3.0
 _PATCHES_AT_ONCE = 4
 _LATEST_S = 1.0
 _GROUPS_KEPT = 256
-_MOST_SAMPLES_IN_MEMORY = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -150,13 +150,9 @@ class Scanner:
 
 @contextmanager
 def open_scanner(path: Path, searches: int = 1) -> Iterator[Scanner]:
-    """For several searches a short file is decoded only once."""
-    with open_audio(path) as reader:
-        info, source = reader.info, reader
-        if searches > 1 and info.frames * info.channels <= _MOST_SAMPLES_IN_MEMORY:
-            source = ArrayReader(reader.read(0, info.frames), info.rate_hz)
-            source.path, source.gaps = path, reader.gaps
-        yield Scanner(source, cached=True)
+    """Several searches share what is decoded."""
+    with decoding_once(path) if searches > 1 else nullcontext(), open_shared(path) as reader:
+        yield Scanner(reader, cached=True)
 
 
 def _embed(network: Network, samples: Array) -> Array:

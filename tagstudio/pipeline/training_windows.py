@@ -59,7 +59,9 @@ def training_spans(loader: FrameLoader, input_file: InputFile, window_s: float) 
         return np.array(chosen, np.int64)
 
     key = ("training spans", input_file.content.key, input_file.extent, window_s)
-    return [(start, stop) for start, stop in loader.cache.fetch(key, find).tolist()]
+    # A clip's one window is as quick to look at as a note of it would be.
+    found = loader.cache.fetch(key, find) if spans[1:] else find()
+    return [(start, stop) for start, stop in found.tolist()]
 
 
 def cache_windows(
