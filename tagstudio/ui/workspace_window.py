@@ -47,7 +47,7 @@ class WorkspaceWindow(QMainWindow):
         self.transport = Transport(session, actions)
         self.progress = JobProgress(session.context.jobs)
         self.statusBar().addWidget(self.transport, 2)
-        self.statusBar().addPermanentWidget(self.progress, 3)
+        self.statusBar().addPermanentWidget(self.progress, 4)
         # Or it would grow when a job begins, where the transport is hidden.
         self.statusBar().setFixedHeight(self.transport.sizeHint().height() + 5)
         self.docks = Docks(self, self.library, self.panes.side, self.workspace)

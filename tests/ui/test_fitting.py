@@ -112,7 +112,7 @@ def test_controls_stay_put_through_notices_jobs_recordings_and_tabs(qtbot, train
 
     trained.show_workspace("live")
     before, done = places(trained), threading.Event()
-    session.context.jobs.start(lambda _: done.wait(5), print, title="A long title " * 20)
+    session.context.jobs.start(lambda _: done.wait(5), bool, title="A long title " * 20)
     qtbot.waitUntil(trained.progress.isVisible)
     shifted = moved(before, trained)
     done.set()

@@ -4,27 +4,41 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
+from tagstudio.ui.settings import Preferences
 from tagstudio.ui.state.live_slots import SCENE, SOUNDS
-from tests.ui.driving import press, settle
+from tests.support import sine, write_wav
+from tests.ui.driving import drop, press, settle
 
 
-def test_keys_scroll_move_the_playhead_and_mark_a_passage(trained):
-    player, picture = trained.session.player, trained.panes.viewer.spectrogram
-    for widget in (picture, trained.panes.browse.taggram.strips):
+def test_keys_scroll_move_the_playhead_and_mark_a_passage(qtbot, window, tmp_path):
+    Preferences(tag_new_audio=False).save()
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", sine(440, 3)))
+    player, picture = window.session.player, window.panes.viewer.spectrogram
+    player.mark((1, 2))
+    window.session.boxes.tag_passage("tone")
+    settle(qtbot, window)
+    for widget in (picture, window.panes.browse.taggram.strips):
         player.mark(None)
         player.seek(0)
         picture.show_span(0, 1)
         widget.setFocus()
         for keys in ("Ctrl+Right", "Shift+Right", "Shift+Right", "Shift+Right", "Shift+Left"):
-            press(trained, keys)
+            press(window, keys)
         assert player.range_s == pytest.approx((0.02, 0.06), abs=1e-3)
-        press(trained, "End")
+        press(window, "End")
         assert picture.span_s[1] == pytest.approx(player.info.seconds)
-        press(trained, "Home")
-        press(trained, "PgDown")
+        press(window, "Home")
+        press(window, "PgDown")
         assert picture.span_s == pytest.approx((1, 2))
-    controls = trained.panes.viewer.controls
+    strips = window.panes.browse.taggram.strips
+    strips.show_strips(strips.strips * 40)
+    QApplication.processEvents()
+    for keys in ("Tab", "Shift+Backtab"):
+        press(window, keys)
+    assert (strips.hasFocus(), strips.visibleRegion().boundingRect().top()) == (True, 0)
+    controls = window.panes.viewer.controls
     low_db, high_db = controls.contrast.value()
     QTest.keyClick(controls.contrast, Qt.Key.Key_Right)
     assert picture.display.range_db == (low_db + 3, high_db)

@@ -176,9 +176,9 @@ class ComparePane(QWidget):
 
 class _ShadedCells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        super().paint(painter, option, index)
         model = index.model()
         assert isinstance(model, SheetModel)
         if isinstance(cell := model.sheet.rows[model.order[index.row()]][index.column()], float):
             bar = option.rect.adjusted(0, 2, round((cell - 1) * option.rect.width()), -2)
             painter.fillRect(bar, tint(colours().accent, 0.35))
+        super().paint(painter, option, index)

@@ -139,6 +139,12 @@ class Strips(TimeAligned):
         else:
             super().keyPressEvent(event)
 
+    def inputMethodQuery(self, query: Qt.InputMethodQuery) -> object:
+        """A scroll area shows this part when Tab arrives, and would otherwise go to the middle."""
+        if query == Qt.InputMethodQuery.ImCursorRectangle:
+            return self.row_area(self.current).toRect()
+        return super().inputMethodQuery(query)
+
     @property
     def _row_height(self) -> float:
         rows = max(len(self.strips), 1)

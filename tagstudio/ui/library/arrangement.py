@@ -19,7 +19,7 @@ from tagstudio.workflows.retrain_effect import Retraining
 
 _RECORDERS_NAME = "SMA01_20240501_050000.wav__"
 _HEADER_MARGIN, _WIDEST_TAG = 34, 220
-_TITLE_SHARE, _TITLE_PX, _TAGS_PX = 0.42, (105, 220), (75, 270)
+_TITLE_SHARE, _TITLE_PX, _TAGS_PX = 0.42, (105, 200), (75, 245)
 """The two share the table's width, within these limits, until the user drags them."""
 
 

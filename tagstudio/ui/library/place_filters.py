@@ -48,7 +48,7 @@ class PlaceFilters(QWidget):
         before = self.wanted
         sites = ((site or NO_SITE, site) for site in index.sites)
         basics.fill(self.site, [("All sites", None), *sites], before.site)
-        for box, text in ((self.first_day, "From first day"), (self.last_day, "To last day")):
+        for box, text in ((self.first_day, "First day"), (self.last_day, "Last day")):
             days = ((day.isoformat(), day.toordinal()) for day in index.days)
             basics.fill(box, [(text, None), *days], box.currentData())
         for box in self._boxes[1:]:

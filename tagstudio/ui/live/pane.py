@@ -106,6 +106,7 @@ class LivePane(QWidget):
                 self.ribbon,
                 row(self.record_button, (self.status, 1), clear, *exports),
                 margin=GAP,
+                spacing=6,
             )
         )
 

@@ -1,7 +1,7 @@
 """Teach Live scenes from a take each, and short sounds from three tries."""
 
 from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QProgressBar, QTabWidget, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.ui.state.live_slots import SCENE
@@ -42,6 +42,7 @@ class _Page(QWidget):
         self.refusal = shrinkable(label(wrap=True))
         self.refusal.setForegroundRole(QPalette.ColorRole.BrightText)
         self.table = SheetView(subject.value)
+        self.table.horizontalHeader().setStretchLastSection(False)
         self.forget = shrinkable(button("", self._forget))
         self.name.entered.connect(self._record)
         self.name.textChanged.connect(self._show_take)
@@ -76,6 +77,7 @@ class _Page(QWidget):
     def _refresh(self) -> None:
         takes = self._teacher.takes[self._subject]
         self.table.show_sheet(Sheet(self._titles, [(name, len(takes[name])) for name in takes]))
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         if self._teacher.refusal not in ("", self.refusal.text()):
             announce(self, self._teacher.refusal, urgent=True)
         self.refusal.setText(self._teacher.refusal)

@@ -50,11 +50,11 @@ class ModelCard(QWidget):
             self.labels,
             STRETCH,
         )
-        buttons = row(
-            action_button(actions["save_model"], "Save As…"),
+        edits = row(
             action_button(actions["rename_model"], "Rename…"),
             action_button(actions["remove_model"], "Remove"),
         )
+        buttons = column(action_button(actions["save_model"], "Save As…"), edits)
         self._placeholder = Placeholder(
             boxed(column((scrolling(text), 1), buttons)),
             action_button(actions["ready_models"]),

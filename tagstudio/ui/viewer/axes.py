@@ -115,6 +115,8 @@ class HertzAxis(pg.AxisItem):
             title = name if self._is_stacked else f"A4 = {self.axis.a4_hz:.0f} Hz"
         elif height_px < _TITLE_LETTER_PX * len(title):
             title = "kHz" if channel is None else name
+        if channel is not None and height_px < _TITLE_LETTER_PX * len(name):
+            title = str(channel + 1)
         if title != self.labelText:
             self.setLabel(title)
 

@@ -68,6 +68,7 @@ class _ContrastSlider(QRangeSlider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setRange(-140, 0)
         self.setMinimumWidth(70)
+        self.setMaximumWidth(260)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if steps_db := _CONTRAST_STEPS_DB.get(Qt.Key(event.key())):
@@ -110,9 +111,10 @@ class DisplayControls(QWidget):
         self.setLayout(
             basics.row(
                 *self._boxes.values(),
-                (self.contrast, 1),
+                (self.contrast, 100),
                 self.automatic,
                 self.denoise,
+                basics.STRETCH,
                 narrow(basics.menu_button("Show", self.menu)),
                 spacing=6,
             )

@@ -288,8 +288,10 @@ class ViewerPane(QWidget):
     def _show_hint(self) -> None:
         """Only where the title leaves room for it."""
         hint = _CALLS_HINT if self._calls else _HINT
-        spare_px = self.title.width() + self.readout.width() - self.title.sizeHint().width()
-        self.readout.setText(hint * (self.readout.fontMetrics().horizontalAdvance(hint) < spare_px))
+        self.readout.setText(hint)
+        self._rows[0].invalidate()
+        if self._rows[0].sizeHint().width() + self.title.sizeHint().width() > self.width() - GAP:
+            self.readout.clear()
 
     def _key_pressed(self, event: QKeyEvent) -> None:
         follow_time_key(event, self.spectrogram, self._player)

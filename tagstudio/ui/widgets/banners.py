@@ -1,5 +1,6 @@
 """Messages that float over the workspace. They move nothing, and keep clear of its controls."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -28,6 +29,8 @@ _MOST_BANNERS = 3
 _LONGEST_TEXT = 600
 _PLAIN_NOTICE_MS = 12_000
 _WIDEST_PX = 760
+_LONGEST_BESIDE_BUTTON = 160
+_LONG_WORD = re.compile(r"\S{40}(?=\S)")
 _CONTROLS = QAbstractButton | QAbstractSlider | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
 _COSTS = ((_CONTROLS, 100), (QLabel | QHeaderView, 5), (QAbstractItemView, 1))
 """Of covering a pixel of each kind of widget. A picture costs nothing."""
@@ -107,7 +110,7 @@ class Banners(QWidget):
     def _place(self) -> None:
         """At the right, and as high as it can be while it covers the least."""
         room = self._over.rect().adjusted(2 * GAP, 0, -2 * GAP, 0)
-        width = min(room.width(), _WIDEST_PX)
+        width = min(room.width(), _WIDEST_PX, max((b.unwrapped_px for b in self.shown), default=0))
         size = QSize(width, self._layout.totalHeightForWidth(width))
         costs, lowest = self._costs(), max(room.height() - size.height(), 0)
         tops = {0, lowest, *(min(max(area.bottom() + 2, 0), lowest) for area, _ in costs)}
@@ -140,7 +143,7 @@ def _dismiss_and_run(dismiss: Callable[[], None], run: Callable[[], object]) -> 
 class Banner(QWidget):
     def __init__(self, notice: Notice, owner: Banners) -> None:
         super().__init__()
-        self.setAccessibleName("Error" if notice.is_error else "Message")
+        self.setAccessibleName(f"{'Error' if notice.is_error else 'Message'}: {notice.text}")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.notice, self._owner = notice, owner
         dismiss = partial(owner.dismiss, self)
@@ -153,8 +156,12 @@ class Banner(QWidget):
         title, refuse = notice.refusal or ("Dismiss", lambda: None)
         self.last = button(title, partial(_dismiss_and_run, dismiss, refuse))
         self.last.setAccessibleDescription(notice.text)
-        text = shrinkable(label(notice.text[:_LONGEST_TEXT], wrap=True))
-        if buttons[1:]:
+        breakable = _LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", notice.text[:_LONGEST_TEXT])
+        text = shrinkable(label(breakable, wrap=True))
+        text_px = self.fontMetrics().size(0, breakable).width()
+        buttons_px = sum(each.sizeHint().width() + GAP for each in (*buttons, self.last))
+        self.unwrapped_px = text_px + buttons_px + 3 * GAP
+        if buttons[1:] or (buttons and len(breakable) > _LONGEST_BESIDE_BUTTON):
             layout = column(text, row(STRETCH, *buttons, self.last), spacing=GAP // 2)
         else:
             layout = row((text, 1), *buttons, self.last)
@@ -166,7 +173,7 @@ class Banner(QWidget):
             expiry.start()
 
     def event(self, event: QEvent) -> bool:
-        """Esc dismisses it, and does not reach the window's command of that key."""
+        """Esc dismisses it with no answer, and does not reach the window's command of that key."""
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             if event.type() == QEvent.Type.KeyPress:
                 self._owner.dismiss(self)

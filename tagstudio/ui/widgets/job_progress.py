@@ -29,7 +29,7 @@ class JobProgress(QWidget):
         else:
             self.bar.setFixedWidth(110)
             self.title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            self.setLayout(row((self.title, 1), (self.stage, 1), self.bar, self.cancel_button))
+            self.setLayout(row((self.title, 4), (self.stage, 3), self.bar, self.cancel_button))
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         # A progress bar repaints the window at once, which would hold up whoever started the job.
