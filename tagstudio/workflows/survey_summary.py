@@ -81,7 +81,7 @@ def summary_view(
     dated = len(counted.labels) * len(counted.sites) * len(summary.survey.efforts.dates)
     if view == "accumulation":
         curve = accumulate(counted)
-        note = "A click shows the species that were new on that day."
+        note = "A click or Enter shows the species that were new on a day."
         note = note if curve.dates else "This needs the recordings' start times."
         chart = replace(curve.chart(), title=title)
         return SummaryView(title, note, curve.sheet, curve.new.__getitem__, scope, chart=chart)

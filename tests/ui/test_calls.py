@@ -199,6 +199,17 @@ def test_a_second_run_never_touches_what_a_person_did(qtbot, found, open_window)
     assert segments(window) == [before[index] for index in (0, 2, 4, 5)]
 
 
+def test_the_gallery_is_heard_and_labelled_by_keys(qtbot, found, speaker):
+    found.session.boxes.set_hotkey(0, "owl")
+    found.panes.calls.setCurrentWidget(gallery := found.panes.calls.gallery)
+    settle(qtbot, found)
+    gallery.view.setFocus()
+    for keys in ("Right", "Return", "Shift+Right", "1"):
+        key(qtbot, found, keys)
+    assert speaker.blocks
+    assert [box.label for box in segments(found)[:4]] == ["", "owl", "owl", ""]
+
+
 def test_the_gallery_clusters_and_labels_a_cluster(qtbot, found):
     gallery = found.panes.calls.gallery
     found.panes.calls.setCurrentWidget(gallery)

@@ -65,7 +65,7 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     assert review.isVisible()
     assert (window.session.review.current.start_s, review.tally.text()) == (
         33,
-        "1 yes · 1 no · 0 unsure · 2 left",
+        "1 yes · 1 no · 2 left",
     )
     click_row(review.grid, 2)
     answer(qtbot, window, "R")
@@ -244,4 +244,4 @@ def test_checking_200_detections_takes_under_60_actions(qtbot, window, tmp_path)
     actions = 1 + work_through(qtbot, window, false)
     print(f"{actions} actions")
     assert actions < 60
-    assert window.panes.calls.review.tally.text() == "180 yes · 20 no · 0 unsure · 0 left"
+    assert window.panes.calls.review.tally.text() == "180 yes · 20 no · 0 left"

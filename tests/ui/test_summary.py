@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -24,6 +24,7 @@ from tagstudio.survey.detections import Detection
 from tagstudio.ui.review import summary_pane
 from tagstudio.workflows.survey_report import report_on_collections
 from tests.support import hiss, write_wav
+from tests.ui.audit import cut_off
 from tests.ui.driving import banners, choose, click_plot, click_row, drop, press, settle
 
 OWL = "<b>Owl</b>"
@@ -152,6 +153,21 @@ def test_a_cell_and_an_hour_are_opened_by_keys(qtbot, window, summary):
 
     assert opened("By site and day", summary.heat_map, "Down", "Down", "Right") == [0.4]
     assert opened("By hour", summary.activity, "End", "Left") == [0.7]
+
+
+def test_every_tab_is_whole_on_a_small_screen(qtbot, window, summary):
+    tabs, project = window.panes.calls, window.session.context.project
+    long = "Griseotyrannus aurantioatrocristatus_Crowned Slaty Flycatcher"
+    given = (("Wren", ABSENT), (long, PRESENT))
+    scans.add_verdicts(project, [Detection(1, 0, 3, name, None, said) for name, said in given])
+    window.resize(960, 510)
+    for number in range(tabs.count()):
+        tabs.setCurrentIndex(number)
+        settle(qtbot, window)
+        assert not list(cut_off(tabs))
+    assert tabs.tabBar().width() >= tabs.tabBar().sizeHint().width()
+    titles = summary.heat_map.model().headerData
+    assert titles(2, Qt.Orientation.Vertical) == "Crowned Slaty Flycatcher · NORTH"
 
 
 def test_the_save_menu_keeps_its_entries_when_it_is_opened_again(summary):

@@ -299,3 +299,12 @@ def test_a_day_is_drawn_on_the_clock_and_read_only_once(tmp_path, project, monke
     monkeypatch.setattr(days, "open_audio", None)
     again = days.day_spectrogram(known, "A", date(2024, 5, 2))
     np.testing.assert_array_equal(again.spectra, day.spectra)
+
+
+def test_checking_the_files_keeps_no_second_copy_of_unchanged_recordings(tmp_path, project):
+    add_paths(project, card(tmp_path / "Pond"))
+    first, second = current_recordings(project, 1)[:2]
+    earlier = {first.id: first, second.id: second._replace(title="outdated")}
+    again = current_recordings(project, 1, earlier=earlier)
+    assert again[0] is first
+    assert again[1] == second

@@ -11,13 +11,11 @@ from tagstudio.segments import Segment
 from tagstudio.ui.state.context import Notice
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.spectrogram import SpectrogramView
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.wording import CONTROL_KEY
 
 _TOPIC = "box keys"
-_HINT = (
-    f"Arrows move the box, with Shift its right and top edges, and with {CONTROL_KEY} its left and "
-    "bottom. Enter keeps it, and Esc cancels."
-)
+_HINT = f"Arrows move it, and with Shift or {CONTROL_KEY} resize it. Enter keeps it."
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _ARROWS = {
     _Key.Key_Left: (-1, 0),
@@ -124,6 +122,8 @@ class BoxKeys(QObject):
                 low_hz, high_hz = self._picture.axis.hz(after).tolist()
                 box = replace(box, low_hz=low_hz, high_hz=high_hz)
         self._show(box)
+        band = f", {box.low_hz or 0:.0f} to {box.high_hz:.0f} Hz" if box.high_hz else ""
+        announce(self._picture, f"{box.start_s:.3f} to {box.end_s:.3f} s{band}", urgent=True)
 
     def _heights(self, box: Segment) -> tuple[float, float]:
         axis = self._picture.axis

@@ -37,7 +37,7 @@ class ColumnsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(980, 540)
+        basics.open_at(self, 980, 540)
         self._jobs, self._path = jobs, path
         self.columns = {role: basics.combo(f"Column of the {ROLES[role]}") for role in ROLES}
         self.units = {role: basics.combo(f"Unit of the {ROLES[role]}") for role in UNITS}

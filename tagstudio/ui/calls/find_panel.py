@@ -47,7 +47,7 @@ class FindPanel(QWidget):
             basics.combo("What one box holds", [*_JOINING.items(), ("Other", None)])
         )
         sizes = ((f"{1 << n:,} samples", 1 << n) for n in range(5, 17))
-        self.window_size = shrinkable(basics.combo("Window", [("To suit each box", None), *sizes]))
+        self.window_size = shrinkable(basics.combo("Window", [("Automatic", None), *sizes]))
         form = QFormLayout()
         for title, field, tip in (
             (
@@ -62,7 +62,7 @@ class FindPanel(QWidget):
             ("At least", self.least, "Shorter sounds get no box. Zero is automatic."),
             ("One box for", self.joining, "Sets the joining gap."),
             ("Joining gap", self.gap, "Sounds in one band no further apart than this share a box."),
-            ("Measure with", self.window_size, "The window under which every box is measured."),
+            ("Measure with", self.window_size, "The window, which Automatic fits to each box."),
         ):
             field.setToolTip(tooltip(tip))
             field.setMinimumWidth(70)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from tagstudio.project import boxes
-from tagstudio.ui.calls.thumbnails import CELL, ThumbnailDelegate, ThumbnailModel
+from tagstudio.ui.calls.thumbnails import ThumbnailDelegate, ThumbnailModel
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.viewer.box_menu import BOX_COMMANDS
@@ -47,10 +47,10 @@ class Gallery(QWidget):
         self._label_action = actions["label_boxes"]
         self.view = named(QListView(uniformItemSizes=True), "Gallery")
         self.view.setModel(self.model)
-        self.view.setItemDelegate(ThumbnailDelegate(self.view))
+        self._delegate = ThumbnailDelegate(self.view)
+        self.view.setItemDelegate(self._delegate)
         self.view.setFlow(QListView.Flow.LeftToRight)
         self.view.setWrapping(True)
-        self.view.setGridSize(CELL)
         self.view.setResizeMode(QListView.ResizeMode.Adjust)
         self.view.setLayoutMode(QListView.LayoutMode.Batched)
         self.view.setBatchSize(2000)
@@ -107,6 +107,7 @@ class Gallery(QWidget):
 
     def _loaded(self, labels: dict[int, str]) -> None:
         self.model.labels = labels
+        self._delegate.fit_captions(set(labels.values()))
         self._placeholder.say("" if labels else "No boxes in this collection yet.")
         self._fill_choices(self.shown.currentData())
 

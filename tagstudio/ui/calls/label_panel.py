@@ -13,7 +13,7 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, action_button, column, named, row, shrinkable
 from tagstudio.ui.widgets.label_entry import LabelEntry
-from tagstudio.ui.wording import count
+from tagstudio.ui.wording import count, tooltip
 
 
 class LabelPanel(QWidget):
@@ -31,7 +31,7 @@ class LabelPanel(QWidget):
         for index, field in enumerate(self.keys):
             field.editingFinished.connect(partial(self._rename, index))
             key = action_button(actions[f"hotkey_{index + 1}"], str(index + 1))
-            key.setFixedWidth(30)
+            named(key, f"Give label {index + 1}").setFixedWidth(30)
             rows.append(row(key, (field, 1), spacing=4))
         hint = basics.label(
             "Number keys label too. A new label takes a free one.", quiet=True, wrap=True
@@ -53,10 +53,12 @@ class LabelPanel(QWidget):
     def _show_keys(self) -> None:
         for field, name in zip(self.keys, self._boxes.hotkeys, strict=True):
             field.setText(name)
+            field.setCursorPosition(0)
+            field.setToolTip(tooltip(name))
 
     def _show_selection(self) -> None:
         chosen = len(self._boxes.selection)
         self.chosen.setText(
-            f"{count(chosen, 'box', 'boxes')} chosen" if chosen else "Click a box to choose it."
+            f"{count(chosen, 'box', 'boxes')} chosen" if chosen else "No box is chosen."
         )
         self.entry.setEnabled(chosen > 0)

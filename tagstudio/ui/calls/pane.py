@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
 from tagstudio.ui.calls.gallery import Gallery
@@ -19,6 +19,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.basics import action_button, boxed, row
 
 _LAST_TAB = "calls tab"
+_SPACING_PX = 4
 _HINT = "Draw or choose one to twenty boxes around a sound, to find the others like it."
 
 
@@ -50,7 +51,16 @@ class CallsTabs(QTabWidget):
         )
         like = action_button(actions["find_like_these"])
         export = action_button(actions["export_annotations"], "Export…")
-        self.setCornerWidget(boxed(row(like, export, spacing=4)))
+        self._corner_buttons = like, export
+        self.setCornerWidget(boxed(row(like, export, spacing=_SPACING_PX)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The buttons give way to the tabs. Their commands are in the menu too."""
+        spare_px = self.width() - self.tabBar().sizeHint().width()
+        for button in self._corner_buttons:
+            spare_px -= button.sizeHint().width() + _SPACING_PX
+            button.setVisible(spare_px >= 0)
+        super().resizeEvent(event)
 
     @property
     def shows_survey(self) -> bool:

@@ -14,6 +14,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, column, label, named, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.wording import count
 
 
@@ -21,7 +22,7 @@ class PlacePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._library, self._context = session.library, session.context
-        self.scope = shrinkable(label(wrap=True))
+        self.scope = ElidedLabel()
         self.site = named(QLineEdit(), "Site")
         self.position = named(
             QLineEdit(placeholderText="Such as 44.21, -122.26"), "Latitude and longitude"
@@ -73,6 +74,7 @@ class PlacePanel(QWidget):
             (self.started, {str(place.started or "") for place in places}),
         ):
             field.setText(texts.pop() if len(texts) == 1 else "")
+            field.setCursorPosition(0)
         self.started.setEnabled(len(selected) == 1)
         started = places[0].started if len(places) == 1 else None
         self.zone.setText("Zone unknown." if started and started.tzinfo is None else "")

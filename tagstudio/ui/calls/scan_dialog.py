@@ -9,7 +9,7 @@ from tagstudio.project.keys import ScanOptions
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.numbers import NumberBox
-from tagstudio.ui.wording import count, tooltip
+from tagstudio.ui.wording import count, duration, tooltip
 from tagstudio.workflows.scanning import most_overlap_s
 
 
@@ -49,9 +49,9 @@ class ScanDialog(QDialog):
             )
         else:
             reach = "Every recording has a position."
-        hours = sum(recording.seconds for recording in known) / 3600
+        length = duration(sum(recording.seconds for recording in known))
         what = (
-            f"{entry.name} searches {count(len(known), 'recording')} ({hours:,.1f} h). Those that "
+            f"{entry.name} searches {count(len(known), 'recording')} ({length}). Those that "
             "it has searched in this way are skipped. Verdicts are kept."
         )
         form = QFormLayout(self)
@@ -60,6 +60,7 @@ class ScanDialog(QDialog):
         form.addRow(self.local)
         form.addRow(basics.label(reach, quiet=True, wrap=True))
         form.addRow(basics.dialog_buttons(self, "Scan"))
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
         self.accepted.connect(lambda: session.review.scan(self.options))
 
     @property

@@ -26,6 +26,8 @@ _HIDDEN_AT_FIRST = {
     *(COLUMNS["mean_entropy_bits"], CONTOUR, "Window Type", "Window Overlap (%)"),
 }
 _TEXT_PX, _WIDEST_PX = 110, 220
+_LEAST_HEIGHT_PX = 104
+"""Three rows, between the titles and a scroll bar"""
 
 
 class _TextDelegate(QStyledItemDelegate):
@@ -54,6 +56,7 @@ class BoxTable(QWidget):
         offer_table(self.table, "Measurements", lambda: self.model.sheet(self.shown_titles()))
         header = self.table.horizontalHeader()
         header.setMaximumSectionSize(4 * _WIDEST_PX)
+        self.table.setMinimumHeight(_LEAST_HEIGHT_PX)
         for owner, show in ((self.table, self._show_box_menu), (header, self._show_column_menu)):
             owner.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             owner.customContextMenuRequested.connect(show)
@@ -98,7 +101,7 @@ class BoxTable(QWidget):
             self._boxes.reveal(ids[0])
 
     def _reset(self) -> None:
-        hint = "No boxes in this recording yet. Drag on the spectrogram to draw one, or:"
+        hint = "No boxes yet. To draw one, drag on the spectrogram or press D."
         self._placeholder.say("" if self.model.ids else hint)
         self._hide_columns()
         self._link.show(self._boxes.selection)

@@ -50,6 +50,12 @@ class BoxModel(RowModel):
     def titles(self) -> Sequence[str]:
         return self._titles
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        """A title is aligned as the cells below it."""
+        if role == Role.TextAlignmentRole and self.ids and section < len(self._titles):
+            return self.data(self.index(0, section), role)
+        return super().headerData(section, orientation, role)
+
     def rows(self) -> Sized:
         return self.ids
 

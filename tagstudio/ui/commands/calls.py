@@ -142,7 +142,8 @@ CALLS: Menu = (
         "Draw a Bo&x with the Keys",
         lambda w: w.panes.box_keys.draw(),
         ("D",),
-        lambda w: w.workspace == "calls" and has_audio(w),
+        has_audio,
+        only_at_home=True,
     ),
     Command(
         "adjust_box",

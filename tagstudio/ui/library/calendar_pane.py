@@ -156,7 +156,6 @@ class CalendarPane(QWidget):
         self._may_measure = True
         self.model = CalendarModel()
         self.table = table = CellTable("Calendar")
-        table.setShowGrid(False)
         table.setHorizontalHeader(_DayHeader(Qt.Orientation.Horizontal, table))
         table.setModel(self.model)
         table.setItemDelegate(_CellPainter(table))

@@ -22,6 +22,7 @@ from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, PLAYHEAD, colour_ramp
 from tagstudio.ui.widgets import basics
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import column, row
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.export import offer_picture
@@ -63,13 +64,17 @@ def _draw(day: DaySpectrogram, widened: bool) -> _Drawn:
     return _Drawn(day, shown, np.dstack([colours, heard * np.uint8(255)]), has_pauses)
 
 
+def _time_of_day(seconds: float) -> str:
+    return f"{round(seconds) // 3600:02}:{round(seconds) % 3600 // 60:02}"
+
+
 class _ClockAxis(pg.AxisItem):
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         least_s = (high - low) * 60 / max(size, 1)
         return [(next((s for s in _TICK_STEPS_S if s >= least_s), _TICK_STEPS_S[-1]), 0)]
 
     def tickStrings(self, values: list[float], *_scale: float) -> list[str]:
-        return [f"{round(s) // 3600:02}:{round(s) % 3600 // 60:02}" for s in values]
+        return list(map(_time_of_day, values))
 
 
 class DayPane(QWidget):
@@ -179,6 +184,7 @@ class DayPane(QWidget):
         at_s = step_through(self.drawn.shown, self._at_s or 0, by_s)
         self._open(at_s + COLUMN_S / 2)
         self._at_s = at_s
+        announce(self.canvas, _time_of_day(at_s))
         if not left_s <= at_s <= right_s:
             self.plot.vb.translateBy(x=at_s - (left_s + right_s) / 2)
 

@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from tagstudio.evaluation.charts import COLOURS
 from tagstudio.survey.count_grid import NOT_SEARCHED, CountGrid
 from tagstudio.survey.daylight import Daylight
 from tagstudio.ui.theme import colours, tint
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.plot import Canvas
+
+_BESIDE_TITLE_PX = 200
+"""For the axis and the legend"""
 
 
 class ActivityPlot(Canvas):
@@ -48,8 +52,7 @@ class ActivityPlot(Canvas):
         self.shown = (title, grid, sun)
         self.plot.clear()
         self._legend.clear()
-        self.plot.setTitle(escape(title), color=colours().text, size="9pt")
-        self.plot.titleLabel.setMinimumWidth(0)
+        self._fit_title()
         confirmed, others, searched = grid.hourly_rates()
         top, x = 1.05 * float((confirmed + others).max()) or 1.0, np.arange(24) + 0.5
         for name, spans_h, colour in (
@@ -87,10 +90,16 @@ class ActivityPlot(Canvas):
             text = f"{hour:02}:00: {confirmed[hour] + others[hour]:,.1f} per searched hour"
             point = self.mapFromScene(self.plot.vb.mapViewToScene(pg.Point(hour + 1, 0)))
             QToolTip.showText(self.mapToGlobal(point), text, self)
+            announce(self, text)
         elif begun and event.key() in (key.Key_Return, key.Key_Enter):
             self.hour_chosen.emit(self.hour)
         else:
             event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if event:
+            self._fit_title()
+        super().resizeEvent(event)
 
     def focusOutEvent(self, event: QEvent) -> None:
         self._marker.hide()
@@ -103,6 +112,12 @@ class ActivityPlot(Canvas):
         self._legend.setLabelTextColor(colours().text)
         if self.shown:
             self.show_activity(*self.shown)
+
+    def _fit_title(self) -> None:
+        title, room_px = self.shown[0] if self.shown else "", self.width() - _BESIDE_TITLE_PX
+        title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room_px)
+        self.plot.setTitle(escape(title), color=colours().text, size="9pt")
+        self.plot.titleLabel.setMinimumWidth(0)
 
     def _bars(self, name: str, colour: Any, **edges: Any) -> None:
         self._add(name, pg.BarGraphItem(brush=colour, pen=pg.mkPen(None), **edges))

@@ -1,25 +1,48 @@
 """What is here? The species that a source detected, each with its best example."""
 
 from collections.abc import Mapping
+from typing import Any
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QStyledItemDelegate, QWidget
 
 from tagstudio.evaluation.tables import Cell, Sheet
+from tagstudio.species import common_name
 from tagstudio.survey.results import LabelSummary
 from tagstudio.ui.review.threshold_box import ThresholdBox
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, label, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.fitting import snug
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import SheetView
-from tagstudio.ui.wording import count, tooltip
+from tagstudio.ui.wording import count, duration
 from tagstudio.workflows.scan_thresholds import ALL_LABELS
 
 NO_SOURCE = "Scan with the chosen model, or open BirdNET's results, to see what they found here."
 READING = "Reading the detections…"
 
 _TITLES = ("Species", "Detections", "Best", "Sites", "Days", "Checked", "Confirmed", "Threshold")
+_LEAST_NAME_PX = 170
+
+
+def source_buttons(actions: Mapping[str, QAction]) -> list[QPushButton]:
+    """The ways to a source of detections, for a pane that has none."""
+    return [
+        action_button(actions["scan"], primary=True),
+        action_button(actions["ready_models"], "Choose a Model…"),
+        action_button(actions["import_annotations"], "Import Results…"),
+    ]
+
+
+class _NameDelegate(QStyledItemDelegate):
+    short = False
+    """Whether scientific names are left out"""
+
+    def displayText(self, value: Any, _locale: Any) -> str:
+        return common_name(value) if self.short else str(value)
 
 
 class DetectedPane(QWidget):
@@ -31,9 +54,13 @@ class DetectedPane(QWidget):
         self.source = shrinkable(basics.combo("Whose detections"))
         self.common = ThresholdBox(state, "Threshold for all species")
         self.own = ThresholdBox(state, "Threshold for the chosen species")
-        self.total = shrinkable(label(quiet=True))
+        self.total = ElidedLabel(quiet=True)
         self.table = SheetView("Detected species")
-        self.name = shrinkable(label())
+        self._names = _NameDelegate(self.table)
+        self.table.setItemDelegateForColumn(0, self._names)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.viewport().installEventFilter(self)
+        self.name = ElidedLabel()
         self.reset = basics.button(
             "Reset",
             lambda: state.set_threshold(self._label, None),
@@ -50,6 +77,7 @@ class DetectedPane(QWidget):
             tip="Check the best detection of each species at each site, until one is right.",
         )
         scan = basics.tool_button(actions["scan"])
+        buttons = (self.reset, self.play, self.check, confirm)
         content = column(
             row(
                 (self.source, 2),
@@ -60,13 +88,11 @@ class DetectedPane(QWidget):
                 spacing=4,
             ),
             (self.table, 1),
-            row((self.name, 1), self.own, self.reset, self.play, self.check, confirm, spacing=4),
+            row((self.name, 1), self.own, *map(snug, buttons), spacing=4),
             margin=3,
             spacing=3,
         )
-        self._placeholder = Placeholder(
-            boxed(content), action_button(actions["scan"], primary=True)
-        )
+        self._placeholder = Placeholder(boxed(content), *source_buttons(actions))
         self.setLayout(column(self._placeholder))
         self.source.activated.connect(lambda: state.choose_scan(self.source.currentData()))
         self.table.selectionModel().selectionChanged.connect(self._follow_row)
@@ -77,6 +103,21 @@ class DetectedPane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_names()
+        return False
+
+    def _fit_names(self) -> None:
+        """The names take the room that the numbers leave, and are shortened if they need more."""
+        table = self.table
+        numbers_px = table.horizontalHeader().length() - table.columnWidth(0)
+        table.setColumnWidth(0, max(table.viewport().width() - numbers_px, _LEAST_NAME_PX))
+        longest = max((each.label for each in self._listed), key=len, default="")
+        self._names.short = table.fontMetrics().horizontalAdvance(longest) + 8 > table.columnWidth(
+            0
+        )
 
     @property
     def _label(self) -> str:
@@ -122,18 +163,17 @@ class DetectedPane(QWidget):
         exceptions = survey.thresholds.exceptions
         self.table.show_sheet(Sheet(_TITLES, [_cells(s, s.label in exceptions) for s in listed]))
         species, detections = sum(s.count > 0 for s in listed), sum(s.count for s in listed)
-        hours = survey.efforts.seconds.sum() / 3600
+        self._fit_names()
         self.total.setText(
-            text := f"{count(species, 'species', 'species')} · {count(detections, 'detection')}"
-            f" in {hours:,.{1 if hours >= 1 else 2}f} h"
+            f"{count(species, 'species', 'species')} · {count(detections, 'detection')}"
+            f" in {duration(survey.efforts.seconds.sum())}"
         )
-        self.total.setToolTip(tooltip(text))
         self._show_chosen()
 
     def _show_chosen(self) -> None:
         chosen, survey = self._chosen, self._state.survey
         hint = "Click a species to hear it" if self._listed else "Nothing reaches the threshold"
-        self.name.setText(self._label or hint)
+        self.name.setText(common_name(self._label) or hint)
         self.play.setEnabled(bool(chosen and chosen.example))
         self.reset.setEnabled(
             bool(chosen and survey and chosen.label in survey.thresholds.exceptions)

@@ -19,7 +19,7 @@ from tagstudio.ui.widgets.export import offer_picture
 from tagstudio.ui.widgets.table import ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
-_MOST_NAME_SHARE, _WIDEST_COLUMN_PX = 0.4, 110
+_WIDEST_NAME_PX, _MOST_NAME_SHARE, _WIDEST_COLUMN_PX = 280, 0.4, 110
 _LIGHT_TEXT_FROM = 0.85
 _short = lru_cache(1024)(common_name)
 
@@ -90,6 +90,7 @@ class HeatMap(CellTable):
         super().__init__("Heat map")
         self.cells = HeatModel()
         self.setModel(self.cells)
+        self.setShowGrid(True)
         self._name_px = 0
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
@@ -123,9 +124,9 @@ class HeatMap(CellTable):
         )
         self.horizontalHeader().setTextElideMode(elide)
         column_px = max(map(width, [largest, *titles])) + 12
-        self.horizontalHeader().setDefaultSectionSize(column_px)
-        for number, title in enumerate(grid.columns if grid.across != "Date" else ()):
-            self.setColumnWidth(number, max(min(width(title) + 16, _WIDEST_COLUMN_PX), column_px))
+        for number, title in enumerate(grid.columns):
+            title_px = 0 if grid.across == "Date" else min(width(title) + 16, _WIDEST_COLUMN_PX)
+            self.setColumnWidth(number, max(title_px, column_px))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -133,7 +134,9 @@ class HeatMap(CellTable):
 
     def _fit_names(self) -> None:
         most_px = round(_MOST_NAME_SHARE * self.width())
-        if (name_px := min(self._name_px, most_px)) != self.verticalHeader().maximumWidth():
+        if (
+            name_px := min(self._name_px, most_px, _WIDEST_NAME_PX)
+        ) != self.verticalHeader().maximumWidth():
             self.verticalHeader().setFixedWidth(name_px)
             self.updateGeometries()
 

@@ -13,14 +13,16 @@ from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.species import common_name
 from tagstudio.survey.detections import NO_DETECTIONS, UNREVIEWED, Detection, Detections
-from tagstudio.survey.queues import ORDERS, PRESENCE
+from tagstudio.survey.queues import ORDERS, PRESENCE, Scope
 from tagstudio.survey.thresholds import LEAST_PER_BAND
-from tagstudio.ui.review.detected_pane import NO_SOURCE, READING
+from tagstudio.ui.review.detected_pane import NO_SOURCE, READING, source_buttons
 from tagstudio.ui.review.threshold_box import ThresholdBox
 from tagstudio.ui.state.review import segment_of
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.fitting import snug
 from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_chooser import LabelChooser
 from tagstudio.ui.widgets.numbers import NumberBox
@@ -51,12 +53,12 @@ class QueuePane(QWidget):
             basics.combo("Order", ((title, key) for key, title in ORDERS.items()))
         )
         self.threshold = ThresholdBox(state, "Threshold")
-        self.scope = basics.button("", review.choose, tip="Review everywhere again.")
+        self.scope = basics.button("", review.choose)
         self.other = LabelChooser(
             "It is… (R)",
             lambda: dict.fromkeys((*review.known_labels(), *session.boxes.known_labels())),
         )
-        self.tally = shrinkable(label(quiet=True))
+        self.tally = ElidedLabel(quiet=True)
         self.all_yes, self.all_no, self.back, self.on = grid.page_buttons()
 
         self.precision = named(
@@ -64,14 +66,15 @@ class QueuePane(QWidget):
         )
         self.precision.setValue(review.wanted_precision)
         self.advice = shrinkable(label(wrap=True))
+        self.advice.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so the grid stays put
         self.use = basics.button("Use It", self._use_suggestion)
         self._sampling = boxed(
-            row(label("Precision"), self.precision, (self.advice, 1), self.use, spacing=4)
+            row(label("Precision"), self.precision, (self.advice, 1), snug(self.use), spacing=4)
         )
 
         self._nothing = Placeholder(grid)
         choices = ((self.source, 2), (self.species, 3), self.threshold, (self.order, 3), self.scope)
-        unsure = action_button(actions["review_unsure"])
+        unsure = snug(action_button(actions["review_unsure"]))
         paging = (self.all_yes, self.all_no, self.back, self.on)
         content = column(
             row(*choices, spacing=4),
@@ -81,9 +84,7 @@ class QueuePane(QWidget):
             margin=3,
             spacing=3,
         )
-        self._placeholder = Placeholder(
-            boxed(content), action_button(actions["scan"], primary=True)
-        )
+        self._placeholder = Placeholder(boxed(content), *source_buttons(actions))
         self.setLayout(column(self._placeholder))
 
         self.source.activated.connect(lambda: self._choose(scan_id=self.source.currentData()))
@@ -179,7 +180,11 @@ class QueuePane(QWidget):
         self.order.setCurrentIndex(self.order.findData(choice.order))
         self.threshold.show_label(choice.label)
         self.scope.setVisible(queue.scope is not None)
-        metrics, text = self.fontMetrics(), str(queue.scope or "")
+        scope = queue.scope or Scope()
+        self.scope.setToolTip(tooltip(f"Only {scope}. Click to review everywhere again."))
+        self.scope.setAccessibleName(f"Review everywhere, not only {scope}")
+        metrics = self.fontMetrics()
+        text = str(replace(scope, labels=tuple(map(common_name, scope.labels))))
         self.scope.setText(
             menu_text(metrics.elidedText(text, Qt.TextElideMode.ElideRight, 150)) + " ✕"
         )
@@ -188,9 +193,9 @@ class QueuePane(QWidget):
         others = survey.labels if choice.order == "empty" else [*survey.by_label, choice.label]
         entries = [
             ("All species", ""),
-            *((f"{name} ({number:,})", name) for name, number in counts.items()),
+            *((f"{common_name(name)} ({number:,})", name) for name, number in counts.items()),
             *(
-                (f"{name} (0)", name)
+                (f"{common_name(name)} (0)", name)
                 for name in dict.fromkeys(others)
                 if name and name not in counts
             ),
@@ -200,6 +205,7 @@ class QueuePane(QWidget):
             self._entries = shown
             basics.fill(self.species, entries, choice.label)
             basics.fill(self.source, sources, survey.scan.id)
+            self.source.setVisible(len(sources) > 1)
 
     def _show_page(self) -> None:
         queue, size = self._review.queue, self.grid.capacity
@@ -212,9 +218,8 @@ class QueuePane(QWidget):
         yes, no, unsure, left = (
             said[v - UNREVIEWED] for v in (PRESENT, ABSENT, UNKNOWN, UNREVIEWED)
         )
-        text = f"{yes:,} yes · {no:,} no · {unsure:,} unsure · {left + queue.more:,} left"
-        self.tally.setText(text)
-        self.tally.setToolTip(tooltip(text))
+        parts = (f"{yes:,} yes", f"{no:,} no", f"{unsure:,} unsure" * bool(unsure))
+        self.tally.setText(" · ".join(filter(None, (*parts, f"{left + queue.more:,} left"))))
         self.back.setEnabled(first > 0)
         self.on.setEnabled(first + size < len(queue.items))
 
@@ -246,7 +251,8 @@ class QueuePane(QWidget):
     def _show_suggestion(self) -> None:
         found, item = self._review.suggestion, self._review.current
         self.use.setEnabled(bool(found and found.reached))
-        name = f"{item.label}: " if item and not self._review.queue.choice.label else ""
+        of_all = not self._review.queue.choice.label
+        name = f"{common_name(item.label)}: " if item and of_all else ""
         if found is None:
             self.advice.setText(
                 f"{name}Review from the start. Each band of scores needs {LEAST_PER_BAND} verdicts."

@@ -4,24 +4,28 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
 
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.progress import Progress
+from tagstudio.species import common_name
 from tagstudio.survey.count_grid import NO_SITE
 from tagstudio.survey.occupancy import MOST_OCCASION_DAYS, HistoryRule
 from tagstudio.survey.queues import Scope
 from tagstudio.survey.tallies import searched_in
 from tagstudio.ui.review.activity_plot import ActivityPlot
+from tagstudio.ui.review.detected_pane import source_buttons
 from tagstudio.ui.review.heat_map import HeatMap
 from tagstudio.ui.review.threshold_box import ThresholdBox
 from tagstudio.ui.state.jobs import Job
 from tagstudio.ui.state.library import Subset
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
-from tagstudio.ui.widgets.basics import action_button, boxed, column, row, shrinkable
+from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.export import ask_output, offer_table
+from tagstudio.ui.widgets.fitting import snug
 from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
@@ -72,10 +76,11 @@ class SummaryPane(QWidget):
         self.save_menu.aboutToShow.connect(self._fill_save_menu)
         save = basics.menu_button("Save", self.save_menu)
         choices = (self.view, (self.species, 3), (self.site, 2), (self.source, 2), self.threshold)
-        tools = row(*choices, self.as_table, save, spacing=4)
-        foot = row((self.note, 1), self.days, self.confirmed_only)
-        content = boxed(column(tools, (self._results, 1), foot, margin=4, spacing=4))
-        self._placeholder = Placeholder(content, action_button(actions["scan"]))
+        tools = row(*choices, spacing=4)
+        self._rule = boxed(row(self.days, self.confirmed_only, STRETCH))
+        foot = row((self.note, 1), self.as_table, snug(save))
+        content = boxed(column(tools, self._rule, (self._results, 1), foot, margin=4, spacing=4))
+        self._placeholder = Placeholder(content, *source_buttons(actions))
         self.setLayout(column(self._placeholder))
 
         self.source.activated.connect(self._choose_source)
@@ -89,7 +94,7 @@ class SummaryPane(QWidget):
         self.heat_map.cell_chosen.connect(self._open_cell)
         self.activity.hour_chosen.connect(self._open_hour)
         self.table.row_chosen.connect(self._open_row)
-        self.curve.scene().sigMouseClicked.connect(self._open_day)
+        self.curve.point_clicked.connect(self._open_day)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._count()
@@ -138,6 +143,7 @@ class SummaryPane(QWidget):
         of_boxes = bool(session.boxes.label_counts) and (self._of_boxes or not self._state.scans)
         scan = loaded.scan if loaded and not of_boxes else None
         _refill(self.source, sources, scan.id if scan else _BOXES)
+        self.source.setVisible(len(sources) > 1)
         if not (scan or of_boxes):
             hint = "Label boxes, or scan the collection with a model, to count species here."
             loading = self._state.loading
@@ -163,15 +169,14 @@ class SummaryPane(QWidget):
         summary, shown, sheet = counted
         self.summary, self.shown, tallies, survey = summary, shown, summary.tallies, summary.survey
         self._placeholder.say("")
-        species = [("All species", None), *((name, name) for name in tallies.labels)]
+        species = [("All species", None), *sorted((common_name(x), x) for x in tallies.labels)]
         _refill(self.species, species, self.species.currentData())
         sites = [("All sites", None), *((name or NO_SITE, name) for name in tallies.sites)]
         _refill(self.site, sites, self.site.currentData())
         self.threshold.setVisible(survey.scan is not None)
         chosen = self.species.currentData()
         self.threshold.show_label(chosen if chosen in survey.by_label else ALL_LABELS)
-        for widget in (self.days, self.confirmed_only):
-            widget.setVisible(self.view.currentData() == "history")
+        self._rule.setVisible(self.view.currentData() == "history")
         is_colour_key = shown.grid and not (shown.history or shown.daylight)
         self.note.setText("" if sheet and is_colour_key else shown.note)
         self._results.say("" if tallies.labels else "Nothing was detected at this threshold.")
@@ -200,10 +205,9 @@ class SummaryPane(QWidget):
         if self.shown:
             self._open(self.shown.scope_of_row(row_))
 
-    def _open_day(self, event: Any) -> None:
-        x, chart = self.curve.clicked_x(self.curve.plot, event), self.curve.chart
-        if x is not None and chart and 1 <= round(x) <= len(chart.lines[0].x):
-            self._open_row(round(x) - 1)
+    def _open_day(self, point: QPointF) -> None:
+        if (chart := self.curve.chart) and 1 <= round(point.x()) <= len(chart.lines[0].x):
+            self._open_row(round(point.x()) - 1)
 
     def _open(self, scope: Scope) -> None:
         """Review a scan's detections, or play boxes in turn. Of a zero, list what was searched."""

@@ -2,27 +2,22 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QTableView, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from tagstudio.ui.theme import colours
-from tagstudio.ui.widgets.table import Role
+from tagstudio.ui.widgets.table import KeyTable, Role
 
 
-class CellTable(QTableView):
+class CellTable(KeyTable):
     """The current cell is outlined, as a fill would pass for a value. Arrows show its tooltip."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(wordWrap=False, cornerButtonEnabled=False)
-        self.setAccessibleName(name)
-        self.setTabKeyNavigation(False)
+        super().__init__(name)
+        self.setCornerButtonEnabled(False)
         self.setSelectionMode(self.SelectionMode.NoSelection)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and before.isValid():
-            QToolTip.hideText()
-            self.activated.emit(before)  # which Qt does not do on macOS
-            return
         super().keyPressEvent(event)
         if (index := self.currentIndex()) != before:
             corner = self.viewport().mapToGlobal(self.visualRect(index).bottomRight())

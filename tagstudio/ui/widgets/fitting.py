@@ -34,6 +34,12 @@ def narrow(button: QPushButton) -> QPushButton:
     return button
 
 
+def snug(button: QPushButton) -> QPushButton:
+    """Keeps a button as narrow as its text, beside a label that takes whatever room is left."""
+    narrow(button).setMaximumWidth(button.minimumWidth() + GAP)
+    return button
+
+
 class Overflow(QScrollArea):
     """Gives its content all of its room, and scrolls only if that is less than it needs."""
 

@@ -17,7 +17,7 @@ from tagstudio.ui.widgets.export import offer_picture
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
-_BESIDE_TEXT_PX = 76
+_BESIDE_TEXT_PX, _KEY_PX = 76, 40
 
 
 class Canvas(pg.GraphicsLayoutWidget):
@@ -105,6 +105,9 @@ class ChartView(Canvas):
             self.plot.removeItem(item)
         self._legend.clear()
         self._items = []
+        names = [line.name for line in chart.lines if line.colour is not None]
+        row_px = sum(self.fontMetrics().horizontalAdvance(name) + _KEY_PX for name in names)
+        self._legend.setColumnCount(len(names) if 0 < 2 * row_px < self.width() else 1)
         self.plot.setTitle(
             self._fitted(chart.title, 1.3),
             color=colours().text,
@@ -131,7 +134,6 @@ class ChartView(Canvas):
             self.plot.enableAutoRange()
         self.plot.getAxis("bottom").setTicks(_ticks_at_points(chart))
         self.marker.follow(chart)
-        names = (line.name for line in chart.lines if line.colour is not None)
         self.setAccessibleDescription("; ".join([chart.title, *names]))
 
     def restyle(self) -> None:

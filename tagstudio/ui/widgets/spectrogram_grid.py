@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QPushButton
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.ui.state.jobs import Jobs
 from tagstudio.ui.widgets.basics import button, named
+from tagstudio.ui.widgets.fitting import snug
 from tagstudio.ui.widgets.grid_delegate import GridDelegate, button_areas
 from tagstudio.ui.widgets.grid_model import GridItem, GridModel
 
@@ -22,8 +23,8 @@ KEYS_HINT = (
     "Space plays. Page Down and Page Up turn the page."
 )
 
-_LEAST_CELL = QSize(116, 88)
-_MOST_COLUMNS, _MOST_ROWS = 10, 5
+_LEAST_CELL = QSize(116, 96)
+_MOST_COLUMNS, _MOST_ROWS = 8, 4
 _WHEEL_STEP = 120
 
 
@@ -94,7 +95,7 @@ class SpectrogramGrid(QListView):
         for each in (back, on):
             each.setFixedWidth(28)
         enable()
-        return yes, no, back, on
+        return snug(yes), snug(no), back, on
 
     def show_items(
         self,
