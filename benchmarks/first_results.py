@@ -12,6 +12,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import shiboken6
+
 from benchmarks.harness import data_folder, fresh_home, print_table
 from benchmarks.window import wait_for_jobs, wait_until, write_wav
 from tagstudio.ui.application import Application
@@ -92,6 +94,7 @@ def measure(case: str) -> None:
         wait_for_jobs(window)
         print(wait_s(case, window, folder))
         window.close()
+        shiboken6.delete(window)  # before the application, or plots may crash as Python exits
 
 
 def main(cases: list[str]) -> None:

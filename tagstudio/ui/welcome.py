@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from tagstudio.ui.settings import recent_projects
+from tagstudio.ui.settings import demo_project, recent_projects
 from tagstudio.ui.state.first_jobs import EXAMPLES
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP, colours, icon, tint
@@ -169,7 +169,8 @@ class WelcomePane(QWidget):
         for old in self.recent_buttons:
             old.hide()
             old.deleteLater()
-        others = [path for path in recent_projects() if path != self._session.context.project.path]
+        offered = (self._session.context.project.path, demo_project())
+        others = [path for path in recent_projects() if path not in offered]
         self.recent_buttons = [self._recent_button(path) for path in others[:_RECENT_SHOWN]]
         for number, each in enumerate(self.recent_buttons):
             self._recent.addWidget(each, *divmod(number, 2))

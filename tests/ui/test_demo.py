@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from tagstudio.project import finds, results
+from tagstudio.running.worker import Worker, run_here
 from tagstudio.synthetic import survey
 from tagstudio.ui.settings import default_project, demo_project
 from tagstudio.ui.state.live_slots import SCENE
@@ -12,10 +13,12 @@ from tests.ui.driving import banners, cells, click, click_button, drop, settle
 
 
 @pytest.fixture(autouse=True)
-def _little_audio(monkeypatch, in_process):
+def _little_audio_and_no_processes(monkeypatch, in_process):
     dawns = [visit for visit in survey.schedule() if visit.started.hour == 5]
     monkeypatch.setattr(survey, "schedule", lambda: dawns)
-    monkeypatch.setattr(demo, "CLIPS", 25)
+    monkeypatch.setattr(demo, "CLIPS", 20)
+    monkeypatch.setattr(Worker, "warm_up", lambda _worker: None)
+    monkeypatch.setattr(Worker, "run", staticmethod(run_here))
 
 
 @pytest.fixture

@@ -83,6 +83,8 @@ def test_a_card_gets_its_first_calls_boxed_and_no_species_unasked(
     click_button(window.banners, "Scan with BirdNET…")
     qtbot.waitUntil(lambda: window.findChild(ScanDialog) is not None, timeout=30_000)
     window.findChild(ScanDialog).reject()
+    settle(qtbot, window)
+    assert not (len(session.tagger.scores) or scans.list_scans(project, id_))
 
 
 def test_dead_ends_offer_a_next_step_and_a_microphone_names_the_room(

@@ -147,7 +147,11 @@ class FirstJobs(QObject):
         project, collection_id = self._context.project, self._library.collection_id
 
         def chosen(model_id: int) -> None:
-            self._tagger.choose(model_id, collection_id, as_default=False)
+            # As the program's pick it tags no field recordings, which would double the work.
+            if model_choice.use_starter(project, collection_id, model_id):
+                self._tagger.refresh()
+            else:
+                self._tagger.choose(model_id, collection_id, as_default=False)
             self._scan_due = self._library.collection_id == collection_id
 
         self._context.jobs.start(
