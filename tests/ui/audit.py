@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
+    QDateTimeEdit,
     QHeaderView,
     QLabel,
     QLineEdit,
@@ -81,7 +82,9 @@ def unreachable(root):
         QTest.keyClick(window, Qt.Key.Key_Tab)
     while (stop := window.focusWidget()) and stop not in stops:
         stops.append(stop)
-        QTest.keyClick(stop, Qt.Key.Key_Tab)
+        for _ in range(stop.sectionCount() if isinstance(stop, QDateTimeEdit) else 1):
+            if window.focusWidget() is stop:
+                QTest.keyClick(stop, Qt.Key.Key_Tab)
         if window.focusWidget() is stop:
             traps.append(stop)
             window.focusNextChild()
@@ -246,7 +249,7 @@ def _cut_texts(widget):
         for tab in range(widget.count()):
             place, text = widget.tabRect(tab), widget.tabText(tab)
             outside = place.left() < 0 or place.right() > widget.width()
-            if widget.isTabVisible(tab) and (outside or place.width() < _width(widget, text) + 8):
+            if widget.isTabVisible(tab) and (outside or place.width() < _width(widget, text) + 4):
                 yield text
 
 

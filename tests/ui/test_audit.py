@@ -1,5 +1,10 @@
 """Every control has a name and a way by keyboard, and no text is cut off."""
 
+import re
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItemModel
@@ -14,8 +19,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagstudio import ui
+from tagstudio.ui.toolbar import WORKSPACES
 from tagstudio.ui.widgets.basics import boxed, column, combo, named
+from tests.ui import tour
 from tests.ui.audit import audit
+from tests.ui.driving import settle
 
 LONG = "A text that needs far more room than it has"
 
@@ -85,3 +94,28 @@ def test_the_audit_finds_a_planted_fault(qtbot, plant, fault):
     form.show()
     found = {line.split(":")[0] for line in audit(form)}
     assert fault in found if fault else not found
+
+
+def _shared_keys(window):
+    enabled = (action for action in window.commands.values() if action.isEnabled())
+    keys = Counter(keys for action in enabled for keys in action.data())
+    return [f"two commands: {key}" for key, uses in keys.items() if uses > 1]
+
+
+def test_every_workspace_tab_and_dialog_passes(qtbot, trained, music_table, tmp_path, monkeypatch):
+    window, session, faults, wait = trained, trained.session, {}, partial(settle, qtbot, trained)
+    monkeypatch.setattr(session.experiments, "warm_up", lambda: None)
+    for workspace in ("browse", "live", "train", "evaluate", "calls"):
+        if workspace == "calls":
+            tour.open_survey(window, tmp_path, wait)
+        for title in tour.tabs(window, workspace, wait):
+            faults[title] = audit(window) + _shared_keys(window)
+    for dialog in tour.dialogs(window, music_table, wait):
+        faults[type(dialog).__name__] = audit(dialog)
+    assert not {f"{where}: {fault}" for where, found in faults.items() for fault in found}
+
+    sources = "".join(path.read_text("utf-8") for path in Path(ui.__path__[0]).rglob("*.py"))
+    dialogs = re.findall(r"class (\w+)\((?:QDialog\)|ListingDialog)", sources)
+    assert {*WORKSPACES, "calls/Place", "evaluate/Sweep", *dialogs} <= set(faults)
+    window.top_bar.models.setAccessibleName("")
+    assert [fault.split(":")[0] for fault in audit(window)] == ["no name"]

@@ -96,7 +96,9 @@ class CollectionMap(QWidget):
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hint = ElidedLabel(_HINT, quiet=True)
-        key = boxed(column(self.colour_by, (basics.scrolling(column(self.legend)), 1), spacing=4))
+        key = boxed(
+            column(self.colour_by, (basics.scrolling(column(self.legend), "Legend"), 1), spacing=4)
+        )
         key.setFixedWidth(150)
         content = boxed(column((row((self.canvas, 1), key), 1), self.hint, spacing=2))
         self._placeholder = Placeholder(

@@ -39,6 +39,7 @@ class EvaluationChooser(QWidget):
         self._evaluations = session.evaluations
         self._model = _EntryModel(session.evaluations)
         self.list = named(QListView(wordWrap=True, spacing=2), "Evaluations")
+        self.list.setAlternatingRowColors(True)
         self.list.setModel(self._model)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,7 +49,9 @@ class EvaluationChooser(QWidget):
             [actions[name] for name in ("rename_evaluation", "export_report", "remove_evaluations")]
         )
         buttons = (action_button(actions[n]) for n in ("cross_validate", "score_model", "sweep"))
-        hint = label(f"{CONTROL_KEY}+click to compare several.", quiet=True, wrap=True)
+        hint = label(
+            f"{CONTROL_KEY}+click or Shift+arrows to compare several.", quiet=True, wrap=True
+        )
         self.setLayout(column((self.list, 1), hint, *buttons, margin=GAP // 2, spacing=6))
         self.list.doubleClicked.connect(actions["rename_evaluation"].trigger)
         self._link = SelectionLink(

@@ -81,7 +81,7 @@ class ClassMatrix(KeyTable):
     def __init__(self, *, abridged: bool = False) -> None:
         super().__init__("Confusion matrix")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.counts, self._abridged = _Counts(), abridged
+        self.counts, self._abridged, self._legible = _Counts(), abridged, False
         self._above = _Names(Qt.Orientation.Horizontal, self)
         self._beside = _Names(Qt.Orientation.Vertical, self)
         self.setHorizontalHeader(self._above)
@@ -102,6 +102,11 @@ class ClassMatrix(KeyTable):
     def show_confusions(self, confusions: Confusions) -> None:
         self.counts.confusions = confusions
         self._show([])
+        self._fit()
+
+    def keep_legible(self, legible: bool) -> None:
+        """Scroll, rather than shrink the print."""
+        self._legible = legible
         self._fit()
 
     def event(self, event: QEvent) -> bool:
@@ -128,7 +133,7 @@ class ClassMatrix(KeyTable):
             return
         labels, metrics = confusions.evaluation.labels, self.window().fontMetrics()
         longest = max(map(metrics.horizontalAdvance, (*labels, *_MARGINS.values()))) + 12
-        most_px = _LONGEST_NAME_PX if self._abridged or len(labels) < 25 else 84
+        most_px = _LONGEST_NAME_PX if self._abridged or self._legible or len(labels) < 25 else 84
         rooms, sides = [], (self.width(), self.height())
         for header, side in zip((self._beside, self._above), sides, strict=True):
             header.depth_px = min(longest, most_px, side * 3 // 10) + _TITLE_PX
@@ -142,9 +147,16 @@ class ClassMatrix(KeyTable):
             )
             if len(shown) > most:
                 shown = [*confusions.most_confused(most - 1), ANY]
-                self._above.title = f"Predicted ({most - 1} most confused of {len(labels)})"
+                title = f"Predicted ({most - 1} most confused of {len(labels)})"
+                fits = metrics.horizontalAdvance(title) <= rooms[0]
+                self._above.title = title if fits else title.replace(" most confused", "")
         self._show(shown)
         width, height = (int(np.clip(room // len(shown), *_CELL_PX)) for room in rooms)
+        if self._legible:
+            width, height = (
+                max(width, number_px + 2, metrics.height() + 4),
+                max(height, metrics.height() + 4),
+            )
         font = self.window().font()
         own_px = QFontInfo(font).pixelSize()
         font.setPixelSize(max(min(own_px, height - 1, width + 1, own_px * width // number_px), 8))
@@ -176,7 +188,9 @@ class _Names(QHeaderView):
 
     def _paint_title(self, painter: QPainter, across: bool) -> None:
         painter.fillRect(self.rect(), tint(colours().base, 1))
-        painter.setFont(self.window().font())
+        font = self.window().font()
+        font.setPointSizeF(font.pointSizeF())  # or it would take the size of the cells' print
+        painter.setFont(font)
         painter.setPen(tint(colours().quiet, 1))
         length = self.width() if across else self.height()
         title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, length)

@@ -18,8 +18,10 @@ from tagstudio.ui.widgets.basics import boxed, column, row, shrinkable
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.widgets.tabs import FlatTabs
 from tagstudio.ui.wording import CONTROL_KEY, tooltip
 
+_LEAST_PX = 260
 _CHOOSE_TWO = (
     f"{CONTROL_KEY}+click a second evaluation of the same recordings, to test the difference."
 )
@@ -42,10 +44,12 @@ class Compare(QWidget):
         self._choice = boxed(row(basics.label("Against"), (self.other, 1)))
         self._views = basics.named(QTabWidget(documentMode=True), "Comparison by label")
         self._views.setTabPosition(QTabWidget.TabPosition.South)
+        FlatTabs(self._views)
         self._views.addTab(self.labels, "Labels as a Table")
         self._views.addTab(self.chart, "Labels as a Plot")
-        result = column(row((self.sentence, 1), self.copy), self.measures, (self._views, 1))
-        self.placeholder = Placeholder(boxed(result))
+        views = basics.at_least(self._views, _LEAST_PX)
+        result = column(row((self.sentence, 1), self.copy), self.measures, (views, 1))
+        self.placeholder = Placeholder(basics.scrolling(result))
         self.setLayout(column(self._choice, (self.placeholder, 1), margin=GAP))
         self.other.activated.connect(self._show_test)
         self.labels.row_chosen.connect(self._hear)
@@ -73,7 +77,6 @@ class Compare(QWidget):
         self.measures.show_sheet(differences.difference_table(test))
         self.measures.fit_rows()
         self.labels.show_sheet(differences.label_difference_table(test))
-        self.labels.setColumnWidth(0, min(self.labels.columnWidth(0), self.width() // 5))
         self.chart.show_chart(differences.difference_chart(test))
 
     def _hear_nearest(self, point: QPointF) -> None:

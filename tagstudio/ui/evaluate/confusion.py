@@ -13,8 +13,10 @@ from tagstudio.evaluation.tables import confusion_table
 from tagstudio.ui.evaluate.class_matrix import ClassMatrix
 from tagstudio.ui.evaluate.tag_matrices import OUTCOMES, TagMatrices
 from tagstudio.ui.state.evaluations import Evaluations
-from tagstudio.ui.widgets.basics import column, label, shrinkable
+from tagstudio.ui.widgets.basics import check_box, column, label, row, shrinkable
 from tagstudio.ui.widgets.export import offer_table
+
+_FEW_CLASSES = 12
 
 
 class Confusion(QWidget):
@@ -26,8 +28,14 @@ class Confusion(QWidget):
         for view in (self.classes, self.tags):
             self._stack.addWidget(view)
             offer_table(view, "Confusion", lambda: confusion_table(self._evaluation))
-        self._hint = shrinkable(label(quiet=True))
-        self.setLayout(column((self._stack, 1), self._hint, margin=4, spacing=2))
+        self._hint = shrinkable(label(quiet=True, wrap=True))
+        self.large = check_box(
+            "Large cells", "Scroll through the matrix, at the usual size of print."
+        )
+        self.large.toggled.connect(self.classes.keep_legible)
+        self.setLayout(
+            column((self._stack, 1), row((self._hint, 1), self.large), margin=4, spacing=4)
+        )
         self.classes.cell_chosen.connect(evaluations.play_rows)
         self.tags.cell_chosen.connect(self._hear_tag)
 
@@ -42,6 +50,7 @@ class Confusion(QWidget):
         else:
             self.tags.show_counts(evaluation.labels, evaluation.outcomes())
         self._stack.setCurrentWidget(self.classes if evaluation.single_label else self.tags)
+        self.large.setVisible(evaluation.single_label and len(evaluation.labels) > _FEW_CLASSES)
         keys = "Enter" if evaluation.single_label else "1 to 4"
         self._hint.setText(
             f"Rows are your labels, columns the model's. Click a cell ({keys}) to hear it."

@@ -13,10 +13,11 @@ from tagstudio.ui.evaluate.class_matrix import ClassMatrix
 from tagstudio.ui.evaluate.curve_clicks import nearest_label, recordings_at
 from tagstudio.ui.state.evaluations import Evaluations
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import column, label, row, shrinkable
+from tagstudio.ui.widgets.basics import at_least, column, label, row, scrolling, shrinkable
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import tooltip
 
+_LEAST_PX = 250
 _HINT = "Click a curve or a cell to hear it."
 _OF_TAGS = " A mix-up is the row's label missed, and the column's wrongly given."
 
@@ -31,15 +32,14 @@ class Glance(QWidget):
         self.context, self.verdict = (shrinkable(label(wrap=True)) for _ in range(2))
         self.roc, self.matrix = ChartView("ROC"), ClassMatrix(abridged=True)
         self._hint = shrinkable(label(quiet=True, wrap=True))
-        self.setLayout(
-            column(
-                row(self.headline, (self.context, 1), spacing=2 * GAP),
-                self.verdict,
-                (row((shrinkable(self.roc), 1), (shrinkable(self.matrix), 1)), 1),
-                self._hint,
-                margin=GAP,
-            )
+        content = column(
+            row(self.headline, (self.context, 1), spacing=2 * GAP),
+            self.verdict,
+            (row(*((at_least(each, _LEAST_PX), 1) for each in (self.roc, self.matrix))), 1),
+            self._hint,
+            margin=GAP,
         )
+        self.setLayout(column(scrolling(content)))
         self.roc.point_clicked.connect(self._hear)
         self.matrix.cell_chosen.connect(evaluations.play_rows)
         evaluations.tests_changed.connect(self._show_verdict)

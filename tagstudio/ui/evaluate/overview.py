@@ -11,6 +11,9 @@ from tagstudio.evaluation.tables import description, measures_table, titles
 from tagstudio.ui.widgets.basics import named
 from tagstudio.ui.widgets.table import SheetView
 
+_AROUND_ROWS_PX = 72
+"""For the header and the scroll bar"""
+
 
 class Overview(QSplitter):
     def __init__(self) -> None:
@@ -19,9 +22,12 @@ class Overview(QSplitter):
         self.text = named(QPlainTextEdit(readOnly=True), "Data, split and settings")
         self.addWidget(self.table)
         self.addWidget(self.text)
+        self.setStretchFactor(1, 1)
 
     def show_summaries(self, summaries: Sequence[Summary]) -> None:
         self.table.show_sheet(sheet := measures_table(summaries))
+        rows_px = self.table.verticalHeader().length() + _AROUND_ROWS_PX
+        self.setSizes([table_px := min(rows_px, self.height() * 2 // 3), self.height() - table_px])
         blocks = [
             "\n".join([name, *(f"{term}: {text}" for term, text in description(summary))])
             for name, summary in zip(titles(summaries), summaries, strict=True)

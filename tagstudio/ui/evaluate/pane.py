@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
 from tagstudio.dataset import UNKNOWN
 from tagstudio.evaluation import charts, tables
@@ -17,10 +17,19 @@ from tagstudio.ui.evaluate.glance import Glance
 from tagstudio.ui.evaluate.overview import Overview
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import action_button, boxed, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.basics import (
+    action_button,
+    boxed,
+    column,
+    menu_button,
+    named,
+    row,
+)
+from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.widgets.table import SheetView
+from tagstudio.ui.widgets.tabs import FlatTabs
 from tagstudio.ui.wording import tooltip
 
 
@@ -35,6 +44,8 @@ class EvaluatePane(QWidget):
         self.calibration, self.sweep = ChartView("Calibration"), ChartView("Sweep")
         self._sweep_or_hint = Placeholder(self.sweep, action_button(actions["sweep"]))
         self.tabs = named(QTabWidget(documentMode=True), "Views of the evaluation")
+        FlatTabs(self.tabs, padding_px=2)  # nine of them must fit a small screen
+        self.tabs.tabBar().setExpanding(True)
         self._painters: list[Callable[[Sequence[Summary]], None]] = []
         self._compares: list[bool] = []
         for title, widget, painter, compares in (
@@ -52,12 +63,11 @@ class EvaluatePane(QWidget):
             self._painters.append(painter)
             self._compares.append(compares)
         self._drawn: set[int] = set()
-        self.title = shrinkable(label(scale=1.15))
+        self.title = ElidedLabel(scale=1.15)
         self.export_menu = QMenu(self)
         self._separator = self.export_menu.addSeparator()
         self.export_menu.aboutToShow.connect(self._fill_export_menu)
-        export = QPushButton("Export")
-        export.setMenu(self.export_menu)
+        export = menu_button("Export", self.export_menu)
         self.placeholder = Placeholder(
             boxed(column(row((self.title, 1), export), (self.tabs, 1), spacing=4)),
             action_button(actions["cross_validate"], primary=True),
@@ -71,6 +81,7 @@ class EvaluatePane(QWidget):
         self.mistakes.row_chosen.connect(self._hear_mistake)
         self._evaluations.summaries_changed.connect(self._redraw)
         self._evaluations.thresholds_changed.connect(self._redraw)
+        self._draw()
 
     def show_sweep_tab(self) -> None:
         self.tabs.setCurrentWidget(self._sweep_or_hint)
@@ -93,7 +104,8 @@ class EvaluatePane(QWidget):
         several = self._compares[tab] and len(summaries) > 1
         name = self._evaluations.chosen[0].name
         self.title.setText(f"{len(summaries)} evaluations side by side" if several else name)
-        self.title.setToolTip(tooltip(self._evaluations.details(self._evaluations.chosen[0])))
+        if not several:
+            self.title.setToolTip(tooltip(self._evaluations.details(self._evaluations.chosen[0])))
         if self.isVisible() and tab not in self._drawn:
             self._drawn.add(tab)
             self._painters[tab](summaries)

@@ -15,7 +15,7 @@ from tagstudio.ui.widgets.table import LEFT, ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
 OUTCOMES = ("found", "missed", "false alarms", "rightly rejected")
-_SIZE = QSize(150, 104)
+_SIZE = QSize(144, 104)
 
 
 def _cell(item: QRect, outcome: int) -> QRect:
@@ -84,7 +84,15 @@ class TagMatrices(QListView):
 
 class _Matrix(QStyledItemDelegate):
     def sizeHint(self, option: Any, index: Index) -> QSize:
-        return _SIZE
+        """The columns share the whole width, which gives long names more room."""
+        view = self.parent()
+        assert isinstance(view, QListView)
+        room_px = (
+            view.maximumViewportSize().width() - view.verticalScrollBar().sizeHint().width() - 2
+        )
+        return QSize(
+            max(room_px // max(room_px // _SIZE.width(), 1), _SIZE.width()), _SIZE.height()
+        )
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         model, item = index.model(), option.rect

@@ -67,6 +67,7 @@ class ShortcutSheet(QDialog):
         self._rows = [*_keys(window), *_NOT_ACTIONS]
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.table = SheetView("Shortcuts")
+        self.table.horizontalHeader().setResizeContentsPrecision(-1)
         self.setLayout(column(self.search, self.table, margin=GAP))
         self.search.textChanged.connect(self._show)
         self._show("")

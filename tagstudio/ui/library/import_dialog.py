@@ -35,7 +35,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 520)
+        basics.open_at(self, 860, 520)
         self._session, self._path, self._root = session, path, path.parent
         self._table: Table | None = None
         self._dataset: Dataset | None = None

@@ -22,6 +22,7 @@ from tagstudio.ui.widgets.basics import (
     shrinkable,
 )
 from tagstudio.ui.widgets.export import offer_picture
+from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.placeholder import Placeholder
 
 
@@ -56,7 +57,7 @@ class ModelCard(QWidget):
         )
         buttons = column(action_button(actions["save_model"], "Save As…"), edits)
         self._placeholder = Placeholder(
-            boxed(column((scrolling(text), 1), buttons)),
+            boxed(column((scrolling(text, "About the model"), 1), buttons)),
             action_button(actions["ready_models"]),
             action_button(actions["load_model"]),
         )

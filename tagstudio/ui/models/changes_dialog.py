@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractItemView, QDialog, QWidget
 from tagstudio.evaluation.tables import Sheet
 from tagstudio.ui.state.retrain_report import RetrainReport
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, row, shrinkable
+from tagstudio.ui.widgets.basics import button, column, label, open_at, row, shrinkable
 from tagstudio.ui.widgets.table import Index, SheetView
 
 _HEADER = ("Tag", "Gained", "Lost", "Before", "After")
@@ -16,16 +16,17 @@ class ChangesDialog(QDialog):
     def __init__(self, parent: QWidget, report: RetrainReport) -> None:
         super().__init__(parent)
         self.setWindowTitle("What Retrain Changed")
-        self.resize(520, 400)
+        open_at(self, 520, 400)
         self._report = report
         self.summary, self.held_out = (shrinkable(label(wrap=True)) for _ in range(2))
         self.table = SheetView("Changed tags")
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         for signal in (self.table.clicked, self.table.activated):
             signal.connect(self._list)
-        hint = label("Click a count to list its recordings.", quiet=True)
+        hint = label(
+            "Click a count, or press Enter, to list its recordings.", quiet=True, wrap=True
+        )
         close = button("Close", self.close)
-        close.setAutoDefault(False)
         ending = row((hint, 1), close)
         self.setLayout(column(self.summary, (self.table, 1), self.held_out, ending, margin=GAP))
         report.changed.connect(self._refresh)

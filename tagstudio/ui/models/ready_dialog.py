@@ -29,7 +29,7 @@ class ReadyDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setWindowTitle("Ready Models")
-        self.resize(800, 500)
+        basics.open_at(self, 800, 500)
         self._session, self._downloads = session, session.downloads
         self._details: dict[str, str] = {}
         titles = [*CARDS, *(f"Sample: {sample.title}" for sample in SAMPLES.values())]
@@ -54,7 +54,8 @@ class ReadyDialog(QDialog):
             STRETCH,
             button("Close", self.close),
         )
-        text = basics.scrolling(column(self.text, STRETCH))
+        text = basics.scrolling(column(self.text, STRETCH), "Description")
+        self.text.setContentsMargins(0, 0, GAP, 0)
         right = column(self.title, self.state, (text, 1), self.problem, self.bar, buttons)
         self.setLayout(row(self.list, (right, 1), margin=GAP + 4, spacing=2 * GAP))
         self.main.setDefault(True)

@@ -9,7 +9,7 @@ from tagstudio.ui.project.listing_dialog import ListingDialog
 from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, named, row, shrinkable
+from tagstudio.ui.widgets.basics import button, column, label, named, open_at, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 
 _HEADER = ("Label", "Recordings", "Boxes", "Verdicts", "Detections")
@@ -20,7 +20,7 @@ class LabelsDialog(ListingDialog[list[LabelUse]]):
     def __init__(self, parent: QWidget, context: Context) -> None:
         super().__init__(parent, context, label_uses)
         self.setWindowTitle("Rename or Merge Labels")
-        self.resize(640, 480)
+        open_at(self, 640, 480)
         self._uses: list[LabelUse] = []
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.table = SheetView("Labels")

@@ -9,7 +9,7 @@ from tagstudio.ui.state.context import Context
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.widgets.basics import button, column, label, row, shrinkable
+from tagstudio.ui.widgets.basics import button, column, label, open_at, row, shrinkable
 from tagstudio.ui.widgets.table import SheetView
 
 _HEADER = ("Source", "Kind", "Labels", "Boxes", "Detections", "Verdicts")
@@ -22,7 +22,7 @@ class SourcesDialog(ListingDialog[list[Source]]):
         id_ = library.collection.id
         super().__init__(parent, context, lambda project: list_sources(project, id_))
         self.setWindowTitle(f"Sources of {library.collection.name}")
-        self.resize(720, 360)
+        open_at(self, 720, 360)
         self._collection_id = id_
         self._sources: list[Source] = []
         self.table = SheetView("Sources")

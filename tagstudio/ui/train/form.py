@@ -4,9 +4,26 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from tagstudio.models.parameters import Parameter, Settings, Value, show
 from tagstudio.models.recipe import Recipe
+from tagstudio.models.recipes import RECIPES
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.numbers import WholeNumberBox
 from tagstudio.ui.wording import tooltip
+
+_FIELD_PX = 180
+
+
+def settings_layout() -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    return layout
+
+
+def add_setting(layout: QFormLayout, title: str, field: QWidget) -> None:
+    """Fields line up across all the forms, and stay put when the recipe changes."""
+    name, titles = basics.label(title), {p.title for r in RECIPES.values() for p in r.parameters}
+    name.setMinimumWidth(max(map(name.fontMetrics().horizontalAdvance, titles)))
+    field.setFixedWidth(_FIELD_PX)
+    layout.addRow(name, field)
 
 
 class SettingsForm(QWidget):
@@ -14,13 +31,12 @@ class SettingsForm(QWidget):
         super().__init__()
         self._recipe = recipe
         self.fields: dict[str, QWidget] = {}
-        layout = QFormLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout := settings_layout())
         for parameter in recipe.parameters:
             self.fields[parameter.name] = field = _field(parameter)
             field.setAccessibleName(parameter.title)
             field.setToolTip(tooltip(f"{parameter.help}\nOn the command line: {parameter.name}"))
-            layout.addRow(basics.label(parameter.title), field)
+            add_setting(layout, parameter.title, field)
 
     def changes(self) -> Settings:
         """The settings that are not at their defaults. Raises `SettingError` for a bad one."""

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QGridLayout,
     QMenu,
     QPushButton,
     QSplitter,
@@ -24,7 +25,7 @@ from tagstudio.pipeline.train import Plan
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.theme import GAP
-from tagstudio.ui.train.form import SettingsForm
+from tagstudio.ui.train.form import SettingsForm, add_setting, settings_layout
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, boxed, column, label, named, row, shrinkable
 from tagstudio.ui.widgets.job_progress import JobProgress
@@ -33,9 +34,16 @@ from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.plot import ChartView
 from tagstudio.ui.wording import count, menu_text, tooltip
 
+_LOWER_SHARES = (600, 400)
+"""Of the settings, and of the loss curves"""
+
 
 def recipe_title(recipe: Recipe) -> str:
     return f"Baseline: {recipe.title}" if recipe.baseline else recipe.title
+
+
+def _about(recipe: str) -> str:
+    return f"{recipe}: {RECIPES[recipe].summary}"
 
 
 class TrainPane(QWidget):
@@ -71,16 +79,23 @@ class TrainPane(QWidget):
         self._draw_soon = QTimer(self, singleShot=True, interval=120)
         self._draw_soon.timeout.connect(self._draw_losses)
 
+        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        form = QGridLayout()
+        form.addWidget(label("Recipe"), 0, 0)
+        form.addLayout(row((self.recipe, 1), self._also_button), 0, 1)
+        form.addWidget(self.about, 1, 1)
+        form.addWidget(label("Also use"), 2, 0)
+        form.addWidget(self.network, 2, 1)
+        form.setColumnStretch(1, 1)
         choices = column(
             self.data,
-            row(label("Recipe"), (self.recipe, 1), self._also_button),
-            self.about,
-            row(label("Also use"), (self.network, 1)),
+            form,
             row(self._advanced_toggle(), STRETCH, self.evaluate, self.train_button),
         )
         lower = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         lower.addWidget(self._advanced)
         lower.addWidget(self._losses_or_hint)
+        lower.setSizes(_LOWER_SHARES)
         self._content = Placeholder(
             boxed(column(choices, self.progress, (lower, 1))),
             basics.action_button(actions["import_table"]),
@@ -119,6 +134,13 @@ class TrainPane(QWidget):
         self._describe_data()
         self._draw_losses()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Leave room for the longest summary, so that choosing a recipe moves nothing."""
+        width_px = self.width() - 3 * GAP - self.fontMetrics().horizontalAdvance("Also use")
+        room, wrap = QRect(0, 0, width_px, 0), Qt.TextFlag.TextWordWrap
+        texts = (self.about.fontMetrics().boundingRect(room, wrap, _about(n)) for n in RECIPES)
+        self.about.setFixedHeight(max(text.height() for text in texts))
+
     def _more_recipes(self) -> dict[str, QAction]:
         self._also_button = QPushButton("Also Train")
         self._also_button.setToolTip(tooltip("Queue more recipes, to compare them side by side."))
@@ -138,7 +160,8 @@ class TrainPane(QWidget):
         return choices
 
     def _advanced_toggle(self) -> QToolButton:
-        form = column(*self.forms.values(), row(label("Seed"), self.seed, STRETCH), STRETCH)
+        form = column(*self.forms.values(), seed := settings_layout(), STRETCH)
+        add_setting(seed, "Seed", self.seed)
         self._advanced = basics.scrolling(form)
         self._advanced.hide()
         self.advanced = toggle = QToolButton(autoRaise=True)
@@ -151,6 +174,7 @@ class TrainPane(QWidget):
         def unfold(shown: bool) -> None:
             toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
             self._advanced.setVisible(shown)
+            self._losses_or_hint.setVisible(not shown or self.losses.chart is not None)
 
         toggle.toggled.connect(unfold)
         return toggle
@@ -168,7 +192,7 @@ class TrainPane(QWidget):
 
     def _show_recipe(self) -> None:
         chosen = self.recipe.currentData()
-        self.about.setText(f"{chosen}: {RECIPES[chosen].summary}")
+        self.about.setText(_about(chosen))
         for name, form in self.forms.items():
             form.setVisible(name == chosen)
         queued = {chosen, *(name for name, action in self.also.items() if action.isChecked())}
@@ -217,3 +241,4 @@ class TrainPane(QWidget):
         y_title = "Loss, relative to the first step" if relative else "Loss"
         self.losses.show_chart(Chart("Training loss", "Step", y_title, lines, unit_square=False))
         self._losses_or_hint.say("")
+        self._losses_or_hint.show()

@@ -28,11 +28,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tagstudio.ui.theme import GAP, colours
+from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets.combo_box import ElidedComboBox
 from tagstudio.ui.wording import plain_text, tooltip
 
 W = TypeVar("W", bound=QWidget)
+
+_PRIMARY = "#06437d"
+"""Darker than the accent, since Qt lightens a button, and its white text must stay legible"""
 
 STRETCH = None
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -66,6 +69,13 @@ def shrinkable(widget: W) -> W:
     return widget
 
 
+def at_least(widget: W, height_px: int) -> W:
+    """It takes whatever height is spare, and asks a scroll area for no more than this."""
+    widget.setMinimumHeight(height_px)
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return widget
+
+
 def button(
     text: str, run: Callable[[], object], *, tip: str = "", primary: bool = False
 ) -> QPushButton:
@@ -80,8 +90,8 @@ def _styled(result: QPushButton, run: Callable[[], object], tip: str, primary: b
     if primary:
         palette = QPalette()
         for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
-            palette.setColor(group, QPalette.ColorRole.Button, QColor(colours().accent).darker(115))
-            palette.setColor(group, QPalette.ColorRole.ButtonText, QColor(colours().on_accent))
+            palette.setColor(group, QPalette.ColorRole.Button, QColor(_PRIMARY))
+            palette.setColor(group, QPalette.ColorRole.ButtonText, QColor("white"))
         result.setPalette(palette)
     return result
 
@@ -136,8 +146,10 @@ def check_box(text: str, tip: str, *, checked: bool = False) -> QCheckBox:
     return result
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
+def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
+    """One that holds only text needs a `name`. Tab then stops at it, and the arrows scroll it."""
+    area = named(QScrollArea(widgetResizable=True), name)
+    area.setFocusPolicy(Qt.FocusPolicy.StrongFocus if name else Qt.FocusPolicy.NoFocus)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(boxed(layout))
     return area

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from tagstudio.evaluation.measures import TOO_FEW
@@ -20,6 +20,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TITLE_LETTERS = 13
 _ARROW_PX = 20
+_LEAST_TEXT_PX = 150
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -185,6 +186,9 @@ class SheetView(RowTable):
 
     def __init__(self, name: str) -> None:
         self.sheet_model = SheetModel()
+        self._wanted_px: list[int] = []
+        self._given_px: list[int] = []
+        self._texts: list[int] = []
         super().__init__(name, self.sheet_model)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setStretchLastSection(True)
@@ -195,16 +199,37 @@ class SheetView(RowTable):
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet_model.show_sheet(sheet)
         # Qt's own fit leaves as much room for the sort arrow as the header is tall.
+        wanted = []
         for column in range(len(sheet.header)):
             title = self.sheet_model.headerData(column, Qt.Orientation.Horizontal) or ""
             title_px = self.fontMetrics().size(0, title).width() + _ARROW_PX
-            self.setColumnWidth(column, max(self.sizeHintForColumn(column) + 4, title_px))
+            wanted.append(max(self.sizeHintForColumn(column) + 4, title_px))
+        texts = [n for row in sheet.rows[:1] for n, cell in enumerate(row) if isinstance(cell, str)]
+        self._wanted_px, self._texts = wanted, texts
+        self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if all(self.columnWidth(n) == px for n, px in enumerate(self._given_px[:-1])):
+            self._share_width()  # as nobody has dragged them
 
     def fit_rows(self) -> None:
         """Be as tall as the rows, of which there are few."""
         rows_px = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(rows_px + 2 * self.frameWidth())
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def _share_width(self) -> None:
+        """Long texts give way, the longest first, so that the numbers stay in view."""
+        wanted, texts = self._wanted_px, self._texts
+        room_px = self.viewport().width() - sum(wanted) + sum(wanted[n] for n in texts)
+        self._given_px = list(wanted)
+        for place, n in enumerate(sorted(texts, key=wanted.__getitem__)):
+            share_px = max(room_px // (len(texts) - place), _LEAST_TEXT_PX)
+            self._given_px[n] = min(wanted[n], share_px)
+            room_px -= self._given_px[n]
+        for column, width_px in enumerate(self._given_px):
+            self.setColumnWidth(column, width_px)
 
     def _as_sorted(self) -> Sheet:
         sheet = self.sheet_model.sheet

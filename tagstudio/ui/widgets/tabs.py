@@ -9,9 +9,9 @@ from tagstudio.ui.theme import colours
 class FlatTabs(QObject):
     """Keeps this look on a tab widget, in light and dark."""
 
-    def __init__(self, tabs: QTabWidget) -> None:
+    def __init__(self, tabs: QTabWidget, padding_px: int = 6) -> None:
         super().__init__(tabs)
-        self._bar = tabs.tabBar()
+        self._bar, self._padding_px = tabs.tabBar(), padding_px
         self._bar.setDrawBase(False)
         tabs.installEventFilter(self)
         self._restyle()
@@ -24,7 +24,8 @@ class FlatTabs(QObject):
     def _restyle(self) -> None:
         now = colours()
         self._bar.setStyleSheet(
-            f"QTabBar::tab {{ padding: 3px 6px; color: {now.quiet}; background: {now.window};"
+            f"QTabBar::tab {{ padding: 3px {self._padding_px}px; color: {now.quiet};"
+            f" background: {now.window};"
             f" border: 1px solid {now.window}; border-bottom: 2px solid {now.line} }}"
             f"QTabBar::tab:hover {{ color: {now.text} }}"
             f"QTabBar::tab:selected {{ color: {now.text}; background: {now.base};"
