@@ -40,11 +40,15 @@ def test_keys_go_between_panes_and_arrange_them(qtbot, trained):
         assert trained.focus_ring.geometry().contains(focus.mapTo(trained, focus.rect().center()))
     assert trained.library.table.hasFocus()
 
-    visited = []
+    visited, stops = [], []
     while not (visited and trained.library.table.hasFocus()):
         press(trained, "Tab")
+        stops.append(QApplication.focusWidget())
         visited += [pane for pane in order if pane.isAncestorOf(QApplication.focusWidget())]
     assert list(dict.fromkeys(pane for pane in visited if pane is not library)) == order[:-1]
+    for stop in (*reversed(stops[:-1]), trained.library.table):
+        press(trained, "Shift+Tab")
+        assert QApplication.focusWidget() is stop
 
     width_px, height_px = library.width(), panes.viewer.height()
     press(trained, "F9")

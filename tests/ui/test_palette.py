@@ -60,14 +60,14 @@ def run(qtbot, window, text):
     settle(qtbot, window)
 
 
-def test_every_action_of_the_menus_is_found_by_its_own_name(qtbot, trained):
-    palette = open_palette(qtbot, trained)
+def test_every_action_of_the_menus_is_found_by_its_own_name(qtbot, window):
+    palette = open_palette(qtbot, window)
     qtbot.waitUntil(lambda: not palette.collecting.isActive())
-    menus = trained.menuBar().findChildren(QMenu)
+    menus = window.menuBar().findChildren(QMenu)
     actions = {action for menu in menus for action in menu.actions() if action.text()}
     actions -= {menu.menuAction() for menu in menus}
-    assert actions | set(trained.actions()) > set(trained.commands.values())
-    for action in (*actions, *trained.actions()):
+    assert actions | set(window.actions()) > set(window.commands.values())
+    for action in (*actions, *window.actions()):
         palette.search.setText(title := action.text().replace("&", ""))
         namesakes = [entry for entry in palette.found.entries[:8] if entry.title == title]
         assert action.trigger in [entry.run for entry in namesakes] or any(

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagstudio.ui.commands.palette import Palette
 from tagstudio.ui.models.ready_dialog import ReadyDialog
 from tagstudio.ui.state.jobs import Lane
 from tests.support import hiss, write_wav
@@ -210,7 +211,7 @@ class Walker:
                 asking.hide()
         elif asking.findChild(QDialog):  # it has asked something in its turn, and is waiting
             return
-        elif isinstance(asking, ReadyDialog) or turn > 8:  # whose buttons would download
+        elif isinstance(asking, (ReadyDialog, Palette)) or turn > 8:  # which could download
             asking.reject()
         elif turn > 2:
             self._click(asking)

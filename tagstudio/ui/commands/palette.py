@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QHeaderV
 from tagstudio.ui.commands.entries import Collector, Entry
 from tagstudio.ui.commands.ranking import Name, NameIndex
 from tagstudio.ui.theme import GAP, colours, tint
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import column, named, open_at
 from tagstudio.ui.widgets.elided import ElidedLabel
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel, RowTable
@@ -145,6 +146,9 @@ class Palette(QDialog):
             self.hint.setText("Nothing has that name. Try fewer words.")
         else:
             self.hint.setText(entry.tip if entry.enabled else f"{_UNAVAILABLE}. {entry.tip}")
+        if self.search.hasFocus():  # where a screen reader would not follow the list
+            said = self.table.currentIndex().data(Role.AccessibleTextRole)
+            announce(self.search, said or self.hint.text())
 
     def _run(self) -> None:
         if (entry := self.chosen) and entry.enabled:

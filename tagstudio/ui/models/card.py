@@ -22,7 +22,6 @@ from tagstudio.ui.widgets.basics import (
     shrinkable,
 )
 from tagstudio.ui.widgets.export import offer_picture
-from tagstudio.ui.widgets.fitting import narrow
 from tagstudio.ui.widgets.placeholder import Placeholder
 
 

@@ -4,6 +4,7 @@ Qt's own order is that in which widgets were made, and panes are made when they 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -36,6 +37,8 @@ def tabs_of(page: QWidget) -> QTabWidget | None:
 
 def in_reading_order(widgets: Sequence[QWidget]) -> list[QWidget]:
     """Siblings, cut again and again where a gap runs right across them, or else right down."""
+    if len(widgets) < 2:
+        return list(widgets)
     for start, end in ((QWidget.y, _below), (QWidget.x, _beside)):
         ordered = sorted(widgets, key=start)
         for cut in range(1, len(ordered)):
@@ -52,11 +55,8 @@ def focus_next(window: QWidget, *, forwards: bool) -> bool:
     """Whether it moved. It does not when Qt asks because the control was hidden or disabled."""
     if (now := window.focusWidget()) and not (now.isVisible() and now.isEnabled()):
         return False
-    widgets = list(_shown(window))
-    widgets = widgets if forwards else widgets[::-1]
-    after = widgets.index(now) + 1 if now in widgets else 0
-    stop = next(filter(_is_stop, widgets[after:] + widgets[:after]), None)
-    if stop:
+    onwards = chain(_following(now, forwards) if now else (), _shown(window, forwards))
+    if stop := next(filter(_is_stop, onwards), None):
         give_focus(stop)
     return stop is not None
 
@@ -90,11 +90,33 @@ def bring_forward(widget: QWidget) -> None:
             tabs.setCurrentWidget(outer)
 
 
-def _shown(widget: QWidget) -> Iterator[QWidget]:
-    yield widget
-    inside = [child for child in children(widget) if child.isVisible() and not child.isWindow()]
-    for child in in_reading_order(inside):
-        yield from _shown(child)
+def _inside(widget: QWidget, forwards: bool) -> list[QWidget]:
+    shown = [child for child in children(widget) if child.isVisible() and not child.isWindow()]
+    return in_reading_order(shown)[:: 1 if forwards else -1]
+
+
+def _shown(widget: QWidget, forwards: bool = True) -> Iterator[QWidget]:
+    """It and all that shows in it. Forwards, a parent comes before its children."""
+    if forwards:
+        yield widget
+    for child in _inside(widget, forwards):
+        yield from _shown(child, forwards)
+    if not forwards:
+        yield widget
+
+
+def _following(widget: QWidget, forwards: bool) -> Iterator[QWidget]:
+    """What comes after it in `_shown` of its window."""
+    if forwards:
+        yield from islice(_shown(widget), 1, None)
+    for child, parent in pairwise(lineage(widget)):
+        if child.isWindow():
+            return
+        siblings = _inside(parent, forwards)
+        for sibling in siblings[siblings.index(child) + 1 :]:
+            yield from _shown(sibling, forwards)
+        if not forwards:
+            yield parent
 
 
 def _is_stop(widget: QWidget) -> bool:

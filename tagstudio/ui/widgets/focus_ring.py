@@ -7,7 +7,7 @@ from shiboken6 import isValid
 
 from tagstudio.ui.widgets.focus_order import lineage
 
-_MOVES = (QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.KeyRelease)
+_MOVES = (QEvent.Type.Move, QEvent.Type.Resize)
 _WIDTH = QMargins(2, 2, 2, 2)
 _BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
@@ -26,8 +26,9 @@ class FocusRing(QWidget):
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow)
 
-    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if event.type() in _MOVES:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        turned = event.type() == QEvent.Type.KeyRelease and isinstance(watched, QTabBar)
+        if turned or event.type() in _MOVES:
             self._surround()
         return False
 

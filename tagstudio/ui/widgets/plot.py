@@ -12,6 +12,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 
 from tagstudio.evaluation.charts import COLOURS, Chart, Line
 from tagstudio.ui.theme import PLAYHEAD, colours, tint
+from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.chart_cursor import ChartCursor
 from tagstudio.ui.widgets.export import offer_picture
 
@@ -150,7 +151,9 @@ class ChartView(Canvas):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.marker.line and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.point_clicked.emit(self.marker.point)
-        elif not self.marker.move(event):
+        elif self.marker.move(event):
+            announce(self, self.marker.reading)
+        else:
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
