@@ -15,7 +15,7 @@ from tagstudio.pipeline.train import Plan
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.settings import default_project
-from tagstudio.ui.state.live import SCENE
+from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.figure import Page, draw_figure
 
