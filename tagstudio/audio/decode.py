@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from tagstudio.audio.reader import HIGHEST_RATE_HZ, LOWEST_RATE_HZ, AudioInfo, Reader
+from tagstudio.audio.reader import AudioInfo, Reader, beyond_limits
 from tagstudio.audio.real_time import RealTimeReader, real_rate_hz
 from tagstudio.audio.sndfile import SIGNATURES, open_sndfile
 from tagstudio.audio.triggered import NO_SILENCES, Silences, find_silences, may_be_triggered
@@ -122,10 +122,8 @@ def _silences(path: Path, signature: bytes, _stamp: str) -> Silences:
 def _beyond_limits(info: AudioInfo) -> str:
     if info.frames == 0:
         return "The file holds no audio."
-    if not LOWEST_RATE_HZ <= info.rate_hz <= HIGHEST_RATE_HZ:
-        return f"Its sample rate is {info.rate_hz:,} Hz. It must be from 1 to 1,536 kHz."
-    if info.channels > 256:
-        return f"It has {info.channels} channels. 256 is the most."
+    if cause := beyond_limits(info.rate_hz, info.channels):
+        return cause
     if info.seconds > 31 * 86_400:
         return "It is longer than 31 days. Split it into shorter files."
     return ""

@@ -17,7 +17,7 @@ from tagstudio.audio.packets import (
     packets_of,
     silence,
 )
-from tagstudio.audio.reader import AudioInfo, Reader
+from tagstudio.audio.reader import AudioInfo, Reader, beyond_limits
 from tagstudio.errors import FileError
 from tagstudio.parts import Array
 
@@ -60,6 +60,9 @@ class FfmpegReader(Reader):
         except av.FFmpegError as error:
             self.close()
             raise FileError(path, "Not an audio file, or too damaged to read.") from error
+        except FileError:
+            self.close()
+            raise
         self._restart(0)
 
     def _decode(self, start: int, count: int) -> Array:
@@ -98,6 +101,10 @@ class FfmpegReader(Reader):
         self._stream = self._container.streams.audio[0]
         if not self._stream.codec_context or not self._stream.rate:
             raise FileError(self.path, "The sound is in a format that cannot be decoded.")
+        # Before any decoding, which puts up to a second of silence in place of a bad packet.
+        if cause := beyond_limits(self._stream.rate, self._stream.channels):
+            raise FileError(self.path, cause)
+        self._stream.codec_context.open()
 
     def _restart(self, start: int) -> None:
         self._blocks = self._decode_from(start)

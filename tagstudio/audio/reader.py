@@ -31,6 +31,13 @@ class AudioInfo:
         return self.frames / self.rate_hz
 
 
+def beyond_limits(rate_hz: int, channels: int) -> str:
+    """Why audio of this shape is not read. Empty if it is."""
+    if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
+        return f"Its sample rate is {rate_hz:,} Hz. It must be from 1 to 1,536 kHz."
+    return "" if 1 <= channels <= 256 else f"It has {channels} channels. It must have 1 to 256."
+
+
 class Reader(ABC):
     """An open file. Reading on from where the last read ended is the quick case."""
 

@@ -5,8 +5,13 @@ Each function raises `ValueError`, with a sentence for the user.
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+YEARS = range(1800, 2200)
+"""Any other is a slip, or a clock that was never set. Sums with it could leave the calendar."""
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
@@ -26,22 +31,10 @@ _MOST_OFFSET_S = 100 * 366 * 86_400
 
 def parse_moment(text: str, *, day_first: bool) -> date:
     """A `datetime` if it has a time of day. `day_first` decides what 01/05/2024 is."""
-    plain = _WEEKDAY.sub("", _plain(text))
-    try:
-        if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", plain):  # a spreadsheet's count of days
-            seconds = round(float(plain.replace(",", ".")) * 86_400)
-            moment = _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
-            return moment if seconds % 86_400 else moment.date()
-        if re.fullmatch(r"\d{8}[_t ]\d{4}(\d\d)?", plain):
-            return datetime.fromisoformat(f"{plain[:8]}T{plain[9:]}")
-        if found := _ENDS_IN_TIME.fullmatch(plain):
-            zone = parse_zone(found[7]) if found[7] else None
-            return datetime.combine(_date(found[1], day_first), parse_time(found[2]), zone)
-        return _date(plain, day_first)
-    except ValueError:
-        raise ValueError(
-            f"“{text}” is not a date. Write it as 2026-05-01 or 2026-05-01 04:30."
-        ) from None
+    with suppress(ValueError):
+        if (moment := _moment(_WEEKDAY.sub("", _plain(text)), day_first)).year in YEARS:
+            return moment
+    raise ValueError(f"“{text}” is not a date. Write it as 2026-05-01 or 2026-05-01 04:30.")
 
 
 def parse_time(text: str) -> time:
@@ -71,7 +64,7 @@ def parse_offset_s(text: str, unit_s: int | None) -> float:
     amounts = re.findall(_AMOUNT, size) if re.fullmatch(f"(?:{_AMOUNT})+", size) else []
     if found := re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", size):
         first_s = 60 if unit_s in (1, 60) and not found[3] else 3600
-        seconds = (int(found[1]) + int(found[2]) / 60) * first_s + float(found[3] or 0)
+        seconds = (float(found[1]) + int(found[2]) / 60) * first_s + float(found[3] or 0)
     elif amounts and all(unit in _UNITS_S for _, unit in amounts):
         seconds = sum(float(n.replace(",", ".")) * _UNITS_S[unit] for n, unit in amounts)
     elif unit_s == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", size):
@@ -99,12 +92,28 @@ def parse_zone(text: str) -> tzinfo:
         hours = float(found[2].replace(",", ".")) + int(found[3] or 0) / 60
         if hours <= 14 and (4 * hours).is_integer():
             return timezone(timedelta(hours=-hours if found[1] == "-" else hours))
-    elif re.fullmatch(r"[A-Za-z]+(/[\w+-]+)+", text):
-        try:
-            return ZoneInfo(text)
-        except (KeyError, OSError):
-            pass
+    elif "/" in text and text in _zone_names():
+        return ZoneInfo(text)
     raise ValueError(f"“{text}” is not a known time zone. Write it as UTC+2 or Europe/Berlin.")
+
+
+@cache
+def _zone_names() -> set[str]:
+    """`ZoneInfo` would look for a file, and then a package, of any other name."""
+    return available_timezones()
+
+
+def _moment(plain: str, day_first: bool) -> date:
+    if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", plain):  # a spreadsheet's count of days
+        seconds = round(float(plain.replace(",", ".")) * 86_400)
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
+        return moment if seconds % 86_400 else moment.date()
+    if re.fullmatch(r"\d{8}[_t ]\d{4}(\d\d)?", plain):
+        return datetime.fromisoformat(f"{plain[:8]}T{plain[9:]}")
+    if found := _ENDS_IN_TIME.fullmatch(plain):
+        zone = parse_zone(found[7]) if found[7] else None
+        return datetime.combine(_date(found[1], day_first), parse_time(found[2]), zone)
+    return _date(plain, day_first)
 
 
 def _date(text: str, day_first: bool) -> date:
@@ -120,13 +129,10 @@ def _date(text: str, day_first: bool) -> date:
         month, (day, year) = named[0], (part for part in parts if not part.isalpha())
     else:
         day, month, year = parts if day_first or "." in text else (parts[1], parts[0], parts[2])
-    if len(year) not in (2, 4):
+    if len(year) not in (2, 4) or len(day) > 2 or (len(month) > 2 and not month.isalpha()):
         raise ValueError(text)
     number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
-    found = date(int(year) + 2000 * (len(year) == 2), number, int(day))
-    if not 1900 <= found.year < 2200:
-        raise ValueError(text)
-    return found
+    return date(int(year) + 2000 * (len(year) == 2), number, int(day))
 
 
 def _plain(text: str) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
 from tagstudio.audio.wav_header import Wamd, WavHeader, read_wav_header
+from tagstudio.formats.clock_cells import YEARS
 
 _DATE = r"\d{8}|\d{4}-\d\d-\d\d"
 _TIME = r"\d{6}|\d\d[-:]\d\d[-:]\d\d"
@@ -88,7 +89,8 @@ def read_recorder(path: Path, header: WavHeader | None = None) -> RecorderFacts:
 def _datetime(clock: str, zone: str | None) -> datetime | None:
     """`clock` is in ISO 8601. Recorders write one zone as +1, +01, +100, +0100, +1:00 or +01:00."""
     with suppress(ValueError):
-        moment = datetime.fromisoformat(clock)
+        if (moment := datetime.fromisoformat(clock)).year not in YEARS:
+            return None
         if not zone:
             return moment
         digits = zone[1:].replace(":", "") or "0"

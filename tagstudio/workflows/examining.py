@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tagstudio.audio.decode import HIGHEST_RATE_HZ, LOWEST_RATE_HZ, open_audio
+from tagstudio.audio.decode import open_audio
 from tagstudio.audio.file_time import clock_of
 from tagstudio.audio.identity import audio_id, wav_id
+from tagstudio.audio.reader import HIGHEST_RATE_HZ, LOWEST_RATE_HZ
 from tagstudio.audio.tags import read_tags
 from tagstudio.audio.triggered import may_be_triggered
 from tagstudio.audio.wav_header import WavHeader, read_wav_header

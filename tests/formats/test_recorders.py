@@ -8,6 +8,8 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tagstudio.audio.decode import open_audio
+from tagstudio.errors import FileError
 from tagstudio.formats.recorders import NAME_STAMP, RecorderFacts, read_recorder
 
 MOTH = "24A1B2C3D4E5F607"
@@ -194,3 +196,20 @@ def test_no_file_has_no_facts(tmp_path):
 def test_real_recorders(real_data, name, started, site):
     found = read_recorder(real_data / "formats/recorder-wav" / name)
     assert (found.started.isoformat(), found.site) == (started, site)
+
+
+@pytest.mark.parametrize("year", ["0001", "9999"])
+def test_a_year_at_the_end_of_the_calendar_is_no_start(tmp_path, year):
+    stamp = chunk(b"guan", f"Timestamp: {year}-12-31T23:59:59".encode())
+    assert facts(tmp_path, stamp, name=f"{year}0101_000000.wav").started is None
+    assert facts(tmp_path, stamp, name="20240601_213005.wav").started.year == 2024
+
+
+@pytest.mark.parametrize(
+    ("channels", "rate_hz", "cause"), [(1025, 8000, "1025 channels"), (1, 2 << 29, "sample rate")]
+)
+def test_an_impossible_coding_is_refused_before_any_decoding(tmp_path, channels, rate_hz, cause):
+    coding = chunk(b"fmt ", struct.pack("<HHIIHH", 1, channels, rate_hz, 2 * rate_hz, 2, 16))
+    (path := tmp_path / "a.wav").write_bytes(RIFF + coding + b"data" + bytes(9000))
+    with pytest.raises(FileError, match=cause):
+        open_audio(path)
