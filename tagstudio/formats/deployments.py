@@ -135,7 +135,7 @@ def read_deployments(path: Path) -> list[Reading]:
 
 
 def _key(title: str) -> str:
-    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", column_name(title))
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", column_name(title[:200]))
 
 
 def _header(lines: Iterable[str]) -> tuple[Row, str, dict[str, int]] | None:

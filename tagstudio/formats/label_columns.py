@@ -69,7 +69,7 @@ def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
         naming = (
             n
             for row in table.rows.head(5)
-            for n, cell in enumerate(row.cells)
+            for n, cell in enumerate(row.cells[: len(table.header)])
             if is_recording(cell)
         )
         file = next(naming, 0)
@@ -93,10 +93,10 @@ def vote_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
     ]
     read = {n: _votes_in([row.cells[n] for row in rows], table.titles[n]) for n in candidates}
     read = {n: votes for n, votes in read.items() if votes}
-    split = [n for n in read if n not in declared and any(0 < (v or 0) < 1 for v in read[n])]
+    split = {n for n in read.keys() - declared if any(0 < (v or 0) < 1 for v in read[n])}
     marked = sum(n not in split and 1 in read[n] for n in read)
     # Among columns of ones and zeros, a number that is never zero measures something else.
-    voted = [n for n in split if marked < len(split) or _has_zero(rows, n)]
+    voted = [n for n in sorted(split) if marked < len(split) or _has_zero(rows, n)]
     if not could_be_counted(zip(*([v or 0 for v in read[n]] for n in voted), strict=True)):
         if marked < len(voted):
             title = table.titles[voted[0]]
@@ -107,7 +107,7 @@ def vote_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
                 f"“votes: {title}”.",
             )
         voted = []
-    found = [n for n in read if n in voted or n not in split]
+    found = sorted(read.keys() - split.difference(voted))
     for n in found:
         if None in read[n]:
             row, title = rows[read[n].index(None)], table.titles[n]

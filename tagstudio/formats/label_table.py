@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import MAJORITY, Dataset, Example, Labels, Spellings, label_key
 from tagstudio.errors import ColumnsError, FileError
+from tagstudio.formats.clock_cells import YEARS
 from tagstudio.formats.label_columns import (
     PLACEMENT,
     LabelColumns,
@@ -20,6 +22,7 @@ from tagstudio.formats.label_columns import (
     vote_columns,
 )
 from tagstudio.formats.matching import match_files, resolve
+from tagstudio.formats.positions import parse_degrees
 from tagstudio.formats.tables import FILE_COLUMNS, Row, Table, read_table, whole_number
 from tagstudio.formats.text import read_lines
 from tagstudio.formats.vote_shares import (
@@ -117,17 +120,16 @@ def _exported_columns(table: Table) -> dict[str, int]:
 def _with_exported(
     path: Path, example: Example, cells: dict[str, str], spell: Spellings
 ) -> Example:
-    labels, where = example.labels, (cells.get("latitude"), cells.get("longitude"))
+    labels = example.labels
     try:
-        complete = bool(mark(cells["complete"])) if "complete" in cells else labels.complete
-        started = datetime.fromisoformat(cells["started"]) if cells.get("started") else None
-        latitude, longitude = (float((text or "0").replace(",", ".")) for text in where)
-    except (KeyError, ValueError) as error:
-        raise FileError(
-            path,
-            f"Line {example.line} cannot be read ({error}). Write complete as yes or no, started "
-            "as 2026-05-01T04:30:00, and a position in degrees.",
-        ) from error
+        complete = _is_complete(cells["complete"]) if "complete" in cells else labels.complete
+        started = _started(cells["started"]) if cells.get("started") else None
+        latitude, longitude = (
+            parse_degrees(cells[title], sides) if cells.get(title) else None
+            for title, sides in (("latitude", "NS"), ("longitude", "EW"))
+        )
+    except ValueError as error:
+        raise FileError(path, f"Line {example.line} cannot be read. {error}") from error
     absent = (labels.absent | spell.split(cells.get("rejected", ""))) - labels.present
     _, shares = _split_votes(path, example.line, cells.get(VOTES_TITLE, ""), None, spell)
     # Whoever edits the lists of an exported table overrules the votes beside them.
@@ -136,9 +138,23 @@ def _with_exported(
         example,
         labels=Labels(labels.present, absent, complete, labels.votes).with_votes(agreed),
         started=started,
-        position=(latitude, longitude) if all(where) else None,
+        position=None if latitude is None or longitude is None else (latitude, longitude),
         audio_id=cells.get("audio id", ""),
     )
+
+
+def _is_complete(text: str) -> bool:
+    try:
+        return bool(mark(text))
+    except KeyError:
+        raise ValueError(f"Write complete as yes or no, not “{text}”.") from None
+
+
+def _started(text: str) -> datetime:
+    with suppress(ValueError):
+        if (started := datetime.fromisoformat(text)).year in YEARS:
+            return started
+    raise ValueError(f"Write started as 2026-05-01T04:30:00, not “{text}”.")
 
 
 def _voted_in(path: Path, table: Table, column: int) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_LONGEST = 120
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = re.compile(
     rf"(?P<before>[NSEW])? *(?P<sign>[-+])?(?P<degrees>{_NUMBER}(?:[eE][-+]\d\d?)?) *[°o]?"
@@ -58,4 +59,6 @@ def parse_position(text: str) -> tuple[float, float]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
+    """Empty if it is too long for a position. The patterns would take minutes over such text."""
+    plain = unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
+    return plain if len(plain) <= _LONGEST else ""

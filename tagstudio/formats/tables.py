@@ -31,6 +31,7 @@ FILE_COLUMNS = (
 SEPARATORS = ",\t;|"
 _CELLS_PER_BLOCK = 10_000
 _ROWS_PER_WRITE = 100
+_MOST_PADDING, _MOST_EXCESS_CELLS = 100, 5_000_000
 _LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
 # Text that already begins with an apostrophe is escaped too, so that reading can always remove one.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -173,17 +174,32 @@ def split_rows(
     path: Path, lines: Iterable[str], separator: str, skip: int = 0, width: int = 0
 ) -> Iterator[Row]:
     """The rows below `skip` lines that are not blank, with cells stripped and padded to `width`."""
+    return _padded(path, _split(path, lines, separator, skip), width)
+
+
+def _split(path: Path, lines: Iterable[str], separator: str, skip: int) -> Iterator[Row]:
     below, line = islice(lines, skip, None), skip + 1
     reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             if text := "".join(cells := list(map(str.strip, cells))):
-                if len(cells) < width:
-                    cells += [""] * (width - len(cells))
                 yield Row(line, list(map(_unescape_formula, cells)) if "'" in text else cells)
             line = skip + reader.line_num + 1
     except csv.Error as error:
-        raise FileError(path, f"Line {line} has a stray or unclosed quote ({error}).") from error
+        cause = f"Line {line} has a stray or unclosed quote, or a cell that is far too long."
+        raise FileError(path, cause) from error
+
+
+def _padded(path: Path, rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Or a small file with a very wide header and many short rows would take hours."""
+    excess = 0
+    for row in rows:
+        if (count := len(row.cells)) < width:
+            if (excess := excess + width - _MOST_PADDING * count) > _MOST_EXCESS_CELLS:
+                cause = f"The header has {width:,} columns, but most rows up to line {row.line}"
+                raise FileError(path, f"{cause} have hardly any. Delete the columns without data.")
+            row.cells += [""] * (width - count)
+        yield row
 
 
 def split_tabs(path: Path, lines: Iterable[str], skip: int, width: int) -> Rows:
@@ -199,7 +215,7 @@ def split_tabs(path: Path, lines: Iterable[str], skip: int, width: int) -> Rows:
         [_unescape_formula(_unquote(cell.strip())) for cell in line.split("\t")] for line in lines
     )
     numbered = islice(enumerate(split, 1), skip, None)
-    return Rows((Row(n, row + [""] * (width - len(row))) for n, row in numbered if any(row)), width)
+    return Rows(_padded(path, (Row(n, row) for n, row in numbered if any(row)), width), width)
 
 
 def whole_number(text: str) -> str:

@@ -15,8 +15,10 @@ VOTES_TITLE = "vote shares"
 HOW_TO_WRITE = "Write 1 or 0, or a share of the votes such as 0.4 or 40%."
 
 _DECLARED = re.compile(r"votes?\s*:\s*(?=\S)", re.IGNORECASE)
-_IN_PERCENT = re.compile(r"[\s_,]*(\(%\)|\[%\]|%|\(percent\)|(?<=[\s_])(percent|pct))$", re.I)
-_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
+_IN_PERCENT = re.compile(
+    r"(?<![\s_,])[\s_,]*(\(%\)|\[%\]|%|\(percent\)|(?<=[\s_])(percent|pct))$", re.I
+)
+_NUMBER = re.compile(r"(\d+(\.\d*)?|\.\d+)(e[-+]?\d{1,3})?")
 _RATIO = re.compile(r"(\d{1,9})/([1-9]\d{0,8})")
 _MEASURES = re.compile(
     r"(?<![a-z])(scores?|prob|proba|probability|conf|confidence|pred|prediction|likelihood|logit"

@@ -192,7 +192,7 @@ def test_tables_as_spreadsheets_save_them(write, lines, encoding):
         (['<!DOCTYPE sv [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><sv>&b;</sv>'], "entity “a”"),
         (['{"annotations": [', "oops"], "Line 2 is not valid JSON"),
         (['{"annotations": [{"namespace": "beat", "data": [{"time": "x"}]}]}'], 'time is "x"'),
-        (['{"annotations": ' + "[" * 100_000], "not valid JAMS"),
+        (['{"annotations": ' + "[" * 100_000], "brackets hundreds deep"),
         (["file,labels", "a.wav,wren"], "No columns are known as start and end"),
         (["Notes from the field."], "Not a table of times"),
     ],

@@ -19,6 +19,12 @@ SCIENTIFIC_NAME = "Scientific name"
 WHOLE_FILE = "Whole file"
 """The further column that is `yes` where a segment from 0 to 0 stands for all of its recording."""
 
+LARGEST_NUMBER = 1e18
+"""In any cell. It counts the samples of the longest time at the highest rate."""
+LARGEST_RATE_HZ = 1e8
+
+_LATEST_S = _HIGHEST_HZ = 1e10
+
 _TABLE_ENDING = re.compile(
     r"(\.table\.\d+|\.birdnet|\.audacity|\.labels)?"
     r"(\.selections?(\.table)?|\.results(\.r)?)?(\.kaleidoscope)?\.[^.]*$",
@@ -69,6 +75,15 @@ def confidence_of(segment: Segment) -> float | None:
             if 0 <= value <= 1:
                 return value
     return None
+
+
+def beyond_limits(segment: Segment) -> str:
+    """Why a segment that was read, with its units applied, cannot be one. Empty if it can."""
+    if segment.end_s >= _LATEST_S:
+        return f"it ends at {segment.end_s:.3g} s, after more than 300 years"
+    if (top_hz := segment.high_hz or segment.low_hz or 0) >= _HIGHEST_HZ:
+        return f"it reaches {top_hz:.3g} Hz, which is no sound"
+    return ""
 
 
 def has_segments(file: Annotated) -> bool:

@@ -47,7 +47,7 @@ def read_audacity(path: Path, lines: Iterable[str]) -> list[Annotated]:
     def segments() -> Iterator[Segment | RowError]:
         for label, *bands in _labels_with_bands(_without_remarks(rows)):
             try:
-                yield _segment(label, bands, cells)
+                yield cells.checked(label.line, _segment(label, bands, cells))
             except RowError as error:
                 yield error
 

@@ -8,12 +8,21 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import CONFIDENCE, Annotated, implied_name
 from tagstudio.formats.annotations.cells import score_text
-from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
+from tagstudio.formats.annotations.json_fields import (
+    Fields,
+    amount,
+    as_fields,
+    as_text,
+    checked,
+    items,
+    optional_amount,
+    parse_json,
+    reading,
+)
 from tagstudio.formats.annotations.table_reader import TableReader
 from tagstudio.formats.tables import Row
 from tagstudio.formats.text import open_lines
@@ -41,7 +50,7 @@ class Batdetect2Reader(TableReader):
         """Only the JSON that is written beside the table has the time expansion."""
         self._factor, twin = 1.0, self.path.with_suffix(".json")
         with suppress(FileError), reading(twin, "The file", _FORMAT):
-            self._factor = _expansion(parse_json(twin, open_lines(twin)))
+            self._factor = _expansion(as_fields(parse_json(twin, open_lines(twin))))
         return super().read()
 
     def segments(self, row: Row) -> list[Segment]:
@@ -57,7 +66,8 @@ def read_batdetect2(path: Path, lines: Iterable[str]) -> list[Annotated]:
     """The file holds one recording, or a list of them."""
     with reading(path, "The file", _FORMAT):
         data = parse_json(path, lines)
-        files = [_recording(path, entry) for entry in (data if isinstance(data, list) else [data])]
+        entries = data if isinstance(data, list) else [data]
+        files = [_recording(path, as_fields(entry, "a recording")) for entry in entries]
     kept = [file for file in files if file.segments or not file.problems]
     lost = tuple(p for file in files if not file.segments for p in file.problems)
     if not kept:
@@ -65,35 +75,34 @@ def read_batdetect2(path: Path, lines: Iterable[str]) -> list[Annotated]:
     return [replace(kept[0], problems=kept[0].problems + lost), *kept[1:]]
 
 
-def _recording(path: Path, entry: dict[str, Any]) -> Annotated:
-    file, factor = str(entry.get("id") or implied_name(path)), _expansion(entry)
+def _recording(path: Path, entry: Fields) -> Annotated:
+    file, factor = as_text(entry.get("id") or None) or implied_name(path), _expansion(entry)
     segments, problems = [], []
-    for number, call in enumerate(entry["annotation"], 1):
+    for number, call in enumerate(items(entry, "annotation"), 1):
         try:
             with reading(path, f"Call {number} of {file}", _FORMAT):
-                segments.append(_in_the_file(_call(call, entry.get("annotated") is True), factor))
+                real = _call(as_fields(call), entry.get("annotated") is True)
+                segments.append(checked(_in_the_file(real, factor)))
         except FileError as error:
             problems.append(error.cause)
     seconds = (optional_amount(entry, "duration") or 0) * factor
     return Annotated(file, tuple(segments), seconds or None, problems=tuple(problems))
 
 
-def _call(call: dict[str, Any], by_a_person: bool) -> Segment:
+def _call(call: Fields, by_a_person: bool) -> Segment:
     start_s, end_s = amount(call, "start_time"), amount(call, "end_time")
     low_hz, high_hz = optional_amount(call, "low_freq"), optional_amount(call, "high_freq")
-    if end_s < start_s or (low_hz is not None and high_hz is not None and high_hz < low_hz):
-        raise ValueError("its times or its frequencies are the wrong way round")
-    extra = {key: "" if call[key] is None else str(call[key]) for key in call if key not in _TAKEN}
+    extra = {as_text(key): as_text(call[key]) for key in call if key not in _TAKEN}
     if by_a_person:
         extra.pop("det_prob", None)
     elif scored := [key for key in ("class_prob", "det_prob") if call.get(key) is not None]:
         score = amount(call, scored[0])
         extra = {CONFIDENCE: score_text(min(score, 1))} | extra
-    return Segment(start_s, end_s, low_hz, high_hz, str(call["class"] or ""), extra=extra)
+    return Segment(start_s, end_s, low_hz, high_hz, as_text(call["class"] or None), extra=extra)
 
 
-def _expansion(entry: dict[str, Any]) -> float:
-    return optional_amount(entry, "time_exp") or 1.0
+def _expansion(entry: Fields) -> float:
+    return amount(entry, "time_exp", 0.001, 1000) if entry.get("time_exp") else 1.0
 
 
 def _in_the_file(call: Segment, factor: float) -> Segment:

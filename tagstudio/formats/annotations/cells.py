@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tagstudio.errors import FileError
+from tagstudio.formats.annotations.annotated import LARGEST_NUMBER, beyond_limits
 from tagstudio.formats.annotations.titles import FREQUENCY_UNITS, TIME_UNITS, unit_named
+from tagstudio.segments import Segment
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
@@ -18,7 +20,6 @@ _NUMBER = re.compile(r"[-+−]?(\d[\d.,\s'’]*|[.,]\d+)([eE][-+]?\d+)?")
 _WITH_UNIT = re.compile(r"(.*\d)\s*([a-zA-Z]+)")
 _WITH_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _ANY_UNITS = TIME_UNITS | FREQUENCY_UNITS
-_LARGEST = 1e12
 
 
 class RowError(FileError):
@@ -47,12 +48,17 @@ class CellParser:
     def error(self, line: int, cause: str) -> RowError:
         return RowError(self._path, f"Line {line}: {cause}")
 
+    def checked(self, line: int, segment: Segment) -> Segment:
+        if cause := beyond_limits(segment):
+            raise self.error(line, f"{cause}. Check the numbers and their unit.")
+        return segment
+
     def number(self, line: int, title: str, text: str) -> float:
         try:  # where a point may group thousands, Python's reading of it cannot be trusted
             value = float(text) if self._decimal_mark != "," else self._parse(line, title, text)
         except ValueError:
             value = self._parse(line, title, text)
-        if not -_LARGEST < value < _LARGEST:
+        if not -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
             found = f"“{text[:40]}”" if text else "empty"
             raise self.error(line, f"{title} is {found}. Write a number such as 12.5.")
         return value

@@ -1,8 +1,8 @@
 """JAMS. Tags hold times, label and confidence; the sandbox holds the rest of each segment."""
 
 import json
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,8 @@ from typing import Any
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.annotated import (
     CONFIDENCE,
+    LARGEST_NUMBER,
+    LARGEST_RATE_HZ,
     Annotated,
     confidence_of,
     implied_name,
@@ -19,7 +21,19 @@ from tagstudio.formats.annotations.annotated import (
     recording_stem,
 )
 from tagstudio.formats.annotations.derived import updated_columns
-from tagstudio.formats.annotations.json_fields import amount, optional_amount, parse_json, reading
+from tagstudio.formats.annotations.json_fields import (
+    FieldError,
+    Fields,
+    amount,
+    as_fields,
+    as_text,
+    checked,
+    items,
+    optional_amount,
+    optional_fields,
+    parse_json,
+    reading,
+)
 from tagstudio.formats.text import text_file
 from tagstudio.segments import Segment
 from tagstudio.spool import Spool
@@ -38,28 +52,32 @@ def is_jams(text: str) -> bool:
 def read_jams(path: Path, lines: Iterable[str]) -> list[Annotated]:
     rows: list[Segment | FileError] = []
     with reading(path, "The file", "JAMS"):
-        jam = parse_json(path, lines)
-        sandbox = jam.get("sandbox") or {}
-        ours = sandbox.get(_OURS, {})
-        file = str(ours.get("file") or sandbox.get("content_path") or implied_name(path))
-        seconds = optional_amount(jam.get("file_metadata", {}), "duration")
-        rate_hz = round(optional_amount(ours, "rate_hz") or 0) or None
-        annotations = list(jam["annotations"])
+        jam = as_fields(parse_json(path, lines))
+        sandbox = optional_fields(jam, "sandbox")
+        ours = optional_fields(sandbox, _OURS)
+        named = as_text(ours.get("file") or sandbox.get("content_path") or None)
+        seconds = optional_amount(optional_fields(jam, "file_metadata"), "duration")
+        rate_hz = (
+            round(amount(ours, "rate_hz", 1, LARGEST_RATE_HZ)) if ours.get("rate_hz") else None
+        )
+        annotations = items(jam, "annotations")
     for number, annotation in enumerate(annotations, 1):
         with reading(path, f"Annotation {number}", "JAMS"):
-            boxes, namespace = _boxes(annotation), annotation["namespace"]
-            observations = list(_observations(annotation))
+            boxes, namespace = _boxes(as_fields(annotation)), as_text(annotation["namespace"])
+            observations = _observations(annotation)
         for index, observation in enumerate(observations, 1):
             try:
                 with reading(path, f"Observation {index} of annotation {number}", "JAMS"):
-                    segment = _segment(observation, namespace)
-                    if waiting := boxes.get((observation["time"], segment.label)):
-                        segment = _with_box(segment, waiting.pop(0))
-                rows.append(segment)
+                    segment = _segment(as_fields(observation), namespace)
+                    if waiting := boxes.get((segment.start_s, segment.label)):
+                        segment = _with_box(segment, waiting.popleft())
+                    rows.append(checked(segment))
             except FileError as error:
                 rows.append(error)
     found = one_recording(path, rows)
-    return [replace(found, file=file, seconds=seconds or None, rate_hz=rate_hz)]
+    return [
+        replace(found, file=named or implied_name(path), seconds=seconds or None, rate_hz=rate_hz)
+    ]
 
 
 def file_metadata(file: Annotated, end_s: float = 0.0) -> dict[str, object]:
@@ -140,41 +158,44 @@ def _encoder(margin: str) -> json.JSONEncoder:
     return json.JSONEncoder(separators=(f",{margin}  ", ": "), check_circular=False)
 
 
-def _observations(annotation: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    data = annotation["data"]
-    if isinstance(data, dict):  # dense namespaces have one list per field
-        rows = zip(*(data[field] for field in _FIELDS), strict=True)
-        data = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
-    return iter(data)
+def _observations(annotation: Fields) -> list[Any]:
+    if not isinstance(data := annotation["data"], dict):
+        return items(annotation, "data")
+    lists = [items(data, field) for field in _FIELDS]  # of a dense namespace
+    if len(set(map(len, lists))) > 1:
+        raise FieldError(f"its lists of {', '.join(_FIELDS)} differ in length")
+    return [dict(zip(_FIELDS, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
-def _boxes(annotation: dict[str, Any]) -> dict[tuple[float, str], list[dict[str, Any]]]:
+def _boxes(annotation: Fields) -> dict[tuple[float, str], deque[Fields]]:
     """Keyed by time and label, because other programs sort and filter the observations."""
-    boxes: dict[tuple[float, str], list[dict[str, Any]]] = {}
-    for box in (annotation.get("sandbox") or {}).get(_OURS, []):
-        boxes.setdefault((box["time"], box["value"]), []).append(box)
+    boxes = defaultdict[tuple[float, str], deque[Fields]](deque)
+    sandbox = optional_fields(annotation, "sandbox")
+    for each in items(sandbox, _OURS) if _OURS in sandbox else ():
+        box = as_fields(each, "a box in its sandbox")
+        boxes[amount(box, "time"), as_text(box["value"])].append(box)
     return boxes
 
 
-def _segment(observation: dict[str, Any], namespace: str) -> Segment:
+def _segment(observation: Fields, namespace: str) -> Segment:
     start_s, value = amount(observation, "time"), observation.get("value")
     end_s = max(start_s, round(start_s + amount(observation, "duration"), 9))
-    label = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-    extra = {} if namespace == _TAGS else {_NAMESPACE: str(namespace)}
+    label = as_text(value) if value is None or isinstance(value, str) else json.dumps(value)
+    extra = {} if namespace == _TAGS else {_NAMESPACE: namespace}
     confidence = observation.get("confidence")
-    if isinstance(confidence, int | float) and math.isfinite(confidence):
+    if isinstance(confidence, int | float) and abs(confidence) <= LARGEST_NUMBER:
         extra[CONFIDENCE] = str(confidence)
     return Segment(start_s, end_s, label=label, extra=extra)
 
 
-def _with_box(segment: Segment, box: dict[str, Any]) -> Segment:
+def _with_box(segment: Segment, box: Fields) -> Segment:
     channel = round(optional_amount(box, "channel") or 0)
     boxed = replace(
         segment,
         low_hz=optional_amount(box, "low_hz"),
         high_hz=optional_amount(box, "high_hz"),
         channel=channel - 1 if channel else None,
-        extra={title: str(text) for title, text in box.get("columns", {}).items()},
+        extra={as_text(k): as_text(text) for k, text in optional_fields(box, "columns").items()},
     )
     unchanged = confidence_of(boxed) == confidence_of(segment)
     return boxed if unchanged else replace(boxed, extra={**boxed.extra, **segment.extra})

@@ -50,8 +50,9 @@ class RavenReader(TableReader):
         )
 
     def assign_times(self) -> None:
-        self.columns.assign("start", ["begintime"])
-        self.columns.assign("end", ["endtime"])
+        """Raven's own titles come first, as a further column may be a plain `End Time`."""
+        self.columns.assign("start", ["begintimes", "begintime"])
+        self.columns.assign("end", ["endtimes", "endtime"])
         super().assign_times()
 
     def assign_others(self) -> None:
@@ -70,8 +71,8 @@ class RavenReader(TableReader):
             elif not any(columns.names_audio(index) for index in columns.named(NAMES["file"])):
                 columns.ignore("file")
         # Raven's Max Freq is where the power peaks, and no edge of the box.
-        columns.assign("low_hz", ["lowfreq"], "Hz")
-        columns.assign("high_hz", ["highfreq"], "Hz")
+        columns.assign("low_hz", ["lowfreqhz", "lowfreq"], "Hz")
+        columns.assign("high_hz", ["highfreqhz", "highfreq"], "Hz")
         super().assign_others()
         file = columns.roles.get("file")
         self._in_sequence = file is not None and columns.keys[file] in ("beginpath", "beginfile")
@@ -145,8 +146,9 @@ def write_raven(path: Path, files: Sequence[Annotated]) -> None:
 
     further, rows = with_further_columns(cells())
     header = [*_HEADER, *where]
+    header += distinct(further, [*header, "File Offset"])  # which would read as the start
     with text_file(path) as output:
-        write_tabs(output, chain([header + distinct(further, header)], numbers.assign(rows)))
+        write_tabs(output, chain([header], numbers.assign(rows)))
 
 
 class _SelectionNumbers:

@@ -12,6 +12,7 @@ from xml.parsers import expat
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
 from tagstudio.formats.annotations.annotated import (
+    LARGEST_RATE_HZ,
     Annotated,
     UnknownAudioError,
     one_recording,
@@ -45,7 +46,7 @@ def read_svl(path: Path, lines: Iterable[str]) -> list[Annotated]:
     cells, layers = CellParser(path, ["0.0"]), dict[str, tuple[float, bool]]()
     for line, model in models:
         rate_hz = cells.number(line, "sampleRate", model.get("sampleRate", ""))
-        if rate_hz < 1:
+        if not 1 <= rate_hz <= LARGEST_RATE_HZ:
             raise cells.error(line, f"sampleRate is {rate_hz:g}. Give the recording's rate in Hz.")
         layers.setdefault(model["dataset"], (rate_hz, model.get("subtype") == "box"))
 
@@ -53,7 +54,7 @@ def read_svl(path: Path, lines: Iterable[str]) -> list[Annotated]:
         for dataset, layer in layers.items():
             for line, point in points.read(dataset):
                 try:
-                    yield _segment(cells, line, point, *layer)
+                    yield cells.checked(line, _segment(cells, line, point, *layer))
                 except RowError as error:
                     yield error
 

@@ -20,9 +20,9 @@ from tagstudio.formats.tables import Row, describe_start, possible_headers, tabl
 from tagstudio.formats.text import open_lines
 
 _READERS: tuple[type[TableReader], ...] = (
+    OwnReader,
     ChirpityRavenReader,
     RavenReader,
-    OwnReader,
     WarblerReader,
     KaleidoscopeReader,
     ChirpityReader,

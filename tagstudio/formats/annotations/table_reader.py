@@ -125,7 +125,9 @@ class TableReader:
                 if names_files and not file:
                     cause = "it names no file. Fill in the file on every row."
                     raise self.cells.error(row.line, cause)
-                yield file, self.segments(row)
+                for segment in (segments := self.segments(row)):
+                    self.cells.checked(row.line, segment)
+                yield file, segments
                 any_good = True
             except RowError as error:
                 first_cause = first_cause or error.cause

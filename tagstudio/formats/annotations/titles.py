@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
@@ -122,11 +123,12 @@ def is_score_title(title: str) -> bool:
 def distinct(titles: Iterable[str], reserved: Collection[str] = ()) -> list[str]:
     """Titles that differ from each other and from `reserved`: a second `Notes` is `Notes 2`."""
     seen, result = {column_name(title) for title in reserved}, []
+    counts = Counter[str]()
     for title in titles:
-        candidate, count = title or "Column", 1
+        name = column_name(candidate := title or "Column")
         while column_name(candidate) in seen:
-            count += 1
-            candidate = f"{title or 'Column'} {count}"
+            counts[name] += 1
+            candidate = f"{title or 'Column'} {counts[name] + 1}"
         seen.add(column_name(candidate))
         result.append(candidate)
     return result
