@@ -24,8 +24,14 @@ MANIFEST = "manifest.json"
 LARGEST_ARCHIVE_BYTES = 4 << 30
 _LARGEST_MANIFEST_BYTES = 256 << 20
 _MOST_PACKING = 20
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""The others cannot be unpacked only as far as the size that they state."""
 
 _KINDS: dict[str, type["Part"]] = {}
+
+
+class ArchiveError(ValueError):
+    """Damage whose cause can be told to a user, unlike most of `ARCHIVE_ERRORS`."""
 
 
 class Part:
@@ -77,13 +83,13 @@ def write_archive(file: IO[bytes], content: object, **header: object) -> None:
 def read_header(file: IO[bytes]) -> dict[str, Any]:
     """The manifest alone, to check the format's version before reading the rest."""
     with _open(file) as archive:
-        return dict(json.loads(archive.read(MANIFEST)))
+        return dict(json.loads(_take(archive, MANIFEST)))
 
 
 def read_archive(file: IO[bytes]) -> Any:
     """The stored content. Raises one of `ARCHIVE_ERRORS` if the file is damaged."""
     with _open(file) as archive:
-        return _rebuild(json.loads(archive.read(MANIFEST))["content"], archive)
+        return _rebuild(json.loads(_take(archive, MANIFEST))["content"], archive)
 
 
 ARCHIVE_ERRORS = (
@@ -93,6 +99,7 @@ ARCHIVE_ERRORS = (
     TypeError,
     EOFError,
     RuntimeError,
+    OverflowError,
     zlib.error,
     tokenize.TokenError,
     SyntaxError,
@@ -100,16 +107,29 @@ ARCHIVE_ERRORS = (
 
 
 def _open(file: IO[bytes]) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(file)
+    archive, packed_bytes = zipfile.ZipFile(file), file.seek(0, io.SEEK_END)
     unpacked_bytes = sum(member.file_size for member in archive.infolist())
     if unpacked_bytes > LARGEST_ARCHIVE_BYTES:
-        raise ValueError("it unpacks to more than 4 GiB")
+        raise ArchiveError("it unpacks to more than 4 GiB")
     # TagStudio does not compress, and a person who zips the files anew gains little.
-    if unpacked_bytes > _MOST_PACKING * file.seek(0, io.SEEK_END) + (1 << 20):
-        raise ValueError(f"it unpacks to more than {_MOST_PACKING} times its size")
+    if unpacked_bytes > _MOST_PACKING * packed_bytes + (1 << 20):
+        raise ArchiveError(f"it unpacks to more than {_MOST_PACKING} times its size")
+    if any(member.compress_type not in _PACKINGS for member in archive.infolist()):
+        raise ArchiveError("it is packed in an unusual way")
+    if any(not 0 <= member.header_offset < packed_bytes for member in archive.infolist()):
+        raise ArchiveError("its index points outside it")
+    if MANIFEST not in archive.NameToInfo:
+        raise ArchiveError(f"it has no {MANIFEST}")
     if archive.getinfo(MANIFEST).file_size > _LARGEST_MANIFEST_BYTES:
-        raise ValueError("its manifest is larger than 256 MB")
+        raise ArchiveError("its manifest is larger than 256 MB")
     return archive
+
+
+def _take(archive: zipfile.ZipFile, name: str) -> bytes:
+    """A member, and no more of it than its stated size, which is all that `_open` has checked."""
+    # Taken from the index, or a small file could name one large array a million times.
+    with archive.open(member := archive.NameToInfo.pop(name)) as file:
+        return file.read(member.file_size)
 
 
 def _flatten(value: Any, arrays: list[Array]) -> Any:
@@ -132,11 +152,11 @@ def _rebuild(node: Any, archive: zipfile.ZipFile) -> Any:
     if not isinstance(node, dict):
         return node
     if "$array" in node:
-        # Taken from the index, or a small file could name one large array a million times.
-        return _read_array(archive.read(archive.NameToInfo.pop(node["$array"])))
+        return _read_array(_take(archive, node["$array"]))
     if "$dict" in node:
         return {key: _rebuild(item, archive) for key, item in dict(node["$dict"]).items()}
-    part = _KINDS[node["$part"]]
+    if not (part := _KINDS.get(kind := node["$part"])):
+        raise ArchiveError(f"it has a part of the unknown kind {json.dumps(kind)[:40]}")
     return part(**{key: _rebuild(item, archive) for key, item in node.items() if key != "$part"})
 
 

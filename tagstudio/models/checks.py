@@ -1,5 +1,6 @@
 """Validate a model that was read from a file, which may be damaged or hostile."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 from types import UnionType
@@ -7,57 +8,129 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from tagstudio.audio.reader import HIGHEST_RATE_HZ, LOWEST_RATE_HZ
+from tagstudio.errors import DataError, SettingError
+from tagstudio.features.base import FrontEnd
+from tagstudio.features.call_bags import PaddedBag
+from tagstudio.features.mfcc import DeltaMfcc
 from tagstudio.features.signature import SIGNATURE_BYTES
-from tagstudio.models.model import Model, TrainingData
-from tagstudio.parts import Part
+from tagstudio.features.sorted_bags import MelAndMfcc, SortedBags
+from tagstudio.features.texture import CompressedSpectrogram
+from tagstudio.models.model import Model, TrainingData, are_probabilities
+from tagstudio.parts import ArchiveError, Array, Part
+from tagstudio.predictors.encrypted_sites import EncryptedSitePrior
 from tagstudio.predictors.site_prior import SitePrior
+from tagstudio.search.examples import ExampleError
+
+TRIAL_ERRORS = (AttributeError, ArithmeticError, MemoryError, DataError, SettingError, ExampleError)
+"""What trying out a damaged model can raise, besides `ARCHIVE_ERRORS`"""
 
 _LARGEST_COUNT = 1 << 20
+_LARGEST_FILTER_VALUE = 1e6
 _MOST_FRAMES_PER_SECOND = 20_000
+_MOST_OVERLAP = 64
+_LONGEST_BAG = 2000
+_COMPLEX_FIELDS = ("band_filters",)
 
 
 def check_model(model: Model) -> None:
-    """Raises `ValueError`, or whatever numpy does, unless its parts are sound and fit together."""
+    """Raises `ArchiveError`, or whatever a trial does, unless its parts are sound and fit."""
     if not isinstance(model, Model):
-        raise ValueError("no model inside")
+        raise ArchiveError("there is no model inside")
     for part in model.walk():
         _check_fields(part)
+        _check_sizes(part)
+    _check_labels(model)
+    _check_training_data(model.trained_on)
     front_ends = [stream.front_end for stream in model.streams if stream.front_end]
     for front_end in front_ends:
-        if not (1000 <= front_end.rate_hz <= 1_536_000 and 0.01 <= model.window_s <= 600):
-            raise ValueError("an impossible sample rate or window")
-        if any(
-            getattr(p, "hop", np.inf) * _MOST_FRAMES_PER_SECOND < front_end.rate_hz
-            for p in front_end.walk()
-        ):
-            raise ValueError("an impossible hop")
-        if not 1 <= getattr(front_end, "speed", 1) <= 8:
-            raise ValueError("an impossible speed")
-    frames = [f.sample() for f in front_ends] or [np.ones((1, model.frame_values), np.float32)]
+        _check_front_end(front_end, model.window_s)
     with np.errstate(all="ignore"):
-        probabilities, novelty = model.score([model.describe(frames)])
-    shapes = {probabilities.shape[1:], model.thresholds.shape, model.trained_on.priors.shape}
-    if shapes != {(len(model.labels),)}:
-        raise ValueError("its arrays do not match its labels")
-    if not (np.isfinite(probabilities).all() and novelty.shape == (1,)):
-        raise ValueError("it gives no probabilities")
-    if not all(0 <= search.threshold <= 1 for search in model.searches):
-        raise ValueError("an impossible threshold")
-    _check_training_data(model.trained_on)
-    if model.sparse is not None and (model.sparse.dtype != bool or {model.sparse.shape} != shapes):
-        raise ValueError("its arrays do not match its labels")
-    if isinstance(prior := model.site_prior, SitePrior):
-        prior.adjust(probabilities[0], prior.sites[0], (0.0, 0.0))
-    elif prior and not prior.is_valid(len(model.labels)):
-        raise ValueError("its sites do not match its labels")
+        ones = np.ones((1, model.frame_values), np.float32)
+        probabilities = _try_out(model, [each.sample() for each in front_ends] or [ones])
+        if model.site_prior:
+            _check_sites(model.site_prior, probabilities)
+
+
+def _try_out(model: Model, frames: list[Array]) -> Array:
+    """One window's probabilities."""
+    described = model.describe(frames)
+    if not all(np.isfinite(values).all() for values in (*frames, *described)):
+        raise ArchiveError("its features are no numbers")
+    if any(vector.size > _LARGEST_COUNT for vector in described):
+        raise ArchiveError("it has too many features")
+    for count in (1, 2):  # numpy stretches a single row to fit any shape
+        probabilities, novelty = model.score([described] * count)
+        if (probabilities.shape, novelty.shape) != ((count, len(model.labels)), (count,)):
+            raise ArchiveError("its arrays do not match its labels")
+    return probabilities[0]
+
+
+def _check_labels(model: Model) -> None:
+    if re.search("[\ud800-\udfff]", "".join([*model.labels, model.method])):
+        raise ArchiveError("its labels are not valid text")
+    sparse = np.zeros(len(model.labels), bool) if model.sparse is None else model.sparse
+    shapes = {model.thresholds.shape, model.trained_on.priors.shape, sparse.shape}
+    if not model.labels or shapes != {(len(model.labels),)} or sparse.dtype != bool:
+        raise ArchiveError("its arrays do not match its labels")
+    if not (model.thresholds >= 0).all() or any(each.threshold > 1 for each in model.searches):
+        raise ArchiveError("it has an impossible threshold")
+
+
+def _check_front_end(front_end: FrontEnd, window_s: float) -> None:
+    if not (LOWEST_RATE_HZ <= front_end.rate_hz <= HIGHEST_RATE_HZ and 0.01 <= window_s <= 600):
+        raise ArchiveError("it has an impossible sample rate or window")
+    hops = (getattr(part, "hop", np.inf) for part in front_end.walk())
+    if min(hops) * _MOST_FRAMES_PER_SECOND < front_end.rate_hz:
+        raise ArchiveError("it has an impossible hop")
+    if not 1 <= getattr(front_end, "speed", 1) <= 8:
+        raise ArchiveError("it has an impossible speed")
+    # A search's scores do not pass through `Model.score`, so nothing in it may overflow.
+    for part in front_end.walk():
+        # float16 is slow to look through, and cannot be that large.
+        for array in (each for each in _arrays_in(vars(part)) if each.dtype != np.float16):
+            if not float(np.abs(array).max(initial=0)) <= _LARGEST_FILTER_VALUE:
+                raise ArchiveError(f"its {part.kind} has impossible values")
+
+
+def _check_sites(prior: SitePrior | EncryptedSitePrior, probabilities: Array) -> None:
+    labels = len(probabilities)
+    if isinstance(prior, SitePrior):
+        sites, shapes = len(prior.sites), (prior.counts.shape, prior.positions.shape)
+        fits = sites > 0 and shapes == ((sites, 2, labels), (sites, 2))
+        sizes = np.append(prior.counts, [prior.smoothing, prior.reach_km])
+        sound = min(prior.smoothing, prior.reach_km) > 0 and 0 <= sizes.min() <= sizes.max() < 1e12
+        sound = sound and not (np.abs(prior.positions) > 360).any()
+    else:
+        fits, sound = prior.is_valid(labels), True
+    if not (fits and prior.overall.shape == (labels,)):
+        raise ArchiveError("its sites do not match its labels")
+    if not (sound and are_probabilities(prior.overall) and abs(prior.weight) < 1000):
+        raise ArchiveError("its sites have impossible values")
+
+
+def _check_sizes(part: Part) -> None:
+    """What a trial on a short sound would not show, or only by exhausting the memory."""
+    if isinstance(part, DeltaMfcc | MelAndMfcc):
+        sound = part.coefficients <= len(part.filters)
+    elif isinstance(part, CompressedSpectrogram):
+        sound = part.size <= _MOST_OVERLAP * part.hop
+    elif isinstance(part, PaddedBag):
+        sound = part.slots * part.scale.knots.shape[1] <= _LARGEST_COUNT
+    elif isinstance(part, SortedBags):
+        sound = part.size <= _LONGEST_BAG
+    else:
+        sound = True
+    if not (sound and np.size(getattr(part, "filters", 1))):
+        raise ArchiveError(f"its {part.kind} has impossible sizes")
 
 
 def _check_training_data(data: TrainingData) -> None:
     hashes = (data.fingerprints, data.origins, *data.corrections)
     if any(each.ndim != 1 or each.dtype != np.uint64 for each in hashes):
-        raise ValueError("its fingerprints are of the wrong kind")
+        raise ArchiveError("its fingerprints are of the wrong kind")
     if data.signatures.shape[1:] != (SIGNATURE_BYTES,) or data.signatures.dtype != np.uint8:
-        raise ValueError("its signatures are of the wrong kind")
+        raise ArchiveError("its signatures are of the wrong kind")
 
 
 def _check_fields(part: Part) -> None:
@@ -66,9 +139,19 @@ def _check_fields(part: Part) -> None:
     for field in fields(part):
         value = getattr(part, field.name)
         if not _conforms(value, hints[field.name]):
-            raise ValueError(f"{field.name} of its {part.kind} is of the wrong kind")
+            raise ArchiveError(f"{field.name} of its {part.kind} is of the wrong kind")
+        if field.name not in _COMPLEX_FIELDS and any(map(np.iscomplexobj, _arrays_in(value))):
+            raise ArchiveError(f"{field.name} of its {part.kind} has complex numbers")
         if field.name != "seed" and any(not 0 <= n <= _LARGEST_COUNT for n in _counts(value)):
-            raise ValueError(f"{field.name} of its {part.kind} is out of range")
+            raise ArchiveError(f"{field.name} of its {part.kind} is out of range")
+
+
+def _arrays_in(value: object) -> Iterator[Array]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _arrays_in(item)
 
 
 def _counts(value: object) -> Iterator[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tagstudio.dataset import UNKNOWN, split_category
+from tagstudio.errors import DataError
 from tagstudio.features.base import Encoder, FrontEnd
 from tagstudio.features.pretrained import PatchScores, Pretrained
 from tagstudio.features.searches import SearchScores
@@ -19,6 +20,7 @@ from tagstudio.predictors.site_prior import SitePrior
 from tagstudio.search.search import Search
 
 _NAMES_OF_SILENCE = ("quiet", "silence")
+_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +168,11 @@ class Model(Part, kind="model"):
             probabilities, novelty = self.familiar.damp(
                 probabilities, gists, single_label=self.exclusive
             )
+        if not (are_probabilities(probabilities) and (novelty >= 0).all()):
+            raise DataError(
+                "The model gives no probabilities for this input. Unless the input has huge "
+                "values, the model is damaged: copy or train it again."
+            )
         return probabilities.astype(np.float32), novelty
 
     @property
@@ -205,6 +212,11 @@ class Model(Part, kind="model"):
             f"This recording holds nothing above {rate_hz / 2000:g} kHz, but the model listens up "
             f"to {self.top_hz / 1000:g} kHz, so its tags are less reliable."
         )
+
+
+def are_probabilities(values: Array) -> bool:
+    """Whether all lie from 0 to 1, but for rounding. NaN does not."""
+    return bool(((values >= -_ROUNDING) & (values <= 1 + _ROUNDING)).all())
 
 
 def _as_classes(weights: Array) -> Array:

@@ -3,6 +3,8 @@
 import importlib
 import io
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -10,10 +12,10 @@ from typing import IO
 from tagstudio import features, predictors
 from tagstudio.errors import FileError
 from tagstudio.files import replacing
-from tagstudio.models.checks import check_model
+from tagstudio.models.checks import TRIAL_ERRORS, check_model
 from tagstudio.models.model import Model
 from tagstudio.models.places import without_places
-from tagstudio.parts import ARCHIVE_ERRORS, read_archive, read_header, write_archive
+from tagstudio.parts import ARCHIVE_ERRORS, ArchiveError, read_archive, read_header, write_archive
 from tagstudio.version import __version__
 
 MODEL_SUFFIX = ".tsmodel"
@@ -50,21 +52,33 @@ def _write(model: Model, file: IO[bytes]) -> None:
 
 def _read(file: IO[bytes], path: Path) -> Model:
     _register_parts()
-    try:
+    with _damage_as(path, "it is no zip with a manifest, or was cut short"):
         header = read_header(file)
-        if header["format"] != _FORMAT:
-            raise ValueError("another format")
-        if header["version"] > FORMAT_VERSION:
-            raise FileError(
-                path,
-                f"This model has format {header['version']}, from a newer TagStudio. This one "
-                f"reads up to format {FORMAT_VERSION}. Update TagStudio to use it.",
-            )
-        model = read_archive(file)
+        if header.get("format") != _FORMAT or type(header.get("version")) is not int:
+            raise ArchiveError("its manifest is of another format")
+    if header["version"] > FORMAT_VERSION:
+        raise FileError(
+            path,
+            f"This model has format {header['version']}, from a newer TagStudio. This one "
+            f"reads up to format {FORMAT_VERSION}. Update TagStudio to use it.",
+        )
+    with _damage_as(path, "one of its parts or arrays cannot be read"):
+        model: Model = read_archive(file)
+    with _damage_as(path, "its parts do not fit together"):
         check_model(model)
-    except (*ARCHIVE_ERRORS, AttributeError, ArithmeticError, MemoryError) as error:
-        raise FileError(path, f"Not a TagStudio model, or damaged ({error}).") from error
     return model
+
+
+@contextmanager
+def _damage_as(path: Path, cause: str) -> Iterator[None]:
+    """`cause` stands in for what zipfile, numpy or a part would say, which helps no user."""
+    try:
+        yield
+    except (*ARCHIVE_ERRORS, *TRIAL_ERRORS) as error:
+        known = error if isinstance(error, ArchiveError) else cause
+        raise FileError(
+            path, f"Not a TagStudio model, or damaged: {known}. Copy or save it again."
+        ) from error
 
 
 @cache
