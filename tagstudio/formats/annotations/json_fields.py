@@ -86,5 +86,6 @@ def checked(segment: Segment) -> Segment:
 
 
 def _wrong(name: str, value: object, wanted: str) -> FieldError:
-    shown = {list: "a list", dict: "an object"}.get(type(value)) or json.dumps(value)[:40]
+    kinds: dict[type, str] = {list: "a list", dict: "an object"}
+    shown = kinds.get(type(value)) or json.dumps(value)[:40]
     return FieldError(f"{name} is {shown}, not {wanted}")
