@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,11 +22,15 @@ from tagstudio.pipeline.provenance import known_to
 from tagstudio.pipeline.scanner import Scanner
 from tagstudio.progress import SILENT, Progress, Step
 from tagstudio.running.runner import or_raise, run_on_files
+from tagstudio.running.stages import Stages
+from tagstudio.spool import chunked
 from tagstudio.survey.detections import Detection
 
 T = TypeVar("T")
+_Window = tuple[Array, Array] | None
+"""What `Model.describe` gives, or `None` for digital silence"""
 
-_WINDOWS_AT_ONCE = 64
+_WINDOWS_AT_ONCE, _WINDOWS_OF_A_CLIP = 64, 16
 _LONGEST_RUN_S = 600
 """Cores share a recording in runs of windows, each of which opens the file anew."""
 _MOST_RUNS = 4 * CORES
@@ -54,6 +58,14 @@ class Prediction:
         return bool(len(judged) and np.median(judged) > 1)
 
 
+class _Described(NamedTuple):
+    """A short recording whose windows have yet to be scored."""
+
+    input_file: InputFile
+    spans: list[Span]
+    windows: list[_Window]
+
+
 def predict(
     model: Model,
     recordings: Iterable[Path | Example],
@@ -67,7 +79,16 @@ def predict(
     are not looked at.
     """
     examples = [Example(item, item.name) if isinstance(item, Path) else item for item in recordings]
-    return run_on_files(partial(Scorer(model, progress).predict, window_s), examples, progress)
+    work = Scorer(model, progress).work(partial(at_site, model), window_s)
+    return run_on_files(work, examples, progress)
+
+
+def at_site(model: Model, example: Example, result: Prediction) -> Prediction:
+    """The result, given where the example was recorded."""
+    if model.site_prior is None or not result.by_window.any():
+        return result
+    pooled = model.site_prior.adjust(result.pooled, example.site, example.position)
+    return replace(result, pooled=pooled)
 
 
 def detect(
@@ -86,16 +107,13 @@ def detect(
             else [Detection(0, m.start_s, m.end_s, m.label, m.score, None, m[2:4]) for m in found]
             for found in model_matches(model, paths, least, scheduler, progress)
         )
-    work = partial(_detect, Scorer(model, progress), least, overlap_s)
-    return run_on_files(work, [path.absolute() for path in paths], progress, scheduler=scheduler)
+    work = Scorer(model, progress).work(partial(_detected, model, least), None, overlap_s)
+    examples = [Example(path.absolute(), path.name) for path in paths]
+    return run_on_files(work, examples, progress, scheduler=scheduler)
 
 
-def _detect(
-    scorer: "Scorer", least: float, overlap_s: float, path: Path, progress: Progress
-) -> list[Detection]:
-    input_file = scorer.input_file(path)
-    spans = input_file.spans(scorer.model.window_s, overlap_s)
-    return windows_of(scorer.model, scorer.score(input_file, spans, progress), least)
+def _detected(model: Model, least: float, _example: Example, result: Prediction) -> list[Detection]:
+    return windows_of(model, result, least)
 
 
 def windows_of(model: Model, result: Prediction, least: float | Array) -> list[Detection]:
@@ -147,49 +165,80 @@ class Scorer:
         _check_kind(self.model, input_file)
         return input_file
 
-    def predict(self, window_s: float | None, example: Example, progress: Progress) -> Prediction:
-        model, input_file = self.model, self.input_file(example.path, example.span_s)
-        result = self.score(input_file, input_file.spans(window_s or model.window_s), progress)
-        if model.site_prior is None or not result.by_window.any():
-            return result
-        pooled = model.site_prior.adjust(result.pooled, example.site, example.position)
-        return replace(result, pooled=pooled)
+    def work(
+        self, last: Callable[[Example, Prediction], T], window_s: float | None, overlap_s: float = 0
+    ) -> Stages[Example, T]:
+        """For `run_on_files`. Clips are scored together, since each call reads the whole model."""
+        first = partial(self._begin, window_s or self.model.window_s, overlap_s)
+        return Stages(first, self._finish, last)
 
     def score(
         self, input_file: InputFile, spans: list[Span], progress: Progress = SILENT
     ) -> Prediction:
         batches = over_runs(self._score_run, input_file, spans, progress)
-        by_window, novelty, heard = map(np.concatenate, zip(*batches, strict=True))
-        pooled = self.model.pool(by_window, spans, heard)
-        return Prediction(input_file, spans, by_window, pooled, novelty, pooled)
+        return self._pooled(input_file, spans, *map(np.concatenate, zip(*batches, strict=True)))
 
     def frames(self, input_file: InputFile, spans: Sequence[Span]) -> Iterator[Sequence[Array]]:
         """For each window, the frames of each of the model's streams; none for digital silence."""
         frames = zip(*(loader.load(input_file, spans) for loader in self._loaders), strict=True)
         return (each if len(each[0]) else () for each in frames)
 
+    def _begin(
+        self, window_s: float, overlap_s: float, example: Example, progress: Progress
+    ) -> _Described | Prediction:
+        input_file = self.input_file(example.path, example.span_s)
+        spans = input_file.spans(window_s, overlap_s)
+        if len(spans) > _WINDOWS_OF_A_CLIP or self.model.searches:
+            return self.score(input_file, spans, progress)
+        return _Described(input_file, spans, over_runs(self._windows, input_file, spans, progress))
+
+    def _finish(self, begun: list[_Described | Prediction]) -> list[Prediction]:
+        clips = (each for each in begun if isinstance(each, _Described))
+        batches = self._batches(window for clip in clips for window in clip.windows)
+        columns, start, results = list(map(np.concatenate, zip(*batches, strict=True))), 0, []
+        for each in begun:
+            if isinstance(each, _Described):
+                rows = slice(start, start := start + len(each.spans))
+                own = (column[rows] for column in columns)
+                results.append(self._pooled(each.input_file, each.spans, *own))
+            else:
+                results.append(each)
+        return results
+
+    def _pooled(
+        self, input_file: InputFile, spans: list[Span], scores: Array, novelty: Array, heard: Array
+    ) -> Prediction:
+        pooled = self.model.pool(scores, spans, heard)
+        return Prediction(input_file, spans, scores, pooled, novelty, pooled)
+
+    def _windows(
+        self, input_file: InputFile, spans: Sequence[Span], progress: Progress
+    ) -> Iterator[_Window]:
+        frames = progress.track(self.frames(input_file, spans), len(spans))
+        return (self.model.describe(each) if each else None for each in frames)
+
     def _score_run(
         self, input_file: InputFile, spans: Sequence[Span], progress: Progress
-    ) -> list[tuple[Array, ...]]:
-        """Batches of probabilities, novelty, and whether each window has more than silence."""
-        model, batches = self.model, list[tuple[Array, ...]]()
-        if searches := model.searches:  # these must hear across the windows' edges
+    ) -> Iterable[tuple[Array, ...]]:
+        if searches := self.model.searches:  # these must hear across the windows' edges
             scores = window_scores(searches, input_file.path, spans, progress)
             return [(scores, np.zeros(len(spans), np.float32), np.ones(len(spans), bool))]
-        frames = progress.track(self.frames(input_file, spans), len(spans))
-        described = (model.describe(each) if each else None for each in frames)
-        while batch := list(islice(described, _WINDOWS_AT_ONCE)):
+        return self._batches(self._windows(input_file, spans, progress))
+
+    def _batches(self, windows: Iterable[_Window]) -> Iterator[tuple[Array, ...]]:
+        """Probabilities, novelty, and whether each window has more than silence."""
+        model = self.model
+        for batch in chunked(windows, _WINDOWS_AT_ONCE):
             heard = np.array([each is not None for each in batch])
             probabilities = np.tile(model.of_silence, (len(batch), 1))
             novelty = np.zeros(len(batch), np.float32)
             if heard.any():
                 probabilities[heard], novelty[heard] = model.score(list(filter(None, batch)))
-            batches.append((probabilities, novelty, heard))
-        return batches
+            yield probabilities, novelty, heard
 
 
 def over_runs(
-    work: Callable[[InputFile, Sequence[Span], Progress], list[T]],
+    work: Callable[[InputFile, Sequence[Span], Progress], Iterable[T]],
     input_file: InputFile,
     spans: list[Span],
     progress: Progress,
@@ -202,7 +251,7 @@ def over_runs(
     edges = np.linspace(0, len(spans), count + 1).round().astype(int).tolist()
     runs = [spans[start:stop] for start, stop in pairwise(edges)]
     if len(spans) > longest and not is_part_of_job():  # worth starting processes for
-        one_run = partial(work, input_file)
+        one_run = partial(_whole_run, work, input_file)
         done = or_raise(run_on_files(one_run, runs, progress, path_of=lambda _: input_file.path))
         return [result for run in done for result in run]
     fractions = [0.0] * count
@@ -213,9 +262,13 @@ def over_runs(
                 fractions[index] = event.fraction
                 progress.advance(sum(fractions) / count)
 
-        return work(input_file, runs[index], Progress(follow, progress.is_cancelled))
+        return _whole_run(work, input_file, runs[index], Progress(follow, progress.is_cancelled))
 
     return [result for run in thread_map(in_thread, range(count)) for result in run]
+
+
+def _whole_run(work: Callable[..., Iterable[T]], *arguments: object) -> list[T]:
+    return list(work(*arguments))
 
 
 def _check_kind(model: Model, input_file: InputFile) -> None:

@@ -14,10 +14,10 @@ from tagstudio.errors import FileError, SettingError
 from tagstudio.formats.scores import ranked_table, score_table
 from tagstudio.models.model import Model
 from tagstudio.pipeline.find import Match, model_matches
-from tagstudio.pipeline.predict import Scorer, windows_of
+from tagstudio.pipeline.predict import Prediction, Scorer, at_site, windows_of
 from tagstudio.progress import Progress
 from tagstudio.result_tables import ResultTable, text_column
-from tagstudio.running.runner import run_named
+from tagstudio.running.runner import run_on_files
 from tagstudio.survey.detections import Detections
 
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 0.05, 600
@@ -64,18 +64,22 @@ def score_tables(
         for found, name in zip(results, files.values(), strict=True):
             yield found if isinstance(found, FileError) else _detection_table(name, found)
         return
-    work = partial(_table, Scorer(model, progress), options)
-    for result in run_named(work, files, scheduler, progress):
+    work = Scorer(model, progress).work(partial(_table, model, options), options.window_s)
+    examples = [  # a cluster's workers have other working folders
+        Example(path.absolute() if scheduler else path, name, site=options.site)
+        for path, name in files.items()
+    ]
+    for result in run_on_files(work, examples, progress, scheduler=scheduler):
         for caveat in () if isinstance(result, FileError) else result[1]:
             progress.note(caveat)
         yield result if isinstance(result, FileError) else result[0]
 
 
 def _table(
-    scorer: Scorer, options: PredictOptions, path: Path, name: str, progress: Progress
+    model: Model, options: PredictOptions, example: Example, result: Prediction
 ) -> tuple[ResultTable, list[str]]:
-    result = scorer.predict(options.window_s, Example(path, name, site=options.site), progress)
-    model, input_file, content = scorer.model, result.input_file, result.input_file.content
+    result, name = at_site(model, example, result), example.name
+    input_file, content = result.input_file, result.input_file.content
     if options.merge:
         windows = Detections.of(windows_of(model, result, model.thresholds))
         found = sorted(windows.in_order().merged(), key=lambda each: each.start_s)

@@ -53,8 +53,7 @@ class LocalOffsets(RidgeScores, kind="local-offsets"):
         moves = np.empty((len(vectors), len(self.is_new)), np.float32)
         for start in range(0, len(vectors), CHUNK_ROWS):
             chunk = slice(start, start + CHUNK_ROWS)
-            gram = self.kernel.gram(self.kernel.standardise(vectors[chunk]), self._points)
-            known, new = above_floors(gram, self.floors, self.powers)
+            known, new = above_floors(self.likeness(vectors[chunk]), self.floors, self.powers)
             moves[chunk] = np.where(self.is_new, new @ self.coefficients, known @ self.coefficients)
         return moves
 

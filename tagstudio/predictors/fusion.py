@@ -1,9 +1,9 @@
 """Kernel ridge scores from several blocks of features, and their calibration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class BlockKernel(Part, kind="block-kernel"):
 
     def split(self, points: Array) -> list[Array]:
         """A view of each block's columns."""
-        return np.split(points, np.cumsum(self.widths)[:-1], axis=1)
+        return [points[:, start:stop] for start, stop in pairwise([0, *accumulate(self.widths)])]
 
     def standardise(self, vectors: Array) -> Array:
         """The points that `grams` and `gram` take, rounded as they are stored."""
@@ -71,20 +71,29 @@ class BlockKernel(Part, kind="block-kernel"):
     def _damped(self) -> list[Array]:
         return [axes.astype(np.float32) for axes in self.damped]
 
-    def grams(self, left: Array, right: Array) -> Iterator[Array]:
-        """For each block, its own kernel: (left rows, right rows)."""
+    def half_squares(self, points: Array) -> list[Array]:
+        """For each block, half of each float32 point's squared length."""
+        return [np.einsum("ij,ij->i", block, block) / 2 for block in self.split(points)]
+
+    def grams(self, left: Array, right: Array, halves: Sequence[Array] = ()) -> Iterator[Array]:
+        """For each block, its own kernel: (left rows, right rows).
+
+        `halves` are the `half_squares` of `right`, for a caller that has kept them.
+        """
         left, right = np.asarray(left, np.float32), np.asarray(right, np.float32)
-        for start, stop in pairwise(np.cumsum((0, *self.widths)).tolist()):
-            ours, theirs = left[:, start:stop], right[:, start:stop]
+        each = (self.half_squares(left), halves or self.half_squares(right))
+        for ours, theirs, our_half, their_half in zip(
+            self.split(left), self.split(right), *each, strict=True
+        ):
             values = ours @ theirs.T
-            values -= np.einsum("ij,ij->i", ours, ours)[:, None] / 2
-            values -= np.einsum("ij,ij->i", theirs, theirs) / 2
-            values *= self.sharpness / (stop - start)
+            values -= our_half[:, None]
+            values -= their_half
+            values *= self.sharpness / ours.shape[1]
             yield np.exp(values, out=values)
 
-    def gram(self, left: Array, right: Array) -> Array:
+    def gram(self, left: Array, right: Array, halves: Sequence[Array] = ()) -> Array:
         total = np.zeros((len(left), len(right)), np.float32)
-        for weight, values in zip(self.weights, self.grams(left, right), strict=True):
+        for weight, values in zip(self.weights, self.grams(left, right, halves), strict=True):
             values *= weight
             total += values
         return total if self.power == 1 else np.power(total, self.power, out=total)
@@ -104,13 +113,16 @@ class RidgeScores(Transform, kind="ridge-scores"):
         scores = np.empty((len(vectors), self.coefficients.shape[1]), np.float32)
         for start in range(0, len(vectors), CHUNK_ROWS):
             chunk = slice(start, start + CHUNK_ROWS)
-            gram = self.kernel.gram(self.kernel.standardise(vectors[chunk]), self._points)
-            scores[chunk] = gram @ self.coefficients
+            scores[chunk] = self.likeness(vectors[chunk]) @ self.coefficients
         return scores
 
+    def likeness(self, vectors: Array) -> Array:
+        """(rows, landmarks): the kernel's values."""
+        return self.kernel.gram(self.kernel.standardise(vectors), *self._points)
+
     @cached_property
-    def _points(self) -> Array:
-        return self.landmarks.astype(np.float32)
+    def _points(self) -> tuple[Array, list[Array]]:
+        return (points := self.landmarks.astype(np.float32)), self.kernel.half_squares(points)
 
 
 @dataclass(frozen=True, eq=False)

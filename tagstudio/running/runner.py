@@ -15,6 +15,7 @@ from tagstudio.parallel import CORES, is_part_of_job, thread_map, using_cores
 from tagstudio.progress import Progress, Step
 from tagstudio.running.pool import borrowed_workers
 from tagstudio.running.serve import pickled
+from tagstudio.running.stages import MOST_TOGETHER, Stages, count_together
 from tagstudio.running.worker import Worker, WorkerDiedError
 
 T = TypeVar("T")
@@ -59,7 +60,7 @@ def run_on_files(
             progress.advance((index + 1) / len(items))
     else:
         with borrowed_workers(min(CORES, len(items), _MOST_WORKERS)) as workers:
-            yield from _Job(attempt, items, path_of, workers, progress).results()
+            yield from _Job(work, items, path_of, workers, progress).results()
 
 
 def run_named(
@@ -104,11 +105,15 @@ def _attempt(work: Callable[[T, Progress], R], item: T, progress: Progress) -> R
 
 def _run_chunk(
     work: Callable[[T, Progress], R], items: Sequence[T], cores: int, progress: Progress
-) -> tuple[list[R], float]:
+) -> tuple[list[R | FileError], float]:
     """The results, and the seconds that each took."""
     began, share = time.perf_counter(), progress if len(items) == 1 else progress.muted()
     with using_cores(cores):
-        return [work(item, share) for item in items], (time.perf_counter() - began) / len(items)
+        if isinstance(work, Stages):
+            results = work.finish(items, [_attempt(work.first, item, share) for item in items])
+        else:
+            results = [_attempt(work, item, share) for item in items]
+    return results, (time.perf_counter() - began) / len(items)
 
 
 class _Job(Generic[T, R]):
@@ -129,7 +134,7 @@ class _Job(Generic[T, R]):
             self._free.put(worker)
         self._workers = len(workers)
         self._function = pickled(partial(_run_chunk, work))
-        self._item_s = math.inf
+        self._item_s, self._has_stages = math.inf, isinstance(work, Stages)
         self._done = 0
         self._ahead: dict[int, float] = {}
         """How much is done of each chunk that has not been handed on, by its first item"""
@@ -145,7 +150,12 @@ class _Job(Generic[T, R]):
     def _chunks(self) -> Iterator[range]:
         start, count = 0, len(self._items)
         while start < count:
-            size = min(int(_CHUNK_S / self._item_s), (count - start) // (4 * self._workers))
+            size = (count - start) // (4 * self._workers)
+            if self._has_stages:  # the first results come soon, as someone may be waiting
+                ahead = self._items[start : start + min(size, start, MOST_TOGETHER)]
+                size = count_together(map(self._path_of, ahead))
+            else:
+                size = min(int(_CHUNK_S / self._item_s), size)
             yield range(start, start := start + max(size, 1))
 
     def _run(self, chunk: range, tries: int = 2) -> list[R | FileError]:

@@ -39,3 +39,13 @@ class CountedWork:
 
     def __call__(self, _path, _progress):
         time.sleep(0.02)
+
+
+def with_group_size(values):
+    return [(value, len(values)) for value in values]
+
+
+def name_and_size(path, value):
+    (name, _text, _pid), size = value
+    assert name == path.name
+    return name, size

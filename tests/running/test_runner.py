@@ -13,7 +13,8 @@ from tagstudio.parallel import CORES
 from tagstudio.progress import SILENT, Progress, Step
 from tagstudio.running.pool import close_idle_workers
 from tagstudio.running.runner import run_on_files
-from tests.running.jobs import CountedWork, obey, variable
+from tagstudio.running.stages import Stages
+from tests.running.jobs import CountedWork, name_and_size, obey, variable, with_group_size
 
 
 @pytest.fixture
@@ -45,6 +46,20 @@ def test_only_a_file_that_kills_every_worker_is_lost(files):
     assert list(failures) == ["crash", "bad"]
     assert "crashed" in failures["crash"]
     assert all(results[name][0] == name for name in names if name not in failures)
+
+
+def test_small_files_share_a_stage_in_the_same_groups_each_time_and_fail_alone(files):
+    names = [*map(str, range(40)), "bad", "large", "crash", *map(str, range(40, 40 + 20 * CORES))]
+    paths, work = files(*names), Stages(obey, with_group_size, name_and_size)
+    paths[41].write_text("x" * 2_000_000)
+    results = dict(zip(names, run_on_files(work, paths, SILENT), strict=True))
+    done = {name: each for name, each in results.items() if not isinstance(each, FileError)}
+    assert set(names) - set(done) == {"bad", "crash"}
+    assert [name for name, _size in done.values()] == list(done)
+    assert done["0"][1] == done["large"][1] == 1 < done["20"][1]
+    assert list(run_on_files(work, paths[:40], SILENT)) == list(
+        run_on_files(work, paths[:40], SILENT)
+    )
 
 
 def test_other_errors_end_the_job_as_themselves(files):
