@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QInputDialog, QPushButton
 from sklearn.metrics import f1_score, precision_score
 
+from tagstudio.evaluation.tables import Sheet
 from tagstudio.project.results import read_model
 from tagstudio.ui.library.columns import LABELS
 from tagstudio.ui.widgets import export
+from tagstudio.ui.widgets.table import SheetView
 from tagstudio.workflows.demo_audio import write_collection
 from tests.ui.driving import (
     LEFT,
@@ -291,3 +293,13 @@ def test_a_model_is_tested_on_other_data_only(qtbot, trained, tmp_path):
     click_button(trained.panes.chooser, "Test Model on This Data")
     settle(qtbot, trained)
     assert len(trained.session.evaluations.summaries[0].evaluation.names) == 8
+
+
+def test_long_texts_give_way_to_the_numbers_beside_them(qtbot):
+    qtbot.addWidget(table := SheetView("Labels"))
+    table.resize(400, 200)
+    table.show()
+    table.show_sheet(Sheet(("Label", "Examples", "AUC"), [("Coal Tit, " * 12, 30, 0.9)]))
+    assert table.horizontalHeader().length() <= table.viewport().width()
+    table.resize(1400, 200)
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)

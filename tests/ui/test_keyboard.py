@@ -59,6 +59,11 @@ def test_keys_go_between_panes_and_arrange_them(qtbot, trained):
     press(trained, "Shift+F6")
     trained.commands["move_pane"].trigger()
     assert trained.dockWidgetArea(library) == Qt.DockWidgetArea.RightDockWidgetArea
+    trained.commands["float_pane"].trigger()
+    assert library.isFloating()
+    qtbot.waitUntil(trained.library.table.hasFocus)
+    press(trained, "F6")
+    qtbot.waitUntil(trained.isActiveWindow)
 
 
 def test_keys_work_curves_cells_headers_and_menus(qtbot, trained):

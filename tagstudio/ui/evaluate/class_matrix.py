@@ -133,10 +133,12 @@ class ClassMatrix(KeyTable):
             return
         labels, metrics = confusions.evaluation.labels, self.window().fontMetrics()
         longest = max(map(metrics.horizontalAdvance, (*labels, *_MARGINS.values()))) + 12
-        most_px = _LONGEST_NAME_PX if self._abridged or self._legible or len(labels) < 25 else 84
+        few = self._abridged or self._legible or len(labels) < 25
+        least_px = max(map(metrics.horizontalAdvance, _MARGINS.values())) + 6
         rooms, sides = [], (self.width(), self.height())
         for header, side in zip((self._beside, self._above), sides, strict=True):
-            header.depth_px = min(longest, most_px, side * 3 // 10) + _TITLE_PX
+            most_px = max(side * 3 // 10 if few else side // 8, least_px)
+            header.depth_px = min(longest, _LONGEST_NAME_PX, most_px) + _TITLE_PX
             rooms.append(side - header.depth_px - 4)
         shown = list(range(len(labels))) + [ANY] * (not confusions.evaluation.single_label)
         self._above.title, self._beside.title = "Predicted", "True"

@@ -47,7 +47,7 @@ class Compare(QWidget):
         FlatTabs(self._views)
         self._views.addTab(self.labels, "Labels as a Table")
         self._views.addTab(self.chart, "Labels as a Plot")
-        views = basics.at_least(self._views, _LEAST_PX)
+        views = row(basics.at_least(self._views, _LEAST_PX))
         result = column(row((self.sentence, 1), self.copy), self.measures, (views, 1))
         self.placeholder = Placeholder(basics.scrolling(result))
         self.setLayout(column(self._choice, (self.placeholder, 1), margin=GAP))

@@ -70,7 +70,7 @@ def shrinkable(widget: W) -> W:
 
 
 def at_least(widget: W, height_px: int) -> W:
-    """It takes whatever height is spare, and asks a scroll area for no more than this."""
+    """In a `row`, it takes the spare height, and asks a scroll area for no more than this."""
     widget.setMinimumHeight(height_px)
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return widget
