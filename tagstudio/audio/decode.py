@@ -105,6 +105,8 @@ def _open_as_stored(path: Path, signature: bytes) -> Reader:
     if path.suffix.lower() in PACKED_SUFFIXES:
         cause = "Wildlife Acoustics' compressed audio cannot be read."
         raise FileError(path, f"{cause} Convert it to WAV with Kaleidoscope.")
+    if _read_header(path)[1].overstates_tags:
+        raise FileError(path, "Its header is too damaged to read.")
     from tagstudio.audio.ffmpeg import FfmpegReader  # slow to import, and WAV does without
 
     return FfmpegReader(path)

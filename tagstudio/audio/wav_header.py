@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 
 _MOST_CHUNKS = 64
 _LARGEST_FIELD_BYTES = 1 << 20
+_MOST_LOST_TAG_BYTES = 16 << 20
 
 
 class Wamd(IntEnum):
@@ -47,6 +48,8 @@ class WavHeader:
     """The text of the LIST chunks"""
     samples: Samples | None = None
     has_id3: bool = False
+    overstates_tags: bool = False
+    """A LIST chunk is said to be far longer than the file. FFmpeg would allocate that much."""
 
     @property
     def time_expansion(self) -> float:
@@ -63,10 +66,12 @@ def read_wav_header(file: IO[bytes]) -> WavHeader:
     """Empty for any other format. Of a broken file, what comes before the damage."""
     texts = {b"guan": "", b"LIST": ""}
     wamd: dict[int, str] = {}
-    coding, samples, has_id3 = b"", None, False
+    coding, samples, has_id3, overstated = b"", None, False, False
     with suppress(struct.error):
         for name, size in _chunks(file):
             has_id3 |= name in (b"id3 ", b"ID3 ")
+            if name == b"LIST" and size > _LARGEST_FIELD_BYTES:
+                overstated |= size > os.fstat(file.fileno()).st_size + _MOST_LOST_TAG_BYTES
             if name == b"fmt ":
                 coding = file.read(min(size, 26))
             elif name == b"data" and coding:
@@ -77,7 +82,7 @@ def read_wav_header(file: IO[bytes]) -> WavHeader:
                 wamd.update(_wamd_fields(file, size))
     pairs = (line.partition(":") for line in texts[b"guan"].replace("\0", "").split("\n") if line)
     guano = {key.strip(): value.strip() for key, _, value in pairs}
-    return WavHeader(guano, wamd, texts[b"LIST"], samples, has_id3)
+    return WavHeader(guano, wamd, texts[b"LIST"], samples, has_id3, overstated)
 
 
 def _samples(file: IO[bytes], coding: bytes, size: int) -> Samples | None:

@@ -213,3 +213,9 @@ def test_an_impossible_coding_is_refused_before_any_decoding(tmp_path, channels,
     (path := tmp_path / "a.wav").write_bytes(RIFF + coding + b"data" + bytes(9000))
     with pytest.raises(FileError, match=cause):
         open_audio(path)
+
+
+def test_tags_that_claim_a_gigabyte_are_not_passed_to_the_decoder(tmp_path):
+    (path := tmp_path / "a.wav").write_bytes(RIFF + b"LIST\xff\xff\xff\xffINFOICMT\0\0\0\x40")
+    with pytest.raises(FileError, match="header is too damaged"):
+        open_audio(path)

@@ -69,13 +69,13 @@ def check_place(started, position):
 
 
 def stretched(data):
-    """What stands between the bytes 2 and 3 is repeated, to show work that grows too fast."""
+    """What stands between `~<` and `>~` is repeated, to show work that grows too fast."""
 
     def repeated(found):
         is_cell = re.search(b"[\t,;|\n]", found[1])
         return found[1] * min(50_000 // len(found[1]), 2000 if is_cell else 50_000)
 
-    return re.sub(b"\x02([^\x02\x03]+)\x03", repeated, data, count=1)
+    return re.sub(b"~<([^~]+)>~", repeated, data, count=1)
 
 
 def damaged_text(text, rng, words):
@@ -86,7 +86,7 @@ def damaged_text(text, rng, words):
     word = rng.choice(rng.choice([words, NUMBERS, pieces]))
     old = pieces[at]
     if rng.random() < 0.01:
-        word = f"\x02{rng.choice([word, old[-1:], ''.join(pieces[at : at + 2])])}\x03"
+        word = f"~<{rng.choice([word, old[-1:], ''.join(pieces[at : at + 2])])}>~"
     pieces[at] = rng.choice([word, word, word, "", old + word, word + old, old + word * 40])
     return "".join(pieces)
 
