@@ -2,8 +2,9 @@
 
 python -m benchmarks.commands [ROW...] [--no-python]
 
-A `ROW` is a row's name or its beginning, such as `predict` or `predict-m4a`. Unix only. The inputs
-are those of `benchmarks.odd_inputs`. The cache is empty, except in the rows named `warm`.
+A `ROW` is a row's name or its beginning, such as `predict` or `predict-m4a`. Unix only, with the
+extra `pretrained`. The inputs are those of `benchmarks.odd_inputs`. The cache is empty, except in
+the rows named `warm`, which find what the row that they come after has left in it.
 Processor time includes the workers', and memory is that of the largest process. "Cores" is the
 large input's processor time over its wall time, and "Python" the twin's over the command's on it.
 """
@@ -53,6 +54,7 @@ ROWS = {
     "help": Row("--help"),
     "recipes": Row("recipes"),
     "models": Row("models"),
+    "models-install": Row("models install yamnet --from in/yamnet.tflite"),
     "info-clips": Row("info in/clips --json"),
     "info-music": Row("info in/song.m4a --music"),
     "predict-clips": _predict("starter-sounds", "clips"),
@@ -69,13 +71,20 @@ ROWS = {
     "predict-merge": Row(
         "predict starter-birds in/cards --merge", "predict('starter-birds', 'in/cards', merge=True)"
     ),
+    "predict-yamnet": _predict("yamnet", "song.m4a", "models-install"),
     "embed": Row(
         "embed starter-sounds in/clips/0/0/0 --out v.npz",
         "embed('starter-sounds', 'in/clips/0/0/0')",
     ),
     "train-tags": _train("tags", "auto"),
     "train-tags-warm": _train("tags", "auto", "train-tags"),
+    "predict-own-warm": _predict("tags-auto.tsmodel", "clips", "train-tags"),
     "train-words": _train("classes", "bow-logistic"),
+    "train-yamnet": Row(
+        f"train {_CLASSES} --with yamnet --out yamnet.tsmodel",
+        f"train('{_CLASSES}', with_='yamnet')",
+        "models-install",
+    ),
     "train-adapt": Row(
         f"train {_CLASSES} --adapt starter-sounds --out adapted.tsmodel",
         f"train('{_CLASSES}', adapt='starter-sounds')",
@@ -96,6 +105,15 @@ ROWS = {
     "segment-cards": Row("segment in/cards --out tables", "segment('in/cards')"),
     "segment-clips": Row("segment in/clips/0/0/0 --out clips", "segment('in/clips/0/0/0')"),
     "find": Row("find in/calls.csv in/cards", "find('in/calls.csv', 'in/cards')"),
+    "find-top": Row(
+        "find in/calls.csv in/song.m4a --top 10 --save calls.tsmodel",
+        "find('in/calls.csv', 'in/song.m4a', top=10, save='calls.tsmodel')",
+    ),
+    "segment-detector": Row(
+        "segment in/song.flac --detector calls.tsmodel --out found",
+        "segment('in/song.flac', detector='calls.tsmodel')",
+        "find-top",
+    ),
     "listen": Row("listen starter-scenes --file in/song.flac --seconds 1"),
     "convert": Row("convert in/boxes.txt boxes.txt --to raven"),
     "add-clips": Row(
@@ -138,7 +156,7 @@ class Bench:
             if not name.endswith("warm"):
                 shutil.rmtree(self._folder / "home/cache", ignore_errors=True)
             arguments = ["-m", "tagstudio", *shlex.split(row.command)]
-            if self._python:
+            if self._python and row.python:
                 arguments = ["-c", "import tagstudio; " + _CALL.sub(r"tagstudio.\1(", row.python)]
             with chdir(self._folder):
                 self._costs[name] = cost_of_python(*arguments, log=Path("log"))

@@ -97,6 +97,7 @@ def main(folder: Path, times: int) -> None:
         table.writelines(
             f"{n / 3:.6f}\t{n / 3 + 0.2:.6f}\tspecies {n % 300}\n" for n in range(10_000 * times)
         )
+    shutil.copyfile(data_folder() / "pretrained/yamnet.tflite", folder / "yamnet.tflite")
     songs(folder, 30 * times)
     clips(folder, 200 * times)
     cards(folder, 30 * times)
