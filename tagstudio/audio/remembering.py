@@ -17,7 +17,9 @@ _KEPT_BYTES = 100 << 20
 """About five minutes of a song. Beyond that, blocks are decoded whenever they are read."""
 
 
-class _RememberingReader(Reader):
+class RememberingReader(Reader):
+    """Keeps what another reader has decoded. The samples that it gives must not be changed."""
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader.path, reader.info)
         self.gaps, self._reader = reader.gaps, reader
@@ -43,7 +45,7 @@ class _RememberingReader(Reader):
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
 
     def close(self) -> None:
-        """`decoding_once` closes the file."""
+        """Whoever opened the file closes it."""
 
 
 _shared: ContextVar[tuple[Path, Callable[[], Reader]] | None] = ContextVar("shared", default=None)
@@ -53,7 +55,7 @@ _shared: ContextVar[tuple[Path, Callable[[], Reader]] | None] = ContextVar("shar
 def decoding_once(path: Path) -> Iterator[None]:
     """Within, on this thread, `open_shared` gives the same reader for this file every time."""
     with ExitStack() as stack:
-        opened = cache(lambda: _RememberingReader(stack.enter_context(open_audio(path))))
+        opened = cache(lambda: RememberingReader(stack.enter_context(open_audio(path))))
         stack.callback(_shared.reset, _shared.set((path, opened)))
         yield
 

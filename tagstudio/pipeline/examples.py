@@ -1,7 +1,7 @@
 """From examples to searches: read them from an annotation file, and leave out the unusable."""
 
-from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 from tagstudio.audio.decode import open_audio
 from tagstudio.audio.file_time import file_clock
 from tagstudio.audio.reader import Reader
+from tagstudio.audio.remembering import RememberingReader
 from tagstudio.dataset import Spellings
 from tagstudio.errors import FileError, SettingError
 from tagstudio.features.windows import evenly_spaced
@@ -22,6 +23,7 @@ from tagstudio.formats.annotations.recordings import find_audio
 from tagstudio.formats.matching import Matcher
 from tagstudio.formats.tables import column_name
 from tagstudio.models.saved_search import UNNAMED
+from tagstudio.parallel import single_threaded_blas
 from tagstudio.parts import Array
 from tagstudio.pipeline.scanner import patch_embedding
 from tagstudio.progress import Progress
@@ -120,7 +122,8 @@ def make_searches(
         if len(own) > MOST_EXAMPLES:
             progress.note(f"“{label}” has {len(own):,} examples. {MOST_EXAMPLES} of them are used.")
     searches, problems = [], list[FileError]()
-    with closing(_OpenFiles()) as files:
+    commonest = Counter(each.path for each in excerpts).most_common(1)
+    with closing(_OpenFiles({path for path, _ in commonest})) as files, single_threaded_blas():
         chosen = (x for own in by_label.values() for x in evenly_spaced(own, MOST_EXAMPLES))
         examples, others = files.examples(chosen, problems), files.examples(rivals, [])
         for label in progress.track(by_label, len(by_label)):
@@ -176,7 +179,9 @@ def _with_embedding(
 class _OpenFiles:
     """Readers for any number of files, of which only the latest few are open."""
 
-    def __init__(self) -> None:
+    def __init__(self, remembered: Collection[Path]) -> None:
+        """What is decoded of the `remembered` is kept, as each label reads around every example."""
+        self._remembered = remembered
         self._open: OrderedDict[Path, Reader] = OrderedDict()
         self._lent: dict[Path, Reader] = {}
 
@@ -188,7 +193,9 @@ class _OpenFiles:
         for excerpt in (each for each in excerpts if each.path not in unreadable):
             try:
                 if excerpt.path not in self._lent:
-                    self._lent[excerpt.path] = _Reopening(self, self.reader(excerpt.path))
+                    reader = _Reopening(self, self.reader(excerpt.path))
+                    kept = excerpt.path in self._remembered
+                    self._lent[excerpt.path] = RememberingReader(reader) if kept else reader
                 (example := SoundExample(self._lent[excerpt.path], excerpt.segment)).check()
                 usable.append(example)
             except ExampleError as error:

@@ -17,7 +17,7 @@ from tagstudio.calls.detector import Call
 from tagstudio.calls.settings import FindSettings
 from tagstudio.errors import FileError, SettingError, WrongKindError
 from tagstudio.models.model import Model
-from tagstudio.parallel import CORES
+from tagstudio.parallel import CORES, single_threaded_blas
 from tagstudio.parts import Array, Part
 from tagstudio.pipeline.inputs import Span
 from tagstudio.pipeline.scanner import Scanner, open_scanner
@@ -196,19 +196,21 @@ class SearchDetector(Part, kind="search-detector"):
         channel: int | None = None,
         progress: Progress = SILENT,
     ) -> Iterator[Call]:
-        scanner, found, count = Scanner(reader), [], len(self.searches)
+        found, count = [], len(self.searches)
+        scanner = Scanner(reader, searches=count)
         start_s, end_s = span_s or (0, math.inf)
-        for index, search in enumerate(self.searches):
-            own, reach_s = search.threshold, 3 * search.seconds
-            least = np.interp(settings.sensitivity, (0, 0.5, 1), ((1 + own) / 2, own, own / 2))
-            share = progress.part(index / count, (index + 1) / count)
-            around_s = max(start_s - reach_s, 0), end_s + reach_s
-            for block in scanner.candidates(search, around_s, channel, share):
-                kept = (block.scores >= float(least)) & (block.high_hz > settings.low_hz)
-                kept &= block.low_hz < (settings.high_hz or math.inf)
-                kept &= block.end_s - block.start_s >= (settings.least_s or 0)
-                kept &= (block.end_s > start_s) & (block.start_s < end_s)
-                found += _matches(search, block[kept])
+        with single_threaded_blas():  # its products are small, and more threads only spin
+            for index, search in enumerate(self.searches):
+                own, reach_s = search.threshold, 3 * search.seconds
+                least = np.interp(settings.sensitivity, (0, 0.5, 1), ((1 + own) / 2, own, own / 2))
+                share = progress.part(index / count, (index + 1) / count)
+                around_s = max(start_s - reach_s, 0), end_s + reach_s
+                for block in scanner.candidates(search, around_s, channel, share):
+                    kept = (block.scores >= float(least)) & (block.high_hz > settings.low_hz)
+                    kept &= block.low_hz < (settings.high_hz or math.inf)
+                    kept &= block.end_s - block.start_s >= (settings.least_s or 0)
+                    kept &= (block.end_s > start_s) & (block.start_s < end_s)
+                    found += _matches(search, block[kept])
         return (Call(match.segment(channel), match.score) for match in sorted(found))
 
 

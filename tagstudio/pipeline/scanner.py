@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from tagstudio.audio.decode import read_mono
+from tagstudio.audio.decode import open_audio, read_mono
 from tagstudio.audio.reader import Reader
-from tagstudio.audio.remembering import decoding_once, open_shared
+from tagstudio.audio.remembering import RememberingReader
 from tagstudio.errors import DataError, SettingError, WrongKindError
 from tagstudio.features.pretrained import Pretrained
 from tagstudio.features.searches import EMBEDDINGS
@@ -81,9 +81,10 @@ def patch_embedding(name: str) -> PatchEmbedding:
 class Scanner:
     """The searches that it runs share the embeddings of the recording's patches."""
 
-    def __init__(self, reader: Reader, *, cached: bool = False) -> None:
-        """With `cached`, the embeddings of the reader's file are kept on the disk."""
-        self.reader, self._cached = reader, cached
+    def __init__(self, reader: Reader, *, searches: int = 1, cached: bool = False) -> None:
+        """Several `searches` share what is decoded. With `cached`, embeddings go on the disk."""
+        self.reader = RememberingReader(reader) if searches > 1 else reader
+        self._cached = cached
         self._embedding = cache(patch_embedding)
         self._group = lru_cache(_GROUPS_KEPT)(self._embed_group)
 
@@ -150,9 +151,8 @@ class Scanner:
 
 @contextmanager
 def open_scanner(path: Path, searches: int = 1) -> Iterator[Scanner]:
-    """Several searches share what is decoded."""
-    with decoding_once(path) if searches > 1 else nullcontext(), open_shared(path) as reader:
-        yield Scanner(reader, cached=True)
+    with open_audio(path) as reader:
+        yield Scanner(reader, searches=searches, cached=True)
 
 
 def _embed(network: Network, samples: Array) -> Array:
