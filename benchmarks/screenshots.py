@@ -158,6 +158,7 @@ def main() -> None:
         window = MainWindow(session := Session(default_project()))
         window.showNormal()
         window.resize(1360, 800)
+        save(window, "welcome")
         session.open([data_folder() / "music-4q"])
         wait_for_jobs(window)
         window.reset_layout()
