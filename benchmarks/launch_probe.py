@@ -1,6 +1,8 @@
 """Start the program, or a bare window, and print the clock as soon as it can be used.
 
 launch_probe.py bare|[PROJECT]
+
+With TO_SPECTROGRAM set, it waits for the whole spectrogram of the recording in view too.
 """
 
 import os
@@ -11,13 +13,19 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 
+def lacks_rows(window: Any) -> bool:
+    return bool(window.session.library.collections and not window.library.model.ids)
+
+
+def lacks_spectrogram(window: Any) -> bool:
+    mosaic = not window.panes.plots_held and window.panes.viewer.spectrogram.mosaic
+    return not mosaic or bool(mosaic.missing)
+
+
 def stop_when_usable(application: QApplication) -> int:
     window: Any = next(w for w in application.topLevelWidgets() if isinstance(w, QMainWindow))
-    while not window.windowHandle().isExposed() or (
-        hasattr(window, "session")
-        and window.session.library.collections
-        and not window.library.model.ids
-    ):
+    lacks = lacks_spectrogram if os.environ.get("TO_SPECTROGRAM") else lacks_rows
+    while not window.windowHandle().isExposed() or (hasattr(window, "session") and lacks(window)):
         application.processEvents()
         time.sleep(0.002)
     window.repaint()

@@ -19,13 +19,12 @@ from benchmarks.harness import data_folder, fresh_home, print_table, run_python
 from benchmarks.library import fill
 from benchmarks.planted import season as simulated_season
 from benchmarks.training import mp3_folder
-from benchmarks.window import lateness_during, lateness_ms, wait_for_jobs, wait_until
+from benchmarks.window import lateness_during, lateness_ms, started_window, wait_until
 from tagstudio.outputs import claim_output
 from tagstudio.pipeline.train import Plan
 from tagstudio.project.backups import backup_folder, list_backups
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
-from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.project_tables import TABLES
 from tagstudio.workflows.takes import Subject, add_take
@@ -35,17 +34,6 @@ Rows = Iterator[list[str]]
 
 def late(window: MainWindow, title: str, start: Callable[[], object]) -> list[str]:
     return [title, *lateness_during(window, start)]
-
-
-def launched(project: Path) -> tuple[MainWindow, list[str]]:
-    """The window as the program starts it, with the lateness from its first paint on."""
-    (window := MainWindow(Session(project), plots_later=True)).show()
-    wait_until(window.windowHandle().isExposed)
-    warm_up, jobs = window.warm_up, window.session.context.jobs
-    assert warm_up
-    row = lateness_ms(window, lambda: not (warm_up.isActive() or jobs.active), browse=False)
-    wait_for_jobs(window)
-    return window, ["Load the plots after the launch", *row]
 
 
 def each_tab(window: MainWindow, *workspaces: str) -> Rows:
@@ -71,14 +59,18 @@ def exports(window: MainWindow, folder: Path, *tables: str) -> Rows:
 
 
 def launch(folder: Path) -> Rows:
-    window, row = launched(fill(folder, 100))
-    yield row
+    (window := MainWindow(Session(fill(folder, 100)), plots_later=True)).show()
+    wait_until(window.windowHandle().isExposed)
+    warm_up, jobs = window.warm_up, window.session.context.jobs
+    assert warm_up
+    lateness = lateness_ms(window, lambda: not (warm_up.isActive() or jobs.active), browse=False)
+    yield ["Load the plots after the launch", *lateness]
     yield from each_tab(window, "browse", "calls", "live", "train", "evaluate")
     window.close()
 
 
 def music(folder: Path) -> Rows:
-    window, _ = launched(default_project())
+    window = started_window()
     session, songs = window.session, sorted(mp3_folder(100, 12).parent.glob("*.mp3"))[:20]
     yield late(window, "Add and tag 20 MP3s of 4 min", lambda: session.open(songs))
     yield late(window, "Estimate their tempo and key", session.analysis.measure_collection)
@@ -102,7 +94,7 @@ def music(folder: Path) -> Rows:
 
 
 def field(folder: Path) -> Rows:
-    window, _ = launched(default_project())
+    window = started_window()
     session = window.session
     yield late(window, "Import NIPS4B", lambda: session.open([data_folder() / "nips4b"]))
     window.show_workspace("calls")
@@ -118,7 +110,7 @@ def field(folder: Path) -> Rows:
 
 
 def large(folder: Path) -> Rows:
-    window, _ = launched(default_project())
+    window = started_window()
     session, path = window.session, fill(folder, 100_000)
     shutil.rmtree(backup_folder(path), ignore_errors=True)
     yield late(window, "Open 100,000 recordings", lambda: session.open([path]))
@@ -136,7 +128,7 @@ def large(folder: Path) -> Rows:
 
 
 def season(folder: Path) -> Rows:
-    window, _ = launched(default_project())
+    window = started_window()
     session, project = window.session, simulated_season()[0]
     cards = sorted(p for p in project.parent.iterdir() if p.is_dir() and "." not in p.name)
     yield late(window, "Add two cards of a season", lambda: session.open(cards[:2]))

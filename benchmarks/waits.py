@@ -47,10 +47,11 @@ assert all(done is True for done in run_on_files(work, [each for _, each in read
 """
 
 
-def launch_s(*arguments: str | Path) -> float:
+def launch_s(case: str | Path, **variables: str) -> float:
     start = time.time()
     probe = Path(__file__).with_name("launch_probe.py")
-    return float(subprocess.check_output([sys.executable, "-P", probe, *arguments])) - start
+    command: list[str | Path] = [sys.executable, "-P", probe, case]
+    return float(subprocess.check_output(command, env=os.environ | variables)) - start
 
 
 def launch() -> Iterator[Row]:
@@ -60,9 +61,15 @@ def launch() -> Iterator[Row]:
         for count in (100, 100_000):
             (folder / str(count)).mkdir()
             cases.append(fill(folder / str(count), count))
-        runs = [[launch_s(case) for case in cases] for _ in range(_RUNS)]
-    bare, empty, small, large = np.median(runs, axis=0).tolist()
-    for title, seconds in (("the welcome", empty), ("a library of 100, listed", small)):
+        runs = [
+            [*map(launch_s, cases), launch_s(cases[2], TO_SPECTROGRAM="1")] for _ in range(_RUNS)
+        ]
+    bare, empty, small, large, drawn = np.median(runs, axis=0).tolist()
+    for title, seconds in (
+        ("the welcome", empty),
+        ("a library of 100, listed", small),
+        ("its first spectrogram", drawn),
+    ):
         peer = f"a bare PySide6 + pyqtgraph window: {bare:.2f} s"
         yield f"Launch to {title}", f"{seconds:.2f} s", peer, f"{seconds / bare:.2f}x the time"
     title, peer = "Launch to a library of 100,000, listed", f"an empty project: {empty:.2f} s"

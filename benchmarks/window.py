@@ -52,6 +52,14 @@ def wait_for_jobs(window: MainWindow) -> None:
         wait_until(lambda: not window.session.context.jobs.active)
 
 
+def started_window() -> MainWindow:
+    """As the program has it a second after its launch."""
+    (window := MainWindow(Session(default_project()), plots_later=True)).show()
+    wait_until(lambda: window.warm_up and not window.warm_up.isActive())
+    wait_for_jobs(window)
+    return window
+
+
 def wait_for_picture(window: MainWindow, path: Path, at_s: float = 0) -> None:
     view = window.panes.viewer.spectrogram
 
@@ -262,9 +270,7 @@ def find_like_these(window: MainWindow, folder: Path) -> None:
 def main(parts: list[str]) -> None:
     with fresh_home() as folder:
         _application = Application()
-        window = MainWindow(Session(default_project()))
-        window.show()
-        wait_for_jobs(window)
+        window = started_window()
         if "hour" in parts:
             long_audio(window, folder)
         if "training" in parts:

@@ -11,15 +11,13 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.harness import data_folder, fresh_home
 from benchmarks.scale import field_recording
 from benchmarks.training import mp3_folder
-from benchmarks.window import wait_for_jobs, wait_until
+from benchmarks.window import started_window, wait_for_jobs, wait_until
 from tagstudio.dataset import PRESENT
 from tagstudio.pipeline.train import Plan
 from tagstudio.project import boxes
 from tagstudio.segments import Segment
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
-from tagstudio.ui.settings import default_project
-from tagstudio.ui.state.session import Session
 
 Row = tuple[str, str, str, str]
 Part = Callable[[MainWindow, Path], Iterator[Row]]
@@ -28,9 +26,7 @@ Part = Callable[[MainWindow, Path], Iterator[Row]]
 def in_window(part: Part) -> Iterator[Row]:
     _application = QApplication.instance() or Application()
     with fresh_home() as folder:
-        (window := MainWindow(Session(default_project()))).show()
-        _ = window.panes.browse
-        wait_for_jobs(window)
+        window = started_window()
         yield from part(window, folder)
         window.close()
 

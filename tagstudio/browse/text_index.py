@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
 from tagstudio.parts import Array
 
+_RUN = 20_000
 _DIGITS, _ACCENTS = re.compile(r"\d+"), re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"(?:^-)?(?:([1-9]\d{0,2}(?:,\d{3})+)(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?)")
 
@@ -32,7 +34,10 @@ class TextIndex:
         self._distinct = [folded(text) for text in numbers]
         self._keys = keys = list(map(natural_key, self._distinct))
         ranks = np.empty(len(keys))
-        ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
+        # A sort holds the interpreter lock throughout, and merging sorted runs is far quicker.
+        rows, key = range(len(keys)), keys.__getitem__
+        runs = (sorted(rows[first : first + _RUN], key=key) for first in rows[::_RUN])
+        ranks[sorted(chain.from_iterable(runs), key=key)] = np.arange(len(keys))
         if "" in numbers:
             ranks[numbers[""]] = np.nan
         self.ranks = ranks[self._codes]

@@ -28,6 +28,8 @@ from tagstudio.ui.widgets.export import ask_where
 
 _M_ARENA_MAX = -8
 _START_MS = 2000
+_MOST_PUT_OFF = 10
+"""Times the usual wait for a full garbage collection, which makes about four minutes"""
 
 
 def run(paths: list[Path], *, demo: bool = False) -> int:
@@ -93,9 +95,17 @@ class Application(QApplication):
             # What is imported never becomes garbage, and searching it would stall the window.
             self._frozen_modules = len(sys.modules)
             gc.freeze()
-        due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if all(due) else int(due[1]))
+        counts, limits = gc.get_count(), gc.get_threshold()
+        due = [count > limit for count, limit in zip(counts, limits, strict=True)]
+        # A full collection would go through all the rows that jobs hold, so it is put off.
+        if all(due) and (counts[2] > _MOST_PUT_OFF * limits[2] or not self._has_jobs()):
+            gc.collect(2)
+        elif due[0]:
+            gc.collect(int(due[1]))
+
+    def _has_jobs(self) -> bool:
+        windows = (each for each in self.topLevelWidgets() if isinstance(each, MainWindow))
+        return any(window.session.context.jobs.active for window in windows)
 
 
 def first_project(paths: list[Path], *, demo: bool) -> Path:

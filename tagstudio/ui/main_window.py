@@ -113,10 +113,18 @@ class MainWindow(WorkspaceWindow):
             self.banners.changed,
         ):
             signal.connect(self._refresh_commands)
+        session.context.jobs.delivered.connect(self._refresh_commands_if_due)
         self._refresh_commands()
 
     def _refresh_commands(self) -> None:
-        self.commands.refresh()
+        """One result of a job may send a dozen of these signals. Once is enough, at its end."""
+        self._commands_due = self.session.context.jobs.delivering
+        if not self._commands_due:
+            self.commands.refresh()
+
+    def _refresh_commands_if_due(self) -> None:
+        if self._commands_due:
+            self._refresh_commands()
 
     def _on_activated(self, state: Qt.ApplicationState) -> None:
         """Check the file in view, since a memory card may have been swapped meanwhile."""

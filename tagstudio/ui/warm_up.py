@@ -13,8 +13,12 @@ from PySide6.QtCore import Qt, QTimer
 from tagstudio.ui.workspace_window import WorkspaceWindow
 
 _PAINTED_MS, _LONGEST_WAIT_MS = 20, 500
-_WORKSPACES = ("browse", "calls", "live", "train", "evaluate")
-_SLOW_PANES = ("browse", "calls", "finder", "train", "evaluate")
+_DRAWN_MS = 200
+"""Left to the first spectrogram"""
+_FOR_PYQTGRAPH = ("numpy.ma", "PySide6.QtOpenGL", "pyqtgraph")
+_FOR_SUPERQT = ("importlib.metadata", "qtpy.QtWidgets", "superqt")
+"""Each library comes after the slowest of its own imports."""
+_SLOW_PANES = ("browse", "calls", "finder", "live", "train", "evaluate")
 """Building one and painting it for the first time would, together, be a stall."""
 
 
@@ -23,7 +27,7 @@ class WarmUp(QTimer):
 
     def __init__(self, window: WorkspaceWindow) -> None:
         super().__init__(window)
-        self._window, self._steps = window, _steps(window)
+        self._window, self._stages = window, [_show_plots(window), _prepare_the_rest(window)]
         self.timeout.connect(self._step)
         window.session.library.recordings_changed.connect(
             self._follow_library, Qt.ConnectionType.QueuedConnection
@@ -35,31 +39,26 @@ class WarmUp(QTimer):
             self.setInterval(_PAINTED_MS)
 
     def _step(self) -> None:
-        self.setInterval(0)
-        if self._window.session.context.project.closed or next(self._steps, None) is None:
-            self.stop()
+        self.stop()
+        if self._stages and not self._window.session.context.project.closed:
+            if ended := next(self._stages[0], None) is None:
+                del self._stages[0]
+            self.start(_DRAWN_MS if ended else 0)  # from now, so that what is overdue goes first
 
 
-def _steps(window: WorkspaceWindow) -> Iterator[object]:
+def _show_plots(window: WorkspaceWindow) -> Iterator[object]:
     for module in (QtCore, QtGui, QtWidgets):  # pyqtgraph would set all of them up in one go
         yield inspect.getmembers(module)
-    for name in (
-        "numpy.ma",
-        "PySide6.QtOpenGL",
-        "pyqtgraph",
-        "superqt",
-        "tagstudio.ui.viewer.pane",
-    ):
+    for name in (*_FOR_PYQTGRAPH, *_FOR_SUPERQT, "tagstudio.ui.viewer.pane"):
         yield import_module(name)
     yield window.panes.viewer
-    first = "calls" if window.workspace == "calls" else "browse"
-    yield import_module(f"tagstudio.ui.{first}.pane")
-    yield getattr(window.panes, first)
+    yield window.panes.calls if window.workspace == "calls" else window.panes.browse
     window.panes.plots_held = False
     window.show_workspace(window.workspace)
-    yield window
-    window.session.player.look_for_device()
-    for name in _WORKSPACES:
-        yield import_module(f"tagstudio.ui.{name}.pane")
+
+
+def _prepare_the_rest(window: WorkspaceWindow) -> Iterator[object]:
+    yield window.style().standardIcon(QtWidgets.QStyle.StandardPixmap.SP_LineEditClearButton)
     for name in _SLOW_PANES:
         yield getattr(window.panes, name)
+    window.session.player.look_for_device()

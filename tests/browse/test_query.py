@@ -2,6 +2,7 @@
 
 import tomllib
 from importlib.resources import files
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -359,7 +360,8 @@ def test_each_line_of_the_table_is_one_meaning_of_its_own():
 
 @given(st.lists(st.text("abÉ é", max_size=4), max_size=12), st.text("abe", min_size=1, max_size=2))
 def test_the_index_searches_and_sorts_as_plain_python_does(texts, word):
-    index = TextIndex(texts)
+    with patch("tagstudio.browse.text_index._RUN", 5):
+        index = TextIndex(texts)
     assert index.contains(word).tolist() == [word in folded(text) for text in texts]
     assert [folded(texts[n]) for n in np.argsort(index.ranks) if texts[n]] == sorted(
         folded(t) for t in texts if t

@@ -33,6 +33,7 @@ class Actions(Mapping[str, QAction]):
         return len(self._actions)
 
     def refresh(self) -> None:
+        colour = colours().text
         for command in self._commands:
             action = self[command.id]
             away = command.only_at_home and self._window.workspace not in command.home
@@ -42,8 +43,8 @@ class Actions(Mapping[str, QAction]):
             if command.checked:
                 action.setChecked(bool(command.checked(self._window)))
             name = command.icon if isinstance(command.icon, str) else command.icon(self._window)
-            if name and self._icons.get(command.id) != (name, colours().text):
-                self._icons[command.id] = (name, colours().text)
+            if name and self._icons.get(command.id) != (name, colour):
+                self._icons[command.id] = (name, colour)
                 action.setIcon(icon(name))
 
     def yield_space_to_buttons(self) -> None:

@@ -24,7 +24,7 @@ _FRAME_PX = 14
 
 class SearchField(QLineEdit):
     def __init__(self, labels: Callable[[], Iterable[str]]) -> None:
-        super().__init__(clearButtonEnabled=True)
+        super().__init__()
         self.setAccessibleName("Search")
         self.suggest_for(field=False)
         self.setToolTip(
@@ -40,6 +40,8 @@ class SearchField(QLineEdit):
         self.offers.setWidget(self)
         self.offers.activated.connect(self._complete, Qt.ConnectionType.QueuedConnection)
         self.textEdited.connect(self._offer)
+        # Not before it is needed: Qt takes 30 ms of the launch to find its icon.
+        self.textChanged.connect(lambda: self.setClearButtonEnabled(True))
 
     def suggest_for(self, *, field: bool) -> None:
         self._prompts = _FIELD_PROMPTS if field else _MUSIC_PROMPTS

@@ -11,7 +11,6 @@ from tagstudio.evaluation.differences import sentences
 from tagstudio.evaluation.paired import PairedTest, paired_test
 from tagstudio.evaluation.summary import Summary, summarise
 from tagstudio.evaluation.tables import with_titles
-from tagstudio.formats.report import write_report
 from tagstudio.outputs import Output
 from tagstudio.progress import Progress
 from tagstudio.project import keys, names, results
@@ -98,6 +97,8 @@ class Evaluations(QObject):
             self._library.show_collection(entry.collection_id, show)
 
     def export_report(self, output: Output) -> None:
+        from tagstudio.formats.report import write_report  # the launch does without
+
         summaries = self.summaries
         self._context.export(output, lambda _: write_report(output.path, summaries), "the report")
 

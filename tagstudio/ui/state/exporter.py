@@ -21,7 +21,6 @@ from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.wording import count
 from tagstudio.workflows.annotation_export import write_each, write_together
 from tagstudio.workflows.export_scopes import ExportScope, export_box_clips
-from tagstudio.workflows.project_tables import write_table
 from tagstudio.workflows.tag_export import (
     TaggedRecordings,
     write_list,
@@ -38,6 +37,8 @@ class Exporter(QObject):
     def export_table(
         self, name: str, collections: Sequence[Collection], output: Output, *, positions: bool
     ) -> None:
+        from tagstudio.workflows.project_tables import write_table  # the launch does without
+
         project = self._context.project
         write = partial(write_table, project, name, collections, output.path, positions=positions)
         self._context.export(output, write, f"the {name}")

@@ -44,7 +44,7 @@ _SCHEDULES = {
     Lane.LIVE: _Schedule(8),
 }
 _HELD_RETRY_MS = 50
-_LONG_TURN_S, _REPAINT_MS = 0.025, 5
+_LONG_TURN_S, _REPAINT_MS = 0.012, 5
 
 
 @dataclass(eq=False)
@@ -99,6 +99,8 @@ class Jobs(QObject):
     """A titled job was queued or has ended."""
     failed = Signal(object)
     """The error of a job that has no `on_error`."""
+    delivered = Signal()
+    """A job's callback has returned."""
     _posted = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -112,6 +114,8 @@ class Jobs(QObject):
         """Claimed while the spectrogram lacks tiles"""
         self._turn = RightOfWay(0.15)
         """Jobs that a result sets off begin once the window has finished with that result."""
+        self.delivering = False
+        """While a job's callback runs"""
         self._pools = {lane: QThreadPool(self) for lane in Lane}
         for lane, pool in self._pools.items():
             pool.setMaxThreadCount(_SCHEDULES[lane].threads)
@@ -201,11 +205,13 @@ class Jobs(QObject):
         self._retry.stop()
 
     def _deliver(self, callback: Callable[[], object]) -> None:
-        began = time.monotonic()
+        began, self.delivering = time.monotonic(), True
         self._turn.claim()
         try:
             callback()
         finally:
+            self.delivering = False
+            self.delivered.emit()
             if time.monotonic() - began > _LONG_TURN_S:  # so a large repaint is still to come
                 self._repainted.start()
             elif not self._repainted.isActive():
