@@ -113,6 +113,8 @@ def main() -> None:
     for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):  # piped output is UTF-8 on Windows too
             stream.reconfigure(encoding="utf-8", errors=errors)
+    # After each matrix product, OpenBLAS's idle threads would spin on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")  # 2 to this power, in cycles
     if sys.argv[1:2] and sys.argv[1] in _COMMANDS:
         # Searching what is imported for garbage would take a tenth of a short command's time.
         gc.set_threshold(100_000)
