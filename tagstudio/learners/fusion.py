@@ -1,5 +1,6 @@
 """The learner of the automatic recipe: kernel ridge on blocks of features, tuned and calibrated."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,14 @@ from tagstudio.learners.forest import grow_forest
 from tagstudio.learners.metric import with_damping, with_even_lengths
 from tagstudio.learners.ridge import exact_ridge, landmark_ridge, ridge_error
 from tagstudio.learners.self_training import SelfTraining
+from tagstudio.parallel import single_threaded_blas
 from tagstudio.parts import Array
 from tagstudio.predictors.forest import Forest
 from tagstudio.predictors.fusion import CHUNK_ROWS, BlockKernel, Fusion, RidgeScores
 from tagstudio.progress import Progress
 
 _TUNING_ROWS = 1200
+_ROWS_FOR_ONE_CORE = 500
 _CONTEXT_SHARPNESS = 0.7
 _CONTEXT_RIDGE = 3.0
 _CONTEXT_SHARE = 0.6
@@ -57,6 +60,11 @@ class KernelFusion(Learner):
         self.seed = seed
 
     def learn(self, task: Task, progress: Progress) -> Fusion:
+        # On small matrices, numpy's and SciPy's thread pools only spin against each other.
+        with single_threaded_blas() if len(task.vectors) <= _ROWS_FOR_ONE_CORE else nullcontext():
+            return self._learn(task, progress)
+
+    def _learn(self, task: Task, progress: Progress) -> Fusion:
         real = task.rows(task.originals) if not task.originals.all() else task
         priors = (real.sides()[0].sum(axis=0) + 0.5) / ((real.targets != UNKNOWN).sum(axis=0) + 1)
         priors = priors.astype(np.float32)
