@@ -16,6 +16,7 @@ import numpy as np
 from tagstudio.calls.editing import corners, is_covered
 from tagstudio.calls.measure import Measurements
 from tagstudio.parts import Array
+from tagstudio.progress import Progress
 from tagstudio.project.schema import DETECTOR, DISMISSED, DUPLICATE, PERSON, REMOVED
 from tagstudio.project.store import Project
 from tagstudio.project.vocabulary import spelling
@@ -90,12 +91,12 @@ def iter_boxes(project: Project, recording_id: int, which: str = "all") -> Itera
         after = (last.segment.start_s, last.id)
 
 
-def extra_titles(project: Project, recording_ids: Sequence[int]) -> list[str]:
+def extra_titles(project: Project, recording_ids: Sequence[int], progress: Progress) -> list[str]:
     """Of the boxes' further columns, as they first appear in these recordings, in order of time."""
     sql = f"SELECT b.id, recording_id, start_s, extra {_LIVE} AND extra != ''"
     places = {id_: place for place, id_ in enumerate(recording_ids)}
     first: dict[tuple[str, ...], tuple[int, float, int]] = {}
-    for id_, recording_id, start_s, extra in project.rows(sql, "b.id"):
+    for id_, recording_id, start_s, extra in progress.cancellable(project.rows(sql, "b.id")):
         if recording_id in places:
             titles, at = tuple(json.loads(extra)), (places[recording_id], start_s, id_)
             first[titles] = min(first.get(titles, at), at)

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 from itertools import chain, compress
 from pathlib import Path
-from typing import IO, NamedTuple
-
-import numpy as np
+from typing import IO
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.calls.measure import TITLES
@@ -25,77 +22,27 @@ from tagstudio.formats.text_columns import decimal_texts
 from tagstudio.formats.vote_shares import VOTES_TITLE, votes_text
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import boxes, labels, recordings, scans, sources
-from tagstudio.project.recordings import Collection, Recording
+from tagstudio.project.recordings import Collection
 from tagstudio.project.store import Project
 from tagstudio.result_tables import text_column
 from tagstudio.segments import Segment
-from tagstudio.survey.count_grid import NO_SITE
 from tagstudio.survey.detections import UNREVIEWED, VERDICT_NAMES, Detections
-from tagstudio.survey.occupancy import HistoryRule, detection_history, history_header
-from tagstudio.survey.tallies import KINDS, Tallies, tally
-from tagstudio.survey.thresholds import Thresholds
+from tagstudio.survey.occupancy import HistoryRule
 from tagstudio.workflows.annotation_export import sorted_detections, with_measurements
 from tagstudio.workflows.audio_files import read_files
 from tagstudio.workflows.boxes import measure_boxes
-from tagstudio.workflows.recording_calendar import (
-    RecordingCalendar,
-    measure_recordings,
-    read_calendar,
-)
 from tagstudio.workflows.scan_thresholds import checked_thresholds, overridden, read_thresholds
-from tagstudio.workflows.survey_summary import site_positions
-from tagstudio.workflows.surveys import Survey, each_survey
+from tagstudio.workflows.survey_tables import calendar_rows, history_rows, species_rows, survey_rows
+from tagstudio.workflows.table_selection import (
+    POSITION,
+    SCORE_DECIMALS,
+    Rows,
+    Selection,
+    score_cell,
+)
 
-Rows = Iterator[Sequence[str]]
 _PLACE = ("collection", "site", "audio_id")
-_POSITION = ("latitude", "longitude")
 _VERDICTS = VERDICT_NAMES | {UNREVIEWED: VERDICT_NAMES[None]}
-_SCORE_DECIMALS = 4
-
-
-@dataclass(frozen=True)
-class _Selection:
-    """The recordings that a table covers, and how its cells name and place them."""
-
-    recordings: Mapping[int, Sequence[Recording]]
-    """By the id of their collection"""
-    files: Mapping[int, str]
-    """By the id of the recording, as is `places`"""
-    places: Mapping[int, Sequence[str]]
-    place_titles: Sequence[str]
-    thresholds: Mapping[str, float]
-    """By label, in place of those that are stored"""
-    positions: bool
-    rule: HistoryRule
-
-    def surveys(
-        self, project: Project, collection_id: int, *, with_boxes: bool = False
-    ) -> Iterator[Survey]:
-        """One for each of the collection's sources of detections."""
-        known = self.recordings[collection_id]
-        return each_survey(project, collection_id, known, self.thresholds, with_boxes=with_boxes)
-
-    def tallies(self, project: Project, *, by_species: bool) -> Iterator["_Tallied"]:
-        for collection_id, known in self.recordings.items():
-            name = recordings.collection_by_id(project, collection_id).name
-            for survey in self.surveys(project, collection_id, with_boxes=True):
-                counted = tally(survey.each_accepted(by_species=by_species), survey.efforts)
-                placed = site_positions(counted, {r.id: r for r in known})
-                places = {site: (name, *placed[site] * self.positions) for site in counted.sites}
-                thresholds = survey.thresholds if survey.scan else None
-                given = ((x, survey.by_label[x].relabelled()) for x in counted.labels)
-                corrected = None if by_species else tally(given, survey.efforts)
-                yield _Tallied(survey.name, thresholds, counted, places, corrected)
-
-
-class _Tallied(NamedTuple):
-    source: str
-    thresholds: Thresholds | None
-    tallies: Tallies
-    places: Mapping[str, Sequence[str]]
-    """For each site, its collection and any position"""
-    corrected: Tallies | None
-    """Of those that a person gave their label in place of the source's. Not by species."""
 
 
 def write_table(
@@ -153,8 +100,8 @@ def table_rows(
             position = map(str, r.place.position or ("", "")) if positions else ()
             files[r.id] = without_home(r.file, folder)
             places[r.id] = (collection.name, r.place.site, r.audio_id, *position)
-    titles, rule = (*_PLACE, *_POSITION * positions), rule or HistoryRule()
-    selection = _Selection(known, files, places, titles, thresholds, positions, rule)
+    titles, rule = (*_PLACE, *POSITION * positions), rule or HistoryRule()
+    selection = Selection(known, files, places, titles, thresholds, positions, rule)
     rows = TABLES[name](project, selection, progress)
     header = next(rows)
     kept = [positions or not is_position(title) for title in header]
@@ -162,7 +109,7 @@ def table_rows(
     yield from rows if all(kept) else (list(compress(row, kept)) for row in rows)
 
 
-def _library(project: Project, selection: _Selection, _progress: Progress) -> Rows:
+def _library(project: Project, selection: Selection, _progress: Progress) -> Rows:
     header = (
         "file",
         "labels",
@@ -200,10 +147,10 @@ def _library(project: Project, selection: _Selection, _progress: Progress) -> Ro
             )
 
 
-def _boxes(project: Project, selection: _Selection, _progress: Progress) -> Rows:
+def _boxes(project: Project, selection: Selection, progress: Progress) -> Rows:
     header = (*HEADER, "source", "verified", "score", *selection.place_titles, "clock")
     known = list(chain(*selection.recordings.values()))
-    came_with = dict.fromkeys(boxes.extra_titles(project, [r.id for r in known]), "")
+    came_with = dict.fromkeys(boxes.extra_titles(project, [r.id for r in known], progress), "")
     blank = dict.fromkeys([*TITLES, *updated_columns(Segment(0, 0, extra=came_with))], "")
     yield (*header, *distinct(list(blank), header))
     source_name = cache(lambda id_: sources.source_names(project)[id_])
@@ -213,14 +160,14 @@ def _boxes(project: Project, selection: _Selection, _progress: Progress) -> Rows
         for box in boxes.iter_boxes(project, r.id):
             segment = box.segment
             row = segment_cells(file, segment)
-            row += (source_name(box.source_id), _yes(box.verified), _score(box.score), *place)
+            row += (source_name(box.source_id), _yes(box.verified), score_cell(box.score), *place)
             row.append(clock_text(started, segment.start_s))
             further = with_measurements(box, segment.extra and updated_columns(segment))
             row += map(further.get, blank, nothing) if further else nothing
             yield row
 
 
-def _detections(project: Project, selection: _Selection, progress: Progress) -> Rows:
+def _detections(project: Project, selection: Selection, progress: Progress) -> Rows:
     header = ("file", "start", "end", "label", "score", "source", "clock", "verdict")
 
     def runs() -> Iterator[Rows]:
@@ -241,7 +188,7 @@ def _detection_rows(
     found: Detections,
     source_names: list[str],
     starts: Mapping[int, datetime | None],
-    selection: _Selection,
+    selection: Selection,
 ) -> Rows:
     """Made by column, since a survey has millions of them."""
     ids, empty = found.recording_id.tolist(), [""] * len(found)
@@ -252,7 +199,7 @@ def _detection_rows(
         number_texts(found.start_s),
         number_texts(found.end_s),
         text_column(found.labels)[found.label].tolist(),
-        decimal_texts(found.score, _SCORE_DECIMALS),
+        decimal_texts(found.score, SCORE_DECIMALS),
         source_names,
         map(clock_text, started, found.start_s.tolist()) if any(started) else empty,
         map(_VERDICTS.__getitem__, found.verdict.tolist()),
@@ -262,91 +209,16 @@ def _detection_rows(
     )
 
 
-def _species(project: Project, selection: _Selection, _progress: Progress) -> Rows:
-    counts = ("detections", "confirmed", "unsure", "rejected", "corrected")
-    example = ("example_file", "example_start", "example_end")
-    yield (
-        "label",
-        "source",
-        "threshold",
-        *counts,
-        "best_score",
-        "sites",
-        "days",
-        *example,
-        "collection",
-    )
-    for collection_id in selection.recordings:
-        name = recordings.collection_by_id(project, collection_id).name
-        for survey in selection.surveys(project, collection_id):
-            for found in survey.detected():
-                best, where = found.example, ["", "", ""]
-                if best:
-                    where = [
-                        selection.files[best.recording_id],
-                        *map(number_text, (best.start_s, best.end_s)),
-                    ]
-                yield (
-                    *(found.label, survey.name, number_text(found.threshold)),
-                    *map(str, (found.count, found.confirmed, found.unsure, found.rejected)),
-                    str(found.corrected),
-                    *(_score(found.best_score), str(found.sites), str(found.days), *where, name),
-                )
-
-
-def _calendar(project: Project, selection: _Selection, progress: Progress) -> Rows:
-    yield (*RecordingCalendar().sheet().header, "collection")
-    for collection_id, known in selection.recordings.items():
-        name = recordings.collection_by_id(project, collection_id).name
-        measure_recordings(project, collection_id, known, progress.part(0.3, 1, "Checking levels"))
-        for row in read_calendar(project, collection_id, known).sheet().rows:
-            yield (*map(str, row), name)
-
-
-def _survey(project: Project, selection: _Selection, _progress: Progress) -> Rows:
-    header = ("label", "source", "site", "date", "searched_hours", *KINDS, "corrected")
-    yield (*header, "threshold", "collection", *_POSITION * selection.positions)
-    every = selection.tallies(project, by_species=False)
-    for source, thresholds, counted, places, corrected in every:
-        assert corrected
-        cells = counted.by_date
-        columns = np.dstack([cells.counts, corrected.by_date.counts.sum(axis=2)])
-        sites = [counted.sites[site] for site in cells.site.tolist()]
-        dates = [str(date or "") for date in cells.when.tolist()]
-        searched = list(zip(sites, dates, map(number_text, cells.hours.tolist()), strict=True))
-        for label, counts in zip(counted.labels, columns, strict=True):
-            threshold = number_text(thresholds.of(label) if thresholds else None)
-            for cell, found in zip(searched, counts.tolist(), strict=True):
-                yield (label, source, *cell, *map(str, found), threshold, *places[cell[0]])
-
-
-def _history(project: Project, selection: _Selection, _progress: Progress) -> Rows:
-    every, rule = list(selection.tallies(project, by_species=True)), selection.rule
-    # One species at a time, since all of them at every site and date may be too many to hold.
-    firsts = (each.tallies.only(label) for each in every for label in each.tallies.labels[:1])
-    occasions = max((detection_history(one, rule).occasions for one in firsts), default=0)
-    covariates = ("label", "source", "collection", *_POSITION * selection.positions)
-    yield history_header(occasions, covariates)
-    for source, _, counted, places, _ in every:
-        for one in map(counted.only, counted.labels):
-            for label, site, observed, effort in detection_history(one, rule).rows(occasions):
-                yield (site or NO_SITE, *observed, label, source, *places[site], *effort)
-
-
 TABLES = {
     "library": _library,
     "boxes": _boxes,
     "detections": _detections,
-    "species": _species,
-    "calendar": _calendar,
-    "survey": _survey,
-    "history": _history,
+    "species": species_rows,
+    "calendar": calendar_rows,
+    "survey": survey_rows,
+    "history": history_rows,
 }
 
 
 def _yes(value: object) -> str:
     return "yes" if value else "no"
-
-
-def _score(value: float | None) -> str:
-    return "" if value is None else f"{value:.{_SCORE_DECIMALS}f}"
