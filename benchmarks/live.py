@@ -65,7 +65,7 @@ def watch(window: MainWindow, title: str, done: Callable[[], object]) -> list[st
     ]
 
 
-def teach(session: Session, folder: Path) -> None:
+def add_synthetic_takes(session: Session, folder: Path) -> None:
     rng = np.random.default_rng(0)
     for number, subject in enumerate((Subject.SCENES, *[Subject.SOUNDS] * 3)):
         samples = rng.normal(0, 0.003, 480_000 if subject is Subject.SCENES else 168_000)
@@ -73,6 +73,10 @@ def teach(session: Session, folder: Path) -> None:
         soundfile.write(path := folder / f"{number}.wav", samples, 48_000)
         add_take(session.context.project, subject, path, subject.name, path.stem)
     session.teacher.refresh()
+
+
+def teach(session: Session, folder: Path) -> None:
+    add_synthetic_takes(session, folder)
     for subject in Subject:
         session.teacher.train(subject)
     live = session.live

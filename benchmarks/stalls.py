@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-import soundfile
 from PySide6.QtWidgets import QTabWidget
 
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
 from benchmarks.library import fill
+from benchmarks.live import add_synthetic_takes
 from benchmarks.planted import season as simulated_season
 from benchmarks.training import mp3_folder
 from benchmarks.window import lateness_during, lateness_ms, started_window, wait_until
@@ -27,7 +26,7 @@ from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.project_tables import TABLES
-from tagstudio.workflows.takes import Subject, add_take
+from tagstudio.workflows.takes import Subject
 
 Rows = Iterator[list[str]]
 
@@ -80,13 +79,7 @@ def music(folder: Path) -> Rows:
     session.player.mark((60, 70))
     yield late(window, "Find passages like one", window.commands["like_passage"].trigger)
     window.show_workspace("live")
-    rng = np.random.default_rng(0)
-    for number, subject in enumerate((Subject.SCENES, *[Subject.SOUNDS] * 3)):
-        samples = rng.normal(0, 0.003, 480_000 if subject is Subject.SCENES else 168_000)
-        samples[100_000:102_000] *= 30
-        soundfile.write(path := folder / f"{number}.wav", samples, 48_000)
-        add_take(session.context.project, subject, path, subject.name, path.stem)
-    session.teacher.refresh()
+    add_synthetic_takes(session, folder)
     for subject in Subject:
         title = f"Teach {subject.name.lower()} from synthetic takes"
         yield late(window, title, partial(session.teacher.train, subject))
