@@ -116,7 +116,7 @@ def lateness_ms(
     window: MainWindow, done: Callable[[], object], *, browse: bool = True
 ) -> list[str]:
     """Of a 10 ms timer. With `browse`, another recording is selected twice a second."""
-    ticks: list[float] = []
+    ticks = [time.perf_counter()]
     library = window.session.library
     ids = iter(list(library.recordings) * 100)
     clock, browser = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer), QTimer()
@@ -126,6 +126,7 @@ def lateness_ms(
     if browse:
         browser.start(500)
     wait_until(done)
+    ticks.append(time.perf_counter())  # or a stall at the very end would not count
     late = np.maximum(np.diff(ticks) * 1000 - TICK_MS, 0)
     return [
         f"{ticks[-1] - ticks[0]:.1f} s",
