@@ -18,6 +18,7 @@ from tagstudio.features.sorted_bags import MelAndMfcc, SortedBags
 from tagstudio.features.texture import CompressedSpectrogram
 from tagstudio.models.model import Model, TrainingData, are_probabilities
 from tagstudio.parts import ArchiveError, Array, Part
+from tagstudio.predictors.combined import Adapted
 from tagstudio.predictors.encrypted_sites import EncryptedSitePrior
 from tagstudio.predictors.site_prior import SitePrior
 from tagstudio.search.examples import ExampleError
@@ -31,6 +32,11 @@ _MOST_FRAMES_PER_SECOND = 20_000
 _MOST_OVERLAP = 64
 _LONGEST_BAG = 2000
 _COMPLEX_FIELDS = ("band_filters",)
+_ROW_FIELDS = (
+    *("mean", "gain", "signs", "spread", "bias", "slopes", "offsets", "powers"),
+    *("priors", "context_shares", "is_new", "empty_logits"),
+)
+"""Each has a value for every feature or label. As a column, numpy would make a square of it."""
 
 
 def check_model(model: Model) -> None:
@@ -117,10 +123,14 @@ def _check_sizes(part: Part) -> None:
         sound = part.size <= _MOST_OVERLAP * part.hop
     elif isinstance(part, PaddedBag):
         sound = part.slots * part.scale.knots.shape[1] <= _LARGEST_COUNT
+    elif isinstance(part, Adapted):
+        sound = part.columns.max(initial=0) <= _LARGEST_COUNT
     elif isinstance(part, SortedBags):
         sound = part.size <= _LONGEST_BAG
     else:
         sound = True
+    rows = _arrays_in(tuple(getattr(part, name, None) for name in _ROW_FIELDS))
+    sound = sound and all(row.shape[-1:] == (row.size,) for row in rows if row.ndim)
     if not (sound and np.size(getattr(part, "filters", 1))):
         raise ArchiveError(f"its {part.kind} has impossible sizes")
 
