@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget
 
 from benchmarks.harness import data_folder, fresh_home, print_table, run_python
@@ -19,9 +20,11 @@ from benchmarks.live import add_synthetic_takes
 from benchmarks.planted import season as simulated_season
 from benchmarks.training import mp3_folder
 from benchmarks.window import lateness_during, lateness_ms, started_window, wait_until
+from tagstudio.dataset import PRESENT
 from tagstudio.outputs import claim_output
 from tagstudio.pipeline.train import Plan
 from tagstudio.project.backups import backup_folder, list_backups
+from tagstudio.project.labels import give_labels
 from tagstudio.ui.application import Application
 from tagstudio.ui.main_window import MainWindow
 from tagstudio.ui.state.session import Session
@@ -117,6 +120,12 @@ def large(folder: Path) -> Rows:
     )
     for name in ("calls", "train"):
         yield late(window, f"Open {name.title()}", partial(window.show_workspace, name))
+    session.context.edit("Label", lambda project: give_labels(project, [1], ["mine"], PRESENT))
+    backups = list_backups(path)
+    other = partial(session.switch_project, folder / "other.tagstudio")
+    QTimer.singleShot(50, other)
+    lateness = lateness_ms(window, lambda: list_backups(path) != backups, browse=False)
+    yield ["Leave it, edited, for another project", *lateness]
     window.close()
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.outputs import claim_output
-from tagstudio.project import recordings
-from tagstudio.project.backups import backup_folder
+from tagstudio.project import recordings, store
+from tagstudio.project.backups import backup_folder, list_backups
 from tagstudio.segments import Segment
 from tagstudio.ui.calls.columns_dialog import ColumnsDialog
 from tagstudio.ui.library.columns import LABELS, TAGS
@@ -318,3 +319,20 @@ def test_the_collection_in_view_stays_while_a_file_is_chosen(qtbot, window, musi
     assert session.library.collection is None
     dialog.reject()
     qtbot.waitUntil(lambda: session.library.collection is not None)
+
+
+def test_a_large_project_is_backed_up_behind_the_next_and_can_be_reopened_at_once(
+    qtbot, open_window, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tagstudio.ui.state.session._CLOSED_AT_ONCE_BYTES", 0)
+    session = (window := open_window(first := tmp_path / "first.tagstudio")).session
+    recordings.ensure_collection(session.context.project, "Kept", "")
+    may_go_on, back_up = threading.Event(), store.back_up
+    monkeypatch.setattr(store, "back_up", lambda *a, **k: may_go_on.wait(10) and back_up(*a, **k))
+    assert session.switch_project(tmp_path / "second.tagstudio")
+    assert not list_backups(first)
+    may_go_on.set()
+    assert session.switch_project(first)
+    settle(qtbot, window)
+    assert list_backups(first)
+    assert "Kept" in [each.name for each in recordings.list_collections(session.context.project)]

@@ -1,14 +1,17 @@
 """All of one window's state, and the choice of its project."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Thread
 
 from PySide6.QtCore import QObject
 
 from tagstudio.errors import DamagedError, TagStudioError
 from tagstudio.models.model_file import MODEL_SUFFIX
 from tagstudio.project.schema import PROJECT_SUFFIX
+from tagstudio.project.store import Project
 from tagstudio.running.pool import close_idle_workers
 from tagstudio.running.worker import TRAINING_MODULES, Worker
 from tagstudio.ui.settings import demo_project, own_project, remember_project
@@ -41,11 +44,14 @@ from tagstudio.ui.state.teacher import Teacher
 from tagstudio.workflows.projects import open_project
 
 _PROGRAM = "a TagStudio window"
+_CLOSED_AT_ONCE_BYTES = 16 << 20
+"""Closing backs a project up and checks it, which for a larger one would hold the window."""
 
 
 class Session(QObject):
     def __init__(self, project_path: Path) -> None:
         super().__init__()
+        self._closing: dict[Path, Thread] = {}
         self.context = context = Context(open_project(project_path, _PROGRAM, check=False), self)
         self.library = Library(context)
         self.importer = Importer(context, self.library, self._make_way)
@@ -132,6 +138,8 @@ class Session(QObject):
         """Returns whether `path` is now open. If not, the user was told why."""
         if path.resolve() == self.context.project.path.resolve():
             return True
+        if closing := self._closing.pop(path.resolve(), None):
+            closing.join()
         try:
             project = open_project(path, _PROGRAM, check=False)
         except DamagedError as error:
@@ -141,6 +149,7 @@ class Session(QObject):
             self.context.report(error)
             return False
         self._leave_project()
+        self._close_behind(self.context.project)
         self.context.use(project)
         self.start()
         return True
@@ -158,6 +167,9 @@ class Session(QObject):
         if self.context.project.closed:
             return
         self._leave_project()
+        self.context.project.close()
+        for closing in self._closing.values():
+            closing.join()
         self.worker.close()
         self.map_worker.close()
         close_idle_workers()
@@ -179,4 +191,10 @@ class Session(QObject):
             self.library.remember_place()
         except TagStudioError as error:
             self.context.report(error)
-        self.context.project.close()
+
+    def _close_behind(self, project: Project) -> None:
+        self._closing[project.path.resolve()] = closing = Thread(target=project.close)
+        closing.start()
+        with suppress(OSError):  # its drive may have gone
+            if project.path.stat().st_size <= _CLOSED_AT_ONCE_BYTES:
+                closing.join()
