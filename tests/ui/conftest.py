@@ -15,6 +15,7 @@ from tagstudio.ui.settings import default_project
 from tagstudio.ui.state.session import Session
 from tagstudio.workflows.adding import add_paths
 from tagstudio.workflows.experiments import evaluate_collection, train_collection
+from tagstudio.workflows.tagging import tag_the_rest
 from tests.support import QUICK
 from tests.ui.driving import settle
 
@@ -72,6 +73,7 @@ def _trained_project(tmp_path_factory, music_table, scenes_table):
             model = train_collection(project, collection, QUICK, SILENT)
             evaluate_collection(project, collection, QUICK, model.id, SILENT)
             project.remember(keys.model(collection.id), model.id)
+            tag_the_rest(project, collection.id, model.id, SILENT)
     return project.path
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -40,4 +41,5 @@ def test_text_that_does_not_fit_is_refused_whole_and_with_a_reason(qtbot, tracki
 
 def test_no_field_is_one_of_qts_own():
     sources = Path(ui.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if "SpinBox" in path.read_text("utf-8")] == ["numbers.py"]
+    made = re.compile(r"SpinBox\(|class \w+\(.*SpinBox")
+    assert [path.name for path in sources if made.search(path.read_text("utf-8"))] == ["numbers.py"]
