@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-COLOURS = 10
+COLOURS = 6
 
 _Span = tuple[float, float]
 _ECHO_S = 1.0

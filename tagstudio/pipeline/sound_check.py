@@ -46,8 +46,9 @@ def check_sound(quiet: Array, loud: Array, rate_hz: int) -> list[Finding]:
         Finding(
             "Bandwidth",
             f"up to {top_hz / 1000:.0f} kHz",
-            "This is telephone quality, as from a Bluetooth headset, and scenes will be confused. "
-            "Choose the computer's own microphone, or one with a cable."
+            "Your sound may have had little treble, so check again with a clap. If this stays, the "
+            "microphone has telephone quality, like a Bluetooth headset, and scenes will be "
+            "confused. Choose the computer's own microphone, or one with a cable."
             if top_hz < _LEAST_TOP_HZ
             else "",
         ),

@@ -91,7 +91,7 @@ SCENES_LEARNT: Key[tuple[str, ...]] = Key(
 SCENES_MET: Key[tuple[str, ...]] = Key(
     "live scenes", (), json.dumps, lambda text: tuple(json.loads(text))
 )
-"""In the order in which Live met them, which gives each its colour"""
+"""The scenes and taught sounds in the order in which Live met them, which gives each its colour"""
 BESIDE_READY_SCENES: Key[bool | None] = Key("ready scenes too", None, decode=bool)
 
 

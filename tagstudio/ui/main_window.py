@@ -24,6 +24,7 @@ from tagstudio.workflows.annotation_import import Imported
 class MainWindow(WorkspaceWindow):
     def __init__(self, session: Session, *, plots_later: bool = False) -> None:
         super().__init__(session)
+        self._before_demo = self.workspace
         self.setAcceptDrops(True)
         self.commands = Actions(self)
         self.add_panes(self.commands)
@@ -33,7 +34,9 @@ class MainWindow(WorkspaceWindow):
         session.start()
         self._refresh_commands_as_needed()
         self.warm_up = WarmUp(self) if plots_later else None
-        self.library.table.setFocus()
+        (
+            self.panes.live.listen_button if self.workspace == "live" else self.library.table
+        ).setFocus()
 
     @cached_property
     def ready_dialog(self) -> ReadyDialog:
@@ -52,7 +55,8 @@ class MainWindow(WorkspaceWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.docks.save()
-        user_settings().setValue("workspace", self.workspace)
+        own = self._before_demo if self.session.demo.is_open else self.workspace
+        user_settings().setValue("workspace", own)
         self.hide()  # first, as hiding a pane can start or cancel a job
         self.session.close()
         self.panes.release()
@@ -73,7 +77,9 @@ class MainWindow(WorkspaceWindow):
         session.importer.effort_wanted.connect(self.commands["effort"].trigger)
         session.importer.columns_wanted.connect(self._ask_columns)
         session.context.recovery_wanted.connect(self._offer_recovery)
+        session.importer.audio_opened.connect(self._show_opened_audio)
         session.demo.view_wanted.connect(self._show_view)
+        session.demo.left.connect(lambda: self.show_workspace(self._before_demo))
         session.first_jobs.view_wanted.connect(self._show_view)
         session.first_jobs.command_wanted.connect(self._run_command)
         session.first_jobs.preview_wanted.connect(
@@ -146,6 +152,11 @@ class MainWindow(WorkspaceWindow):
             if tab in ("matches", "review"):
                 pane.grid.setFocus()
 
+    def _show_opened_audio(self) -> None:
+        """Live lists no recordings, and the program may have started there."""
+        if self.workspace == "live" and not self.session.live.listening:
+            self.show_workspace("browse")
+
     def _show_imported(self, result: Imported) -> None:
         self.show_workspace("calls")
         calls = self.panes.calls
@@ -176,6 +187,8 @@ class MainWindow(WorkspaceWindow):
         dialog.open()
 
     def _show_project(self) -> None:
+        if self.session.demo.is_open:
+            self._before_demo = self.workspace
         self.banners.clear()
         self._show_title()
 

@@ -31,7 +31,8 @@ class WorkspaceWindow(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.workspace = "calls" if user_settings().value("workspace") == "calls" else "browse"
+        last = str(user_settings().value("workspace"))
+        self.workspace = last if last in ("calls", "live") else "browse"
         apply_appearance(Preferences.load().appearance)
 
     def add_panes(self, actions: Mapping[str, QAction]) -> None:

@@ -40,6 +40,7 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
         assert [key for key, button in guide.steps.items() if button.isChecked()] == [step]
 
     assert not guide.isVisible()
+    window.show_workspace("calls")
     click(panes.welcome.cards["survey"].example_button)
     settle(qtbot, window)
     assert not audit(guide)
@@ -73,6 +74,7 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     assert not banners(window)
 
     click(guide.leave_button)
+    assert window.workspace == "calls"
     assert not guide.isVisible()
     titles = set()
     session.context.jobs.changed.connect(

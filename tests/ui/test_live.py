@@ -8,11 +8,13 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tagstudio.formats.annotations.files import read_annotations
+from tagstudio.live.sounds import HeardSounds
 from tagstudio.outputs import claim_output
+from tagstudio.ui.live.looks import label_colour
 from tagstudio.ui.state.jobs import Lane
 from tagstudio.ui.state.live_slots import SCENE, SOUNDS, TAUGHT_SOUNDS
 from tests.support import hiss, sine, write_wav
-from tests.ui.driving import cells, click, click_button, press, settle
+from tests.ui.driving import cells, click, click_button, drop, press, settle
 
 HUM = sine(200, 4, level=0.1) + sine(400, 4, level=0.05) + hiss(4, level=0.003)
 HISS = hiss(4, seed=1)
@@ -62,8 +64,10 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
     assert live.models[SCENE].currentText() == "starter-scenes"
     window.commands["teach"].trigger()
     for name, speaker.room in (("fridge", HUM), ("<b>shower", HISS)):
-        enter(qtbot, teach.name, name)
-        wait_for(qtbot, lambda name=name: name in teacher.scenes)
+        enter(qtbot, window.focusWidget(), name)
+        wait_for(qtbot, lambda name=name: name in window.session.library.vocabulary())
+        assert window.focusWidget() is teach.name
+    assert not teach.unticked.isVisible()
     assert "second take" in teach.score.text()
     assert teacher.needs_training
     jobs, other_training = window.session.context.jobs, threading.Event()
@@ -81,12 +85,16 @@ def test_teach_two_scenes_then_correct_it_without_stopping(qtbot, window, live, 
     feed, speaker.room = window.session.live.feed, WHISTLE
     changed_at = feed.frames
     wait_for(qtbot, lambda: feed.frames > changed_at + 6 * feed.rate_hz)
-    enter(qtbot, teach.correction, "boiler")
+    window.commands["teach_sound"].trigger()
+    enter(qtbot, window.panes.teach.sounds.correction, "boiler")
+    window.commands["teach"].trigger()
     wait_for(qtbot, lambda: live.card.headline.text == "boiler")
     assert live.card.headline.colour != fridge.colour
     speaker.room = HUM
     assert len(live.map.places) == 3
+    assert teach.unticked.isVisible()
     click(teach.beside)
+    assert not teach.unticked.isVisible()
     wait_for(qtbot, lambda: len(live.map.places) > 3 and live.card.headline.text == "fridge")
     assert live.card.headline == fridge
     assert len(speaker.inputs) == 1
@@ -115,12 +123,18 @@ def test_a_silent_take_is_refused_with_the_cause(qtbot, window, live, speaker, h
 def test_three_tries_teach_a_sound_and_an_empty_try_is_repeated(qtbot, window, live, speaker):
     teach, teacher = window.panes.teach.sounds, window.session.teacher
     speaker.room = room = hiss(2, level=0.003)
+    (state := window.session.live).slots.meet(["hall"])
     window.commands["teach_sound"].trigger()
     enter(qtbot, teach.name, "whistle")
     wait_for(qtbot, lambda: "stood out" in teach.refusal.text())
     speaker.room = room + np.pad(sine(2000, 0.3, level=0.1) * np.hanning(4800), (0, 27_200))
     wait_for(qtbot, lambda: "whistle" in live.sounds.sounds)
     assert (cells(teach.table, 1), teacher.tries) == (["3"], None)
+    colour = label_colour(state, SOUNDS, "whistle")
+    assert colour != label_colour(state, SCENE, "hall")
+    state.sounds = HeardSounds()  # as after a restart
+    state.slots.open_project()
+    assert label_colour(state, SOUNDS, "whistle") == colour
     speaker.room = room
     wait_for(qtbot, lambda: "whistle" not in live.sounds.sounds)
     teach.name.setText("whistle")
@@ -274,3 +288,23 @@ def test_without_portaudio_a_file_is_heard_and_presented(
     assert not window.top_bar.microphone.isVisible()
     qtbot.keyClick(live.presentation, Qt.Key.Key_Escape)
     assert not live.presentation.isVisible()
+    window.session.live.stop()
+    window.session.live.look_for_devices()
+    settle(qtbot, window)
+    assert live.card.headline.text == "not listening"
+
+
+def test_it_reopens_on_live_with_the_microphone_closed_and_never_hears_the_player(
+    qtbot, window, live, speaker, open_window, tmp_path
+):
+    window.close()
+    window = open_window()
+    assert window.panes.live.listen_button.hasFocus()
+    assert not speaker.inputs
+    speaker.pace = 1
+    drop(qtbot, window, write_wav(tmp_path / "a.wav", HISS))
+    assert window.workspace == "browse"
+    window.session.player.play()
+    wait_for(qtbot, lambda: window.session.player.playing)
+    press(window, "F5")
+    assert not window.session.player.playing

@@ -111,6 +111,12 @@ def test_dead_ends_offer_a_next_step_and_a_microphone_names_the_room(
         "Use a File…",
         "Try an Example",
     )
+    live.start(write_wav(tmp_path / "a.wav", hiss(0.3)))
+    settle(qtbot, window)
+    live.look_for_devices()
+    settle(qtbot, window)
+    assert not window.banners.shown
+    assert window.panes.live.card.headline.text == "not listening"
     speaker.microphones, speaker.room, speaker.pace = ["Test microphone"], hiss(1, 16000), 8
     window.commands["listen_live"].trigger()
     qtbot.waitUntil(lambda: SCENE in live.predictions, timeout=30_000)

@@ -21,6 +21,7 @@ from tagstudio.ui.theme import GAP
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import STRETCH, boxed, column, row, shrinkable
 from tagstudio.ui.widgets.fitting import narrow
+from tagstudio.ui.widgets.focus_order import offer_focus
 from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.selection import SelectionLink
 from tagstudio.ui.widgets.table import RowTable
@@ -192,7 +193,7 @@ class LibraryPane(QWidget):
             self.places.clear()
             self._show_subset(None)
             if not self.collections.hasFocus():
-                self.table.setFocus()
+                offer_focus(self.table)
 
     def _show_subset(self, subset: Subset | None) -> None:
         self._subset_bar.setVisible(subset is not None)

@@ -45,6 +45,7 @@ _OTHER_COLOURS = (
     "#f28ab2",
     "#4ade9b",
 )
+_GUESSED_COLOURS = ("#0f4c5c", "#e6d74a", "#5b2a4e", "#9ad9d0", "#4a4420", "#d9b8f0")
 _WORDS_OF_ICONS = {
     "account-group": "crowd people hall lobby foyer party",
     "account-voice": "speech talk talking voice",
@@ -88,20 +89,19 @@ _VAGUE_WORDS = ("room", "outside", "hall")
 
 
 def label_colour(live: Live, slot: str, label: str) -> str:
-    """Scenes go by the order in which the project met them, so none ever changes its colour.
+    """Scenes and taught sounds go by the order in which the project met them, and never change.
 
-    A sound has none until it has been named.
+    Other sounds take turns with colours of their own, and have none until they have been named.
     """
     if label.casefold() in _READY_COLOURS:
         return _READY_COLOURS[label.casefold()]
-    if slot == SCENE:
-        own = [scene for scene in live.slots.scenes_met if scene.casefold() not in _READY_COLOURS]
+    own = [name for name in live.slots.met if name.casefold() not in _READY_COLOURS]
+    if slot == SCENE or label in own:
         number = own.index(label) if label in own else zlib.crc32(label.encode())
-    elif label in live.sounds.colours:
-        number = live.sounds.colours[label]
-    else:
-        return NEUTRAL
-    return _OTHER_COLOURS[number % len(_OTHER_COLOURS)]
+        return _OTHER_COLOURS[number % len(_OTHER_COLOURS)]
+    if label in live.sounds.colours:
+        return _GUESSED_COLOURS[live.sounds.colours[label]]
+    return NEUTRAL
 
 
 def ink_on(colour: str) -> str:

@@ -169,9 +169,7 @@ class SceneMap(QWidget):
         if model:
             commonest = np.argsort(-model.trained_on.priors, kind="stable")[:MOST_SCENES]
             labels = [model.labels[column] for column in np.sort(commonest)]
-            as_met = dict.fromkeys(
-                [*(s for s in self._live.slots.scenes_met if s in labels), *labels]
-            )
+            as_met = dict.fromkeys([*(s for s in self._live.slots.met if s in labels), *labels])
             self.places = lay_out([*as_met], resemblances(model))
             self._columns = np.array([model.labels.index(label) for label in self.places])
 

@@ -6,7 +6,7 @@ Without a model of scenes it shows the main sound.
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tagstudio.live.smoothing import NOT_SURE
@@ -39,23 +39,23 @@ class SceneCard(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         area, (text, icon, colour, reason) = QRectF(self.rect()), self.headline
         height, ink = min(area.height(), area.width()), looks.ink_on(colour)
-        top, side = (area.height() - height) / 2, height * 0.46
-        line = QRectF(area.width() * 0.05, top + height * 0.58, area.width() * 0.9, height * 0.36)
-        below = QRectF(line.left(), top + height * 0.83, line.width(), height * 0.15)
-        most_px = height / (5 if reason else 4)
-        if reason:
-            line.setBottom(below.top())
+        reason_font = looks.fitted(self.font(), reason, area.width() * 0.9, 0, height / 10)
+        reason_px = QFontMetricsF(reason_font).height() if reason else 0
+        top, rest = (area.height() - height) / 2, height - reason_px
+        line = QRectF(area.width() * 0.05, top + rest * 0.58, area.width() * 0.9, rest * 0.36)
+        below = QRectF(line.left(), line.bottom(), line.width(), reason_px)
+        side = rest * 0.46
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colour))
             painter.drawRoundedRect(area, height * 0.04, height * 0.04)
-            square = QRectF((area.width() - side) / 2, top + height * 0.1, side, side)
+            square = QRectF((area.width() - side) / 2, top + rest * 0.1, side, side)
             looks.draw_icon(painter, icon, ink, square)
             painter.setPen(QColor(ink))
-            painter.setFont(looks.fitted(self.font(), text, line.width(), height / 12, most_px))
+            painter.setFont(looks.fitted(self.font(), text, line.width(), rest / 12, rest / 4))
             looks.draw_text(painter, line, looks.CENTRE, text)
-            painter.setFont(looks.fitted(self.font(), reason, line.width(), 0, height / 10))
+            painter.setFont(reason_font)
             looks.draw_text(painter, below, looks.CENTRE, reason)
 
     def _wanted(self) -> Headline:

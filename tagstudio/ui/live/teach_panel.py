@@ -15,6 +15,8 @@ from tagstudio.ui.widgets.table import SheetView
 from tagstudio.ui.widgets.tabs import FlatTabs
 from tagstudio.workflows.takes import Subject
 
+_UNTICKED = "Unticked, as three scenes do best alone: only yours are named after Train."
+
 
 class TeachPanel(QTabWidget):
     def __init__(self, session: Session) -> None:
@@ -27,7 +29,7 @@ class TeachPanel(QTabWidget):
 
 
 class _Page(QWidget):
-    """A name to type, a button that records, and the list of what has been recorded."""
+    """A name to type, a button that records, the list of recordings, and the correction."""
 
     def __init__(
         self, session: Session, subject: Subject, prompt: str, titles: tuple[str, str]
@@ -44,6 +46,10 @@ class _Page(QWidget):
         self.table = SheetView(subject.value)
         self.table.horizontalHeader().setStretchLastSection(False)
         self.forget = shrinkable(button("", self._forget))
+        self.correction = LabelEntry("That was wrong, it is…", self._known_scenes)
+        hint = f"Enter keeps the last {CORRECTION_S} s as that scene, and retrains."
+        self._correction_hint = shrinkable(label(hint, quiet=True, wrap=True))
+        self.correction.entered.connect(teacher.correct)
         self.name.entered.connect(self._record)
         self.name.textChanged.connect(self._show_take)
         self.table.row_chosen.connect(
@@ -58,6 +64,10 @@ class _Page(QWidget):
 
     def _record(self, name: str) -> None:
         raise NotImplementedError
+
+    def _known_scenes(self) -> list[str]:
+        model = self._live.slots.models.get(SCENE)
+        return [*self._teacher.scenes, *(model.labels if model else ())]
 
     def _press(self) -> None:
         if self._teacher.take:
@@ -103,8 +113,7 @@ class ScenesPage(_Page):
         self.untrained = shrinkable(label("The takes have changed. Press Train.", wrap=True))
         self.untrained.setForegroundRole(QPalette.ColorRole.BrightText)
         self.score = shrinkable(label(quiet=True, wrap=True))
-        self.correction = LabelEntry("That was wrong, it is…", self._known_scenes)
-        hint = f"Enter keeps the last {CORRECTION_S} s as that scene, and retrains."
+        self.unticked = shrinkable(label(_UNTICKED, wrap=True))
         self.setLayout(
             column(
                 self.name,
@@ -115,19 +124,15 @@ class ScenesPage(_Page):
                 self.untrained,
                 self.score,
                 self.beside,
+                self.unticked,
                 row(self.forget, self.train, spacing=4),
                 self.correction,
-                shrinkable(label(hint, quiet=True, wrap=True)),
+                self._correction_hint,
                 margin=GAP // 2,
                 spacing=6,
             )
         )
         self.beside.clicked.connect(teacher.set_beside_ready)
-        self.correction.entered.connect(teacher.correct)
-
-    def _known_scenes(self) -> list[str]:
-        model = self._live.slots.models.get(SCENE)
-        return [*self._teacher.scenes, *(model.labels if model else ())]
 
     def _record(self, name: str) -> None:
         self._teacher.record_take(name)
@@ -142,7 +147,9 @@ class ScenesPage(_Page):
         self.score.setText(
             teacher.score() if teacher.can_train else f"Record {needed}, then train."
         )
-        self.correction.setEnabled(self._live.listening)
+        if teacher.tick_went and teacher.needs_training and self.unticked.isHidden():
+            announce(self, _UNTICKED)
+        self.unticked.setVisible(teacher.tick_went)
 
     def _show_take(self) -> None:
         super()._show_take()
@@ -172,6 +179,8 @@ class SoundsPage(_Page):
                 self.refusal,
                 self.forget,
                 shrinkable(label(hint, quiet=True, wrap=True)),
+                self.correction,
+                self._correction_hint,
                 margin=GAP // 2,
                 spacing=6,
             )

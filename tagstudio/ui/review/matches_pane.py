@@ -13,6 +13,7 @@ from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, named, row, shrinkable
 from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.focus_order import offer_focus
 from tagstudio.ui.widgets.grid_model import GridItem
 from tagstudio.ui.widgets.label_entry import LabelEntry
 from tagstudio.ui.widgets.placeholder import Placeholder
@@ -139,7 +140,7 @@ class MatchesPane(QWidget):
         if not self.grid.isVisible():
             self._placeholder.say("")
             self._fit()
-            self.grid.setFocus()
+            offer_focus(self.grid)
         if self._entries is not matches.entries:
             self._entries = matches.entries
             names = (

@@ -84,6 +84,7 @@ def refuses_audio(context: Context) -> bool:
 
 class Demo(QObject):
     changed = Signal()
+    left = Signal()
     view_wanted = Signal(str, str)
     """A workspace, and the name of one of its tabs or none."""
 

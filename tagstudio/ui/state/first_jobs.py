@@ -51,7 +51,7 @@ class FirstJobs(QObject):
         super().__init__(context)
         self._context, self._library, self._importer = context, library, importer
         self._tagger, self._finder, self._live, self._leave_demo = tagger, finder, live, leave_demo
-        self._opening_microphone = self._scan_due = False
+        self._opening_microphone = self._file_offered = self._scan_due = False
         live.state_changed.connect(self._follow_microphone)
         tagger.models_changed.connect(self._follow_model)
 
@@ -167,10 +167,13 @@ class FirstJobs(QObject):
         live = self._live
         if live.listening and live.feed and live.feed.running:
             self._opening_microphone = False
+            if self._file_offered:
+                self._say("")
         elif self._opening_microphone and not live.listening and live.problem:
             self._opening_microphone = False
             use_file = self._offer("Use a File…", "listen_to_file")
             self._say("Live also works on a recording.", use_file, self._example("listen_live"))
+            self._file_offered = True
 
     def _offer(self, title: str, command: str) -> _Offer:
         return title, partial(self.command_wanted.emit, command)
@@ -179,4 +182,5 @@ class FirstJobs(QObject):
         return "Try an Example", partial(self.example_wanted.emit, EXAMPLES[command])
 
     def _say(self, text: str, offer: _Offer | None = None, other: _Offer | None = None) -> None:
+        self._file_offered = False
         self._context.noticed.emit(Notice(text, offer=offer, other_offer=other, topic=_TOPIC))

@@ -127,6 +127,8 @@ class Live(QObject):
         """
         waiting, problem = self.waiting and resume, self.problem
         self.stop()
+        if not (file or resume):
+            self._player.pause()  # the microphone would hear it, and Live has no button to stop it
         self.slots.prepare()
         self.file, before = file, self.feed
         self.waiting, self.problem = waiting, problem if waiting else ""
@@ -196,11 +198,15 @@ class Live(QObject):
                 self.start(resume=True)
             elif self.waiting:
                 self._retry.start()
-            elif bool(devices) == (self.problem == NO_MICROPHONE):
+            elif not self.file and bool(devices) == (self.problem == NO_MICROPHONE):
                 self._say("" if devices else self.problem or NO_MICROPHONE)
 
+        def failed(error: Exception) -> None:
+            if not self.file:  # whoever chose a file is not missing a microphone
+                self._explain(error)
+
         self._scanning = self._context.jobs.start(
-            scan, found, lane=Lane.LIVE, on_error=self._explain, replacing=self._scanning
+            scan, found, lane=Lane.LIVE, on_error=failed, replacing=self._scanning
         )
 
     def _device(self) -> Input:

@@ -35,13 +35,14 @@ class LiveSlots(QObject):
     choices: dict[str, Choice]
     models: dict[str, Model]
     """Those of the choices that have been loaded"""
-    scenes_met: tuple[str, ...]
+    met: tuple[str, ...]
+    """The scenes and taught sounds, in the order that gives each its colour"""
 
     def __init__(self, context: Context, tagger: Tagger) -> None:
         super().__init__(context)
         self._context, self._tagger = context, tagger
         self._loading: dict[str, Job] = {}
-        self.choices, self.models, self.scenes_met = dict(_DEFAULTS), {}, ()
+        self.choices, self.models, self.met = dict(_DEFAULTS), {}, ()
         tagger.model_reread.connect(self._follow_models)
 
     @property
@@ -55,10 +56,10 @@ class LiveSlots(QObject):
             if slot not in self.models and slot not in self._loading:
                 self._load(slot)
 
-    def meet(self, scenes: Iterable[str]) -> None:
-        """Give colours to those of these scenes that have none yet."""
-        self.scenes_met = tuple(dict.fromkeys([*self.scenes_met, *scenes]))
-        self._context.project.remember(keys.SCENES_MET, self.scenes_met)
+    def meet(self, names: Iterable[str]) -> None:
+        """Give colours to those of these that have none yet."""
+        self.met = tuple(dict.fromkeys([*self.met, *names]))
+        self._context.project.remember(keys.SCENES_MET, self.met)
 
     def choose(self, slot: str, choice: Choice) -> None:
         self.choices[slot] = choice
@@ -69,7 +70,7 @@ class LiveSlots(QObject):
     def open_project(self) -> None:
         project = self._context.project
         self.models, self._loading = {}, {}
-        self.scenes_met = project.recall(keys.SCENES_MET)
+        self.met = project.recall(keys.SCENES_MET)
         stored = {slot: project.recall(keys.live_model(slot)) for slot in SLOTS}
         self.choices = _DEFAULTS | {slot: c for slot, c in stored.items() if c is not None}
         self._follow_models()
@@ -91,7 +92,7 @@ class LiveSlots(QObject):
         def loaded(model: Model | None) -> None:
             # A new dict, as the listening thread may be reading the old one.
             others = {name: each for name, each in self.models.items() if name != slot}
-            if model and slot == SCENE and len(model.labels) <= MOST_SCENES:
+            if model and slot != SOUNDS and len(model.labels) <= MOST_SCENES:
                 self.meet(model.labels)
             self.models = others | ({slot: model} if model else {})
             self.changed.emit()

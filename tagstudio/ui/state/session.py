@@ -161,7 +161,7 @@ class Session(QObject):
     def leave_demo(self) -> None:
         """Go back to the user's own project, where an empty one shows the welcome."""
         if self.switch_project(own_project()):
-            self.demo.view_wanted.emit("browse", "")
+            self.demo.left.emit()
 
     def close(self) -> None:
         if self.context.project.closed:

@@ -79,6 +79,12 @@ class Teacher(QObject):
         return sum(name.casefold() not in READY_PLACES for name in self.scenes) < _STAND_ALONE
 
     @property
+    def tick_went(self) -> bool:
+        """Whether the ready scenes are left out, though the user never chose that."""
+        chosen = self._context.project.recall(keys.BESIDE_READY_SCENES)
+        return chosen is None and not self.beside_ready
+
+    @property
     def can_train(self) -> bool:
         return len(self.scenes) >= (1 if self.beside_ready else 2)
 
@@ -117,7 +123,9 @@ class Teacher(QObject):
 
         if refuses_audio(self._context):
             return
-        if scene.strip() and self._live.listening and (feed := self._live.feed):
+        if not (self._live.listening and (feed := self._live.feed)):
+            self._context.say("There is nothing to correct until it listens. Press Listen.")
+        elif scene.strip():
             start = max(feed.frames - CORRECTION_S * feed.rate_hz, 0)
             self._keep(Subject.SCENES, scene, feed, (start, feed.frames), ended)
 

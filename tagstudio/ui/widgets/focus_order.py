@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QDockWidget,
+    QLineEdit,
     QScrollArea,
     QTabWidget,
     QWidget,
@@ -71,6 +72,15 @@ def give_focus(widget: QWidget) -> None:
     for area in lineage(widget.parentWidget()):
         if isinstance(area, QScrollArea):
             area.ensureWidgetVisible(widget)
+
+
+def offer_focus(widget: QWidget) -> None:
+    """For a job's result, which may come at any time: a field that takes typing keeps the focus."""
+    window = widget.window()
+    now = window.focusWidget()
+    typing = isinstance(now, QLineEdit | QAbstractSpinBox) and now.isVisible()
+    if widget.isVisibleTo(window) and not typing:
+        widget.setFocus()
 
 
 def focus_inside(pane: QWidget) -> None:
