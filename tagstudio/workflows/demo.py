@@ -71,7 +71,8 @@ def make_stage(
 ) -> None:
     made, stage = made_stages(project), STAGES[name]
     if name not in made and made.keys() >= set(stage.needs):
-        id_ = stage.make(project, progress, run, *(made[need] for need in stage.needs))
+        with project.unrecorded():  # or Undo would take it back, in place of the user's last edit
+            id_ = stage.make(project, progress, run, *(made[need] for need in stage.needs))
         project.remember(keys.DEMO_STAGES, {**made, name: id_})
 
 
@@ -96,9 +97,8 @@ def _add_songs(project: Project, progress: Progress, _run: Run) -> int:
 
 
 def _add_folder(project: Project, folder: Path, tables: list[Path], progress: Progress) -> int:
-    with project.step(f"Add {folder.name}"):
-        id_ = recordings.ensure_collection(project, folder.name, str(folder.resolve()))
-        add_paths(project, [folder, *tables], id_, progress)
+    id_ = recordings.ensure_collection(project, folder.name, str(folder.resolve()))
+    add_paths(project, [folder, *tables], id_, progress)
     read_files(project, id_, progress)
     return id_
 
@@ -111,8 +111,11 @@ def _choose(
 
 
 def _train(project: Project, progress: Progress, run: Run, collection_id: int) -> int:
+    """A model from before an interruption, or from before the audio was made again, still holds."""
     collection = recordings.collection_by_id(project, collection_id)
-    model_id = train_collection(project, collection, _PLAN, progress, run).id
+    own = (e.id for e in results.list_models(project) if e.collection_id == collection_id)
+    earlier = next((i for i in own if results.read_model(project, i).recipe == _PLAN.recipe), None)
+    model_id = earlier or train_collection(project, collection, _PLAN, progress, run).id
     return _choose(project, progress, run, collection_id, model_id)
 
 

@@ -23,9 +23,9 @@ from tagstudio.synthetic.sounds import RATE_HZ, SyntheticClip
 Generator = Callable[[np.random.Generator, int], SyntheticClip]
 
 KINDS: dict[str, tuple[str, Generator]] = {
-    "music": ("Synthetic piece", piece),
-    "birds": ("Synthetic dawn", dawn),
-    "scenes": ("Synthetic scene", scene),
+    "music": ("Piece", piece),
+    "birds": ("Dawn", dawn),
+    "scenes": ("Scene", scene),
 }
 SOUGHT = "warbler"
 """The species of which the survey comes with a few boxes"""
@@ -66,7 +66,7 @@ def write_collection(
         moment = _FIRST_DAWN + timedelta(days=index // 12, minutes=20 * (index % 12))
         ending = f"_{moment:%Y%m%d_%H%M%S}" if kind == "birds" else f"-{index + 1:03}"
         _write_audio(table.parent / (name := f"synthetic-{kind}{ending}.wav"), clip.samples)
-        return name, ";".join(clip.labels), f"{title} {index + 1:02}"
+        return name, ";".join(clip.labels), f"{title} {index + 1:02} (synthetic)"
 
     rows = list(progress.track(thread_map(write, range(count)), count))
     with text_file(table) as file:

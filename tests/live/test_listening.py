@@ -192,6 +192,7 @@ def test_sounds_that_are_shown_together_differ_in_colour():
 def test_the_sound_check_names_each_fault_and_no_other(room, talk, faulty):
     findings = check_sound(np.float32(room)[None], np.float32(talk)[None], 48_000)
     assert [finding.topic for finding in findings if finding.advice] == faulty
+    assert any("clap" in finding.advice for finding in findings) == ("Bandwidth" in faulty)
 
 
 def test_one_take_each_trains_but_cannot_be_scored(scenes_table):

@@ -1,9 +1,16 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
+from tagstudio.pipeline.predict import score_samples
 from tagstudio.project import finds, results
 from tagstudio.running.worker import Worker, run_here
 from tagstudio.synthetic import survey
+from tagstudio.synthetic.scenes import walk
+from tagstudio.synthetic.sounds import RATE_HZ
+from tagstudio.ui.models.description import facts
 from tagstudio.ui.settings import default_project, demo_project
 from tagstudio.ui.state.live_slots import SCENE
 from tagstudio.workflows import demo
@@ -44,6 +51,8 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     click(panes.welcome.cards["survey"].example_button)
     settle(qtbot, window)
     assert not audit(guide)
+    assert len(session.library.collections) == 5
+    assert not window.commands["undo"].isEnabled()
     assert panes.calls.detected.isVisible()
     assert {"warbler", "triller"} < set(cells(panes.calls.detected.table, 0))
     go("review")
@@ -56,7 +65,9 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     calendar = panes.calls.calendar.model.calendar
     assert (len(calendar.sites), len(calendar.days), calendar.gaps) == (4, 10, 3)
     assert len(calendar.troubled("silent")) == 2
+    session.library.select([*session.library.recordings][-1:])
     go("matches")
+    assert [box.segment.label for box in session.boxes.in_view.values()][:3] == ["warbler"] * 3
     assert session.matches.total > 20
     QTest.keyClick(panes.calls.matches.grid, "y")
     go("tags")
@@ -70,7 +81,12 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     assert 0.7 < summary.measures["macro_auc"] < 0.999
     click(guide.steps["live"])
     qtbot.waitUntil(lambda: SCENE in session.live.predictions, timeout=30_000)
-    assert "café" in session.live.slots.models[SCENE].labels
+    model = session.live.slots.models[SCENE]
+    unnamed = replace(model, trained_on=replace(model.trained_on, name="…"))
+    assert "from 20 recordings. It listens" in facts(unnamed)
+    for number, stay in enumerate(walk(np.random.default_rng(9)).reshape(5, 1, -1)):
+        scores, _novelty = score_samples(model, 0.1 * stay.astype("f4"), RATE_HZ)
+        assert model.labels[scores.argmax()] == ("street", "park", "rain", "café", "office")[number]
     assert not banners(window)
 
     click(guide.leave_button)

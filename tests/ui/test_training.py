@@ -51,7 +51,7 @@ def test_open_train_tag_evaluate_quit_and_reopen(qtbot, open_window, music_table
     current = window.session.library.current
     (expected,) = predict(music_model, [current.path])
     bars = [bar for bar in window.panes.tags.bars.bar_model.bars if not bar.heading]
-    assert current.title == "Synthetic piece 06"
+    assert current.title == "Piece 06 (synthetic)"
     assert {bar.label: bar.probability for bar in bars} == dict(
         zip(music_model.labels, expected.pooled.tolist(), strict=True)
     )

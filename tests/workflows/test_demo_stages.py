@@ -4,7 +4,7 @@ import pytest
 
 from tagstudio.errors import Cancelled
 from tagstudio.progress import Progress
-from tagstudio.project import recordings, results
+from tagstudio.project import keys, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.workflows import demo
 from tagstudio.workflows.adding import add_paths
@@ -32,8 +32,10 @@ def test_an_earlier_demo_keeps_its_work_and_gains_the_default_recipe(project, tm
     add_paths(project, [write_collection(tmp_path, "music", 8)])
     (music,) = recordings.list_collections(project)
     choose_model(project, music.id, train_collection(project, music, QUICK).id)
-    for name in ("music", "music model", "music model"):
-        demo.make_stage(project, name)
+    for _ in range(2):
+        project.remember(keys.DEMO_STAGES, {})
+        for name in ("music", "music model", "music model"):
+            demo.make_stage(project, name)
     assert recordings.list_collections(project) == [music]
     assert len(recordings.list_recordings(project, music.id)) == 8
     assert len(results.list_models(project)) == 2

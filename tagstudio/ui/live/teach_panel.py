@@ -164,6 +164,8 @@ class SoundsPage(_Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Subject.SOUNDS, "Name a sound, like clap", ("Sound", "Tries"))
         self.forget.setText("Remove Sound")
+        self.correction.setPlaceholderText(prompt := "Wrong scene, it is…")
+        self.correction.setAccessibleName(prompt)
         self.cue = shrinkable(label(scale=1.6, wrap=True))
         hint = (
             "For a clap, keys or a whistle. Make it once each time that it says Now. After the "

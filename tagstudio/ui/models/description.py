@@ -14,9 +14,9 @@ def card_text(card: Card) -> str:
 def facts(model: Model) -> str:
     data = count(len(model.labels), *(("class", "classes") if model.single_label else ("label",)))
     if model.trained_on.recordings:
-        data += (
-            f", from {count(model.trained_on.recordings, 'recording')} of {model.trained_on.name}"
-        )
+        data += f", from {count(model.trained_on.recordings, 'recording')}"
+        if any(map(str.isalnum, model.trained_on.name)):  # a site's name is hidden
+            data += f" of {model.trained_on.name}"
     if model.front_end is None:
         return f"{data}. It takes ready features with {model.frame_values} columns."
     pooled = "highest" if model.pooling == "max" else "mean"

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tagstudio.project import finds
 from tagstudio.running.worker import Worker
 from tagstudio.ui.settings import is_demo
 from tagstudio.ui.state.context import Context
@@ -178,6 +179,8 @@ class Demo(QObject):
 
     def _show_stage(self, needs: Sequence[str]) -> None:
         """Have the panes read what a stage has stored. Its first need is its collection, if any."""
+        if not needs or self._made.get(needs[0]) == self._library.collection_id:
+            self._library.reload()
         if needs and self._made.get(needs[0]) == self._library.collection_id:
             self._tagger.refresh(reread=True)
             self._survey.reload()
@@ -195,8 +198,11 @@ class Demo(QObject):
             return
         if self.step == "evaluation":
             self._evaluations.choose([id_])
-        elif self.step == "matches" and not (self._matches.find and self._matches.find.id == id_):
-            self._matches.reopen(id_)
+        elif self.step == "matches":
+            examples = finds.read_find(self._context.project, id_).examples
+            self._library.select([recording_id for recording_id, _box in examples[:1]])
+            if not (self._matches.find and self._matches.find.id == id_):
+                self._matches.reopen(id_)
         elif self.step == "live":
             from tagstudio.workflows.demo_audio import walk_path
 
