@@ -47,6 +47,7 @@ def boxed(**box):
         (json.dumps({"time_exp": 1, "annotation": [[]]}), "Call 1 of dawn is not valid"),
         (jams(OBSERVED | {"time": 9e9, "duration": 9e9}), "more than 300 years"),
         ("start,end\n1,9e9 min", "Line 2: it ends at 5.4e\\+11 s"),
+        ("start,end,channel\n1,2,1e18", "Line 2: its channel is beyond"),
         ("1\t2\towl\n\\\t1\t9e11", "Line 1: it reaches 9e\\+11 Hz"),
         ('start,end,label\n1,2,"a"b', "Line 2 has a stray or unclosed quote, or"),
         ("start,end" + ",x" * 3000 + "\n1,2" * 2000, "The header has 3,002 columns"),

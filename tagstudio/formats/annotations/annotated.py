@@ -24,6 +24,7 @@ LARGEST_NUMBER = 1e18
 LARGEST_RATE_HZ = 1e8
 
 _LATEST_S = _HIGHEST_HZ = 1e10
+_MOST_CHANNELS = 65_535
 
 _TABLE_ENDING = re.compile(
     r"(\.table\.\d+|\.birdnet|\.audacity|\.labels)?"
@@ -83,6 +84,8 @@ def beyond_limits(segment: Segment) -> str:
         return f"it ends at {segment.end_s:.3g} s, after more than 300 years"
     if (top_hz := segment.high_hz or segment.low_hz or 0) >= _HIGHEST_HZ:
         return f"it reaches {top_hz:.3g} Hz, which is no sound"
+    if (segment.channel or 0) >= _MOST_CHANNELS:
+        return f"its channel is beyond the {_MOST_CHANNELS:,} that a file can have"
     return ""
 
 
