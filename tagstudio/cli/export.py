@@ -12,8 +12,10 @@ from tagstudio.cli.console import (
     collection_option,
     overwrite_option,
     reporting,
+    say,
     thresholds_option,
 )
+from tagstudio.cli.findings import why_empty
 from tagstudio.outputs import claim_output
 from tagstudio.survey.occupancy import HistoryRule
 from tagstudio.workflows.project_tables import TABLES, write_table
@@ -55,7 +57,7 @@ def export(
     with read_project(project_path) as project, reporting(bool(out)) as progress:
         collections = choose_collections(project, collection)
         with target.writing() if target else nullcontext(sys.stdout) as file:
-            write_table(
+            has_rows = write_table(
                 project,
                 table,
                 collections,
@@ -65,3 +67,5 @@ def export(
                 thresholds=thresholds,
                 rule=rule,
             )
+        if not has_rows:
+            say("\n".join(why_empty(project, table, collections, thresholds)))

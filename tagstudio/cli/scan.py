@@ -12,7 +12,11 @@ from tagstudio.cli.console import (
     reporting,
     scheduler_option,
 )
-from tagstudio.workflows.projects import open_project
+from tagstudio.cli.findings import findings
+from tagstudio.project import recordings, scans
+from tagstudio.workflows.projects import choose_collections, open_project
+from tagstudio.workflows.ready import project_model
+from tagstudio.workflows.surveys import read_survey
 
 
 @click.command()
@@ -34,5 +38,10 @@ def scan(project_path: Path, model: Path, **options: Any) -> None:
     """
     opened = open_project(project_path, "`tagstudio scan`", create=False)
     with Project(opened) as project, reporting() as progress:
-        for name, count in project.scan(model, progress=progress, **options).items():
-            progress.note(f"{name}: recordings searched with {model.stem}: {count:,}.")
+        project.scan(model, progress=progress, **options)
+        model_id = project_model(opened, model)
+        for each in choose_collections(opened, options["collection"]):
+            own = next(s for s in scans.list_scans(opened, each.id) if s.model_id == model_id)
+            survey = read_survey(opened, each.id, own, recordings.list_recordings(opened, each.id))
+            searched = f"recordings searched with {model.stem}: {len(survey.efforts.seconds):,}"
+            progress.note(f"{each.name}: {searched}. {findings(survey)}")

@@ -1,7 +1,7 @@
 """A small spectrogram of one box and its surroundings, at the resolution that suits the box."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,10 @@ _SHAPE = (96, 160)
 _TIME_MARGIN, _BAND_MARGIN = 0.4, 0.25
 _PASSAGE_MARGIN = 0.05
 _PASSAGE_TOP_HZ = 14_000
-_LOWEST_ROOT = 0.04
+_PASSAGE_BOTTOM_HZ, _KNEE_SHARE = 20, 0.05
+"""The axis of a passage is linear below this share of its top, and logarithmic above."""
+_WHOLE_BAND_HZ = (150, 12_000)
+_BACKGROUND_ROWS, _NOISE_DB, _SILENT_DB, _HEADROOM_DB = 15, 3, 80, 4
 _MOST_SAMPLES = 1 << 23
 _LEAST_CONTRAST_DB, _MOST_CONTRAST_DB = 15, 60
 
@@ -32,7 +35,7 @@ class Closeup:
 
 
 def draw_closeup(reader: Reader, segment: Segment, shape: tuple[int, int] = _SHAPE) -> Closeup:
-    """A segment without a band gets a frequency axis that is finer at the bottom."""
+    """A segment without a band gets a logarithmic frequency axis, and an even background."""
     height, columns = shape
     rate_hz, banded = reader.info.rate_hz, segment.high_hz is not None
     box_s = min(max(segment.seconds, 16 / rate_hz), _MOST_SAMPLES / rate_hz)
@@ -54,21 +57,47 @@ def draw_closeup(reader: Reader, segment: Segment, shape: tuple[int, int] = _SHA
         [_rows(block, hz * size / rate_hz) for block in power_blocks(mono, size, hop)]
     )
     level_db = decibels(power.reshape(columns, pooled, height).max(axis=1).T, 1e-20)
+    if not banded:
+        level_db = _above_background(level_db)
     left = max(0.5 - box_s * rate_hz / shown / 2, 0)
     rows = slice(int(top * height), int(bottom * height) + 1)
     inside = level_db[rows, int(left * columns) : int((1 - left) * columns) + 1]
-    floor_db = max(np.quantile(level_db, 0.3), inside.max() - _MOST_CONTRAST_DB)
-    shades = (level_db - floor_db) / max(inside.max() - floor_db, _LEAST_CONTRAST_DB)
+    # In a passage, one click must not set the contrast.
+    peak_db = inside.max() if banded else np.quantile(inside, 0.995) + _HEADROOM_DB
+    floor_db = max(np.quantile(level_db, 0.3), peak_db - _MOST_CONTRAST_DB)
+    shades = (level_db - floor_db) / max(peak_db - floor_db, _LEAST_CONTRAST_DB)
     levels, band_hz = np.rint(255 * shades.clip(0, 1)).astype(np.uint8), (hz[-1], hz[0])
     return Closeup(levels, (left, top, 1 - left, bottom), shown / rate_hz, band_hz)
+
+
+def without_nominal_band(segment: Segment, rate_hz: int) -> Segment:
+    """Drop a band that is just all that a detector listens to, as in BirdNET's Raven tables."""
+    low_hz, high_hz = _WHOLE_BAND_HZ
+    whole = (segment.low_hz or 0) <= low_hz and (segment.high_hz or 0) >= high_hz
+    nominal = whole and segment.seconds >= 1 and rate_hz <= 96_000
+    return replace(segment, low_hz=None, high_hz=None) if nominal else segment
+
+
+def _above_background(level_db: Array) -> Array:
+    """(rows, columns), without the slope of the noise, whose rumble would outshine a faint call.
+
+    The background is a median over neighbouring rows too, so that a steady tone stays.
+    """
+    quiet_db = np.pad(np.quantile(level_db, 0.3, axis=1), _BACKGROUND_ROWS // 2, mode="edge")
+    around = np.lib.stride_tricks.sliding_window_view(quiet_db, _BACKGROUND_ROWS)
+    # Rows that are all but silent, as above a codec's limit, are not lifted.
+    background_db = np.maximum(np.median(around, axis=1), level_db.max() - _SILENT_DB)
+    above: Array = np.maximum(level_db - background_db[:, None], _NOISE_DB)
+    return above
 
 
 def _frequencies(segment: Segment, rate_hz: int, height: int) -> tuple[Array, tuple[float, float]]:
     """Each row's frequency from the top, and where the box's upper and lower edges lie."""
     if segment.high_hz is None:
         top_hz = rate_hz / 2 if rate_hz > 96_000 else min(rate_hz / 2, _PASSAGE_TOP_HZ)
-        # Squares, and not octaves, which would crowd a bird's song into the top rows.
-        return top_hz * np.linspace(1, _LOWEST_ROOT, height) ** 2, (0, 1)
+        # Plain octaves would crowd a bird's song into the top rows.
+        knee_hz, bottom_hz = _KNEE_SHARE * top_hz, min(_PASSAGE_BOTTOM_HZ, top_hz / 500)
+        return np.geomspace(top_hz + knee_hz, bottom_hz + knee_hz, height) - knee_hz, (0, 1)
     high_hz = min(max(segment.high_hz, 1), rate_hz / 2)
     low_hz = min(segment.low_hz or 0, 0.98 * high_hz)
     more_hz = _BAND_MARGIN * (high_hz - low_hz)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from tagstudio.ui.live.pane import LivePane
     from tagstudio.ui.train.pane import TrainPane
     from tagstudio.ui.viewer.pane import ViewerPane
+    from tagstudio.ui.widgets.spectrogram_grid import SpectrogramGrid
 
 
 class Panes(QStackedWidget):
@@ -107,6 +108,15 @@ class Panes(QStackedWidget):
     @property
     def reviewing(self) -> bool:
         return "calls" in vars(self) and self.calls.review.isVisible()
+
+    @property
+    def grid(self) -> "SpectrogramGrid | None":
+        """That of Review or of an open search, while its tab is in view."""
+        if self.reviewing:
+            return self.calls.review.grid
+        built = (vars(self)[name].matches for name in ("browse", "calls") if name in vars(self))
+        shown = (pane.grid for pane in built if pane.isVisible() and self._session.matches.find)
+        return next(shown, None)
 
     def reset_sizes(self) -> None:
         self._listening.reset()

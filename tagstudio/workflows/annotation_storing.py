@@ -55,6 +55,8 @@ class Stored:
     tables: int = 0
     recording_id: int | None = None
     """The first recording that a table named"""
+    scan: tuple[int, int] | None = None
+    """The ids of the collection and of the last source that got a detector's results"""
 
 
 class TableWriter:
@@ -126,6 +128,7 @@ class TableWriter:
             if detections or (table.scored and not any(each.count for each in rows)):
                 lengths_s = [each.end_s - each.start_s for each in detections]
                 scans.set_window(db, source_id, median(lengths_s or [0]))
+                self._stored.scan = self._collection_id, source_id
             scans.replace_verdicts(db, source_id, id_, str, verdicts)
             self._stored.boxes += boxes.replace_imported(db, source_id, id_, drawn)
             spell.remember_species(db)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
 from functools import cache, partial
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import IO
 
@@ -55,8 +55,11 @@ def write_table(
     positions: bool = False,
     thresholds: Mapping[str, float] | None = None,
     rule: HistoryRule | None = None,
-) -> None:
-    """Write one of `TABLES` as CSV, to a stream or to a file that appears only once it is whole."""
+) -> bool:
+    """Write one of `TABLES` as CSV, to a stream or to a file that appears only once it is whole.
+
+    Returns whether it has any row under its header.
+    """
     folder = target.parent if isinstance(target, Path) else None
     rows = table_rows(
         project,
@@ -69,7 +72,9 @@ def write_table(
         rule=rule,
     )
     with spreadsheet_file(target) if isinstance(target, Path) else nullcontext(target) as file:
-        write_rows(file, rows)
+        start = list(islice(rows, 2))
+        write_rows(file, chain(start, rows))
+    return len(start) > 1
 
 
 def table_rows(

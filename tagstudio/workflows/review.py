@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tagstudio.dataset import ABSENT, PRESENT
+from tagstudio.parts import Array
 from tagstudio.pipeline.predict import was_trained_on
 from tagstudio.progress import SILENT, Progress
 from tagstudio.project import recordings, results, scans
@@ -35,10 +36,18 @@ class ReviewQueue:
     sampled: Mapping[str, Detections] = field(default_factory=dict)
     """For a random sample, each label's windows from which it was drawn"""
     efforts: Efforts = field(default_factory=lambda: Efforts.of(()))
+    spare: frozenset[int] = frozenset()
+    """The positions of those that need no verdict, since their place has been confirmed"""
+
+    def open_positions(self) -> Array:
+        """Of the items that still need a verdict."""
+        needed = self.items.verdict == UNREVIEWED
+        needed[list(self.spare)] = False
+        return np.flatnonzero(needed)
 
     def next_open(self, start: int) -> int | None:
-        """The position of the next item without a verdict, wrapping round at the end."""
-        left = np.flatnonzero(self.items.verdict == UNREVIEWED)
+        """The next of `open_positions`, wrapping round at the end."""
+        left = self.open_positions()
         return int(left[np.searchsorted(left, start) % len(left)]) if len(left) else None
 
     def position_of(
@@ -95,12 +104,19 @@ def build_queue(
     return with_verdicts(ReviewQueue(choice, scope, items, more, sampled, efforts), survey.verdicts)
 
 
-def with_verdicts(queue: ReviewQueue, verdicts: Detections) -> ReviewQueue:
-    """Where presence is being confirmed, a yes also drops that place's other items."""
+def with_verdicts(queue: ReviewQueue, verdicts: Detections, fixed: int = 0) -> ReviewQueue:
+    """Where presence is being confirmed, a yes also drops that place's other items.
+
+    The first `fixed` items keep their positions, and become spare instead.
+    """
+    spare = frozenset[int]()
     items = replace(queue.items, verdict=verdicts_on(queue.items, verdicts))
     if queue.choice.order in PRESENCE and len(items):
-        items = items[queues.unsettled(items, queue.efforts, queue.choice.order)]
-    return replace(queue, items=items)
+        stay = queues.unsettled(items, queue.efforts, queue.choice.order)
+        spare = frozenset(np.flatnonzero(~stay[:fixed]).tolist())
+        stay[:fixed] = True
+        items = items[stay]
+    return replace(queue, items=items, spare=spare)
 
 
 def reread_verdicts(

@@ -301,12 +301,24 @@ def test_a_table_is_read_again_with_other_columns():
         assert table("boxes", "label") == [(label,)]
 
 
+def test_an_empty_table_says_why_and_what_to_do():
+    add(audio("a.wav"))
+    assert "Run `tagstudio scan`" in run("export", "p.tagstudio", "survey").stderr
+    write("a.BirdNET.results.csv", BIRDNET, "0,3,Strix aluco,Owl,0.4")
+    add("a.BirdNET.results.csv")
+    assert not run("export", "p.tagstudio", "survey").stderr
+    said = run("export", "p.tagstudio", "survey", "--threshold", 0.9).stderr
+    assert all(part in said for part in ("has no rows", "the best is 0.40", "lower --threshold"))
+
+
 def test_a_scan_resumes_and_needs_the_project_to_itself(music_model):
     save_model(music_model, Path("m.tsmodel"))
     add(audio("a.wav"))
     run("scan", "p.tagstudio", "m.tsmodel")
     add(audio("b.wav", 1))
-    assert "searched with m: 2." in run("scan", "p.tagstudio", "m.tsmodel").stderr
+    said = run("scan", "p.tagstudio", "m.tsmodel").stderr
+    found = sum(int(count) for (count,) in table("species", "detections"))
+    assert f"searched with m: 2. Detections: {found}." in said
     with Project(Path("p.tagstudio"), "a TagStudio window") as project:
         assert len(scans.list_scans(project, 1)) == 1
         assert "open in a TagStudio window" in run("scan", "p.tagstudio", "m", status=1).stderr

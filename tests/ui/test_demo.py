@@ -56,6 +56,8 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     assert panes.calls.detected.isVisible()
     assert {"warbler", "triller"} < set(cells(panes.calls.detected.table, 0))
     go("review")
+    assert session.review.shown == session.review.current
+    assert session.library.current.id == session.review.current.recording_id
     QTest.keyClick(panes.calls.review.grid, "y")
     settle(qtbot, window)
     assert session.survey.verdict_count == 1
@@ -67,7 +69,9 @@ def test_each_step_of_the_guide_shows_a_result_and_nothing_is_made_twice(qtbot, 
     assert len(calendar.troubled("silent")) == 2
     session.library.select([*session.library.recordings][-1:])
     go("matches")
-    assert [box.segment.label for box in session.boxes.in_view.values()][:3] == ["warbler"] * 3
+    assert session.boxes.label_counts["warbler"] >= 3
+    grid = panes.calls.matches.grid
+    assert session.library.current.path == grid.cells.items[grid.currentIndex().row()].path
     assert session.matches.total > 20
     QTest.keyClick(panes.calls.matches.grid, "y")
     go("tags")

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -6,6 +8,7 @@ from PySide6.QtTest import QTest
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.outputs import claim_output
 from tagstudio.project import boxes
+from tagstudio.project.recordings import Place, set_places
 from tagstudio.segments import Segment
 from tagstudio.ui import dialogs
 from tagstudio.ui.calls.scan_dialog import ScanDialog
@@ -72,7 +75,8 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
         ("a.wav", 1.5),
     }
     assert pane.total.text().startswith("5 matches from 0.")
-    assert len(searched.panes.viewer.overlay.matches.segments) == 2
+    outlined = {"a.wav": 2, "b.wav": 3}[shown(pane)[0][0]]
+    assert len(searched.panes.viewer.overlay.matches.segments) == outlined
     ahead = pane._items(session.matches.next_page)
     assert ahead
     assert not any(
@@ -89,6 +93,13 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
     choose(pane.order, "Best per recording")
     settle(qtbot, searched)
     assert [{name for name, _ in shown(pane)[n : n + 2]} for n in (0, 2, 4)] == [set(UPS)] * 3
+    places = {
+        r.id: Place("Marsh", started=datetime(2026, 5, 1, 5)) for r in session.library.selected
+    }
+    session.context.edit("Place", lambda project: set_places(project, places))
+    settle(qtbot, searched)
+    item = pane.grid.cells.items[pane.grid.currentIndex().row()]
+    assert (item.caption, item.note[:13]) == ("Marsh", "1 May 05:00:0")
     pane.slider.setValue(pane.slider.maximum())
     assert session.matches.total > 20
     assert pane.total.text().startswith(f"{session.matches.total} matches")
@@ -97,8 +108,11 @@ def test_matches_come_best_first_and_lead_to_their_sound(qtbot, searched):
 def test_the_keyboard_alone_answers_turns_pages_and_accepts(qtbot, searched):
     pane, project = searched.panes.calls.matches, searched.session.context.project
     first = shown(pane)
-    for keys in ("Y", "N", "Backspace"):
+    viewer, library = searched.panes.viewer, searched.session.library
+    for keys, row in (("Y", 1), ("N", 2), ("Backspace", 1)):
+        viewer.spectrogram.setFocus()
         key(qtbot, searched, keys)
+        assert (library.current.path.name, round(viewer.highlight.getRegion()[0], 1)) == first[row]
     assert verdicts(pane)[:3] == [PRESENT, None, None]
     assert len(boxes.boxes_in(project, 1)) == 2  # elsewhere Backspace deletes the chosen boxes
     for keys in ("Y", "Y", "Y", "Y", "Shift+N"):
@@ -158,6 +172,17 @@ def test_a_kept_search_scans_and_its_file_serves_another_project(
     assert sorted(round(item.start_s, 1) for item in session.review.queue.items) == sorted(
         [*UPS["a.wav"], *UPS["b.wav"]]
     )
+
+    searched.panes.calls.setCurrentWidget(searched.panes.calls.boxes)
+    session.library.select([1])
+    settle(qtbot, searched)
+    session.boxes.draw(Segment(4.2, 4.4, 2000, 6000))  # nothing but noise
+    settle(qtbot, searched)
+    searched.panes.calls.boxes.table.selectAll()
+    searched.commands["accept_guess"].trigger()
+    settle(qtbot, searched)
+    assert [box.segment.label for box in session.boxes.in_view.values()] == ["up", "up", ""]
+    assert "no guess for 1 chosen box" in banners(searched)
 
     session.switch_project(card.parent / "other.tagstudio")
     drop(qtbot, searched, card / "b.wav")

@@ -11,13 +11,16 @@ from tagstudio.pipeline.train import train
 from tagstudio.project.passages import collection_dataset
 from tagstudio.project.recordings import set_places
 from tagstudio.project.results import read_model
+from tagstudio.segments import Segment
 from tagstudio.survey.queues import Scope
+from tagstudio.ui.calls.export_dialog import ExportDialog
 from tagstudio.ui.calls.scan_dialog import ScanDialog
 from tagstudio.ui.widgets.grid_delegate import button_areas
 from tagstudio.workflows.demo_audio import write_collection
 from tagstudio.workflows.scan_thresholds import ALL_LABELS
 from tests.support import QUICK, hiss, write_wav
 from tests.ui.driving import (
+    banners,
     choose,
     click,
     click_button,
@@ -49,6 +52,14 @@ def answer(qtbot, window, *keys):
         settle(qtbot, window)
 
 
+def on_spectrogram(window):
+    viewer = window.panes.viewer
+    (start_s, end_s), (left_s, right_s) = viewer.highlight.getRegion(), viewer.spectrogram.span_s
+    assert viewer.highlight.isVisible()
+    assert left_s <= start_s < end_s <= right_s
+    return start_s
+
+
 def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     qtbot, birdnet, open_window, speaker
 ):
@@ -61,6 +72,8 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     birdnet.close()
 
     window = open_window()
+    settle(qtbot, window)
+    assert (on_spectrogram(window), window.session.player.playing) == (33, False)
     review = window.panes.calls.review
     assert review.isVisible()
     assert (window.session.review.current.start_s, review.tally.text()) == (
@@ -72,6 +85,7 @@ def test_a_review_goes_by_keyboard_resumes_and_feeds_results_and_training(
     qtbot.keyClicks(review.other, "tit")
     qtbot.keyClick(review.other, Qt.Key.Key_Return)
     settle(qtbot, window)
+    assert review.grid.cells.items[2].caption == "→ Tit"
 
     summary = window.panes.calls.summary
     window.panes.calls.setCurrentWidget(summary)
@@ -178,6 +192,58 @@ def test_the_spectrogram_shows_the_detections_and_centres_on_the_current_one(qtb
     assert len(pane.grid.cells.items) == 5
     birdnet.panes.calls.setCurrentIndex(0)
     assert not viewer.detections.isVisible()
+
+
+def test_keys_keep_their_meaning_and_change_only_what_is_in_view(qtbot, birdnet):
+    boxes, tabs, picture = (
+        birdnet.session.boxes,
+        birdnet.panes.calls,
+        birdnet.panes.viewer.spectrogram,
+    )
+    boxes.draw(Segment(1, 2, 1000, 2000))
+    grid = open_review(qtbot, birdnet, "Wren").grid
+    for key, at_s in (("Y", 12), ("Backspace", 0), ("Shift+N", None)):
+        picture.setFocus()
+        answer(qtbot, birdnet, key)
+        assert at_s in (on_spectrogram(birdnet), None)
+    assert [item.verdict for item in grid.cells.items] == [ABSENT] * 4
+    at_s = on_spectrogram(birdnet)
+
+    tabs.setCurrentWidget(tabs.detected)
+    picture.show_span(20, 30)
+    picture.setFocus()
+    answer(qtbot, birdnet, "Backspace", "Del")
+    assert len(boxes.in_view) == 1
+    assert "out of view" in banners(birdnet)
+    answer(qtbot, birdnet, "Z", "Backspace")
+    assert not boxes.in_view
+    assert "Deleted 1 box" in banners(birdnet)
+    tabs.setCurrentWidget(tabs.review)
+    settle(qtbot, birdnet)
+    assert on_spectrogram(birdnet) == at_s
+
+
+def test_new_results_are_shown_and_are_what_export_offers(qtbot, birdnet, tmp_path):
+    table = tmp_path / "A_20260501_045930.other.csv"
+    table.write_text("file,start,end,label,score\nA_20260501_045930.wav,3,6,Owl,0.9\n")
+    drop(qtbot, birdnet, table)
+    assert "Imported 1 detection" in banners(birdnet)
+    assert [row[0] for row in birdnet.panes.calls.detected.table.sheet_model.sheet.rows] == ["Owl"]
+    birdnet.commands["export_annotations"].trigger()
+    dialog = birdnet.findChild(ExportDialog)
+    assert dialog.scope.currentText() == "Detections of *.other.csv, with verdicts"
+    dialog.reject()
+
+
+def test_confirming_presence_leaves_the_page_in_place(qtbot, window, tmp_path):
+    plant(qtbot, window, tmp_path, 2, 1, 3, lambda *_: False)
+    pane = open_review(qtbot, window, order="Confirm presence per site")
+    answer(qtbot, window, "Shift+N")  # so each species offers two
+    page = [item.place for item in pane.grid.cells.items]
+    answer(qtbot, window, "Y")
+    assert [item.place for item in pane.grid.cells.items] == page
+    assert [item.spare for item in pane.grid.cells.items] == [False, True, False, False]
+    assert (pane.grid.chosen_rows(), pane.tally.text()) == ([2], "1 yes · 0 no · 2 left")
 
 
 def plant(qtbot, window, folder, species, sites, each, wrong):

@@ -149,7 +149,7 @@ def test_relabelling_takes_the_suggestion_and_a_new_label_takes_a_step(qtbot, su
     pane = open_review(qtbot, survey, "Tawny Owl")
 
     def corrected():
-        return [(item.verdict, item.caption.partition(" → ")[2]) for item in pane.grid.cells.items]
+        return [(item.verdict, item.caption.partition("→ ")[2]) for item in pane.grid.cells.items]
 
     def relabel(text):
         survey.activateWindow()

@@ -85,6 +85,12 @@ def test_a_card_gets_its_first_calls_boxed_and_no_species_unasked(
     window.findChild(ScanDialog).reject()
     settle(qtbot, window)
     assert not (len(session.tagger.scores) or scans.list_scans(project, id_))
+    session.first_jobs.survey([card])
+    settle(qtbot, window)
+    assert "names the species" in banners(window)
+    session.review.scan()
+    settle(qtbot, window)
+    assert "names the species" not in banners(window)
 
 
 def test_dead_ends_offer_a_next_step_and_a_microphone_names_the_room(

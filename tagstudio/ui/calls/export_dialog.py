@@ -12,7 +12,8 @@ from tagstudio.workflows.export_scopes import export_scopes
 
 
 class ExportDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, what: str = "boxes") -> None:
+        """It begins on the first scope of `what`, which is `boxes` or `detections`."""
         super().__init__(parent)
         self.setWindowTitle("Export Annotations")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -26,6 +27,9 @@ class ExportDialog(QDialog):
             survey=session.survey.survey,
         )
         self.scope = basics.combo("What to export", ((s.title, s.title) for s in self._scopes))
+        self.scope.setCurrentIndex(
+            next((n for n, s in enumerate(self._scopes) if s.what == what), 0)
+        )
         self.kind = basics.combo("Format", ((kind.title, key) for key, kind in FORMATS.items()))
         self.together = basics.check_box(
             "All recordings in one file", "Otherwise each gets its own, in a folder."

@@ -1,13 +1,14 @@
 """The Calls menu. Its plain keys work only while the Calls workspace is on show."""
 
-from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.ui import dialogs
 from tagstudio.ui.calls.export_dialog import ExportDialog
 from tagstudio.ui.calls.scan_dialog import ScanDialog
+from tagstudio.ui.commands.answers import ANSWERS, on_grid
 from tagstudio.ui.commands.command import (
     SEPARATOR,
     Command,
     Menu,
+    Question,
     has_audio,
     has_audio_model,
     has_collection,
@@ -16,7 +17,9 @@ from tagstudio.ui.commands.command import (
 from tagstudio.ui.commands.find import FIND
 from tagstudio.ui.dialogs import ask_files, ask_folder
 from tagstudio.ui.library.effort_dialog import EffortDialog
-from tagstudio.ui.state.boxes import HOTKEYS
+from tagstudio.ui.state.boxes import HOTKEYS, TOPIC
+from tagstudio.ui.state.context import Notice
+from tagstudio.ui.widgets.selection import shows_chosen
 from tagstudio.ui.workspace_window import WorkspaceWindow
 
 
@@ -24,33 +27,58 @@ def _chosen(w: WorkspaceWindow) -> int:
     return len(w.session.boxes.selection) if w.workspace == "calls" else 0
 
 
-def _reviewing(w: WorkspaceWindow) -> object:
-    return w.panes.reviewing and w.session.review.current
+def _in_sight(w: WorkspaceWindow) -> bool:
+    """Whether the chosen boxes can be seen: all on the spectrogram, or else in their list."""
+    boxes, picture = w.session.boxes, w.panes.viewer.spectrogram
+    (left_s, right_s), heights = picture.view.viewRange()
+    low_hz, high_hz = picture.axis.hz(heights).tolist()
+
+    def on_picture(id_: int) -> bool:
+        box = boxes.in_view[id_].segment
+        in_band = box.high_hz is None or (low_hz <= box.high_hz and (box.low_hz or 0) <= high_hz)
+        return left_s <= box.end_s and box.start_s <= right_s and in_band
+
+    here = boxes.in_view.keys() >= set(boxes.selection)
+    if here and picture.isVisible() and all(map(on_picture, boxes.selection)):
+        return True
+    tabs = w.panes.calls
+    return shows_chosen(tabs.gallery.view) or (here and shows_chosen(tabs.boxes.table))
+
+
+def _if_seen(change: Question) -> Question:
+    def run(w: WorkspaceWindow) -> None:
+        # A box that has just been drawn is chosen before it is loaded.
+        if w.session.boxes.just_made or _in_sight(w):
+            change(w)
+        else:
+            text = "Nothing was changed: a chosen box is out of view. Z zooms to it."
+            w.session.context.noticed.emit(Notice(text, topic=TOPIC))
+
+    return run
+
+
+_delete = _if_seen(lambda w: w.session.boxes.delete())
+_take_back = on_grid(lambda grid: grid.judge_chosen(None))
 
 
 def _hotkey(index: int) -> Command:
     return Command(
         f"hotkey_{index + 1}",
         f"Give Label {index + 1}",
-        lambda w: w.session.boxes.label(w.session.boxes.hotkeys[index]),
+        _if_seen(lambda w: w.session.boxes.label(w.session.boxes.hotkeys[index])),
         (str(index + 1),),
         lambda w: _chosen(w) and w.session.boxes.hotkeys[index],
-    )
-
-
-def _verdict(title: str, verdict: int) -> Command:
-    return Command(
-        f"review_{title.lower()}",
-        f"{title} ({title[0]})",
-        lambda w: w.panes.calls.review.give(verdict),
-        (title[0],),
-        _reviewing,
     )
 
 
 def _choose_columns(w: WorkspaceWindow) -> None:
     w.panes.calls.setCurrentWidget(table := w.panes.calls.boxes)
     table.choose_columns()
+
+
+def _export(w: WorkspaceWindow) -> None:
+    of_survey = w.workspace == "calls" and w.panes.calls.shows_survey
+    ExportDialog(w, w.session, "detections" if of_survey else "boxes").open()
 
 
 def _export_clips(w: WorkspaceWindow) -> None:
@@ -60,15 +88,13 @@ def _export_clips(w: WorkspaceWindow) -> None:
 
 KEYS_ONLY = (
     *map(_hotkey, range(HOTKEYS)),
-    _verdict("Yes", PRESENT),
-    _verdict("No", ABSENT),
-    _verdict("Unsure", UNKNOWN),
+    *ANSWERS,
     Command(
-        "review_relabel",
-        "Relabel",
-        lambda w: w.panes.calls.review.ask_other_label(),
-        ("R",),
-        _reviewing,
+        "backspace",
+        "Take an Answer Back, or Else Delete Boxes",
+        lambda w: (_take_back if w.panes.grid else _delete)(w),
+        ("Backspace",),
+        lambda w: w.panes.grid or _chosen(w),
     ),
 )
 """These have buttons in their panes, and would only crowd the menu."""
@@ -112,31 +138,39 @@ CALLS: Menu = (
     Command(
         "label_boxes",
         "&Label…",
-        lambda w: w.panes.focus_side(w.panes.box_labels, w.panes.box_labels.entry),
+        _if_seen(lambda w: w.panes.focus_side(w.panes.box_labels, w.panes.box_labels.entry)),
         ("L",),
         _chosen,
     ),
-    Command("unlabel_boxes", "Clear La&bel", lambda w: w.session.boxes.label(""), ("0",), _chosen),
+    Command(
+        "unlabel_boxes",
+        "Clear La&bel",
+        _if_seen(lambda w: w.session.boxes.label("")),
+        ("0",),
+        _chosen,
+    ),
     Command(
         "accept_guess",
         "Accept the &Guess",
-        lambda w: w.session.boxes.accept_guesses(),
+        _if_seen(lambda w: w.session.boxes.accept_guesses()),
         ("G",),
         lambda w: _chosen(w) and has_model(w),
     ),
     Command(
         "split_box",
         "&Split at the Playhead",
-        lambda w: w.session.boxes.split(),
+        _if_seen(lambda w: w.session.boxes.split()),
         ("S",),
         lambda w: _chosen(w) == 1,
     ),
     Command(
-        "merge_boxes", "&Merge", lambda w: w.session.boxes.merge(), ("M",), lambda w: _chosen(w) > 1
+        "merge_boxes",
+        "&Merge",
+        _if_seen(lambda w: w.session.boxes.merge()),
+        ("M",),
+        lambda w: _chosen(w) > 1,
     ),
-    Command(
-        "delete_boxes", "&Delete", lambda w: w.session.boxes.delete(), ("Del", "Backspace"), _chosen
-    ),
+    Command("delete_boxes", "&Delete", _delete, ("Del",), _chosen),
     Command(
         "draw_box",
         "Draw a Bo&x with the Keys",
@@ -198,7 +232,7 @@ CALLS: Menu = (
     Command(
         "export_annotations",
         "&Export Annotations…",
-        lambda w: ExportDialog(w, w.session).open(),
+        _export,
         enabled=has_collection,
     ),
     Command("export_clips", "Export as &WAV Clips…", _export_clips, enabled=_chosen),

@@ -32,7 +32,7 @@ def _show_as_column(w: WorkspaceWindow) -> None:
 
 
 def _can_judge(w: WorkspaceWindow) -> object:
-    return w.panes.tags.isVisible() and not w.panes.reviewing and has_selection(w)
+    return w.panes.tags.isVisible() and not w.panes.grid and has_selection(w)
 
 
 def _has_tag(w: WorkspaceWindow) -> object:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSlider, QWidget
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.search.candidates import Candidates
 from tagstudio.search.learn import NO, UNANSWERED, YES
+from tagstudio.ui.review.captions import day_text, moment_of, site_and_time
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import action_button, boxed, column, named, row, shrinkable
@@ -85,6 +86,7 @@ class MatchesPane(QWidget):
 
         grid.capacity_changed.connect(self._fit)
         grid.chosen.connect(matches.reveal)
+        grid.settled.connect(matches.follow)
         grid.turned.connect(matches.turn)
         grid.judged.connect(lambda rows, verdict: matches.answer(rows, _ANSWERS[verdict]))
         self.searches.activated.connect(lambda: matches.reopen(self.searches.currentData()))
@@ -94,6 +96,7 @@ class MatchesPane(QWidget):
         self.label.entered.connect(self._accept)
         matches.opened.connect(self._show_search)
         matches.changed.connect(self._refresh)
+        session.library.details_changed.connect(self._refresh)
         self._entries: object = None
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -186,15 +189,19 @@ class MatchesPane(QWidget):
             decimals = (box.seconds < 2) + (box.seconds < 0.05)
             times = f"{clock(box.start_s, 3)} to {clock(box.end_s, 3)}"
             details = f"{recording.name_with_folder}, {times}, score {score:.2f}"
+            details += ", under the threshold" * faint
+            moment = moment_of(recording, box.start_s)
+            where = recording.place.site or recording.title or recording.path.stem
             items.append(
                 GridItem(
                     recording.path,
                     box,
-                    f"{clock(box.start_s, decimals)} {recording.title or recording.path.stem}",
+                    where if moment else f"{clock(box.start_s, decimals)} {where}",
                     _VERDICTS[answer],
                     f"{score:.2f}",
                     faint,
-                    details + ", under the threshold" * faint,
+                    f"{details}\n{site_and_time(recording, box.start_s)}".strip(),
+                    f"{day_text(moment)} {moment:%H:%M:%S}" if moment else "",
                 )
             )
         return items

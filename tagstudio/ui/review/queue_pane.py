@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,10 @@ from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
 from tagstudio.species import common_name
-from tagstudio.survey.detections import NO_DETECTIONS, UNREVIEWED, Detection, Detections
+from tagstudio.survey.detections import NO_DETECTIONS, Detection, Detections
 from tagstudio.survey.queues import ORDERS, PRESENCE, Scope
 from tagstudio.survey.thresholds import LEAST_PER_BAND
+from tagstudio.ui.review.captions import day_text, moment_of, site_and_time
 from tagstudio.ui.review.detected_pane import NO_SOURCE, READING, source_buttons
 from tagstudio.ui.review.threshold_box import ThresholdBox
 from tagstudio.ui.state.review import segment_of
@@ -94,6 +94,7 @@ class QueuePane(QWidget):
         self.precision.valueChanged.connect(review.suggest)
         grid.capacity_changed.connect(self._refresh)
         grid.chosen.connect(lambda place, play: review.go_to(self._first + place, play))
+        grid.settled.connect(lambda place, again: review.follow(self._first + place, again))
         grid.judged.connect(self._judge)
         grid.turned.connect(self._turn)
         review.queue_changed.connect(self._refresh)
@@ -104,11 +105,6 @@ class QueuePane(QWidget):
         self._refresh()
         if not isinstance(QApplication.focusWidget(), QTabBar):  # the arrows are changing tabs
             self.grid.setFocus()
-
-    def give(self, verdict: int) -> None:
-        """To the chosen cells, wherever the keyboard's focus is."""
-        self.grid.setFocus()
-        self.grid.judge_chosen(verdict)
 
     def ask_other_label(self) -> None:
         self.other.setFocus()
@@ -212,12 +208,18 @@ class QueuePane(QWidget):
         position = min(self._review.position, max(len(queue.items) - 1, 0))
         self._first = first = position // size * size
         self._page = queue.items[first : first + size]
+        self._review.page_end = first + size
         cells = self._cells(queue.items[first : first + 2 * size])
+        for place in (p - first for p in queue.spare if first <= p < first + len(cells)):
+            details = f"{cells[place].details}\nIt is confirmed there already."
+            cells[place] = replace(
+                cells[place], spare=True, faint=True, note="Not needed now", details=details
+            )
         self.grid.show_items(cells[:size], cells[size:], current=position - first)
-        said = np.bincount(queue.items.verdict - UNREVIEWED, minlength=4).tolist()
-        yes, no, unsure, left = (
-            said[v - UNREVIEWED] for v in (PRESENT, ABSENT, UNKNOWN, UNREVIEWED)
+        yes, no, unsure = (
+            int((queue.items.verdict == v).sum()) for v in (PRESENT, ABSENT, UNKNOWN)
         )
+        left = len(queue.open_positions())
         parts = (f"{yes:,} yes", f"{no:,} no", f"{unsure:,} unsure" * bool(unsure))
         self.tally.setText(" · ".join(filter(None, (*parts, f"{left + queue.more:,} left"))))
         self.back.setEnabled(first > 0)
@@ -230,17 +232,16 @@ class QueuePane(QWidget):
     def _cell(self, item: Detection, instead: Sequence[str]) -> GridItem:
         badge = "" if item.probability is None else f"{item.probability:.2f}"
         name = " → ".join(filter(None, (item.label, ", ".join(instead))))
-        short = " → ".join(map(common_name, (item.label, *instead)))
+        short = "→ " * bool(instead) + ", ".join(map(common_name, instead or [item.label]))
         cell = GridItem(Path(), segment_of(item), short, item.verdict, badge)
         if not (recording := self._library.recordings.get(item.recording_id)):
             return cell
-        site, started = recording.place.site, recording.place.started
-        moment = started and started + timedelta(seconds=item.start_s)
-        where = site or recording.display_name
-        day = f"{moment.day} {moment:%b}" if moment else clock(item.start_s)
+        moment = moment_of(recording, item.start_s)
+        where = recording.place.site or recording.display_name
+        day = day_text(moment) if moment else clock(item.start_s)
         details = (
             f"{name}, score {badge}" if badge else name,
-            ", ".join(filter(None, (site, f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""))),
+            site_and_time(recording, item.start_s),
             f"{recording.name_with_folder}, {clock(item.start_s, 1)} to {clock(item.end_s, 1)}",
         )
         cell = replace(cell, path=recording.path, details="\n".join(filter(None, details)))

@@ -12,16 +12,20 @@ from tagstudio.progress import Progress
 from tagstudio.project import boxes, keys, sources, vocabulary
 from tagstudio.project.boxes import Box
 from tagstudio.segments import Segment
-from tagstudio.ui.state.context import Change, Context
+from tagstudio.ui.state.context import Change, Context, Notice
 from tagstudio.ui.state.jobs import Job, Lane
 from tagstudio.ui.state.library import Library
 from tagstudio.ui.state.player import Player
 from tagstudio.ui.state.tagger import Tagger
+from tagstudio.ui.wording import count
 from tagstudio.workflows import box_columns
 from tagstudio.workflows.boxes import guess_species, measure_boxes
 from tagstudio.workflows.model_choice import can_name_calls
 
 HOTKEYS = 9
+TOPIC = "boxes"
+"""Of the notices about an edit to boxes"""
+_LEAST_GUESS = 0.1
 
 _Loaded = tuple[
     list[Box], dict[int, Array], dict[int, tuple[str, float]], dict[str, int], dict[int, str]
@@ -45,6 +49,9 @@ class Boxes(QObject):
         """The boxes of the recording in view by id, in order of time"""
         self.outlines: dict[int, Array] = {}
         self.guesses: dict[int, tuple[str, float]] = {}
+        """The most probable label of each box, where it is probable enough to offer"""
+        self._best: dict[int, tuple[str, float]] = {}
+        self._made: list[int] = []
         self.label_counts: dict[str, int] = {}
         """How many boxes of the collection have each label"""
         self.sources: dict[int, str] = {}
@@ -70,6 +77,11 @@ class Boxes(QObject):
     def selected(self) -> list[Box]:
         return boxes.boxes_by_id(self._context.project, self.selection)
 
+    @property
+    def just_made(self) -> bool:
+        """Whether the chosen boxes come from an edit that is not yet loaded."""
+        return self._made == self.selection
+
     def known_labels(self) -> list[str]:
         names = (
             *self._tagger.labels,
@@ -81,8 +93,7 @@ class Boxes(QObject):
 
     def likely_guesses(self) -> dict[int, str]:
         """The guessed label of each box whose guess reaches that label's threshold."""
-        model = self._tagger.model
-        least = dict(zip(model.labels, model.thresholds.tolist(), strict=True)) if model else {}
+        least = self._thresholds()
         return {id_: name for id_, (name, p) in self.guesses.items() if p >= least.get(name, 1)}
 
     def select(self, ids: Sequence[int]) -> None:
@@ -137,7 +148,9 @@ class Boxes(QObject):
         self._swap("Merge Boxes", [box.id for box in chosen], [(chosen[0].recording_id, whole)])
 
     def delete(self) -> None:
-        self._swap("Delete Boxes", self.selection, [])
+        deleted = count(len(self.selection), "box", "boxes")
+        if self._swap("Delete Boxes", self.selection, []):
+            self._say(f"Deleted {deleted}. Undo takes that back.")
 
     def label(self, text: str) -> None:
         """Label the chosen boxes. A new label takes the first free number key."""
@@ -150,7 +163,10 @@ class Boxes(QObject):
 
     def accept_guesses(self) -> None:
         guessed = {id_: self.guesses[id_][0] for id_ in self.selection if id_ in self.guesses}
-        self._relabel("Accept Guess", guessed)
+        if guessed:
+            self._relabel("Accept Guess", guessed)
+        if left := len(self.selection) - len(guessed):
+            self._say(f"The model has no guess for {count(left, 'chosen box', 'chosen boxes')}.")
 
     def set_hotkey(self, index: int, name: str) -> None:
         self.hotkeys[index] = " ".join(name.split())
@@ -207,17 +223,34 @@ class Boxes(QObject):
         self._loading = self._context.jobs.start(read, self._show, replacing=self._loading)
 
     def _show(self, loaded: _Loaded) -> None:
-        found, self.outlines, self.guesses, self.label_counts, self.sources = loaded
+        found, self.outlines, self._best, self.label_counts, self.sources = loaded
+        self.guesses, self._made = self._worth_offering(self._best), []
         gone = self.in_view.keys() - (in_view := {box.id: box for box in found}).keys()
         self.in_view = in_view
         self.changed.emit()
         self.select([id_ for id_ in self.selection if id_ not in gone])
         self._guess()
 
-    def _swap(self, title: str, old: Sequence[int], new: Sequence[tuple[int, Segment]]) -> None:
+    def _swap(self, title: str, old: Sequence[int], new: Sequence[tuple[int, Segment]]) -> bool:
         added = list[int]()
-        if self._context.edit(title, lambda p: added.extend(boxes.change_boxes(p, old, new))):
+        kept = self._context.edit(title, lambda p: added.extend(boxes.change_boxes(p, old, new)))
+        if kept:
+            self._made = added
             self.select(added)
+        return kept
+
+    def _say(self, text: str) -> None:
+        self._context.noticed.emit(Notice(text, topic=TOPIC))
+
+    def _thresholds(self) -> dict[str, float]:
+        model = self._tagger.model
+        return dict(zip(model.labels, model.thresholds.tolist(), strict=True)) if model else {}
+
+    def _worth_offering(self, best: dict[int, tuple[str, float]]) -> dict[int, tuple[str, float]]:
+        """Some label is always the most probable. Under its threshold, a search found no match."""
+        least, model = self._thresholds(), self._tagger.model
+        enough = 1 if model and model.searches else _LEAST_GUESS
+        return {id_: g for id_, g in best.items() if g[1] >= min(least.get(g[0], 1), enough)}
 
     def _unmeasured(self, segment: Segment) -> Segment:
         return editing.without_measurements(segment, self.own_columns)
@@ -281,14 +314,15 @@ class Boxes(QObject):
         if self._guessing:
             self._guessing.cancel()
         entry, model, current = self._tagger.entry, self._tagger.model, self._library.current
-        wanted = [box for box in self.in_view.values() if box.id not in self.guesses]
+        wanted = [box for box in self.in_view.values() if box.id not in self._best]
         guessing = self._guessing_wanted and can_name_calls(model)
         if not (guessing and wanted and entry and model and current):
             return
 
         def arrived(guesses: dict[int, tuple[str, float]]) -> None:
             if current.id == self._recording_id:
-                self.guesses.update(guesses)
+                self._best.update(guesses)
+                self.guesses.update(self._worth_offering(guesses))
                 self.guesses_changed.emit()
 
         work = partial(guess_species, self._context.project, entry.id, model, current, wanted)

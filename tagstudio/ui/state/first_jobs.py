@@ -52,6 +52,10 @@ class FirstJobs(QObject):
         self._context, self._library, self._importer = context, library, importer
         self._tagger, self._finder, self._live, self._leave_demo = tagger, finder, live, leave_demo
         self._opening_microphone = self._file_offered = self._scan_due = False
+        self._offered: tuple[object, ...] | None = None
+        """The circumstances in which the offer to name species was made, while it stands"""
+        library.collections_changed.connect(self._check_offer)
+        tagger.models_changed.connect(self._check_offer)
         live.state_changed.connect(self._follow_microphone)
         tagger.models_changed.connect(self._follow_model)
 
@@ -86,6 +90,11 @@ class FirstJobs(QObject):
             if not self._live.microphone_on:
                 self._live.start()
                 self._opening_microphone = True
+
+    def withdraw_offer(self) -> None:
+        """Take away the offer to name species, if that is the message on show."""
+        if self._offered:
+            self._say("")
 
     def _add(
         self,
@@ -142,6 +151,15 @@ class FirstJobs(QObject):
             text += "To name species, get BirdNET. starter-birds is for western Europe only."
             offer = ("Get BirdNET…", partial(self._context.models_wanted.emit, BIRDNET.name))
         self._say(text, offer, other)
+        self._offered = self._circumstances()
+
+    def _circumstances(self) -> tuple[object, ...]:
+        entry = self._tagger.entry
+        return self._library.collection_id, entry and entry.id, is_available(BIRDNET.name)
+
+    def _check_offer(self) -> None:
+        if self._offered and self._offered != self._circumstances():
+            self.withdraw_offer()
 
     def _choose_birdnet(self) -> None:
         project, collection_id = self._context.project, self._library.collection_id
@@ -183,4 +201,5 @@ class FirstJobs(QObject):
 
     def _say(self, text: str, offer: _Offer | None = None, other: _Offer | None = None) -> None:
         self._file_offered = False
+        self._offered = None
         self._context.noticed.emit(Notice(text, offer=offer, other_offer=other, topic=_TOPIC))

@@ -85,6 +85,8 @@ class Matches(QObject):
         self._answers: dict[tuple[int, float, float], int] = {}
         self._threshold: float | None = None
         self._outlined: tuple[object, list[Segment]] = None, []
+        self._shown: tuple[int, float, float] | None = None
+        """The candidate that was last brought into view"""
         self._stale = self._turn_due = False
         self._then: Callable[[], object] | None = None
 
@@ -187,10 +189,15 @@ class Matches(QObject):
 
     def reveal(self, row: int, play: bool) -> None:
         """Show one of the page's candidates in the main spectrogram."""
-        if self.find and len(one := self.page[row : row + 1]):
-            self._pin()
-            self._library.select(one.sources.tolist())
-            self._player.show_segment(match_segments(self.find, one)[0], play=play)
+        self._pin()
+        self._bring_into_view(self.page[row : row + 1], play=play)
+
+    def follow(self, row: int, again: bool) -> None:
+        """Show the candidate that an answer would fall on. Unless `again`, not if it is shown."""
+        one = self.page[row : row + 1]
+        giving_way = self._beginning in self._context.jobs.active
+        if (again or [self._shown] != list(candidate_keys(one))) and not giving_way:
+            self._bring_into_view(one, play=False)
 
     def answer(self, rows: Sequence[int], answer: int) -> None:
         """On rows of the page. Once all of it is answered, the next page comes."""
@@ -234,6 +241,12 @@ class Matches(QObject):
 
         name = f"Search for {model.labels[0]}"
         self._context.jobs.start(lambda _: results.ensure_model(project, name, model), done)
+
+    def _bring_into_view(self, one: Candidates, *, play: bool) -> None:
+        if self.find and len(one):
+            (self._shown,) = candidate_keys(one)
+            self._library.select(one.sources.tolist())
+            self._player.show_segment(match_segments(self.find, one)[0], play=play)
 
     def _begin(self, make: Callable[[Progress], Find]) -> None:
         def tell(event: object) -> None:

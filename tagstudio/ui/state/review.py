@@ -45,6 +45,8 @@ class Review(QObject):
         self._state = state
         self.queue = ReviewQueue()
         self.position = 0
+        self.page_end = 0
+        """The position after the page in view. No verdict moves the items before it."""
         self.shown: Detection | None = None
         """The detection that was last brought into view"""
         self.wanted_precision = 0.9
@@ -72,11 +74,10 @@ class Review(QObject):
         entry, model, collection = self._tagger.entry, self._tagger.model, self._library.collection
         if not (entry and model and model.front_end and collection):
             return
-        project, key = self._context.project, keys.review(collection.id)
+        project = self._context.project
 
         def done(outcome: tuple[Scan, list[FileError]]) -> None:
-            project.remember(key, replace(project.recall(key), scan_id=outcome[0].id))
-            self._state.reload()
+            self._state.choose_scan(outcome[0].id, collection.id)
             self._context.report_failures(outcome[1])
             if self._library.collection_id == collection.id:
                 self.scanned.emit()
@@ -116,6 +117,13 @@ class Review(QObject):
             self.reveal(item, play=play)
             if before is None or before.label != item.label:
                 self.suggest(self.wanted_precision)
+
+    def follow(self, position: int, again: bool) -> None:
+        """Go to the item that a verdict would fall on. Unless `again`, not if it is shown."""
+        item, shown = self.current, self.shown
+        there = position == self.position and item and shown and _key(item) == _key(shown)
+        if (again or not there) and not self._reveal_due:  # which a new queue will see to
+            self.go_to(position)
 
     def reveal(self, item: Detection, *, play: bool) -> None:
         if item.recording_id in self._library.recordings:
@@ -195,7 +203,8 @@ class Review(QObject):
         self.suggest(self.wanted_precision)
 
     def _follow_verdicts(self, change: Change) -> None:
-        item, self.queue = self.current, with_verdicts(self.queue, self._state.verdicts)
+        item = self.current
+        self.queue = with_verdicts(self.queue, self._state.verdicts, self.page_end)
         place = self._first_of([_key(item)] if item else [])
         self.position = min(self.position, len(self.queue.items)) if place is None else place
         judged = [key[:4] for key in change.step.keys["verdicts"]] if change.replayed else []

@@ -41,6 +41,7 @@ from tagstudio.ui.state.starter_offer import StarterOffer
 from tagstudio.ui.state.survey import SurveyState
 from tagstudio.ui.state.tagger import Tagger
 from tagstudio.ui.state.teacher import Teacher
+from tagstudio.workflows.annotation_import import Imported
 from tagstudio.workflows.projects import open_project
 
 _PROGRAM = "a TagStudio window"
@@ -101,6 +102,8 @@ class Session(QObject):
         )
         self.first_jobs.example_wanted.connect(self.open_demo)
         self.importer.audio_opened.connect(self.tagger.pick_starter)
+        self.importer.annotations_imported.connect(self._show_imported_scan)
+        self.review.scanned.connect(self.first_jobs.withdraw_offer)
         self.player.file_changed.connect(self.library.check_files)
         self.downloads.sample_fetched.connect(lambda folder: self.open([folder]))
         self.downloads.sample_trained.connect(partial(self.live.slots.choose, SCENE))
@@ -173,6 +176,12 @@ class Session(QObject):
         self.worker.close()
         self.map_worker.close()
         close_idle_workers()
+
+    def _show_imported_scan(self, imported: Imported) -> None:
+        if imported.scan:
+            collection_id, scan_id = imported.scan
+            self.survey.choose_scan(scan_id, collection_id)
+            self.first_jobs.withdraw_offer()
 
     def _make_way(self) -> bool:
         """The user's audio never joins the demo. Returns whether it can be added now."""

@@ -58,8 +58,10 @@ class SurveyState(QObject):
     def verdict_count(self) -> int:
         return int(np.isin(self.verdicts.verdict, (PRESENT, ABSENT)).sum())
 
-    def choose_scan(self, scan_id: int) -> None:
-        project, key = self._context.project, keys.review(self._library.collection_id)
+    def choose_scan(self, scan_id: int, collection_id: int | None = None) -> None:
+        """By default for the collection in view."""
+        project = self._context.project
+        key = keys.review(collection_id or self._library.collection_id)
         project.remember(key, replace(project.recall(key), scan_id=scan_id))
         self.reload()
 

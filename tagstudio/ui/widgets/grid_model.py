@@ -15,7 +15,7 @@ from tagstudio.audio.decode import open_audio
 from tagstudio.errors import FileError
 from tagstudio.progress import Progress
 from tagstudio.segments import Segment
-from tagstudio.spectra.closeup import Closeup, draw_closeup
+from tagstudio.spectra.closeup import Closeup, draw_closeup, without_nominal_band
 from tagstudio.survey.detections import VERDICT_WORDS
 from tagstudio.ui.state.jobs import Job, Jobs, Lane
 from tagstudio.ui.theme import colour_ramp
@@ -44,6 +44,8 @@ class GridItem:
     """For the tooltip and screen readers"""
     note: str = ""
     """A few words at the foot of the picture"""
+    spare: bool = False
+    """It needs no verdict, so the keys pass over it."""
 
     @property
     def place(self) -> _Place:
@@ -132,7 +134,8 @@ def _draw_closeups(items: Sequence[GridItem], progress: Progress) -> None:
             with open_audio(path) as reader:
                 while own:
                     progress.check()
-                    progress.send((own[-1].place, draw_closeup(reader, own[-1].segment)))
+                    segment = without_nominal_band(own[-1].segment, reader.info.rate_hz)
+                    progress.send((own[-1].place, draw_closeup(reader, segment)))
                     own.pop()
         except FileError:
             for item in own:

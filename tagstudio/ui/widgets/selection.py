@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QObject
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QObject, QRect
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 _Flag = QItemSelectionModel.SelectionFlag
@@ -58,3 +58,15 @@ class SelectionLink(QObject):
     def _tell(self) -> None:
         if not self._showing:
             self._on_chosen(self.chosen())
+
+
+def shows_chosen(view: QAbstractItemView) -> bool:
+    """Whether any of its selected rows is on the screen."""
+
+    def area(row: int) -> QRect:
+        return view.visualRect(view.model().index(row, 0))
+
+    return view.isVisible() and any(
+        area(rows.top()).top() < view.viewport().height() and area(rows.bottom()).bottom() >= 0
+        for rows in view.selectionModel().selection().toList()
+    )

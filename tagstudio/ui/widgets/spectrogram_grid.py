@@ -7,8 +7,8 @@ time, and acts on its signals.
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QPushButton
 
 from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN
@@ -32,6 +32,9 @@ class SpectrogramGrid(QListView):
     capacity_changed = Signal()
     chosen = Signal(int, bool)
     """A row that the person went to, and whether to play it"""
+    settled = Signal(int, bool)
+    """The current row, once it is another item for whatever reason, or the grid has come into
+    view, which the second value says"""
     judged = Signal(list, object)
     """Rows, and their new verdict. `None` takes a verdict back."""
     turned = Signal(int)
@@ -57,6 +60,11 @@ class SpectrogramGrid(QListView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(_LEAST_CELL)
         self._wheeled = 0
+        self._settled_on: object = None
+        # Later, since a grid is also shown in passing, and an owner may move on from a row at once.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._settle)
+        self.selectionModel().currentChanged.connect(lambda: self._soon.start())
         key = Qt.Key
         verdicts = {key.Key_Y: PRESENT, key.Key_N: ABSENT} | (
             {key.Key_U: UNKNOWN} if unsure else {}
@@ -64,10 +72,7 @@ class SpectrogramGrid(QListView):
         self._keys: dict[tuple[int, bool], Callable[[], object]] = {
             **{(k, False): partial(self.judge_chosen, v) for k, v in verdicts.items()},
             **{(k, True): partial(self.judge_rest, v) for k, v in verdicts.items()},
-            **{
-                (k, False): partial(self.judge_chosen, None)
-                for k in (key.Key_Backspace, key.Key_Delete)
-            },
+            (key.Key_Backspace, False): partial(self.judge_chosen, None),
             **{(k, False): self._play for k in (key.Key_Space, key.Key_Return, key.Key_Enter)},
             (key.Key_PageDown, False): partial(self.turned.emit, 1),
             (key.Key_PageUp, False): partial(self.turned.emit, -1),
@@ -88,7 +93,7 @@ class SpectrogramGrid(QListView):
 
         def enable() -> None:
             for each in (yes, no):
-                each.setEnabled(bool(self._unjudged()))
+                each.setEnabled(bool(self._wanted()))
 
         self.cells.modelReset.connect(enable)
         self.cells.dataChanged.connect(enable)
@@ -107,10 +112,12 @@ class SpectrogramGrid(QListView):
         row = self.currentIndex().row()
         before = self.cells.items[row].place if row >= 0 else None
         others = self.cells.show_items(items, upcoming)
-        if items and current is not None:
+        if not items:
+            self._settled_on = None
+        elif current is not None:
             if others or current != row:
                 self._go_to(current)
-        elif items and others:
+        elif others:
             same = [n for n, item in enumerate(items) if item.place == before and n == row]
             self._go_to((*same, *self._unjudged(), 0)[0])
 
@@ -119,8 +126,8 @@ class SpectrogramGrid(QListView):
         return self._seen(sorted(index.row() for index in self.selectedIndexes()))
 
     def open_rows(self) -> list[int]:
-        """Those that have no verdict, except any whose audio cannot be read."""
-        pictures = ((row, self.cells.picture(self.cells.items[row])) for row in self._unjudged())
+        """Those that still need a verdict, except any whose audio cannot be read."""
+        pictures = ((row, self.cells.picture(self.cells.items[row])) for row in self._wanted())
         return [row for row, picture in pictures if not (picture and picture.image.isNull())]
 
     def judge_chosen(self, verdict: int | None) -> None:
@@ -143,12 +150,18 @@ class SpectrogramGrid(QListView):
             self.judged.emit(rows, verdict)
 
     def event(self, event: QEvent) -> bool:
-        """Its keys take precedence over the window's, where Backspace deletes boxes."""
+        """Its keys take precedence over the window's, where Space plays the recording."""
         overriding = event.type() == QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and self._command(event):
             event.accept()
             return True
         return super().event(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._settled_on = None
+            self._soon.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if command := self._command(event):
@@ -199,6 +212,12 @@ class SpectrogramGrid(QListView):
         shifted = modifiers == Qt.KeyboardModifier.ShiftModifier
         return self._keys.get((event.key(), shifted)) if shifted or not modifiers else None
 
+    def _settle(self) -> None:
+        if self.isVisible() and (row := self.currentIndex().row()) >= 0:
+            before, self._settled_on = self._settled_on, (row, self.cells.items[row].place)
+            if before != self._settled_on:
+                self.settled.emit(row, before is None)
+
     def _play(self) -> None:
         if (row := self.currentIndex().row()) >= 0:
             self.chosen.emit(row, True)
@@ -210,6 +229,9 @@ class SpectrogramGrid(QListView):
     def _seen(self, rows: list[int]) -> list[int]:
         pictures = ((row, self.cells.picture(self.cells.items[row])) for row in rows)
         return [row for row, picture in pictures if picture and not picture.image.isNull()]
+
+    def _wanted(self) -> list[int]:
+        return [row for row in self._unjudged() if not self.cells.items[row].spare]
 
     def _unjudged(self) -> list[int]:
         return [row for row, item in enumerate(self.cells.items) if item.verdict is None]
