@@ -146,7 +146,7 @@ def test_a_scan_is_sampled_and_its_suggested_threshold_stored(qtbot, window, bir
 
 
 def test_the_first_view_lists_the_species_with_one_threshold_and_exceptions(
-    qtbot, birdnet, speaker
+    qtbot, birdnet, speaker, tmp_path
 ):
     pane = birdnet.panes.calls.detected
     assert pane.isVisible()
@@ -170,6 +170,17 @@ def test_the_first_view_lists_the_species_with_one_threshold_and_exceptions(
     qtbot.keyClick(pane.table, Qt.Key.Key_Return)
     settle(qtbot, birdnet)
     assert [item.badge for item in birdnet.panes.calls.review.grid.cells.items] == ["0.90", "0.80"]
+
+    # New results take the place of these, and are what Export offers.
+    table = tmp_path / "A_20260501_045930.other.csv"
+    table.write_text("file,start,end,label,score\nA_20260501_045930.wav,3,6,Owl,0.9\n")
+    drop(qtbot, birdnet, table)
+    assert "Imported 1 detection" in banners(birdnet)
+    assert [row[0] for row in birdnet.panes.calls.detected.table.sheet_model.sheet.rows] == ["Owl"]
+    birdnet.commands["export_annotations"].trigger()
+    dialog = birdnet.findChild(ExportDialog)
+    assert dialog.scope.currentText() == "Detections of *.other.csv, with verdicts"
+    dialog.reject()
 
 
 def test_the_spectrogram_shows_the_detections_and_centres_on_the_current_one(qtbot, birdnet):
@@ -221,18 +232,6 @@ def test_keys_keep_their_meaning_and_change_only_what_is_in_view(qtbot, birdnet)
     tabs.setCurrentWidget(tabs.review)
     settle(qtbot, birdnet)
     assert on_spectrogram(birdnet) == at_s
-
-
-def test_new_results_are_shown_and_are_what_export_offers(qtbot, birdnet, tmp_path):
-    table = tmp_path / "A_20260501_045930.other.csv"
-    table.write_text("file,start,end,label,score\nA_20260501_045930.wav,3,6,Owl,0.9\n")
-    drop(qtbot, birdnet, table)
-    assert "Imported 1 detection" in banners(birdnet)
-    assert [row[0] for row in birdnet.panes.calls.detected.table.sheet_model.sheet.rows] == ["Owl"]
-    birdnet.commands["export_annotations"].trigger()
-    dialog = birdnet.findChild(ExportDialog)
-    assert dialog.scope.currentText() == "Detections of *.other.csv, with verdicts"
-    dialog.reject()
 
 
 def test_confirming_presence_leaves_the_page_in_place(qtbot, window, tmp_path):
