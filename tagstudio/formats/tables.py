@@ -29,7 +29,8 @@ FILE_COLUMNS = (
 )
 
 SEPARATORS = ",\t;|"
-_CELLS_PER_BLOCK = 10_000
+_CELLS_PER_BLOCK, _LEAST_ROWS_PER_BLOCK = 10_000, 16
+_MOST_COLUMNS = 20_000  # more than a spreadsheet holds, or than the world has birds
 _ROWS_PER_WRITE = 100
 _MOST_PADDING, _MOST_EXCESS_CELLS = 100, 5_000_000
 _LONGEST_HEADER = 2_000_000  # a column for each of the world's birds takes a quarter of this
@@ -59,7 +60,7 @@ class Rows:
     def __init__(self, rows: Iterable[Row], width: int) -> None:
         self.width, self._spool, self._length = width, Spool(), 0
         self.last: Row | None = None
-        for block in chunked(rows, 1 + _CELLS_PER_BLOCK // width):
+        for block in chunked(rows, max(_CELLS_PER_BLOCK // width, _LEAST_ROWS_PER_BLOCK)):
             cells = [row.cells for row in block]
             for index, column in zip(range(width), zip(*cells, strict=False), strict=False):
                 self._spool.extend(index, column)
@@ -157,6 +158,8 @@ def table_below(
     path: Path, lines: Iterable[str], top: Row, separator: str, *, plain_tabs: bool = False
 ) -> Table:
     """The rows below a header. With `plain_tabs`, tab-separated text goes to `split_tabs`."""
+    if len(top.cells) > _MOST_COLUMNS:
+        raise FileError(path, f"It has {len(top.cells):,} columns. {_MOST_COLUMNS:,} is the most.")
     if plain_tabs and separator == "\t":
         rows = split_tabs(path, lines, top.line, len(top.cells))
     else:

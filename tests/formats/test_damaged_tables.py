@@ -110,3 +110,9 @@ def test_a_damaged_label_table_is_explained(write, text, cause):
 def test_a_damaged_deployment_is_explained(write, title, cell, cause):
     with pytest.raises(FileError, match=cause):
         read_deployments(write(f"site,{title}\nFen,{cell}"))
+
+
+def test_a_table_past_the_limit_of_columns_is_refused(tmp_path):
+    (path := tmp_path / "wide.csv").write_text("start,end,label" + ",x" * 20_000 + "\n1,2,wren\n")
+    with pytest.raises(FileError, match=r"20,003 columns\. 20,000 is the most"):
+        read_annotations(path)
