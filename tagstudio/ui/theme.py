@@ -113,6 +113,9 @@ def has_icon(name: str) -> bool:
 def apply_appearance(appearance: str) -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "dark" or (appearance == "system" and system_is_dark)
+    # Or a widget that a style sheet touches, such as a styled tab bar's parent, keeps its first
+    # palette, and so does everything in it.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     QApplication.setPalette(_palette(_DARK if dark else _LIGHT))
 
 

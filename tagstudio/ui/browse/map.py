@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -117,6 +117,11 @@ class CollectionMap(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and len(self.ids):
+            self._ring_current()
+        super().changeEvent(event)
 
     @contextmanager
     def _for_page(self) -> Iterator[None]:
