@@ -17,6 +17,7 @@ from tagstudio.ui.theme import apply_appearance
 from tagstudio.ui.toolbar import TopBar
 from tagstudio.ui.viewer.transport import Transport
 from tagstudio.ui.widgets.banners import Banners
+from tagstudio.ui.widgets.field_keys import FieldKeys
 from tagstudio.ui.widgets.fitting import Overflow
 from tagstudio.ui.widgets.focus_order import focus_next
 from tagstudio.ui.widgets.focus_ring import FocusRing
@@ -55,6 +56,7 @@ class WorkspaceWindow(QMainWindow):
         FlatTabs(self.panes.side)
         self.panes.side_wanted.connect(self.docks.side.show)
         self.focus_ring = FocusRing(self)
+        FieldKeys(self, self.library.table, self.library.filter)
 
     def show_workspace(self, name: str) -> None:
         self.workspace = name

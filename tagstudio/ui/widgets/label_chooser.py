@@ -63,5 +63,5 @@ class LabelChooser(QLineEdit):
     def _take(self, index: QModelIndex) -> None:
         label = self._labels[index.row()]
         self.popup.hide()
-        self.clear()
+        self.setText("")  # unlike clear(), this leaves nothing to undo
         self.entered.emit(label)

@@ -38,7 +38,6 @@ class LabelEntry(QLineEdit):
 
     def _enter(self) -> None:
         text = self.text()
-        if not self._keep:
-            self.clear()
+        self.setText(text if self._keep else "")  # unlike clear(), this leaves nothing to undo
         if text.strip():
             self.entered.emit(text)
