@@ -147,10 +147,7 @@ class Panes(QStackedWidget):
             BrowseTabs(self._session, self._actions, self.viewer.spectrogram, self._rows),
         )
         pane.currentChanged.connect(self.tab_changed)
-        bars = self.tags.bars
-        bars.selectionModel().selectionChanged.connect(
-            lambda: pane.taggram.show_labels(bars.selected_labels())
-        )
+        self.tags.choice_changed.connect(pane.taggram.show_labels)
         return pane
 
     @cached_property

@@ -33,3 +33,32 @@ def test_the_chosen_tag_stays_across_songs_tagged_or_not(qtbot, trained):
         assert bars.selected_labels() == [label]
         press(trained, "N")
         assert label in library.current.labels.absent
+
+
+def test_undo_in_a_field_reaches_the_project_and_esc_leaves_it(qtbot, trained):
+    entry, library = trained.panes.tags.entry, trained.session.library
+    press(trained, "Ctrl+L")
+    qtbot.keyClicks(entry, "fugue")
+    press(trained, "Return")
+    qtbot.waitUntil(lambda: "fugue" in library.current.labels.present)
+    for keys, has in (("Ctrl+Z", False), ("Ctrl+Shift+Z", True)):
+        press(trained, keys)
+        assert ("fugue" in library.current.labels.present, entry.text()) == (has, "")
+    for keys in ("Ctrl+Z", "Esc"):
+        qtbot.keyClicks(entry, "qq")
+        trained.activateWindow()  # off screen, a list of completions leaves it inactive
+        qtbot.waitUntil(entry.hasFocus)
+        press(trained, keys)
+        assert ("fugue" in library.current.labels.present, entry.text()) == (True, "")
+    assert trained.library.table.hasFocus()
+
+
+def test_the_chosen_tag_stays_behind_with_its_project(qtbot, trained, tmp_path):
+    bars, session = trained.panes.tags.bars, trained.session
+    path = session.context.project.path
+    click_row(bars, 1)
+    assert trained.panes.browse.taggram.chosen_labels == bars.selected_labels() != []
+    for each in (tmp_path / "new.tagstudio", path):
+        session.switch_project(each)
+        settle(qtbot, trained)
+    assert trained.panes.browse.taggram.chosen_labels == bars.selected_labels() == []

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
@@ -28,6 +28,9 @@ _EDIT_TITLES = {PRESENT: "Confirm", ABSENT: "Reject", UNKNOWN: "Clear"}
 
 
 class TagsPane(QWidget):
+    choice_changed = Signal(list)
+    """The labels of the chosen bars"""
+
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._library, self._tagger = session.library, session.tagger
@@ -36,7 +39,7 @@ class TagsPane(QWidget):
         self._checking: Job | None = None
         self._seen_in_training = False
         self._chosen: list[str] = []
-        self._chosen_in: int | None = None
+        self._collection_id = self._library.collection_id
 
         self.note = basics.shrinkable(basics.label(quiet=True, wrap=True))
         self._models_button = basics.action_button(actions["ready_models"], "Choose a Model…")
@@ -81,6 +84,8 @@ class TagsPane(QWidget):
         )
         self._placeholder = Placeholder(boxed(content))
         self.setLayout(column(self._placeholder, margin=GAP // 2))
+        self._library.collections_changed.connect(self._follow_collection)
+        self._tagger.models_changed.connect(self._follow_model)
         self._library.labels_changed.connect(self._refresh)
         self._tagger.scores_changed.connect(self._refresh)
         self._survey.detections_changed.connect(self._refresh)
@@ -99,7 +104,27 @@ class TagsPane(QWidget):
 
     def _note_choice(self) -> None:
         """Qt does not call this when the bars are replaced, so the choice outlasts them."""
-        self._chosen, self._chosen_in = self.bars.selected_labels(), self._library.collection_id
+        self._choose(self.bars.selected_labels())
+
+    def _choose(self, labels: list[str]) -> None:
+        self._chosen = labels
+        self.choice_changed.emit(labels)
+
+    def _follow_collection(self) -> None:
+        """Another project begins with no collection, so this sees that change too."""
+        if self._collection_id != self._library.collection_id:
+            self._collection_id = self._library.collection_id
+            self.bars.bar_model.show_bars([])
+            self._choose([])
+            self.entry.setText("")
+
+    def _follow_model(self) -> None:
+        """A tag of an earlier model stays chosen only if this one, or a recording, has it."""
+        tagger = self._tagger
+        loading = tagger.entry and not tagger.model
+        if not loading and (gone := set(self._chosen).difference(tagger.labels)):
+            gone -= self._library.vocabulary()
+            self._choose([name for name in self._chosen if name not in gone])
 
     def _toggle_complete(self) -> None:
         selected = self._library.selected
@@ -127,7 +152,7 @@ class TagsPane(QWidget):
         if not selected:
             self.bars.bar_model.show_bars([])
             return
-        chosen = self._chosen if self._chosen_in == self._library.collection_id else []
+        chosen = self._chosen
         own, scores = own_bars([each.labels for each in selected], chosen), self._scores(selected)
         unfamiliar = len(selected) == 1 and self._is_unfamiliar(selected[0])
         bars = list(own.values())
