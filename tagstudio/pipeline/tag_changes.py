@@ -47,11 +47,16 @@ class TagChanges:
     """How many of those gained or lost any tag"""
     tags: list[TagChange]
     """Those that changed, the most changed first, and the new ones after all others"""
+    only_new: int = 0
+    """How many recordings the new model has scored, but not the earlier one"""
 
     def __str__(self) -> str:
         if not self.compared:
             return "No recording has been tagged by both models, so there is nothing to compare."
-        return f"Tags changed on {self.moved:,} of {self.compared:,} recordings."
+        left = f" The earlier model had not tagged the other {self.only_new:,}." * bool(
+            self.only_new
+        )
+        return f"Tags changed on {self.moved:,} of {self.compared:,} recordings.{left}"
 
     @property
     def summary(self) -> str:
@@ -88,7 +93,7 @@ def compare_tags(
                 TagChange(label, int(had[:, n].sum()), gained, lost, label not in old.labels)
             )
     changes.sort(key=lambda change: (change.is_new, -len(change.gained) - len(change.lost)))
-    return TagChanges(len(ids), int(changed.any(axis=1).sum()), changes)
+    return TagChanges(len(ids), int(changed.any(axis=1).sum()), changes, len(new_ids) - len(ids))
 
 
 def measure_changes(

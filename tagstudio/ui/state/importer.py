@@ -260,7 +260,10 @@ class Importer(QObject):
             text = f"The subfolders of “{folder.name}” were not taken for sites."
             self._context.noticed.emit(Notice(text, offer=as_sites, other_offer=as_labels))
         elif folder:
-            text = f"“{folder.name}” has subfolders. Each can be a class, or a site."
+            text = (
+                f"“{folder.name}” has subfolders. Their names can be labels, such as genres, or "
+                "the sites where field recordings were made."
+            )
             self._context.noticed.emit(Notice(text, offer=as_labels, other_offer=as_sites))
 
     def _report_deployed(self, deployed: Deployed) -> None:
