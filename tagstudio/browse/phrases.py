@@ -32,7 +32,8 @@ _SPOKEN = (
 )
 """Conditions in plain words: a pattern whose group is the value, the column, and the sign"""
 _REST_OF_KEY = ("sharp", "flat", "major", "minor", "maj", "min")
-_REMEDIES = dict.fromkeys(("Tempo", "Key"), " Browse > Estimate Tempo and Key fills it.")
+ESTIMATE_REMEDY = " Browse > Estimate Tempo and Key fills it."
+_REMEDIES = dict.fromkeys(("Tempo", "Key"), ESTIMATE_REMEDY)
 _TEXT = "text in the columns"
 
 

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
+from tagstudio.browse.text_index import natural_key
 from tagstudio.dataset import Dataset
 from tagstudio.errors import FileError
 from tagstudio.formats.annotations.beside import tables_beside
@@ -204,7 +206,9 @@ def _audio_below(path: Path, progress: Progress) -> list[Path]:
             raise FileError(
                 path, f"It holds over {MOST_RECORDINGS:,} recordings. Open a part of it."
             )
-    return found
+    # Folders keep their order. In each, track 2 comes before track 10.
+    folders = (list(files) for _, files in groupby(found, lambda file: file.parent))
+    return [f for files in folders for f in sorted(files, key=lambda f: natural_key(f.name))]
 
 
 def _own_collection(project: Project, apart: str = "") -> int:

@@ -22,12 +22,6 @@ from tagstudio.segments import Segment
 from tagstudio.survey.detections import VERDICT_NAMES
 from tagstudio.workflows.annotation_export import write_each
 
-LAYOUTS = {
-    "long": "CSV, one row per recording and tag",
-    "wide": "CSV, one column per tag",
-    "jams": "JAMS, one file per recording",
-}
-
 
 @dataclass(frozen=True)
 class TaggedRecordings:

@@ -5,12 +5,25 @@ import csv
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tagstudio.project import results
 from tagstudio.project.recordings import set_details
 from tagstudio.ui.library.columns import TITLE
 from tagstudio.ui.widgets import export
-from tests.ui.driving import LEFT, PLAIN, cells, choose, click, click_button, click_row, settle
+from tests.support import hiss, write_wav
+from tests.ui.driving import (
+    LEFT,
+    PLAIN,
+    banners,
+    cells,
+    choose,
+    click,
+    click_button,
+    click_row,
+    drop,
+    settle,
+)
 
 FLUTE = "instrument: flute"
 
@@ -124,3 +137,35 @@ def test_a_condition_brings_its_column_forward_and_leaves_the_layout_alone(train
     header.moveSection(4, 5)
     pane.filter.clear()
     assert shown(trained) == ["Title", "Labels", "Top tags", *usual[3:]]
+
+
+def test_a_narrowed_export_says_so_and_offers_all(qtbot, trained, tmp_path, monkeypatch):
+    library, path = trained.session.library, tmp_path / "tags.csv"
+    total = len(library.recordings)
+    monkeypatch.setattr(export, "ask_where", lambda *_: path)
+    for ids, answer, rows, said in (
+        ([], f"Export All {total}", total, f"tags of {total} recordings"),
+        (list(library.recordings)[:2], "Export the 2 Listed", 2, f"tags of 2 of {total}"),
+    ):
+        trained.library.model.set_subset(ids)
+        trained.commands["export_wide"].trigger()
+        box = QApplication.activeModalWidget()
+        assert (f"{len(ids)} of {total}" in box.text(), len(box.buttons())) == (True, 2 + bool(ids))
+        click_button(box, answer)
+        settle(qtbot, trained)
+        assert len(path.read_text("utf-8-sig").splitlines()) == rows + 1
+        assert said in banners(trained)
+        path.unlink()
+    trained.library.model.set_subset([])
+    trained.commands["export_list"].trigger()
+    assert "nothing was written" in banners(trained)
+
+
+def test_names_are_listed_whole_and_in_the_order_of_their_numbers(qtbot, window, tmp_path):
+    names = [f"Étude {number} in A minor.wav" for number in (1, 2, 10)]
+    for seed, name in enumerate(names):
+        write_wav(tmp_path / "music" / name, hiss(0.5, seed=seed))
+    drop(qtbot, window, tmp_path / "music")
+    table = window.library.table
+    assert cells(table, TITLE) == names
+    assert table.columnWidth(TITLE) >= table.sizeHintForColumn(TITLE)

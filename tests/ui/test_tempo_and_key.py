@@ -43,6 +43,10 @@ def test_a_tempo_is_halved_typed_and_tapped_and_the_beats_follow(qtbot, baroque,
     assert ("from 10 to 600" in banners(baroque), round(bar.tempo.value())) == (True, 50)
     type_in(qtbot, bar.tempo, "128,5")
     assert session.library.current.tempo_bpm == 128.5
+    qtbot.wait(1)
+    press(baroque, "Ctrl+Z")
+    assert round(session.library.current.tempo_bpm) == 50
+    press(baroque, "Ctrl+Shift+Z")
     type_in(qtbot, bar.tempo, "700")
     assert session.library.current.tempo_bpm == 128.5
     place = bar.halve.mapTo(baroque, QPoint())
@@ -70,9 +74,18 @@ def test_pitch_is_set_for_a_selection_and_a_chosen_key_outlasts_it(qtbot, baroqu
     assert "A4 (Hz)" not in dict(baroque.library.listed_columns())
     session.library.select([1, 2])
     type_in(qtbot, pane.bar.pitch.lineEdit(), "415")
-    session.analysis.measure_collection()
+    baroque.commands["tempo_and_key"].trigger()
+    baroque.library.filter.setText("tempo>90")
+    search, table = baroque.library.search, baroque.library.table
+    assert "being estimated" in search.problems.text() + search.understood.text()
     settle(qtbot, baroque)
     assert listed(baroque, "Key") == ["D minor", "G major"]
+    baroque.library.filter.clear()
+    session.library.select([1, 2])
+    shown = {title: number for number, title in table.shown_columns().items()}
+    assert (list(shown)[:3], "Artist" in shown) == (["Title", "Tempo", "Key"], False)
+    key = shown["Key"]
+    assert table.columnViewportPosition(key) + table.columnWidth(key) <= table.viewport().width()
     pitch = dict(baroque.library.listed_columns())["A4 (Hz)"](session.library.current)
     assert float(pitch) == pytest.approx(415, abs=1)
     session.analysis.measure_collection()

@@ -5,21 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from tagstudio.errors import TagStudioError
 from tagstudio.project import keys
 from tagstudio.project.keys import ColumnLayout
-from tagstudio.ui.library.columns import DATE, OF_MUSIC, SCORE, SITE, TAGS, TIME, TITLE
+from tagstudio.ui.library.columns import DATE, OF_MUSIC, OFTEN_EMPTY, SCORE, SITE, TAGS, TIME, TITLE
 from tagstudio.ui.library.model import LibraryModel
 from tagstudio.ui.library.tag_columns import is_tag_key, tag_key
 from tagstudio.ui.state.session import Session
 from tagstudio.ui.widgets.table import Index, RowTable
 from tagstudio.workflows.retrain_effect import Retraining
 
-_RECORDERS_NAME = "SMA01_20240501_050000.wav__"
-_HEADER_MARGIN, _WIDEST_TAG = 34, 220
-_TITLE_SHARE, _TITLE_PX, _TAGS_PX = 0.42, (105, 200), (75, 245)
+_HEADER_MARGIN, _CELL_MARGIN, _WIDEST_TAG = 34, 14, 220
+_TITLE_SHARE, _LEAST_TITLE_PX, _TAGS_PX = 0.55, 105, (75, 245)
 """The two share the table's width, within these limits, until the user drags them."""
 
 
@@ -44,6 +43,7 @@ class Arrangement(QObject):
         self._header = header = table.horizontalHeader()
         self._layout, self._applying = ColumnLayout(), False
         self._field = self._dated = False
+        self._names_px = 0
         self._names = _NameDelegate(table)
         table.setItemDelegateForColumn(TITLE, self._names)
         header.setSectionsMovable(True)
@@ -51,6 +51,7 @@ class Arrangement(QObject):
         header.viewport().installEventFilter(self)
         table.installEventFilter(self)
         model.modelReset.connect(self._apply)
+        model.indexed.connect(self._follow_cells)
         session.library.recordings_changed.connect(self._load)
         session.tagger.models_changed.connect(self._apply)
         session.experiments.retrained.connect(self._follow_retraining)
@@ -96,6 +97,15 @@ class Arrangement(QObject):
         shown = {**self._layout.shown, **dict.fromkeys(added, True)}
         self._store(replace(self._layout, order=self._with_absent(order), shown=shown))
 
+    def bring_forward(self, wanted: Sequence[str]) -> None:
+        """Show these columns just after the title, and scroll there."""
+        order = [key for key in self._keys_in_order() if key not in wanted]
+        place = order.index(self._model.keys[TITLE]) + 1
+        order[place:place] = wanted
+        shown = {**self._layout.shown, **dict.fromkeys(wanted, True)}
+        self._store(replace(self._layout, order=self._with_absent(order), shown=shown))
+        self._table.horizontalScrollBar().setValue(0)
+
     def set_order(self, order: Sequence[str]) -> None:
         self._store(replace(self._layout, order=self._with_absent(order)))
 
@@ -129,6 +139,10 @@ class Arrangement(QObject):
             if key not in whole and self._layout.shown.get(key):
                 whole.insert(place, key)
         return tuple(whole)
+
+    def _follow_cells(self) -> None:
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:  # a header may be being dragged
+            self._apply()
 
     def _follow_move(self) -> None:
         """The columns that the search has brought forward keep their own places."""
@@ -170,7 +184,7 @@ class Arrangement(QObject):
 
     def _apply(self) -> None:
         header, asked = self._header, self._asked()
-        self._applying = True
+        self._applying, self._names_px = True, self._measure_names()
         order = [number for number in self.order() if number not in asked]
         beside_title = order.index(TITLE) + 1
         order[beside_title:beside_title] = asked
@@ -194,7 +208,15 @@ class Arrangement(QObject):
             tagger = self._session.tagger
             unreadable = self._model.indexes.unreadable  # the column gives the cause
             return bool((tagger.entry and not tagger.picked) or unreadable)
+        if number in OFTEN_EMPTY and number not in self._model.indexes.filled:
+            return self._field and number == SITE  # its cells then say that there is none
         return not (self._model.of_field and number in OF_MUSIC)
+
+    def _measure_names(self) -> int:
+        """The width in pixels that the longest names of a sample need."""
+        names = sorted(map(self._model.cells(TITLE), self._model.indexes.sample), key=len)[-10:]
+        widths = map(self._table.fontMetrics().horizontalAdvance, names)
+        return max(widths, default=0) + _CELL_MARGIN
 
     def _width(self, number: int) -> int:
         model = self._model
@@ -203,11 +225,11 @@ class Arrangement(QObject):
         if number >= len(model.indexes.columns):
             needed = self._header.fontMetrics().horizontalAdvance(model.titles()[number])
             return min(needed + _HEADER_MARGIN, _WIDEST_TAG)
-        if number == TITLE and self._field:
-            whole_px = self._header.fontMetrics().horizontalAdvance(_RECORDERS_NAME)
-            return min(whole_px, max(self._room_px(), _TITLE_PX[0]))
         if number == TITLE:
-            return int(np.clip(_TITLE_SHARE * self._room_px(), *_TITLE_PX))
+            room_px = self._room_px()
+            if not model.of_field:
+                room_px = max(int(_TITLE_SHARE * room_px), room_px - _TAGS_PX[1])
+            return max(min(self._names_px, room_px), _LEAST_TITLE_PX)
         if number == TAGS and not self._field:
             return int(np.clip(self._room_px() - self._width(TITLE), *_TAGS_PX))
         return model.indexes.columns[number].width

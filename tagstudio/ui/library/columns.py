@@ -9,12 +9,14 @@ import numpy as np
 from tagstudio.browse.conditions import Listing, verdict_rows
 from tagstudio.browse.place_index import PlaceIndex
 from tagstudio.browse.text_index import TextIndex
+from tagstudio.features.windows import evenly_spaced
 from tagstudio.formats.annotations.titles import distinct
 from tagstudio.parts import Array
 from tagstudio.project.recordings import Recording, telling_names
 from tagstudio.ui.wording import clock
 
 _MOST_CATALOGUE_COLUMNS = 40
+_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ EDITED_DETAILS = [
     n for n, c in enumerate(COLUMNS) if c.title in ("Tempo", "Key", "Site", "Date", "Time")
 ]
 KEY, SITE, DATE, TIME = EDITED_DETAILS[1:]
+OFTEN_EMPTY = range(LENGTH + 1, TIME + 1)
 OF_MUSIC = [
     n
     for n, c in enumerate(COLUMNS)
@@ -101,6 +104,9 @@ class Indexes:
         self._places: PlaceIndex | None = None
         self.names: dict[int, str] | None = None
         """Once built, longer names for the recordings that share theirs"""
+        self.sample = [known[row] for row in evenly_spaced(list(range(len(known))), _SAMPLE)]
+        self.filled = {n for n in OFTEN_EMPTY if any(map(columns[n].text, self.sample))}
+        """Those of `OFTEN_EMPTY` that have a cell: in the sample, and once built, in any row"""
 
     def renewed(self, known: Sequence[Recording], changed: Sequence[int]) -> "Indexes":
         """Indexes for the same rows, after an edit to some columns."""
@@ -110,6 +116,7 @@ class Indexes:
         }
         new._verdicts = None if LABELS in changed else self._verdicts
         new._places, new.names = None if SITE in changed else self._places, self.names
+        new.filled |= self.filled
         return new
 
     def column_keys(self) -> list[str]:
@@ -133,6 +140,7 @@ class Indexes:
         for number in range(len(self.columns)):
             check()
             self._index(number)
+        self.filled = self.filled | {n for n in OFTEN_EMPTY if not np.isnan(self.ranks(n)).all()}
         self.verdicts()
 
     def ranks(self, number: int) -> Array:

@@ -48,6 +48,8 @@ _FIELD_TITLES = {TITLE: "Name", TAGS: "Guess"}
 class LibraryModel(RowModel):
     columns_changed = Signal()
     places_indexed = Signal(PlaceIndex)
+    indexed = Signal()
+    """The names, and which columns are empty, are known for all rows."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -81,6 +83,7 @@ class LibraryModel(RowModel):
         library.details_changed.connect(partial(self._edited, EDITED_DETAILS))
         tagger.scores_changed.connect(self.repaint_all)
         tagger.scores_settled.connect(self.rank_again)
+        session.analysis.measuring_changed.connect(self.rank_again)
         session.searcher.taggings_changed.connect(self._follow_taggings)
         session.searcher.taggings_changed.connect(self.rank_again)
 
@@ -250,7 +253,9 @@ class LibraryModel(RowModel):
             self.places_indexed.emit(places)
             self.repaint_all()
 
-        self._indexing = self._jobs.start(build, on_event=prepared, replacing=self._indexing)
+        self._indexing = self._jobs.start(
+            build, lambda _: self.indexed.emit(), on_event=prepared, replacing=self._indexing
+        )
 
     def _arrange(self, renewed: Indexes | None = None, tags: list[TagColumn] | None = None) -> None:
         self.beginResetModel()

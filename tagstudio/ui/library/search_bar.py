@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from tagstudio.browse.phrases import ESTIMATE_REMEDY
 from tagstudio.browse.scores import Tagging
 from tagstudio.browse.terms import AllOf, predicted_tags
 from tagstudio.ui.library.model import LibraryModel
@@ -16,6 +17,7 @@ from tagstudio.ui.widgets import basics
 from tagstudio.ui.widgets.basics import column, named, row, shrinkable
 
 _MOST_LINES = 8
+_ESTIMATING = " It is being estimated, and the list follows when that is done."
 _SAVED_ICON = "bookmark-outline"
 
 
@@ -67,13 +69,15 @@ class SearchBar(QWidget):
 
     def clear(self) -> None:
         self.teach_bar.end()
-        self.field.clear()
+        self.field.setText("")  # unlike clear(), this leaves nothing to undo
+        self.matches_only.setChecked(False)
 
     def _explain(self) -> None:
         query = self._rows.query
+        remedy = _ESTIMATING if self._session.analysis.measuring else ESTIMATE_REMEDY
         lines = query.lines[:_MOST_LINES] + ("…",) * bool(query.lines[_MOST_LINES:])
         for label, shown in ((self.understood, lines), (self.problems, query.warnings[:3])):
-            label.setText("\n".join(shown))
+            label.setText("\n".join(shown).replace(ESTIMATE_REMEDY, remedy))
             label.setVisible(bool(shown))
         has_rows = bool(self._rows.ids) or self.matches_only.isChecked()
         self.matches_only.setVisible(self._rows.ranked and has_rows)

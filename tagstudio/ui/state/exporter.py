@@ -70,12 +70,18 @@ class Exporter(QObject):
 
         self._context.jobs.start(cut, done, title="Exporting clips", lane=Lane.BATCH)
 
+    def has_tags(self, ids: Sequence[int]) -> bool:
+        scores = self._tagger.scores
+        return any(
+            r.id in scores or r.labels.present or r.labels.absent for r in self._recordings(ids)
+        )
+
     def export_tags(self, ids: Sequence[int], layout: str, output: Output) -> None:
         tags = self._tags(ids)
         self._context.export(
             output,
             lambda progress: write_tag_table(output.path, layout, tags(), progress),
-            f"the tags of {count(len(ids), 'recording')}",
+            f"the tags of {self._share(ids)}",
         )
 
     def export_list(
@@ -86,7 +92,7 @@ class Exporter(QObject):
     ) -> None:
         known = self._recordings(ids)
         write = partial(write_list, output.path, known, columns)
-        self._context.export(output, write, f"the list of {count(len(known), 'recording')}")
+        self._context.export(output, write, f"the list of {self._share(ids)}")
 
     def export_tag_files(self, ids: Sequence[int], folder: Path) -> None:
         tags = self._tags(ids)
@@ -101,8 +107,13 @@ class Exporter(QObject):
         entries = (
             (r.path, r.seconds, " - ".join(filter(None, (r.artist, r.display_name)))) for r in known
         )
-        what = count(len(known), "recording")
+        what = self._share(ids)
         self._context.export(output, lambda _: write_playlist(output.path, entries), what)
+
+    def _share(self, ids: Sequence[int]) -> str:
+        """Such as `2 of 35 recordings`."""
+        written, total = len(self._recordings(ids)), len(self._library.recordings)
+        return f"{written:,} of " * (written < total) + count(total, "recording")
 
     def _tags(self, ids: Sequence[int]) -> Callable[[], TaggedRecordings]:
         """To be called off the window's thread."""

@@ -24,6 +24,7 @@ class MusicAnalysis(QObject):
     frames_changed = Signal()
     """The frames have arrived, or failed to, or another recording has come into view."""
     beats_changed = Signal()
+    measuring_changed = Signal()
 
     def __init__(self, context: Context, library: Library, player: Player) -> None:
         super().__init__(context)
@@ -45,6 +46,10 @@ class MusicAnalysis(QObject):
         library.recordings_changed.connect(self._follow_tempo)
         context.jobs.changed.connect(self._notice_cancel)
 
+    @property
+    def measuring(self) -> bool:
+        return self._measuring is not None
+
     def measure_collection(self) -> None:
         chosen = list(self._library.recordings.values())
         if not any(map(lacks_estimate, chosen)):
@@ -61,6 +66,7 @@ class MusicAnalysis(QObject):
             on_event=self._library.show_analysed,
             replacing=self._measuring,
         )
+        self.measuring_changed.emit()
 
     def want_frames(self) -> None:
         """Read the recording in view, unless that has begun, and analyse it if it never was."""
@@ -99,7 +105,10 @@ class MusicAnalysis(QObject):
         job = self._measuring
         if job and job not in self._context.jobs.active:
             self._measuring = None
-            if job.cancelled and not self._context.project.closed:
+            if self._context.project.closed:
+                return
+            self.measuring_changed.emit()
+            if job.cancelled:
                 self._library.reload()
 
     def _follow_audio(self) -> None:
