@@ -45,7 +45,7 @@ def test_a_dropped_folder_replaces_the_welcome_and_bad_files_are_marked(qtbot, w
     assert {key.lower(): dance[key] for key in ("Title", "Artist", "Composer", "Album")} | {
         "date": dance["Year"]
     } == tags
-    assert cells(table, LENGTH) == ["", "0:04", "0:02", "0:01", "0:03"]
+    assert cells(table, LENGTH) == ["", "0:04", "0:02", "0:03", "0:01"]
     assert "Not an audio file" in cells(table, TAGS)[0]
     assert "Not an audio file" in window.panes.viewer.placeholder.message.text()
     assert window.library.summary.text() == "5 recordings · 1 unreadable"
@@ -54,9 +54,10 @@ def test_a_dropped_folder_replaces_the_welcome_and_bad_files_are_marked(qtbot, w
 def test_sorting_and_filtering_keep_the_selection(qtbot, window, folder):
     drop(qtbot, window, folder)
     table = window.library.table
-    click_row(table, 2)
-    table.sortByColumn(TITLE, Qt.SortOrder.AscendingOrder)
-    assert cells(table, TITLE) == ["take 1.wav", "take 2.wav", "take 10.wav"]
+    table.sortByColumn(TITLE, Qt.SortOrder.DescendingOrder)
+    click_row(table, 1)
+    table.sortByColumn(LENGTH, Qt.SortOrder.AscendingOrder)
+    assert cells(table, TITLE) == ["take 10.wav", "take 1.wav", "take 2.wav"]
     assert table.selectionModel().selectedRows()[0].data() == "take 2.wav"
     press(window, "Ctrl+F")
     qtbot.keyClicks(window.library.filter, "TAKE -10")
@@ -95,7 +96,7 @@ def test_an_edit_does_not_reach_rows_that_are_filtered_out(qtbot, window, folder
     window.library.table.selectAll()
     window.library.filter.setText("-10")
     type_label(qtbot, window, "x")
-    assert [bool(labels) for labels in stored(window)] == [True, False, True]
+    assert [bool(labels) for labels in stored(window)] == [True, True, False]
 
 
 def test_removing_is_undone_with_the_labels_and_leaves_the_files(qtbot, trained, music_table):

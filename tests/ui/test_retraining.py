@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tagstudio.browse.scores import ScoreTable
 from tagstudio.dataset import ABSENT, PRESENT
 from tagstudio.formats.datasets import read_dataset
 from tagstudio.models.catalogue import ready_model
+from tagstudio.pipeline.tag_changes import compare_tags
 from tagstudio.project import labels, recordings, results
 from tagstudio.project.store import Project
 from tagstudio.workflows import ready
@@ -52,6 +54,10 @@ def test_retrain_says_what_changed_and_a_click_lists_it(qtbot, open_window, old_
     table = window.changes_dialog.table
     click_row(table, cells(table, 0).index(label), 2)
     assert set(window.library.model.ids) == lost
+    unfinished = ScoreTable([1, 2, 3], len(tagger.labels))
+    unfinished.update({1: tagger.scores[1]}, ())
+    changes = compare_tags(tagger.model, unfinished, tagger.model, tagger.scores)
+    assert "The earlier model had not tagged the other 2." in str(changes)
 
     results.rename_models(window.session.context.project, {tagger.entry.id: ("My ears", "")})
     tagger.refresh()
