@@ -12,6 +12,8 @@ from tagstudio.evaluation.summary import Summary
 PUBLISHED = "Published: "
 MACRO_AVERAGE = "Macro average"
 
+_Values = Mapping[str, float | None]
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -165,7 +167,8 @@ def measures_table(summaries: Sequence[Summary]) -> Sheet:
 
     own = []
     checks: dict[tuple[Cell, ...], None] = {}
-    references: dict[tuple[Cell, ...], None] = {}
+    shared: dict[str, list[tuple[str, str, _Values]]] = {}
+    published: dict[tuple[Cell, ...], None] = {}
     several = len({summary.evaluation.data for summary in summaries}) > 1
     for title, summary in zip(titles(summaries), summaries, strict=True):
         estimates = {
@@ -175,16 +178,45 @@ def measures_table(summaries: Sequence[Summary]) -> Sheet:
         }
         own.append(row(title, {**summary.measures, **estimates}))
         where = f" on {summary.evaluation.data}" if several else ""
+        split = summary.evaluation.split
         for check, pattern in SITE_CHECKS.items():
-            if check in summary.site_checks:
-                name = pattern.format(title) if "{}" in pattern else pattern + where
-                checks[row(name, {**summary.site_checks[check]})] = None
-        references[row(f"Frequency only{where}", {**summary.baseline})] = None
+            if (values := summary.site_checks.get(check)) is None:
+                continue
+            if "{}" in pattern:
+                checks[row(pattern.format(title), {**values})] = None
+            else:
+                shared.setdefault(pattern + where, []).append((title, split, values))
+        shared.setdefault(f"Frequency only{where}", []).append((title, split, summary.baseline))
         if known := published_for(summary.evaluation):
             for item in known.figures:
-                references[row(f"{PUBLISHED}{item.method}{where}", {**item.measures})] = None
+                published[row(f"{PUBLISHED}{item.method}{where}", {**item.measures})] = None
+    baselines = [
+        row(title, {**values})
+        for name, runs in shared.items()
+        for title, values in _baseline_rows(name, runs)
+    ]
     header = ("Method", *(MEASURES[name][0] for name in names))
-    return Sheet(header, [*own, *checks, *references])
+    return Sheet(header, [*own, *checks, *baselines, *published])
+
+
+def _baseline_rows(name: str, runs: list[tuple[str, str, _Values]]) -> list[tuple[str, _Values]]:
+    """One for each kind of split. Runs are (title, split, values), and seeds are averaged."""
+    if all(values == runs[0][2] for _, _, values in runs):
+        return [(name, runs[0][2])]
+    by_split: dict[str, tuple[str, list[_Values]]] = {}
+    for title, split, values in runs:
+        if values not in (distinct := by_split.setdefault(split, (title, []))[1]):
+            distinct.append(values)
+    rows: list[tuple[str, _Values]] = []
+    for title, distinct in by_split.values():
+        means = {}
+        for measure in distinct[0]:
+            known = [value for each in distinct if (value := each.get(measure)) is not None]
+            means[measure] = sum(known) / len(known) if known else None
+        whose = f", split as {title}" if len(by_split) > 1 else ""
+        averaged = f", mean of {len(distinct)}" if len(distinct) > 1 else ""
+        rows.append((name + whose + averaged, means))
+    return rows
 
 
 def label_table(summary: Summary) -> Sheet:

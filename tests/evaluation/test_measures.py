@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -89,6 +91,16 @@ def test_unknown_labels_count_for_nothing():
     assert label_scores(evaluation_of(hidden, scores)) == label_scores(
         evaluation_of(truth[:50], scores[:50])
     )
+
+
+def test_two_seeds_share_one_row_of_the_baseline():
+    first = summarise(evaluation_of(*scored(5, labels=3)))
+    first, second = (replace(first, baseline={"macro_auc": auc}) for auc in (0.4, 0.5))
+    (row,) = tables.measures_table([first, second]).rows[2:]
+    assert (row[0], 0.45 in row) == ("Frequency only, mean of 2", True)
+    other = replace(second, evaluation=replace(second.evaluation, split="By site"))
+    names = [row[0] for row in tables.measures_table([first, other]).rows[2:]]
+    assert len(set(names)) == 2
 
 
 def test_a_rare_label_reads_too_few_examples_and_never_nan():
