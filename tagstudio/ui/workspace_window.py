@@ -19,6 +19,7 @@ from tagstudio.ui.viewer.transport import Transport
 from tagstudio.ui.widgets.banners import Banners
 from tagstudio.ui.widgets.field_keys import FieldKeys
 from tagstudio.ui.widgets.fitting import Overflow
+from tagstudio.ui.widgets.focus_keeper import FocusKeeper
 from tagstudio.ui.widgets.focus_order import focus_next
 from tagstudio.ui.widgets.focus_ring import FocusRing
 from tagstudio.ui.widgets.job_progress import JobProgress
@@ -57,6 +58,8 @@ class WorkspaceWindow(QMainWindow):
         self.panes.side_wanted.connect(self.docks.side.show)
         self.focus_ring = FocusRing(self)
         FieldKeys(self, self.library.table, self.library.filter)
+        self._focus_keeper = FocusKeeper(self)  # after the ring, which must hear of its moves last
+        session.context.jobs.delivered.connect(self._focus_keeper.enter_view)
 
     def show_workspace(self, name: str) -> None:
         self.workspace = name

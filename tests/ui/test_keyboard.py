@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
+from shiboken6 import isValid
 
-from tests.ui.driving import cells, press
+from tests.ui.driving import cells, press, settle
 from tests.ui.test_evaluate import show_tab
 
 
@@ -108,6 +109,39 @@ def test_keys_work_curves_cells_headers_and_menus(qtbot, trained):
         press(trained, "Shift+F10")
     reading.stop()
     assert {"Export Labels as CSV…", "Export Calibration as Figure…"} <= set(offered)
+
+
+def test_the_focus_stays_in_its_pane_and_enter_presses_buttons(qtbot, trained):
+    panes, pressed = trained.panes, []
+    focus(qtbot, panes.tags.entry)
+    press(trained, "Shift+F6")
+    press(trained, "F6")
+    assert panes.tags.bars.hasFocus()
+    trained.show_workspace("live")
+    settle(qtbot, trained)
+    page = panes.teach.scenes
+    assert trained.centralWidget().isAncestorOf(QApplication.focusWidget())
+    for take_away in (page.correction.setDisabled, page.correction.setHidden):
+        page.correction.setEnabled(True)
+        focus(qtbot, page.correction)
+        take_away(True)
+        assert page.table.hasFocus()
+    panes.teach.setCurrentWidget(panes.teach.sounds)
+    assert panes.teach.sounds.table.hasFocus()
+    panes.teach.setCurrentWidget(page)
+
+    page.train.clicked.disconnect()
+    page.train.clicked.connect(lambda: pressed.append("Train"))
+    page.train.setEnabled(True)
+    focus(qtbot, page.train)
+    press(trained, "Return")
+    assert pressed == ["Train"]
+
+    trained.show_workspace("browse")
+    focus(qtbot, tab_bar := panes.browse.tabBar())
+    panes.hide()  # so that the search for a view passes a viewport, whose wrapper is short-lived
+    assert trained.centralWidget().hasFocus()
+    assert isValid(tab_bar)
 
 
 def test_no_two_entries_of_a_menu_share_a_letter(window):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QSplitter, QWidget
 
 from tagstudio.ui.commands.command import Command, Menu
 from tagstudio.ui.widgets.basics import show_context_menu
-from tagstudio.ui.widgets.focus_order import focus_inside, lineage, tab_stops
+from tagstudio.ui.widgets.focus_order import focus_inside, give_focus, lineage, tab_stops
 from tagstudio.ui.workspace_window import WorkspaceWindow
 
 _STEP_PX = 40
@@ -25,7 +25,12 @@ def _panes(w: WorkspaceWindow) -> list[QWidget]:
 def _go(w: WorkspaceWindow, step: int) -> None:
     panes, around = _panes(w), list(lineage(QApplication.focusWidget()))
     now = next((number for number, pane in enumerate(panes) if pane in around), min(-step, 0))
-    focus_inside(panes[(now + step) % len(panes)])
+    if (pane := panes[(now + step) % len(panes)]) is w.top_bar:
+        give_focus(w.top_bar.buttons[w.workspace])
+    elif pane is w.statusBar():
+        give_focus(tab_stops(pane)[0])
+    else:
+        focus_inside(pane)
 
 
 def _dock(w: WorkspaceWindow) -> QDockWidget | None:

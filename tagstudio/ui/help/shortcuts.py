@@ -38,6 +38,7 @@ _NOT_ACTIONS = (
     ("Day", "Page Up, Page Down", "The day before or after"),
     ("Window", "Tab, Shift+Tab", "Go to the next or the previous control"),
     ("Text fields", "Esc", "Drop what was typed, and leave the field"),
+    ("Buttons", "Enter, Space", "Press the one that has the focus"),
     ("Tabs", "Left, Right", "Show the previous or the next tab"),
     ("Lists", "Enter, double click", "Play the recording, box or detection"),
     ("Lists", f"Shift+arrows, {CONTROL_KEY}+click", "Choose several"),

@@ -8,14 +8,21 @@ from itertools import chain, islice, pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
     QAbstractSpinBox,
     QApplication,
+    QComboBox,
     QDockWidget,
     QLineEdit,
     QScrollArea,
+    QStackedWidget,
+    QTabBar,
     QTabWidget,
     QWidget,
 )
+
+CONTROLS = QAbstractButton | QAbstractSlider | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
 
 
 def lineage(widget: QWidget | None) -> Iterator[QWidget]:
@@ -83,11 +90,21 @@ def offer_focus(widget: QWidget) -> None:
         widget.setFocus()
 
 
+def main_view(pane: QWidget) -> QWidget | None:
+    """Its largest list or picture. Never a control, whose value a stray arrow would change."""
+    views = (stop for stop in tab_stops(pane) if not isinstance(stop, CONTROLS))
+    return max(views, key=lambda view: view.width() * view.height(), default=None)
+
+
+def front_page(pane: QWidget) -> QWidget:
+    """The page on show, if it has pages, and else the pane itself."""
+    page = pane.currentWidget() if isinstance(pane, QTabWidget | QStackedWidget) else None
+    return front_page(page) if page else pane
+
+
 def focus_inside(pane: QWidget) -> None:
-    """Where the focus last was in it, or else on its largest control."""
-    if stops := tab_stops(pane):
-        last, largest = pane.focusWidget(), max(stops, key=lambda w: w.width() * w.height())
-        give_focus(last if last in stops else largest)
+    """On its main view. Without one the pane takes the focus, and Tab goes on to its controls."""
+    give_focus(main_view(pane) or front_page(pane))
 
 
 def bring_forward(widget: QWidget) -> None:
