@@ -5,6 +5,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from tagstudio.ui.widgets.banners import Banners
+
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
@@ -40,6 +42,10 @@ def click(widget):
 
 
 def click_button(parent, text):
+    """Among the messages, it first turns to the one that has the button."""
+    for _ in parent.shown if isinstance(parent, Banners) else ():
+        if not any(b.text() == text and b.isVisible() for b in parent.findChildren(QPushButton)):
+            click(parent.more)
     click(next(b for b in parent.findChildren(QPushButton) if b.text() == text and b.isVisible()))
 
 

@@ -136,6 +136,23 @@ def test_messages_are_announced_hidden_and_dismissed_by_keyboard(window, monkeyp
     assert not window.top_bar.messages.isVisible()
 
 
+def test_one_message_shows_whole_and_the_others_wait_their_turn(window):
+    messages, taken = window.banners, []
+    window.session.context.noticed.emit(Notice("Broken", is_error=True))
+    for text in "ABCD":
+        window.session.context.say(text, ("Open", lambda text=text: taken.append(text)))
+    height_px, seen = messages.height(), []
+    assert messages.more.text().startswith("4 more")
+    for _ in range(6):
+        seen += [each.notice.text for each in messages.shown if each.isVisible()]
+        click(messages.more)
+    assert (seen, height_px < 70) == (["Broken", *"DCBA", "Broken"], True)
+    press(window, "F8")
+    assert (QApplication.focusWidget().text(), window.focus_ring.isVisible()) == ("Open", True)
+    press(window, "Return")
+    assert (taken, banners(window)) == (["D"], "Broken\nA\nB\nC")
+
+
 def test_the_channel_selector_shows_the_whole_name_of_its_channel(qtbot, window, tmp_path):
     drop(qtbot, window, write_wav(tmp_path / "a.wav", np.tile(sine(440, 0.2), (2, 1)).T))
     drop(qtbot, window, write_wav(tmp_path / "b.wav", np.tile(sine(440, 0.2), (12, 1)).T))

@@ -68,7 +68,7 @@ VIEW: Menu = (
         lambda w: w.banners.take_focus(),
         ("F8",),
         lambda w: w.banners.shown,
-        tip="Tab then goes through their buttons, and Esc dismisses one",
+        tip="Enter then takes the first offer, Tab goes to the others, and Esc dismisses it",
     ),
     *PANE_KEYS,
     SEPARATOR,
