@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from tagstudio.project.saved_queries import save_query
 from tagstudio.ui.commands.palette import Palette
 from tagstudio.ui.commands.ranking import Name, NameIndex
+from tagstudio.ui.commands.vocabulary import SUBJECTS
 from tagstudio.ui.settings import remember_project
 from tests.ui.driving import banners, cells, press, settle
 
@@ -18,6 +19,8 @@ NAMES = [
     Name("Remove Model", "Model"),
     Name("Retrain on My Corrections", "Model"),
     Name("Train", "Model"),
+    Name("Use 69 bpm"),
+    Name("Tempo and Key"),
     Name("Cross-validate", "Model"),
     Name("Model: Dvořák", "Top bar"),
     Name("Find Missing Audio…", "File", "Look in a folder for recordings that have moved"),
@@ -34,20 +37,25 @@ NAMES = [
         ("setings", "Preferences…"),
         ("delete the model", "Remove Model"),
         ("train", "Train"),
+        ("bpm", "Tempo and Key"),
+        ("use bpm", "Use 69 bpm"),
         ("trian", "Train"),
         ("crossvalidate", "Cross-validate"),
         ("dvorak", "Model: Dvořák"),
         ("moved", "Find Missing Audio…"),
-        ("export zebra", None),
+        ("export zebra", "Export Table…"),
+        ("zebra", None),
         ("(*", None),
     ],
 )
 def test_a_name_is_found_however_it_is_put(typed, title):
-    found = [NAMES[number].title for number in NameIndex(NAMES).find(typed)]
+    found = [NAMES[each.number].title for each in NameIndex(NAMES).find(typed)]
     assert found[:1] == ([title] if title else [])
 
 
 def open_palette(qtbot, window, text=""):
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
     press(window, "Ctrl+Shift+P")
     palette = next(each for each in window.findChildren(Palette) if each.isVisible())
     qtbot.waitUntil(palette.search.hasFocus)
@@ -65,7 +73,7 @@ def test_every_action_of_the_menus_is_found_by_its_own_name(qtbot, window):
     qtbot.waitUntil(lambda: not palette.collecting.isActive())
     menus = window.menuBar().findChildren(QMenu)
     actions = {action for menu in menus for action in menu.actions() if action.text()}
-    actions -= {menu.menuAction() for menu in menus}
+    actions -= {menu.menuAction() for menu in menus} | set(window.docks.toggles())
     assert actions | set(window.actions()) > set(window.commands.values())
     for action in (*actions, *window.actions()):
         palette.search.setText(title := action.text().replace("&", ""))
@@ -104,6 +112,63 @@ def test_it_reaches_tabs_buttons_choices_and_saved_things(qtbot, trained, tmp_pa
     palette = open_palette(qtbot, trained, "recent marsh")
     assert palette.chosen.title == f"Marsh & fen ({tmp_path})"
     palette.reject()
+
+
+OWN_WORDS = {
+    "rename tag": "Rename or Merge Labels…",
+    "slow down": "Speed",
+    "baroque pitch": "Reference pitch",
+    "tuning": "Reference pitch",
+    "manual": "Shortcuts",
+    "volume": "Preferences…",
+    "occupancy": "Summary",
+    "gps": "Latitude and longitude",
+    "fft size": "Window size in samples",
+    "time zone": "Start time",
+    "false positive": "Mistakes",
+    "next file": "Library",
+    "species list": "Detected",
+    "save results": "Export Table…",
+    "bigger text": "Preferences…",
+    "similar songs": "More Like This",
+    "remove song": "Remove from Library",
+    "raven": "Export Annotations…",
+    "validate": "Review",
+}
+
+
+def test_peoples_own_words_find_what_is_safe_and_near(qtbot, trained):
+    panes, palette = trained.panes, open_palette(qtbot, trained)
+    qtbot.waitUntil(lambda: not palette.collecting.isActive())
+
+    def titles(typed):
+        palette.search.setText(typed)
+        return [entry.title for entry in palette.found.entries]
+
+    assert set(SUBJECTS) <= set(titles(""))
+    assert not [title for title in titles("teach") if "“”" in title]
+    first = {typed: titles(typed)[:3] for typed in OWN_WORDS}
+    assert not {typed: got for typed, got in first.items() if OWN_WORDS[typed] not in got}
+    assert titles("bpm")[0] == "Tempo and Key"
+    assert not titles("zqzq")
+    assert palette.placeholder.message.isVisible()
+    assert (titles("remove")[0] != "Remove Collection", palette.chosen) == (True, None)
+    QTest.keyClick(palette.search, Qt.Key.Key_Return)
+    QTest.keyClick(palette.search, Qt.Key.Key_Down)
+    assert (palette.isVisible(), palette.chosen) == (True, palette.found.entries[0])
+    palette.reject()
+
+    trained.show_workspace("live")
+    run(qtbot, trained, "teach")
+    assert panes.teach.scenes.table.hasFocus()
+    palette = open_palette(qtbot, trained, "train")
+    assert palette.chosen.place == ("Live", "Teach", "Scenes")
+    palette.reject()
+    run(qtbot, trained, "hide teach")
+    assert not panes.teach.isVisible()
+    run(qtbot, trained, "tags over time")
+    assert QApplication.focusWidget().geometry().height() > 100
+    assert panes.browse.taggram.isAncestorOf(QApplication.focusWidget())
 
 
 def test_a_disabled_command_does_not_run_and_the_focus_returns(qtbot, window):

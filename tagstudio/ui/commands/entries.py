@@ -50,6 +50,8 @@ class Entry:
     """A field, a check box or one choice of a list. Commands that match as well come before it."""
     aliases: str = ""
     """What its buttons call it"""
+    home: tuple[str, ...] = ()
+    """The workspaces that it belongs to. With none, it belongs to the whole window."""
 
 
 class Collector:
@@ -63,8 +65,14 @@ class Collector:
     def steps(self) -> Iterator[list[Entry]]:
         """Each gives all that was found so far. The first has what is on show."""
         window = self._window
+        self._seen.update(window.docks.toggles())
         for path, action in menu_entries(window.menuBar()):
-            self._add_command(action, path)
+            if action not in window.docks.toggles():
+                self._add_command(action, path)
+        self._add_page(window.library, "Library", ("View",), "")
+        for dock, name in ((window.docks.library, "Library"), (window.docks.side, "Side Pane")):
+            tip = f"The {dock.windowTitle()} pane"
+            self._add(Entry(f"Hide the {name}", ("View",), dock.close, dock.isVisible(), tip=tip))
         for action in window.actions():
             self._add_command(action, ("Calls",))
         for bar, place in (
@@ -91,7 +99,9 @@ class Collector:
         entry, window = _of_action(action, place), self._window
         if isinstance(action, CommandAction):
             command = action.command
-            entry = replace(entry, keys=", ".join(action.data()), tip=command.tip)
+            entry = replace(
+                entry, keys=", ".join(action.data()), tip=command.tip, home=command.home
+            )
             if command.home and window.workspace not in command.home:
                 enabled = bool(command.enabled(window))
                 entry = replace(entry, run=partial(_run_at_home, window, action), enabled=enabled)
@@ -99,7 +109,7 @@ class Collector:
 
     def _add_page(self, page: QWidget, title: str, place: _Place, workspace: str) -> None:
         go = partial(focus_order.focus_inside, page)
-        self._add_in_pane(Entry(title, place, go), page, workspace)
+        self._add_in_pane(Entry(title, place, go, tip=_described(page)), page, workspace)
 
     def _add_in_pane(self, entry: Entry, owner: QWidget, workspace: str) -> None:
         """A pane that is out of view may not be up to date, so it is asked again once it shows."""
@@ -116,7 +126,9 @@ class Collector:
                 window.session.context.say(f"“{entry.title}” is not available now.")
 
         may_show = workspace not in ("", window.workspace) or _may_show(owner)
-        self._add(replace(entry, run=run, enabled=entry.enabled and may_show and owner.isEnabled()))
+        if may_show or workspace:  # what a bar has put away has no meaning now, and often no text
+            enabled = entry.enabled and may_show and owner.isEnabled()
+            self._add(replace(entry, run=run, enabled=enabled, home=(workspace,) * bool(workspace)))
 
     def _walk(
         self, widget: QWidget, place: _Place, workspace: str, *, put_away: bool = False
@@ -171,13 +183,25 @@ class Collector:
             if menu not in self._seen:
                 yield from self._of_menu(menu, (*place, title))
         elif not (isinstance(button, QToolButton) and button.defaultAction()):
-            entry = Entry(title, place, button.click, tip=plain_text(button.toolTip()))
+            entry = Entry(title, place, button.click, tip=_described(button))
             yield replace(entry, checked=button.isChecked(), minor=isinstance(button, QCheckBox))
 
 
+def _described(widget: QWidget) -> str:
+    """All that it says about itself, besides its name."""
+    texts = [plain_text(widget.toolTip()), widget.accessibleDescription()]
+    if isinstance(widget, QLineEdit):
+        texts.append(widget.placeholderText())
+    if tabs := tabs_of(widget):
+        texts.append(plain_text(tabs.tabToolTip(tabs.indexOf(widget))))
+    said = (text for text in dict.fromkeys(texts) if text != widget.accessibleName())
+    return " ".join(" ".join(said).split())
+
+
 def _of_action(action: QAction, place: _Place) -> Entry:
-    title = plain_text(action.text())
-    return Entry(title, place, action.trigger, action.isEnabled(), action.isChecked())
+    title, tip = plain_text(action.text()), plain_text(action.toolTip())
+    entry = Entry(title, place, action.trigger, action.isEnabled(), action.isChecked())
+    return entry if tip == action.iconText() else replace(entry, tip=tip)
 
 
 def _of_table(table: RowTable, place: _Place) -> Iterator[Entry]:
@@ -188,7 +212,7 @@ def _of_table(table: RowTable, place: _Place) -> Iterator[Entry]:
 
 def _of_field(field: QWidget, place: _Place) -> Iterator[Entry]:
     name = field.accessibleName().partition(":")[0]
-    yield Entry(name, place, partial(give_focus, field), minor=True)
+    yield Entry(name, place, partial(give_focus, field), tip=_described(field), minor=True)
     if name and isinstance(field, QComboBox):
         choices: Sequence[int] = range(min(field.count(), _MOST_CHOICES))
         for text in filter(None, map(field.itemText, choices)):

@@ -13,6 +13,7 @@ from tagstudio.ui.theme import GAP, colours, tint
 from tagstudio.ui.widgets.announce import announce
 from tagstudio.ui.widgets.basics import column, named, open_at
 from tagstudio.ui.widgets.elided import ElidedLabel
+from tagstudio.ui.widgets.placeholder import Placeholder
 from tagstudio.ui.widgets.table import RIGHT, Index, Role, RowModel, RowTable
 from tagstudio.ui.wording import tooltip
 from tagstudio.ui.workspace_window import WorkspaceWindow
@@ -21,14 +22,18 @@ _KEY = Qt.Key
 _MOVES = (_KEY.Key_Up, _KEY.Key_Down, _KEY.Key_PageUp, _KEY.Key_PageDown)
 _PLACE_PX, _KEYS_PX = 230, 150
 _UNAVAILABLE = "Not available now"
+_NOTHING = "Nothing matches. Try another word, or fewer."
+_NEAREST = "Nothing has all of those words, so these are the nearest."
+_CHOOSE = "Say what to do it to, or choose one with the arrows."
 
 
 def _place(entry: Entry) -> str:
     return " › ".join(entry.place)
 
 
-def _name(entry: Entry) -> Name:
-    handicap = 0.3 * entry.minor + 0.15 * (not entry.enabled)
+def _name(entry: Entry, workspace: str) -> Name:
+    distance = 0 if workspace in entry.home else 0.25 if entry.home else 0.18
+    handicap = distance + 0.2 * entry.minor + 0.15 * (not entry.enabled)
     return Name(entry.title, f"{_place(entry)} {entry.aliases}", entry.tip, handicap)
 
 
@@ -80,7 +85,8 @@ class Palette(QDialog):
         header.resizeSection(1, _PLACE_PX)
         header.resizeSection(2, _KEYS_PX)
         self.hint = ElidedLabel(quiet=True)
-        self.setLayout(column(self.search, (self.table, 1), self.hint, margin=GAP))
+        self.placeholder = Placeholder(self.table)
+        self.setLayout(column(self.search, (self.placeholder, 1), self.hint, margin=GAP))
         open_at(self, 760, 420)
 
         self.search.installEventFilter(self)
@@ -128,7 +134,8 @@ class Palette(QDialog):
             self.collecting.stop()
             return
         kept = self.chosen if self._browsed else None
-        self._entries, self._index = entries, NameIndex(list(map(_name, entries)))
+        names = [_name(entry, self._window.workspace) for entry in entries]
+        self._entries, self._index = entries, NameIndex(names)
         self._list()
         for row, entry in enumerate(self.found.entries):
             if kept and entry.run is kept.run:
@@ -137,18 +144,24 @@ class Palette(QDialog):
 
     def _list(self) -> None:
         self._browsed = False
-        self.found.show([self._entries[n] for n in self._index.find(self.search.text())])
-        self.table.selectRow(0)
+        found = self._index.find(self.search.text())
+        self._whole = any(each.whole for each in found)
+        self.found.show([self._entries[each.number] for each in found])
+        self.placeholder.say("" if found else _NOTHING)
+        if found and found[0].safe:
+            self.table.selectRow(0)
         self._describe()
 
     def _describe(self) -> None:
-        if (entry := self.chosen) is None:
-            self.hint.setText("Nothing has that name. Try fewer words.")
-        else:
-            self.hint.setText(entry.tip if entry.enabled else f"{_UNAVAILABLE}. {entry.tip}")
+        parts = [] if self._whole or not self.found.entries else [_NEAREST]
+        if entry := self.chosen:
+            parts.append(entry.tip if entry.enabled else f"{_UNAVAILABLE}. {entry.tip}")
+        elif self.found.entries:
+            parts.append(_CHOOSE)
+        self.hint.setText(" ".join(parts))
         if self.search.hasFocus():  # where a screen reader would not follow the list
             said = self.table.currentIndex().data(Role.AccessibleTextRole)
-            announce(self.search, said or self.hint.text())
+            announce(self.search, said or self.hint.text() or _NOTHING)
 
     def _run(self) -> None:
         if (entry := self.chosen) and entry.enabled:
