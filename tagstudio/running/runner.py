@@ -14,7 +14,7 @@ from tagstudio.errors import KILLED_WORKER, FileError, NotInstalledError, Settin
 from tagstudio.parallel import CORES, is_part_of_job, thread_map, using_cores
 from tagstudio.progress import Progress, Step
 from tagstudio.running.pool import borrowed_workers
-from tagstudio.running.serve import pickled
+from tagstudio.running.serve import Pickled
 from tagstudio.running.stages import MOST_TOGETHER, Stages, count_together
 from tagstudio.running.worker import Worker, WorkerDiedError
 
@@ -133,7 +133,7 @@ class _Job(Generic[T, R]):
             worker.warm_up()
             self._free.put(worker)
         self._workers = len(workers)
-        self._function = pickled(partial(_run_chunk, work))
+        self._function = Pickled(partial(_run_chunk, work))
         self._item_s, self._has_stages = math.inf, isinstance(work, Stages)
         self._done = 0
         self._ahead: dict[int, float] = {}

@@ -23,21 +23,34 @@ SERVE_OPTION = "--serve-as-worker"
 _STEP_EVERY_S = 0.05
 
 
+class Pickled:
+    """A value whose arrays go to the pipe from where they are, and stay where they arrive.
+
+    Copying a large model would hold the interpreter lock, and so the window, for a tenth of a
+    second. The arrays must not change until the value has been sent.
+    """
+
+    def __init__(self, value: object) -> None:
+        self._arrays: list[pickle.PickleBuffer] = []
+        self._rest = pickle.dumps(
+            value, pickle.HIGHEST_PROTOCOL, buffer_callback=self._arrays.append
+        )
+
+    def load(self) -> Any:
+        return pickle.loads(self._rest, buffers=self._arrays)
+
+
 @dataclass(frozen=True)
 class Request:
     """What needs imports is pickled apart, so that the thread of the pipe imports nothing."""
 
-    arguments: bytes
+    arguments: Pickled
     share: tuple[float, float, str, str]
     """The caller's part of its job, as in `Progress`"""
-    function: bytes = b""
-    """If empty, it is the last request's, and so are the folder and the environment."""
+    function: Pickled | None = None
+    """If there is none, it is the last request's, and so are the folder and the environment."""
     folder: str = ""
     environment: dict[str, str] = field(default_factory=dict)
-
-
-def pickled(value: object) -> bytes:
-    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
 def read_messages(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
@@ -66,7 +79,7 @@ def serve() -> None:
     lock, last_step = threading.Lock(), (0.0, "")
 
     def reply(kind: str, value: object) -> None:
-        message = pickled((kind, value))
+        message = Pickled((kind, value))
         with lock, suppress(OSError):  # the caller has ended
             pickle.dump(message, outgoing, pickle.HIGHEST_PROTOCOL)
             outgoing.flush()
@@ -86,9 +99,9 @@ def serve() -> None:
                 os.chdir(request.folder)
                 os.environ.clear()
                 os.environ.update(request.environment)
-                function = pickle.loads(request.function)
+                function = request.function.load()
             progress = Progress(send, lambda: False, *request.share)
-            reply("result", function(*pickle.loads(request.arguments), progress))
+            reply("result", function(*request.arguments.load(), progress))
         except TagStudioError as error:
             reply("error", error)
         except Exception as error:

@@ -17,7 +17,7 @@ from typing import Any, Protocol, TypeVar
 
 from tagstudio.errors import TagStudioError
 from tagstudio.progress import Progress
-from tagstudio.running.serve import SERVE_OPTION, Request, pickled, read_messages
+from tagstudio.running.serve import SERVE_OPTION, Pickled, Request, read_messages
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Worker:
         self._modules, self._one_core = modules, one_core
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._sent = b""
+        self._sent: Pickled | None = None
 
     @property
     def pid(self) -> int | None:
@@ -82,22 +82,22 @@ class Worker:
 
     def run(self, function: Callable[[Progress], T], progress: Progress) -> T:
         """`function(progress)`, with its progress, result or error passed on."""
-        result: T = self.call(pickled(function), (), progress)
+        result: T = self.call(Pickled(function), (), progress)
         return result
 
-    def call(self, function: bytes, arguments: tuple[object, ...], progress: Progress) -> Any:
+    def call(self, function: Pickled, arguments: tuple[object, ...], progress: Progress) -> Any:
         """As `run`, with arguments before `progress`, of a pickled function that is sent once."""
         while not self._turn.acquire(timeout=_POLL_S):
             progress.check()
         try:
             self._start()
             share = (progress.start, progress.stop, progress.stage, progress.prefix)
-            request = Request(pickled(arguments), share)
+            request = Request(Pickled(arguments), share)
             if function is not self._sent:
                 request = Request(request.arguments, share, function, _folder(), self._variables())
             self._requests.put(request)
             kind, value = self._outcome(progress)
-            self._sent = function if kind == "result" else b""
+            self._sent = function if kind == "result" else None
         except BaseException:
             self._end()
             raise
@@ -124,7 +124,7 @@ class Worker:
                     "The background process ended unexpectedly, most likely for lack of memory. "
                     "Close other programs or choose a smaller recipe, and try again."
                 )
-            kind, value = pickle.loads(reply)
+            kind, value = reply.load()
             if kind != "event":
                 return kind, value
             progress.send(value)
@@ -147,7 +147,7 @@ class Worker:
         )
         # Pipes block, so each has a thread, and the caller stays free to notice Cancel.
         self._requests = queue.SimpleQueue[Request | None]()
-        self._replies = queue.SimpleQueue[bytes | None]()
+        self._replies = queue.SimpleQueue[Pickled | None]()
         self._relays = (
             threading.Thread(target=_write_requests, args=(process.stdin, self._requests)),
             threading.Thread(target=read_messages, args=(process.stdout, self._replies)),
@@ -163,7 +163,7 @@ class Worker:
             self._requests.put(None)
             for relay in self._relays:
                 relay.join(_RELAYS_END_S)
-            self._process, self._sent = None, b""
+            self._process, self._sent = None, None
 
 
 def _write_requests(pipe: Any, requests: "queue.SimpleQueue[Request | None]") -> None:

@@ -49,3 +49,7 @@ def name_and_size(path, value):
     (name, _text, _pid), size = value
     assert name == path.name
     return name, size
+
+
+def given(value, _progress):
+    return value
