@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -118,7 +119,7 @@ def lateness_ms(
     """Of a 10 ms timer. With `browse`, another recording is selected twice a second."""
     ticks = [time.perf_counter()]
     library = window.session.library
-    ids = iter(list(library.recordings) * 100)
+    ids = cycle(library.recordings)
     clock, browser = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer), QTimer()
     clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
     browser.timeout.connect(lambda: library.select([next(ids)]))
