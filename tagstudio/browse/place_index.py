@@ -29,8 +29,7 @@ class PlaceIndex:
         self._sites = np.array([numbers[site] for site in sites], int)
         self._days = np.array([s.toordinal() if s else np.nan for s in starts], float)
         self._hours = np.array([s.hour if s else np.nan for s in starts], float)
-        known = np.unique(self._days[~np.isnan(self._days)])
-        self.days = [date.fromordinal(int(day)) for day in known]
+        self.days = sorted({start.date() for start in starts if start})
 
     def passing(self, wanted: PlaceFilter) -> Array:
         """bool (recordings,). One without a start passes no filter of dates or hours."""

@@ -3,9 +3,9 @@
 Not on another thread: PySide sets a class up when it is first used, and that is not thread-safe.
 """
 
-import inspect
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import groupby
 
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Qt, QTimer
@@ -15,7 +15,13 @@ from tagstudio.ui.workspace_window import WorkspaceWindow
 _PAINTED_MS, _LONGEST_WAIT_MS = 20, 500
 _DRAWN_MS = 200
 """Left to the first spectrogram"""
-_FOR_PYQTGRAPH = ("numpy.ma", "PySide6.QtOpenGL", "pyqtgraph")
+_FOR_PYQTGRAPH = (
+    "numpy.ma",
+    "pydoc",
+    "multiprocessing.connection",
+    "PySide6.QtOpenGL",
+    "pyqtgraph",
+)
 _FOR_SUPERQT = ("importlib.metadata", "qtpy.QtWidgets", "superqt")
 """Each library comes after the slowest of its own imports."""
 _SLOW_PANES = ("browse", "calls", "finder", "live", "train", "evaluate")
@@ -48,7 +54,8 @@ class WarmUp(QTimer):
 
 def _show_plots(window: WorkspaceWindow) -> Iterator[object]:
     for module in (QtCore, QtGui, QtWidgets):  # pyqtgraph would set all of them up in one go
-        yield inspect.getmembers(module)
+        for _, names in groupby(dir(module), lambda name: name[:2]):
+            yield [getattr(module, name) for name in names]
     for name in (*_FOR_PYQTGRAPH, *_FOR_SUPERQT, "tagstudio.ui.viewer.pane"):
         yield import_module(name)
     yield window.panes.viewer
@@ -59,6 +66,8 @@ def _show_plots(window: WorkspaceWindow) -> Iterator[object]:
 
 def _prepare_the_rest(window: WorkspaceWindow) -> Iterator[object]:
     yield window.style().standardIcon(QtWidgets.QStyle.StandardPixmap.SP_LineEditClearButton)
+    for name in ("live", "train", "evaluate"):
+        yield import_module(f"tagstudio.ui.{name}.pane")
     for name in _SLOW_PANES:
         yield getattr(window.panes, name)
     window.session.player.look_for_device()

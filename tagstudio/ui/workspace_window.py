@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
@@ -69,6 +69,15 @@ class WorkspaceWindow(QMainWindow):
         self.top_bar.model_choice.setVisible(name != "live")
         self.transport.setVisible(name != "live")
         self.view_changed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        (repaint := self.session.context.jobs.repaint).claim()
+        try:
+            return super().event(event)
+        finally:
+            repaint.release()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return focus_next(self, forwards=forwards) or super().focusNextPrevChild(forwards)

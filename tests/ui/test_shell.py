@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from tagstudio import __version__
 from tagstudio.dataset import Example
@@ -173,6 +173,27 @@ for name in (sys.argv[1], "other.wav"):
 """
     command = [sys.executable, "-c", script, tmp_path / "given.wav"]
     assert subprocess.check_output(command, text=True).split() == ["other.wav"]
+
+
+def test_jobs_pause_while_the_window_paints_itself(window, qtbot):
+    jobs, checked, went_on = window.session.context.jobs, threading.Event(), []
+    jobs.repaint = RightOfWay(60)
+
+    class Painted(QWidget):
+        def paintEvent(self, _event):
+            if armed:
+                jobs.start(lambda _progress: checked.set())
+                went_on.append(checked.wait(0.05))
+
+    armed, widget = False, Painted(window)
+    widget.show()
+    qtbot.wait(20)
+    armed = True
+    widget.update()
+    qtbot.waitUntil(lambda: bool(went_on))
+    armed = False
+    assert not went_on[0]
+    assert checked.wait(10)
 
 
 def test_a_job_pauses_for_a_frame_but_not_for_longer_than_its_limit(qtbot):

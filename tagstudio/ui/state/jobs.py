@@ -110,6 +110,8 @@ class Jobs(QObject):
         """While the project is being left"""
         self.frame = RightOfWay(0.015)
         """Jobs pause for a frame of the spectrogram: sharing the interpreter doubles its time."""
+        self.repaint = RightOfWay(0.06)
+        """And while the window paints itself, which for a table takes a thousand calls."""
         self.sharp_picture = RightOfWay(0.5)
         """Claimed while the spectrogram lacks tiles"""
         self._turn = RightOfWay(0.15)
@@ -151,6 +153,7 @@ class Jobs(QObject):
         def is_cancelled() -> bool:
             if lane is not Lane.LIVE:
                 self.frame.give_way()
+                self.repaint.give_way()
             return job.cancelled
 
         def run() -> None:

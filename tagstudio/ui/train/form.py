@@ -1,5 +1,8 @@
 """A form generated from a recipe's parameters."""
 
+from functools import cache
+
+from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from tagstudio.models.parameters import Parameter, Settings, Value, show
@@ -20,10 +23,16 @@ def settings_layout() -> QFormLayout:
 
 def add_setting(layout: QFormLayout, title: str, field: QWidget) -> None:
     """Fields line up across all the forms, and stay put when the recipe changes."""
-    name, titles = basics.label(title), {p.title for r in RECIPES.values() for p in r.parameters}
-    name.setMinimumWidth(max(map(name.fontMetrics().horizontalAdvance, titles)))
+    name = basics.label(title)
+    name.setMinimumWidth(_widest_title_px(name.font()))
     field.setFixedWidth(_FIELD_PX)
     layout.addRow(name, field)
+
+
+@cache
+def _widest_title_px(font: QFont) -> int:
+    titles = {parameter.title for recipe in RECIPES.values() for parameter in recipe.parameters}
+    return max(map(QFontMetrics(font).horizontalAdvance, titles))
 
 
 class SettingsForm(QWidget):
