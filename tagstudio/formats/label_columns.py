@@ -1,6 +1,7 @@
 """Which columns of a label table hold the file and the labels."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -78,13 +79,16 @@ def guess_columns(table: Table, group_column: str = "group") -> LabelColumns:
     )
 
 
-def vote_columns(path: Path, table: Table, columns: LabelColumns) -> list[int]:
+def vote_columns(
+    path: Path, table: Table, columns: LabelColumns, taken: Collection[int]
+) -> list[int]:
     """The columns that each stand for one label, and hold marks or shares of the votes.
 
-    Beside a list of labels, only a title such as `votes: calm` makes one.
+    Beside a list of labels, only a title such as `votes: calm` makes one. None of those that are
+    `taken` does.
     """
     free = [n for n, name in enumerate(table.header) if name and name not in DETAILS]
-    free = [n for n in free if n not in columns.used]
+    free = [n for n in free if n not in columns.used and n not in taken]
     declared = [n for n in free if is_declared(table.titles[n])]
     if not (candidates := free if columns.labels is None else declared):
         return []

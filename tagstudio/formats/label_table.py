@@ -34,17 +34,9 @@ from tagstudio.formats.vote_shares import (
 )
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
+_BESIDE_LABELS = ("rejected", "complete", VOTES_TITLE)
 _EXPORTED = (
-    *(
-        "rejected",
-        "complete",
-        VOTES_TITLE,
-        "source",
-        "collection",
-        "audio id",
-        "started",
-        "latitude",
-    ),
+    *("source", "collection", "audio id", "started", "latitude"),
     *("longitude", "tempo bpm", "key", "seconds", "boxed", "problem"),
     *("tempo source", "key source", "a4 hz"),
 )
@@ -70,7 +62,8 @@ def dataset_of(
 ) -> Dataset:
     """If `complete`, a label that a row does not list is absent from its recording."""
     root, spell, examples = root or path.parent, Spellings(), []
-    marks = vote_columns(path, table, columns)
+    own = _exported_columns(table, columns)
+    marks = vote_columns(path, table, columns, own.values())
     if columns.labels is None and not marks:
         raise ColumnsError(
             path,
@@ -78,8 +71,9 @@ def dataset_of(
             "and zeros, or shares of the votes such as 0.4 or 40%. Title percentages without "
             f"a sign as in “calm (%)”. Its columns are: {', '.join(table.titles[:12])}.",
         )
-    own = _exported_columns(table) if columns.labels is not None else {}
     used = columns.used | set(marks) | set(own.values())
+    if columns.labels is None:  # they spoke of a list of labels that has been deleted
+        own = {name: index for name, index in own.items() if name not in _BESIDE_LABELS}
     sites: dict[str, str] = {}
     names = {n: spell(label_of(table.titles[n])) for n in marks}
     voted = set() if columns.labels is None else _voted_in(path, table, columns.labels)
@@ -111,9 +105,11 @@ def dataset_of(
     return assemble(dataset_name(path), path, root, examples)
 
 
-def _exported_columns(table: Table) -> dict[str, int]:
+def _exported_columns(table: Table, columns: LabelColumns) -> dict[str, int]:
     """Those that speak of labels, and in an exported library also those that are no catalogue."""
-    names = _EXPORTED if "audio id" in table.header else _EXPORTED[:3]
+    names: tuple[str, ...] = () if columns.labels is None else _BESIDE_LABELS
+    if "audio id" in table.header:
+        names = (*_BESIDE_LABELS, *_EXPORTED)
     return {name: table.header.index(name) for name in names if name in table.header}
 
 

@@ -133,3 +133,14 @@ def test_a_bad_matrix_is_refused(tmp_path, content):
     np.save(tmp_path / "a.npy", content)
     with pytest.raises(FileError):
         read_matrix(tmp_path / "a.npy")
+
+
+def test_an_exported_library_without_its_labels_has_no_label_named_complete_or_boxed(tmp_path):
+    touch(tmp_path, "a.wav", "b.wav")
+    exported = "file,complete,audio_id,boxed{}\na.wav,yes,01ab,no{}\nb.wav,no,02cd,yes{}\n"
+    with pytest.raises(FileError, match="“file” and “labels”"):
+        read(tmp_path, exported.format("", "", ""))
+    first, second = read(tmp_path, exported.format(",calm", ",1", ",0"))
+    assert (first.labels.present, second.labels.present) == ({"calm"}, set())
+    assert second.labels.complete
+    assert (first.audio_id, first.details) == ("01ab", {})
