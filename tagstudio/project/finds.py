@@ -69,7 +69,7 @@ def read_find(project: Project, find_id: int) -> Find:
         (search := read_archive(io.BytesIO(content))).validate()
         examples = tuple((id_, Segment(*place)) for id_, *place in json.loads(places))
     except (*ARCHIVE_ERRORS, AttributeError) as error:
-        raise FileError(project.path, f"A search is damaged ({error}).") from error
+        raise FileError(project.path, "A search is damaged. Make it again.") from error
     return Find(head[0], head[1], head[2], channel, examples, search)
 
 
@@ -119,7 +119,9 @@ def read_answers(project: Project, find_id: int) -> tuple[Candidates, Array]:
     try:
         vectors = np.stack([np.load(io.BytesIO(blob), allow_pickle=False) for blob in blobs])
     except ARCHIVE_ERRORS as error:
-        raise FileError(project.path, f"A search's answers are damaged ({error}).") from error
+        raise FileError(
+            project.path, "A search's answers are damaged. Make the search again."
+        ) from error
     found = Candidates(start_s, end_s, low_hz, high_hz, np.zeros(len(ids), "f4"), vectors, ids)
     return found, answers.astype(np.int8)
 

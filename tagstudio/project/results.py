@@ -178,7 +178,7 @@ def read_evaluation(project: Project, evaluation_id: int) -> Evaluation:
     try:
         evaluation: Evaluation = read_archive(io.BytesIO(content))
     except ARCHIVE_ERRORS as error:
-        raise FileError(project.path, f"An evaluation is damaged ({error}).") from error
+        raise FileError(project.path, "An evaluation is damaged. Evaluate again.") from error
     chosen = evaluation_thresholds(project, evaluation_id, evaluation.labels)
     return replace(evaluation, chosen_thresholds=chosen)
 
