@@ -89,6 +89,8 @@ class Example:
     audio_id: str = ""
     """What the file must hold, if the table says"""
     started: datetime | None = None
+    corrections: dict[str, float | str] = field(default_factory=dict)
+    """A person's `tempo_bpm`, `key` and `pitch_hz`, from an exported library"""
     vocabulary: frozenset[str] | None = field(default=None, compare=False)
     """In a project, the labels known to the file that made its list complete, if a file did"""
 

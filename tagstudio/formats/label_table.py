@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tagstudio.audio.tags import DETAILS
 from tagstudio.dataset import MAJORITY, Dataset, Example, Labels, Spellings, label_key
-from tagstudio.errors import ColumnsError, FileError
+from tagstudio.errors import ColumnsError, FileError, SettingError
+from tagstudio.formats.annotations.cells import rough_number
 from tagstudio.formats.clock_cells import YEARS
 from tagstudio.formats.label_columns import (
     PLACEMENT,
@@ -32,13 +33,15 @@ from tagstudio.formats.vote_shares import (
     split_votes,
     voted_labels,
 )
+from tagstudio.music.keys import ENHARMONIC_KEYS, parse_key
+from tagstudio.music.tempo_and_key import BY_PERSON, Corrections
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 _BESIDE_LABELS = ("rejected", "complete", VOTES_TITLE)
 _EXPORTED = (
     *("source", "collection", "audio id", "started", "latitude"),
     *("longitude", "tempo bpm", "key", "seconds", "boxed", "problem"),
-    *("tempo source", "key source", "a4 hz"),
+    *("tempo source", "key source", "a4 hz", "pitch hz"),
 )
 
 
@@ -124,7 +127,8 @@ def _with_exported(
             parse_degrees(cells[title], sides) if cells.get(title) else None
             for title, sides in (("latitude", "NS"), ("longitude", "EW"))
         )
-    except ValueError as error:
+        corrections = _corrections(cells)
+    except (ValueError, SettingError) as error:
         raise FileError(path, f"Line {example.line} cannot be read. {error}") from error
     absent = (labels.absent | spell.split(cells.get("rejected", ""))) - labels.present
     _, shares = _split_votes(path, example.line, cells.get(VOTES_TITLE, ""), None, spell)
@@ -136,7 +140,28 @@ def _with_exported(
         started=started,
         position=None if latitude is None or longitude is None else (latitude, longitude),
         audio_id=cells.get("audio id", ""),
+        corrections=corrections,
     )
+
+
+def _corrections(cells: dict[str, str]) -> dict[str, float | str]:
+    """Only what a person set. Estimates are made again from the audio."""
+
+    def number(title: str) -> float:
+        if (value := rough_number(cells[title] or "0")) is None:
+            raise ValueError(f"Write {title.replace(' ', '_')} as a number, not “{cells[title]}”.")
+        return value
+
+    found: dict[str, float | str] = {}
+    if "tempo bpm" in cells and cells.get("tempo source", "").casefold() == BY_PERSON:
+        found["tempo_bpm"] = number("tempo bpm")
+    if "key" in cells and cells.get("key source", "").casefold() == BY_PERSON:
+        key = cells["key"]
+        found["key"] = key if key in ENHARMONIC_KEYS else parse_key(key) or key
+    if cells.get("pitch hz"):
+        found["pitch_hz"] = number("pitch hz")
+    Corrections(**found).check()  # type: ignore[arg-type]
+    return found
 
 
 def _is_complete(text: str) -> bool:

@@ -260,6 +260,9 @@ def add_examples(
                     " longitude = coalesce(?, longitude) WHERE id = ?",
                     (*place.columns(), id_),
                 )
+            for name, value in example.corrections.items():  # one that was made here stays
+                sql = f"UPDATE recordings SET own_{name} = coalesce(own_{name}, ?) WHERE id = ?"
+                db.execute(sql, (value, id_))
         with spelling(db, source_id) as spell:
             labels = {id_: example.labels for id_, example in zip(ids, examples, strict=True)}
             replace_labels(db, source_id, spell, labels)

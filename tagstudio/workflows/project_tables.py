@@ -131,7 +131,8 @@ def _library(project: Project, selection: Selection, _progress: Progress) -> Row
     everything = chain(*selection.recordings.values())
     further = list(dict.fromkeys(title for r in everything for title in r.catalogue))
     voted = any(r.labels.votes for known in selection.recordings.values() for r in known)
-    header += (VOTES_TITLE,) * voted
+    tuned = any(r.music.own.pitch_hz for known in selection.recordings.values() for r in known)
+    header += ("pitch_hz",) * tuned + (VOTES_TITLE,) * voted
     yield (*header, *distinct(further, header))
     for known in selection.recordings.values():
         said_by = labels.label_sources(project, [r.id for r in known])
@@ -147,6 +148,7 @@ def _library(project: Project, selection: Selection, _progress: Progress) -> Row
                 *(f"{r.tempo_bpm:.1f}" if r.tempo_bpm else "", r.key),
                 *(number_text(r.seconds or None), _yes(r.boxed), r.error),
                 *(r.music.tempo_source, r.music.key_source, f"{r.music.a4_hz:.1f}" * bool(r.key)),
+                *[number_text(r.music.own.pitch_hz)] * tuned,
                 *[votes_text(r.labels.votes)] * voted,
                 *(r.catalogue.get(title, "") for title in further),
             )
