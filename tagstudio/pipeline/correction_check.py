@@ -60,7 +60,7 @@ def check_corrections(
 def _too_few(cause: str) -> str:
     return (
         f"There are too few corrections for a held-out score. It takes {_LEAST_RECORDINGS} "
-        f"recordings from {_LEAST_GROUPS} artists or groups, and {cause}."
+        f"judged recordings (from {_LEAST_GROUPS} artists or groups), and {cause}."
     )
 
 

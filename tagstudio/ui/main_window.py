@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from tagstudio.errors import DamagedError
+from tagstudio.networks.birdnet import BIRDNET
 from tagstudio.ui.calls.columns_dialog import ColumnsDialog
 from tagstudio.ui.commands.actions import Actions
 from tagstudio.ui.models.changes_dialog import ChangesDialog
@@ -66,7 +67,7 @@ class MainWindow(WorkspaceWindow):
         session.context.noticed.connect(self.banners.add)
         session.context.project_changed.connect(self._show_project)
         session.live.state_changed.connect(self._show_title)
-        session.context.models_wanted.connect(lambda name: self.ready_dialog.show_at(name))
+        session.context.models_wanted.connect(self._show_ready_models)
         session.library.collections_changed.connect(lambda: self.show_workspace(self.workspace))
         session.retrain_report.wanted.connect(lambda: self.changes_dialog.show())
         session.importer.preview_wanted.connect(self.preview_table)
@@ -143,6 +144,9 @@ class MainWindow(WorkspaceWindow):
     def _run_command(self, id_: str) -> None:
         self.commands.refresh()
         self.commands[id_].trigger()
+
+    def _show_ready_models(self, name: str) -> None:
+        self.ready_dialog.show_at(name or BIRDNET.name * self.library.model.of_field)
 
     def _show_view(self, workspace: str, tab: str) -> None:
         """`tab` is the name of one of the panes of Calls, or empty."""

@@ -85,9 +85,16 @@ class Survey:
         return concatenate(found for _, found in self.each_accepted(by_species=by_species))
 
     def thresholds_by_species(self, wanted: Container[str]) -> dict[str, str]:
-        of = self.thresholds.of
+        """One number, unless a species' calls and songs have different thresholds."""
+
+        def text(labels: Sequence[str]) -> str:
+            values = {label: f"{self.thresholds.of(label):.2f}" for label in labels}
+            if len(set(values.values())) == 1:
+                return values[labels[0]]
+            return "; ".join(f"{label} {value}" for label, value in values.items())
+
         return {
-            species: "; ".join(f"{x} {of(x):.2f}" if own[1:] else f"{of(x):.2f}" for x in own)
+            species: text(own)
             for species, own in labels_by_species(self.labels if self.scan else ()).items()
             if species in wanted
         }

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from tagstudio.project import results
 from tagstudio.project.recordings import set_details
-from tagstudio.ui.library.columns import TITLE
+from tagstudio.ui.library.columns import SITE, TITLE
 from tagstudio.ui.widgets import export
 from tests.support import hiss, write_wav
 from tests.ui.driving import (
@@ -169,3 +169,27 @@ def test_names_are_listed_whole_and_in_the_order_of_their_numbers(qtbot, window,
     table = window.library.table
     assert cells(table, TITLE) == names
     assert table.columnWidth(TITLE) >= table.sizeHintForColumn(TITLE)
+
+
+def test_a_mended_table_takes_its_error_away_and_shows_its_labels(qtbot, window, tmp_path):
+    write_wav(tmp_path / "a.wav", hiss(1))
+    (table := tmp_path / "labels.csv").write_text("file,labels\na.wav,calm,slow\n")
+    drop(qtbot, window, table)
+    assert "Line 2 has 3 cells" in banners(window)
+    table.write_text("file,labels\na.wav,calm;slow\n")
+    drop(qtbot, window, table)
+    assert "Line 2" not in banners(window)
+    assert shown(window)[:2] == ["Title", "Labels"]
+
+
+def test_field_recordings_show_their_sites_and_are_offered_birdnet(qtbot, window, tmp_path):
+    for seconds, site in enumerate(("North", "South"), 1):
+        write_wav(tmp_path / "cards" / site / "S4A03895_20190522_041500.wav", hiss(seconds))
+    window.resize(1280, 720)
+    drop(qtbot, window, tmp_path / "cards")
+    table = window.library.table
+    right_px = table.columnViewportPosition(SITE) + table.columnWidth(SITE)
+    assert (cells(table, SITE), right_px <= table.viewport().width()) == (["North", "South"], True)
+    window.commands["ready_models"].trigger()
+    assert window.ready_dialog.name == "birdnet"
+    window.ready_dialog.close()

@@ -134,6 +134,12 @@ OWN_WORDS = {
     "remove song": "Remove from Library",
     "raven": "Export Annotations…",
     "validate": "Review",
+    "make it dark": "Preferences…",
+    "how fast is this song": "Tempo and Key",
+    "save my labels to a spreadsheet": "Export Table…",
+    "find songs that sound similar": "More Like This",
+    "get rid of this recording": "Remove from Library",
+    "turn off the mic": "Listen or Stop",
 }
 
 

@@ -310,3 +310,12 @@ def test_checking_200_detections_takes_under_60_actions(qtbot, window, tmp_path)
     print(f"{actions} actions")
     assert actions < 60
     assert window.panes.calls.review.tally.text() == "180 yes · 20 no · 0 left"
+
+
+def test_detected_counts_the_species_that_the_threshold_hides(qtbot, birdnet):
+    pane = birdnet.panes.calls.detected
+    assert pane.name.text() == "Click a species to hear it"
+    for threshold, hint in ((0.7, "1 more species"), (0.95, "2 species")):
+        birdnet.session.survey.set_threshold(ALL_LABELS, threshold)
+        settle(qtbot, birdnet)
+        assert pane.name.text() == f"{hint} below the threshold"

@@ -196,3 +196,11 @@ def test_the_report_claims_no_precision_that_was_not_measured(qtbot, window, sum
     for table in tables:
         assert table["label"][table["corrected"] > 0].tolist() == ["Tit"]
         assert table["corrected"].tolist() == table["confirmed"].tolist()
+
+
+def test_a_species_has_one_threshold_unless_its_call_and_song_differ(summary, window):
+    survey, wren = window.session.survey.survey, "Wren (Troglodytes troglodytes)"
+    for song, text in ((0.3, "0.30"), (0.5, f"{wren} call 0.30; {wren} song 0.50")):
+        own = {f"{wren} call": 0.3, f"{wren} song": song}
+        changed = replace(survey, thresholds=replace(survey.thresholds, exceptions=own))
+        assert changed.thresholds_by_species({wren}) == {wren: text}

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tagstudio.dataset import Labels
 from tagstudio.models.catalogue import ready_model
 from tagstudio.models.top_tags import prominence
-from tagstudio.ui.tags.arrangement import arranged
+from tagstudio.ui.tags.arrangement import arranged, own_bars
 from tests.ui.driving import banners, click_row, press, settle
 
 
@@ -62,3 +63,12 @@ def test_the_chosen_tag_stays_behind_with_its_project(qtbot, trained, tmp_path):
         session.switch_project(each)
         settle(qtbot, trained)
     assert trained.panes.browse.taggram.chosen_labels == bars.selected_labels() == []
+
+
+def test_a_rejection_on_some_of_the_selected_recordings_is_marked():
+    bars = own_bars([Labels(frozenset({"piano"}), frozenset({"jazz"})), Labels()], ["rock"])
+    assert list(map(str, bars.values())) == [
+        "jazz, rejected on some of these recordings",
+        "piano, on some of these recordings",
+        "rock",
+    ]

@@ -4,7 +4,7 @@ SYNONYMS = (
     "preferences settings options configure",
     "appearance theme dark light night",
     "quit exit close",
-    "remove delete erase discard clear forget drop",
+    "remove delete erase discard clear forget drop rid",
     "export save write download",
     "open load import add",
     "new create make",
@@ -74,14 +74,15 @@ SUBJECTS = {
     "Detected": "species list detections results",
     "Export Annotations…": "Raven selection table Audacity Sonic Visualiser JAMS boxes",
     "Export Playlist…": "m3u",
-    "Export Table…": "results",
+    "Export Table…": "results library labels",
     "Frequency scale": "mel log linear axis",
     "Import Deployment Table…": "gps coordinates time zone utc",
     "Latitude and longitude": "gps coordinates position",
     "Library": "next previous recording list",
+    "Listen or Stop": "microphone off",
     "Mistakes": "false positive negative alarm missed",
-    "More Like This": "recordings recommend",
-    "Preferences…": "volume output speaker headphones text font size bigger smaller",
+    "More Like This": "recordings recommend find sound",
+    "Preferences…": "dark light volume output speaker headphones text font size bigger smaller",
     "Ready Models…": "BirdNET YAMNet",
     "Reference pitch": "tuning baroque concert diapason 415 440",
     "Remove from Library": "recording",
@@ -90,7 +91,7 @@ SUBJECTS = {
     "Speed": "playback rate slow slower down fast faster up time expansion",
     "Start time": "clock date zone utc",
     "Summary": "occupancy richness activity presence diversity",
-    "Tempo and Key": "chroma tonality major minor",
+    "Tempo and Key": "chroma tonality major minor fast song",
     "Window size in samples": "fft resolution spectrogram",
 }
 """By title, what an entry is wanted for but does not say."""
@@ -98,7 +99,7 @@ SUBJECTS = {
 FILLERS = frozenset(
     {"a", "all", "an", "and", "as", "by", "can", "do", "for", "from", "go", "how", "i", "in", "is"}
     | {"it", "me", "my", "of", "on", "show", "tab", "the", "this", "to", "with"}
-    | {"what", "where", "which"}
+    | {"get", "that", "turn", "what", "where", "which"}
 )
 """Need not be found"""
 

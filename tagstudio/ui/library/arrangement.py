@@ -208,6 +208,9 @@ class Arrangement(QObject):
             tagger = self._session.tagger
             unreadable = self._model.indexes.unreadable  # the column gives the cause
             return bool((tagger.entry and not tagger.picked) or unreadable)
+        if number == TAGS and not (self._session.tagger.entry or self._model.indexes.unreadable):
+            # It is empty, and would push the labels out of view.
+            return not any(each.labels.present for each in self._model.indexes.sample)
         if number in OFTEN_EMPTY and number not in self._model.indexes.filled:
             return self._field and number == SITE  # its cells then say that there is none
         return not (self._model.of_field and number in OF_MUSIC)
@@ -229,6 +232,8 @@ class Arrangement(QObject):
             room_px = self._room_px()
             if not model.of_field:
                 room_px = max(int(_TITLE_SHARE * room_px), room_px - _TAGS_PX[1])
+            elif self._dated and SITE in model.indexes.filled and self._shows(SITE):
+                room_px -= self._width(SITE)  # recorders at two sites may give the same names
             return max(min(self._names_px, room_px), _LEAST_TITLE_PX)
         if number == TAGS and not self._field:
             return int(np.clip(self._room_px() - self._width(TITLE), *_TAGS_PX))

@@ -173,6 +173,8 @@ class DetectedPane(QWidget):
     def _show_chosen(self) -> None:
         chosen, survey = self._chosen, self._state.survey
         hint = "Click a species to hear it" if self._listed else "Nothing reaches the threshold"
+        if survey and (hidden := len(survey.by_label) - len(self._listed)):
+            hint = f"{hidden:,}{' more' * bool(self._listed)} species below the threshold"
         self.name.setText(common_name(self._label) or hint)
         self.play.setEnabled(bool(chosen and chosen.example))
         self.reset.setEnabled(

@@ -93,14 +93,14 @@ class Context(QObject):
         """Show a message in a banner."""
         self.noticed.emit(Notice(text, offer=offer, lasting=lasting))
 
-    def report(self, error: BaseException) -> None:
+    def report(self, error: BaseException, topic: str = "") -> None:
         if isinstance(error, TagStudioError):
             offer = None
             if isinstance(error, NotInstalledError):
                 offer = ("Ready Models…", partial(self.models_wanted.emit, ""))
             elif isinstance(error, DamagedError):
                 offer = ("Recover…", partial(self.recovery_wanted.emit, error))
-            self.noticed.emit(Notice(str(error), is_error=True, offer=offer))
+            self.noticed.emit(Notice(str(error), is_error=True, offer=offer, topic=topic))
             return
         logging.getLogger("tagstudio").error("Unexpected error", exc_info=error)
         text = f"Something went wrong inside TagStudio: {type(error).__name__}: {error}"
@@ -112,12 +112,12 @@ class Context(QObject):
             self.report(error)
         return str(error)
 
-    def report_failures(self, failures: Sequence[FileError]) -> None:
+    def report_failures(self, failures: Sequence[FileError], topic: str = "") -> None:
         if len(failures) == 1:
-            self.report(failures[0])
+            self.report(failures[0], topic)
         elif failures:
             text = f"{len(failures)} files could not be used. The first is {failures[0]}"
-            self.noticed.emit(Notice(text, True, "\n".join(map(str, failures))))
+            self.noticed.emit(Notice(text, True, "\n".join(map(str, failures)), topic=topic))
 
     def edit(self, title: str, change: Callable[[Project], object]) -> bool:
         """Make one step of undo, all or nothing. Returns whether it was kept."""

@@ -175,13 +175,14 @@ class Importer(QObject):
 
     def _add(self, paths: Sequence[Path], into: int | None, guidance: ImportChoices) -> None:
         self._columns = guidance.columns
-        self._import(
-            partial(adding.add_paths, self._context.project, paths, into, guidance=guidance)
-        )
+        work = partial(adding.add_paths, self._context.project, paths, into, guidance=guidance)
+        # Opening the same files again takes away what was said of their faults.
+        self._context.noticed.emit(Notice("", topic=(topic := f"import {hash(tuple(paths))}")))
+        self._import(work, topic)
 
-    def _import(self, work: Callable[[Progress], Added]) -> None:
+    def _import(self, work: Callable[[Progress], Added], topic: str = "") -> None:
         def done(added: Added) -> None:
-            self._report(added)
+            self._report(added, topic)
             if added.from_recorders and len(added.audio) > 1 and not added.imported.tables:
                 self.cards_added.emit()
 
@@ -197,14 +198,16 @@ class Importer(QObject):
     def _show_collection(self, added: Added) -> None:
         self._library.show_collection(added.collection_id, partial(self._select_first, added))
 
-    def _report(self, added: Added) -> None:
+    def _report(self, added: Added, topic: str = "") -> None:
         imported = added.imported
         if added.collection_id and (imported.recording_id or not added.audio):
             first = imported.recording_id
             select = partial(self._library.select, [first]) if first else None
             self._library.show_collection(added.collection_id, select)
         failures = [*added.failures, *imported.failures]
-        self._context.report_failures([e for e in failures if not isinstance(e, ColumnsError)])
+        self._context.report_failures(
+            [e for e in failures if not isinstance(e, ColumnsError)], topic
+        )
         for error in failures:
             if isinstance(error, ColumnsError) and not isinstance(error, AnnotationColumnsError):
                 self.preview_wanted.emit(error.path)

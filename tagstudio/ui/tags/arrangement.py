@@ -10,7 +10,7 @@ from tagstudio.dataset import ABSENT, PRESENT, UNKNOWN, Labels, split_category
 from tagstudio.models.model import Model
 from tagstudio.parts import Array
 from tagstudio.species import common_name
-from tagstudio.ui.tags.bars import MIXED, Bar
+from tagstudio.ui.tags.bars import MIXED, PARTLY_REJECTED, Bar
 
 _SHORT_LIST = 15
 _LEAST_ROOM = 3
@@ -26,7 +26,9 @@ def own_bars(said: Sequence[Labels], chosen: Collection[str]) -> dict[str, Bar]:
     def verdict(name: str) -> int:
         if present[name]:
             return PRESENT if present[name] == len(said) else MIXED
-        return ABSENT if absent[name] == len(said) else UNKNOWN
+        if absent[name]:
+            return ABSENT if absent[name] == len(said) else PARTLY_REJECTED
+        return UNKNOWN
 
     votes, names = said[0].votes if len(said) == 1 else {}, sorted({*present, *absent, *chosen})
     return {name: Bar(name, None, None, verdict(name), votes=votes.get(name)) for name in names}

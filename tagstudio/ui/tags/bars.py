@@ -12,13 +12,14 @@ from tagstudio.ui.theme import colours, icon, tint
 from tagstudio.ui.widgets.table import LEFT, RIGHT, ROOT, Index, Role
 from tagstudio.ui.wording import tooltip
 
-MIXED = 2
-"""The verdict of a label that only some of the selected recordings have."""
+MIXED, PARTLY_REJECTED = 2, 3
+"""The verdicts of a label that only some of the selected recordings have, or have rejected."""
 
 _VERDICTS = {
     PRESENT: ("check-circle", "labelled"),
     ABSENT: ("close-circle", "rejected"),
     MIXED: ("circle-half-full", "on some of these recordings"),
+    PARTLY_REJECTED: ("circle-half-full", "rejected on some of these recordings"),
 }
 
 
@@ -116,7 +117,8 @@ class _BarDelegate(QStyledItemDelegate):
             painter.fillRect(option.rect, tint(now.accent, 0.18))
         area = option.rect.adjusted(26, 2, -8, -4)
         if bar.verdict in _VERDICTS:
-            mark = icon(_VERDICTS[bar.verdict][0], now.bad if bar.verdict == ABSENT else now.good)
+            colour = now.bad if bar.verdict in (ABSENT, PARTLY_REJECTED) else now.good
+            mark = icon(_VERDICTS[bar.verdict][0], colour)
             mark.paint(painter, QRect(option.rect.left() + 4, area.center().y() - 8, 18, 18))
         text = area if bar.probability is None else area.adjusted(0, 0, 0, -7)
         metrics = option.fontMetrics
