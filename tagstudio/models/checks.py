@@ -124,7 +124,7 @@ def _check_sizes(part: Part) -> None:
     elif isinstance(part, PaddedBag):
         sound = part.slots * part.scale.knots.shape[1] <= _LARGEST_COUNT
     elif isinstance(part, Adapted):
-        sound = part.columns.max(initial=0) <= _LARGEST_COUNT
+        sound = part.columns.dtype.kind in "iu" and part.columns.max(initial=0) <= _LARGEST_COUNT
     elif isinstance(part, SortedBags):
         sound = part.size <= _LONGEST_BAG
     else:

@@ -120,6 +120,7 @@ def sites(**changes):
         ("auto", "predictor.context_shares", lambda old: np.stack([old] * 2), "damaged"),
         ("auto", "predictor.scores.kernel.gain", lambda old: old[:, None], "impossible sizes"),
         ("adapted", "predictor.columns", lambda old: old + 10**9, "impossible sizes"),
+        ("adapted", "predictor.columns", lambda old: old.astype("f2"), "impossible sizes"),
         ("cba", "front_end.filters", lambda old: old * 1e30, "delta-mfcc has impossible values"),
         ("cba", "front_end.coefficients", 1 << 20, "delta-mfcc has impossible sizes"),
         ("quick-scenes", "front_end.filters", lambda old: old[:0], "impossible sizes"),
