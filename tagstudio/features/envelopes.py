@@ -55,7 +55,10 @@ def log_deviation(frames: Array) -> Array:
 def log_covariance(frames: Array) -> Array:
     """The upper triangle of the covariance's matrix logarithm, where distances are Euclidean."""
     centred = frames - frames.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(frames))
+    covariance = centred.T @ centred / len(frames)
+    if not np.isfinite(covariance).all():  # it has overflowed, which scoring will report
+        return covariance[np.triu_indices(len(covariance))] * np.nan
+    variances, axes = np.linalg.eigh(covariance)
     logarithm = (axes * np.log(np.maximum(variances, 0) + 0.01)) @ axes.T
     return logarithm[np.triu_indices(len(axes))]
 

@@ -40,3 +40,9 @@ def test_periodicity_tells_a_beat_from_as_many_random_onsets():
     beat = (np.arange(2000) % 50 == 0).astype(float)[:, None]
     assert envelopes.periodicity(beat).max() > 0.9
     assert envelopes.periodicity(np.random.default_rng(2).permutation(beat)).max() < 0.2
+
+
+def test_a_covariance_that_overflows_is_no_number_and_no_crash():
+    frames = np.random.default_rng(0).normal(0, 1e30, (9, 4)).astype(np.float32)
+    with np.errstate(all="ignore"):
+        assert np.isnan(envelopes.log_covariance(frames)).tolist() == [True] * 10
