@@ -206,10 +206,9 @@ def gallery(window: MainWindow) -> None:
         ]
     )
     scroller.stop()
+    title = f"Gallery of {len(pane.model.ids):,} boxes"  # clustering then shows one type
     rows.append(row("Cluster into 12 types", pane.cluster))
-    print_table(
-        [f"Gallery of {len(pane.model.ids):,} boxes", "For", "Late, 99th percentile", "Worst"], rows
-    )
+    print_table([title, "For", "Late, 99th percentile", "Worst"], rows)
 
 
 def find_like_these(window: MainWindow, folder: Path) -> None:
