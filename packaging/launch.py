@@ -47,13 +47,18 @@ LIBRARIES = {
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+WAYLAND_LIBRARIES = {
+    "libwayland-cursor.so.0": "libwayland-cursor0",
+    "libwayland-egl.so.1": "libwayland-egl1",
+}
+"""A Wayland desktop has them. A build takes them from the machine that makes it."""
 
 
-def missing_system_packages() -> list[str]:
+def missing_system_packages(*, building: bool) -> list[str]:
     if sys.platform != "linux":
         return []
     missing = []
-    for library, package in LIBRARIES.items():
+    for library, package in (LIBRARIES | WAYLAND_LIBRARIES if building else LIBRARIES).items():
         try:
             ctypes.CDLL(library)
         except OSError:
@@ -121,7 +126,7 @@ def main(arguments: list[str]) -> int:
     if reason := refusal(this_system()):
         sys.exit(f"{reason} Nothing was installed.")
     mode = arguments[0] if arguments[:1] in (["--test"], ["--check"], ["--build"]) else ""
-    if packages := missing_system_packages():
+    if packages := missing_system_packages(building=mode == "--build"):
         install_system_packages(packages)
     prepare_environment(development=bool(mode))
     if mode == "--check":

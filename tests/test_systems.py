@@ -32,7 +32,7 @@ on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows be
 )
 def test_the_launcher_names_what_a_system_lacks_before_it_installs(monkeypatch, system, reason):
     monkeypatch.setattr(launch, "this_system", lambda: system)
-    monkeypatch.setattr(launch, "missing_system_packages", lambda: pytest.fail("It went on."))
+    monkeypatch.setattr(launch, "missing_system_packages", lambda **_: pytest.fail("It went on."))
     with pytest.raises(SystemExit, match=reason):
         launch.main([])
 
