@@ -34,7 +34,7 @@ from tagstudio.formats.vote_shares import (
     voted_labels,
 )
 from tagstudio.music.keys import ENHARMONIC_KEYS, parse_key
-from tagstudio.music.tempo_and_key import BY_PERSON, Corrections
+from tagstudio.music.tempo_and_key import BY_PERSON, DOUBTFUL, ESTIMATED, Corrections
 
 _FOLD_WORDS = {"training": "train", "testing": "test"}
 _BESIDE_LABELS = ("rejected", "complete", VOTES_TITLE)
@@ -152,10 +152,16 @@ def _corrections(cells: dict[str, str]) -> dict[str, float | str]:
             raise ValueError(f"Write {title.replace(' ', '_')} as a number, not “{cells[title]}”.")
         return value
 
+    def by_person(what: str) -> bool:
+        source = cells.get(f"{what} source", "")
+        if source.casefold() not in ("", BY_PERSON, ESTIMATED, DOUBTFUL):
+            raise ValueError(f"Write {what}_source as {BY_PERSON} or {ESTIMATED}, not “{source}”.")
+        return source.casefold() == BY_PERSON
+
     found: dict[str, float | str] = {}
-    if "tempo bpm" in cells and cells.get("tempo source", "").casefold() == BY_PERSON:
+    if "tempo bpm" in cells and by_person("tempo"):
         found["tempo_bpm"] = number("tempo bpm")
-    if "key" in cells and cells.get("key source", "").casefold() == BY_PERSON:
+    if "key" in cells and by_person("key"):
         key = cells["key"]
         found["key"] = key if key in ENHARMONIC_KEYS else parse_key(key) or key
     if cells.get("pitch hz"):

@@ -59,7 +59,11 @@ def test_corrections_go_with_an_exported_library_but_replace_none_that_is_there(
         add_paths(project, [table])
         assert current_recordings(project, 1)[0].music.own == Corrections(60, "G♭ major")
     text = table.read_text("utf-8-sig")
-    for old, new, cause in (("55.0", "slow", "tempo_bpm as a number"), ("G♭", "H", "not a key")):
+    for old, new, cause in (
+        ("55.0", "slow", "tempo_bpm as a number"),
+        ("G♭", "H", "not a key"),
+        ("person", "me", "tempo_source as person"),
+    ):
         table.write_text(text.replace(old, new), "utf-8")
         with pytest.raises(FileError, match=f"Line 2 .*{cause}"):
             read_dataset(table)
